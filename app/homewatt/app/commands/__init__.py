@@ -1,0 +1,1 @@
+"""Commands. Each module here offers a Typer named `commands` and imports little at the top."""

@@ -1,0 +1,1 @@
+"""Meter files, readings, tariffs, bills and insight."""

@@ -1,0 +1,33 @@
+"""Readings in memory: the shape that every calculation starts from."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+Seconds = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Energy over sorted, disjoint, half-open intervals in UTC epoch seconds. Gaps are absent.
+
+    Intervals may differ in length. Series on the same intervals share their two time arrays, so
+    whatever is worked out for one's calendar serves the others. Never write into the arrays.
+    """
+
+    start_s: Seconds
+    end_s: Seconds
+    kwh: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    """A home's channels, measured or exactly derived; None is unknown, never zero."""
+
+    imported: Series | None = None
+    exported: Series | None = None
+    solar: Series | None = None
+    consumption: Series | None = None
+    circuits: dict[str, Series] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""Devices, the planner, proposals, execution and the audit log."""

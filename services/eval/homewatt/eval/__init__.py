@@ -1,0 +1,1 @@
+"""Simulated users, the 23 metrics, matrices and reports."""

@@ -1,0 +1,1 @@
+"""Occupant agents, simulated homes and populations."""

@@ -1,0 +1,1 @@
+"""The front door: homes, tokens, conversations, MCP and the web page."""

@@ -1,0 +1,1 @@
+"""What two or more services need: contracts, ports, adapters and the skill runtime."""

@@ -1,0 +1,1 @@
+"""Messages on the bus, a module for each owning service."""

@@ -1,0 +1,67 @@
+"""What analysis announces and answers."""
+
+from datetime import date
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from homewatt.shared.messages import Event, Request
+
+
+class ReadingsImported(Event):
+    first_day: date
+    last_day: date
+
+
+class TariffChanged(Event):
+    """The tariff, or a price that it had already published, is different."""
+
+    fingerprint: str
+
+
+class Prices(BaseModel):
+    """The marginal price of one more kWh in each step from `start`, given tiers and metering."""
+
+    start: AwareDatetime
+    step_minutes: int
+    import_price: list[float]
+    export_price: list[float]
+    estimated: list[bool] = Field(description="True where the price is not yet published.")
+    demand_charges: list["DemandCharge"] = []
+    tariff_name: str
+    fingerprint: str = Field(description="Of the tariff as it bears on these steps.")
+
+
+class DemandCharge(BaseModel):
+    price_per_kw: float
+    peak_so_far_kw: float = Field(description="The peak already set in this billing cycle.")
+    applies: list[bool] = Field(description="For each step, whether it can set the peak.")
+
+
+class GetPrices(Request[Prices]):
+    """Refused with the code NO_TARIFF if the home has none."""
+
+    OWNER = "analysis"
+
+    start: AwareDatetime
+    steps: int
+    step_minutes: int = 15
+
+
+class Forecast(BaseModel):
+    start: AwareDatetime
+    step_minutes: int
+    base_load_kw: list[float] = Field(description="Consumption less the excluded circuits.")
+    solar_kw: list[float]
+    notes: list[str] = Field([], description="Such as that the newest readings are months old.")
+    fingerprint: str = Field(description="Of these figures, coarse enough to outlast one reading.")
+
+
+class GetForecast(Request[Forecast]):
+    """Refused with the code NO_DATA if the home has no readings."""
+
+    OWNER = "analysis"
+
+    start: AwareDatetime
+    steps: int
+    step_minutes: int = 15
+    exclude_kinds: list[str] = Field([], description="Kinds of circuit that the plan schedules.")

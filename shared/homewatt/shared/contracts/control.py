@@ -1,0 +1,29 @@
+"""What control announces and answers."""
+
+from pydantic import BaseModel, Field
+
+from homewatt.shared.messages import Event, Request
+
+
+class ProposalApproved(Event):
+    proposal_id: str
+
+
+class BatteryDispatch(BaseModel):
+    charge_kw: list[float]
+    discharge_kw: list[float]
+
+
+class DispatchBattery(Request[BatteryDispatch]):
+    """Least-cost use of a battery over any length of time, such as a year. Self-contained."""
+
+    OWNER = "control"
+
+    step_minutes: int
+    net_load_kw: list[float] = Field(description="Consumption less solar; negative is export.")
+    import_price: list[float]
+    export_price: list[float]
+    capacity_kwh: float
+    power_kw: float
+    round_trip_efficiency: float = 0.9
+    may_export: bool = Field(False, description="Whether stored energy may be sold to the grid.")

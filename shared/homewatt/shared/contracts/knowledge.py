@@ -1,0 +1,25 @@
+"""What knowledge announces and answers."""
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from homewatt.shared.messages import Request
+
+
+class HourlyWeather(BaseModel):
+    """Means over each hour from `start`; null where unknown."""
+
+    start: AwareDatetime
+    temperature_c: list[float | None]
+    ghi_w_m2: list[float | None] = Field(description="Global horizontal irradiance.")
+    dni_w_m2: list[float | None] = Field(description="Direct normal irradiance.")
+    dhi_w_m2: list[float | None] = Field(description="Diffuse horizontal irradiance.")
+    source: str = Field(description="The credit to show, which says if the weather is synthetic.")
+
+
+class GetWeather(Request[HourlyWeather]):
+    """Past or forecast hours. Refused with the code NO_WEATHER if the home has no source."""
+
+    OWNER = "knowledge"
+
+    start: AwareDatetime
+    hours: int

@@ -1,0 +1,45 @@
+"""One request within a chat turn, from the router to a specialist."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from homewatt.shared.messages import Request
+from homewatt.shared.results import Chart, Citation, Fact
+
+
+class Exchange(BaseModel):
+    message: str
+    reply: str
+
+
+class Answer(BaseModel):
+    text: str = Field(description="Markdown that leads with the answer.")
+    facts: list[Fact] = []
+    citations: list[Citation] = []
+    chart: Chart | None = None
+    proposal: dict[str, Any] | None = Field(None, description="As control's routes show it.")
+    suggestions: list[str] = Field([], description="Messages that the user might send next.")
+    asks: bool = Field(False, description="The text is a question that the next message answers.")
+    focus: dict[str, Any] = Field(
+        {}, description="What was understood. It comes back with a follow-up, unread by the router."
+    )
+    skills: list[str] = Field([], description="The skills that ran, in order.")
+    path: str = Field("local", description="`local`, or the provider and model that worded it.")
+    tokens: int = 0
+
+
+class AnswerQuestion(Request[Answer]):
+    """Sent to analysis, knowledge or control: `ctx.ask(question, service=...)`."""
+
+    message: str = Field(description="The user's words for this one request.")
+    intent: str
+    follows: Literal["nothing", "answer", "question"] = Field(
+        "nothing",
+        description="Whether the message leans on the last answer ('and in June?', 'why?') or "
+        "replies to the specialist's own question.",
+    )
+    focus: dict[str, Any] = Field({}, description="The last answer's focus, if it follows one.")
+    may_propose: bool = Field(False, description="False for a question, what-if or negation.")
+    history: list[Exchange] = Field([], description="The last few exchanges, oldest first.")
+    turn: str = Field("", description="The turn's idempotency key.")

@@ -1,0 +1,30 @@
+"""The two kinds of message. Both tolerate unknown fields, so that services deploy separately."""
+
+from typing import ClassVar, Generic, Literal, TypeVar, get_args
+
+from pydantic import BaseModel
+
+ServiceName = Literal["router", "analysis", "knowledge", "control", "occupant", "eval"]
+SERVICES: tuple[ServiceName, ...] = get_args(ServiceName)
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+
+class Message(BaseModel):
+    """Named on the wire by its class. Raise `VERSION` only when an old reader would go wrong."""
+
+    VERSION: ClassVar[int] = 1
+
+
+class Event(Message):
+    """Something that happened, in the past tense, for any number of listeners."""
+
+
+class Request(Message, Generic[Reply]):
+    """A question for one service, `OWNER`, which answers with a `Reply` or a refusal."""
+
+    OWNER: ClassVar[ServiceName]
+
+
+class Done(BaseModel):
+    """The reply to a request that has nothing to tell."""

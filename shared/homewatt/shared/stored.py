@@ -1,0 +1,16 @@
+"""The base of everything that is kept in a store, with its format version."""
+
+from typing import Any, ClassVar
+
+from pydantic import BaseModel
+
+
+class Stored(BaseModel):
+    """A record's body. A new field with a default needs no new format; any other change does."""
+
+    FORMAT: ClassVar[int] = 1
+
+    @classmethod
+    def upgrade(cls, body: dict[str, Any], from_format: int) -> dict[str, Any]:
+        """Turn a body of `from_format` into one of the next format."""
+        raise NotImplementedError(f"{cls.__name__} has no migration from format {from_format}")
