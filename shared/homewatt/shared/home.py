@@ -1,4 +1,4 @@
-"""A home, as every service sees it."""
+"""A home and whoever is calling, as every service sees them."""
 
 from datetime import datetime
 from functools import cache
@@ -10,6 +10,8 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 from homewatt.shared.stored import Stored
 
 Role = Literal["human", "agent"]
+DEFAULT_HOME = "default"
+DEMO_HOME = "demo"
 
 
 @cache
@@ -69,3 +71,16 @@ class Home(Stored):
 
     def local(self, instant: datetime) -> datetime:
         return instant.astimezone(self.zone)
+
+
+class Caller(BaseModel):
+    """Taken from a credential, never from arguments."""
+
+    model_config = ConfigDict(frozen=True)
+
+    role: Role
+    actor: str = Field(description="Who to name in an audit log.")
+    home: str | None = Field(None, description="The one home it may reach; null for all.")
+
+    def reaches(self, home_name: str) -> bool:
+        return self.home in (None, home_name)

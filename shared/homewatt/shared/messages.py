@@ -25,6 +25,11 @@ class Request(Message, Generic[Reply]):
 
     OWNER: ClassVar[ServiceName]
 
+    @classmethod
+    def reply_type(cls) -> type[Reply]:
+        generics = (getattr(base, "__pydantic_generic_metadata__", None) for base in cls.__mro__)
+        return next(generic["args"][0] for generic in generics if generic and generic["args"])  # type: ignore[no-any-return]
+
 
 class Done(BaseModel):
     """The reply to a request that has nothing to tell."""

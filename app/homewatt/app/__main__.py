@@ -1,0 +1,3 @@
+from homewatt.app.cli import main
+
+main()

@@ -1,0 +1,62 @@
+"""How a command reaches Homewatt: over HTTP if there is a server, or else by hosting it."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from logging.handlers import RotatingFileHandler
+
+import httpx2
+
+from homewatt.app import options
+from homewatt.app.server import running_server
+from homewatt.shared import logs, settings
+from homewatt.shared.errors import Invalid
+from homewatt.shared.http.client import Api
+from homewatt.shared.messages import ServiceName
+
+TIMEOUT = httpx2.Timeout(600, connect=10)
+
+
+class Connection(Api):
+    has_server = True
+    """False while the command is its own host, when timers do not run."""
+
+
+@contextmanager
+def connect(*services: ServiceName) -> Iterator[Connection]:
+    """`services` own the routes that the command calls; with no server, only they are loaded."""
+    configured = settings.load(settings.HostSettings)
+    url = options.remote.url or configured.url
+    token = options.remote.token or (configured.token and configured.token.get_secret_value())
+    if token and not (token.isascii() and token.isprintable()):
+        raise Invalid("That is not a Homewatt token. Copy it again, whole.")
+    if url:
+        if not url.startswith(("http://", "https://")):
+            raise Invalid(f"{url} is not a web address. Start it with http:// or https://.")
+        with httpx2.Client(base_url=url, timeout=TIMEOUT) as client:
+            yield Connection(client, token or None)
+    elif server := running_server(configured.data):
+        with httpx2.Client(base_url=server.url, timeout=TIMEOUT, trust_env=False) as client:
+            yield Connection(client, token or server.secret)
+    else:
+        yield from _hosted(configured, services, token or None)
+
+
+def _hosted(
+    configured: settings.HostSettings, services: tuple[ServiceName, ...], token: str | None
+) -> Iterator[Connection]:
+    from homewatt.app.host import Host
+    from homewatt.app.in_process import in_process_client
+
+    with Host(configured.data) as host:
+        log_file: logging.Handler = RotatingFileHandler(
+            host.folder / "commands.log", maxBytes=1_000_000, backupCount=1, delay=True
+        )
+        logs.configure(configured.log_level, log_file)
+        app = host.app(["router", *services])
+        host.settle()  # what happened while these services were not running
+        host.start(timers=False)
+        connection = Connection(in_process_client(app), token or host.operator_secret)
+        connection.has_server = False
+        yield connection
+        host.settle()

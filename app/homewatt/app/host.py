@@ -1,0 +1,195 @@
+"""All services in one process, on one data folder. A service loads when it is first needed."""
+
+import logging
+import secrets
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import httpx2
+from fastapi import FastAPI
+
+from homewatt.app.in_process import in_process_client
+from homewatt.shared import settings
+from homewatt.shared.clock import Clock, real_time
+from homewatt.shared.directory import Directory
+from homewatt.shared.embedded.blobs import FileBlobs
+from homewatt.shared.embedded.bus import SqliteBus
+from homewatt.shared.embedded.database import Database
+from homewatt.shared.embedded.schema import MIGRATIONS
+from homewatt.shared.embedded.store import SqliteStore
+from homewatt.shared.errors import Unavailable
+from homewatt.shared.http.access import Policy, RateLimit
+from homewatt.shared.http.app import build_app
+from homewatt.shared.messages import SERVICES, ServiceName
+from homewatt.shared.ports.bus import Envelope, Outcome
+from homewatt.shared.runtime import Ports, Runtime
+from homewatt.shared.service import Service, discover
+
+WORKERS_PER_SERVICE = 2  # so that one long job leaves a service's other events moving
+TICK_S = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class Host:
+    def __init__(
+        self,
+        folder: Path,
+        *,
+        clock: Clock = real_time,
+        open_to_loopback: bool = False,
+        define: Callable[[ServiceName], Service] = discover,
+    ) -> None:
+        configured = settings.load(settings.HostSettings)
+        self.folder = prepare_folder(folder)
+        self.database = Database(folder / "homewatt.db", MIGRATIONS)
+        self.bus = SqliteBus(self.database, self._answer)
+        self.directory = Directory(SqliteStore(self.database, "router"))
+        self.operator_secret = secrets.token_urlsafe(32)
+        self.policy = Policy(
+            max_upload_bytes=configured.max_upload_mb * 1_000_000,
+            rate_limit=RateLimit(configured.requests_per_second),
+            allowed_hosts=configured.allowed_hosts,
+            operator_secret=self.operator_secret,
+            open_to_loopback=open_to_loopback,
+        )
+        self.resources: dict[Callable[..., Any], Any] = {}
+        self._clock, self._define = clock, define
+        self._runtimes: dict[ServiceName, Runtime] = {}
+        self._threads: list[threading.Thread] = []
+        self._loading = threading.RLock()
+        self._working = False
+        self._stopping = threading.Event()
+        self._busy = threading.Condition()
+        self._events_in_hand = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def runtime(self, name: ServiceName) -> Runtime:
+        if name not in self._runtimes:
+            with self._loading:
+                if name not in self._runtimes:
+                    self._runtimes[name] = Runtime(self._define(name), self._ports(name))
+                    if self._working:
+                        self._start_workers(name)
+        return self._runtimes[name]
+
+    def app(self, services: Iterable[ServiceName] = SERVICES) -> FastAPI:
+        app = build_app([self.runtime(name) for name in dict.fromkeys(services)], self.policy)
+        settings.check_all()
+        return app
+
+    def start(self, *, timers: bool) -> None:
+        """Hear events in the background. Only a server, the folder's one owner, runs timers."""
+        if timers:
+            self.bus.free_leases()
+            self._spawn("tick", self._tick_and_pause)
+        with self._loading:
+            self._working = True
+            for name in self._runtimes:
+                self._start_workers(name)
+
+    def tick(self) -> None:
+        for runtime in list(self._runtimes.values()):
+            runtime.tick()
+
+    def settle(self) -> None:
+        """Return once the loaded services have heard every event that is ready for them."""
+        while True:
+            if any([self._hear_one(name) for name in list(self._runtimes)]):  # noqa: C419
+                continue
+            with self._busy:
+                if not self._events_in_hand:
+                    return
+                self._busy.wait(TICK_S)
+
+    def close(self) -> None:
+        self._stopping.set()
+        for name in self._runtimes:
+            self.bus.wake(name)
+        for thread in self._threads:
+            thread.join(0.2)  # an unfinished event is safe in its queue
+        for resource in self.resources.values():
+            with suppress(AttributeError):
+                resource.close()
+        self.database.close()
+
+    def _ports(self, name: ServiceName) -> Ports:
+        return Ports(
+            store=SqliteStore(self.database, name),
+            blobs=FileBlobs(self.folder / "blobs"),
+            bus=self.bus,
+            directory=self.directory,
+            public_api=self._public_api,
+            clock=self._clock,
+            data_folder=self.folder,
+            resources=self.resources,
+        )
+
+    @cached_property
+    def _whole_app(self) -> FastAPI:
+        return self.app()
+
+    def _public_api(self) -> httpx2.Client:
+        return in_process_client(self._whole_app)
+
+    def _answer(self, service: ServiceName, request: Envelope) -> Outcome:
+        return self.runtime(service).answer(request)
+
+    def _hear_one(self, name: ServiceName) -> bool:
+        with self._busy:
+            delivery = self.bus.receive(name)
+            if delivery is None:
+                return False
+            self._events_in_hand += 1
+        try:
+            self._runtimes[name].consume(delivery)
+        finally:
+            with self._busy:
+                self._events_in_hand -= 1
+                self._busy.notify_all()
+        return True
+
+    def _start_workers(self, name: ServiceName) -> None:
+        def work() -> None:
+            if not self._hear_one(name):
+                self.bus.wait(name, TICK_S)
+
+        for _ in range(WORKERS_PER_SERVICE):
+            self._spawn(name, work)
+
+    def _tick_and_pause(self) -> None:
+        self.tick()
+        self._stopping.wait(TICK_S)
+
+    def _spawn(self, name: str, step: Callable[[], None]) -> None:
+        def repeat() -> None:
+            while not self._stopping.is_set():
+                try:
+                    step()
+                except Exception:
+                    log.exception("The %s worker failed, and will go on", name)
+                    self._stopping.wait(5 * TICK_S)
+
+        thread = threading.Thread(target=repeat, name=name, daemon=True)
+        self._threads.append(thread)
+        thread.start()
+
+
+def prepare_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise Unavailable(
+            f"The data folder {folder} cannot be made ({error.strerror}). Set HOMEWATT_DATA to a "
+            "folder that you can write to."
+        ) from error
+    return folder

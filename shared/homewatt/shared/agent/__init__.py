@@ -1,0 +1,1 @@
+"""A specialist: its local answer, and a language model that may do better."""

@@ -1,0 +1,1 @@
+"""Adapters for AWS: DynamoDB, S3, EventBridge and SQS."""

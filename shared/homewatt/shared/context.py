@@ -1,0 +1,107 @@
+"""What a skill or listener is handed: the home, the caller, the time and the ports."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
+from typing import TYPE_CHECKING, TypeVar
+
+from pydantic_core import from_json
+
+from homewatt.shared.clock import new_id, real_time
+from homewatt.shared.errors import Invalid, Refusal
+from homewatt.shared.home import Caller, Home
+from homewatt.shared.messages import Message, Reply, Request, ServiceName
+from homewatt.shared.ports.blobs import Folder
+from homewatt.shared.ports.bus import Envelope
+from homewatt.shared.records import Change, Records
+
+if TYPE_CHECKING:
+    from homewatt.shared.runtime import Runtime
+
+Resource = TypeVar("Resource")
+
+SYSTEM = Caller(role="agent", actor="homewatt")
+REQUEST_TIMEOUT_S = 25  # inside API Gateway's 30 s
+
+
+@dataclass(frozen=True)
+class Context:
+    runtime: "Runtime"
+    home_if_any: Home | None
+    now: datetime
+    caller: Caller = SYSTEM
+    correlation_id: str = field(default_factory=new_id)
+    deadline: datetime | None = None
+    waiting: tuple[ServiceName, ...] = ()
+    skills_run: list[str] = field(default_factory=list)
+
+    @property
+    def home(self) -> Home:
+        if self.home_if_any is None:
+            raise Invalid("This needs a home. Name one.")
+        return self.home_if_any
+
+    @property
+    def today(self) -> date:
+        return self.home.local(self.now).date()
+
+    @property
+    def records(self) -> Records:
+        """This service's records for the home, or with no home the service's own."""
+        return Records(self.runtime.ports.store, self._partition)
+
+    @property
+    def blobs(self) -> Folder:
+        return Folder(self.runtime.ports.blobs, f"{self.runtime.name}/{self._partition}/")
+
+    @property
+    def _partition(self) -> str:
+        return f"home-{self.home_if_any.id}" if self.home_if_any else "service"
+
+    def in_home(self, home: Home | None) -> "Context":
+        return replace(self, home_if_any=home, now=self.runtime.now(home))
+
+    def resource(self, build: Callable[["Runtime"], Resource]) -> Resource:
+        """What `build` makes, once in this service's life: a client, a model, a cache."""
+        return self.runtime.resource(build)
+
+    def commit(self, *changes: Change) -> None:
+        """Write records, events and timers together, or raise VersionConflict and write none."""
+        self.runtime.outbox.commit(self, changes)
+
+    def ask(
+        self,
+        request: Request[Reply],
+        *,
+        service: ServiceName | None = None,
+        timeout_s: float = REQUEST_TIMEOUT_S,
+    ) -> Reply:
+        """Send a request over the bus and wait. The handler's refusal is raised here."""
+        target = service or request.OWNER
+        if target in self.waiting:
+            raise RuntimeError(f"{type(request).__name__} would lead back to {target}")
+        deadline = real_time() + timedelta(seconds=timeout_s)
+        envelope = self.envelope(request, target)
+        envelope.caller = self.caller
+        envelope.deadline = min(deadline, self.deadline or deadline)
+        envelope.waiting = [*self.waiting, self.runtime.name]
+        if target == self.runtime.name:
+            outcome = self.runtime.answer(envelope)
+        else:
+            outcome = self.runtime.ports.bus.request(target, envelope)
+        if outcome.status != 200:
+            raise Refusal.from_body(outcome.status, from_json(outcome.body))
+        return request.reply_type().model_validate_json(outcome.body)
+
+    def envelope(self, message: Message, target: ServiceName | None = None) -> Envelope:
+        return Envelope(
+            id=new_id(),
+            type=type(message).__name__,
+            version=message.VERSION,
+            body=message.model_dump_json(),
+            source=self.runtime.name,
+            target=target,
+            correlation_id=self.correlation_id,
+            home=self.home_if_any,
+            now=self.now,
+        )

@@ -1,0 +1,59 @@
+"""Homes and token hashes: written by the router, read by every service."""
+
+import hashlib
+from datetime import datetime
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from homewatt.shared.errors import NotFound
+from homewatt.shared.home import Caller, Home, Role
+from homewatt.shared.ports.store import Store
+from homewatt.shared.records import Records
+from homewatt.shared.stored import Stored
+
+# Partitions of the router's table. They are the only ones that another service may read.
+HOMES, TOKENS = "directory-homes", "directory-tokens"
+
+
+class Token(Stored):
+    """Kept under the hash of its secret. A `link` is good only for opening one session."""
+
+    id: str
+    label: str = ""
+    kind: Literal["api", "link", "session"] = "api"
+    role: Role
+    home: str | None
+    created_at: AwareDatetime
+    expires_at: AwareDatetime | None = None
+
+    def is_live(self, now: datetime) -> bool:
+        return self.expires_at is None or now < self.expires_at
+
+    def caller(self) -> Caller:
+        return Caller(role=self.role, home=self.home, actor=self.label or f"token {self.id}")
+
+
+def token_hash(secret: str) -> str:
+    """A secret is 256 random bits, so a fast hash with no salt is enough."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+class Directory:
+    def __init__(self, routers_store: Store) -> None:
+        self.homes = Records(routers_store, HOMES)
+        self.tokens = Records(routers_store, TOKENS)
+
+    def home(self, name: str) -> Home:
+        if home := self.homes.get(Home, name):
+            return home
+        raise NotFound(
+            f"There is no home named {name[:80]!r}. Import a meter file to create it, or list "
+            "your homes with `homewatt home list`.",
+            code="NO_SUCH_HOME",
+        )
+
+    def current(self, earlier: Home) -> Home | None:
+        """That same home as it is now, or None if it has been deleted."""
+        home = self.homes.get(Home, earlier.name)
+        return home if home and home.id == earlier.id else None

@@ -1,0 +1,1 @@
+"""The REST surface that skills opt into."""

@@ -1,0 +1,93 @@
+"""Calling Homewatt's own API: JSON or files in, JSON out, refusals raised."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import quote
+
+import httpx2
+
+from homewatt.shared.errors import Refusal, Unavailable
+
+Json = dict[str, Any]
+
+
+def home_path(home: str) -> str:
+    return f"/v1/homes/{segment(home)}"
+
+
+def segment(text: str) -> str:
+    """Text as one part of a path, whatever it holds."""
+    return quote(text, safe="").replace(".", "%2E")
+
+
+class Api:
+    """Options that are None are left out. A 202 is followed to its end, unless `wait` is off."""
+
+    def __init__(self, client: httpx2.Client, token: str | None) -> None:
+        self.client = client
+        self._headers = {"Authorization": f"Bearer {token}"} if token else {}
+
+    def get(self, path: str, query: Json | None = None, *, wait: bool = True) -> Json:
+        return self._json(self.send("GET", path, params=_given(query)), wait)
+
+    def post(self, path: str, body: Json | None = None, *, wait: bool = True) -> Json:
+        return self._json(self.send("POST", path, json=_given(body)), wait)
+
+    def put(self, path: str, body: Json | None = None) -> Json:
+        return self._json(self.send("PUT", path, json=_given(body)))
+
+    def patch(self, path: str, body: Json) -> Json:
+        return self._json(self.send("PATCH", path, json=_given(body)))
+
+    def delete(self, path: str) -> Json:
+        return self._json(self.send("DELETE", path))
+
+    def upload(
+        self, method: str, path: str, files: dict[str, tuple[str, bytes]], form: Json | None = None
+    ) -> Json:
+        """`files` maps each field to a file's name and content."""
+        return self._json(self.send(method, path, files=files, data=_given(form)))
+
+    def follow(self, result: Json, on_progress: Callable[[Json], None] | None = None) -> Json:
+        """Poll an unfinished result until it is finished."""
+        pause_s = 0.02
+        while location := result.get("poll_at"):
+            if on_progress:
+                on_progress(result)
+            time.sleep(pause_s)
+            pause_s = min(0.5, 1.5 * pause_s)
+            result = self.send("GET", location).json()
+        return result
+
+    def send(self, method: str, path: str, **content: Any) -> httpx2.Response:
+        try:
+            response = self.client.request(method, path, headers=self._headers, **content)
+        except httpx2.TransportError as error:
+            raise Unavailable(
+                f"No answer came from {self.client.base_url} ({type(error).__name__}). Check the "
+                "address, and that the server is running."
+            ) from error
+        if not response.is_success:
+            raise Refusal.from_body(response.status_code, _object(response) or {})
+        return response
+
+    def _json(self, response: httpx2.Response, wait: bool = True) -> Json:
+        result = _object(response)
+        if result is None:
+            raise Unavailable(
+                f"{self.client.base_url} is not a Homewatt server. Check the address."
+            )
+        return self.follow(result) if wait else result
+
+
+def _object(response: httpx2.Response) -> Json | None:
+    try:
+        body = response.json()
+    except ValueError:
+        return None
+    return body if isinstance(body, dict) else None
+
+
+def _given(options: Json | None) -> Json:
+    return {name: value for name, value in (options or {}).items() if value is not None}

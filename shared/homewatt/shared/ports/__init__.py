@@ -1,0 +1,1 @@
+"""The narrow interfaces that both hosts provide, and the limits that both enforce."""

@@ -1,0 +1,59 @@
+"""Settings, from HOMEWATT_* variables or a .env file in the working folder."""
+
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+from platformdirs import user_data_path
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from homewatt.shared.errors import Invalid
+
+
+def _split_commas(value: object) -> object:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return value
+
+
+CommaList = Annotated[list[str], NoDecode, BeforeValidator(_split_commas)]
+
+
+class Settings(BaseSettings):
+    """Each part of the product declares the settings that it reads as a subclass."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="HOMEWATT_", env_file=".env", extra="ignore", env_ignore_empty=True
+    )
+
+
+class HostSettings(Settings):
+    data: Path = Field(default_factory=lambda: user_data_path("homewatt", appauthor=False))
+    url: str | None = None
+    token: SecretStr | None = None
+    allowed_hosts: CommaList = []
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "WARNING"
+    max_upload_mb: int = Field(256, ge=1)
+    requests_per_second: int = Field(500, ge=1)
+
+
+SomeSettings = TypeVar("SomeSettings", bound=Settings)
+
+
+def load(kind: type[SomeSettings]) -> SomeSettings:
+    try:
+        return kind()
+    except ValidationError as error:
+        problem = error.errors()[0]  # never its input, which may be a key
+        name = str(problem["loc"][0]).upper() if problem["loc"] else "*"
+        name = name if name.endswith("_API_KEY") else f"HOMEWATT_{name.removeprefix('HOMEWATT_')}"
+        raise Invalid(
+            f"The setting {name} is wrong: {problem['msg']}. Correct it in the environment or .env."
+        ) from None
+
+
+def check_all() -> None:
+    """Validate the settings of every part that is loaded, so that a mistake shows at start."""
+    for kind in Settings.__subclasses__():
+        if not any(field.is_required() for field in kind.model_fields.values()):
+            load(kind)
