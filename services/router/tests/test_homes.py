@@ -1,0 +1,53 @@
+import io
+import zipfile
+
+import pytest
+
+from homewatt.shared.errors import Forbidden, Invalid, NotFound, Unauthorized
+
+
+def test_a_new_home_takes_its_currency_and_temperature_unit_from_its_zone(start):
+    home = start("router").api.put("/v1/homes/flat", {"timezone": "europe/berlin"})
+    assert (home["timezone"], home["currency"], home["temperature_unit"]) == (
+        "Europe/Berlin",
+        "EUR",
+        "C",
+    )
+
+
+def test_changing_one_setting_keeps_the_others(start):
+    api = start("router").api
+    first = api.put("/v1/homes/a", {"timezone": "UTC", "billing_day": 14})
+    assert api.put("/v1/homes/a", {"currency": "chf"}) == first | {"currency": "CHF"}
+
+
+def test_an_unknown_zone_is_named_and_creates_nothing(start):
+    api = start("router").api
+    with pytest.raises(Invalid, match="'Mars' is not a time zone"):
+        api.put("/v1/homes/a", {"timezone": "Mars"})
+    with pytest.raises(NotFound, match="no home named 'a'"):
+        api.get("/v1/homes/a")
+
+
+def test_a_token_for_one_home_sees_no_other(start):
+    world = start("router")
+    world.home("a"), world.home("b")
+    api = world.api_as("human", "a")
+    assert [home["name"] for home in api.get("/v1/homes")["homes"]] == ["a"]
+    with pytest.raises(Forbidden):
+        api.put("/v1/homes/c", {"timezone": "UTC"})
+    with pytest.raises(Forbidden):
+        api.post("/v1/tokens", {"role": "human"})
+
+
+def test_a_deleted_homes_token_does_not_open_a_new_home_of_that_name(start):
+    world = start("router")
+    path, api = world.home("a"), world.api_as("human", "a")
+    world.context("analysis", "a").blobs.put("readings", b"kept until deletion")
+    archive = zipfile.ZipFile(io.BytesIO(api.send("GET", f"{path}/export").content))
+    assert archive.read("analysis/blobs/readings") == b"kept until deletion"
+    api.delete(path)
+    world.home("a")
+    assert not list(world.folder.rglob("readings"))
+    with pytest.raises(Unauthorized):
+        api.get(path)

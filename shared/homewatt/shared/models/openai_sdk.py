@@ -1,0 +1,144 @@
+"""OpenAI's Responses API, and the Chat Completions API that other servers copy."""
+
+import json
+from typing import Any
+
+import openai
+
+from homewatt.shared.models.calling import call, unfinished
+from homewatt.shared.models.port import Completion, Prompt, Tool, ToolCall, ToolResult
+from homewatt.shared.models.settings import Endpoint
+
+
+def _client(endpoint: Endpoint) -> openai.OpenAI:
+    key = endpoint.key.get_secret_value()
+    return openai.OpenAI(api_key=key, base_url=endpoint.url, max_retries=0)
+
+
+def _function(tool: Tool) -> dict[str, Any]:
+    return {"name": tool.name, "description": tool.description, "parameters": tool.schema}
+
+
+class OpenAiResponses:
+    """OpenAI's newer models take tools and reasoning together only here, and no temperature."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.name, self._endpoint, self._client = endpoint.name, endpoint, _client(endpoint)
+
+    def complete(self, prompt: Prompt) -> Completion:
+        request: dict[str, Any] = {
+            "model": self._endpoint.model,
+            "instructions": prompt.system,
+            "input": [item for turn in prompt.turns for item in self._items(turn)],
+            "max_output_tokens": prompt.max_tokens,
+            "store": False,
+        }
+        if prompt.tools:
+            request["include"] = ["reasoning.encrypted_content"]  # as nothing is stored there
+            request["tools"] = [
+                {"type": "function", "strict": False, **_function(tool)} for tool in prompt.tools
+            ]
+
+        def send(timeout_s: float) -> Completion:
+            return self._read(self._client.responses.create(**request, timeout=timeout_s))
+
+        return call(self._endpoint, prompt, send, openai.APIError)
+
+    def _items(self, turn: str | Completion | ToolResult) -> list[Any]:
+        if isinstance(turn, str):
+            return [{"role": "user", "content": turn}]
+        if isinstance(turn, ToolResult):
+            return [
+                {"type": "function_call_output", "call_id": turn.call.id, "output": turn.content}
+            ]
+        if turn.model == self.name and turn.native:
+            return list(turn.native)
+        calls = [
+            {"type": "function_call", "call_id": c.id, "name": c.name, "arguments": c.arguments}
+            for c in turn.calls
+        ]
+        return [{"role": "assistant", "content": turn.text}, *calls] if turn.text else calls
+
+    def _read(self, reply: Any) -> Completion:
+        if reply.status != "completed":
+            raise unfinished(self._endpoint, reply.status)
+        return Completion(
+            text=reply.output_text,
+            calls=[
+                ToolCall(item.call_id, item.name, item.arguments or "{}")
+                for item in reply.output
+                if item.type == "function_call"
+            ],
+            model=self.name,
+            input_tokens=reply.usage.input_tokens,
+            output_tokens=reply.usage.output_tokens,
+            native=[item.to_dict(warnings=False) for item in reply.output],
+        )
+
+
+class ChatCompletions:
+    """Gemini, Ollama, and any other server that speaks this API."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.name, self._endpoint, self._client = endpoint.name, endpoint, _client(endpoint)
+
+    def complete(self, prompt: Prompt) -> Completion:
+        request: dict[str, Any] = {
+            "model": self._endpoint.model,
+            "messages": [{"role": "system", "content": prompt.system}],
+            "max_tokens": prompt.max_tokens,
+        }
+        request["messages"] += map(self._message, prompt.turns)
+        if prompt.temperature is not None:
+            request["temperature"] = prompt.temperature
+        if prompt.tools:
+            request["tools"] = [
+                {"type": "function", "function": _function(t)} for t in prompt.tools
+            ]
+
+        def send(timeout_s: float) -> Completion:
+            return self._read(self._client.chat.completions.create(**request, timeout=timeout_s))
+
+        return call(self._endpoint, prompt, send, openai.APIError)
+
+    def _message(self, turn: str | Completion | ToolResult) -> dict[str, Any]:
+        if isinstance(turn, str):
+            return {"role": "user", "content": turn}
+        if isinstance(turn, ToolResult):
+            return {"role": "tool", "tool_call_id": turn.call.id, "content": turn.content}
+        message: dict[str, Any] = {"role": "assistant", "content": turn.text}
+        if turn.calls:
+            # Gemini wants each call's thought signature back.
+            extras = turn.native if turn.model == self.name else [{}] * len(turn.calls)
+            message["tool_calls"] = [
+                {
+                    "id": c.id,
+                    "type": "function",
+                    "function": {"name": c.name, "arguments": c.arguments},
+                }
+                | extra
+                for c, extra in zip(turn.calls, extras, strict=True)
+            ]
+        return message
+
+    def _read(self, reply: Any) -> Completion:
+        choice = reply.choices[0]
+        if choice.finish_reason in ("length", "content_filter"):
+            raise unfinished(self._endpoint, choice.finish_reason)
+        calls = choice.message.tool_calls or []
+        return Completion(
+            text=choice.message.content or "",
+            calls=[
+                ToolCall(c.id or f"call_{index}", c.function.name, _text(c.function.arguments))
+                for index, c in enumerate(calls)
+            ],
+            model=self.name,
+            input_tokens=reply.usage.prompt_tokens if reply.usage else 0,
+            output_tokens=reply.usage.completion_tokens if reply.usage else 0,
+            native=[c.model_extra or {} for c in calls],
+        )
+
+
+def _text(arguments: object) -> str:
+    """Some servers send the arguments as an object, or not at all."""
+    return arguments if isinstance(arguments, str) and arguments else json.dumps(arguments or {})
