@@ -31,3 +31,9 @@ class Readings:
     solar: Series | None = None
     consumption: Series | None = None
     circuits: dict[str, Series] = field(default_factory=dict)
+    derived: frozenset[str] = frozenset()
+    """Which of the first four, by field name, were worked out from the others, wholly or partly."""
+    has_battery: bool = False
+    """Storage shifts energy between intervals, so the four channels need not balance."""
+    thresholds_kw: dict[str, float] = field(default_factory=dict)
+    """By circuit: the draw above which it counts as running. It never changes a total."""

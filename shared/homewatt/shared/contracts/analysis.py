@@ -12,6 +12,13 @@ class ReadingsImported(Event):
     last_day: date
 
 
+class ReadingsRemoved(Event):
+    """An import was undone."""
+
+    first_day: date
+    last_day: date
+
+
 class TariffChanged(Event):
     """The tariff, or a price that it had already published, is different."""
 
