@@ -1,0 +1,1 @@
+"""What a home's readings say: totals, patterns, and why a bill changed."""

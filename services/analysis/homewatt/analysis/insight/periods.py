@@ -1,0 +1,99 @@
+"""Runs of local days: reading their names, and naming them."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from homewatt.shared import wording
+from homewatt.shared.errors import Invalid
+
+DAY = timedelta(days=1)
+_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+
+
+def month_start(day: date, months_later: int = 0) -> date:
+    year, month = divmod(12 * day.year + day.month - 1 + months_later, 12)
+    return date(year, month + 1, 1)
+
+
+@dataclass(frozen=True)
+class Period:
+    """Both ends are included."""
+
+    first: date
+    last: date
+
+    @staticmethod
+    def of_months(first: date, months: int) -> "Period":
+        return Period(month_start(first), month_start(first, months) - DAY)
+
+    @staticmethod
+    def ending(last: date, days: int) -> "Period":
+        return Period(last - (days - 1) * DAY, last)
+
+    @property
+    def days(self) -> int:
+        return (self.last - self.first).days + 1
+
+    @property
+    def whole_months(self) -> int:
+        """How many calendar months it is exactly, or 0."""
+        if self.first.day != 1 or (self.last + DAY).day != 1:
+            return 0
+        return 12 * (self.last.year - self.first.year) + self.last.month - self.first.month + 1
+
+    def before(self) -> "Period":
+        """The like period before: a month to date gives the same days of the month before."""
+        if months := self.whole_months:
+            return Period.of_months(month_start(self.first, -months), months)
+        if self.first.day == 1 and 7 < self.days < 31:
+            first = month_start(self.first, -1)
+            return Period(first, min(first + (self.days - 1) * DAY, self.first - DAY))
+        return Period.ending(self.first - DAY, self.days)
+
+    def overlap(self, other: "Period") -> "Period | None":
+        first, last = max(self.first, other.first), min(self.last, other.last)
+        return Period(first, last) if first <= last else None
+
+    def __str__(self) -> str:
+        first, last = self.first, self.last
+        if first == last:
+            return wording.day(first)
+        if self.whole_months == 1:
+            return f"{first:%B %Y}"
+        if self.whole_months == 12 and first.month == 1:
+            return str(first.year)
+        start = f"{first:%b} {first.day}" if first.year == last.year else wording.day(first)
+        return f"{start} to {wording.day(last)}"
+
+    @property
+    def during(self) -> str:
+        """`on Jul 4, 2024`, `in July 2024` or `from Jul 4 to Jul 9, 2024`."""
+        name = str(self)
+        return f"{'on' if self.days == 1 else 'from' if ' to ' in name else 'in'} {name}"
+
+
+def named_period(name: str, today: date) -> Period:
+    """Weeks start on Monday. `last-30-days` ends yesterday, the last day that can be whole."""
+    text = re.sub(r"[\s_]+", "-", name.strip().lower())
+    if text in ("today", "yesterday"):
+        return Period.ending(today - (text == "yesterday") * DAY, 1)
+    if found := re.fullmatch(r"(this|last)-(week|month|quarter|year)", text):
+        if found[2] == "week":
+            this = Period.ending(today + (6 - today.weekday()) * DAY, 7)
+        else:
+            months = _MONTHS_IN[found[2]]
+            this = Period.of_months(month_start(today, -((today.month - 1) % months)), months)
+        return Period(this.first, today) if found[1] == "this" else this.before()
+    if found := re.fullmatch(r"(?:last|past)-([1-9]\d{0,2})-(day|week|month)s?", text):
+        if found[2] == "month":
+            return Period.of_months(month_start(today, -int(found[1])), int(found[1]))
+        return Period.ending(today - DAY, int(found[1]) * (7 if found[2] == "week" else 1))
+    if found := re.fullmatch(r"((?:19|20|21)\d\d)(?:-q([1-4])|-(0?[1-9]|1[0-2]))?", text):
+        month = 3 * int(found[2]) - 2 if found[2] else int(found[3] or 1)
+        months = 3 if found[2] else 1 if found[3] else 12
+        return Period.of_months(date(int(found[1]), month, 1), months)
+    raise Invalid(
+        f"{name!r} is not a period. Use one such as yesterday, last-week, this-month, "
+        "last-30-days, 2024, 2024-07 or 2024-Q3, or give the first and last day."
+    )

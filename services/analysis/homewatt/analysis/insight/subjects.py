@@ -1,0 +1,119 @@
+"""What a question is about: the whole home, one of its flows, or some of its circuits."""
+
+import re
+from dataclasses import dataclass
+
+from homewatt.analysis.circuits import circuit_kind
+from homewatt.analysis.series import Readings, Series
+from homewatt.shared import wording
+from homewatt.shared.errors import Invalid
+
+_FLOWS = {
+    "consumption": ("consumption", "your home", "used", "use"),
+    "import": ("imported", "your home", "drew", "use from the grid"),
+    "export": ("exported", "your home", "exported", "export"),
+    "solar": ("solar", "your solar panels", "produced", "solar output"),
+}
+_OTHER_WORDS = {"grid": "import", "pv": "solar", "generation": "solar"}
+_WHOLE_HOME = {"home", "house", "whole home", "total", "all"}
+_SPELLINGS = {"hvac": "HVAC", "ev": "EV", "ac": "AC", "tv": "TV"}
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`who` and `verb` open a sentence; `noun` stands alone, as in a title."""
+
+    who: str
+    verb: str
+    noun: str
+    series: tuple[Series, ...]
+    flow: str | None = None
+    circuits: tuple[str, ...] = ()
+
+    def did(self, amount: str) -> str:
+        return f"{self.who} {self.verb} {amount}" + " from the grid" * (self.flow == "import")
+
+
+def spoken(circuit: str) -> str:
+    """`ev_charger` as `EV charger`."""
+    return " ".join(_SPELLINGS.get(word, word) for word in circuit.replace("_", " ").split())
+
+
+def flow_subject(readings: Readings, flow: str) -> Subject | None:
+    channel, who, verb, noun = _FLOWS[flow]
+    series: Series | None = getattr(readings, channel)
+    if series is None or not len(series.kwh):
+        return None
+    if flow == "import" and readings.exported is None and readings.solar is None:
+        return Subject(who, "used", "use", (series,), "consumption")  # no sign of generation
+    return Subject(who, verb, noun, (series,), flow)
+
+
+def circuit_subject(readings: Readings, names: list[str]) -> Subject:
+    who = "the " + wording.listing([spoken(name) for name in names])
+    if len(names) > 4:
+        who = "those circuits"
+    series = tuple(readings.circuits[name] for name in names)
+    return Subject(who, "used", f"use by {who}", series, circuits=tuple(names))
+
+
+def whole_home_choices(readings: Readings) -> list[Subject]:
+    """What can stand for the whole home, best first."""
+    if wholes := [s for f in ("consumption", "import") if (s := flow_subject(readings, f))]:
+        return wholes
+    if readings.circuits:
+        series = tuple(readings.circuits.values())
+        return [Subject("your metered circuits", "used", "use by your metered circuits", series)]
+    return [s for flow in ("solar", "export") if (s := flow_subject(readings, flow))][:1]
+
+
+def named_subject(readings: Readings, names: list[str]) -> Subject | None:
+    """None if the names mean the whole home."""
+    circuits: list[str] = []
+    for name in names:
+        key = _key(name)
+        flow = _OTHER_WORDS.get(key, key)
+        if exact := [circuit for circuit in readings.circuits if _key(circuit) == key]:
+            circuits += [name] if name in exact else exact
+        elif key in _WHOLE_HOME or flow in _FLOWS:
+            if len(names) > 1:
+                raise Invalid(f"{name!r} cannot be added to other circuits. Ask for it alone.")
+            return None if key in _WHOLE_HOME else _known_flow(readings, flow)
+        else:
+            circuits += _circuits_like(readings, name)
+    return circuit_subject(readings, list(dict.fromkeys(circuits))) if circuits else None
+
+
+def circuits_of_kind(readings: Readings, *kinds: str) -> list[str]:
+    return [name for name in readings.circuits if circuit_kind(name) in kinds]
+
+
+def _known_flow(readings: Readings, flow: str) -> Subject:
+    if subject := flow_subject(readings, flow):
+        return subject
+    hint = "Import a file that has them."
+    if flow in ("solar", "consumption") and readings.exported is not None:
+        hint = "A utility meter sees only what crosses it, so import your inverter's file too."
+    raise Invalid(f"This home has no {flow} readings. {hint}", code="NOT_METERED")
+
+
+def _circuits_like(readings: Readings, name: str) -> list[str]:
+    words = set(_key(name).split())
+    kind = circuit_kind(name)
+    worded = [c for c in readings.circuits if words and words <= set(_key(c).split())]
+    akin = circuits_of_kind(readings, kind) if kind and kind != "other" else []
+    is_kind = kind is not None and _key(kind) == _key(name)
+    if found := (akin or worded) if is_kind else (worded or akin):
+        return found
+    if not readings.circuits:
+        raise Invalid(
+            f"Your readings are for the whole home, so they cannot show the {spoken(name)} alone. "
+            "Import a file from a circuit monitor or a smart plug to see it.",
+            code="NOT_METERED",
+        )
+    known = wording.listing([spoken(circuit) for circuit in list(readings.circuits)[:30]], "or")
+    raise Invalid(f"No circuit measures {spoken(name)!r}. Choose {known}.", code="NOT_METERED")
+
+
+def _key(name: str) -> str:
+    return " ".join(re.findall(r"[^\W\d_]+|\d+", name.casefold()))
