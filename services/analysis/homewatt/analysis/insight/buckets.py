@@ -39,8 +39,9 @@ class Buckets:
             return f"{start:%H:%M}" if self.timeline.period.days == 1 else f"{start:%Y-%m-%d %H:%M}"
         first = _containing(start.date(), self.by).first
         if self.by == "season":
-            return f"{_SEASON_MONTHS[first.month]} {first.year}" + f"/{(first.year + 1) % 100:02}" * (
-                first.month == 12
+            return (
+                f"{_SEASON_MONTHS[first.month]} {first.year}"
+                + f"/{(first.year + 1) % 100:02}" * (first.month == 12)
             )
         return first.isoformat()[: {"year": 4, "month": 7}.get(self.by, 10)]
 

@@ -90,11 +90,12 @@ def compare(household: Household, asked: Comparison) -> PeriodComparison:
         )
     circuits = _circuit_changes(this, other)
     if movers := [one for one in circuits[:3] if abs(one.difference) >= 0.05]:
-        parts = [
-            f"{spoken(one.name)} ({'up' if one.difference > 0 else 'down'} "
-            f"{report.amount(f'{one.name} change a day', one.difference, 'kWh', signed=False)} a day)"
-            for one in movers
-        ]
+        parts = []
+        for one in movers:
+            size = report.amount(f"{one.name} change a day", one.difference, "kWh", signed=False)
+            parts.append(
+                f"{spoken(one.name)} ({'up' if one.difference > 0 else 'down'} {size} a day)"
+            )
         report.say(f"The circuits that changed most: {wording.listing(parts)}.")
     title, labels = f"{this.subject.noun}: {main.name}", [str(other.period), str(this.period)]
     bars = chart("bar", title, main.unit, labels, {main.name: [main.other_value, main.value]})

@@ -11,7 +11,7 @@ from homewatt.analysis.insight.inputs import UsageQuery
 from homewatt.analysis.insight.report import Report, chart, interval, moment, tidy
 from homewatt.analysis.insight.study import Household, Insight, Study, study
 from homewatt.analysis.insight.subjects import spoken
-from homewatt.analysis.insight.timeline import SLOT_H, SLOT_S
+from homewatt.analysis.insight.timeline import COARSE_S, SLOT_H, SLOT_S
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
 from homewatt.shared.results import Chart
@@ -87,9 +87,8 @@ def query(household: Household, asked: UsageQuery) -> QueryAnswer:
     if len(split.kwh) > _MOST_POINTS:
         split = buckets(found, natural_bucket(found))
         report.note(f"That is too many points to draw, so the chart is by {split.by}.")
-    if found.filters and by in ("15min", "hour") or found.filters.startswith("between"):
-        if (step_s := found.load.typical_step_s) > _edge_step_s(asked):
-            report.note(f"Readings are {interval(step_s)}; a part of one is an even share of it.")
+    if _edge_step_s(asked) < (step_s := found.load.typical_step_s) <= COARSE_S:
+        report.note(f"Readings are {interval(step_s)}; a part of one is an even share of it.")
     return QueryAnswer(
         **report.fields(bucket_chart(found, split)),
         coverage=found.coverage,
@@ -138,7 +137,9 @@ def _say_rate(report: Report, found: Study, measure: str, peak: Peak | None) -> 
         power = report.kw("peak power", peak.kw)
         report.say(f"{subject.noun} peaked at {power} {found.during}, at {moment(peak.at)}.")
         report.say(f"The average was {report.kw('mean power', mean_kw(found))}.")
-        report.note(f"The peak is the highest {interval(peak.step_s)} mean; brief surges exceed it.")
+        report.note(
+            f"The peak is the highest {interval(peak.step_s)} mean; brief surges exceed it."
+        )
         return
     if measure == "mean_kw":
         rate = f"an average of {report.kw('mean power', mean_kw(found))}"
@@ -172,7 +173,9 @@ def _say_share(report: Report, found: Study, share: float | None) -> None:
         )
     percent = report.percent("share", share)
     total = report.kwh("total", found.load.total_kwh)
-    report.say(f"{found.subject.noun} {found.during} came to {percent} of {_whole(found)}: {total}.")
+    report.say(
+        f"{found.subject.noun} {found.during} came to {percent} of {_whole(found)}: {total}."
+    )
 
 
 def _say_circuits(report: Report, found: Study) -> None:
@@ -193,7 +196,11 @@ def _say_extremes(
     for highest in (highest_first, not highest_first):
         word, index = "highest" if highest else "lowest", split.extreme(highest)
         amount = report.kwh(f"{word} {unit}", split.kwh[index])
-        scope = "" if brief else f" for {found.subject.noun} {found.during}".replace(" for use", " of use")
+        scope = (
+            ""
+            if brief
+            else f" for {found.subject.noun} {found.during}".replace(" for use", " of use")
+        )
         part = "" if split.whole[index] else " in the part that was measured"
         report.say(f"The {word} {unit}{scope} was {split.name(index)}, at {amount}{part}.")
         if np.isfinite(split.kwh).sum() < 2:

@@ -25,7 +25,7 @@ from homewatt.analysis.insight.timeline import (
 )
 from homewatt.analysis.series import Floats, Readings, Series
 from homewatt.shared import wording
-from homewatt.shared.errors import Invalid, NotFound
+from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.home import Home
 from homewatt.shared.results import Result
 
@@ -61,9 +61,9 @@ class Household:
         """The first to the last day of these series, or of any."""
         spans = [days_of(one, self.home.zone) for one in series or self.all_series if len(one.kwh)]
         if not spans:
-            raise NotFound(
-                "This home has no readings yet. Import a meter file from your utility or energy "
-                "monitor first.",
+            raise Conflict(
+                "This home has no readings yet. Import a meter file, for example with "
+                "`homewatt import FILE`.",
                 code="NO_DATA",
             )
         return Period(min(span.first for span in spans), max(span.last for span in spans))
@@ -224,7 +224,7 @@ def study(household: Household, asked: Dates, period: Period | None = None) -> S
     return found.timed() if _window(asked) else found
 
 
-def no_data(period: Period, span: Period, subject: Subject, filters: str = "") -> NotFound:
+def no_data(period: Period, span: Period, subject: Subject, filters: str = "") -> Conflict:
     latest = Period.ending(span.last, period.days).overlap(span) or span
     if period.whole_months == 1:
         whole = Period.of_months(month_start(span.last + DAY, -1), 1)
@@ -235,7 +235,7 @@ def no_data(period: Period, span: Period, subject: Subject, filters: str = "") -
     if latest != span:
         held = f"Your readings run from {wording.day(span.first)} to {wording.day(span.last)}"
     offer = f"; the latest like period with data is {latest}" if latest != span else ""
-    return NotFound(
+    return Conflict(
         f"There is no data{of} {when}. {held}{offer}.",
         code="NO_DATA",
         latest_from=latest.first.isoformat(),

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from homewatt.analysis.circuits import circuit_kind
+from homewatt.analysis.circuits import circuit_kind, circuit_label
 from homewatt.analysis.series import Readings, Series
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
@@ -16,7 +16,6 @@ _FLOWS = {
 }
 _OTHER_WORDS = {"grid": "import", "pv": "solar", "generation": "solar"}
 _WHOLE_HOME = {"home", "house", "whole home", "total", "all"}
-_SPELLINGS = {"hvac": "HVAC", "ev": "EV", "ac": "AC", "tv": "TV"}
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,8 @@ class Subject:
 
 def spoken(circuit: str) -> str:
     """`ev_charger` as `EV charger`."""
-    return " ".join(_SPELLINGS.get(word, word) for word in circuit.replace("_", " ").split())
+    label = circuit_label(circuit)
+    return label[:1].lower() + label[1:] if label[1:].islower() else label
 
 
 def flow_subject(readings: Readings, flow: str) -> Subject | None:
@@ -101,9 +101,10 @@ def _circuits_like(readings: Readings, name: str) -> list[str]:
     words = set(_key(name).split())
     kind = circuit_kind(name)
     worded = [c for c in readings.circuits if words and words <= set(_key(c).split())]
-    akin = circuits_of_kind(readings, kind) if kind and kind != "other" else []
-    is_kind = kind is not None and _key(kind) == _key(name)
-    if found := (akin or worded) if is_kind else (worded or akin):
+    akin = circuits_of_kind(readings, kind) if kind else []
+    if kind is not None and _key(kind) == _key(name):
+        worded = [circuit for circuit in worded if circuit_kind(circuit) is None and not akin]
+    if found := [c for c in worded if circuit_kind(c) == kind] or worded or akin:
         return found
     if not readings.circuits:
         raise Invalid(

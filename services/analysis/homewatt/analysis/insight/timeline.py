@@ -157,11 +157,13 @@ class _Cut:
             return
         self.row = np.minimum(np.searchsorted(end_s, edges_s, "right"), len(end_s) - 1)
         self.fraction = np.clip((edges_s - start_s[self.row]) / length_s[self.row], 0, 1)
-        self.hours = np.round(self.share(length_s.astype(np.float64))) / 3600
+        self.hours = np.round(self._shared(length_s.astype(np.float64))) / 3600
         self.step_s = length_s[self.row[:-1]] * (self.hours > 0)
 
-    def share(self, amounts: Floats) -> Floats:
-        amounts = amounts[self.rows]
+    def share(self, kwh: Floats) -> Floats:
+        return self._shared(kwh[self.rows])
+
+    def _shared(self, amounts: Floats) -> Floats:
         if not len(amounts):
             return np.zeros(self.slots)
         before = np.concatenate(([0.0], np.cumsum(amounts)))

@@ -13,7 +13,7 @@ from homewatt.analysis.insight.study import Household, Insight, Study, no_data
 from homewatt.analysis.insight.subjects import flow_subject, whole_home_choices
 from homewatt.analysis.series import Series
 from homewatt.shared import wording
-from homewatt.shared.errors import NotFound
+from homewatt.shared.errors import Conflict
 
 
 class Usage(Insight):
@@ -31,7 +31,7 @@ class Usage(Insight):
 def usage(household: Household, dates: Dates) -> Usage:
     try:
         return _usage(household, dates)
-    except NotFound as nothing:
+    except Conflict as nothing:
         return Usage(summary=nothing.detail)
 
 
