@@ -1,0 +1,1 @@
+"""Devices: what each can do, and reading and setting them."""

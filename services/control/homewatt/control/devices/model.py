@@ -1,0 +1,89 @@
+"""A device is its state and its capabilities. Every action comes down to absolute settings."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from homewatt.shared.stored import Stored
+
+Kind = Literal[
+    "hvac",
+    "water_heater",
+    "ev_charger",
+    "pool_pump",
+    "battery",
+    "washing_machine",
+    "clothes_dryer",
+    "dishwasher",
+    "oven",
+    "cooktop",
+    "refrigerator",
+    "solar_inverter",
+    "microwave",
+    "garbage_disposal",
+    "switch",
+    "number",
+]
+Value = bool | float | str | None
+State = dict[str, Value]
+
+NEVER_STARTED: tuple[Kind, ...] = ("oven", "cooktop")
+
+
+class Capability(BaseModel):
+    """An action. It takes a number if it has a range, a word if it has choices, or else nothing."""
+
+    action: str
+    does: str = Field(description="Such as `set the temperature`.")
+    unit: str = Field("", description="Of the range. Temperatures are in C.")
+    minimum: float | None = None
+    maximum: float | None = None
+    step: float | None = Field(None, description="The finest change that the device can make.")
+    choices: list[str] = []
+    setting: str | None = Field(None, description="The key of the state that takes the value.")
+    presets: dict[str, float] = Field({}, description="The number that each choice stands for.")
+    also_sets: State = {}
+    copies: dict[str, str] = Field({}, description="Settings taken from other keys of the state.")
+
+    def settings(self, value: Value, state: State) -> State:
+        copied = {key: state.get(source) for key, source in self.copies.items()}
+        given = {self.setting: self.presets.get(str(value), value)} if self.setting else {}
+        return given | copied | self.also_sets
+
+
+class Ratings(BaseModel):
+    """What a planner or a simulation needs. Each is null where it does not apply."""
+
+    power_kw: float | None = Field(None, description="Electric, at full output.")
+    daily_kwh: float | None = Field(None, description="Use on a typical day.")
+    capacity_kwh: float | None = Field(None, description="Of a car's or the home's battery.")
+    efficiency: float = Field(1, description="Of charging and of discharging, each way.")
+    cop: float | None = Field(None, description="Heat moved for each unit of electricity.")
+    heat_loss_kw_per_c: float | None = None
+    heat_capacity_kwh_per_c: float | None = None
+    run_hours_per_day: float | None = None
+    cycle_minutes: dict[str, float] = {}
+
+
+class Device(Stored):
+    id: str
+    name: str
+    kind: Kind
+    driver: Literal["simulated", "home_assistant"] = "simulated"
+    address: str | None = Field(None, description="How its driver knows it, such as an entity id.")
+    online: bool = True
+    state: State = Field({}, description="Keys carry their units. `power_kw` is the present draw.")
+    read_at: AwareDatetime
+    capabilities: list[Capability] = []
+    ratings: Ratings = Ratings()
+
+    def can(self, action: str) -> Capability | None:
+        return next((each for each in self.capabilities if each.action == action), None)
+
+    def number(self, key: str, default: float = 0) -> float:
+        value = self.state.get(key)
+        return float(value) if isinstance(value, int | float) else default
+
+
+class DeviceFailure(Exception):
+    """The device could not be reached, or refused. The message completes "It failed: ..."."""

@@ -1,0 +1,118 @@
+"""Which devices a person's words could mean."""
+
+import re
+
+from rapidfuzz.distance import OSA
+
+from homewatt.control.devices.model import Device, Kind
+from homewatt.shared import wording
+from homewatt.shared.errors import Invalid
+
+_CALLED: dict[Kind, str] = {
+    "hvac": "thermostat, hvac, ac, aircon, air conditioner, air conditioning, air con, air, "
+    "furnace, heating, heat, heater, cooling, heat pump, nest, ecobee, climate",
+    "water_heater": "water heater, hot water, boiler, tank, heater, geyser, immersion, water, "
+    "heat pump water heater, hot water heater, water heating",
+    "ev_charger": "ev charger, ev, car, charger, car charger, vehicle, tesla, wallbox, truck, "
+    "car battery, ev battery",
+    "pool_pump": "pool pump, pump, pool, filter, pool filter",
+    "battery": "battery, home battery, house battery, powerwall",
+    "washing_machine": "washing machine, washer, laundry, wash, washing",
+    "clothes_dryer": "dryer, drier, clothes dryer, tumble dryer",
+    "dishwasher": "dishwasher, dish washer, dishes",
+    "oven": "oven",
+    "cooktop": "cooktop, stove, stovetop, hob, burner",
+    "refrigerator": "refrigerator, fridge, freezer, ice maker",
+    "solar_inverter": "solar inverter, inverter, solar, pv, panels, solar panels, export",
+    "microwave": "microwave",
+    "garbage_disposal": "garbage disposal, disposal",
+}
+# Real words within one slip of a device's name.
+_NOT_SLIPS = {"charge", "charged", "charges", "heated", "better", "later", "weather", "freezing"}
+_NOT_SLIPS |= {"freeze", "waiter", "wasted", "wasting", "eating", "cooking", "dollar", "store"}
+_NOT_SLIPS |= {"driver", "wishes", "expert", "expect", "hearing", "bridge", "dishes", "washed"}
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"\ba/c\b|['’]s\b", _unslashed, text.lower()))
+
+
+def _unslashed(match: re.Match[str]) -> str:
+    return "ac" if "/" in match[0] else ""
+
+
+def _same(said: str, name: str) -> bool:
+    if said in (name, name + "s"):
+        return True
+    slips = 0 if len(name) < 5 or said in _NOT_SLIPS else 1 if len(name) < 9 else 2
+    return slips > 0 and said[0] == name[0] and OSA.distance(said, name) <= slips
+
+
+def _places(words: list[str], name: list[str]) -> list[frozenset[int]]:
+    return [
+        frozenset(range(first, first + len(name)))
+        for first in range(len(words) - len(name) + 1)
+        if name and all(map(_same, words[first:], name))
+    ]
+
+
+def mentions(text: str, devices: list[Device]) -> list[list[Device]]:
+    """For each mention of a device in the text, in order, the devices that it could mean."""
+    words = words_of(text)
+    meant: dict[frozenset[int], dict[str, Device]] = {}
+    for device in devices:
+        own = words_of(device.name)
+        called = [name.split() for name in _CALLED.get(device.kind, "").split(", ")]
+        for name in (own, words_of(device.id), own[-1:], *called):
+            for place in _places(words, name):
+                meant.setdefault(place, {})[device.id] = device
+    # "Pool heater" in a home without one must not be read as its pool pump and its thermostat.
+    longest = [place for place in meant if not any(place < other for other in meant)]
+    found = [_narrowed(list(meant[place].values()), words) for place in sorted(longest, key=min)]
+    return [group for index, group in enumerate(found) if group not in found[:index]]
+
+
+def _narrowed(candidates: list[Device], words: list[str]) -> list[Device]:
+    """Those whose own names say most: "the thermostat upstairs" is the Upstairs thermostat."""
+    names = [set(words_of(device.name)) for device in candidates]
+    common = set.intersection(*names) | {w for c in _CALLED.values() for w in words_of(c)}
+    scores = [sum(any(_same(w, part) for w in words) for part in name - common) for name in names]
+    return [d for d, score in zip(candidates, scores, strict=True) if score == max(scores)]
+
+
+def picked(text: str, candidates: list[Device]) -> Device | None:
+    """The one that a reply to "which?" names."""
+    narrowed = _narrowed(candidates, words_of(text))
+    if len(narrowed) == 1:
+        return narrowed[0]
+    return next((group[0] for group in mentions(text, candidates) if len(group) == 1), None)
+
+
+def which(candidates: list[Device]) -> str:
+    return f"Which do you mean: {wording.listing([d.name for d in candidates], 'or')}?"
+
+
+def named(name: str, devices: list[Device]) -> Device:
+    """The device with this id or name. Anything unclear is refused with the choices."""
+    wanted = words_of(name)
+    groups = [
+        [device for device in devices if device.id == name]
+        or [device for device in devices if words_of(device.id) == wanted]
+    ]
+    if not groups[0]:
+        groups = mentions(name, devices)
+        known = {
+            word
+            for device in (groups[0] if groups else [])
+            for word in words_of(f"the my {device.name} {device.id} {_CALLED.get(device.kind, '')}")
+        }
+        if len(groups) != 1 or not all(any(_same(w, k) for k in known) for w in wanted):
+            ids = wording.listing([device.id for device in devices[:20]])
+            others = f"It has {ids}." if devices else "Add some with `homewatt devices`."
+            raise Invalid(
+                f"This home has no device called {name!r}. {others}", code="UNKNOWN_DEVICE"
+            )
+    if len(groups[0]) > 1:
+        choices = [device.id for device in groups[0]]
+        raise Invalid(which(groups[0]), code="AMBIGUOUS_DEVICE", choices=choices)
+    return groups[0][0]

@@ -1,0 +1,1 @@
+"""Proposals: filing them, deciding on them and carrying them out."""

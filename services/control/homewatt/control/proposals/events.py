@@ -1,0 +1,22 @@
+"""Control's own timers and notices."""
+
+from typing import Literal
+
+from homewatt.shared.messages import Event
+
+
+class StepsCameDue(Event):
+    pass
+
+
+class ProposalRanOut(Event):
+    proposal_id: str
+
+
+class AttentionWasNeeded(Event):
+    """For the webhook. `id` is that of the audit event, so a receiver can drop repeats."""
+
+    id: str
+    type: Literal["approval_pending", "action_failed", "action_missed", "plan_flagged"]
+    proposal_id: str
+    text: str

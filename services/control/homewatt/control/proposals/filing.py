@@ -1,0 +1,145 @@
+"""Filing a proposal. Every change to a device starts here, and filing alone changes nothing."""
+
+import hashlib
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from homewatt.control.devices.inventory import read_devices
+from homewatt.control.devices.model import Device
+from homewatt.control.proposals import audit, timing
+from homewatt.control.proposals.actions import build_action, checked_condition, condition_in_words
+from homewatt.control.proposals.agenda import read_agenda
+from homewatt.control.proposals.events import AttentionWasNeeded, ProposalRanOut
+from homewatt.control.proposals.model import (
+    MOST_ACTIONS,
+    PREFIX,
+    Action,
+    ActionRequest,
+    Basis,
+    Condition,
+    Cost,
+    Proposal,
+    ProposalKind,
+    Remake,
+)
+from homewatt.control.proposals.views import ProposalView, view_of
+from homewatt.shared import wording
+from homewatt.shared.clock import new_id
+from homewatt.shared.context import Context
+from homewatt.shared.errors import Invalid
+from homewatt.shared.records import NEW, Change, Later, Put, until_committed
+from homewatt.shared.results import Chart, Fact
+from homewatt.shared.stored import Stored
+
+LIFE = timedelta(hours=24)
+
+
+@dataclass
+class Draft:
+    """A new `plan` replaces the approved one; the other kinds lie on top of what is running."""
+
+    actions: list[ActionRequest]
+    reason: str
+    kind: ProposalKind = "command"
+    title: str = ""
+    cost: Cost | None = None
+    basis: Basis = field(default_factory=Basis)
+    remake: Remake | None = None
+    when: Condition | None = None
+    only_if: list[Condition] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    chart: Chart | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    expires_at: datetime | None = None
+    once_for: str | None = None
+    """Filing again with the same text gives the first proposal back."""
+
+
+class Filed(Stored):
+    proposal_id: str
+
+
+def file_proposal(ctx: Context, draft: Draft, devices: list[Device] | None = None) -> ProposalView:
+    """Check the draft and keep it as pending, or apply it if standing approvals cover it all.
+
+    `devices` are the home's, if they have just been read.
+    """
+    proposal = prepare(ctx, draft, read_devices(ctx) if devices is None else devices)
+    return view_of(ctx, until_committed(lambda: _keep(ctx, proposal, draft.once_for)))
+
+
+def prepare(ctx: Context, draft: Draft, devices: list[Device]) -> Proposal:
+    """The proposal as it would be filed."""
+    if len(draft.actions) > MOST_ACTIONS:
+        raise Invalid(f"A proposal holds {MOST_ACTIONS} actions at most. Split it.")
+    actions = [build_action(request, devices, ctx.home, ctx.now) for request in draft.actions]
+    _add_conditions(ctx, draft, actions, devices)
+    actions.sort(key=lambda action: action.at or ctx.now)
+    one_off = (timing.expiry(action) for action in actions if not action.recurrence)
+    names = list(dict.fromkeys(action.device_name for action in actions))
+    used = {action.device for action in actions}
+    title = f"{wording.count(len(actions), 'change')} to {wording.listing(names)}"
+    return Proposal(
+        id=new_id(),
+        kind=draft.kind,
+        title=draft.title or (actions[0].text if len(actions) == 1 else title),
+        reason=draft.reason,
+        created_at=ctx.now,
+        proposed_by=ctx.caller.actor,
+        expires_at=draft.expires_at or min([ctx.now + LIFE, *filter(None, one_off)]),
+        actions=actions,
+        cost=draft.cost,
+        basis=draft.basis.model_copy(update={"active_plan": read_agenda(ctx)[0].plan_fingerprint}),
+        remake=draft.remake,
+        facts=draft.facts,
+        notes=draft.notes
+        + [
+            f"{device.name} is offline. Its actions will fail unless it comes back."
+            for device in devices
+            if device.id in used and not device.online
+        ],
+        chart=draft.chart,
+        details=draft.details,
+    )
+
+
+def _add_conditions(
+    ctx: Context, draft: Draft, actions: list[Action], devices: list[Device]
+) -> None:
+    when = checked_condition(draft.when, devices) if draft.when else None
+    only_if = [checked_condition(condition, devices) for condition in draft.only_if]
+    for action in actions:
+        action.when, action.only_if = when, only_if
+        if when:
+            if action.at or action.until:
+                raise Invalid("An action that waits for a condition takes no `at` or `until`.")
+            action.text += f", whenever {condition_in_words(when, devices, ctx.home)}"
+        if only_if:
+            clauses = [condition_in_words(condition, devices, ctx.home) for condition in only_if]
+            action.text += f", if {wording.listing(clauses)}"
+
+
+def _keep(ctx: Context, proposal: Proposal, once_for: str | None) -> Proposal:
+    changes: list[Change] = []
+    if once_for:
+        key = f"filed/{hashlib.sha256(once_for.encode()).hexdigest()}"
+        filed = ctx.records.get(Filed, key)
+        if earlier := filed and ctx.records.get(Proposal, PREFIX + filed.proposal_id):
+            return earlier
+        changes.append(Put(key, Filed(proposal_id=proposal.id), NEW))
+    created = audit.entry(ctx, "proposal_created", proposal.title, proposal.id)
+    ctx.commit(
+        *changes,
+        Put(proposal.key, proposal, NEW),
+        created,
+        Later(proposal.expires_at, ProposalRanOut(proposal_id=proposal.id)),
+        AttentionWasNeeded(
+            id=audit.id_of(created),
+            type="approval_pending",
+            proposal_id=proposal.id,
+            text=view_of(ctx, proposal).summary,
+        ),
+    )
+    return proposal

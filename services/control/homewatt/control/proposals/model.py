@@ -1,0 +1,151 @@
+"""What is asked for, and the proposal that is kept."""
+
+from datetime import date, time
+from typing import Annotated, Any, Literal
+
+from pydantic import AwareDatetime, BaseModel, Field, StrictBool
+
+from homewatt.control.devices.model import State, Value
+from homewatt.shared.contracts.analysis import GetForecast, GetPrices
+from homewatt.shared.results import Chart, Fact
+from homewatt.shared.skills import Input
+from homewatt.shared.stored import Stored
+
+ProposalKind = Literal["command", "rule", "plan", "vacation", "demand_response"]
+Status = Literal["pending", "applied", "rejected", "stale", "expired", "cancelled"]
+Repeat = Literal["daily", "weekdays", "weekends"]
+Word = Annotated[str, Field(max_length=100)]
+
+PREFIX = "proposal/"
+MOST_ACTIONS = 300
+
+
+class Condition(Input):
+    device: Word
+    property: Word = Field(description="A key of the device's state, such as `temperature_c`.")
+    operator: Literal["equals", "greater_than", "less_than"]
+    value: StrictBool | float | Word
+
+
+class ActionRequest(Input):
+    device: Word
+    action: Word
+    value: StrictBool | float | Word | None = None
+    unit: Word | None = Field(None, description="Such as F or C; by default the home's.")
+    at: Word | None = Field(None, description="HH:MM or an ISO time. Without it, on approval.")
+    until: Word | None = Field(None, description="When the earlier setting comes back.")
+    then: Word | None = Field(None, description="An action, such as turn_off, to end on instead.")
+    repeat: Repeat | None = None
+    last_day: date | None = Field(None, description="Of the repeats.")
+
+
+class Recurrence(BaseModel):
+    """Wall time plus zone, so that 23:00 stays 23:00 when the clocks change."""
+
+    repeat: Repeat
+    zone: str
+    start: time
+    end: time | None = None
+    last_day: date | None = None
+
+
+class Outcome(BaseModel):
+    """What came of one step, from reading the device back."""
+
+    at: AwareDatetime
+    result: Literal["done", "failed", "missed"]
+    detail: str
+    before: State = {}
+    after: State = {}
+
+
+class Action(BaseModel):
+    """With an end it is temporary, and the return to normal is part of it."""
+
+    device: str
+    device_name: str
+    action: str
+    value: Value = None
+    unit: str = ""
+    text: str = Field(description="The device, the change from old to new, and when.")
+    before: State = Field(description="The settings that it changes, as they were when proposed.")
+    after: State
+    at: AwareDatetime | None = Field(None, description="Of its next or only run.")
+    until: AwareDatetime | None = None
+    minutes: float | None = Field(None, description="How long it lasts, if it starts on approval.")
+    then: str | None = None
+    recurrence: Recurrence | None = None
+    when: Condition | None = Field(None, description="It runs each time that this becomes true.")
+    only_if: list[Condition] = []
+    was_true: bool = False
+    stage: Literal["waiting", "holding", "over"] = "waiting"
+    outcome: Outcome | None = Field(None, description="Of its latest start.")
+    ending: Outcome | None = Field(None, description="Of its latest return to normal.")
+    retry_at: AwareDatetime | None = None
+
+
+class Cost(BaseModel):
+    """Expected, in the home's currency."""
+
+    before: float
+    after: float
+    baseline: str = Field(description="What `before` is the cost of.")
+    period: str = "the next 24 hours"
+
+
+class Basis(BaseModel):
+    """The facts that a proposal rests on, and how to ask their owners for them again."""
+
+    prices: GetPrices | None = None
+    import_price: list[float] = []
+    forecast: GetForecast | None = None
+    tariff: str | None = None
+    consumption: str | None = None
+    active_plan: str | None = None
+
+
+class Remake(BaseModel):
+    """The skill that makes a fresh proposal in place of a stale one."""
+
+    skill: str
+    arguments: dict[str, Any]
+
+
+class Decision(BaseModel):
+    at: AwareDatetime
+    actor: str
+    event_id: str
+    reason: str = ""
+    standing_approvals: list[str] = []
+
+
+class Proposal(Stored):
+    id: str
+    kind: ProposalKind
+    title: str
+    reason: str
+    status: Status = "pending"
+    created_at: AwareDatetime
+    proposed_by: str
+    expires_at: AwareDatetime
+    actions: list[Action]
+    cost: Cost | None = None
+    basis: Basis = Basis()
+    remake: Remake | None = None
+    replaces: list[str] = []
+    facts: list[Fact] = []
+    notes: list[str] = []
+    chart: Chart | None = None
+    details: dict[str, Any] = {}
+    decision: Decision | None = None
+    stopped_at: AwareDatetime | None = None
+    replaced_by: str | None = None
+    flags: list[str] = []
+
+    @property
+    def key(self) -> str:
+        return PREFIX + self.id
+
+    @property
+    def is_plan(self) -> bool:
+        return self.kind not in ("command", "rule")
