@@ -1,0 +1,1 @@
+"""Least-cost schedules, and the home plans that are built on them."""

@@ -1,0 +1,164 @@
+"""A scheduling problem and its answer. Steps are numbered from 0; windows are half-open."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from homewatt.shared.skills import Input
+
+MOST_STEPS = 864  # three days of five-minute steps
+MOST_LOADS = 24
+
+Kw = Annotated[float, Field(ge=0, le=10_000)]
+Price = Annotated[float, Field(ge=-100_000, le=100_000)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Efficiency = Annotated[float, Field(ge=0.1, le=1)]
+Celsius = Annotated[float, Field(ge=-100, le=100)]
+Step = Annotated[int, Field(ge=0, le=1_000_000)]
+
+
+class Load(Input):
+    name: str = Field(min_length=1, max_length=100)
+    power_kw: float = Field(ge=0.001, le=10_000)
+    energy_kwh: float = Field(ge=0, le=1_000_000)
+    earliest_step: Step
+    deadline_step: Step
+    mode: Literal["variable", "on_off", "one_run"] = Field(
+        description="Any power up to `power_kw`; full power or none; or one unbroken run."
+    )
+
+
+class Battery(Input):
+    """Power is measured on the house's side. States of charge are fractions of capacity."""
+
+    capacity_kwh: float = Field(ge=0.01, le=100_000)
+    soc_start: Fraction
+    soc_end: Fraction | None = Field(description="Null leaves it free.")
+    soc_min: Fraction
+    soc_max: Fraction
+    charge_kw: Kw
+    discharge_kw: Kw
+    charge_efficiency: Efficiency
+    discharge_efficiency: Efficiency
+    may_export: bool = Field(True, description="If false, exports never exceed solar output.")
+
+    @model_validator(mode="after")
+    def _ends_within_its_range(self) -> Self:
+        end = self.soc_min if self.soc_end is None else self.soc_end
+        if not self.soc_min <= end <= self.soc_max:
+            raise ValueError("The battery needs soc_min <= soc_end <= soc_max. Correct them")
+        return self
+
+
+class Zone(Input):
+    """Rooms as one thermal mass, which a heater or cooler keeps within a band.
+
+    In each step the temperature closes `1 - exp(-hours / time_constant_hours)` of its distance
+    from `unconditioned_c`, and moves by `degrees_per_kwh` for each kWh used.
+    """
+
+    name: str = Field(min_length=1, max_length=100)
+    power_kw: Kw
+    degrees_per_kwh: float = Field(ge=-100, le=100, description="Negative for cooling.")
+    time_constant_hours: float = Field(ge=0.1, le=1000)
+    start_c: Celsius
+    unconditioned_c: list[Celsius] = Field(description="Outdoor temperature plus free gains.")
+    min_c: list[Celsius] = Field(description="At the end of each step.")
+    max_c: list[Celsius]
+
+
+class PeakCharge(Input):
+    """A demand charge: only import above the peak already set costs anything more."""
+
+    price_per_kw: float = Field(ge=0, le=100_000)
+    peak_so_far_kw: Kw = 0
+    applies: list[bool]
+
+
+class Problem(Input):
+    step_minutes: int = Field(ge=1, le=1440)
+    start: str | None = Field(None, max_length=40, description="A label only.")
+    import_price: list[Price] = Field(min_length=1, max_length=MOST_STEPS)
+    export_price: list[Price]
+    base_load_kw: list[Annotated[float, Field(ge=-10_000, le=10_000)]] = Field(
+        description="Negative for generation that cannot be curtailed."
+    )
+    solar_kw: list[Kw]
+    import_limit_kw: float = Field(ge=0, le=1_000_000)
+    export_limit_kw: float = Field(ge=0, le=1_000_000)
+    battery: Battery | None = None
+    loads: list[Load] = Field([], max_length=MOST_LOADS)
+    zones: list[Zone] = Field([], max_length=8)
+    demand_charges: list[PeakCharge] = Field([], max_length=8)
+    time_limit_s: float = Field(10, gt=0, le=20)
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        lengths = [(n, len(getattr(self, n))) for n in ("export_price", "base_load_kw", "solar_kw")]
+        lengths += [("applies", len(charge.applies)) for charge in self.demand_charges]
+        for zone in self.zones:
+            lengths += [(n, len(getattr(zone, n))) for n in ("unconditioned_c", "min_c", "max_c")]
+        for name, length in lengths:
+            if length != self.steps:
+                raise ValueError(
+                    f"`{name}` has {length} values and `import_price` has {self.steps}. Give one "
+                    "for each step"
+                )
+        names = [load.name for load in self.loads] + [zone.name for zone in self.zones]
+        if len(set(names)) < len(names):
+            raise ValueError("Two loads or zones share a name. Give each its own")
+        return self
+
+    @property
+    def steps(self) -> int:
+        return len(self.import_price)
+
+    @property
+    def step_hours(self) -> float:
+        return self.step_minutes / 60
+
+    def window(self, load: Load) -> range:
+        """The part of a load's window that lies within the horizon."""
+        return range(min(load.earliest_step, self.steps), min(load.deadline_step, self.steps))
+
+    def run_steps(self, load: Load) -> int:
+        """Steps at full power, rounded up. Energy given to a ten-thousandth counts as whole."""
+        return -int((1e-4 - load.energy_kwh) // (load.power_kw * self.step_hours))
+
+    def delivered_kwh(self, load: Load) -> float:
+        if load.mode == "variable":
+            return load.energy_kwh
+        return self.run_steps(load) * load.power_kw * self.step_hours
+
+
+class Schedule(BaseModel):
+    """Mean power in each step. `loads` includes each zone's heater or cooler."""
+
+    import_kw: list[float]
+    export_kw: list[float]
+    curtail_kw: list[float]
+    charge_kw: list[float]
+    discharge_kw: list[float]
+    loads: dict[str, list[float]]
+
+
+class Shortfall(BaseModel):
+    load: str
+    needed_kwh: float
+    possible_kwh: float
+    short_kwh: float
+
+
+class Solution(BaseModel):
+    feasible: bool
+    optimal: bool = Field(
+        False, description="Proven within 0.1% or 0.01 of the least cost. False at the time limit."
+    )
+    cost: float | None = None
+    lower_bound: float | None = Field(None, description="No schedule costs less.")
+    peak_kw: float | None = None
+    schedule: Schedule | None = None
+    reason: str | None = Field(None, description="Why there is no schedule.")
+    shortfalls: list[Shortfall] = []
+    ways_out: list[str] = []
+    notes: list[str] = []
