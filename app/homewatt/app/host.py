@@ -1,6 +1,5 @@
 """All services in one process, on one data folder. A service loads when it is first needed."""
 
-import logging
 import secrets
 import threading
 from collections.abc import Callable, Iterable
@@ -12,6 +11,7 @@ from typing import Any, Self
 import httpx2
 from fastapi import FastAPI
 
+from homewatt.app.background import Background
 from homewatt.app.in_process import in_process_client
 from homewatt.shared import settings
 from homewatt.shared.clock import Clock, real_time
@@ -22,7 +22,7 @@ from homewatt.shared.embedded.database import Database
 from homewatt.shared.embedded.schema import MIGRATIONS
 from homewatt.shared.embedded.store import SqliteStore
 from homewatt.shared.errors import Unavailable
-from homewatt.shared.http.access import Policy, RateLimit
+from homewatt.shared.http.access import Policy
 from homewatt.shared.http.app import build_app
 from homewatt.shared.messages import SERVICES, ServiceName
 from homewatt.shared.ports.bus import Envelope, Outcome
@@ -31,8 +31,6 @@ from homewatt.shared.service import Service, discover
 
 WORKERS_PER_SERVICE = 2  # so that one long job leaves a service's other events moving
 TICK_S = 1.0
-
-log = logging.getLogger(__name__)
 
 
 class Host:
@@ -44,26 +42,18 @@ class Host:
         open_to_loopback: bool = False,
         define: Callable[[ServiceName], Service] = discover,
     ) -> None:
-        configured = settings.load(settings.HostSettings)
         self.folder = prepare_folder(folder)
         self.database = Database(folder / "homewatt.db", MIGRATIONS)
         self.bus = SqliteBus(self.database, self._answer)
         self.directory = Directory(SqliteStore(self.database, "router"))
         self.operator_secret = secrets.token_urlsafe(32)
-        self.policy = Policy(
-            max_upload_bytes=configured.max_upload_mb * 1_000_000,
-            rate_limit=RateLimit(configured.requests_per_second),
-            allowed_hosts=configured.allowed_hosts,
-            operator_secret=self.operator_secret,
-            open_to_loopback=open_to_loopback,
-        )
+        self.policy = Policy.configured(self.operator_secret, open_to_loopback)
         self.resources: dict[Callable[..., Any], Any] = {}
         self._clock, self._define = clock, define
         self._runtimes: dict[ServiceName, Runtime] = {}
-        self._threads: list[threading.Thread] = []
+        self._background = Background()
         self._loading = threading.RLock()
         self._working = False
-        self._stopping = threading.Event()
         self._busy = threading.Condition()
         self._events_in_hand = 0
 
@@ -91,7 +81,7 @@ class Host:
         """Hear events in the background. Only a server, the folder's one owner, runs timers."""
         if timers:
             self.bus.free_leases()
-            self._spawn("tick", self._tick_and_pause)
+            self._background.repeat("tick", self.tick, pause_s=TICK_S)
         with self._loading:
             self._working = True
             for name in self._runtimes:
@@ -112,11 +102,7 @@ class Host:
                 self._busy.wait(TICK_S)
 
     def close(self) -> None:
-        self._stopping.set()
-        for name in self._runtimes:
-            self.bus.wake(name)
-        for thread in self._threads:
-            thread.join(0.2)  # an unfinished event is safe in its queue
+        self._background.stop(self._wake_workers)
         for resource in self.resources.values():
             with suppress(AttributeError):
                 resource.close()
@@ -163,25 +149,11 @@ class Host:
             if not self._hear_one(name):
                 self.bus.wait(name, TICK_S)
 
-        for _ in range(WORKERS_PER_SERVICE):
-            self._spawn(name, work)
+        self._background.repeat(name, work, threads=WORKERS_PER_SERVICE)
 
-    def _tick_and_pause(self) -> None:
-        self.tick()
-        self._stopping.wait(TICK_S)
-
-    def _spawn(self, name: str, step: Callable[[], None]) -> None:
-        def repeat() -> None:
-            while not self._stopping.is_set():
-                try:
-                    step()
-                except Exception:
-                    log.exception("The %s worker failed, and will go on", name)
-                    self._stopping.wait(5 * TICK_S)
-
-        thread = threading.Thread(target=repeat, name=name, daemon=True)
-        self._threads.append(thread)
-        thread.start()
+    def _wake_workers(self) -> None:
+        for name in SERVICES:
+            self.bus.wake(name)
 
 
 def prepare_folder(folder: Path) -> Path:

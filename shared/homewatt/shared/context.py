@@ -61,6 +61,10 @@ class Context:
     def in_home(self, home: Home | None) -> "Context":
         return replace(self, home_if_any=home, now=self.runtime.now(home))
 
+    def as_caller(self, caller: Caller) -> "Context":
+        """For queued work, which is done with the rights of whoever asked for it."""
+        return replace(self, caller=caller)
+
     def resource(self, build: Callable[["Runtime"], Resource]) -> Resource:
         """What `build` makes, once in this service's life: a client, a model, a cache."""
         return self.runtime.resource(build)

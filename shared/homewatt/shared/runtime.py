@@ -19,7 +19,7 @@ from homewatt.shared.errors import NewerFormat, Refusal, Unavailable
 from homewatt.shared.home import Caller, Home
 from homewatt.shared.logs import correlated
 from homewatt.shared.outbox import Outbox
-from homewatt.shared.ports.blobs import Blobs
+from homewatt.shared.ports.blobs import Blobs, DirectTransfers
 from homewatt.shared.ports.bus import Bus, Delivery, Envelope, Outcome
 from homewatt.shared.ports.store import MAX_WRITES, Store, Write, delete_rows
 from homewatt.shared.service import Service
@@ -47,6 +47,8 @@ class Ports:
     clock: Clock = real_time
     data_folder: Path | None = None
     """Where an embedded adapter may keep a file of its own; None on AWS."""
+    transfers: DirectTransfers | None = None
+    """None where files of any size can pass through the host."""
     measure: Callable[[str, float, bool], None] | None = None
     """Told each piece of work's name, its seconds, and whether it failed."""
     resources: dict[Callable[..., Any], Any] = field(default_factory=dict)

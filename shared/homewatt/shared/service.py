@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import Any
 
-from homewatt.shared import builtin_skills
+from homewatt.shared import builtin_skills, jobs
 from homewatt.shared.contracts.runtime import Manifest, SkillInfo
 from homewatt.shared.messages import Request, ServiceName
 from homewatt.shared.skills import Download, HomeExport, Listener, Pollable, Skill, WebRoutes
@@ -21,7 +21,7 @@ class Service:
         self.exports: list[HomeExport] = []
         self.web_routes: list[WebRoutes] = []
         # Built-in listeners come last, so a home's records outlast its own service's farewell.
-        everything = (*definitions, *vars(builtin_skills).values())
+        everything = (*definitions, *vars(jobs).values(), *vars(builtin_skills).values())
         for definition in {id(definition): definition for definition in everything}.values():
             self._add(definition)
 

@@ -70,3 +70,14 @@ class ListDeadLetters(Request[DeadLetters]):
     """The events that a service has failed on for good. With `retry`, they are queued afresh."""
 
     retry: bool = False
+
+
+class JobState(BaseModel):
+    """The HTTP status and body that a queued skill ended with; no status while it runs."""
+
+    status: int | None = None
+    body: dict[str, Any] = {}
+
+
+class GetJob(Request[JobState]):
+    id: str

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from starlette.requests import HTTPConnection
 
+from homewatt.shared import settings
 from homewatt.shared.context import Context
 from homewatt.shared.directory import Token, token_hash
 from homewatt.shared.errors import Forbidden, TooFast, Unauthorized
@@ -55,6 +56,19 @@ class Policy:
     operator_secret: str | None = None
     """A token that is never stored, for commands run by the data folder's owner."""
     open_to_loopback: bool = False
+
+    @classmethod
+    def configured(
+        cls, operator_secret: str | None = None, open_to_loopback: bool = False
+    ) -> "Policy":
+        chosen = settings.load(settings.HostSettings)
+        return cls(
+            chosen.max_upload_mb * 1_000_000,
+            RateLimit(chosen.requests_per_second),
+            [name.lower() for name in chosen.allowed_hosts],
+            operator_secret,
+            open_to_loopback,
+        )
 
     def check_site(self, connection: HTTPConnection) -> None:
         """Refuse a name that was rebound to this machine, and a request from another site."""

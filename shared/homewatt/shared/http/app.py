@@ -1,5 +1,6 @@
 """A FastAPI app with a route for each skill that has one."""
 
+import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 from urllib.parse import quote
@@ -10,15 +11,16 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, HTTPConnection, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from homewatt.shared import version
+from homewatt.shared import jobs, version
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Invalid, Refusal
 from homewatt.shared.http.access import Gate, Policy
 from homewatt.shared.http.arguments import gather
+from homewatt.shared.ports.blobs import MAX_THROUGH_HOST_BYTES, TRANSIT
 from homewatt.shared.runtime import Runtime
 from homewatt.shared.skills import Download, Pollable, Skill
 
@@ -84,13 +86,15 @@ def _endpoint(skill: Skill[Any, Any], gate: Gate) -> Callable[[Request], Awaitab
 
     def run(ctx: Context, arguments: dict[str, Any]) -> Response:
         with gate.runtime.working(skill.name, ctx.correlation_id):
+            if jobs.stages_a_file(skill, arguments):
+                return _respond(ctx, jobs.queue(ctx, skill, arguments))
             try:
                 parsed = skill.parse(arguments)
             except Invalid as refusal:
                 if skill.compatible and isinstance(refusal.__cause__, ValidationError):
                     return _problem_list(refusal.__cause__)
                 raise
-            return _respond(skill(ctx, parsed))
+            return _respond(ctx, skill(ctx, parsed))
 
     async def endpoint(request: Request) -> Response:
         ctx = await run_in_threadpool(admit, request)
@@ -107,12 +111,20 @@ def _endpoint(skill: Skill[Any, Any], gate: Gate) -> Callable[[Request], Awaitab
     return endpoint
 
 
-def _respond(result: BaseModel) -> Response:
+def _download(ctx: Context, file: Download) -> Response:
+    disposition = f"attachment; filename*=UTF-8''{quote(file.name, safe='')}"
+    headers = {"Content-Disposition": disposition, "Content-Type": file.media_type}
+    ports = ctx.runtime.ports
+    if ports.transfers and len(file.content) > MAX_THROUGH_HOST_BYTES:
+        key = TRANSIT + secrets.token_hex(16)
+        ports.blobs.put(key, file.content)
+        return RedirectResponse(ports.transfers.download_url(key, headers), 303)
+    return Response(file.content, 200, headers)
+
+
+def _respond(ctx: Context, result: BaseModel) -> Response:
     if isinstance(result, Download):
-        disposition = f"attachment; filename*=UTF-8''{quote(result.name, safe='')}"
-        return Response(
-            result.content, 200, {"Content-Disposition": disposition}, result.media_type
-        )
+        return _download(ctx, result)
     body = result.model_dump_json(by_alias=True)
     if isinstance(result, Pollable) and result.poll_at:
         return Response(body, 202, {"Location": result.poll_at}, "application/json")

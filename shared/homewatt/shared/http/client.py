@@ -8,8 +8,10 @@ from urllib.parse import quote
 import httpx2
 
 from homewatt.shared.errors import Refusal, Unavailable
+from homewatt.shared.ports.blobs import MAX_THROUGH_HOST_BYTES
 
 Json = dict[str, Any]
+File = tuple[str, bytes]
 
 
 def home_path(home: str) -> str:
@@ -44,10 +46,29 @@ class Api:
         return self._json(self.send("DELETE", path))
 
     def upload(
-        self, method: str, path: str, files: dict[str, tuple[str, bytes]], form: Json | None = None
+        self,
+        method: str,
+        path: str,
+        files: dict[str, File] | list[tuple[str, File]],
+        form: Json | None = None,
     ) -> Json:
         """`files` maps each field to a file's name and content."""
-        return self._json(self.send(method, path, files=files, data=_given(form)))
+        named = list(files.items() if isinstance(files, dict) else files)
+        if sum(len(content) for _, (_, content) in named) > MAX_THROUGH_HOST_BYTES:
+            staged = [(field, (None, self._stage(*file))) for field, file in named]
+            if all(reference for _, (_, reference) in staged):
+                return self._json(self.send(method, path, files=staged, data=_given(form)))
+        return self._json(self.send(method, path, files=named, data=_given(form)))
+
+    def _stage(self, name: str, content: bytes) -> str | None:
+        """Put a file straight into the server's storage, if the server wants it that way."""
+        place = self.post("/v1/uploads", {"name": name})
+        if not place["url"]:
+            return None
+        stored = self.client.post(place["url"], data=place["fields"], files={"file": content})
+        if not stored.is_success:
+            raise Unavailable(f"Storage refused {name} ({stored.status_code}). Check its size.")
+        return str(place["reference"])
 
     def follow(self, result: Json, on_progress: Callable[[Json], None] | None = None) -> Json:
         """Poll an unfinished result until it is finished."""
@@ -62,7 +83,9 @@ class Api:
 
     def send(self, method: str, path: str, **content: Any) -> httpx2.Response:
         try:
-            response = self.client.request(method, path, headers=self._headers, **content)
+            response = self.client.request(
+                method, path, headers=self._headers, follow_redirects=True, **content
+            )
         except httpx2.TransportError as error:
             raise Unavailable(
                 f"No answer came from {self.client.base_url} ({type(error).__name__}). Check the "

@@ -4,6 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import Protocol
 
+# Prefixes that any service may use. On AWS they empty themselves within two days.
+TRANSIT, UPLOADS = "transit/", "uploads/"
+# Lambda carries 6 MB each way, after base64 has added a third.
+MAX_THROUGH_HOST_BYTES = 4_000_000
+
 _SEGMENT = r"[A-Za-z0-9_][A-Za-z0-9_.=-]{0,199}"
 _KEY = re.compile(rf"{_SEGMENT}(/{_SEGMENT}){{0,7}}")
 
@@ -46,3 +51,12 @@ class Folder:
 
     def keys(self, prefix: str = "") -> list[str]:
         return [key.removeprefix(self.prefix) for key in self.blobs.keys(self.prefix + prefix)]
+
+
+class DirectTransfers(Protocol):
+    """Links by which a client moves a file that is too large to pass through the host."""
+
+    def upload_form(self, key: str, max_bytes: int) -> tuple[str, dict[str, str]]:
+        """Where to post the file, and the form fields that must come before it."""
+
+    def download_url(self, key: str, headers: dict[str, str]) -> str: ...
