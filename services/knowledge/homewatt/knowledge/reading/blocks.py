@@ -1,0 +1,85 @@
+"""What every reader gives: a document as headings, paragraphs and table rows."""
+
+import datetime
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+SOFT_HYPHEN = "\u00ad"
+BULLET = re.compile(r"\s*(?:[•▪◦‣●■\uf0b7\uf0a7]\s*|[-–*+]\s+|\(?\d{1,2}[.)]\s+(?=\D))")
+ENDS_SENTENCE = re.compile(r"[.!?:][\"”’)*\d]{0,2}$")
+
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\ud800-\uf8ff\ufeff]")
+_BROKEN_WORD = re.compile(rf"\b(\w{{1,40}})(?:{SOFT_HYPHEN}\n?|-\n)(\w+)")
+
+
+@dataclass(frozen=True)
+class Block:
+    kind: Literal["heading", "paragraph", "row"]
+    text: str
+    page: int | None = None
+    level: float = 0
+    """Of a heading: it lies under the last heading of a lower level."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    blocks: list[Block]
+    title: str | None = None
+    date: datetime.date | None = None
+    pages: int | None = None
+    notes: tuple[str, ...] = ()
+
+
+def tidy(text: str) -> str:
+    """On one line, with nothing invisible."""
+    return " ".join(
+        _INVISIBLE.sub("", unicodedata.normalize("NFC", text).translate(_LIGATURES)).split()
+    )
+
+
+def hyphen_mender(document: str) -> Callable[[str], str]:
+    """Rejoins words split at a line's end, going by how the document spells them elsewhere."""
+    whole = _BROKEN_WORD.sub(" ", document).lower()
+    words = set(re.findall(r"\w+", whole))
+    compounds = set(re.findall(r"\b(?=(\w{1,40}-\w+))", whole))
+
+    def mend(broken: re.Match[str]) -> str:
+        left, right = broken[1].lower(), broken[2].lower()
+        if f"{left}-{right}" in compounds or not (left + right).isalpha():
+            hyphenated = True
+        else:
+            hyphenated = left + right not in words and {left, right} <= words and len(left) > 2
+        return broken[1] + "-" * hyphenated + broken[2]
+
+    return lambda text: tidy(_BROKEN_WORD.sub(mend, text))
+
+
+def table_rows(rows: list[list[str]], page: int | None, has_header: bool | None) -> list[Block]:
+    """Each cell is named by its column, so that a row can be read alone. None guesses a header."""
+    rows = [row for row in rows if any(row)]
+    if has_header is None:
+        has_header = len(rows) > 1 and len(rows[0]) > 2 and not re.search(r"\d", "".join(rows[0]))
+    header = rows[0] if has_header and len(rows) > 1 else []
+    if header and all(len(row) == len(header) for row in rows):
+        rows = rows[1:]
+
+    def worded(row: list[str]) -> str:
+        if len(row) != len(header) or row is header:
+            return " | ".join(filter(None, row))
+        cells = zip(header, row, strict=True)
+        return "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell)
+
+    return [Block("row", worded(row), page) for row in rows]
+
+
+def date_in(text: str) -> datetime.date | None:
+    """From metadata such as `2024-03-01T09:00` or `D:20240301090000`."""
+    found = re.search(r"((?:19|20)\d\d)-?(\d\d)-?(\d\d)", text)
+    try:
+        return datetime.date(int(found[1]), int(found[2]), int(found[3])) if found else None
+    except ValueError:
+        return None

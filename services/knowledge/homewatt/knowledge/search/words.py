@@ -1,0 +1,59 @@
+"""Words as the index knows them. Analysed here, so that every Search adapter agrees."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import snowballstemmer
+
+_WORD = re.compile(r"[^\W_]+")
+_COMMON = frozenset(
+    """a about after again all also am an and any anything are aren as at be because been before
+    being but by can cannot could d did didn do does doesn doing don for from get gets getting got
+    had has have having he her here him his how i if in into is isn it its just let ll m many may
+    me might more most much must my need needs no not of ok okay on one or other our ought please
+    re really s say says shall she should so some something such t tell than that the their them
+    then there these they thing things this those to too us ve very want was we were what whats
+    when where whether which while who why will with won would you your""".split()  # noqa: SIM905
+)
+_SHORT_FOR = {
+    "a/c": "air conditioner",
+    "ac": "air conditioner",
+    "aircon": "air conditioner",
+    "ev": "electric vehicle",
+    "evs": "electric vehicles",
+    "fridge": "refrigerator",
+    "hpwh": "heat pump water heater",
+    "hvac": "heating and air conditioning",
+    "pv": "solar panels",
+    "temp": "temperature",
+    "tou": "time-of-use",
+}
+_SHORT_FORM = re.compile(rf"\b({'|'.join(_SHORT_FOR)})\b", re.I)
+_NAME = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z]{2,}|\b(?=[\w-]*\d)(?=[\w-]*[A-Z])[\w-]{3,}")
+
+
+def terms(text: str) -> list[str]:
+    """Stems, in order, without accents and without the words that every text has."""
+    text = text.casefold()
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", text)
+        text = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return [_stem(word[:40]) for word in _WORD.findall(text) if word not in _COMMON]
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    return str(snowballstemmer.stemmer("english").stemWord(word))  # a stemmer is not thread-safe
+
+
+def spelled_out(question: str) -> str:
+    """With each everyday abbreviation followed by what it stands for."""
+    return _SHORT_FORM.sub(lambda found: f"{found[0]} ({_SHORT_FOR[found[0].lower()]})", question)
+
+
+def names_in(question: str) -> set[str]:
+    """The terms of brands, places and model numbers: words that have no paraphrase."""
+    if question.isupper() or question.istitle():
+        return set()
+    return set(terms(" ".join(_NAME.findall(_SHORT_FORM.sub("", question)))))
