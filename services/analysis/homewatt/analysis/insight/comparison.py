@@ -88,15 +88,8 @@ def compare(household: Household, asked: Comparison) -> PeriodComparison:
             f"day averaged {report.kwh('daily mean', daily.value)} against "
             f"{report.kwh('other daily mean', daily.other_value)}."
         )
-    circuits = _circuit_changes(this, other)
-    if movers := [one for one in circuits[:3] if abs(one.difference) >= 0.05]:
-        parts = []
-        for one in movers:
-            size = report.amount(f"{one.name} change a day", one.difference, "kWh", signed=False)
-            parts.append(
-                f"{spoken(one.name)} ({'up' if one.difference > 0 else 'down'} {size} a day)"
-            )
-        report.say(f"The circuits that changed most: {wording.listing(parts)}.")
+    circuits = circuit_changes(this, other)
+    say_movers(report, "The largest changes were", circuits)
     title, labels = f"{this.subject.noun}: {main.name}", [str(other.period), str(this.period)]
     bars = chart("bar", title, main.unit, labels, {main.name: [main.other_value, main.value]})
     return PeriodComparison(
@@ -148,7 +141,7 @@ def _say_change(report: Report, this: Study, other: Study, main: Change) -> None
     )
 
 
-def _circuit_changes(this: Study, other: Study) -> list[Change]:
+def circuit_changes(this: Study, other: Study) -> list[Change]:
     subject = this.subject
     if subject.flow in ("solar", "export") or len(subject.circuits) == 1:
         return []
@@ -159,3 +152,14 @@ def _circuit_changes(this: Study, other: Study) -> list[Change]:
         if now is not None and then is not None:
             changes.append(change(name, "kWh a day", now, then))
     return sorted(changes, key=lambda one: -abs(one.difference))
+
+
+def say_movers(report: Report, opening: str, circuits: list[Change]) -> None:
+    parts = []
+    for one in circuits[:3]:
+        if abs(one.difference) >= 0.05:
+            size = report.amount(f"{one.name} change a day", one.difference, "kWh", signed=False)
+            direction = "up" if one.difference > 0 else "down"
+            parts.append(f"{spoken(one.name)} ({direction} {size} a day)")
+    if parts:
+        report.say(f"{opening} {wording.listing(parts)}.")

@@ -1,7 +1,7 @@
 """Wording a result so that every figure in its summary is also one of its facts."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal
 
@@ -90,7 +90,7 @@ def chart(
     title: str,
     unit: str,
     x: Sequence[str],
-    series: dict[str, Iterable[float | None]],
+    series: Mapping[str, Iterable[float | None]],
 ) -> Chart:
     lines = [ChartSeries(name=name, values=list(map(tidy, row))) for name, row in series.items()]
     return Chart(kind=kind, title=title[0].upper() + title[1:], unit=unit, x=list(x), series=lines)

@@ -119,6 +119,9 @@ class Study:
     def about(self, subject: Subject) -> "Study":
         return replace(self, subject=subject)
 
+    def only(self, slots: Bools) -> "Study":
+        return replace(self, chosen=self.chosen & slots)
+
     def whole_home(self) -> "Study":
         """Consumption, unless import alone was measured for much more of this period."""
         choices = [self.about(subject) for subject in whole_home_choices(self.readings)]
@@ -201,11 +204,13 @@ class Study:
         return report
 
 
-def study(household: Household, asked: Dates, period: Period | None = None) -> Study:
+def study(
+    household: Household, asked: Dates, period: Period | None = None, subject: Subject | None = None
+) -> Study:
     """Refused with NO_DATA, naming the latest like period that has some, if none is chosen."""
     span = household.span()
     names = asked.circuits if isinstance(asked, Circuits) else []
-    named = named_subject(household.readings, names)
+    named = subject or named_subject(household.readings, names)
     choices = [named] if named else whole_home_choices(household.readings)
     span = household.span(tuple(series for choice in choices for series in choice.series))
     period = period or household.period(asked, span)

@@ -1,0 +1,153 @@
+"""When the panels produce, and how well the home's use lines up with them."""
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from homewatt.analysis.insight.appliances import active_slots, each_circuit
+from homewatt.analysis.insight.buckets import buckets, natural_bucket
+from homewatt.analysis.insight.inputs import Circuits, Dates
+from homewatt.analysis.insight.query import bucket_chart, say_total
+from homewatt.analysis.insight.report import HOURS, Report, chart, clock, tidy
+from homewatt.analysis.insight.study import Household, Insight, Study, study
+from homewatt.analysis.insight.subjects import flow_subject, named_subject, spoken
+from homewatt.analysis.insight.timeline import Load, ratio
+from homewatt.analysis.series import Floats
+from homewatt.shared import wording
+from homewatt.shared.errors import Invalid
+
+_SHINING_KW = 0.01
+
+
+class Alignment(BaseModel):
+    name: str
+    in_sun_percent: float | None = Field(description="Of its running time, with solar producing.")
+    solar_percent: float | None = Field(description="Of its energy; all loads share solar alike.")
+
+
+class Solar(Insight):
+    solar_kwh: float | None = None
+    export_kwh: float | None = None
+    self_consumption_percent: float | None = Field(None, description="Of solar, not exported.")
+    self_sufficiency_percent: float | None = Field(None, description="Of use, met by solar.")
+    hourly_kw: list[float | None] = Field([], description="Mean output by hour of the day.")
+    hourly_deviation_kw: list[float | None] = []
+    appliances: list[Alignment] = []
+
+
+def solar(household: Household, asked: Circuits) -> Solar:
+    readings = household.readings
+    panels = flow_subject(readings, "solar")
+    if not (subject := panels or flow_subject(readings, "export")):
+        household.span()
+        raise Invalid(
+            "This home has no solar or export readings. Import your inverter's file, or ask what "
+            "adding solar would save.",
+            code="NOT_METERED",
+        )
+    dates = Dates(first=asked.first, last=asked.last, period=asked.period)
+    found = study(household, dates, subject=subject)
+    report, result = found.report(), Solar(coverage=found.coverage)
+    named = named_subject(readings, [name for name in asked.circuits if name != "solar"])
+    is_timed = bool(found.load.timed.any())
+    if panels and is_timed:
+        scope = found.about(named) if named else found.whole_home()
+        result.appliances = _alignments(found.timed(), scope)
+    if named and named.circuits:
+        _say_alignment(report, result.appliances, found)
+    say_total(report, found)
+
+    if panels:
+        result.solar_kwh = tidy(found.load.total_kwh)
+        _say_self_use(report, found, result)
+    else:
+        result.export_kwh = tidy(found.load.total_kwh)
+        report.say("The meter sees only the surplus: import your inverter's file to see output.")
+    if np.isfinite(found.daily_kwh).sum() > 1 and found.load.typical_step_s <= 26 * 3600:
+        days = buckets(found, "day")
+        best, worst = days.extreme(highest=True), days.extreme(highest=False)
+        report.say(
+            f"The best day was {days.name(best)} ({report.kwh('best day', days.kwh[best])}) and "
+            f"the worst {days.name(worst)} ({report.kwh('worst day', days.kwh[worst])})."
+        )
+    picture = bucket_chart(found, buckets(found, natural_bucket(found)))
+    if is_timed and found.load.total_kwh > 0:
+        lines = {subject.noun: _say_shape(report, found.timed(), result)}
+        if (whole := found.whole_home()).subject != subject and whole.load.timed.any():
+            lines[whole.subject.noun] = whole.timed().hourly_kw
+        picture = chart("line", f"An average day, {found.period}", "kW", HOURS, lines)
+    return result.model_copy(update=report.fields(picture))
+
+
+def _say_shape(report: Report, found: Study, result: Solar) -> Floats:
+    hourly_kw, load, by_hour = found.hourly_kw, found.load, found.timeline.by_hour
+    squares = ratio(by_hour(np.nan_to_num(ratio(load.kwh**2, load.hours))), by_hour(load.hours))
+    result.hourly_kw = list(map(tidy, hourly_kw))
+    result.hourly_deviation_kw = list(map(tidy, np.sqrt(np.maximum(squares - hourly_kw**2, 0))))
+    best = int(np.nanargmax(hourly_kw))
+    strong = np.flatnonzero(hourly_kw >= hourly_kw[best] / 2)
+    report.say(
+        f"{found.subject.noun} is strong from {clock(strong[0])} to {clock(strong[-1] + 1)}, and "
+        f"highest in the hour from {clock(best)}, at {report.kw('best hour', hourly_kw[best])}."
+    )
+    return hourly_kw
+
+
+def _say_self_use(report: Report, found: Study, result: Solar) -> None:
+    readings, made = found.readings, found.load
+    used = found.grid(readings.consumption) if readings.consumption else None
+    sent = found.grid(readings.exported) if readings.exported else None
+    if sent is not None and (both := made.measured & sent.measured).any():
+        kept_kwh = np.where(both, made.kwh - sent.kwh, 0)
+    elif used is not None and not readings.has_battery and (both := made.timed & used.timed).any():
+        kept_kwh = np.where(both, np.clip(made.kwh, 0, np.maximum(used.kwh, 0)), 0)
+        report.note("Export was not measured: it is taken as solar less use, reading by reading.")
+    else:
+        report.note("How much of it the home used is unknown without export readings.")
+        return
+    made_kwh = made.only(both).total_kwh
+    if made_kwh <= 0 or kept_kwh.sum() < 0:
+        return
+    result.export_kwh = tidy(made_kwh - kept_kwh.sum())
+    result.self_consumption_percent = tidy(share := 100 * kept_kwh.sum() / made_kwh)
+    sentence = f"You used {report.percent('self-consumption', share)} of it at home"
+    if used is not None and (used_kwh := used.only(both).total_kwh) > 0:
+        share = min(100, 100 * kept_kwh[used.measured].sum() / used_kwh)
+        result.self_sufficiency_percent = tidy(share)
+        sentence += f", which met {report.percent('self-sufficiency', share)} of your use,"
+    report.say(f"{sentence} and exported {report.kwh('export', made_kwh - kept_kwh.sum())}.")
+
+
+def _alignments(panels: Study, scope: Study) -> list[Alignment]:
+    made, consumption = panels.load, panels.readings.consumption
+    shining = ratio(made.kwh, made.hours) > _SHINING_KW
+    used: Load | None = panels.grid(consumption) if consumption else None
+    covered = np.nan_to_num(np.clip(ratio(made.kwh, used.kwh), 0, 1)) if used else None
+    alignments = []
+    for circuit in each_circuit(scope):
+        running = active_slots(circuit)[0] & made.measured & circuit.load.timed
+        if not running.any():
+            continue
+        kwh = circuit.load.only(made.measured & used.measured if used else made.measured).kwh
+        is_known = covered is not None and kwh.sum() > 0
+        alignments.append(
+            Alignment(
+                name=circuit.subject.circuits[0],
+                in_sun_percent=tidy(100 * (running & shining).sum() / running.sum()),
+                solar_percent=tidy(100 * (kwh * covered).sum() / kwh.sum()) if is_known else None,
+            )
+        )
+    return alignments
+
+
+def _say_alignment(report: Report, alignments: list[Alignment], found: Study) -> None:
+    if not alignments:
+        report.say("The readings do not show that circuit running beside solar output.")
+    for one in alignments:
+        clauses = []
+        if one.in_sun_percent is not None:
+            share = report.percent(f"{one.name} time in sun", one.in_sun_percent)
+            clauses.append(f"the panels were producing for {share} of its running time")
+        if one.solar_percent is not None:
+            share = report.percent(f"{one.name} energy from solar", one.solar_percent)
+            clauses.append(f"solar met {share} of its energy")
+        report.say(f"For the {spoken(one.name)} {found.during}, {wording.listing(clauses)}.")
