@@ -59,6 +59,9 @@ class Forecast(BaseModel):
     step_minutes: int
     base_load_kw: list[float] = Field(description="Consumption less the excluded circuits.")
     solar_kw: list[float]
+    usual_kw: dict[str, list[float]] = Field(
+        {}, description="For each excluded kind that is metered, what it draws on such a day."
+    )
     notes: list[str] = Field([], description="Such as that the newest readings are months old.")
     fingerprint: str = Field(description="Of these figures, coarse enough to outlast one reading.")
 

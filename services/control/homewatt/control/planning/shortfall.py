@@ -62,7 +62,7 @@ def explain(problem: Problem, name_step: StepNamer, deadline: float) -> Solution
     if problem.loads and works(loads=[]):
         names = listing([load.name for load in problem.loads])
         reasons.append(
-            f"The import limit of {problem.import_limit_kw:g} kW leaves too little room for {names}."
+            f"The import limit of {problem.import_limit_kw:g} kW leaves too little for {names}."
         )
         for load in sorted(problem.loads, key=lambda load: -load.energy_kwh):
             if found := _give_way(problem, load, works, name_step):
