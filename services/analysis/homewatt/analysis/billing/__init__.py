@@ -1,0 +1,1 @@
+"""Bills and prices, worked out from readings and a tariff."""

@@ -1,0 +1,148 @@
+"""The lines of a bill, from quantities and prices."""
+
+from dataclasses import dataclass
+from math import copysign, floor
+from typing import Literal
+
+from homewatt.analysis.billing.metering import Metered
+from homewatt.analysis.billing.timeline import Stretch
+from homewatt.analysis.tariffs.model import Fixed, Priced, Rates
+
+Kind = Literal["fixed", "energy", "rider", "demand", "export", "minimum", "tax", "true_up"]
+NEGLIGIBLE_KWH = 1e-9
+
+
+@dataclass(slots=True)
+class Line:
+    """`amount` is `quantity` times `price`, rounded once; a credit's price is negative."""
+
+    kind: Kind
+    name: str
+    quantity: float
+    unit: str
+    price: float
+    amount: float
+
+
+class Lines(list[Line]):
+    def __init__(self, minor_digits: int) -> None:
+        super().__init__()
+        self._minor_units = 10**minor_digits
+
+    def add(self, kind: Kind, name: str, quantity: float, unit: str, price: float) -> None:
+        self.append(Line(kind, name, quantity, unit, price, self.rounded(quantity * price)))
+
+    def rounded(self, amount: float) -> float:
+        """Halves go away from zero; the margin undoes binary error in sums such as 10.965."""
+        units = floor(abs(amount) * self._minor_units + 0.5000001)
+        return copysign(units, amount) / self._minor_units if units else 0.0
+
+    def total(self, *kinds: Kind) -> float:
+        return self.rounded(sum([line.amount for line in self if not kinds or line.kind in kinds]))
+
+
+def tier_quantities(priced: Priced, total: float, scale: float) -> list[float]:
+    """How much of the total falls in each tier, with the bounds multiplied by `scale`."""
+    quantities, below = [], 0.0
+    for tier in priced.tiers:
+        reached = total if tier.up_to is None else min(total, tier.up_to * scale)
+        quantities.append(reached - below)
+        below = reached
+    return quantities or [total]
+
+
+def allowance_scale(priced: Priced, stretch: Stretch) -> float:
+    return stretch.days if priced.tiers_per == "day" else stretch.share
+
+
+def itemise(
+    lines: Lines,
+    rates: Rates,
+    stretch: Stretch,
+    metered: Metered,
+    billed_kwh: list[float],
+    demand_shares: list[float],
+) -> None:
+    """Add all but the true-up. `billed_kwh` is by period, after any net metering."""
+    for fixed in rates.fixed:
+        lines.add("fixed", fixed.name, *_duration(fixed, stretch), fixed.amount)
+    _energy(lines, rates, stretch, metered, billed_kwh)
+    for charge, peak_kw, share in zip(rates.demand, metered.peak_kw, demand_shares, strict=True):
+        if peak_kw and share:
+            _tiered(lines, "demand", charge, peak_kw, "kW", scale=1, price_share=share)
+    if rates.metering in ("net_billing", "buy_all_sell_all"):
+        _export(lines, rates, metered)
+    if rates.minimum:
+        shortfall = lines.rounded(rates.minimum.amount * _duration(rates.minimum, stretch)[0])
+        shortfall -= lines.total()
+        if lines.rounded(shortfall) > 0:
+            lines.add("minimum", "Up to the minimum charge", 1, "bill", shortfall)
+    if rates.taxes:
+        bases = {"bill": lines.total(), "energy": lines.total("energy", "rider")}
+        for tax in rates.taxes:
+            lines.add("tax", tax.name, max(bases[tax.of], 0), "subtotal", tax.percent / 100)
+
+
+def _energy(
+    lines: Lines, rates: Rates, stretch: Stretch, metered: Metered, billed_kwh: list[float]
+) -> None:
+    total_kwh = sum(billed_kwh)
+    if metered.series_cost and (bought_kwh := sum(metered.bought_kwh)) > NEGLIGIBLE_KWH:
+        price = sum(metered.series_cost) / bought_kwh
+        lines.add("energy", "Energy at interval prices", bought_kwh, "kWh", price)
+    if rates.metering == "net_metering":
+        _series_credit(lines, metered)
+    for period, kwh in zip(rates.energy, billed_kwh, strict=True):
+        if kwh > NEGLIGIBLE_KWH and not (rates.series and period.price == 0):
+            scale = allowance_scale(period, stretch)
+            _tiered(lines, "energy", period, total_kwh, "kWh", scale, portion=kwh / total_kwh)
+    if total_kwh > NEGLIGIBLE_KWH:
+        for rider in rates.riders:
+            _tiered(lines, "rider", rider, total_kwh, "kWh", allowance_scale(rider, stretch))
+
+
+def _export(lines: Lines, rates: Rates, metered: Metered) -> None:
+    if metered.series_credit:
+        _series_credit(lines, metered)
+        return
+    by_price: dict[float, float] = {}
+    for period, kwh in zip(rates.energy, metered.sold_kwh, strict=True):
+        if kwh > NEGLIGIBLE_KWH:
+            price = rates.export_price_of(period)
+            by_price[price] = by_price.get(price, 0) + kwh
+    name = "Export credit" if rates.metering == "net_billing" else "Solar credit"
+    for price, kwh in by_price.items():
+        lines.add("export", name, kwh, "kWh", 0 - price)
+
+
+def _series_credit(lines: Lines, metered: Metered) -> None:
+    if metered.series_credit and (sold_kwh := sum(metered.sold_kwh)) > NEGLIGIBLE_KWH:
+        price = sum(metered.series_credit) / sold_kwh
+        lines.add("export", "Export credit at interval prices", sold_kwh, "kWh", -price)
+
+
+def _tiered(
+    lines: Lines,
+    kind: Kind,
+    priced: Priced,
+    total: float,
+    unit: str,
+    scale: float,
+    portion: float = 1.0,
+    price_share: float = 1.0,
+) -> None:
+    """Lines for a portion of the total, taken in proportion from each tier that it fills."""
+    if priced.price is not None:
+        lines.add(kind, priced.name, total * portion, unit, priced.price * price_share)
+        return
+    quantities = tier_quantities(priced, total, scale)
+    for number, (tier, quantity) in enumerate(zip(priced.tiers, quantities, strict=True), 1):
+        if quantity > NEGLIGIBLE_KWH:
+            name = f"{priced.name}, tier {number}"
+            lines.add(kind, name, quantity * portion, unit, tier.price * price_share)
+
+
+def _duration(fixed: Fixed, stretch: Stretch) -> tuple[float, str]:
+    if fixed.per == "day":
+        return stretch.days, "day"
+    return stretch.share / (12 if fixed.per == "year" else 1), fixed.per

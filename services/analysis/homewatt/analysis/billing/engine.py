@@ -1,0 +1,236 @@
+"""Itemised bills. The rules are set out in docs/tariffs.md."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from itertools import groupby
+from zoneinfo import ZoneInfo
+
+from homewatt.analysis.billing import net_metering
+from homewatt.analysis.billing.charges import NEGLIGIBLE_KWH, Line, Lines, itemise
+from homewatt.analysis.billing.cycles import Cycle, cycles_between
+from homewatt.analysis.billing.flows import Flows, flows_of
+from homewatt.analysis.billing.metering import Meter, Metered
+from homewatt.analysis.billing.timeline import Stretch, Timeline
+from homewatt.analysis.billing.wall_clock import day_end_s, local_day, midnight_s
+from homewatt.analysis.series import Readings
+from homewatt.analysis.tariffs.model import Rates, Tariff
+from homewatt.shared import wording
+
+SPREAD_EVENLY = (
+    "The price changes within a reading, so each reading's kWh were spread evenly over its time. "
+    "Finer readings would make the bill exact."
+)
+DEMAND_TOO_LOW = (
+    "The readings are too coarse to show peak demand, so the demand charge is likely too low."
+)
+EXPORTS_UNPAID = (
+    "Exported energy earns nothing on this tariff. If you are paid for it, set `metering` and "
+    "`export_price`."
+)
+SOLAR_UNKNOWN = (
+    "This tariff buys all solar production, but the readings show only import and export, so "
+    "only those were priced. Import the solar readings too."
+)
+
+
+@dataclass(slots=True)
+class Bill:
+    """`first` to `last` are the days billed: the cycle, less days outside the data or tariff."""
+
+    cycle: Cycle
+    first: date
+    last: date
+    total: float
+    lines: list[Line]
+    import_kwh: float
+    export_kwh: float
+    banked_kwh: float
+    coverage: float  # the share of the whole cycle that has readings, 0 to 1
+    notes: list[str]
+
+    @property
+    def days(self) -> int:
+        return (self.last - self.first).days + 1
+
+    @property
+    def partial(self) -> bool:
+        return self.coverage < 1
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """A stretch that has readings, with all about it that the kWh cannot change."""
+
+    meter: Meter
+    index: int
+    stretch: Stretch
+    rates: Rates
+    demand_shares: list[float]
+    inherits: tuple[int, ...] | None  # the period that takes each of the last slot's surpluses
+
+
+@dataclass(slots=True)
+class Settled:
+    slot: Slot
+    metered: Metered
+    billed_kwh: list[float]
+    banked_kwh: list[float]
+    pays_out: bool
+
+
+class Biller:
+    """A tariff on the intervals of some flows. Build it once to bill many changes to them.
+
+    `cycles`, which must follow on from each other, replaces those of the billing day.
+    """
+
+    def __init__(
+        self,
+        tariff: Tariff,
+        flows: Flows,
+        zone: ZoneInfo,
+        billing_day: int = 1,
+        currency: str = "USD",
+        cycles: list[Cycle] | None = None,
+    ) -> None:
+        self.flows, self.zone = flows, zone
+        self._minor_digits = wording.minor_digits(currency)
+        self.meters: list[Meter] = []
+        if len(flows.start_s):
+            first = local_day(int(flows.start_s[0]), zone)
+            last = local_day(int(flows.end_s[-1]) - 1, zone)
+            cycles = cycles or cycles_between(first, last, billing_day)
+            self.meters = [
+                Meter(Timeline(rates, stretches, zone), flows.start_s, flows.end_s)
+                for rates, stretches in _stretches(tariff, cycles, first, last)
+            ]
+        self._slots = list(_slots(self.meters))
+        self._cycle_s = {
+            cycle: day_end_s(cycle.last, zone) - midnight_s(cycle.first, zone)
+            for cycle in {slot.stretch.cycle for slot in self._slots}
+        }
+
+    def bills(self, flows: Flows | None = None) -> list[Bill]:
+        """Oldest first, for each cycle that has readings. Other `flows` keep the intervals."""
+        flows = flows or self.flows
+        by_cycle = groupby(self.settle(flows), lambda settled: settled.slot.stretch.cycle)
+        return [self._bill(cycle, list(parts), flows) for cycle, parts in by_cycle]
+
+    def total(self, flows: Flows | None = None) -> float:
+        return round(sum(bill.total for bill in self.bills(flows)), self._minor_digits)
+
+    def settle(self, flows: Flows) -> list[Settled]:
+        """The kWh to pay for in each slot and period, once net metering has been applied."""
+        readings = {meter: meter.read(flows) for meter in self.meters}
+        settled: list[Settled] = []
+        for slot, following in zip(self._slots, [*self._slots[1:], None], strict=False):
+            metered = readings[slot.meter][slot.index]
+            billed, banked, pays_out = metered.bought_kwh, [0.0] * len(slot.rates.energy), False
+            if slot.rates.metering == "net_metering":
+                if slot.inherits:
+                    for period, kwh in zip(slot.inherits, settled[-1].banked_kwh, strict=True):
+                        banked[period] += kwh
+                billed, banked = net_metering.net(metered, banked)
+                pays_out = net_metering.is_true_up(slot.rates, slot.stretch) or bool(
+                    following and not following.inherits
+                )
+            settled.append(Settled(slot, metered, billed, banked, pays_out))
+        return settled
+
+    def _bill(self, cycle: Cycle, parts: list[Settled], flows: Flows) -> Bill:
+        lines = Lines(self._minor_digits)
+        notes: list[str] = []
+        import_kwh = export_kwh = covered_s = 0.0
+        for part in parts:
+            slot, metered = part.slot, part.metered
+            own = Lines(self._minor_digits)
+            itemise(own, slot.rates, slot.stretch, metered, part.billed_kwh, slot.demand_shares)
+            if part.pays_out and (surplus_kwh := sum(part.banked_kwh)) > NEGLIGIBLE_KWH:
+                price = 0 - slot.rates.true_up_price
+                own.add("true_up", "Surplus at true-up", surplus_kwh, "kWh", price)
+            if len(parts) > 1:
+                for line in own:
+                    line.name += f" (from {wording.day(slot.stretch.first)})"
+            lines += own
+            import_kwh += sum(metered.bought_kwh)
+            export_kwh += sum(metered.sold_kwh)
+            covered_s += slot.meter.covered_s[slot.index]
+            notes += [note for note in _notes(part, flows) if note not in notes]
+        return Bill(
+            cycle=cycle,
+            first=parts[0].slot.stretch.first,
+            last=parts[-1].slot.stretch.last,
+            total=lines.total(),
+            lines=list(lines),
+            import_kwh=import_kwh,
+            export_kwh=export_kwh,
+            banked_kwh=0.0 if parts[-1].pays_out else sum(parts[-1].banked_kwh),
+            coverage=round(covered_s) / self._cycle_s[cycle],
+            notes=notes,
+        )
+
+
+def bill_readings(
+    readings: Readings, tariff: Tariff, zone: ZoneInfo, billing_day: int = 1, currency: str = "USD"
+) -> list[Bill]:
+    return Biller(tariff, flows_of(readings), zone, billing_day, currency).bills()
+
+
+def _stretches(
+    tariff: Tariff, cycles: list[Cycle], first: date, last: date
+) -> Iterator[tuple[Rates, list[Stretch]]]:
+    starts = [rates.effective_from or first for rates in tariff.versions]
+    ends = [*(start - timedelta(1) for start in starts[1:]), last]
+    for rates, start, end in zip(tariff.versions, starts, ends, strict=True):
+        start, end = max(start, first), min(end, last)
+        stretches = [Stretch(c, max(c.first, start), min(c.last, end)) for c in cycles]
+        if stretches := [stretch for stretch in stretches if stretch.first <= stretch.last]:
+            yield rates, stretches
+
+
+def _slots(meters: list[Meter]) -> Iterator[Slot]:
+    with_readings = {
+        stretch.cycle
+        for meter in meters
+        for stretch, covered_s in zip(meter.timeline.stretches, meter.covered_s, strict=True)
+        if covered_s
+    }
+    banking: net_metering.Pattern | None = None
+    for meter in meters:
+        timeline, rates = meter.timeline, meter.timeline.rates
+        in_season = [table.any(axis=(1, 2)).tolist() for table in timeline.schedule.demand]
+        for index, stretch in enumerate(timeline.stretches):
+            pattern = None
+            if rates.metering == "net_metering":
+                pattern = net_metering.pattern_of(timeline, stretch)
+            if stretch.cycle in with_readings:
+                seasons = timeline.seasons(stretch).tolist() if in_season else []
+                days = [sum(map(charged.__getitem__, seasons)) for charged in in_season]
+                inherits = (
+                    net_metering.successors(banking, pattern) if banking and pattern else None
+                )
+                shares = [count / stretch.cycle.days for count in days]
+                yield Slot(meter, index, stretch, rates, shares, inherits)
+                banking = pattern
+            if net_metering.is_true_up(rates, stretch):
+                banking = None
+
+
+def _notes(part: Settled, flows: Flows) -> Iterator[str]:
+    slot, metered, rates = part.slot, part.metered, part.slot.rates
+    if slot.meter.hides_price_changes[slot.index]:
+        yield SPREAD_EVENLY
+    if slot.meter.hides_demand[slot.index]:
+        yield DEMAND_TOO_LOW
+    if metered.estimated_kwh > NEGLIGIBLE_KWH:
+        yield (
+            f"No price is published for {wording.kwh(metered.estimated_kwh)}; they were priced "
+            "at the mean for that time of day in the nearest week."
+        )
+    if rates.metering != "net_metering" and sum(metered.sold_kwh) > NEGLIGIBLE_KWH:
+        priced = metered.series_credit or any(map(rates.export_price_of, rates.energy))
+        if rates.metering == "none" or not priced:
+            yield EXPORTS_UNPAID
+        elif rates.metering == "buy_all_sell_all" and flows.solar_kwh is None:
+            yield SOLAR_UNKNOWN

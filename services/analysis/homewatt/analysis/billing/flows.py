@@ -1,0 +1,154 @@
+"""The flows that a bill is worked out from, all on the same intervals."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from homewatt.analysis.series import Floats, Readings, Seconds, Series
+from homewatt.shared import wording
+from homewatt.shared.errors import Conflict
+
+
+@dataclass(frozen=True, eq=False)
+class Flows:
+    """kWh through the meter, and from the panels where that is known. Gaps are absent."""
+
+    start_s: Seconds
+    end_s: Seconds
+    import_kwh: Floats
+    export_kwh: Floats
+    solar_kwh: Floats | None = None
+    notes: tuple[str, ...] = ()
+
+    def changed(self, load_kwh: Floats | float = 0.0, solar_kwh: Floats | None = None) -> "Flows":
+        """With more load (less, where negative) or more solar in each interval.
+
+        More load first eats into exports, and less load first lowers imports.
+        """
+        extra = load_kwh if solar_kwh is None else load_kwh - solar_kwh
+        more, less = np.maximum(extra, 0), np.maximum(-extra, 0)
+        absorbed, avoided = np.minimum(more, self.export_kwh), np.minimum(less, self.import_kwh)
+        solar = self.solar_kwh
+        if solar_kwh is not None and (solar is not None or not self.export_kwh.any()):
+            solar = solar_kwh if solar is None else solar + solar_kwh
+        return replace(
+            self,
+            import_kwh=self.import_kwh + (more - absorbed) - avoided,
+            export_kwh=self.export_kwh + (less - avoided) - absorbed,
+            solar_kwh=solar,
+        )
+
+    def between(self, start_s: int, end_s: int) -> "Flows":
+        """The intervals that start in a half-open span."""
+        kept = slice(*np.searchsorted(self.start_s, [start_s, end_s]))
+        solar = None if self.solar_kwh is None else self.solar_kwh[kept]
+        columns = (self.start_s, self.end_s, self.import_kwh, self.export_kwh)
+        return Flows(*(column[kept] for column in columns), solar, self.notes)  # type: ignore[call-arg, arg-type]
+
+    def on_intervals(self, series: Series) -> Floats:
+        """Another series' kWh in each of these intervals; zero where it has no reading."""
+        return regrid(series, self.start_s, self.end_s)
+
+
+class Cuts:
+    """Sums of sorted intervals' energy up to given instants, each interval's spread evenly."""
+
+    def __init__(self, start_s: Seconds, end_s: Seconds, instants_s: Seconds) -> None:
+        self.index = np.maximum(np.searchsorted(start_s, instants_s, "right") - 1, 0)
+        start = start_s[self.index]
+        self.share = ((instants_s - start) / (end_s[self.index] - start)).clip(0, 1)
+        self._whole = self.index + (self.share == 1)
+        self._splits = bool(((self.share > 0) & (self.share < 1)).any())
+
+    def between(self, values: Floats) -> Floats:
+        """The sum from each instant to the next."""
+        # `reduceat` is several times faster than a running total, and keeps zeros exact.
+        inside = int(np.searchsorted(self._whole, len(values)))
+        sums = np.zeros(len(self._whole))
+        if inside:
+            sums[:inside] = np.add.reduceat(values, self._whole[:inside])
+        sums = np.where(self._whole[1:] > self._whole[:-1], sums[:-1], 0.0)
+        if self._splits:
+            sums += np.diff(values[self.index] * (self.share % 1))
+        return sums
+
+
+def regrid(series: Series, start_s: Seconds, end_s: Seconds) -> Floats:
+    if _same_intervals(series, start_s, end_s):
+        return series.kwh
+    edges = np.column_stack([start_s, end_s]).ravel()
+    return Cuts(series.start_s, series.end_s, edges).between(series.kwh)[::2]
+
+
+def flows_of(readings: Readings) -> Flows:
+    """Import and export as metered; where import is not, consumption less any solar.
+
+    Refused with NO_DATA if the readings hold nothing that can be billed.
+    """
+    imported, exported, solar, consumption = (
+        series if series is not None and len(series.kwh) else None
+        for series in (readings.imported, readings.exported, readings.solar, readings.consumption)
+    )
+    billable = [series for series in (imported, consumption) if series]
+    if not billable:
+        raise Conflict(
+            "There are no readings of whole-home use to bill. Import a meter file with "
+            "`homewatt import FILE`.",
+            code="NO_DATA",
+        )
+    start_s, end_s = _common_intervals([*billable, *([exported] if exported else [])])
+    solar_kwh = regrid(solar, start_s, end_s) if solar else None
+    import_kwh, export_kwh = (
+        regrid(series, start_s, end_s) if series else np.zeros(len(start_s))
+        for series in (imported, exported)
+    )
+    notes = []
+    metered = _covers(imported, start_s, end_s)
+    if consumption and not metered.all():
+        net_kwh = regrid(consumption, start_s, end_s) - (0.0 if solar_kwh is None else solar_kwh)
+        import_kwh = np.where(metered, import_kwh, np.maximum(net_kwh, 0))
+        export_metered = metered | _covers(exported, start_s, end_s)
+        export_kwh = np.where(export_metered, export_kwh, np.maximum(-net_kwh, 0))
+        if solar:
+            notes += _missing("Solar", ~metered & ~_covers(solar, start_s, end_s), start_s, end_s)
+    if exported:
+        notes += _missing("Export", metered & ~_covers(exported, start_s, end_s), start_s, end_s)
+        unknown = ~metered & ~_covers(consumption, start_s, end_s)
+        notes += _missing("Import", unknown, start_s, end_s)
+    return Flows(start_s, end_s, import_kwh, export_kwh, solar_kwh, tuple(notes))
+
+
+def _same_intervals(series: Series, start_s: Seconds, end_s: Seconds) -> bool:
+    return (series.start_s is start_s and series.end_s is end_s) or (
+        np.array_equal(series.start_s, start_s) and np.array_equal(series.end_s, end_s)
+    )
+
+
+def _common_intervals(all_series: list[Series]) -> tuple[Seconds, Seconds]:
+    """The first series' intervals, and the others' wherever those before have none."""
+    start_s, end_s = all_series[0].start_s, all_series[0].end_s
+    for series in all_series[1:]:
+        if _same_intervals(series, start_s, end_s):
+            continue
+        edges = np.unique(np.concatenate([start_s, end_s, series.start_s, series.end_s]))
+        starts, ends = edges[:-1], edges[1:]
+        known = _covers(Series(start_s, end_s, np.empty(0)), starts, ends)
+        new = _covers(series, starts, ends) & ~known
+        start_s = np.sort(np.concatenate([start_s, starts[new]]))
+        end_s = np.sort(np.concatenate([end_s, ends[new]]))
+    return start_s, end_s
+
+
+def _covers(series: Series | None, start_s: Seconds, end_s: Seconds) -> "np.ndarray":
+    """Whether the series has a reading at the start of each interval."""
+    if series is None or _same_intervals(series, start_s, end_s):
+        return np.full(len(start_s), series is not None)
+    index = np.searchsorted(series.start_s, start_s, "right") - 1
+    return np.asarray((index >= 0) & (series.end_s[index] > start_s))
+
+
+def _missing(channel: str, absent: "np.ndarray", start_s: Seconds, end_s: Seconds) -> list[str]:
+    if not absent.any():
+        return []
+    hours = wording.number((end_s - start_s)[absent].sum() / 3600)
+    return [f"{channel} readings are missing for {hours} hours; none is counted in those."]

@@ -1,0 +1,44 @@
+"""The bank of surplus kWh that net metering carries from one cycle to the next."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from homewatt.analysis.billing.metering import Metered
+from homewatt.analysis.billing.timeline import Stretch, Timeline
+from homewatt.analysis.tariffs.model import Rates
+from homewatt.analysis.tariffs.schedule import Schedule
+
+Pattern = tuple[Schedule, tuple[int, ...], int]
+
+
+def pattern_of(timeline: Timeline, stretch: Stretch) -> Pattern:
+    seasons = tuple(sorted(set(timeline.seasons(stretch).tolist())))
+    return timeline.schedule, seasons, len(timeline.rates.energy)
+
+
+@lru_cache(maxsize=1024)
+def successors(old: Pattern, new: Pattern) -> tuple[int, ...]:
+    """For each old period, the new one that covers most of the same hours of the week."""
+    if old == new:
+        return tuple(range(old[2]))
+    shared_minutes = old[0].week(*old[1:]).astype(float) @ new[0].week(*new[1:]).T
+    if old[0] is new[0]:
+        shared_minutes += 0.5 * np.eye(old[2])  # in a tie, credit stays where it is
+    return tuple(shared_minutes.argmax(axis=1).tolist())
+
+
+def net(metered: Metered, banked_kwh: list[float]) -> tuple[list[float], list[float]]:
+    """The kWh left to bill, and those left in the bank, by period. Periods never offset."""
+    balances = [
+        bought - sold - banked
+        for bought, sold, banked in zip(
+            metered.bought_kwh, metered.sold_kwh, banked_kwh, strict=True
+        )
+    ]
+    return [max(kwh, 0.0) for kwh in balances], [max(-kwh, 0.0) for kwh in balances]
+
+
+def is_true_up(rates: Rates, stretch: Stretch) -> bool:
+    """Whether this ends the last cycle to close in the true-up month."""
+    return stretch.last == stretch.cycle.last and stretch.last.month == rates.true_up_month

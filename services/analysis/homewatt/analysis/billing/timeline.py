@@ -1,0 +1,126 @@
+"""One version of a tariff laid along real time, as runs in which no price changes.
+
+A year has a thousand or two of runs, whatever the readings' interval, so the calendar is worked
+out for those and the readings are only ever summed.
+"""
+
+from calendar import isleap
+from dataclasses import dataclass
+from datetime import date
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from homewatt.analysis.billing.cycles import Cycle
+from homewatt.analysis.billing.price_series import Quotes, quote, series_edges
+from homewatt.analysis.billing.wall_clock import (
+    DAY_S,
+    EPOCH,
+    day_end_s,
+    midnight_s,
+    offset_stretches,
+    wall_seconds,
+    weekday_of,
+)
+from homewatt.analysis.series import Floats, Seconds
+from homewatt.analysis.tariffs.holiday_rules import holiday_dates
+from homewatt.analysis.tariffs.model import Rates
+from homewatt.analysis.tariffs.schedule import Indices, Mask
+from homewatt.analysis.tariffs.windows import HOLIDAY, YEAR_DAYS
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The days of one cycle that one version of the tariff bills."""
+
+    cycle: Cycle
+    first: date
+    last: date
+
+    @property
+    def days(self) -> int:
+        return (self.last - self.first).days + 1
+
+    @property
+    def share(self) -> float:
+        return self.days / self.cycle.days
+
+
+class Timeline:
+    """Runs from the first stretch's first midnight to the end of the last, with none between."""
+
+    def __init__(self, rates: Rates, stretches: list[Stretch], zone: ZoneInfo) -> None:
+        self.rates, self.stretches = rates, stretches
+        self.schedule = schedule = rates.schedule()
+        first, last = stretches[0].first, stretches[-1].last
+        stretch_starts_s = [midnight_s(stretch.first, zone) for stretch in stretches]
+        start_s, end_s = stretch_starts_s[0], day_end_s(last, zone)
+        day_numbers = np.arange((first - EPOCH).days, (last - EPOCH).days + 1)
+        slot_starts_s = 60 * schedule.slot_starts_min
+
+        starts_s = _instants(
+            (DAY_S * day_numbers[:, None] + slot_starts_s).ravel(), start_s, end_s, zone
+        )
+        if rates.series:
+            starts_s = np.union1d(starts_s, series_edges(rates.series, start_s, end_s))
+        self.edges_s: Seconds = np.append(starts_s, end_s)
+        self.quotes: Quotes | None = quote(rates.series, starts_s, zone) if rates.series else None
+
+        day, second = np.divmod(wall_seconds(starts_s, zone), DAY_S)
+        day = (day - day_numbers[0]).clip(0, len(day_numbers) - 1)
+        self.season_of_day = schedule.season_of_day[_leap_year_days(first, last)]
+        cell = (
+            self.season_of_day[day],
+            _day_types(day_numbers, rates.holidays, range(first.year, last.year + 2))[day],
+            np.searchsorted(slot_starts_s, second, "right") - 1,
+        )
+        self.period: Indices = schedule.period[cell]
+        self.demand: list[Mask] = [table[cell] for table in schedule.demand]
+        self.first_runs: Indices = np.searchsorted(starts_s, stretch_starts_s)
+        run_counts = np.diff(self.first_runs, append=len(starts_s))
+        self.stretch: Indices = np.repeat(np.arange(len(stretches)), run_counts)
+        self._key = self.stretch * len(rates.energy) + self.period
+
+    def by_period(self, run_values: Floats) -> list[list[float]]:
+        """Sums for each stretch and period."""
+        shape = len(self.stretches), len(self.rates.energy)
+        sums = np.bincount(self._key, run_values, shape[0] * shape[1])
+        return sums.reshape(shape).tolist()  # type: ignore[no-any-return]
+
+    def by_stretch(self, run_values: Floats) -> list[float]:
+        return np.add.reduceat(run_values, self.first_runs).tolist()  # type: ignore[no-any-return]
+
+    def of_runs(self, by_period: list[list[float]]) -> Floats:
+        return np.array(by_period, dtype=float).ravel()[self._key]
+
+    def seasons(self, stretch: Stretch) -> Indices:
+        """The season of each of its days."""
+        start = (stretch.first - self.stretches[0].first).days
+        return self.season_of_day[start : start + stretch.days]
+
+
+def _instants(wall_s: Seconds, start_s: int, end_s: int, zone: ZoneInfo) -> Seconds:
+    """Whenever the wall clock reads one of these times (twice, if it does), or is changed."""
+    pieces = []
+    for start, end, offset in offset_stretches(start_s, end_s, zone):
+        low, high = np.searchsorted(wall_s, [start + offset + 1, end + offset])
+        pieces += [np.array([start]), wall_s[low:high] - offset]
+    return np.concatenate(pieces)
+
+
+def _leap_year_days(first: date, last: date) -> Indices:
+    """For each day, its place in a leap year."""
+    leap = np.arange(YEAR_DAYS)
+    common = leap[leap != 59]
+    years = range(first.year, last.year + 1)
+    days = np.concatenate([leap if isleap(year) else common for year in years])
+    start = first.timetuple().tm_yday - 1
+    return days[start : start + (last - first).days + 1]
+
+
+def _day_types(day_numbers: Seconds, rules: tuple[str, ...], years: range) -> Indices:
+    types = weekday_of(day_numbers)
+    holidays = {day for rule in rules for year in years for day in holiday_dates(rule, year)}
+    offsets = [(day - EPOCH).days - int(day_numbers[0]) for day in holidays]
+    types[[offset for offset in offsets if 0 <= offset < len(types)]] = HOLIDAY
+    return types

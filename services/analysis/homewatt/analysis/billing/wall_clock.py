@@ -1,0 +1,65 @@
+"""Between UTC epoch seconds and a zone's wall clock, for whole arrays at a time."""
+
+from bisect import bisect_left
+from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from homewatt.analysis.series import Seconds
+
+DAY_S = 86_400
+EPOCH = date(1970, 1, 1)
+
+
+def midnight_s(day: date, zone: ZoneInfo) -> int:
+    """The day's first instant, also where the clocks skip or repeat midnight."""
+    return int(datetime.combine(day, time(), zone).timestamp())
+
+
+def day_end_s(day: date, zone: ZoneInfo) -> int:
+    return midnight_s(day + timedelta(1), zone)
+
+
+def local_day(instant_s: int, zone: ZoneInfo) -> date:
+    return datetime.fromtimestamp(instant_s, zone).date()
+
+
+def offset_stretches(start_s: int, end_s: int, zone: ZoneInfo) -> list[tuple[int, int, int]]:
+    """Start, end and UTC offset of each stretch between clock changes."""
+    first, last = (datetime.fromtimestamp(instant, UTC).year for instant in (start_s, end_s))
+    changes = [at for year in range(first, last + 1) for at in _changes(zone, year)]
+    starts = [start_s, *(at for at in changes if start_s < at < end_s)]
+    ends = [*starts[1:], end_s]
+    return [(start, end, _offset_s(start, zone)) for start, end in zip(starts, ends, strict=True)]
+
+
+def wall_seconds(instants_s: Seconds, zone: ZoneInfo) -> Seconds:
+    """Sorted instants as seconds since the wall clock's 1970-01-01 00:00."""
+    stretches = np.array(offset_stretches(int(instants_s[0]), int(instants_s[-1]) + 1, zone))
+    counts = np.diff(np.searchsorted(instants_s, stretches[:, 1]), prepend=0)
+    return instants_s + np.repeat(stretches[:, 2], counts)
+
+
+def weekday_of(day_numbers: Seconds) -> Seconds:
+    """0 is Monday; the days are counted from 1970-01-01, a Thursday."""
+    return (day_numbers + 3) % 7
+
+
+@lru_cache(maxsize=2048)
+def _changes(zone: ZoneInfo, year: int) -> tuple[int, ...]:
+    start, end = ((date(each, 1, 1) - EPOCH).days * DAY_S for each in (year, year + 1))
+    found = []
+    for probe in range(start, end, 5 * DAY_S):
+        span = range(probe, min(probe + 5 * DAY_S, end) + 1)
+        before = _offset_s(probe, zone)
+        if _offset_s(span[-1], zone) != before:
+            found.append(
+                span[bisect_left(span, True, key=lambda at: _offset_s(at, zone) != before)]
+            )
+    return tuple(found)
+
+
+def _offset_s(instant_s: int, zone: ZoneInfo) -> int:
+    return int((datetime.fromtimestamp(instant_s, zone).utcoffset() or timedelta()).total_seconds())

@@ -1,0 +1,1 @@
+"""Tariffs: what they say, and the files that they come in."""

@@ -1,0 +1,140 @@
+"""A tariff's windows as look-up tables, proved to have no hole and no overlap."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from homewatt.analysis.tariffs.windows import (
+    DAY_MINUTES,
+    DAY_NAMES,
+    HOLIDAY,
+    SUNDAY,
+    YEAR_DAYS,
+    Spans,
+    Window,
+    clock_text,
+    day_types,
+    minute_spans,
+    season_spans,
+    season_text,
+)
+
+Indices = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+Named = tuple[tuple[str, tuple[Window, ...]], ...]
+_MOST_CELLS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    """Tables by season, day type and slot of the day, cut wherever any window starts or ends."""
+
+    season_of_day: Indices  # by day of a leap year
+    slot_starts_min: Indices
+    period: Indices
+    demand: tuple[Mask, ...]
+
+    def week(self, seasons: tuple[int, ...], period_count: int) -> Mask:
+        """For each period, the minutes of a week that it covers in any of these seasons."""
+        widths = np.diff(self.slot_starts_min, append=DAY_MINUTES)
+        cells = self.period[list(seasons), :HOLIDAY]
+        covers = np.array([(cells == period).any(axis=0) for period in range(period_count)])
+        return np.repeat(covers, widths, axis=2).reshape(period_count, -1)
+
+
+@lru_cache(maxsize=512)
+def build_schedule(periods: Named, demand: Named) -> Schedule:
+    """Raises ValueError, naming the first hole or overlap.
+
+    A window with days or hours outranks one with only a season, which outranks a period with no
+    window at all; that is how a tariff says "otherwise". Windows of one rank may not overlap.
+    """
+    windows = [window for _, when in (*periods, *demand) for window in when]
+    cells = _Cells(
+        _starts([season_spans(window.season) for window in windows], YEAR_DAYS),
+        _starts([minute_spans(window.hours) for window in windows], DAY_MINUTES),
+    )
+    if len(cells.season_starts) * len(cells.slot_starts) * len(windows) > 50 * _MOST_CELLS:
+        raise ValueError("The tariff has too many different windows. Give it as a price series")
+    owner, rank = np.full(cells.shape, -1), np.full(cells.shape, -1)
+    own_holidays = _names_holidays(periods)
+    ranked = [(_rank(w), i, w) for i, (_, when) in enumerate(periods) for w in when or [Window()]]
+    for level, index, window in sorted(ranked, key=lambda entry: entry[0]):
+        inside = cells.inside(window, own_holidays)
+        clash = inside & (rank == level) & (owner != index)
+        if clash.any():
+            raise ValueError(
+                f"The prices {periods[owner[clash][0]][0]!r} and {periods[index][0]!r} overlap at "
+                f"{cells.describe(clash)}. Give each time one price"
+            )
+        owner[inside], rank[inside] = index, level
+    if (owner < 0).any():
+        raise ValueError(
+            f"The tariff has no price for {cells.describe(owner < 0)}. Add a price for that time"
+        )
+    own_holidays = _names_holidays(demand)
+    return Schedule(
+        season_of_day=np.searchsorted(cells.season_starts, np.arange(YEAR_DAYS), "right") - 1,
+        slot_starts_min=cells.slot_starts,
+        period=owner,
+        demand=tuple(
+            np.logical_or.reduce([cells.inside(w, own_holidays) for w in when or [Window()]])
+            for _, when in demand
+        ),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Cells:
+    season_starts: Indices
+    slot_starts: Indices
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        return len(self.season_starts), len(DAY_NAMES), len(self.slot_starts)
+
+    def inside(self, window: Window, own_holidays: bool) -> Mask:
+        days = np.zeros(len(DAY_NAMES), bool)
+        days[list(day_types(window.days))] = True
+        if not own_holidays:
+            days[HOLIDAY] = days[SUNDAY]
+        seasons = _within(self.season_starts, season_spans(window.season))
+        slots = _within(self.slot_starts, minute_spans(window.hours))
+        return seasons[:, None, None] & days[:, None] & slots
+
+    def describe(self, cells: Mask) -> str:
+        """The first stretch of marked cells, in words."""
+        season, day, slot = np.argwhere(cells)[0]
+        stop = slot + np.append(cells[season, day, slot:], False).argmin()
+        slot_edges = [*self.slot_starts, DAY_MINUTES]
+        text = f"{clock_text(slot_edges[slot])}-{clock_text(slot_edges[stop])}"
+        marked = cells[:, :, slot:stop].all(axis=2)
+        days = set(np.flatnonzero(marked[season]).tolist())
+        if len(days) < len(DAY_NAMES):
+            groups = {(0, 1, 2, 3, 4): "weekdays", (5, 6): "weekends"}
+            names = ", ".join(DAY_NAMES[each].title() for each in sorted(days))
+            text += f" on {groups.get(tuple(sorted(days - {HOLIDAY})), names)}"
+        if not marked[:, day].all():
+            season_edges = [*self.season_starts.tolist(), YEAR_DAYS]
+            text += f" in {season_text(season_edges[season], season_edges[season + 1])}"
+        return text
+
+
+def _rank(window: Window) -> int:
+    return 2 if window.days or window.hours else int(bool(window.season))
+
+
+def _names_holidays(named: Named) -> bool:
+    """Unless a window names them, holidays are priced as Sundays."""
+    return any("hol" in window.days.lower() for _, when in named for window in when)
+
+
+def _starts(all_spans: list[Spans], whole: int) -> Indices:
+    edges = {edge for spans in all_spans for span in spans for edge in span}
+    return np.array(sorted((edges | {0}) - {whole}))
+
+
+def _within(starts: Indices, spans: Spans) -> Mask:
+    return np.array([any(low <= start < high for low, high in spans) for start in starts.tolist()])
