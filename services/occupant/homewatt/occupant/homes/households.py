@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from homewatt.occupant.draws import Flags, Floats, Ints, Keys, between, keys_for, uniform
 from homewatt.occupant.strata import Stratum, draw_income, draw_ownership
 

@@ -1,0 +1,160 @@
+"""`homewatt simulate`. It computes in this process, and needs no home and no server."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from homewatt.app.options import JsonOption
+
+if TYPE_CHECKING:
+    from homewatt.occupant.population.report import PopulationReport
+
+commands = typer.Typer()
+
+StrataOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--stratum",
+        metavar="O1..O4",
+        help="O1 employed single, O2 retired couple, O3 employed parents, O4 not employed. "
+        "Repeat it for a mix; without it, all four.",
+    ),
+]
+HomesOption = Annotated[int, typer.Option(help="Shared evenly among the strata.")]
+DaysOption = Annotated[int, typer.Option(help="How many days.")]
+StartOption = Annotated[str, typer.Option(metavar="YYYY-MM-DD", help="The first day.")]
+SeedOption = Annotated[int, typer.Option(help="The same seed gives the same result.")]
+ZoneOption = Annotated[str, typer.Option(metavar="ZONE", help="The homes' time zone.")]
+WeatherOption = Annotated[
+    Path | None, typer.Option(help="An EPW or CSV file; without it, synthetic Austin weather.")
+]
+TablesOption = Annotated[
+    Path | None, typer.Option(help="A folder from `homewatt occupant tables rebuild`.")
+]
+EventFromOption = Annotated[int, typer.Option(metavar="HOUR", help="When an event starts.")]
+EventToOption = Annotated[int, typer.Option(metavar="HOUR", help="When it ends.")]
+EventEveryOption = Annotated[int, typer.Option(metavar="DAYS", help="Days from one to the next.")]
+EventPriceOption = Annotated[float, typer.Option(help="Dollars a kWh during an event.")]
+
+
+@commands.command(
+    rich_help_panel="Research",
+    epilog="Example: homewatt simulate --stratum O3 --homes 1 --days 365 --meters home.csv",
+)
+def simulate(
+    strata: StrataOption = None,
+    homes: HomesOption = 100,
+    days: DaysOption = 7,
+    start: StartOption = "2025-08-11",
+    seed: SeedOption = 0,
+    timezone: ZoneOption = "America/Chicago",
+    solar_share: Annotated[float, typer.Option(help="Of homes that have panels, 0 to 1.")] = 0,
+    weather: WeatherOption = None,
+    tables: TablesOption = None,
+    activities: Annotated[
+        Path | None, typer.Option(help="Write what each adult does every 15 minutes, as CSV.")
+    ] = None,
+    meters: Annotated[
+        Path | None,
+        typer.Option(help="Write files for `homewatt import`: a folder, or a .csv for one home."),
+    ] = None,
+    signal: Annotated[
+        str | None,
+        typer.Option(metavar="A|B|C", help="Hold events: A orders, B explains, C compares."),
+    ] = None,
+    event_from: EventFromOption = 16,
+    event_to: EventToOption = 19,
+    event_every: EventEveryOption = 3,
+    event_price: EventPriceOption = 0.22,
+    as_json: JsonOption = False,
+) -> None:
+    """Simulate people and their homes, from one to a million."""
+    plan: dict[str, Any] = {"strata": strata, "homes": homes, "days": days, "start": start}
+    plan |= {"seed": seed, "timezone": timezone, "solar_share": solar_share}
+    if signal:
+        plan["events"] = event_plan(event_from, event_to, event_every, event_price)
+        plan["events"]["signals"] = [signal.upper()]
+    result = run_population(plan, weather, tables, activities, meters)
+    show_population(result, as_json, [path for path in (activities, meters) if path])
+
+
+def event_plan(from_hour: int, to_hour: int, every_days: int, price: float) -> dict[str, Any]:
+    return {"from_hour": from_hour, "to_hour": to_hour, "every_days": every_days, "price": price}
+
+
+def run_population(
+    plan: dict[str, Any],
+    weather: Path | None,
+    tables: Path | None,
+    activities: Path | None = None,
+    meters: Path | None = None,
+) -> "PopulationReport":
+    from pydantic import ValidationError
+    from rich.progress import Progress
+
+    from homewatt.app import options, terminal
+    from homewatt.occupant.population import files
+    from homewatt.occupant.population.plan import Population
+    from homewatt.occupant.population.report import report
+    from homewatt.occupant.survey.reading import BUILT_IN_TABLES
+    from homewatt.shared.skills import invalid_input
+    from homewatt.shared.weather_files import read_weather_file
+
+    plan["strata"] = [name.upper() for name in plan["strata"] or Population().strata]
+    try:
+        population = Population.model_validate(plan)
+    except ValidationError as error:
+        raise invalid_input(error) from error
+    outside = None
+    if weather:
+        outside = read_weather_file(options.read_file(weather)[1], population.zone, any_year=True)
+    with Progress(
+        console=terminal.err, transient=True, disable=not terminal.err.is_terminal
+    ) as bar:
+        task = bar.add_task("Simulating", total=1)
+        summary = files.simulate(
+            population,
+            weather=outside,
+            tables=tables or BUILT_IN_TABLES,
+            activities=activities,
+            meters=meters,
+            on_progress=lambda share: bar.update(task, completed=share),
+        )
+    if not (weather and outside):
+        return report(population, summary)
+    result = report(population, summary, outside.place or weather.name)
+    result.notes += outside.notes
+    if not (outside.values[1] > 0).any():
+        result.notes.append("The file gives no sunshine, so there is no solar power or solar heat.")
+    return result
+
+
+def show_population(result: "PopulationReport", as_json: bool, wrote: list[Path]) -> None:
+    from homewatt.app import terminal
+
+    body = result.model_dump(mode="json")
+    if as_json:
+        terminal.print_json(body | {"files": list(map(str, wrote))})
+        return
+    terminal.say(result.summary)
+    if result.responses:
+        rows = (
+            [
+                *(row.stratum, row.signal, f"{row.accepted_percent:.0f}%"),
+                f"{row.reduction_kw:.3f}",
+                f"{row.reduction_low_kw:.3f} to {row.reduction_high_kw:.3f}"
+                if row.homes > 1
+                else None,
+                f"{row.reduction_percent:.1f}%",
+                None if row.rebound_kw is None else f"{row.rebound_kw:.3f}",
+            ]
+            for row in result.responses
+        )
+        headers = ["Stratum", "Signal", "Accepted", "Cut kW", "95% interval", "Cut", "Rebound kW"]
+        terminal.table(headers, rows)
+    else:
+        terminal.show_chart(body["chart"])
+    terminal.show_notes(result.notes)
+    for path in wrote:
+        terminal.say(f"Wrote {path}")
