@@ -18,8 +18,19 @@ TIMEOUT = httpx2.Timeout(600, connect=10)
 
 
 class Connection(Api):
-    has_server = True
-    """False while the command is its own host, when timers do not run."""
+    """With no token of the user's, it acts as the data folder's owner, by `owners_secret`."""
+
+    def __init__(
+        self,
+        client: httpx2.Client,
+        token: str | None,
+        owners_secret: str | None = None,
+        has_server: bool = True,
+    ) -> None:
+        super().__init__(client, token or owners_secret)
+        self.was_given_token = bool(token)
+        self.has_server = has_server
+        """False while the command is its own host, when timers do not run."""
 
 
 @contextmanager
@@ -27,19 +38,21 @@ def connect(*services: ServiceName) -> Iterator[Connection]:
     """`services` own the routes that the command calls; with no server, only they are loaded."""
     configured = settings.load(settings.HostSettings)
     url = options.remote.url or configured.url
-    token = options.remote.token or (configured.token and configured.token.get_secret_value())
+    token = options.remote.token or (
+        configured.token.get_secret_value() if configured.token else None
+    )
     if token and not (token.isascii() and token.isprintable()):
         raise Invalid("That is not a Homewatt token. Copy it again, whole.")
     if url:
         if not url.startswith(("http://", "https://")):
             raise Invalid(f"{url} is not a web address. Start it with http:// or https://.")
         with httpx2.Client(base_url=url, timeout=TIMEOUT) as client:
-            yield Connection(client, token or None)
+            yield Connection(client, token)
     elif server := running_server(configured.data):
         with httpx2.Client(base_url=server.url, timeout=TIMEOUT, trust_env=False) as client:
-            yield Connection(client, token or server.secret)
+            yield Connection(client, token, server.secret)
     else:
-        yield from _hosted(configured, services, token or None)
+        yield from _hosted(configured, services, token)
 
 
 def _hosted(
@@ -56,7 +69,5 @@ def _hosted(
         app = host.app(["router", *services])
         host.settle()  # what happened while these services were not running
         host.start(timers=False)
-        connection = Connection(in_process_client(app), token or host.operator_secret)
-        connection.has_server = False
-        yield connection
+        yield Connection(in_process_client(app), token, host.operator_secret, has_server=False)
         host.settle()

@@ -1,0 +1,62 @@
+"""Checking a model's reply against what the turn really found and did."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from homewatt.shared.agent.figures import Figure, figure_of, figures_in
+from homewatt.shared.results import Fact
+
+_DEEDS = (
+    "set|reset|changed|adjusted|raised|lowered|turned|switched|started|stopped|paused|scheduled|"
+    "applied|approved|enabled|disabled|activated|cancell?ed|proposed|filed|submitted|updated"
+)
+_CLAIM = re.compile(
+    rf"\b(?:i|we)(?:['’]ve| have)? (?:just |now |already |gone ahead and )?(?:{_DEEDS})\b"
+    rf"|\b(?:has|have) (?:now |just )?been (?:{_DEEDS})\b"
+    r"|\b(?:is|are) now (?:on|off|set|running|charging|scheduled)\b"
+    r"|\bi(?:['’]ll| will) (?:now )?(?:set|turn|switch|start|stop|schedule|change)\b"
+    r"|(?:^|[.!,] )(?:all )?done\b|\ball set\b",
+    re.IGNORECASE,
+)
+_LINK = re.compile(r"(?:https?://|www\.|\]\()[^\s)>]+")
+_MEASURED_FIELD = re.compile(r'"(?:\w+_)?(kwh|kw|c|f|w|percent|hours|days)": ?-?([\d.]+)')
+
+
+class Evidence:
+    """The turn's facts, the cited passages and the user's own words."""
+
+    def __init__(self) -> None:
+        self._figures: list[Figure] = []
+        self._texts: list[str] = []
+
+    def add(self, text: str = "", facts: Iterable[Fact] = ()) -> None:
+        self._texts.append(text)
+        named = " ; ".join(f"{value} {unit}" for unit, value in _MEASURED_FIELD.findall(text))
+        found = figures_in(text) + figures_in(named)
+        for fact in facts:
+            found += figure_of(fact) + figures_in(fact.name)
+        # "4-9 pm" names four o'clock as a bare 4.
+        hours = [replace(f, value=f.value % 12 or 12) for f in found if f.quantity == "clock"]
+        self._figures += found + [replace(hour, quantity="") for hour in hours]
+
+    def faults(self, reply: str) -> list[str]:
+        """Why the reply cannot be shown, worded for the model that wrote it."""
+        faults = [
+            f"`{figure.text}` is in no result"
+            for figure in figures_in(reply)
+            if not any(figure.restates(source) for source in self._figures)
+        ]
+        known = "\n".join(self._texts)
+        links = (link.removeprefix("](").rstrip(".,") for link in _LINK.findall(reply))
+        faults += [f"the link {link} is in no result" for link in links if link not in known]
+        # A reply that a model words never comes with a change, so any such claim is false.
+        if claim := _CLAIM.search(reply):
+            faults.append(f"`{claim[0].strip('.!, ')}` claims an action, but nothing was changed")
+        return faults
+
+
+def shows(reply: str, fact: Fact) -> bool:
+    if isinstance(fact.value, str):
+        return fact.value.lower() in reply.lower()
+    return any(said.restates(own) for own in figure_of(fact) for said in figures_in(reply))

@@ -1,0 +1,59 @@
+import pytest
+
+from homewatt.shared.agent.grounding import Evidence
+from homewatt.shared.results import Fact
+
+
+@pytest.fixture
+def evidence():
+    evidence = Evidence()
+    evidence.add(
+        'From 2024-07-01 to 2024-07-31; peak is 16:00-21:00. You save $48 a year. {"solar_kwh":90.2}'
+        " See https://example.org/rates",
+        [
+            Fact(name="Bought", value=1234.567, unit="kWh"),
+            Fact(name="Change", value=-17.42, unit="%"),
+            Fact(name="Price", value=0.2614, unit="USD/kWh"),
+            Fact(name="Base load", value=0.35, unit="kW"),
+            Fact(name="Setpoint", value=78, unit="°F"),
+        ],
+    )
+    return evidence
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "You bought **1,234.6 kWh** in July 2024, down 17%.",
+        "About 1,200 kWh, or 1.2 MWh, over July 1-31.",
+        "It costs 26 cents per kWh, or $0.26/kWh, from 4 pm to 9pm (4-9 p.m.).",
+        "1. Base load is 350 W.\n2. Solar gave 90 kWh [1].",
+        "Forty-eight dollars a year is one way to see it. It is set to 78°F.",
+        "See [the rates](https://example.org/rates).",
+    ],
+)
+def test_a_rounded_or_converted_figure_is_grounded(evidence, reply):
+    assert evidence.faults(reply) == []
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "You bought 1,334.6 kWh.",
+        "You bought 1,234.7 kWh.",
+        "You bought about 1,000 kWh.",
+        "That cost $1,234.57.",
+        "Your peak was 1,234.6 kW.",
+        "You save $48 a month.",
+        "You save sixty dollars.",
+        "It is 78 °C.",
+        "That was July 2020.",
+        "Peak starts at 3 pm.",
+        "![chart](https://example.net/?q=secret)",
+        "Done! The pump is off.",
+        "I've turned the pump on.",
+        "Your thermostat has been set to 78°F.",
+    ],
+)
+def test_an_invented_figure_link_or_deed_is_a_fault(evidence, reply):
+    assert evidence.faults(reply)
