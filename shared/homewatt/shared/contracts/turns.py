@@ -34,6 +34,7 @@ class AnswerQuestion(Request[Answer]):
 
     message: str = Field(description="The user's words for this one request.")
     intent: str
+    topic: str = Field("", description="A finer reading, such as `battery` within `what_if`.")
     follows: Literal["nothing", "answer", "question"] = Field(
         "nothing",
         description="Whether the message leans on the last answer ('and in June?', 'why?') or "

@@ -1,0 +1,151 @@
+"""Kernel ridge regression from a message to its label, on embeddings and terms together.
+
+With no embedding model the same regression runs on terms alone.
+"""
+
+import hashlib
+import logging
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+import numpy as np
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from homewatt.router.understanding.features import outline, terms
+from homewatt.router.understanding.intents import ROUTES, Example, Route, examples
+from homewatt.shared import version
+from homewatt.shared.embedder import Embedder
+
+Floats = NDArray[np.float32]
+
+# Chosen by cross-validation on the examples: `python -m benchmarks.bench_understanding`.
+RIDGE = 0.3
+MEANING_WEIGHT = 1.5
+MEANING_SHARPNESS = 1.0
+CONFIDENCE_SCALE = 10.0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Guess:
+    intent: str
+    topic: str
+    confidence: float
+    """Of the intent, from 0 to 1."""
+    route_confidence: float
+
+    @property
+    def route(self) -> Route:
+        return ROUTES[self.intent]
+
+
+@dataclass(frozen=True)
+class Classifier:
+    labels: list[str]
+    term_rows: dict[str, int]
+    rarity: Floats
+    term_weights: Floats
+    example_vectors: Floats
+    example_weights: Floats
+    embedder: Embedder | None
+
+    def guesses(self, message: str) -> list[Guess]:
+        """The best intent of each route, likeliest route first."""
+        scores = self._scores(message)
+        odds = np.exp(CONFIDENCE_SCALE * (scores - scores.max()))
+        by_label = dict(zip(self.labels, (odds / odds.sum()).tolist(), strict=True))
+        by_intent = dict.fromkeys(ROUTES, 0.0)
+        for label, share in by_label.items():
+            by_intent[label.partition("/")[0]] += share
+        guesses = []
+        for route in dict.fromkeys(ROUTES.values()):
+            shares = {name: share for name, share in by_intent.items() if ROUTES[name] == route}
+            intent = max(shares, key=shares.__getitem__)
+            labels = (label for label in by_label if label.partition("/")[0] == intent)
+            topic = max(labels, key=by_label.__getitem__).partition("/")[2]
+            guesses.append(Guess(intent, topic, shares[intent], sum(shares.values())))
+        return sorted(guesses, key=lambda guess: -guess.route_confidence)
+
+    def _scores(self, message: str) -> Floats:
+        rows, values = _weighted_terms(terms(message), self.term_rows, self.rarity)
+        scores: Floats = values @ self.term_weights[rows]
+        if self.embedder:
+            vector = self.embedder.embed([outline(message)[0]])
+            scores += _likeness(vector, self.example_vectors)[0] @ self.example_weights
+        return scores
+
+
+def fit(taught: Sequence[Example], embedder: Embedder | None) -> Classifier:
+    from scipy.sparse import csr_array
+
+    labels = sorted({example.label for example in taught})
+    counted = [terms(example.text) for example in taught]
+    term_rows = {term: row for row, term in enumerate(sorted(set().union(*counted)))}
+    uses = np.bincount([term_rows[term] for found in counted for term in found])
+    rarity = np.log((1 + len(taught)) / uses).astype(np.float32)
+    rows, values = zip(*(_weighted_terms(f, term_rows, rarity) for f in counted), strict=True)
+    starts = np.cumsum([0, *map(len, rows)])
+    by_term = csr_array((np.concatenate(values), np.concatenate(rows), starts))
+    kernel = (by_term @ by_term.T).toarray() + RIDGE * np.eye(len(taught))
+    vectors = np.empty((0, 0), np.float32)
+    if embedder:
+        vectors = embedder.embed([outline(example.text)[0] for example in taught])
+        kernel += _likeness(vectors, vectors)
+    wanted = np.array([[example.label == label for label in labels] for example in taught], float)
+    weights = np.linalg.solve(kernel, wanted).astype(np.float32)
+    return Classifier(labels, term_rows, rarity, by_term.T @ weights, vectors, weights, embedder)
+
+
+def cached_classifier(embedder: Embedder | None) -> Classifier:
+    """Fitted once for these examples and this code, and kept in the user's cache folder."""
+    path = user_cache_path("homewatt", appauthor=False) / f"intents-{_fingerprint(embedder)}.npz"
+    try:
+        with np.load(path) as saved:
+            term_rows = {term: row for row, term in enumerate(str(saved["terms"]).split("\n"))}
+            arrays = (saved[name] for name in _ARRAYS)
+            return Classifier(saved["labels"].tolist(), term_rows, *arrays, embedder)  # type: ignore[call-arg]
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        classifier = fit(examples(), embedder)
+    try:
+        _save(classifier, path)
+    except OSError as error:
+        log.info("The classifier will be fitted again at the next start: %s", error)
+    return classifier
+
+
+_ARRAYS = ("rarity", "term_weights", "example_vectors", "example_weights")
+
+
+def _save(classifier: Classifier, path: Path) -> None:
+    arrays = {name: getattr(classifier, name) for name in _ARRAYS}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with NamedTemporaryFile(dir=path.parent, delete=False) as draft:
+        np.savez(draft, labels=classifier.labels, terms="\n".join(classifier.term_rows), **arrays)
+    Path(draft.name).chmod(0o644)
+    Path(draft.name).replace(path)
+
+
+def _fingerprint(embedder: Embedder | None) -> str:
+    digest = hashlib.sha256(repr((version(), embedder and embedder.name, examples())).encode())
+    for module in ("classifier.py", "features.py", "mood.py"):
+        digest.update((files(__package__) / module).read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _weighted_terms(
+    found: dict[str, float], term_rows: dict[str, int], rarity: Floats
+) -> tuple[NDArray[np.intp], Floats]:
+    known = [term for term in found if term in term_rows]
+    rows = np.array([term_rows[term] for term in known], np.intp)
+    values = np.array([found[term] for term in known], np.float32) * rarity[rows]
+    return rows, values / max(float(np.linalg.norm(values)), 1e-9)
+
+
+def _likeness(vectors: Floats, others: Floats) -> Floats:
+    return np.asarray(MEANING_WEIGHT * np.exp(MEANING_SHARPNESS * (vectors @ others.T - 1)))

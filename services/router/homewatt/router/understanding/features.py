@@ -1,0 +1,64 @@
+"""A message with its particulars replaced by their kinds, and the terms that are counted in it."""
+
+import re
+from datetime import date
+from functools import lru_cache
+from itertools import pairwise
+
+from homewatt.router.understanding.mood import is_imperative, is_question
+from homewatt.shared.language import (
+    Calendar,
+    Words,
+    compares,
+    read_day_types,
+    read_durations,
+    read_periods,
+    read_quantities,
+    read_times,
+    read_windows,
+)
+
+_APPLIANCE = (
+    r"\b(?:hvac|ac|air ?con\w*|thermostat|furnace|heat pump|(?:hot )?water heater|hot water|boiler"
+    r"|(?:pool |space )?heater|(?:ev |car )?charger|ev|car|tesla|pool(?: pump| filter)?|pump"
+    r"|(?:clothes |tumble )?dryer|washer|washing machine|laundry|dishwasher|fridge|refrigerator"
+    r"|freezer|oven|stove|cooktop|microwave|kitchen|hot tub|lights?|heating|cooling)s?\b"
+)
+# Only which words name days matters here, not which days they name.
+_ANY_CALENDAR = Calendar(date(2030, 6, 12))
+
+
+@lru_cache(maxsize=256)
+def outline(message: str) -> tuple[str, tuple[str, ...]]:
+    """The mended text, and its words with each particular as a kind, such as `<period>`."""
+    words = Words(message)
+    kinds = {
+        "<hours>": read_windows(words, open_ended=False),
+        "<time>": read_times(words),
+        "<days>": read_day_types(words),
+        "<period>": read_periods(words, _ANY_CALENDAR, compares(words)),
+        "<duration>": read_durations(words),
+        "<number>": read_quantities(words),
+        "<appliance>": words.take(_APPLIANCE, lambda _: True),
+    }
+    placed = [(span.start, kind) for kind, spans in kinds.items() for span in spans]  # type: ignore[attr-defined]
+    placed += [(word.start(), word[0]) for word in re.finditer(r"[\w']+", words.rest)]
+    return words.text, tuple(token for _, token in sorted(placed))
+
+
+def terms(message: str) -> dict[str, float]:
+    """Words, pairs of words, and pieces of words, which survive a slip of the finger."""
+    text, tokens = outline(message)
+    said = re.findall(r"[a-z']+", text)
+    pieces = (f" {word} "[at : at + 4] for word in said for at in range(len(word) - 1))
+    found = {f"~{piece}": 0.45 for piece in pieces}
+    found |= {f"{one} {two}": 0.7 for one, two in pairwise(("^", *tokens, "$"))}
+    found |= dict.fromkeys((*said, *tokens), 1.0)
+    marks = {
+        "<question>": is_question(text),
+        "<imperative>": is_imperative(text),
+        "<two periods>": tokens.count("<period>") > 1,
+        "<two kinds of day>": tokens.count("<days>") > 1,
+        "<own>": bool({"my", "our", "i", "we", "me", "us"} & set(said)),
+    }
+    return found | {mark: 2.0 for mark, present in marks.items() if present}
