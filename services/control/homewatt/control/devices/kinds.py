@@ -68,8 +68,8 @@ TYPICAL: dict[Kind, Typical] = {
         {
             "mode": "cool",
             "usual_mode": "cool",
-            "setpoint_c": celsius(72),
-            "temperature_c": celsius(72),
+            "setpoint_c": celsius(75),
+            "temperature_c": celsius(75),
             "fan_mode": "auto",
             "away": False,
         },
@@ -114,13 +114,13 @@ TYPICAL: dict[Kind, Typical] = {
     ),
     "ev_charger": Typical(
         "EV charger",
-        Ratings(power_kw=9.6, capacity_kwh=75, efficiency=0.9, daily_kwh=12),
+        Ratings(power_kw=7.2, capacity_kwh=75, efficiency=0.9, daily_kwh=12),
         {
             "charging": False,
             "connected": True,
             "charge_percent": 55,
             "charge_limit_percent": 80,
-            "max_rate_kw": 9.6,
+            "max_rate_kw": 7.2,
             "departure_time": "07:00",
         },
         [
@@ -129,7 +129,7 @@ TYPICAL: dict[Kind, Typical] = {
             ranged(
                 "set_charge_limit", "set the charge limit to", "charge_limit_percent", 50, 100, "%"
             ),
-            ranged("set_max_rate", "limit charging to", "max_rate_kw", 1.4, 9.6, "kW"),
+            ranged("set_max_rate", "limit charging to", "max_rate_kw", 1.4, 7.2, "kW"),
             Capability(
                 action="set_departure_time",
                 does="set the departure time to",
@@ -203,11 +203,11 @@ TYPICAL: dict[Kind, Typical] = {
     ),
     "solar_inverter": Typical(
         "Solar inverter",
-        Ratings(power_kw=8.4),
-        {"export_limit_kw": 8.4},
+        Ratings(power_kw=5),
+        {"export_limit_kw": 5},
         [
-            ranged("limit_export", "limit export to", "export_limit_kw", 0, 8.4, "kW"),
-            fixed("enable_full_export", "allow full export", export_limit_kw=8.4),
+            ranged("limit_export", "limit export to", "export_limit_kw", 0, 5, "kW"),
+            fixed("enable_full_export", "allow full export", export_limit_kw=5),
         ],
     ),
     "microwave": Typical("Microwave", Ratings(power_kw=1.2)),

@@ -16,36 +16,42 @@ KEY = "agenda"
 
 
 class Holds(BaseModel):
-    """A device's temporary settings, newest last, and the normal ones that lie under them."""
+    """A device's temporary settings, and the normal ones that lie under them.
+
+    Names sort in order of approval, and the later approval wins: an override beats a vacation,
+    which beats last month's daily schedule. Each method returns what the device must now take.
+    """
 
     normal: State = {}
     layers: dict[str, State] = {}
 
-    def add(self, name: str, settings: State, present: State) -> None:
-        for key in settings:
-            self.normal.setdefault(key, present.get(key))
-        self.layers[name] = settings
+    def add(self, name: str, settings: State, present: State) -> State:
+        self.normal = {key: present.get(key) for key in settings} | self.normal
+        self.layers = dict(sorted((self.layers | {name: dict(settings)}).items()))
+        return self._uncovered(name, settings)
 
-    def make_normal(self, settings: State) -> None:
-        """A lasting change is the person's latest word: no earlier hold may undo it."""
-        for held in (self.normal, *self.layers.values()):
+    def make_normal(self, name: str, settings: State) -> State:
+        """A lasting change, which no hold that was approved before it may undo."""
+        earlier = [layer for other, layer in self.layers.items() if other < name]
+        for held in (self.normal, *earlier):
             held |= {key: value for key, value in settings.items() if key in held}
+        return self._uncovered(name, settings)
 
     def release(self, name: str, instead: State) -> State:
-        """Remove a layer, and return the settings that the device must now take."""
-        names = list(self.layers)
-        later = names[names.index(name) + 1 :] if name in names else []
-        covered = {key for other in later for key in self.layers[other]}
-        keys = (self.layers.pop(name, {}) | instead).keys()
+        keys = self.layers.pop(name, {}) | instead
         beneath = self.normal | instead
-        self.normal = dict(beneath)
+        self.normal = {
+            key: value
+            for key, value in beneath.items()
+            if any(key in layer for layer in self.layers.values())
+        }
         for layer in self.layers.values():
             beneath |= layer
-        still_held = {key for layer in self.layers.values() for key in layer}
-        self.normal = {key: value for key, value in self.normal.items() if key in still_held}
-        return {
-            key: beneath[key] for key in keys if key not in covered and beneath[key] is not None
-        }
+        return self._uncovered(name, {k: beneath[k] for k in keys if beneath[k] is not None})
+
+    def _uncovered(self, name: str, settings: State) -> State:
+        covered = {key for other, layer in self.layers.items() if other > name for key in layer}
+        return {key: value for key, value in settings.items() if key not in covered}
 
 
 class Claim(BaseModel):
@@ -57,11 +63,14 @@ class Claim(BaseModel):
     is_return: bool
     settings: State
     before: State
+    holds_after: Holds
     expires_at: AwareDatetime
 
 
 class Agenda(Stored):
-    due: dict[str, AwareDatetime] = Field({}, description="Each live proposal's next step.")
+    due: dict[str, tuple[AwareDatetime, bool]] = Field(
+        {}, description="When each live proposal's next step is, and whether it is a return."
+    )
     holds: dict[str, Holds] = {}
     claim: Claim | None = None
     plan_id: str | None = Field(None, description="The latest approved energy plan.")

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import AwareDatetime
 
 from homewatt.control.devices.model import State
+from homewatt.control.proposals.events import Attention, AttentionWasNeeded
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
 from homewatt.shared.home import Role
@@ -71,3 +72,11 @@ def entry(
 
 def id_of(written: Put) -> str:
     return written.key.removeprefix(PREFIX)
+
+
+def notice(written: Put, kind: Attention, text: str = "") -> AttentionWasNeeded:
+    """The webhook's announcement of an entry."""
+    event = AuditEvent.model_validate(written.value)
+    return AttentionWasNeeded(
+        id=event.event_id, type=kind, proposal_id=event.proposal_id, text=text or event.detail
+    )

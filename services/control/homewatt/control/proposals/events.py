@@ -13,10 +13,13 @@ class ProposalRanOut(Event):
     proposal_id: str
 
 
+Attention = Literal["approval_pending", "action_failed", "action_missed", "plan_flagged"]
+
+
 class AttentionWasNeeded(Event):
     """For the webhook. `id` is that of the audit event, so a receiver can drop repeats."""
 
     id: str
-    type: Literal["approval_pending", "action_failed", "action_missed", "plan_flagged"]
-    proposal_id: str
+    type: Attention
+    proposal_id: str | None
     text: str

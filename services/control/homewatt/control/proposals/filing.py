@@ -1,19 +1,21 @@
 """Filing a proposal. Every change to a device starts here, and filing alone changes nothing."""
 
 import hashlib
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
 
 from homewatt.control.devices.inventory import read_devices
 from homewatt.control.devices.model import Device
-from homewatt.control.proposals import audit, timing
+from homewatt.control.proposals import approval, audit, execution, standing, timing
 from homewatt.control.proposals.actions import build_action, checked_condition, condition_in_words
-from homewatt.control.proposals.agenda import read_agenda
-from homewatt.control.proposals.events import AttentionWasNeeded, ProposalRanOut
+from homewatt.control.proposals.agenda import KEY, read_agenda
+from homewatt.control.proposals.events import ProposalRanOut
 from homewatt.control.proposals.model import (
     MOST_ACTIONS,
-    PREFIX,
     Action,
     ActionRequest,
     Basis,
@@ -28,11 +30,14 @@ from homewatt.shared import wording
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Invalid
-from homewatt.shared.records import NEW, Change, Later, Put, until_committed
+from homewatt.shared.home import Caller
+from homewatt.shared.records import NEW, Change, Later, Put, Unchanged, until_committed
 from homewatt.shared.results import Chart, Fact
 from homewatt.shared.stored import Stored
 
 LIFE = timedelta(hours=24)
+
+_request_key: ContextVar[str] = ContextVar("request_key", default="")
 
 
 @dataclass
@@ -53,8 +58,6 @@ class Draft:
     chart: Chart | None = None
     details: dict[str, Any] = field(default_factory=dict)
     expires_at: datetime | None = None
-    once_for: str | None = None
-    """Filing again with the same text gives the first proposal back."""
 
 
 class Filed(Stored):
@@ -67,7 +70,26 @@ def file_proposal(ctx: Context, draft: Draft, devices: list[Device] | None = Non
     `devices` are the home's, if they have just been read.
     """
     proposal = prepare(ctx, draft, read_devices(ctx) if devices is None else devices)
-    return view_of(ctx, until_committed(lambda: _keep(ctx, proposal, draft.once_for)))
+    return keep(ctx, proposal)
+
+
+def keep(ctx: Context, proposal: Proposal) -> ProposalView:
+    """File what `prepare` made."""
+    kept = until_committed(lambda: _keep(ctx, proposal.model_copy(deep=True)))
+    if kept.status == "applied":
+        execution.run_due(ctx, wait=True)
+        kept = approval.find_proposal(ctx, kept.id).value
+    return view_of(ctx, kept)
+
+
+@contextmanager
+def only_once(request_key: str) -> Iterator[None]:
+    """Within this block, whichever skill files for a key already seen gets the first proposal."""
+    token = _request_key.set(request_key)
+    try:
+        yield
+    finally:
+        _request_key.reset(token)
 
 
 def prepare(ctx: Context, draft: Draft, devices: list[Device]) -> Proposal:
@@ -121,25 +143,23 @@ def _add_conditions(
             action.text += f", if {wording.listing(clauses)}"
 
 
-def _keep(ctx: Context, proposal: Proposal, once_for: str | None) -> Proposal:
+def _keep(ctx: Context, proposal: Proposal) -> Proposal:
     changes: list[Change] = []
-    if once_for:
-        key = f"filed/{hashlib.sha256(once_for.encode()).hexdigest()}"
-        filed = ctx.records.get(Filed, key)
-        if earlier := filed and ctx.records.get(Proposal, PREFIX + filed.proposal_id):
-            return earlier
+    if request_key := _request_key.get():
+        key = f"filed/{hashlib.sha256(request_key.encode()).hexdigest()}"
+        if filed := ctx.records.get(Filed, key):
+            return approval.find_proposal(ctx, filed.proposal_id).value
         changes.append(Put(key, Filed(proposal_id=proposal.id), NEW))
     created = audit.entry(ctx, "proposal_created", proposal.title, proposal.id)
-    ctx.commit(
-        *changes,
-        Put(proposal.key, proposal, NEW),
-        created,
-        Later(proposal.expires_at, ProposalRanOut(proposal_id=proposal.id)),
-        AttentionWasNeeded(
-            id=audit.id_of(created),
-            type="approval_pending",
-            proposal_id=proposal.id,
-            text=view_of(ctx, proposal).summary,
-        ),
-    )
+    agenda, version = read_agenda(ctx)
+    grants = standing.covering(ctx, proposal)
+    if grants and proposal.basis.active_plan == agenda.plan_fingerprint:
+        grantor = replace(ctx, caller=Caller(role="human", actor=grants[0].value.granted_by))
+        changes += [Unchanged(grant.key, grant.version) for grant in grants]
+        changes += approval.applying(grantor, proposal, agenda, [g.value.id for g in grants])
+        changes.append(Put(KEY, agenda, version))
+    else:
+        changes.append(Later(proposal.expires_at, ProposalRanOut(proposal_id=proposal.id)))
+        changes.append(audit.notice(created, "approval_pending", view_of(ctx, proposal).summary))
+    ctx.commit(*changes, Put(proposal.key, proposal, NEW), created)
     return proposal

@@ -81,6 +81,7 @@ class Action(BaseModel):
     stage: Literal["waiting", "holding", "over"] = "waiting"
     outcome: Outcome | None = Field(None, description="Of its latest start.")
     ending: Outcome | None = Field(None, description="Of its latest return to normal.")
+    hold: str = Field("", description="Its layer among the device's temporary settings.")
     retry_at: AwareDatetime | None = None
 
 

@@ -2,6 +2,7 @@
 
 from homewatt.control.devices import inventory, simulation
 from homewatt.control.devices.kinds import TYPICAL, typical_device
+from homewatt.control.devices.model import State
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import HomeCreated
 from homewatt.shared.records import NEW, Put, until_committed
@@ -19,7 +20,8 @@ def seed_devices(ctx: Context, _: HomeCreated) -> None:
     ]
     mid_morning = ctx.home.local(ctx.now).replace(hour=9)  # when it is at the day's mean
     if simulation.typical_outdoor_c(ctx.home, mid_morning) < HEATING_BELOW_C:
-        simulation.change(next(d for d in devices if d.kind == "hvac"), {"mode": "heat"})
+        winter: State = {"mode": "heat", "setpoint_c": 20.0, "temperature_c": 20.0}
+        simulation.change(next(d for d in devices if d.kind == "hvac"), winter)
 
     def seed() -> None:
         if not inventory.stored_devices(ctx):

@@ -1,0 +1,83 @@
+"""A device's state and capabilities in words."""
+
+from homewatt.control.devices import units
+from homewatt.control.devices.commands import allowed_range
+from homewatt.control.devices.model import Capability, Device, State
+from homewatt.shared import wording
+from homewatt.shared.results import Fact
+
+_UNSAID = {"usual_mode", "power_kw", "energy_today_kwh", "elapsed_min", "cycle"}
+_PHRASES = {
+    "setpoint_c": "set to {}",
+    "temperature_c": "reading {}",
+    "mode": "in {} mode",
+    "fan_mode": "fan {}",
+    "charge_percent": "at {} charge",
+    "target_kw": "set to {}",
+    "status": "{}",
+    "running": "{}",
+    "value": "set to {}",
+}
+_EITHER = {
+    "charging": ("charging", "not charging"),
+    "connected": ("plugged in", "not plugged in"),
+    "away": ("away mode on", "away mode off"),
+}
+_ONLY_IF_ON = ("away", "boost")
+
+
+def settings_in_words(settings: State, temperature_unit: str) -> str:
+    phrases = []
+    for key, value in settings.items():
+        text = units.shown(value, units.unit_of(key), temperature_unit)
+        if key in _EITHER and isinstance(value, bool):
+            phrases.append(_EITHER[key][not value])
+        elif key == "mode" and value == "off":
+            phrases.append("off")
+        elif key == "target_kw" and not value:
+            phrases.append("holding its charge")
+        else:
+            phrases.append(_PHRASES.get(key, f"{units.label_of(key)} {{}}").format(text))
+    return ", ".join(phrases)
+
+
+def state_in_words(device: Device, temperature_unit: str) -> str:
+    """Completes "The pump is ..."."""
+    if not device.state and not device.capabilities:
+        return "not a smart device, so it reports nothing"
+    if not device.online:
+        return "offline"
+    told = {
+        key: value
+        for key, value in device.state.items()
+        if key not in _UNSAID and value is not None and (value or key not in _ONLY_IF_ON)
+    }
+    text = settings_in_words(told, temperature_unit)
+    if device.state.get("status") in ("running", "paused"):
+        text += f", {device.number('elapsed_min'):.0f} min into the {device.state['cycle']} cycle"
+    if power_kw := round(device.number("power_kw"), 2):
+        flow = f"{'drawing' if power_kw > 0 else 'supplying'} {abs(power_kw):g} kW"
+        text = f"{flow}, {text}" if device.kind == "solar_inverter" else f"{text}, {flow}"
+    return text
+
+
+def capability_in_words(capability: Capability, temperature_unit: str) -> str:
+    if capability.minimum is not None:
+        return f"{capability.action} ({allowed_range(capability, temperature_unit)})"
+    if capability.choices:
+        return f"{capability.action} ({wording.listing(capability.choices, 'or')})"
+    return f"{capability.action} ({capability.unit})" if capability.unit else capability.action
+
+
+def state_facts(device: Device, temperature_unit: str) -> list[Fact]:
+    facts = []
+    for key, value in device.state.items() if device.online else ():
+        if unit := units.unit_of(key):
+            figure = value if isinstance(value, float) else None
+            if figure is not None:
+                figure = units.in_unit(figure, temperature_unit) if unit == "C" else figure
+                figure = round(abs(figure) if unit.startswith("kW") else figure, 2 * (unit != "%"))
+            name = f"{device.id}_{units.label_of(key).replace(' ', '_')}"
+            unit = f"°{temperature_unit}" if unit == "C" else unit
+            facts.append(Fact(name=name, value=figure, unit=unit, source=device.name))
+    return facts

@@ -1,0 +1,229 @@
+"""Decisions. Each is committed together with its audit event, on the versions that it read."""
+
+import logging
+
+from homewatt.control.devices.inventory import stored_devices
+from homewatt.control.proposals import audit, basis, steps
+from homewatt.control.proposals.agenda import KEY, Agenda, read_agenda
+from homewatt.control.proposals.model import PREFIX, Decision, Proposal, Status
+from homewatt.control.proposals.views import is_live, settings_by_device, status_at
+from homewatt.shared import wording
+from homewatt.shared.context import Context
+from homewatt.shared.contracts.control import ProposalApproved
+from homewatt.shared.errors import Conflict, NotFound, Refusal
+from homewatt.shared.records import Change, Found, Put, until_committed
+
+MOST_LIVE = 200
+
+log = logging.getLogger(__name__)
+
+
+def find_proposal(ctx: Context, proposal_id: str) -> Found[Proposal]:
+    if found := ctx.records.find(Proposal, PREFIX + proposal_id):
+        return found
+    raise NotFound("This home has no proposal with that id. List them with `homewatt proposals`.")
+
+
+def what_changed(ctx: Context, proposal: Proposal, agenda: Agenda) -> dict[str, str]:
+    changed = basis.changes(ctx, proposal.basis)
+    if proposal.basis.active_plan != agenda.plan_fingerprint:
+        changed["active_plan"] = "another plan has been approved or cancelled"
+    return changed
+
+
+def approve(ctx: Context, proposal_id: str) -> bool:
+    """Returns whether it had been approved before."""
+
+    def attempt() -> tuple[Proposal, dict[str, str] | None]:
+        # The agenda first: a rival approval of this same proposal must not look like a new plan.
+        agenda, version = read_agenda(ctx)
+        found = find_proposal(ctx, proposal_id)
+        proposal = found.value
+        if proposal.status == "applied":
+            return proposal, None
+        if proposal.status == "stale" and proposal.decision:
+            raise Conflict(f"{proposal.decision.reason} Ask for it again.", code="STALE_PROPOSAL")
+        _require_pending(ctx, proposal, "approved")
+        if changed := what_changed(ctx, proposal, agenda):
+            why = f"Since this was proposed, {wording.listing(list(changed.values()))}."
+            ctx.commit(*_closing(ctx, found, "stale", "proposal_stale", why))
+        else:
+            _require_possible(ctx, proposal)
+            changes = applying(ctx, proposal, agenda, [])
+            ctx.commit(Put(found.key, proposal, found.version), Put(KEY, agenda, version), *changes)
+        return proposal, changed
+
+    proposal, changed = until_committed(attempt)
+    if changed and proposal.decision:
+        fresh = _remade(ctx, proposal)
+        next_step = f"Review the fresh proposal {fresh}." if fresh else "Ask for it again."
+        raise Conflict(
+            f"{proposal.decision.reason} Nothing was changed. {next_step}",
+            code="STALE_PROPOSAL",
+            changed=list(changed),
+            fresh_proposal_id=fresh,
+        )
+    return changed is None
+
+
+def applying(
+    ctx: Context, proposal: Proposal, agenda: Agenda, standing_approvals: list[str]
+) -> list[Change]:
+    """Mark the proposal and the agenda, and give the rest of the commit."""
+    if len(agenda.due) >= MOST_LIVE:
+        raise Conflict(f"{MOST_LIVE} approved proposals are still running. Cancel some first.")
+    detail = proposal.title + (" (standing approval)" if standing_approvals else "")
+    approved = audit.entry(
+        ctx, "proposal_approved", detail, proposal.id, *settings_by_device(proposal)
+    )
+    proposal.status = "applied"
+    proposal.decision = _decision(ctx, approved)
+    proposal.decision.standing_approvals = standing_approvals
+    steps.begin(proposal, ctx.now)
+    changes: list[Change] = [approved, ProposalApproved(proposal_id=proposal.id)]
+    earlier_plan = [agenda.plan_id] if proposal.kind == "plan" and agenda.plan_id else []
+    for old_id in {*proposal.replaces, *earlier_plan}:
+        if is_live((old := find_proposal(ctx, old_id)).value):
+            old.value.replaced_by = proposal.id
+            steps.stop(old.value, ctx.now)
+            changes += steps.reschedule(agenda, old.value)
+            changes.append(Put(old.key, old.value, old.version))
+            detail = f"{old.value.title}; replaced by {proposal.id}"
+            changes.append(audit.entry(ctx, "proposal_replaced", detail, old_id))
+    if proposal.is_plan:
+        agenda.plan_change = proposal.decision.event_id
+    if proposal.kind == "plan":
+        agenda.plan_id = proposal.id
+    return [*changes, *steps.reschedule(agenda, proposal)]
+
+
+def reject(ctx: Context, proposal_id: str, reason: str) -> bool:
+    """Returns whether it had been rejected before."""
+
+    def attempt() -> bool:
+        found = find_proposal(ctx, proposal_id)
+        if found.value.status == "rejected":
+            return True
+        _require_pending(ctx, found.value, "rejected")
+        ctx.commit(*_closing(ctx, found, "rejected", "proposal_rejected", reason))
+        return False
+
+    return until_committed(attempt)
+
+
+def cancel(ctx: Context, proposal_id: str) -> bool:
+    """Returns whether it had been cancelled before."""
+
+    def attempt() -> bool:
+        agenda, version = read_agenda(ctx)
+        found = find_proposal(ctx, proposal_id)
+        if found.value.status == "cancelled":
+            return True
+        if not is_live(found.value):
+            pending = status_at(found.value, ctx.now) == "pending"
+            raise Conflict(
+                "This proposal has not been approved. Reject it instead."
+                if pending
+                else "Nothing of this proposal is left to cancel. Propose a new change instead."
+            )
+        changes = cancelling(ctx, found, agenda)
+        ctx.commit(*changes, Put(KEY, agenda, version))
+        return False
+
+    return until_committed(attempt)
+
+
+def cancelling(ctx: Context, found: Found[Proposal], agenda: Agenda) -> list[Change]:
+    proposal = found.value
+    cancelled = audit.entry(ctx, "proposal_cancelled", proposal.title, proposal.id)
+    proposal.status = "cancelled"
+    steps.stop(proposal, ctx.now)
+    if proposal.is_plan:
+        agenda.plan_change = audit.id_of(cancelled)
+    if agenda.plan_id == proposal.id:
+        agenda.plan_id = None
+    return [Put(found.key, proposal, found.version), cancelled, *steps.reschedule(agenda, proposal)]
+
+
+def expire(ctx: Context, proposal_id: str) -> None:
+    def attempt() -> None:
+        found = find_proposal(ctx, proposal_id)
+        if found.value.status == "pending" and ctx.now >= found.value.expires_at:
+            why = "Nobody decided in time."
+            ctx.commit(*_closing(ctx, found, "expired", "proposal_expired", why))
+
+    until_committed(attempt)
+
+
+def flag_if_prices_changed(ctx: Context, proposal_id: str) -> None:
+    """It keeps running: only a person may stop what a person approved."""
+
+    def attempt() -> None:
+        found = find_proposal(ctx, proposal_id)
+        proposal = found.value
+        if is_live(proposal) and (change := basis.price_change(ctx, proposal.basis)):
+            flag = f"Since this was approved, {change}. Cancel it or propose it afresh."
+            if flag not in proposal.flags:
+                proposal.flags = [flag]
+                flagged = audit.entry(ctx, "proposal_flagged", flag, proposal.id)
+                notice = audit.notice(flagged, "plan_flagged", f"{proposal.title}. {flag}")
+                ctx.commit(Put(found.key, proposal, found.version), flagged, notice)
+
+    until_committed(attempt)
+
+
+def live_proposals(ctx: Context, agenda: Agenda | None = None) -> list[Found[Proposal]]:
+    """Approved and unfinished, oldest first."""
+    due = (agenda or read_agenda(ctx)[0]).due
+    every = (find_proposal(ctx, proposal_id) for proposal_id in sorted(due))
+    return [found for found in every if is_live(found.value)]
+
+
+def _require_pending(ctx: Context, proposal: Proposal, verb: str) -> None:
+    status = status_at(proposal, ctx.now)
+    if status != "pending":
+        next_step = "Cancel it instead." if status == "applied" else "Ask for it again."
+        raise Conflict(f"This proposal is {status}, so it cannot be {verb}. {next_step}")
+
+
+def _require_possible(ctx: Context, proposal: Proposal) -> None:
+    """Devices can be removed or replaced while a proposal waits."""
+    devices = {device.id: device for device in stored_devices(ctx)}
+    for action in proposal.actions:
+        can = devices[action.device].can(action.action) if action.device in devices else None
+        value = action.value
+        if can is None or (
+            isinstance(value, float)
+            and can.minimum is not None
+            and can.maximum is not None
+            and not can.minimum <= value <= can.maximum
+        ):
+            raise Conflict(
+                f"{action.device_name} has been removed or can no longer do this. Reject this "
+                "proposal and ask again.",
+                code="INVALID_PLAN",
+            )
+
+
+def _closing(
+    ctx: Context, found: Found[Proposal], status: Status, kind: audit.EventType, reason: str
+) -> list[Change]:
+    proposal = found.value
+    closed = audit.entry(ctx, kind, f"{proposal.title}. {reason}".strip(), proposal.id)
+    proposal.status, proposal.decision = status, _decision(ctx, closed, reason)
+    return [Put(found.key, proposal, found.version), closed]
+
+
+def _decision(ctx: Context, entry: Put, reason: str = "") -> Decision:
+    return Decision(at=ctx.now, actor=ctx.caller.actor, event_id=audit.id_of(entry), reason=reason)
+
+
+def _remade(ctx: Context, proposal: Proposal) -> str | None:
+    if proposal.remake is None:
+        return None
+    skill = ctx.runtime.service.skills[proposal.remake.skill]
+    try:
+        return str(skill(ctx, skill.parse(proposal.remake.arguments)).id)
+    except Refusal as refusal:
+        log.info("No fresh proposal for %s: %s", proposal.id, refusal.detail)
+        return None

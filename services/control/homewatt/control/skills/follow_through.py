@@ -1,0 +1,56 @@
+"""What happens with nobody asking: timers, changes of tariff and the webhook."""
+
+import httpx2
+from pydantic import HttpUrl
+
+from homewatt.control.proposals import approval, execution
+from homewatt.control.proposals.events import AttentionWasNeeded, ProposalRanOut, StepsCameDue
+from homewatt.shared import settings
+from homewatt.shared.context import Context
+from homewatt.shared.contracts.analysis import TariffChanged
+from homewatt.shared.contracts.control import ProposalApproved
+from homewatt.shared.errors import Unavailable
+from homewatt.shared.skills import listener
+
+WEBHOOK_TIMEOUT_S = 5
+
+
+class WebhookSettings(settings.Settings):
+    webhook_url: HttpUrl | None = None
+
+
+@listener
+def run_steps(ctx: Context, _: StepsCameDue) -> None:
+    execution.run_due(ctx)
+
+
+@listener
+def follow_approval(ctx: Context, approved: ProposalApproved) -> None:
+    """The approver may have died before acting, or the tariff changed while it was deciding."""
+    execution.run_due(ctx)
+    approval.flag_if_prices_changed(ctx, approved.proposal_id)
+
+
+@listener
+def expire_proposal(ctx: Context, ran_out: ProposalRanOut) -> None:
+    approval.expire(ctx, ran_out.proposal_id)
+
+
+@listener
+def flag_plans(ctx: Context, _: TariffChanged) -> None:
+    for found in approval.live_proposals(ctx):
+        approval.flag_if_prices_changed(ctx, found.value.id)
+
+
+@listener
+def call_webhook(ctx: Context, news: AttentionWasNeeded) -> None:
+    url = settings.load(WebhookSettings).webhook_url
+    if url is None or ctx.home.clock:  # nobody lives in a sandbox
+        return
+    body = news.model_dump() | {"home": ctx.home.name}
+    try:
+        httpx2.post(str(url), json=body, timeout=WEBHOOK_TIMEOUT_S).raise_for_status()
+    except httpx2.HTTPError as error:  # its message would show the address, which may be a secret
+        raise Unavailable(
+            f"The webhook failed ({type(error).__name__}). Check HOMEWATT_WEBHOOK_URL."
+        ) from None
