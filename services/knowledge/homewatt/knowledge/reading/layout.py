@@ -116,7 +116,8 @@ def _rejoined(lines: list[Line]) -> list[Line]:
 
 def _groups(page: list[Line]) -> Iterator[list[Line]]:
     for is_table, run in groupby(page, _is_row):
-        yield from [list(run)] if is_table else _paragraphs(list(run))
+        lines = list(run)
+        yield from [lines] if is_table else _paragraphs(lines)
 
 
 def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:

@@ -52,9 +52,7 @@ def read_pdf(content: bytes, most_characters: int) -> Contents:
             code="SCANNED_DOCUMENT",
         )
     blank = sum(not page for page in pages)
-    note = (
-        f"Pages with no text (blank or scanned), which are not searched: {blank} of {len(pages)}."
-    )
+    note = f"Blank or scanned pages, which are not searched: {blank} of {len(pages)}."
     title = tidy(metadata.get("Title", ""))
     return Contents(
         blocks=blocks_of(lines),

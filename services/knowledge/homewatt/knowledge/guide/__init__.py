@@ -1,0 +1,1 @@
+"""What Homewatt knows with no documents: topics, tips and incentives."""
