@@ -8,8 +8,8 @@ from homewatt.shared.results import Fact
 def evidence():
     evidence = Evidence()
     evidence.add(
-        'From 2024-07-01 to 2024-07-31; peak is 16:00-21:00. You save $48 a year. {"solar_kwh":90.2}'
-        " See https://example.org/rates",
+        "From 2024-07-01 to 2024-07-31; peak is 16:00-21:00. You save $48 a year. "
+        '{"solar_kwh":90.2} See https://example.org/rates',
         [
             Fact(name="Bought", value=1234.567, unit="kWh"),
             Fact(name="Change", value=-17.42, unit="%"),

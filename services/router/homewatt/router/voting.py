@@ -26,7 +26,7 @@ class Vote:
 def vote(
     ctx: Context, message: str, history: Sequence[Exchange], choices: Mapping[str, str]
 ) -> Vote:
-    """`choices` maps each intent to a few words that describe it. It never decides `may_propose`."""
+    """`choices` maps each intent to a few words that describe it. A vote never permits acting."""
     models = ctx.resource(configured_models)
     samples = settings.load(ModelSettings).routing_votes if models else 0
     if not samples:
