@@ -226,7 +226,7 @@ def study(
         raise Invalid(f"No day of that type falls {period.during}. Choose other days or dates.")
     if not found.load.measured.any():
         raise no_data(period, span, found.subject, found.filters)
-    return found.timed() if _window(asked) else found
+    return found.timed() if hour_window(asked) else found
 
 
 def no_data(period: Period, span: Period, subject: Subject, filters: str = "") -> Conflict:
@@ -248,7 +248,7 @@ def no_data(period: Period, span: Period, subject: Subject, filters: str = "") -
     )
 
 
-def _window(asked: Dates) -> tuple[float, float] | None:
+def hour_window(asked: Dates) -> tuple[float, float] | None:
     if not isinstance(asked, Selection):
         return None
     start, end = asked.from_hour or 0, 24 if asked.to_hour is None else asked.to_hour
@@ -258,7 +258,7 @@ def _window(asked: Dates) -> tuple[float, float] | None:
 
 
 def _filtered(household: Household, asked: Dates, period: Period, subject: Subject) -> Study:
-    window = _window(asked)
+    window = hour_window(asked)
     one_night = window is not None and window[0] > window[1] and period.days == 1
     grid = household.gridder(period, round(60 * window[0]) if window and one_night else 0)
     chosen, filters = grid.timeline.everything, []

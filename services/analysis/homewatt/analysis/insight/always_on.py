@@ -1,0 +1,120 @@
+"""The load that never stops."""
+
+import numpy as np
+from pydantic import Field
+
+from homewatt.analysis.insight.appliances import each_circuit
+from homewatt.analysis.insight.rebilling import YEAR_H, Scenario
+from homewatt.analysis.insight.report import Report, chart, interval, tidy
+from homewatt.analysis.insight.study import Insight, Study
+from homewatt.analysis.insight.subjects import spoken
+from homewatt.analysis.insight.timeline import SLOT_H, WHOLE, ratio, sums
+from homewatt.analysis.series import Floats
+from homewatt.shared import wording
+from homewatt.shared.errors import Invalid
+
+_DARK_UNTIL_HOUR = 5
+_LEAST_SAID_W = 10
+
+
+class AlwaysOn(Insight):
+    watts: float | None = Field(None, description="Null where readings are too long to show it.")
+    yearly_kwh: float | None = None
+    yearly_cost: float | None = None
+    share_percent: float | None = None
+    circuits: dict[str, float] = Field({}, description="Watts of each in the quietest hours.")
+
+
+def _hourly_kw(found: Study) -> Floats:
+    """A row for each day; NaN in hours not measured, or in which solar could hide use."""
+    timeline, load = found.timeline, found.load.only(found.load.timed)
+    cell, cells = 24 * timeline.day + timeline.hour, 24 * timeline.period.days
+    hours = sums(cell, load.hours, cells)
+    kw = ratio(sums(cell, load.kwh, cells), hours * (hours >= WHOLE)).reshape(-1, 24)
+    if found.subject.flow == "import":
+        kw[:, _DARK_UNTIL_HOUR:] = np.nan
+    return kw
+
+
+def daily_floor_kw(found: Study) -> Floats:
+    """Each day's lowest hour, which is long enough to take in a refrigerator's cycling.
+
+    Hours of exactly zero are outages or lost readings. Days with no night measured are NaN.
+    """
+    kw = _hourly_kw(found)
+    floor_kw = np.fmin.reduce(np.where(kw > 0, kw, np.nan), axis=1)
+    return np.where(np.isfinite(kw[:, :_DARK_UNTIL_HOUR]).any(axis=1), floor_kw, np.nan)
+
+
+def always_on_kw(found: Study) -> float | None:
+    """The lower quartile of the days' floors, so that a season of night-time cooling is not in it."""
+    hidden = found.subject.flow == "import" and found.readings.has_battery
+    if hidden or found.subject.flow in ("solar", "export"):
+        return None
+    floors_kw = daily_floor_kw(found)
+    return float(np.nanpercentile(floors_kw, 25)) if np.isfinite(floors_kw).any() else None
+
+
+def without(scenario: Scenario, power_kw: float) -> Scenario:
+    return scenario.with_load(np.full(len(scenario.slots), -power_kw * SLOT_H))
+
+
+def always_on(found: Study, lived: Scenario | None) -> AlwaysOn:
+    report, floor_kw = found.report(), always_on_kw(found)
+    if floor_kw is None:
+        return _ceiling(report, found)
+    result = AlwaysOn(
+        coverage=found.coverage, watts=tidy(1000 * floor_kw), yearly_kwh=tidy(YEAR_H * floor_kw)
+    )
+    sentence = (
+        f"Your always-on load {found.during} was about "
+        f"{report.amount('always-on load', 1000 * floor_kw, 'W')}, which comes to "
+        f"{report.kwh('a year', YEAR_H * floor_kw)} a year"
+    )
+    if lived:
+        result.yearly_cost = round(lived.yearly_cost - without(lived, floor_kw).yearly_cost, 2)
+        sentence += f" and costs {report.money('cost a year', result.yearly_cost)}"
+        report.note(f"The cost is the fall in the bill without it, on {lived.name}.", *lived.notes)
+    else:
+        report.note("Set a tariff to see what it costs.")
+    report.say(f"{sentence}.")
+    if found.subject.flow == "consumption" and found.load.total_kwh > 0:
+        share = min(100, 100 * floor_kw * found.load.hours.sum() / found.load.total_kwh)
+        result.share_percent = tidy(share)
+        report.say(f"That is {report.percent('share', share)} of your use.")
+
+    result.circuits = _circuit_watts(found, floor_kw)
+    largest = [(name, w) for name, w in result.circuits.items() if w >= _LEAST_SAID_W][:3]
+    if parts := [f"{spoken(name)} ({report.amount(name, w, 'W')})" for name, w in largest]:
+        report.say(f"Metered circuits in it include {wording.listing(parts)}.")
+    report.note("It is the lowest hour of a quiet day: refrigeration, networking and standby.")
+    labels, watts = list(map(str, found.timeline.dates)), 1000 * daily_floor_kw(found)
+    picture = chart("line", "Lowest hour of each day", "W", labels[-800:], {"lowest": watts[-800:]})
+    return result.model_copy(update=report.fields(picture))
+
+
+def _circuit_watts(found: Study, floor_kw: float) -> dict[str, float]:
+    kw = _hourly_kw(found)
+    quiet = ((kw > 0) & (kw <= 1.0001 * floor_kw))[found.timeline.day, found.timeline.hour]
+    slots, watts = np.flatnonzero(quiet), {}
+    for circuit in each_circuit(found):
+        if hours := circuit.load.hours[slots].sum():
+            watts[circuit.subject.circuits[0]] = round(1000 * circuit.load.kwh[slots].sum() / hours)
+    return dict(sorted(watts.items(), key=lambda item: -item[1]))
+
+
+def _ceiling(report: Report, found: Study) -> AlwaysOn:
+    days_kwh = found.daily_kwh[found.daily_kwh > 0]
+    if found.subject.flow != "consumption" or found.load.timed.any() or not len(days_kwh):
+        raise Invalid(
+            f"The readings {found.period.during} do not show the home's own use at night, so the "
+            "always-on load is unknown. Import hourly or finer readings of consumption.",
+            code="NOT_METERED",
+        )
+    most = report.amount("always-on load at most", 1000 * days_kwh.min() / 24, "W")
+    report.say(
+        f"Your always-on load is at most {most}, the average of your lightest day {found.during}. "
+        f"The readings are {interval(found.load.typical_step_s)}; it takes hourly ones to see the "
+        "real figure, which is likely much lower."
+    )
+    return AlwaysOn(**report.fields(), coverage=found.coverage)

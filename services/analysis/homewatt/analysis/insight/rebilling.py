@@ -1,0 +1,168 @@
+"""A home's own days, ready to be changed and billed again by the real engine."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from homewatt.analysis.billing.cycles import cycle_of
+from homewatt.analysis.billing.engine import Bill, Biller
+from homewatt.analysis.billing.flows import Flows, flows_of
+from homewatt.analysis.billing.prices import IntervalPrices, interval_prices
+from homewatt.analysis.insight.inputs import Dates
+from homewatt.analysis.insight.periods import DAY, Period, month_start
+from homewatt.analysis.insight.study import Household, Study, study
+from homewatt.analysis.insight.timeline import WHOLE, Gridder, Indices, Load, days_of
+from homewatt.analysis.series import Floats, Series
+from homewatt.analysis.tariffs.model import Rates, Tariff
+from homewatt.shared import wording
+from homewatt.shared.errors import Invalid
+
+YEAR_H = 8760
+_NEARLY_A_YEAR_H = 330 * 24
+
+
+def biller_for(household: Household, tariff: Tariff, flows: Flows) -> Biller:
+    home = household.home
+    return Biller(tariff, flows, home.zone, home.billing_day, home.currency)
+
+
+def on_grid(flows: Flows, grid: Gridder) -> tuple[Flows, Load]:
+    """The flows in the grid's measured slots, and the import in all of its slots."""
+
+    def load(kwh: Floats) -> Load:
+        return grid(Series(flows.start_s, flows.end_s, kwh))
+
+    imported, edges_s = load(flows.import_kwh), grid.timeline.edges_s
+    kept = imported.measured
+    solar_kwh = None if flows.solar_kwh is None else load(flows.solar_kwh).kwh[kept]
+    columns = imported.kwh[kept], load(flows.export_kwh).kwh[kept]
+    return Flows(edges_s[:-1][kept], edges_s[1:][kept], *columns, solar_kwh, flows.notes), imported
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """The latest year of quarter hours at one set of rates, as lived or with changes made.
+
+    Arrays have an item for each of `slots`, the measured ones of `year.timeline`.
+    """
+
+    year: Study
+    slots: Indices
+    measured_h: float
+    is_timed: bool
+    rates: Rates
+    biller: Biller
+    flows: Flows
+    changed_circuits: dict[str, Floats] = field(default_factory=dict)
+
+    @property
+    def household(self) -> Household:
+        return self.year.household
+
+    @property
+    def to_a_year(self) -> float:
+        return YEAR_H / self.measured_h if self.measured_h < YEAR_H - 48 else 1.0
+
+    @cached_property
+    def yearly_cost(self) -> float:
+        bills = self.biller.bills(self.flows)
+        total = sum(bill.total for bill in bills) - _worth_of_banked(bills, self.rates)
+        return total * self.to_a_year
+
+    @cached_property
+    def prices(self) -> IntervalPrices:
+        return interval_prices(self.biller)
+
+    @cached_property
+    def use_kwh(self) -> Floats:
+        """Consumption, or where solar is unknown the part of it that the meter saw."""
+        flows = self.flows
+        if flows.solar_kwh is None:
+            return flows.import_kwh
+        return np.maximum(flows.import_kwh - flows.export_kwh + flows.solar_kwh, 0)
+
+    @property
+    def timing_matters(self) -> bool:
+        """Whether the hour in which a kWh is used can change the bill."""
+        nets = self.rates.metering in ("net_metering", "buy_all_sell_all")
+        sells_cheaply = bool(self.flows.export_kwh.any()) and not nets
+        return self.rates.varies_by_hour or bool(self.rates.demand) or sells_cheaply
+
+    @property
+    def name(self) -> str:
+        return f"your readings {self.year.period.during}, billed at {self.rates.name}"
+
+    @property
+    def notes(self) -> list[str]:
+        notes = list(self.flows.notes)
+        if self.measured_h < _NEARLY_A_YEAR_H:
+            notes.append(
+                f"Scaled to a year from {wording.count(round(self.measured_h / 24), 'day')} of "
+                "readings, so seasons that they do not cover may change the result."
+            )
+        elif gap := self.year.gap_note():
+            notes.append(gap)
+        return notes
+
+    def circuit_kwh(self, name: str) -> Floats:
+        if name in self.changed_circuits:
+            return self.changed_circuits[name]
+        return np.maximum(self.year.grid(self.year.readings.circuits[name]).kwh[self.slots], 0)
+
+    def with_load(self, added_kwh: Floats, circuit: str | None = None) -> "Scenario":
+        circuits = dict(self.changed_circuits)
+        if circuit:
+            circuits[circuit] = np.maximum(self.circuit_kwh(circuit) + added_kwh, 0)
+        return replace(self, flows=self.flows.changed(added_kwh), changed_circuits=circuits)
+
+    def with_solar(self, solar_kwh: Floats) -> "Scenario":
+        return replace(self, flows=self.flows.changed(solar_kwh=solar_kwh))
+
+    def at(self, rates: Rates) -> "Scenario":
+        biller = biller_for(self.household, Tariff.of(rates), self.flows)
+        return replace(self, rates=rates, biller=biller)
+
+
+def as_lived(household: Household, tariff: Tariff) -> Scenario:
+    """The latest twelve whole bills, or else up to 365 days, at the rates in force today."""
+    household.span()
+    flows, home = flows_of(household.readings), household.home
+    span = days_of(Series(flows.start_s, flows.end_s, flows.import_kwh), home.zone)
+    end = cycle_of(span.last + DAY, home.billing_day).first
+    a_year_before = month_start(end, -12) + (end.day - 1) * DAY
+    period = Period(cycle_of(a_year_before + DAY, home.billing_day).first, end - DAY)
+    if period.first < span.first:
+        period = Period.ending(span.last, min(365, span.days))
+    year = study(household, Dates(), period)
+    flows, imported = on_grid(flows, year.grid)
+    if imported.hours.sum() < WHOLE * 24:
+        raise Invalid(
+            "Less than a day was measured, which is too little to work out a year from. Import "
+            "a longer file.",
+            code="TOO_SHORT",
+        )
+    rates = tariff.on(household.today)
+    return Scenario(
+        year=year,
+        slots=np.flatnonzero(imported.measured),
+        measured_h=float(imported.hours.sum()),
+        is_timed=bool(imported.timed.sum() > imported.measured.sum() / 2),
+        rates=rates,
+        biller=biller_for(household, Tariff.of(rates), flows),
+        flows=flows,
+    )
+
+
+def _worth_of_banked(bills: list[Bill], rates: Rates) -> float:
+    """Net-metering credit left at the end would meet the same first months of the next year."""
+    if not (banked_kwh := bills[-1].banked_kwh):
+        return 0.0
+    billed_kwh = cost = 0.0
+    for bill in bills:
+        billed_kwh += sum(line.quantity for line in bill.lines if line.kind == "energy")
+        cost += sum(line.amount for line in bill.lines if line.kind in ("energy", "rider"))
+        if bill.cycle.last.month == rates.true_up_month:
+            break
+    used_kwh = min(banked_kwh, billed_kwh)
+    return used_kwh * cost / (billed_kwh or 1) + (banked_kwh - used_kwh) * rates.true_up_price

@@ -1,0 +1,119 @@
+"""What the readings say."""
+
+from homewatt.analysis.insight import appliances, patterns, unusual
+from homewatt.analysis.insight.always_on import AlwaysOn, always_on
+from homewatt.analysis.insight.bill_change import BillChange, bill_change, choose_bills
+from homewatt.analysis.insight.inputs import (
+    Circuits,
+    Dates,
+    Selection,
+    Trend,
+    TwoBills,
+    Variability,
+)
+from homewatt.analysis.insight.loading import load_household, load_weather
+from homewatt.analysis.insight.overview import Overview, overview
+from homewatt.analysis.insight.peak_hours import PeakHours, peak_hours
+from homewatt.analysis.insight.rebilling import as_lived
+from homewatt.analysis.insight.solar import Solar, solar
+from homewatt.analysis.insight.status import DataStatus, data_status
+from homewatt.analysis.insight.study import Insight, study
+from homewatt.analysis.tariffs.store import find_tariff, load_tariff
+from homewatt.shared.context import Context
+from homewatt.shared.errors import Conflict, Invalid
+from homewatt.shared.skills import Nothing, skill
+
+_GET = "GET /v1/homes/{home}/insights"
+
+
+@skill("read", f"{_GET}/data", model=True, mcp=True)
+def describe_data(ctx: Context, _: Nothing) -> DataStatus:
+    """The dates, interval, gaps and circuits of the home's readings."""
+    tariff = find_tariff(ctx)
+    return data_status(load_household(ctx), tariff.name if tariff else None)
+
+
+@skill("read", f"{_GET}/summary")
+def summarize_home(ctx: Context, dates: Dates) -> Overview:
+    """Use, cost, largest circuits, peak and always-on load in one answer."""
+    return overview(study(load_household(ctx), dates), find_tariff(ctx))
+
+
+@skill("read", f"{_GET}/appliances", model=True, mcp=True)
+def rank_appliances(ctx: Context, asked: Selection) -> appliances.Ranking:
+    """Circuits by kWh, with shares and the unmetered rest."""
+    return appliances.ranking(load_household(ctx), asked)
+
+
+@skill("read", f"{_GET}/profile")
+def load_profile(ctx: Context, asked: Selection) -> patterns.Profile:
+    """The average day hour by hour, with base load, peak and load factor."""
+    return patterns.profile(load_household(ctx), asked)
+
+
+@skill("read", f"{_GET}/heat-map")
+def usage_heat_map(ctx: Context, asked: Selection) -> Insight:
+    """Mean kW in every hour of every day, for up to a year."""
+    return patterns.heat_map(load_household(ctx), asked)
+
+
+@skill("read", f"{_GET}/peak-hours", model=True, mcp=True)
+def analyze_peak_hours(ctx: Context, asked: Selection) -> PeakHours:
+    """Use in the tariff's dearest hours, or in given hours, and the most that moving it saves."""
+    return peak_hours(load_household(ctx), asked, find_tariff(ctx))
+
+
+@skill("read", f"{_GET}/weekday-weekend")
+def compare_weekday_weekend(ctx: Context, asked: Circuits) -> patterns.WeekSplit:
+    """A weekend day against a weekday: energy, peak and hourly shape."""
+    return patterns.week_split(load_household(ctx), asked)
+
+
+@skill("read", f"{_GET}/trend")
+def usage_trend(ctx: Context, asked: Trend) -> patterns.RollingTrend:
+    """Whether daily use is rising or falling, by a rolling average."""
+    return patterns.trend(load_household(ctx), asked)
+
+
+@skill("read", f"{_GET}/frequency")
+def usage_frequency(ctx: Context, asked: Circuits) -> appliances.Frequency:
+    """How many hours a day circuits run, and at what times. By default, the five largest."""
+    return appliances.frequency(load_household(ctx), asked)
+
+
+@skill("read", f"{_GET}/variability")
+def usage_variability(ctx: Context, asked: Variability) -> appliances.Steadiness:
+    """How much use varies by hour, day, week or month, for the home and its largest circuits."""
+    return appliances.variability(load_household(ctx), asked)
+
+
+@skill("read", f"{_GET}/solar", model=True, mcp=True)
+def analyze_solar(ctx: Context, asked: Circuits) -> Solar:
+    """Existing panels: output, hours, self-use, and how circuits line up with them."""
+    return solar(load_household(ctx), asked)
+
+
+@skill("read", f"{_GET}/always-on", model=True, mcp=True)
+def always_on_load(ctx: Context, dates: Dates) -> AlwaysOn:
+    """Standby load in watts, and its cost a year."""
+    found, tariff = study(load_household(ctx), dates), find_tariff(ctx)
+    try:
+        lived = as_lived(found.household, tariff) if tariff else None
+    except (Conflict, Invalid):  # too little was measured to bill, but not to see the load
+        lived = None
+    return always_on(found, lived)
+
+
+@skill("read", f"{_GET}/unusual-days", model=True, mcp=True)
+def find_unusual_days(ctx: Context, asked: Circuits) -> unusual.UnusualDays:
+    """Days of unusually high or low use, allowing for the weather."""
+    found, history = unusual.days_to_judge(load_household(ctx), asked)
+    return unusual.unusual_days(found, history, load_weather(ctx, history.period))
+
+
+@skill("read", f"{_GET}/bill-change", model=True, mcp=True)
+def explain_bill_change(ctx: Context, asked: TwoBills) -> BillChange:
+    """Why a bill (default: the latest) differs from another: days, prices, weather, appliances."""
+    household, tariff = load_household(ctx), load_tariff(ctx)
+    pair = choose_bills(household, asked, tariff)
+    return bill_change(household, pair, tariff, load_weather(ctx, pair.history(household)))
