@@ -19,6 +19,10 @@ def days_from(first_day: date, count: int) -> list[date]:
     return [first_day + timedelta(days=offset) for offset in range(count)]
 
 
+def weekday_of(ordinals: Ints) -> Ints:
+    return (ordinals - 1) % 7
+
+
 def step_of_day(wall_time: datetime) -> int:
     return wall_time.hour * STEPS_PER_HOUR + wall_time.minute // STEP_MINUTES
 

@@ -11,7 +11,7 @@ from homewatt.occupant.homes import appliances, building
 from homewatt.occupant.homes.households import Households
 from homewatt.occupant.homes.people import People
 from homewatt.occupant.homes.weather import Weather
-from homewatt.occupant.steps import STEP_HOURS, STEPS_PER_DAY
+from homewatt.occupant.steps import STEP_HOURS, STEPS_PER_DAY, weekday_of
 from homewatt.occupant.strata import comfort_band_c
 from homewatt.occupant.survey.process import load_process
 from homewatt.occupant.survey.reading import BUILT_IN_TABLES
@@ -36,10 +36,6 @@ class Day:
     @cached_property
     def consumption_kwh(self) -> Floats:
         return sum(self.circuits_kwh.values(), self.rest_kwh)
-
-
-def weekday_of(ordinals: Ints) -> Ints:
-    return (ordinals - 1) % 7
 
 
 class Residents:

@@ -1,0 +1,1 @@
+"""One occupant, who is shown a room every 15 minutes and decides what to do."""
