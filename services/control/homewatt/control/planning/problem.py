@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, model_validator
 from homewatt.shared.skills import Input
 
 MOST_STEPS = 864  # three days of five-minute steps
-MOST_LOADS = 24
+MOST_LOADS, MOST_ZONES = 24, 8
 
 Kw = Annotated[float, Field(ge=0, le=10_000)]
 Price = Annotated[float, Field(ge=-100_000, le=100_000)]
@@ -88,7 +88,7 @@ class Problem(Input):
     export_limit_kw: float = Field(ge=0, le=1_000_000)
     battery: Battery | None = None
     loads: list[Load] = Field([], max_length=MOST_LOADS)
-    zones: list[Zone] = Field([], max_length=8)
+    zones: list[Zone] = Field([], max_length=MOST_ZONES)
     demand_charges: list[PeakCharge] = Field([], max_length=8)
     time_limit_s: float = Field(10, gt=0, le=20)
 

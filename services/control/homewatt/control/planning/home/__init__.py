@@ -1,0 +1,1 @@
+"""Plans for a real home: from its devices, prices and forecasts to a draft proposal."""

@@ -1,0 +1,186 @@
+"""Devices that need an amount of energy within a window: cars, pumps, switches and appliances."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from homewatt.control.devices.model import Device
+from homewatt.control.devices.simulation import PUMP_TOP_RPM
+from homewatt.control.planning.home.day import STEP, STEP_HOURS, STEPS, Course, Day, runs
+from homewatt.control.planning.home.requests import Need
+from homewatt.control.planning.problem import Load
+from homewatt.control.proposals import timing
+from homewatt.control.proposals.model import ActionRequest
+from homewatt.shared import wording
+from homewatt.shared.errors import Invalid
+
+_WORTH_PLANNING_KWH = 0.05
+
+
+@dataclass
+class Job:
+    device: Device
+    load: Load
+    target_percent: float | None = None
+
+    def course(self, day: Day, kw: list[float]) -> Course:
+        baseline_kw = self._unplanned_kw(day)
+        return Course(
+            self.device, kw, baseline_kw, self._actions(day, kw), self._why(day, kw, baseline_kw)
+        )
+
+    def _unplanned_kw(self, day: Day) -> list[float]:
+        """As soon as it can, or for a pump, in the hours when the readings show it running."""
+        load, kw = self.load, [0.0] * STEPS
+        steps = list(range(load.earliest_step, min(load.deadline_step, STEPS)))
+        if self.device.kind == "pool_pump" and (usual_kw := day.usual_kw.get("pool_pump")):
+            steps.sort(key=lambda step: -usual_kw[step])
+        left = (load.energy_kwh - 1e-4) / (load.power_kw * STEP_HOURS)
+        for step in steps[: math.ceil(left)]:
+            kw[step] = load.power_kw * (min(1, left) if load.mode == "variable" else 1)
+            left -= 1
+        return kw
+
+    def _actions(self, day: Day, kw: list[float]) -> list[ActionRequest]:
+        device, on = self.device, [power > 0 for power in kw]
+        if self.load.mode == "one_run":
+            at, cycle = day.at(on.index(True)).isoformat(), device.state.get("cycle")
+            return [ActionRequest(device=device.id, action="start_cycle", value=cycle, at=at)]
+        actions, stop = [], min(self.load.deadline_step, STEPS)
+        windows = [(float(first), float(last)) for first, last, is_on in runs(on) if is_on]
+        if (self.target_percent or 0) > device.number("charge_limit_percent", 100):
+            first = on.index(True)
+            actions.append(day.hold(device, "set_charge_limit", first, stop, self.target_percent))
+        if self.load.mode == "variable":
+            rate = device.can("set_max_rate")
+            least_kw = (rate and rate.minimum) or 0
+            for first, last, power in runs([p and max(p, least_kw) for p in kw]):
+                if power and abs(power - device.number("max_rate_kw")) > 1e-3:
+                    actions.append(day.hold(device, "set_max_rate", first, last, power))
+            windows = _charging_windows(kw, least_kw)
+        if not _is_normally_on(device):
+            return actions + [day.hold(device, "turn_on", *window) for window in windows]
+        edges = [0.0, *(edge for window in windows for edge in window), float(stop)]
+        pauses = zip(edges[::2], edges[1::2], strict=True)
+        return actions + [day.hold(device, "turn_off", a, b) for a, b in pauses if a < b]
+
+    def _why(self, day: Day, kw: list[float], baseline_kw: list[float]) -> str:
+        def mean_price(profile_kw: list[float]) -> float:
+            costs = zip(profile_kw, day.prices.import_price, strict=True)
+            return sum(power * price for power, price in costs) / sum(profile_kw)
+
+        planned, unplanned = (
+            wording.money(mean_price(each), day.home.currency, 3) for each in (kw, baseline_kw)
+        )
+        text = f"Takes {wording.kwh(sum(kw) * STEP_HOURS)} {day.spans([p > 0 for p in kw])}"
+        if self.load.deadline_step < STEPS:
+            text += f", to be done by {day.clock(self.load.deadline_step)}"
+        text += f". The grid's price then is {planned} a kWh"
+        text += ", as it is unplanned." if planned == unplanned else f", not {unplanned}."
+        spare_kw = (sun - base for sun, base in zip(day.solar_kw, day.base_load_kw, strict=True))
+        if sum(min(p, max(0, spare)) for p, spare in zip(kw, spare_kw, strict=True)) > sum(kw) / 4:
+            text += " It runs while solar is to spare."
+        return text
+
+
+def job_for(device: Device, need: Need, day: Day, now: datetime, busy: set[int]) -> Job | None:
+    """None if the device needs nothing. `busy` steps belong to another proposal."""
+    power_kw = _power_kw(device)
+    mode: Literal["variable", "on_off", "one_run"] = "on_off"
+    if device.can("set_max_rate"):
+        mode = "variable"
+    elif device.can("start_cycle"):
+        mode = "one_run"
+    energy_kwh = _energy_kwh(device, need, power_kw, day)
+    if energy_kwh < _WORTH_PLANNING_KWH:
+        day.notes.append(f"{device.name} needs nothing.")
+        return None
+    departure = device.state.get("departure_time")
+    first, stop = window_of(need, day, now, str(departure) if departure else None)
+    if busy.intersection(range(first, stop)):
+        free = [first <= step < stop and step not in busy for step in range(STEPS)]
+        stretches = [(a, b) for a, b, is_free in runs(free) if is_free]
+        first, stop = max(stretches, key=lambda pair: pair[1] - pair[0], default=(first, first))
+        day.notes.append(f"{device.name} is planned around a change that is already approved.")
+    load = Load(
+        name=device.name,
+        power_kw=power_kw,
+        energy_kwh=energy_kwh,
+        earliest_step=first,
+        deadline_step=stop,
+        mode=mode,
+    )
+    return Job(device, load, need.target_percent)
+
+
+def window_of(need: Need, day: Day, now: datetime, usual_by: str | None) -> tuple[int, int]:
+    """Whole steps. A time of day in `not_before` is the last such time before the deadline."""
+    zone, opens, closes = day.home.zone, None, None
+    if need.not_before and not timing.clock_in(need.not_before):
+        opens = timing.read_time(need.not_before, now, zone)
+    if by := need.by or usual_by:
+        closes = timing.read_time(by, max(now, opens or now), zone, exact=bool(need.by))
+        if closes <= now:
+            raise Invalid(f"{timing.said(closes, zone)} has passed. Choose a later deadline.")
+    if need.not_before and not opens:
+        after = day.home.local(closes) - timedelta(days=1, seconds=1) if closes else now - STEP
+        opens = timing.read_time(need.not_before, after, zone, exact=False)
+    first = max(0, math.ceil((opens - day.start) / STEP)) if opens else 0
+    return first, max(0, (closes - day.start) // STEP) if closes else STEPS
+
+
+def _power_kw(device: Device) -> float:
+    power_kw = device.number("max_rate_kw") or device.ratings.power_kw or 0
+    power_kw *= (device.number("speed_rpm", PUMP_TOP_RPM) / PUMP_TOP_RPM) ** 3
+    if power_kw < 0.001:
+        raise Invalid(f"{device.name} has no rated power, so it cannot be planned. Give it one.")
+    return round(power_kw, 4)
+
+
+def _energy_kwh(device: Device, need: Need, power_kw: float, day: Day) -> float:
+    ratings = device.ratings
+    if need.energy_kwh is not None or need.hours is not None:
+        asked_kwh = need.energy_kwh or (need.hours or 0) * power_kw
+    else:
+        asked_kwh = None
+    if device.can("start_cycle"):
+        if asked_kwh is not None or need.target_percent is not None:
+            raise Invalid(f"{device.name} runs whole cycles. Give it only a deadline.")
+        return power_kw * ratings.cycle_minutes.get(str(device.state.get("cycle")), 60) / 60
+    if ratings.capacity_kwh and device.state.get("charge_percent") is not None:
+        limit = device.number("charge_limit_percent", 100)
+        target = limit if need.target_percent is None else need.target_percent
+        room_kwh = (target - device.number("charge_percent")) / 100 * ratings.capacity_kwh
+        room_kwh = round(max(0, room_kwh / ratings.efficiency), 2)
+        if asked_kwh is not None and asked_kwh > room_kwh:
+            raise Invalid(
+                f"The car on {device.name} has room for {wording.kwh(room_kwh)} below its charge "
+                f"limit of {limit:.0f}%. Ask for that much, or for a higher `target_percent`."
+            )
+        return room_kwh if asked_kwh is None else asked_kwh
+    if need.target_percent is not None:
+        raise Invalid(f"{device.name} reports no charge. Give `energy_kwh` or `hours` instead.")
+    if asked_kwh is not None:
+        return asked_kwh
+    if ratings.run_hours_per_day:
+        return ratings.run_hours_per_day * power_kw
+    if usual_kwh := sum(day.usual_kw.get(device.kind, [])) * STEP_HOURS or ratings.daily_kwh:
+        return usual_kwh
+    raise Invalid(f"How much does {device.name} need? Give `energy_kwh` or `hours`.")
+
+
+def _is_normally_on(device: Device) -> bool:
+    state = device.state
+    return bool(state.get("charging") or state.get("running") or state.get("mode", "off") != "off")
+
+
+def _charging_windows(kw: list[float], least_kw: float) -> list[tuple[float, float]]:
+    """Below a charger's least rate, it runs at that rate for part of the step."""
+    windows: list[tuple[float, float]] = []
+    for step, power in enumerate(kw):
+        if power:
+            joins = windows and windows[-1][1] == step
+            first = windows.pop()[0] if joins else step
+            windows.append((first, step + power / max(power, least_kw)))
+    return windows

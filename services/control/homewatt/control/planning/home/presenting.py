@@ -1,0 +1,109 @@
+"""A plan's cost, peak and timeline, beside those of the same day with no plan."""
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from homewatt.control.planning.home.day import STEP_HOURS, STEP_MINUTES, STEPS, Course, Day, flows
+from homewatt.control.planning.validator import cost_of
+from homewatt.control.proposals.filing import Draft
+from homewatt.control.proposals.model import Cost
+from homewatt.control.proposals.views import cost_facts
+from homewatt.shared import wording
+from homewatt.shared.results import Chart, ChartSeries, Fact
+
+
+class PlannedLoad(BaseModel):
+    device: str
+    name: str
+    kind: str
+    kw: list[float] = Field(description="A battery's is positive while it charges.")
+    energy_kwh: float
+    reason: str
+    temperature_c: list[float] | None
+
+
+class Timeline(BaseModel):
+    """A proposal's `details`. Each list has a value for each step."""
+
+    start: AwareDatetime
+    step_minutes: int
+    times: list[str]
+    import_price: list[float]
+    export_price: list[float]
+    estimated: list[bool]
+    base_load_kw: list[float]
+    solar_kw: list[float]
+    import_kw: list[float]
+    export_kw: list[float]
+    baseline_import_kw: list[float]
+    import_limit_kw: float | None
+    peak_kw: float
+    baseline_peak_kw: float
+    optimal: bool = Field(description="False if the solver's time limit was reached.")
+    loads: list[PlannedLoad]
+
+
+def present(
+    draft: Draft, day: Day, courses: list[Course], baseline: str, period: str, optimal: bool = True
+) -> Timeline:
+    """Add the figures to a draft."""
+    problem, idle = day.problem(), [0.0] * STEPS
+    planned = flows(problem, {course.device.id: course.kw for course in courses}, idle)
+    unplanned = flows(problem, {course.device.id: course.baseline_kw for course in courses}, idle)
+    timeline = Timeline(
+        start=day.start,
+        step_minutes=STEP_MINUTES,
+        times=[day.clock(step) for step in range(STEPS)],
+        import_price=day.prices.import_price,
+        export_price=day.prices.export_price,
+        estimated=day.prices.estimated,
+        base_load_kw=day.base_load_kw,
+        solar_kw=day.solar_kw,
+        import_kw=_rounded(planned.import_kw),
+        export_kw=_rounded(planned.export_kw),
+        baseline_import_kw=_rounded(unplanned.import_kw),
+        import_limit_kw=day.settings.import_limit_kw,
+        peak_kw=round(max(planned.import_kw), 2),
+        baseline_peak_kw=round(max(unplanned.import_kw), 2),
+        optimal=optimal,
+        loads=[
+            PlannedLoad(
+                device=course.device.id,
+                name=course.device.name,
+                kind=course.device.kind,
+                kw=_rounded(course.kw),
+                energy_kwh=round(sum(kw for kw in course.kw if kw > 0) * STEP_HOURS, 2),
+                reason=course.reason,
+                temperature_c=course.temperature_c and _rounded(course.temperature_c),
+            )
+            for course in courses
+        ],
+    )
+    before, after = (round(cost_of(problem, each), 4) for each in (unplanned, planned))
+    draft.cost = Cost(before=before, after=after, baseline=baseline, period=period)
+    draft.facts += [
+        *cost_facts(draft.cost, day.home.currency),
+        Fact(name="peak", value=timeline.peak_kw, unit="kW", source="highest 15-minute import"),
+        Fact(name="baseline_peak", value=timeline.baseline_peak_kw, unit="kW", source=baseline),
+    ]
+    peak, unplanned_peak = map(wording.number, (timeline.peak_kw, timeline.baseline_peak_kw))
+    draft.reason += f" Import peaks at {peak} kW"
+    draft.reason += "." if peak == unplanned_peak else f", not {unplanned_peak} kW."
+    draft.basis, draft.details = day.basis, timeline.model_dump(mode="json")
+    draft.notes += day.notes
+    if problem.demand_charges:
+        draft.notes.append("Costs include any rise in this cycle's demand charge.")
+    draft.chart = Chart(
+        kind="line",
+        title="Power from the grid",
+        unit="kW",
+        x=timeline.times,
+        series=[
+            ChartSeries(name="With this plan", values=[*timeline.import_kw]),
+            ChartSeries(name="Without it", values=[*timeline.baseline_import_kw]),
+        ],
+    )
+    return timeline
+
+
+def _rounded(values: list[float]) -> list[float]:
+    return [round(value, 3) + 0.0 for value in values]

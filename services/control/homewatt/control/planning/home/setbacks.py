@@ -1,0 +1,220 @@
+"""Vacations and demand-response events. Every action has an end, so normal always comes back."""
+
+import math
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from homewatt.control.devices import simulation
+from homewatt.control.devices.model import Device
+from homewatt.control.planning.home import thermal
+from homewatt.control.planning.home.day import (
+    STEP,
+    STEP_HOURS,
+    STEPS,
+    Course,
+    Day,
+    load_day,
+    next_step,
+    outdoor_c,
+)
+from homewatt.control.planning.home.presenting import present
+from homewatt.control.planning.home.requests import EventRequest, VacationRequest, read_settings
+from homewatt.control.planning.home.roster import as_normal
+from homewatt.control.planning.home.storage import battery_course, battery_of, is_dispatchable
+from homewatt.control.proposals import timing
+from homewatt.control.proposals.filing import Draft
+from homewatt.control.proposals.model import ActionRequest
+from homewatt.shared import wording
+from homewatt.shared.context import Context
+from homewatt.shared.errors import Conflict, Invalid, Refusal
+from homewatt.shared.results import Fact
+
+PREPARATION = timedelta(hours=1)
+
+Setback = tuple[Device, datetime, datetime, float]
+"""A heat store, when its setting starts and ends, and the temperature that it then keeps."""
+
+
+def draft_vacation(ctx: Context, request: VacationRequest, devices: list[Device]) -> Draft:
+    zone = ctx.home.zone
+    start = max(
+        ctx.now, timing.read_time(request.start, ctx.now, zone) if request.start else ctx.now
+    )
+    end = timing.read_time(request.until, start, zone, exact=False)
+    if end <= start:
+        raise Invalid(f"The return, {timing.said(end, zone)}, is not after the start. Correct it.")
+    actions, setbacks = [], []
+    for device in as_normal(ctx, devices):
+        action, value = None, None
+        if device.kind in ("hvac", "water_heater") and thermal.is_steerable(device):
+            away_c = _away_c(device)
+            if device.can("enable_vacation_mode"):
+                action, away_c = "enable_vacation_mode", simulation.VACATION_TANK_C
+            elif away_c != device.number("setpoint_c"):
+                action, value = "set_temperature", away_c
+            setbacks.append((device, start, end, away_c))
+        elif device.can("enable_away_mode") and device.state.get("mode") == "auto":
+            action = "enable_away_mode"
+        elif device.state.get("ice_maker") and device.can("disable_ice_maker"):
+            action = "disable_ice_maker"
+        if action:
+            actions.append(_hold(ctx, device, action, start, end, value))
+    title = f"Vacation from {timing.said(start, zone)} to {timing.said(end, zone)}"
+    draft = Draft(actions, _reason(actions, devices, "set back"), "vacation", title)
+    if day := _day(ctx, draft, next_step(start), setbacks):
+        courses = _courses(ctx, day, setbacks, "while nobody is home")
+        present(draft, day, courses, "leaving the settings alone", "the first 24 hours")
+        draft.notes.append("Both costs take the rest of the home's use to be as on a usual day.")
+    return draft
+
+
+def draft_event(ctx: Context, request: EventRequest, devices: list[Device]) -> Draft:
+    zone = ctx.home.zone
+    start = timing.read_time(request.start, ctx.now - STEP, zone) if request.start else ctx.now
+    end = start + timedelta(hours=request.hours)
+    if end <= ctx.now:
+        raise Invalid(f"The event ended on {timing.said(end, zone)}. Give a later start.")
+    start, normal = max(start, ctx.now), as_normal(ctx, devices)
+    actions: list[ActionRequest] = []
+    setbacks: list[Setback] = []
+    for device in normal:
+        if device.kind in ("hvac", "water_heater") and thermal.is_steerable(device):
+            setbacks += _eased(ctx, device, start, end, request.offset_c)
+        elif device.kind in ("ev_charger", "pool_pump") and device.capabilities:
+            actions.append(_hold(ctx, device, "turn_off", start, end))
+    paused = len(actions)
+    actions += [_hold(ctx, d, "set_temperature", a, b, degrees) for d, a, b, degrees in setbacks]
+    title = f"Demand response from {timing.said(start, zone)} to {timing.said(end, zone, start)}"
+    draft = Draft(actions, "", "demand_response", title)
+    day = _day(ctx, draft, next_step(max(ctx.now, start - PREPARATION)), setbacks)
+    if day is None:
+        draft.reason = _reason(actions, devices, "eased or paused")
+        return draft
+
+    steps = range(_step(day, start), (end - day.start) // STEP)
+    courses = _courses(ctx, day, setbacks, "to draw less during the event")
+    if battery := next((d for d in normal if d.kind == "battery" and is_dispatchable(d)), None):
+        kw = _battery_kw(battery, day, courses, steps)
+        if any(kw):
+            reason = "Covers the home during the event, and recharges when power is cheapest."
+            courses.append(replace(battery_course(battery, day, kw), reason=reason))
+            actions += courses[-1].actions
+    draft.reason = _reason(actions, devices, "eased or paused")
+    timeline = present(draft, day, courses, "ignoring the event", "24 hours")
+    shed_kwh = sum(timeline.baseline_import_kw[i] - timeline.import_kw[i] for i in steps)
+    shed_kwh = round(shed_kwh * STEP_HOURS, 2)
+    draft.facts.insert(0, Fact(name="reduction", value=shed_kwh, unit="kWh", source="estimated"))
+    draft.reason += f" It takes about {wording.kwh(shed_kwh)} less from the grid during the event."
+    draft.notes.append("Costs leave out any reward for taking part.")
+    if paused:
+        draft.notes.append("Paused charging and pumping are not counted, nor made up afterwards.")
+    return draft
+
+
+def _away_c(device: Device) -> float:
+    """Never further than it is set already."""
+    normal_c = device.number("setpoint_c")
+    if device.state.get("mode") == "cool":
+        return max(normal_c, thermal.within_range(device, simulation.AWAY_COOL_C))
+    away_c = simulation.AWAY_HEAT_C if device.kind == "hvac" else simulation.VACATION_TANK_C
+    return min(normal_c, thermal.within_range(device, away_c))
+
+
+def _eased(
+    ctx: Context, device: Device, start: datetime, end: datetime, offset_c: float
+) -> list[Setback]:
+    """A room first stores half of the offset, if there is time."""
+    normal_c, sign = device.number("setpoint_c"), -1 if device.state.get("mode") == "cool" else 1
+    wanted = [(start, end, min(normal_c, thermal.USABLE_WATER_C))]
+    if device.kind == "hvac":
+        wanted = [(start, end, normal_c - sign * offset_c)]
+        if start - ctx.now >= PREPARATION:
+            wanted.insert(0, (start - PREPARATION, start, normal_c + sign * offset_c / 2))
+    possible = [(device, a, b, thermal.within_range(device, degrees)) for a, b, degrees in wanted]
+    return [setback for setback in possible if abs(setback[3] - normal_c) > 0.05]
+
+
+def _hold(
+    ctx: Context, device: Device, action: str, at: datetime, until: datetime, c: float | None = None
+) -> ActionRequest:
+    return ActionRequest(
+        device=device.id,
+        action=action,
+        value=c,
+        unit=None if c is None else "C",
+        at=at.isoformat() if at > ctx.now else None,
+        until=until.isoformat(),
+    )
+
+
+def _reason(actions: list[ActionRequest], devices: list[Device], what: str) -> str:
+    names = [d.name for d in devices if any(action.device == d.id for action in actions)]
+    if not names:
+        raise Conflict(
+            f"No device here can be {what}. Add or turn on a thermostat or water heater.",
+            code="NOTHING_TO_PLAN",
+        )
+    return f"{wording.listing(names)} will be {what}, and then put back to normal."
+
+
+def _day(ctx: Context, draft: Draft, start: datetime, setbacks: list[Setback]) -> Day | None:
+    """These plans are worth having even if they cannot be priced."""
+    try:
+        return load_day(ctx, start, read_settings(ctx)[0], [s[0] for s in _distinct(setbacks)])
+    except Refusal as refusal:
+        if refusal.status >= 500:
+            raise
+        draft.notes.append(f"No cost is shown. {refusal.detail}")
+        return None
+
+
+def _distinct(setbacks: list[Setback]) -> list[Setback]:
+    """The last for each device."""
+    return list({setback[0].id: setback for setback in setbacks}.values())
+
+
+def _step(day: Day, instant: datetime) -> int:
+    return min(STEPS, max(0, math.ceil((instant - day.start) / STEP)))
+
+
+def _courses(ctx: Context, day: Day, setbacks: list[Setback], why: str) -> list[Course]:
+    outside_c = outdoor_c(ctx, day.start)
+    if outside_c is None:
+        outside_c = [simulation.typical_outdoor_c(ctx.home, day.at(step)) for step in range(STEPS)]
+        day.notes.append("With no weather forecast, costs assume a warm-temperate climate.")
+    courses = []
+    for device, _, _, kept_c in _distinct(setbacks):
+        is_room = device.kind == "hvac"
+        store = thermal.room(device, day, outside_c) if is_room else thermal.tank(device, day)
+        setpoints_c = [store.normal_c] * STEPS
+        for _, first, last, degrees in (each for each in setbacks if each[0] is device):
+            for step in range(_step(day, first), _step(day, last)):
+                setpoints_c[step] = degrees
+        reason = f"Keeps to {day.degrees(kept_c)} {why}."
+        courses.append(replace(store.course(day, setpoints_c), reason=reason))
+    return courses
+
+
+def _battery_kw(device: Device, day: Day, courses: list[Course], event: range) -> list[float]:
+    """One steady discharge, then one steady recharge in the cheapest four hours with room."""
+    battery, problem, kw = battery_of(device, day), day.problem(), [0.0] * STEPS
+    net_kw = list(map(sum, zip(problem.base_load_kw, *(c.kw for c in courses), strict=True)))
+    if not event:
+        return kw
+    length, round_trip = 16, battery.charge_efficiency * battery.discharge_efficiency
+    first = min(
+        range(event.stop, STEPS - length + 1),
+        key=lambda step: round(sum(problem.import_price[step : step + length]), 6),
+    )
+    room_kw = min(battery.charge_kw, problem.import_limit_kw - max(net_kw[first : first + length]))
+    stored_kwh = (battery.soc_start - battery.soc_min) * battery.capacity_kwh
+    out_kw = min(
+        battery.discharge_kw,
+        stored_kwh * battery.discharge_efficiency / (len(event) * STEP_HOURS),
+        room_kw * length * round_trip / len(event),
+        math.inf if battery.may_export else sum(net_kw[step] for step in event) / len(event),
+    )
+    if out_kw >= 0.1:
+        kw[event.start : event.stop] = [-round(out_kw, 3)] * len(event)
+        kw[first : first + length] = [round(out_kw * len(event) / length / round_trip, 3)] * length
+    return kw

@@ -1,0 +1,44 @@
+"""A home battery's part in a plan."""
+
+from homewatt.control.devices.model import Device
+from homewatt.control.planning.home.day import STEP_HOURS, STEPS, Course, Day, runs
+from homewatt.control.planning.problem import Battery
+from homewatt.shared import wording
+
+
+def is_dispatchable(device: Device) -> bool:
+    rated = device.ratings.capacity_kwh and device.ratings.power_kw
+    return bool(rated and device.can("set_power")) and "charge_percent" in device.state
+
+
+def battery_of(device: Device, day: Day) -> Battery:
+    """It ends as it began, so that no saving comes from merely emptying it."""
+    soc, ratings = min(1, max(0, device.number("charge_percent") / 100)), device.ratings
+    return Battery(
+        capacity_kwh=ratings.capacity_kwh or 0,
+        soc_start=soc,
+        soc_end=soc,
+        soc_min=min(soc, device.number("reserve_percent") / 100),
+        soc_max=1,
+        charge_kw=ratings.power_kw or 0,
+        discharge_kw=ratings.power_kw or 0,
+        charge_efficiency=ratings.efficiency,
+        discharge_efficiency=ratings.efficiency,
+        may_export=day.settings.battery_may_export,
+    )
+
+
+def battery_course(device: Device, day: Day, kw: list[float]) -> Course:
+    actions = [
+        day.hold(device, "set_power", first, stop, power)
+        for first, stop, power in runs(kw)
+        if power != device.number("target_kw")
+    ]
+    reason = "Holds its charge: prices differ too little to pay for its losses."
+    if any(kw):
+        stored, given = (sum(max(0, way * power) for power in kw) * STEP_HOURS for way in (1, -1))
+        reason = (
+            f"Takes {wording.kwh(stored)} {day.spans([power > 0 for power in kw])}, and gives back "
+            f"{wording.kwh(given)} {day.spans([power < 0 for power in kw])}, when it is worth more."
+        )
+    return Course(device, kw, [0.0] * STEPS, actions, reason)
