@@ -16,18 +16,20 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from homewatt.router.understanding.features import outline, terms
+from homewatt.router.understanding.features import gist, terms
 from homewatt.router.understanding.intents import ROUTES, Example, Route, examples
 from homewatt.shared import version
-from homewatt.shared.embedder import Embedder
+from homewatt.shared.embedder import Embedder, local_embedder
 
 Floats = NDArray[np.float32]
 
-# Chosen by cross-validation on the examples: `python -m benchmarks.bench_understanding`.
+# Chosen by cross-validation on the examples.
 RIDGE = 0.3
-MEANING_WEIGHT = 1.5
-MEANING_SHARPNESS = 1.0
-CONFIDENCE_SCALE = 10.0
+MEANING_WEIGHT = 3.0
+ROUTE_WEIGHT = 0.5
+CONFIDENCE_SCALE = 9.0
+
+_ARRAYS = ("rarity", "term_weights", "example_vectors", "example_weights")
 
 log = logging.getLogger(__name__)
 
@@ -56,27 +58,27 @@ class Classifier:
     embedder: Embedder | None
 
     def guesses(self, message: str) -> list[Guess]:
-        """The best intent of each route, likeliest route first."""
-        scores = self._scores(message)
-        odds = np.exp(CONFIDENCE_SCALE * (scores - scores.max()))
-        by_label = dict(zip(self.labels, (odds / odds.sum()).tolist(), strict=True))
-        by_intent = dict.fromkeys(ROUTES, 0.0)
-        for label, share in by_label.items():
-            by_intent[label.partition("/")[0]] += share
-        guesses = []
-        for route in dict.fromkeys(ROUTES.values()):
-            shares = {name: share for name, share in by_intent.items() if ROUTES[name] == route}
-            intent = max(shares, key=shares.__getitem__)
-            labels = (label for label in by_label if label.partition("/")[0] == intent)
-            topic = max(labels, key=by_label.__getitem__).partition("/")[2]
-            guesses.append(Guess(intent, topic, shares[intent], sum(shares.values())))
-        return sorted(guesses, key=lambda guess: -guess.route_confidence)
+        """Every intent, likeliest first."""
+        by_label = dict(zip(self.labels, self._scores(message).tolist(), strict=True))
+        own, topics = dict.fromkeys(ROUTES, 0.0), dict[str, str]()
+        for label in sorted(by_label, key=by_label.__getitem__):
+            intent, _, topics[intent] = label.partition("/")
+            own[intent] += by_label[label]
+        same_route = np.array([[a == b for a in ROUTES.values()] for b in ROUTES.values()])
+        scores = np.array(list(own.values()))
+        odds = np.exp(CONFIDENCE_SCALE * (scores + ROUTE_WEIGHT * (same_route @ scores)))
+        shares = odds / odds.sum()
+        ranked = zip(shares.tolist(), (same_route @ shares).tolist(), ROUTES, strict=True)
+        return [
+            Guess(intent, topics.get(intent, ""), share, route_share)
+            for share, route_share, intent in sorted(ranked, reverse=True)
+        ]
 
     def _scores(self, message: str) -> Floats:
         rows, values = _weighted_terms(terms(message), self.term_rows, self.rarity)
         scores: Floats = values @ self.term_weights[rows]
         if self.embedder:
-            vector = self.embedder.embed([outline(message)[0]])
+            vector = self.embedder.embed([gist(message)])
             scores += _likeness(vector, self.example_vectors)[0] @ self.example_weights
         return scores
 
@@ -88,14 +90,14 @@ def fit(taught: Sequence[Example], embedder: Embedder | None) -> Classifier:
     counted = [terms(example.text) for example in taught]
     term_rows = {term: row for row, term in enumerate(sorted(set().union(*counted)))}
     uses = np.bincount([term_rows[term] for found in counted for term in found])
-    rarity = np.log((1 + len(taught)) / uses).astype(np.float32)
+    rarity = np.sqrt(np.log((1 + len(taught)) / uses)).astype(np.float32)
     rows, values = zip(*(_weighted_terms(f, term_rows, rarity) for f in counted), strict=True)
     starts = np.cumsum([0, *map(len, rows)])
     by_term = csr_array((np.concatenate(values), np.concatenate(rows), starts))
     kernel = (by_term @ by_term.T).toarray() + RIDGE * np.eye(len(taught))
     vectors = np.empty((0, 0), np.float32)
     if embedder:
-        vectors = embedder.embed([outline(example.text)[0] for example in taught])
+        vectors = embedder.embed([gist(example.text) for example in taught])
         kernel += _likeness(vectors, vectors)
     wanted = np.array([[example.label == label for label in labels] for example in taught], float)
     weights = np.linalg.solve(kernel, wanted).astype(np.float32)
@@ -108,8 +110,8 @@ def cached_classifier(embedder: Embedder | None) -> Classifier:
     try:
         with np.load(path) as saved:
             term_rows = {term: row for row, term in enumerate(str(saved["terms"]).split("\n"))}
-            arrays = (saved[name] for name in _ARRAYS)
-            return Classifier(saved["labels"].tolist(), term_rows, *arrays, embedder)  # type: ignore[call-arg]
+            arrays = {name: saved[name] for name in _ARRAYS}
+            return Classifier(saved["labels"].tolist(), term_rows, embedder=embedder, **arrays)
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         classifier = fit(examples(), embedder)
     try:
@@ -117,9 +119,6 @@ def cached_classifier(embedder: Embedder | None) -> Classifier:
     except OSError as error:
         log.info("The classifier will be fitted again at the next start: %s", error)
     return classifier
-
-
-_ARRAYS = ("rarity", "term_weights", "example_vectors", "example_weights")
 
 
 def _save(classifier: Classifier, path: Path) -> None:
@@ -148,4 +147,9 @@ def _weighted_terms(
 
 
 def _likeness(vectors: Floats, others: Floats) -> Floats:
-    return np.asarray(MEANING_WEIGHT * np.exp(MEANING_SHARPNESS * (vectors @ others.T - 1)))
+    return np.asarray(MEANING_WEIGHT * np.exp(vectors @ others.T - 1))
+
+
+def intent_classifier(_: object = None) -> Classifier:
+    """The router's resource."""
+    return cached_classifier(local_embedder())

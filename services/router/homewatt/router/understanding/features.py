@@ -4,10 +4,12 @@ import re
 from datetime import date
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 from homewatt.router.understanding.mood import is_imperative, is_question
 from homewatt.shared.language import (
     Calendar,
+    Span,
     Words,
     compares,
     read_day_types,
@@ -24,6 +26,15 @@ _APPLIANCE = (
     r"|(?:clothes |tumble )?dryer|washer|washing machine|laundry|dishwasher|fridge|refrigerator"
     r"|freezer|oven|stove|cooktop|microwave|kitchen|hot tub|lights?|heating|cooling)s?\b"
 )
+_STAND_INS = {
+    "<hours>": "in the evening",
+    "<time>": "at night",
+    "<days>": "weekends",
+    "<period>": "last month",
+    "<duration>": "a while",
+    "<number>": "20",
+    "<appliance>": "appliance",
+}
 # Only which words name days matters here, not which days they name.
 _ANY_CALENDAR = Calendar(date(2030, 6, 12))
 
@@ -32,7 +43,7 @@ _ANY_CALENDAR = Calendar(date(2030, 6, 12))
 def outline(message: str) -> tuple[str, tuple[str, ...]]:
     """The mended text, and its words with each particular as a kind, such as `<period>`."""
     words = Words(message)
-    kinds = {
+    kinds: dict[str, list[Span[Any]]] = {
         "<hours>": read_windows(words, open_ended=False),
         "<time>": read_times(words),
         "<days>": read_day_types(words),
@@ -41,9 +52,14 @@ def outline(message: str) -> tuple[str, tuple[str, ...]]:
         "<number>": read_quantities(words),
         "<appliance>": words.take(_APPLIANCE, lambda _: True),
     }
-    placed = [(span.start, kind) for kind, spans in kinds.items() for span in spans]  # type: ignore[attr-defined]
+    placed = [(span.start, kind) for kind, spans in kinds.items() for span in spans]
     placed += [(word.start(), word[0]) for word in re.finditer(r"[\w']+", words.rest)]
     return words.text, tuple(token for _, token in sorted(placed))
+
+
+def gist(message: str) -> str:
+    """What is embedded: "the dryer in May" and "the oven last week" ask the same thing."""
+    return " ".join(_STAND_INS.get(token, token) for token in outline(message)[1])
 
 
 def terms(message: str) -> dict[str, float]:

@@ -1,0 +1,63 @@
+"""What the router answers itself: greetings, help, and an honest no."""
+
+from homewatt.router.chat.profiles import described
+from homewatt.router.understanding.intents import describe
+from homewatt.router.understanding.reading import Reading
+from homewatt.shared.context import Context
+from homewatt.shared.contracts.turns import Answer
+
+_STARTERS = ["What was my last bill?", "What uses the most energy?", "How can I lower my bill?"]
+_TEXTS = {
+    ("greeting", ""): "Hello! Ask me about your home's energy use, bills or devices.",
+    ("greeting", "thanks"): "All right. Ask me anything else about your home's energy, any time.",
+    ("help", ""): (
+        "I answer from your own meter readings and tariff. You can ask me to:\n\n"
+        '- **look up use and bills**: "How much did the dryer use in March?"\n'
+        '- **explain and advise**: "Why is my bill so high?", "What if I charged at midnight?"\n'
+        '- **explain terms, rebates and weather**: "What is time-of-use?"\n'
+        '- **run your devices**: "Set the thermostat to 76", "Plan tonight". I only propose; '
+        "nothing changes until you approve."
+    ),
+    ("help", "setup"): (
+        "Download your usage from your utility's site (Green Button, CSV or Excel) and run "
+        "`homewatt import FILE`, then `homewatt tariff set FILE`. The web page takes the same "
+        "files. `homewatt devices --help` shows how to add devices."
+    ),
+    ("help", "privacy"): (
+        "Every figure is computed by code from your readings and tariff. They stay wherever "
+        "this Homewatt runs. If a language model is configured, it is sent your message and the "
+        "results needed to word a reply. You can export or delete everything: see "
+        "`homewatt home --help`."
+    ),
+    ("help", "approval"): (
+        "I can't approve or reject anything from a chat message, so nothing has changed. Use "
+        "the buttons on the proposal in the web page, or run `homewatt approve` or "
+        "`homewatt reject`."
+    ),
+    ("out_of_scope", ""): (
+        "Sorry, I can't help with that. I only know about home energy: your use, bills, "
+        "tariff, solar, devices, rebates and the weather."
+    ),
+}
+
+
+def answer(ctx: Context, reading: Reading) -> Answer:
+    if reading.topic == "profile":
+        text = (
+            f"Here is what I keep in mind: {described(ctx.home.profile)}. Tell me if that "
+            "changes, or use `homewatt profile`."
+        )
+        return Answer(text=text, suggestions=_STARTERS[::-1])
+    text = _TEXTS.get((reading.intent, reading.topic)) or _TEXTS[reading.intent, ""]
+    if reading.topic == "approval":
+        return Answer(text=text, suggestions=["What is waiting for my approval?"])
+    return Answer(text=text, suggestions=_STARTERS)
+
+
+def menu(intents: list[str]) -> Answer:
+    items = [f"{number}. {describe(intent)}" for number, intent in enumerate(intents, 1)]
+    return Answer(
+        text="I'm not sure what you mean. Which are you after?\n\n" + "\n".join(items),
+        suggestions=[str(number) for number in range(1, len(intents) + 1)],
+        asks=True,
+    )

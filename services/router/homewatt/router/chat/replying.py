@@ -1,0 +1,132 @@
+"""Sending each request of a message to its specialist, and joining what they answer."""
+
+import logging
+
+from homewatt.router.chat import general
+from homewatt.router.chat.profiles import learn_profile
+from homewatt.router.chat.records import Conversation, Reply, Turn
+from homewatt.router.understanding.intents import describe
+from homewatt.router.understanding.reading import Reading, Thread, understand
+from homewatt.router.voting import vote
+from homewatt.shared.context import Context
+from homewatt.shared.contracts.turns import Answer, AnswerQuestion
+from homewatt.shared.errors import Refusal
+from homewatt.shared.glossary import terms_in
+
+_TERMS_A_REPLY = 2
+_SUGGESTIONS = 3
+
+log = logging.getLogger(__name__)
+
+
+def reply_to(ctx: Context, turn: Turn, conversation: Conversation) -> Reply:
+    """Also brings the conversation's thread and explained terms up to date, unsaved."""
+    from homewatt.router.understanding.classifier import intent_classifier
+
+    ctx, noted = learn_profile(ctx, turn.message)
+    reply = Reply(status="answered")
+
+    def ask_models(message: str, intents: list[str]) -> list[str]:
+        result = vote(ctx, message, conversation.recent, {i: describe(i) for i in intents})
+        reply.tokens += result.tokens
+        return result.leaders
+
+    classifier = ctx.resource(intent_classifier)
+    readings = understand(turn.message, conversation.thread, classifier, ask_models)
+    failures = 0
+    for index, reading in enumerate(readings):
+        try:
+            answer = _answer(ctx, turn, conversation, reading, index, len(readings) - index)
+        except Refusal as refusal:
+            answer = Answer(text=_apology(reading, refusal))
+            failures += refusal.status >= 500
+        else:
+            _remember(conversation, reading, answer, keep_question=reply.asks)
+        _join(reply, reading, answer)
+    if failures == len(readings):
+        reply.status = "failed"
+    if ctx.home.profile.level == "beginner" and reply.route in ("analysis", "control"):
+        reply.text += _jargon(reply.text, conversation)
+    if noted and readings[0].topic != "profile":
+        reply.text += f"\n\n{noted}"
+    return reply
+
+
+def _answer(
+    ctx: Context, turn: Turn, conversation: Conversation, reading: Reading, index: int, to_go: int
+) -> Answer:
+    if reading.choices:
+        return general.menu(reading.choices)
+    if reading.route == "general":
+        return general.answer(ctx, reading)
+    thread = conversation.thread
+    question = AnswerQuestion(
+        message=reading.message,
+        intent=reading.intent,
+        topic=reading.topic,
+        follows=reading.follows,
+        focus=thread.focus if thread and reading.follows != "nothing" else {},
+        may_propose=reading.may_propose,
+        history=conversation.recent,
+        turn=f"{turn.turn}-{index}",
+    )
+    # A silent specialist must leave the others their share of the time.
+    share_s = (turn.deadline - ctx.runtime.now()).total_seconds() / (to_go + 0.1)
+    return ctx.ask(question, service=reading.route, timeout_s=share_s)
+
+
+def _apology(reading: Reading, refusal: Refusal) -> str:
+    if refusal.status < 500:
+        return refusal.detail
+    log.warning("The %s specialist did not answer: %s", reading.route, refusal.detail)
+    return (
+        f"I could not get you {describe(reading.intent)}, because the {reading.route} service "
+        "did not answer. Please ask again in a moment."
+    )
+
+
+def _remember(
+    conversation: Conversation, reading: Reading, answer: Answer, keep_question: bool
+) -> None:
+    last = conversation.thread
+    if reading.route == "general" and not reading.choices:  # small talk leaves the subject as it is
+        conversation.thread = None if last and last.asks else last
+    elif not keep_question:
+        conversation.thread = Thread(
+            message=reading.message,
+            intent=reading.intent,
+            topic=last.topic if last and reading.topic == "why" else reading.topic,
+            may_propose=reading.may_propose,
+            focus=answer.focus,
+            asks=answer.asks,
+            choices=reading.choices,
+        )
+
+
+def _join(reply: Reply, reading: Reading, answer: Answer) -> None:
+    if not reading.choices:
+        reply.route = reply.route if reply.intents else reading.route
+        reply.intents.append(reading.intent)
+    if answer.text not in reply.text:
+        reply.text = f"{reply.text}\n\n{answer.text}".strip()
+        reply.facts += answer.facts
+    reply.citations += answer.citations
+    reply.proposals += [answer.proposal] if answer.proposal else []
+    reply.proposal = reply.proposal or answer.proposal
+    reply.chart = reply.chart or answer.chart
+    if not reply.asks:
+        reply.suggestions = (answer.suggestions or reply.suggestions)[
+            : None if answer.asks else _SUGGESTIONS
+        ]
+    reply.asks = reply.asks or answer.asks
+    reply.skills += answer.skills
+    reply.tokens += answer.tokens
+    reply.path = answer.path if reply.path == "local" else reply.path
+
+
+def _jargon(text: str, conversation: Conversation) -> str:
+    """Each term is explained once in a conversation."""
+    unexplained = (term for term in terms_in(text) if term.name not in conversation.explained)
+    terms = [term for term in unexplained if term.meaning not in text][:_TERMS_A_REPLY]
+    conversation.explained += [term.name for term in terms]
+    return "\n\n" + " ".join(term.meaning for term in terms) if terms else ""

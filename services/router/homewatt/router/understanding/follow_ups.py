@@ -1,0 +1,57 @@
+"""Recognising messages that lean on what came before."""
+
+import re
+
+from homewatt.router.understanding.features import outline
+
+_FILLERS = frozenset(
+    """and but so ok okay now then also what what's how about for in on at of over during the a my
+    our same thing again just only instead please with to from between vs or it that i meant mean
+    no sorry actually try do make by per each day daily average total before was is""".split()  # noqa: SIM905
+)
+_WHY = re.compile(
+    r"(?:(?:and|but|so|ok|okay|hm+),? )*(?:why|how come|how so|what caused (?:it|that|this)"
+    r"|explain|tell me more|more details?|go on"
+    r"|how (?:did|do) you (?:get|know|work|calculate|figure))"
+    r"(?: (?:is|was|that|it|this|so|high|low|much|out|though|please|about|more|happen|did))*\W*"
+)
+_POINTS_BACK = re.compile(
+    r"^(?:and|what about|how about|same)\b|\b(?:it|its|them|those|these|that(?:'s)?|the same)\b"
+    r"|\bthis\b(?! (?:week|month|year|summer|winter|spring|fall|home|house))|\bthen\W*$"
+)
+_DECLINES = re.compile(
+    r"(?:no|nope|neither|none|cancel|never ?mind|forget it|stop)\b(?: \w+){0,2}\W*"
+)
+
+
+def is_fragment(message: str) -> bool:
+    """It names new particulars and nothing else, as in "and in June?"."""
+    tokens = outline(message)[1]
+    particular = [token.startswith("<") for token in tokens]
+    return any(particular) and all(
+        p or t in _FILLERS for p, t in zip(particular, tokens, strict=True)
+    )
+
+
+def asks_why(text: str) -> bool:
+    return _WHY.fullmatch(text) is not None
+
+
+def points_back(text: str) -> bool:
+    return _POINTS_BACK.search(text) is not None
+
+
+def declines(text: str) -> bool:
+    return _DECLINES.fullmatch(text) is not None and not re.search(r"\d", text)
+
+
+def numbered_choice(text: str, count: int) -> int | None:
+    """Which item of a menu is meant by "2", "the first" or "the latter"."""
+    named = r"(\d|one|former|latter|last)(?:st|nd|rd|th)?"
+    match = re.fullmatch(
+        rf"(?:the |number |option |#)?{named}(?: one| option)?(?:,? please)?\W*", text
+    )
+    if match is None:
+        return None
+    number = {"one": 1, "former": 1, "latter": count, "last": count}.get(match[1]) or int(match[1])
+    return number - 1 if 1 <= number <= count else None

@@ -1,0 +1,163 @@
+"""From a message and the conversation so far to the requests that it makes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from homewatt.router.understanding import follow_ups, mood
+from homewatt.router.understanding.classifier import Classifier, Guess
+from homewatt.router.understanding.intents import COMMANDS, ROUTES, Route
+from homewatt.router.understanding.splitting import split
+from homewatt.shared.language import Words
+
+SURE = 0.7
+"""Below this confidence in the intent, a language model is asked, if there is one."""
+UNSURE_OF_ROUTE = 0.4
+"""Below this confidence in the route, the user is."""
+_CANDIDATES = 6
+_WHOLE_HOME_COMMANDS = ("vacation", "demand_response", "plan")
+
+Vote = Callable[[str, list[str]], list[str]]
+"""Given a message and candidate intents: the winner, those that tied, or none."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One request. With `choices`, the user must say which of those intents was meant."""
+
+    message: str
+    intent: str
+    topic: str = ""
+    follows: Literal["nothing", "answer", "question"] = "nothing"
+    may_propose: bool = False
+    choices: list[str] = field(default_factory=list)
+
+    @property
+    def route(self) -> Route:
+        return ROUTES[self.intent]
+
+
+class Thread(BaseModel):
+    """The last request that was taken up, which the next message may continue."""
+
+    message: str
+    intent: str
+    topic: str = ""
+    may_propose: bool = False
+    focus: dict[str, Any] = {}
+    asks: bool = False
+    choices: list[str] = []
+
+
+def understand(
+    message: str, thread: Thread | None, classifier: Classifier, vote: Vote
+) -> list[Reading]:
+    if thread and (reading := _continuation(message, thread, classifier)):
+        return [reading]
+    pieces = _requests(message, classifier)
+    readings: list[Reading] = []
+    for piece, guesses in pieces:
+        last = readings[-1].intent if readings else thread.intent if thread else None
+        readings.append(_read(piece, guesses, last, vote, may_ask=len(pieces) == 1))
+    return readings
+
+
+def _continuation(message: str, thread: Thread, classifier: Classifier) -> Reading | None:
+    text = Words(message).text
+    carried = Reading(message, thread.intent, thread.topic, "answer")
+    if thread.asks and follow_ups.declines(text):
+        return Reading(message, "greeting", "thanks")
+    if thread.choices:
+        return _choice(text, thread, classifier)
+    if thread.asks and not _is_new_request(message, text, thread, classifier):
+        # "Upstairs?" still answers the question, so only its own question mark is overlooked.
+        allowed = thread.may_propose and mood.may_propose(text.rstrip("?"))
+        return replace(carried, follows="question", may_propose=allowed)
+    if follow_ups.asks_why(text):
+        return replace(carried, topic="why")
+    if follow_ups.is_fragment(message):
+        allowed = thread.may_propose and mood.may_propose(text)
+        # After a question, "AC to 70" is an order and not more of that question.
+        if allowed or not (mood.may_propose(text) and _sure_command(message, classifier)):
+            return replace(carried, may_propose=allowed)
+    return None
+
+
+def _sure_command(message: str, classifier: Classifier) -> bool:
+    best = classifier.guesses(message)[0]
+    leans = Words(message).text.startswith(("and ", "same ", "now ", "just ", "only "))
+    return best.intent in COMMANDS and best.confidence > SURE and not leans
+
+
+def _is_new_request(message: str, text: str, thread: Thread, classifier: Classifier) -> bool:
+    if follow_ups.is_fragment(message):
+        return False
+    best = classifier.guesses(message)[0]
+    if best.intent == "greeting" and best.confidence > SURE:
+        return not text.startswith(("ok", "yes", "sure", "fine"))
+    return len(text.split()) > 3 and any(map(mood.opens_request, mood.clauses(text)))
+
+
+def _choice(text: str, thread: Thread, classifier: Classifier) -> Reading | None:
+    index = follow_ups.numbered_choice(text, len(thread.choices))
+    if index is not None:
+        intent = thread.choices[index]
+    elif len(text.split()) > 3 and mood.opens_request(text):
+        return None
+    else:
+        guesses = classifier.guesses(text)
+        weights = {
+            guess.intent: guess.confidence + guess.route_confidence
+            for guess in guesses
+            if guess.intent in thread.choices
+        }
+        intent = max(weights, key=weights.__getitem__)
+        if weights[intent] < UNSURE_OF_ROUTE / 2:
+            return None
+    topic = next(g.topic for g in classifier.guesses(thread.message) if g.intent == intent)
+    allowed = thread.may_propose and intent in COMMANDS and not mood.holds_back(text)
+    return Reading(thread.message, intent, topic, may_propose=allowed)
+
+
+def _requests(message: str, classifier: Classifier) -> list[tuple[str, list[Guess]]]:
+    """Pieces that turn out to be one request are put together again."""
+    pieces = [(piece, classifier.guesses(piece)) for piece in split(message)]
+    if len(pieces) == 1:
+        return pieces
+    best = [guesses[0] for _, guesses in pieces]
+    intents = {guess.intent for guess in best}
+    vague = any(g.route_confidence < SURE or g.intent in ("greeting", "help") for g in best)
+    one_subject = len(intents) == 1 and best[0].route == "knowledge"
+    one_job = intents <= COMMANDS and not intents.isdisjoint(_WHOLE_HOME_COMMANDS)
+    leaning = all(follow_ups.points_back(Words(piece).text) for piece, _ in pieces[1:])
+    if one_subject or one_job or (intents <= COMMANDS and leaning) or (vague and not leaning):
+        return [(message, classifier.guesses(message))]
+    return pieces
+
+
+def _read(
+    message: str, guesses: list[Guess], last_intent: str | None, vote: Vote, may_ask: bool
+) -> Reading:
+    text, best = Words(message).text, guesses[0]
+    leans = last_intent is not None and follow_ups.points_back(text)
+    if leans and last_intent and best.route_confidence < SURE:
+        best = next(guess for guess in guesses if guess.route == ROUTES[last_intent])
+    choices: list[str] = []
+    if best.confidence < SURE:
+        leaders = vote(message, [guess.intent for guess in guesses[:_CANDIDATES]])
+        if leaders:
+            best = next(guess for guess in guesses if guess.intent in leaders)
+            choices = leaders if len(leaders) > 1 else []
+        elif best.route_confidence < UNSURE_OF_ROUTE and not leans:
+            choices = [best.intent, next(g.intent for g in guesses if g.route != best.route)]
+    follows = leans and last_intent is not None and ROUTES[last_intent] == best.route
+    return Reading(
+        message,
+        best.intent,
+        best.topic,
+        "answer" if follows else "nothing",
+        may_propose=not COMMANDS.isdisjoint([best.intent, *choices]) and mood.may_propose(text),
+        choices=choices if may_ask else [],
+    )
