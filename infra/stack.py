@@ -85,13 +85,11 @@ def main() -> None:
         suppress(KeyboardInterrupt),
         tempfile.TemporaryDirectory() as folder,
         opensearch() as search,
+        running_stack(Path(folder), port, {"HOMEWATT_OPENSEARCH_URL": search}) as stack,
     ):
-        with running_stack(Path(folder), port, {"HOMEWATT_OPENSEARCH_URL": search}) as stack:
-            show_demo(stack.url, stack.url, stack.token)
-            print(
-                f"Logs are in {folder}. Ctrl+C stops the stack, which forgets its data.", flush=True
-            )
-            signal.pause()
+        show_demo(stack.url, stack.url, stack.token)
+        print(f"Logs are in {folder}. Ctrl+C stops the stack, which forgets its data.", flush=True)
+        signal.pause()
 
 
 if __name__ == "__main__":

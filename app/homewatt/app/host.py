@@ -11,6 +11,7 @@ from typing import Any, Self
 import httpx2
 from fastapi import FastAPI
 
+from homewatt.app import backups
 from homewatt.app.background import Background
 from homewatt.app.in_process import in_process_client
 from homewatt.shared import settings
@@ -43,12 +44,13 @@ class Host:
         define: Callable[[ServiceName], Service] = discover,
     ) -> None:
         self.folder = prepare_folder(folder)
-        self.database = Database(folder / "homewatt.db", MIGRATIONS)
+        self.database = Database(folder / backups.DATABASE, MIGRATIONS)
         self.bus = SqliteBus(self.database, self._answer)
         self.directory = Directory(SqliteStore(self.database, "router"))
         self.operator_secret = secrets.token_urlsafe(32)
         self.policy = Policy.configured(self.operator_secret, open_to_loopback)
         self.resources: dict[Callable[..., Any], Any] = {}
+        self._restore = backups.last_restore(folder)
         self._clock, self._define = clock, define
         self._runtimes: dict[ServiceName, Runtime] = {}
         self._background = Background()
@@ -88,6 +90,10 @@ class Host:
                 self._start_workers(name)
 
     def tick(self) -> None:
+        if (restore := backups.last_restore(self.folder)) != self._restore:
+            self._restore = restore
+            self.resources.clear()
+            self.bus.free_leases()
         for runtime in list(self._runtimes.values()):
             runtime.tick()
 
@@ -111,7 +117,7 @@ class Host:
     def _ports(self, name: ServiceName) -> Ports:
         return Ports(
             store=SqliteStore(self.database, name),
-            blobs=FileBlobs(self.folder / "blobs"),
+            blobs=FileBlobs(self.folder / backups.BLOBS),
             bus=self.bus,
             directory=self.directory,
             public_api=self._public_api,

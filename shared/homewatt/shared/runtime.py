@@ -69,9 +69,12 @@ class Runtime:
 
     def resource(self, build: Callable[["Runtime"], Resource]) -> Resource:
         with self._building.setdefault(build, threading.Lock()):
-            if build not in self.ports.resources:
-                self.ports.resources[build] = build(self)
-        return cast(Resource, self.ports.resources[build])
+            try:
+                return cast(Resource, self.ports.resources[build])
+            except KeyError:
+                pass
+            built = self.ports.resources[build] = build(self)
+            return built
 
     @contextmanager
     def working(self, name: str, correlation_id: str) -> Iterator[None]:
