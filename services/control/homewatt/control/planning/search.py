@@ -37,6 +37,8 @@ def search(program: Program, deadline: float, *, first_will_do: bool = False) ->
     if not program.column_count:
         return Outcome(None, math.inf, finished=True)
     tree = _Tree(program, deadline)
+    if first_will_do and (rounded := tree.round()) is not None:
+        return Outcome(rounded, -math.inf, finished=False)
     outcome = tree.explore(first_will_do)
     if outcome.finished or time.monotonic() >= deadline:
         return outcome
@@ -53,6 +55,28 @@ class _Tree:
         _, self._low, self._high = program.bounds()
         self._applied_high = self._high
         self._best_cost = math.inf
+
+    def round(self) -> Floats | None:
+        """Settle the clearest half of the open choices at a time, and fewer where that fails."""
+        banned: tuple[int, ...] = ()
+        batch: list[int] = []
+        while (status := self._relax((*banned, *batch))) != _Status.kTimeLimit:
+            if status != _Status.kOptimal:
+                if not batch:
+                    break
+                if len(batch) == 1:
+                    banned += (batch[0] ^ 1,)
+                batch = batch[: len(batch) // 2]
+                continue
+            banned, values = (*banned, *batch), np.array(self._highs.getSolution().col_value)
+            use = self._use(values)
+            torn = use.min(axis=1)
+            unsettled = np.flatnonzero(torn > _UNUSED)
+            if not len(unsettled):
+                return values
+            clearest = unsettled[np.argsort(torn[unsettled])][: (len(unsettled) + 1) // 2]
+            batch = (2 * clearest + use[clearest].argmin(axis=1)).tolist()
+        return None
 
     def explore(self, first_will_do: bool) -> Outcome:
         """Dive to a schedule, then restart from whichever open node has the least bound."""

@@ -15,7 +15,9 @@ from homewatt.shared.wording import count
 _log = logging.getLogger(__name__)
 
 
-def solve(problem: Problem, name_step: StepNamer = "step {}".format) -> Solution:
+def solve(
+    problem: Problem, name_step: StepNamer = "step {}".format, *, explained: bool = True
+) -> Solution:
     """The least-cost schedule. `name_step` words the start of a step in explanations."""
     deadline = time.monotonic() + problem.time_limit_s
     if obstacle := plain_obstacle(problem, name_step):
@@ -24,7 +26,7 @@ def solve(problem: Problem, name_step: StepNamer = "step {}".format) -> Solution
     outcome = search(model.program, deadline)
     if outcome.values is None:
         if outcome.finished:
-            return explain(problem, name_step, deadline)
+            return explain(problem, name_step, deadline) if explained else Solution(feasible=False)
         raise Unavailable(
             f"No schedule was found in {problem.time_limit_s:g} s, though one may exist. Allow "
             "more time, or use fewer loads or longer steps.",

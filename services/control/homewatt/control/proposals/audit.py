@@ -31,6 +31,7 @@ EventType = Literal[
     "standing_approval_granted",
     "standing_approval_revoked",
     "devices_changed",
+    "plan_not_proposed",
 ]
 
 

@@ -13,7 +13,7 @@ class ProposalRanOut(Event):
     proposal_id: str
 
 
-Attention = Literal["approval_pending", "action_failed", "action_missed", "plan_flagged"]
+Attention = Literal["approval_pending", "action_failed", "action_missed", "plan_flagged", "no_plan"]
 
 
 class AttentionWasNeeded(Event):

@@ -16,7 +16,6 @@ from homewatt.control.planning.home.requests import (
 )
 from homewatt.control.planning.home.roster import needs_by_device
 from homewatt.control.proposals import audit, timing
-from homewatt.control.proposals.events import AttentionWasNeeded
 from homewatt.control.proposals.filing import file_proposal
 from homewatt.control.proposals.model import Remake
 from homewatt.shared.context import Context
@@ -106,9 +105,6 @@ def _next_evening(ctx: Context, settings: PlanSettings) -> list[Later]:
 
 
 def _report(ctx: Context, refusal: Refusal) -> None:
-    text = f"No plan was proposed this evening. {refusal.detail}"
-    entry = audit.entry(ctx, "plan_not_proposed", text)
-    notice = AttentionWasNeeded(
-        id=audit.id_of(entry), type="plan_flagged", proposal_id="", text=text
-    )
-    ctx.commit(entry, *([] if refusal.code == "NOTHING_TO_PLAN" else [notice]))
+    entry = audit.entry(ctx, "plan_not_proposed", f"No plan was proposed. {refusal.detail}")
+    is_trouble = refusal.code != "NOTHING_TO_PLAN"
+    ctx.commit(entry, *([audit.notice(entry, "no_plan")] if is_trouble else []))

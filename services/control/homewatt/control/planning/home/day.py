@@ -54,7 +54,7 @@ class Day:
     notes: list[str] = field(default_factory=list)
 
     def at(self, step: float) -> datetime:
-        return self.start + step * STEP
+        return self.start + timedelta(seconds=round(step * STEP.seconds))
 
     def clock(self, step: int) -> str:
         return f"{self.home.local(self.at(step)):%H:%M}"
@@ -76,15 +76,7 @@ class Day:
     def hold(
         self, device: Device, action: str, first: float, stop: float, value: Value = None
     ) -> ActionRequest:
-        """A temporary action, which carries its own return to normal."""
-        return ActionRequest(
-            device=device.id,
-            action=action,
-            value=value,
-            unit="C" if action == "set_temperature" else None,
-            at=self.at(first).isoformat(),
-            until=self.at(stop).isoformat(),
-        )
+        return temporary(self.home, device, action, value, self.at(first), self.at(stop))
 
     def problem(self, **parts: Any) -> Problem:
         """No plan turns solar down, so only what the export limit cuts off can be curtailed."""
@@ -110,6 +102,25 @@ class Day:
             ],
             **parts,
         )
+
+
+def temporary(
+    home: Home, device: Device, action: str, value: Value, at: datetime | None, until: datetime
+) -> ActionRequest:
+    """An action that carries its own return to normal. A temperature is given in Celsius."""
+    if (
+        action == "set_temperature"
+        and isinstance(value, int | float)
+        and home.temperature_unit == "F"
+    ):
+        value = units.fahrenheit(value)
+    return ActionRequest(
+        device=device.id,
+        action=action,
+        value=value,
+        at=at and at.isoformat(),
+        until=until.isoformat(),
+    )
 
 
 def load_day(ctx: Context, start: datetime, settings: PlanSettings, planned: list[Device]) -> Day:

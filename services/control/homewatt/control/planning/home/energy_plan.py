@@ -5,7 +5,15 @@ from datetime import datetime
 from homewatt.control.devices import simulation, units
 from homewatt.control.devices.model import Device
 from homewatt.control.planning.home import thermal
-from homewatt.control.planning.home.day import STEP, STEPS, Day, load_day, next_step, outdoor_c
+from homewatt.control.planning.home.day import (
+    STEP,
+    STEPS,
+    Course,
+    Day,
+    load_day,
+    next_step,
+    outdoor_c,
+)
 from homewatt.control.planning.home.jobs import Job, job_for, window_of
 from homewatt.control.planning.home.optimising import Optimiser
 from homewatt.control.planning.home.presenting import present
@@ -14,7 +22,8 @@ from homewatt.control.planning.home.roster import Entry, Roster, roster_for
 from homewatt.control.planning.home.storage import battery_course, battery_of
 from homewatt.control.planning.home.thermal import HeatStore
 from homewatt.control.planning.problem import MOST_LOADS, MOST_ZONES, Battery, Problem, Solution
-from homewatt.control.proposals.filing import Draft
+from homewatt.control.proposals import timing
+from homewatt.control.proposals.filing import LIFE, Draft
 from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Conflict, Invalid
@@ -49,7 +58,7 @@ def draft_energy_plan(ctx: Context, request: PlanRequest, devices: list[Device])
     asked = {entry.device.id for entry in roster.entries if entry.asked}
     storage = battery_of(battery, day) if battery else None
     problem, solution = _solve(optimiser, day, jobs, stores, storage, asked)
-    found = optimiser.realise(problem, solution, stores)
+    found = optimiser.realise(problem, solution, jobs, stores)
     courses = [job.course(day, found.loads_kw[job.load.name]) for job in jobs]
     courses += [store.course(day, found.setpoints_c[store.device.name]) for store in stores]
     courses += [battery_course(battery, day, found.battery_kw)] if battery else []
@@ -60,7 +69,8 @@ def draft_energy_plan(ctx: Context, request: PlanRequest, devices: list[Device])
 
     draft = Draft(
         actions=[action for course in courses for action in course.actions],
-        reason=" ".join(f"{course.device.name}: {course.reason}" for course in courses),
+        reason="".join(f"\n- {course.device.name}: {course.reason}" for course in courses),
+        expires_at=_decide_by(ctx.now, day, courses, jobs),
         kind="plan",
         title=f"Plan for the 24 hours from {day.said(0)}",
         notes=[*solution.notes],
@@ -74,6 +84,16 @@ def draft_energy_plan(ctx: Context, request: PlanRequest, devices: list[Device])
     if solution.optimal and not found.optimal:
         draft.notes.append("The time limit was reached: this is the best valid plan found by then.")
     return draft
+
+
+def _decide_by(now: datetime, day: Day, courses: list[Course], jobs: list[Job]) -> datetime:
+    """Any later, an action would be missed or a need would fall short."""
+    ends = [datetime.fromisoformat(a.until) for c in courses for a in c.actions if a.until]
+    starts = [
+        day.at(next(step for step, kw in enumerate(course.kw) if kw)) + timing.GRACE
+        for course in courses[: len(jobs)]
+    ]
+    return min(now + LIFE, *ends, *starts)
 
 
 def _settings_for(ctx: Context, request: PlanRequest) -> PlanSettings:

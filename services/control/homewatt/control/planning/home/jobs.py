@@ -24,6 +24,27 @@ class Job:
     load: Load
     target_percent: float | None = None
 
+    def ways_to_follow(self, day: Day, kw: list[float]) -> list[list[float]]:
+        """This power, and steady rates over the steps that it uses or over all that are as cheap."""
+        prices, load = day.prices.import_price, self.load
+        used = [step for step in range(STEPS) if kw[step] > 1e-4]
+        dearest = max(prices[step] for step in used)
+        window = range(load.earliest_step, min(load.deadline_step, STEPS))
+        most_steps = max(1, int(load.energy_kwh / STEP_HOURS / max(self._least_kw, 0.1)))
+        ways = []
+        for steps in (used, [step for step in window if prices[step] <= dearest]):
+            chosen = steps[-most_steps:]
+            rate_kw = round(load.energy_kwh / STEP_HOURS / len(chosen), 5)
+            steady = [rate_kw * (step in chosen) for step in range(STEPS)]
+            if rate_kw <= load.power_kw + 1e-4 and steady not in ways:
+                ways.append(steady)
+        return [*ways, [round(power, 5) * (power > 1e-4) for power in kw]]
+
+    @property
+    def _least_kw(self) -> float:
+        rate = self.device.can("set_max_rate")
+        return (rate and rate.minimum) or 0
+
     def course(self, day: Day, kw: list[float]) -> Course:
         baseline_kw = self._unplanned_kw(day)
         return Course(
@@ -53,8 +74,7 @@ class Job:
             first = on.index(True)
             actions.append(day.hold(device, "set_charge_limit", first, stop, self.target_percent))
         if self.load.mode == "variable":
-            rate = device.can("set_max_rate")
-            least_kw = (rate and rate.minimum) or 0
+            least_kw = self._least_kw
             for first, last, power in runs([p and max(p, least_kw) for p in kw]):
                 if power and abs(power - device.number("max_rate_kw")) > 1e-3:
                     actions.append(day.hold(device, "set_max_rate", first, last, power))

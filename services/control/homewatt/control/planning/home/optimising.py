@@ -1,15 +1,17 @@
 """From a day's needs to what each device will be told, checked as the devices will carry it out.
 
 The solver's answer is a power for every step, but a thermostat takes setpoints and a person reads
-the list of actions. So each heat store is turned into a few setpoints and the rest is solved again
-around what those draw; then neighbouring steps are evened out where that costs next to nothing.
+the list of actions. So each charger and heat store in turn is given a few settings, and the rest
+is solved again around what those draw. Last, powers are evened out where that costs very little.
 """
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from homewatt.control.planning.home.day import STEP_HOURS, STEPS, Day, flows, runs
+from homewatt.control.planning.home.day import STEPS, Day, flows, runs
+from homewatt.control.planning.home.jobs import Job
 from homewatt.control.planning.home.thermal import HeatStore
 from homewatt.control.planning.problem import Problem, Schedule, Solution
 from homewatt.control.planning.solver import solve
@@ -19,6 +21,9 @@ from homewatt.shared.errors import Invalid
 _TIME_LIMIT_S = 10
 _ACTION_WORTH_KWH = 0.1  # one more action must save what this much energy costs
 _LATENESS = 2e-5  # of the mean price, for each step
+
+Way = tuple[list[float], list[float]]
+"""What a device is set to in each step, and the kW that it then draws."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class Optimiser:
         self._mean_price = sum(map(abs, day.prices.import_price)) / STEPS or 0.01
         self._action_cost = _ACTION_WORTH_KWH * self._mean_price
 
-    def solve(self, problem: Problem) -> Solution:
+    def solve(self, problem: Problem, *, explained: bool = True) -> Solution:
         """Of equally cheap times the latest wins, which keeps runs whole and tanks hot."""
         nudges = [self._mean_price * _LATENESS * (STEPS - step) for step in range(STEPS)]
         nudged = {
@@ -45,20 +50,28 @@ class Optimiser:
         }
         time_limit_s = max(0.3, (self._deadline - time.monotonic()) / 4)
         hurried = problem.model_copy(update=nudged | {"time_limit_s": time_limit_s})
-        return solve(hurried, self._day.said)
+        return solve(hurried, self._day.said, explained=explained)
 
-    def realise(self, problem: Problem, solution: Solution, stores: list[HeatStore]) -> Optimised:
-        fixed, setpoints_c, optimal = problem, {}, solution.optimal
-        for store in stores:
-            name = store.device.name
-            setpoints_c[name], fixed, solution = self._fix(store, fixed, schedule_of(solution))
+    def realise(
+        self, problem: Problem, solution: Solution, jobs: list[Job], stores: list[HeatStore]
+    ) -> Optimised:
+        rest, optimal = problem, solution.optimal
+        loads: dict[str, list[float]] = {}
+        setpoints_c: dict[str, list[float]] = {}
+        for part in [*(job for job in jobs if job.load.mode == "variable"), *stores]:
+            name = part.device.name
+            solved_kw = schedule_of(solution).loads[name]
+            if isinstance(part, Job):
+                ways = [(kw, kw) for kw in part.ways_to_follow(self._day, solved_kw)]
+            else:
+                ways = [(each, part.replay(each)[0]) for each in part.ways_to_follow(solved_kw)]
+            (setpoints_c[name], loads[name]), rest, solution = self._fix(name, ways, rest)
             optimal &= solution.optimal
         schedule = schedule_of(solution)
-        loads = {name: [round(kw, 4) for kw in series] for name, series in schedule.loads.items()}
-        loads |= {s.device.name: s.replay(setpoints_c[s.device.name])[0] for s in stores}
+        loads |= {name: [round(kw, 4) for kw in series] for name, series in schedule.loads.items()}
         rates = zip(schedule.charge_kw, schedule.discharge_kw, strict=True)
         battery_kw = [round(charge - discharge, 4) + 0.0 for charge, discharge in rates]
-        for series in [battery_kw, *(loads[x.name] for x in problem.loads if x.mode == "variable")]:
+        for series in [*(loads[x.name] for x in problem.loads if x.mode == "variable"), battery_kw]:
             self._even_out(series, problem, loads, battery_kw)
         if broken := violations(problem, flows(problem, loads, battery_kw)):
             raise Invalid(
@@ -68,24 +81,23 @@ class Optimiser:
             )
         return Optimised(loads, battery_kw, setpoints_c, optimal)
 
-    def _fix(
-        self, store: HeatStore, problem: Problem, schedule: Schedule
-    ) -> tuple[list[float], Problem, Solution]:
-        """The store's best setpoints, the problem with their draw in its base, and its solution."""
-        name, options = store.device.name, []
-        zones = [zone for zone in problem.zones if zone.name != name]
-        for setpoints in store.ways_to_follow(schedule.loads[name]):
-            drawn = zip(problem.base_load_kw, store.replay(setpoints)[0], strict=True)
-            fixed = problem.model_copy(
-                update={"zones": zones, "base_load_kw": list(map(sum, drawn))}
-            )
-            solution = self.solve(fixed)
+    def _fix(self, name: str, ways: list[Way], problem: Problem) -> tuple[Way, Problem, Solution]:
+        """The best way, the problem with its draw in the base load, and that one's solution."""
+        others = {
+            "zones": [zone for zone in problem.zones if zone.name != name],
+            "loads": [load for load in problem.loads if load.name != name],
+        }
+        options = []
+        for way in ways:
+            base_kw = list(map(sum, zip(problem.base_load_kw, way[1], strict=True)))
+            rest = problem.model_copy(update=others | {"base_load_kw": base_kw})
+            solution = self.solve(rest, explained=False)
             if solution.cost is not None:
-                score = solution.cost + self._action_cost * len(list(runs(setpoints)))
-                options.append((score, (setpoints, fixed, solution)))
+                score = solution.cost + self._action_cost * len(list(runs(way[0])))
+                options.append((score, (way, rest, solution)))
         if not options:
             raise Invalid(
-                f"No setpoints keep {name} in its band and the home within its import limit. "
+                f"No settings of {name} keep it in its band and the home within its import limit. "
                 f"Raise the limit, or leave {name} out.",
                 code="INFEASIBLE_PLAN",
             )
@@ -101,19 +113,28 @@ class Optimiser:
         """`kw` is one of the series given, and is changed in place."""
         cost, refused = cost_of(problem, flows(problem, loads, battery_kw)), set()
         while True:
-            pairs = ((a[0], b[1]) for a, b in pairwise(runs(kw)) if a[2] * b[2] > 0)
-            if (pair := next((pair for pair in pairs if pair not in refused), None)) is None:
+            spans = (s for s in _uneven(kw, problem.import_price) if s not in refused)
+            if (span := next(spans, None)) is None:
                 return
-            steps = slice(*pair)
+            steps = slice(*span)
             before = kw[steps]
             kw[steps] = [round(sum(before) / len(before), 4)] * len(before)
             schedule = flows(problem, loads, battery_kw)
             evened_cost = cost_of(problem, schedule)
-            if evened_cost - cost > self._action_cost * STEP_HOURS or violations(problem, schedule):
+            if evened_cost - cost > self._action_cost or violations(problem, schedule):
                 kw[steps] = before
-                refused.add(pair)
+                refused.add(span)
             else:
                 cost = evened_cost
+
+
+def _uneven(kw: list[float], prices: list[float]) -> Iterator[tuple[int, int]]:
+    """Stretches that one power might serve: whole spells at one price, then neighbouring runs."""
+    for first, stop, _ in runs(prices):
+        powers = set(kw[first:stop]) - {0}
+        if len(powers) > 1 and min(powers) * max(powers) > 0:
+            yield first, stop
+    yield from ((a[0], b[1]) for a, b in pairwise(runs(kw)) if a[2] * b[2] > 0)
 
 
 def schedule_of(solution: Solution) -> Schedule:

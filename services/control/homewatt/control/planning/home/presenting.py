@@ -86,8 +86,8 @@ def present(
         Fact(name="baseline_peak", value=timeline.baseline_peak_kw, unit="kW", source=baseline),
     ]
     peak, unplanned_peak = map(wording.number, (timeline.peak_kw, timeline.baseline_peak_kw))
-    draft.reason += f" Import peaks at {peak} kW"
-    draft.reason += "." if peak == unplanned_peak else f", not {unplanned_peak} kW."
+    draft.reason += f"\n\nImport peaks at {peak} kW"
+    draft.reason += "." if peak == unplanned_peak else f", against {unplanned_peak} kW without it."
     draft.basis, draft.details = day.basis, timeline.model_dump(mode="json")
     draft.notes += day.notes
     if problem.demand_charges:

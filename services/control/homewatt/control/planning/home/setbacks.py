@@ -16,6 +16,7 @@ from homewatt.control.planning.home.day import (
     load_day,
     next_step,
     outdoor_c,
+    temporary,
 )
 from homewatt.control.planning.home.presenting import present
 from homewatt.control.planning.home.requests import EventRequest, VacationRequest, read_settings
@@ -137,14 +138,7 @@ def _eased(
 def _hold(
     ctx: Context, device: Device, action: str, at: datetime, until: datetime, c: float | None = None
 ) -> ActionRequest:
-    return ActionRequest(
-        device=device.id,
-        action=action,
-        value=c,
-        unit=None if c is None else "C",
-        at=at.isoformat() if at > ctx.now else None,
-        until=until.isoformat(),
-    )
+    return temporary(ctx.home, device, action, c, at if at > ctx.now else None, until)
 
 
 def _reason(actions: list[ActionRequest], devices: list[Device], what: str) -> str:

@@ -212,9 +212,11 @@ def _physics(
 
 
 def _dear_steps(day: Day) -> list[bool]:
-    prices = day.prices.import_price
-    dear = [price > (min(prices) + max(prices)) / 2 + 1e-6 for price in prices]
+    """Among the dearest third of the day, and nearer to its top price than to its lowest."""
+    prices = sorted(day.prices.import_price)
+    threshold = max(prices[STEPS * 2 // 3 - 1], (prices[0] + prices[-1]) / 2) + 1e-6
+    dear = [price > threshold for price in day.prices.import_price]
     for charge in day.prices.demand_charges:
-        if not all(charge.applies):
+        if sum(charge.applies) <= STEPS / 2:
             dear = [any(pair) for pair in zip(dear, charge.applies, strict=True)]
     return [any(dear[max(0, step - _RECOVERY_STEPS) : step + 1]) for step in range(STEPS)]
