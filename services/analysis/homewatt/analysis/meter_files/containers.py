@@ -1,0 +1,78 @@
+"""Unpacking zip and gzip in memory, within limits."""
+
+import gzip
+import io
+import lzma
+import zipfile
+import zlib
+from collections.abc import Iterator
+
+from homewatt.analysis.meter_files import limits
+from homewatt.analysis.meter_files.options import no_readings, unreadable
+
+_NOT_METER_FILES = {
+    b"%PDF": "a PDF. Download your usage from the utility as CSV or Green Button XML",
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file. Save it as .xlsx or CSV",
+    b"\x89PNG": "a picture. Download your usage as CSV or Green Button XML",
+    b"\xff\xd8\xff": "a picture. Download your usage as CSV or Green Button XML",
+    b"7z\xbc\xaf": "a 7-Zip archive. Unpack it first",
+    b"Rar!": "a RAR archive. Unpack it first",
+}
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
+
+
+class Unpacker:
+    """One upload's budget of unpacked bytes and files."""
+
+    def __init__(self) -> None:
+        self._bytes = self._files = 0
+
+    def unpack(self, name: str, content: bytes, depth: int = 0) -> Iterator[tuple[str, bytes]]:
+        """The plain files and workbooks within."""
+        limits.within(depth, limits.MAX_NESTING, "archives inside each other")
+        try:
+            if content.startswith(b"\x1f\x8b"):
+                with gzip.open(io.BytesIO(content)) as packed:
+                    inner = packed.read(limits.MAX_UNPACKED_BYTES - self._bytes + 1)
+                self._spend(len(inner))
+                yield from self.unpack(name.removesuffix(".gz"), inner, depth + 1)
+            elif content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+                yield from self._unzip(name, content, depth)
+            else:
+                yield self._counted(name, content)
+        except RuntimeError as error:  # how zipfile reports a password or an unknown method
+            raise unreadable("It is locked or packed in an unusual way. Unpack it first.") from error
+        except _DAMAGE as error:
+            raise unreadable("It is a damaged archive. Download it again.") from error
+
+    def _unzip(self, name: str, content: bytes, depth: int) -> Iterator[tuple[str, bytes]]:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            self._spend(sum(member.file_size for member in archive.infolist()))
+            if "xl/workbook.xml" in archive.namelist():
+                yield self._counted(name, content)
+                return
+            if "content.xml" in archive.namelist():
+                raise unreadable("It is an OpenDocument file. Save it as .xlsx or CSV.")
+            for member in sorted(archive.infolist(), key=lambda member: member.filename):
+                base = member.filename.replace("\\", "/").rpartition("/")[2]
+                if base and not base.startswith("."):
+                    with archive.open(member) as packed:
+                        inner = packed.read(member.file_size)
+                    yield from self.unpack(base[-200:], inner, depth + 1)
+
+    def _spend(self, size: int) -> None:
+        self._bytes += size
+        limits.within(self._bytes, limits.MAX_UNPACKED_BYTES, "bytes when unpacked")
+
+    def _counted(self, name: str, content: bytes) -> tuple[str, bytes]:
+        self._files += 1
+        limits.within(self._files, limits.MAX_FILES, "files")
+        return name, content
+
+
+def refuse_other_kinds(content: bytes) -> None:
+    if not content.strip():
+        raise no_readings("It is empty. Download it again.")
+    for magic, advice in _NOT_METER_FILES.items():
+        if content.startswith(magic):
+            raise no_readings(f"It is {advice}.")

@@ -1,0 +1,117 @@
+"""Running totals: telling them from amounts, and turning them into amounts."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from homewatt.analysis.meter_files.stamps import DAY_S
+from homewatt.analysis.series import Floats, Seconds, Series
+
+Verdict = Literal["counter", "amounts", "unsure", "either"]
+"""`unsure` needs a person; `either` moves too little to tell, and follows its neighbours."""
+
+_IMPLAUSIBLE_KW = 100
+_LOOK_AHEAD = 3000
+_JITTER_ROWS = 12
+_QUARTER_HOUR_S, _HOUR_S = 900, 3600
+
+
+@dataclass
+class Differences:
+    series: Series
+    dropouts: list[int]
+    resets: list[int]
+    """When each began."""
+
+
+def judge(at_s: Seconds, values: Floats, labelled: bool, kwh_each: float | None) -> Verdict:
+    """`kwh_each` is the size of the column's unit, if it is known."""
+    steps = np.diff(values)
+    rises, falls = int((steps > 0).sum()), int((steps < 0).sum())
+    if not len(steps) or (values < 0).mean() > 0.01:
+        return "amounts"
+    if labelled and falls <= 0.5 * rises:
+        return "counter"
+    if rises >= 48 and falls <= 0.01 * rises:
+        return "counter"
+    hours = max(float(np.median(np.diff(at_s))), _QUARTER_HOUR_S) / _HOUR_S
+    rise = float(np.median(steps[steps > 0])) if rises else 0
+    level = float(values.max())
+    too_high = level * (kwh_each or 1) / hours > _IMPLAUSIBLE_KW and level > 50 * rise
+    if too_high and falls <= 0.35 * rises and (rises or kwh_each):
+        return "counter" if kwh_each or rises >= 12 else "unsure"
+    if rises >= 12 and falls == 0:
+        return "unsure"
+    if _starts_again_regularly(at_s, values):
+        return "unsure"
+    return "either" if falls == 0 else "amounts"
+
+
+def _starts_again_regularly(at_s: Seconds, values: Floats) -> bool:
+    """As "energy today" does: it climbs for hours, and falls only to about nothing."""
+    steps = np.diff(values)
+    falls = np.flatnonzero(steps < 0)
+    if len(falls) < 2 or (steps > 0).sum() < 6 * len(falls):
+        return False
+    to_nothing = values[falls + 1] <= 0.15 * values[falls]
+    return bool(to_nothing.mean() > 0.9 and np.median(np.diff(at_s[falls])) > 0.9 * DAY_S)
+
+
+def differences(at_s: Seconds, values: Floats) -> Differences:
+    """A dip that recovers is a dropout, and is bridged. A fall that stays is a reset, and what was
+    used across it is unknown, unless the counter starts from nothing by design."""
+    by_design = _starts_again_regularly(at_s, values)
+    keep, dropouts, resume = np.ones(len(values), dtype=bool), [], 0
+    for fall in np.flatnonzero(np.diff(values) < 0) + 1:
+        if fall > resume and not by_design and (bad := _bad_rows(values, int(fall))):
+            keep[bad], resume = False, bad.stop
+            dropouts.append(int(at_s[bad.start]))
+    at_s, values = at_s[keep], values[keep]
+    if len(values) > 3 and values[0] == 0 and values[1] > 1000 * np.diff(values[1:]).max() > 0:
+        dropouts.insert(0, int(at_s[0]))  # it had not yet been read
+        at_s, values = at_s[1:], values[1:]
+    amounts = np.diff(values)
+    if by_design:
+        amounts = np.where(amounts < 0, values[1:], amounts)
+    known = amounts >= 0
+    series = Series(at_s[:-1][known], at_s[1:][known], amounts[known])
+    return Differences(series, dropouts, at_s[1:][~known].tolist())
+
+
+def _bad_rows(values: Floats, fall: int) -> slice | None:
+    high, drop = values[fall - 1], values[fall - 1] - values[fall]
+    ahead = values[fall : fall + _LOOK_AHEAD]
+    back = np.flatnonzero(ahead >= high)
+    if len(back) and ahead[back[0]] - ahead[back[0] - 1] >= 0.5 * drop:
+        return slice(fall, fall + int(back[0]))
+    before = values[max(0, fall - _JITTER_ROWS) : fall]
+    above = int((before > values[fall]).sum())
+    if above < len(before) and before[-above] - before[-above - 1] >= 0.5 * drop:
+        return slice(fall - above, fall)  # the rows before were a spike
+    if len(back) and back[0] <= _JITTER_ROWS and drop < 0.1 * high:
+        return slice(fall, fall + int(back[0]))
+    return None
+
+
+def evened(series: Series) -> Series:
+    """Irregular intervals shared out over quarter hours or hours. A long one is kept whole."""
+    lengths_s = series.end_s - series.start_s
+    step_s = _HOUR_S if np.median(lengths_s) > 2 * _QUARTER_HOUR_S else _QUARTER_HOUR_S
+    breaks = np.flatnonzero(series.start_s[1:] != series.end_s[:-1])
+    ends_s = [series.start_s[[0]], series.end_s[breaks], series.start_s[breaks + 1]]
+    floors_s = np.append(series.start_s, series.end_s[-1]) // step_s * step_s
+    edges_s = np.unique(np.concatenate([floors_s, floors_s + step_s, *ends_s, series.end_s[[-1]]]))
+    return shared_out([series], edges_s)
+
+
+def shared_out(parts: list[Series], edges_s: Seconds) -> Series:
+    """Their sum between these edges, each interval's energy taken as even within it."""
+    total_kwh, covered_s = np.zeros(len(edges_s) - 1), np.zeros(len(edges_s) - 1)
+    for part in parts:
+        knots_s = np.column_stack([part.start_s, part.end_s]).ravel()
+        for total, amounts in ((total_kwh, part.kwh), (covered_s, part.end_s - part.start_s)):
+            running = np.append(0, np.repeat(np.cumsum(amounts), 2)[:-1])
+            total += np.diff(np.interp(edges_s, knots_s, running))
+    known = covered_s > 0.5
+    return Series(edges_s[:-1][known], edges_s[1:][known], total_kwh[known])

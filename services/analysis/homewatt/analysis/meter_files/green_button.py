@@ -1,0 +1,182 @@
+"""Green Button (NAESB ESPI) XML, and the utilities' dialects of it."""
+
+import io
+from dataclasses import dataclass, field
+from xml.etree.ElementTree import Element, ParseError
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pyarrow as pa
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import iterparse
+
+from homewatt.analysis.meter_files import limits
+from homewatt.analysis.meter_files.labels import meaning_of, unit_in
+from homewatt.analysis.meter_files.numbers import parse_numbers
+from homewatt.analysis.meter_files.options import ReadOptions, no_readings, unreadable
+from homewatt.analysis.meter_files.stamps import parse_stamps
+from homewatt.analysis.meter_files.table_tracks import Reading, tracks_of
+from homewatt.analysis.meter_files.timeline import RowTimes, timeline_of, without_repeats
+from homewatt.analysis.meter_files.tracks import Findings, Meaning, Track
+from homewatt.shared.wording import count
+
+_UNITS = {"72": "Wh", "38": "W"}
+_OTHER_UNITS = {"169": "gas", "119": "gas or water", "42": "gas or water", "128": "water"}
+_ROLES = {"1": "import", "4": "net", "19": "export"}
+_SERVICES = {"1": "gas", "2": "water", "GAS": "gas", "WATER": "water"}
+_COMMODITIES = {"7": "gas", "8": "gas", "9": "water", "10": "water", "11": "water"}
+_RUNNING_TOTALS = {"1", "2", "3", "9"}  # accumulationBehaviour
+_COST_UNITS = 100_000
+_DIALECT_FIELDS = ("unitOfMeasure", "secondsPerInterval", "serviceType")  # Duke Energy's
+
+
+@dataclass
+class _Entry:
+    links: dict[str, list[str]] = field(default_factory=dict)
+    kinds: dict[str, dict[str, str]] = field(default_factory=dict)
+    readings: list[tuple[str, ...]] = field(default_factory=list)
+    title: str = ""
+
+    @property
+    def address(self) -> str:
+        return self.links.get("self", [""])[0]
+
+
+def green_button_tracks(
+    text: str, options: ReadOptions, zone: ZoneInfo, findings: Findings
+) -> list[Track]:
+    findings.format, findings.from_utility = "Green Button XML", True
+    entries = _entries(text)
+    if not any(entry.readings for entry in entries):
+        raise no_readings(
+            "It is XML or a web page, but holds no Green Button readings. Download your usage "
+            "again, as Green Button XML or CSV."
+        )
+    tracks = []
+    for index, (kind, point, rows) in enumerate(_channels(entries), 1):
+        meaning = _meaning(kind, point)
+        label = f"channel {index}"
+        if meaning.set_aside:
+            findings.ignored[label] = meaning.set_aside
+            continue
+        starts, lengths, values, costs = (pa.array(column) for column in zip(*rows, strict=True))
+        stamps = parse_stamps(starts, None)
+        real = (stamps.wall_s >= limits.FIRST_S) & (stamps.wall_s < limits.LAST_S)
+        if not real.all():
+            findings.ignored[count(int((~real).sum()), "reading")] = "no usable time"
+        length_s = parse_numbers(lengths, "point")
+        usual_s = _integer(kind.get("intervalLength") or kind.get("secondsPerInterval"), 10**8)
+        length_s = np.where(length_s >= 1, length_s, usual_s if usual_s > 0 else np.nan)
+        times = RowTimes(stamps.wall_s, stamps.offset_s, length_s, False, zone)
+        line = timeline_of(times.take(np.flatnonzero(real)))
+        scale = 10.0 ** _integer(kind.get("powerOfTenMultiplier"), 12)
+        amounts = scale * parse_numbers(values, "point")[real][line.order]
+        line, amounts, repeats = without_repeats(label, line, amounts, zone, findings)
+        findings.duplicates += repeats
+        cost = parse_numbers(costs, "point")[real][line.order]
+        if meaning.role != "net" and meaning.unit != "W" and np.isfinite(cost).any():
+            findings.cost = (findings.cost or 0) + float(np.nansum(cost)) / _COST_UNITS
+        if len(amounts):
+            is_total = kind.get("accumulationBehaviour") in _RUNNING_TOTALS
+            how = options if is_total or options.values else ReadOptions(values="amounts")
+            meter = point.address.rstrip("/").rpartition("/")[2]
+            tracks += tracks_of([Reading(label, meaning, line, amounts, meter)], how, zone, findings)
+    return tracks
+
+
+def _integer(text: str | None, most: int) -> int:
+    try:
+        number = int(text or 0)
+    except ValueError:
+        number = most + 1
+    if abs(number) > most:
+        raise unreadable("Its ReadingType has an impossible scale or interval. Download it again.")
+    return number
+
+
+def _name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def _fields(element: Element) -> dict[str, str]:
+    return {_name(inner): (inner.text or "").strip() for inner in element.iter()}
+
+
+def _entries(text: str) -> list[_Entry]:
+    entries, reading_count = [_Entry()], 0
+    try:
+        for _, element in iterparse(io.StringIO(text)):
+            name, entry = _name(element), entries[-1]
+            if name == "IntervalReading":
+                cells = _fields(element)
+                entry.readings.append(
+                    tuple(cells.get(key, "") for key in ("start", "duration", "value", "cost"))
+                )
+                element.clear()
+                limits.within(reading_count := reading_count + 1, limits.MAX_ROWS, "readings")
+            elif name in ("ReadingType", "UsagePoint", "MeterReading"):
+                entry.kinds[name] = _fields(element)
+            elif name in _DIALECT_FIELDS:
+                entry.kinds.setdefault("ReadingType", {})[name] = (element.text or "").strip()
+            elif name == "entry":
+                for child in element:
+                    if _name(child) == "link":
+                        links = entry.links.setdefault(child.get("rel", ""), [])
+                        links.append(child.get("href", "").rstrip("/"))
+                    elif _name(child) == "title":
+                        entry.title = child.text or ""
+                element.clear()
+                entries.append(_Entry())
+    except DefusedXmlException as error:
+        raise unreadable(
+            "Its XML defines entities, which Green Button files never do. Download it again."
+        ) from error
+    except ParseError as error:
+        raise unreadable(f"Its XML is broken or cut short ({error}). Download it again.") from error
+    return entries
+
+
+def _channels(entries: list[_Entry]) -> list[tuple[dict[str, str], _Entry, list[tuple[str, ...]]]]:
+    """Each reading type, usage point and readings: joined by links, or else by their order."""
+    kinds = [entry for entry in entries if "ReadingType" in entry.kinds]
+    points = [entry for entry in entries if "UsagePoint" in entry.kinds]
+    meter_readings = [entry for entry in entries if "MeterReading" in entry.kinds]
+    limits.within(max(map(len, (kinds, points, meter_readings))), 10_000, "channels")
+    kinds_at = {entry.address: entry for entry in kinds if entry.address}
+    kind, point = (kinds or [_Entry()])[0], (points or [_Entry()])[0]
+    channels: dict[tuple[int, int], tuple[dict[str, str], _Entry, list[tuple[str, ...]]]] = {}
+    for entry in entries:
+        kind = entry if "ReadingType" in entry.kinds else kind
+        point = entry if "UsagePoint" in entry.kinds else point
+        if not entry.readings:
+            continue
+        owner = _owner(entry, meter_readings)
+        related = [*(owner.links.get("related", []) if owner else []), *entry.links.get("related", [])]
+        own_kind = next((kinds_at[link] for link in related if link in kinds_at), kind)
+        own_point = _owner(owner or entry, points) or point
+        described = own_kind.kinds.get("ReadingType", {}) | {"title": own_kind.title}
+        key = id(own_kind), id(own_point)
+        channels.setdefault(key, (described, own_point, []))[2].extend(entry.readings)
+    limits.within(len(channels), limits.MAX_CHANNELS, "channels")
+    return list(channels.values())
+
+
+def _owner(entry: _Entry, candidates: list[_Entry]) -> _Entry | None:
+    up = set(entry.links.get("up", []))
+    for candidate in candidates:
+        if candidate.address and entry.address.startswith(candidate.address + "/"):
+            return candidate
+    return next((c for c in candidates if up & set(c.links.get("related", []))), None)
+
+
+def _meaning(kind: dict[str, str], point: _Entry) -> Meaning:
+    service = point.kinds.get("UsagePoint", {}).get("kind") or kind.get("serviceType", "").upper()
+    uom = kind.get("uom", "")
+    fuel = _SERVICES.get(service) or _COMMODITIES.get(kind.get("commodity", ""))
+    if fuel := fuel or _OTHER_UNITS.get(uom) or meaning_of(kind.get("unitOfMeasure", "")).set_aside:
+        return Meaning(set_aside=fuel)
+    if uom and uom not in _UNITS:
+        return Meaning(set_aside="not active energy")
+    titled = meaning_of(kind["title"]).role
+    role = _ROLES.get(kind.get("flowDirection", "")) or ("export" if titled == "export" else "import")
+    return Meaning(role, _UNITS.get(uom) or unit_in(kind.get("unitOfMeasure", "")))

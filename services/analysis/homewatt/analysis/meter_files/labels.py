@@ -1,0 +1,123 @@
+"""What a header or a cell says, by the vocabulary."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from functools import cache, lru_cache
+
+from homewatt.analysis.circuits import circuit_kind, decoded_name
+from homewatt.analysis.meter_files import vocabulary
+from homewatt.analysis.meter_files.tracks import Meaning
+
+CIRCUIT_MARK = "circuit: "
+"""How Homewatt's own CSV heads a circuit, so that any name reads back as one."""
+
+_LETTERS = str.maketrans({"ø": "o", "æ": "ae", "ß": "ss", "ł": "l", "%": " percent "})
+_BRACKETS = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
+_IDENTIFIER = re.compile(r"\b(?=(?:[A-Za-z-]*\d){6})[A-Za-z0-9]{6,}\b")
+_OTHER_UNIT = re.compile(r"[$€£¥]|[(\[]\s*(V|°?[CF]|p|ct)\s*[)\]]|/\s*kWh|°")
+
+
+@lru_cache(maxsize=8192)
+def words(label: str) -> str:
+    label = label[:300]
+    label = next((w for code, w in vocabulary.CODES.items() if re.fullmatch(code, label)), label)
+    label = re.sub(r"(?i)(?<=[a-z])(kwh)\b", r" \1", label)
+    label = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", label).lower().translate(_LETTERS)
+    unaccented = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", label))
+    return re.sub(r"[\W_]+", " ", unaccented).strip()
+
+
+@cache
+def _whole_words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{pattern})\b")
+
+
+def mentions(label: str, pattern: str) -> bool:
+    return bool(_whole_words(pattern).search(words(label)))
+
+
+def is_only(label: str, pattern: str) -> bool:
+    return bool(_whole_words(pattern).fullmatch(words(label)))
+
+
+def first_match(label: str, patterns: Mapping[str, str]) -> str | None:
+    return next((name for name, pattern in patterns.items() if mentions(label, pattern)), None)
+
+
+def unit_in(label: str) -> str | None:
+    return first_match(label, vocabulary.UNITS)
+
+
+@lru_cache(maxsize=8192)
+def meaning_of(label: str) -> Meaning:
+    unit = unit_in(label)
+    if label.lower().startswith(CIRCUIT_MARK):
+        return Meaning("circuit", unit_in(label.rpartition(" ")[2]))
+    if reason := _set_aside(label, unit):
+        return Meaning(set_aside=reason)
+    role, counter = first_match(label, vocabulary.ROLES), mentions(label, vocabulary.COUNTER)
+    if role == "usage" and mentions(label, vocabulary.TOTAL_USAGE):
+        role = "total usage"
+    if role != "battery" and mentions(label, vocabulary.ROLES["battery"]):
+        role = "battery"
+    # "Dryer usage" and "Solar pool pump" are circuits; "Office mains" is not.
+    kind = circuit_kind(label)
+    is_appliance = kind and (role in (None, "usage", "total usage") or kind != "electronics")
+    if is_appliance and not mentions(label, r"grid|mains|ac (energy|power|output|production)"):
+        return Meaning("circuit", unit, counter=counter)
+    if role == "grid" and mentions(label, r"main \w+") and not says_nothing(_without(label, "main")):
+        role = None  # "Main bedroom"
+    part = first_match(label, vocabulary.PARTS)
+    if role is None and not says_nothing(label):
+        return Meaning("named", unit, counter=counter)
+    return Meaning(role, unit, part, counter)
+
+
+def _set_aside(label: str, unit: str | None) -> str | None:
+    if not mentions(label, vocabulary.APPLIANCE_WORDS) and (
+        fuel := first_match(label, vocabulary.FUELS)
+    ):
+        return fuel
+    if reason := first_match(label, vocabulary.SET_ASIDE):
+        return reason
+    if _OTHER_UNIT.search(label) or (not unit and re.search(r"(?i)\bcurrent\b|\(A\)", label)):
+        return "not energy"
+    if unit != "kWh" and mentions(label, vocabulary.EXTREME):
+        return "a peak, not a mean"
+    return None
+
+
+def says_nothing(label: str) -> bool:
+    """Whether it holds only a unit, a part's name and words such as "value"."""
+    patterns = [*vocabulary.UNITS.values(), *vocabulary.PARTS.values(), vocabulary.COUNTER]
+    return not _without(label, "|".join([*patterns, vocabulary.FILLER]))
+
+
+def _without(label: str, pattern: str) -> str:
+    return _whole_words(pattern).sub("", words(label)).strip()
+
+
+def circuit_names(labels: list[str], every_label: list[str]) -> list[str]:
+    """Without their units, or a monitor's or site's name that starts every column."""
+    prefix = ""
+    if len(set(every_label)) > 1:
+        for match in re.finditer(r"[-_.:] ?", every_label[0]):
+            if all(label.startswith(every_label[0][: match.end()]) for label in every_label):
+                prefix = every_label[0][: match.end()]
+    return [_circuit_name(label, prefix) for label in labels]
+
+
+def _circuit_name(label: str, prefix: str) -> str:
+    if label.lower().startswith(CIRCUIT_MARK):
+        return label[len(CIRCUIT_MARK) :].removesuffix(" (kWh)")[:100]
+    rest = label.removeprefix(prefix)
+    name = label if says_nothing(rest) and not rest.lower().startswith("circuit") else rest
+    name = _BRACKETS.sub(lambda found: "" if unit_in(found[0]) else found[0], name)
+    name = re.sub(r"(?i)^sensor\.|[ _-]+(k?wh?|watts)$", "", name.strip())
+    return decoded_name(" ".join(anonymous(name).split())[:100]) or "Unnamed circuit"
+
+
+def anonymous(text: str) -> str:
+    """Without anything that looks like an account or meter number."""
+    return _IDENTIFIER.sub("…", text)

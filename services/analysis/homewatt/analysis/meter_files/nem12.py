@@ -1,0 +1,93 @@
+"""NEM12, the Australian market's interval file. Its days keep UTC+10 all year."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta, timezone
+
+import numpy as np
+import pyarrow as pa
+
+from homewatt.analysis.meter_files import limits
+from homewatt.analysis.meter_files.grid import Grid
+from homewatt.analysis.meter_files.labels import unit_in
+from homewatt.analysis.meter_files.numbers import parse_numbers
+from homewatt.analysis.meter_files.options import unreadable
+from homewatt.analysis.meter_files.tracks import Findings, Track
+from homewatt.analysis.series import Floats
+from homewatt.shared.wording import count
+
+_MARKET_TIME = timezone(timedelta(hours=10))
+_ROLES = {"E": "import", "B": "export", "N": "net", "A": "export", "D": "import"}
+_NO_READING = "N"
+_NOT_MEASURED = ("E", "S", "F")
+
+
+@dataclass
+class _Stream:
+    unit: str | None
+    days: dict[int, Floats] = field(default_factory=dict)
+
+
+def is_nem12(grid: Grid) -> bool:
+    rows = [row for index in range(min(len(grid), 8)) if (row := grid.row(index))]
+    kinds = [row[0] for row in rows]
+    if rows and kinds[0] == "100" and "NEM13" in rows[0]:
+        raise unreadable("It is NEM13, which has no intervals. Ask your distributor for NEM12.")
+    return "200" in kinds[:3] and "300" in kinds and len(rows[kinds.index("200")]) >= 9
+
+
+def nem12_tracks(grid: Grid, findings: Findings) -> list[Track]:
+    findings.format, findings.from_utility = "NEM12", True
+    findings.read_as["zone"] = "market time, UTC+10"
+    streams: dict[tuple[str, str], _Stream] = {}
+    stream, slots, day, estimated = _Stream(None), 0, np.empty(0), 0
+    for index in range(len(grid)):
+        row = grid.row(index)
+        try:
+            if row[:1] == ["200"]:
+                stream = streams.setdefault((row[1], row[4].upper()), _Stream(unit_in(row[7])))
+                slots = 1440 // int(row[8])
+                limits.within(len(streams), limits.MAX_CHANNELS, "channels")
+                if slots * int(row[8]) != 1440 or stream.unit != unit_in(row[7]):
+                    raise ValueError
+            elif row[:1] == ["300"]:
+                start = datetime.strptime(row[1], "%Y%m%d").replace(tzinfo=_MARKET_TIME)
+                day = parse_numbers(pa.array(row[2 : 2 + slots], pa.string()), "point")
+                quality = "".join(row[2 + slots : 3 + slots])[:1]
+                if not 0 < len(day) == slots or quality.isdigit() or row[1 + slots].isalpha():
+                    raise ValueError
+                findings.duplicates += slots * (int(start.timestamp()) in stream.days)
+                stream.days[int(start.timestamp())] = day  # a later record is a correction
+                estimated += _apply_quality(day, quality)
+            elif row[:1] == ["400"]:
+                estimated += _apply_quality(day[int(row[1]) - 1 : int(row[2])], row[3][:1])
+        except (ValueError, IndexError, ZeroDivisionError) as error:
+            raise unreadable(
+                f"Line {index + 1:,} is not a whole NEM12 {row[0]} record. Download it again."
+            ) from error
+    if estimated:
+        findings.assumed(f"The meter's reader estimated {count(estimated, 'reading')}.")
+    tracks = []
+    for (nmi, suffix), stream in streams.items():
+        if suffix[:1] not in _ROLES or not stream.unit:
+            findings.ignored[suffix[:2]] = "not active energy"
+        elif stream.days and len((track := _track(nmi, suffix, stream)).values):
+            tracks.append(track)
+    return tracks
+
+
+def _apply_quality(values: Floats, quality: str) -> int:
+    """Blank what was never read, and count what was estimated."""
+    if quality == _NO_READING:
+        values[:] = np.nan
+    return len(values) * (quality in _NOT_MEASURED)
+
+
+def _track(nmi: str, suffix: str, stream: _Stream) -> Track:
+    days = sorted(stream.days.items())
+    edges_s = [start_s + 86_400 // len(day) * np.arange(len(day) + 1) for start_s, day in days]
+    values = np.concatenate([day for _, day in days])
+    known = np.isfinite(values)
+    start_s = np.concatenate([edges[:-1] for edges in edges_s])[known]
+    end_s = np.concatenate([edges[1:] for edges in edges_s])[known]
+    role = _ROLES[suffix[0]]
+    return Track(suffix[:2], role, stream.unit, start_s, end_s, values[known], "extra", meter=nmi)

@@ -1,0 +1,83 @@
+"""Numbers as any country or spreadsheet spells them."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from homewatt.analysis.meter_files.grid import distinct, matches
+from homewatt.analysis.meter_files.options import ambiguous, quoted, unreadable
+from homewatt.analysis.series import Floats
+
+_SPACES = " \xa0\u202f\u2009'’"
+NUMBER = (
+    rf"^\(?[-+−–]?[$€£¥]? ?[-+−–]?([.,]?\d[\d.,{_SPACES}]*)(e[-+]?\d+)?-?"
+    rf"[{_SPACES}]?([km]?wh?|[$€£¥%])?\)?\*?$"
+)
+_NUMBER = re.compile(NUMBER, re.IGNORECASE)
+# What can only be a decimal comma; with the marks swapped, only a decimal point.
+_SURELY = r"{0}(\d{{1,2}}|\d{{4,}})(\D*$|e)|^\D*(0?|\d{{4,}}){0}\d|{1}\d{{3}}({0}|{1}\d{{3}})"
+_SURELY_COMMA, _SURELY_POINT = _SURELY.format(",", r"\."), _SURELY.format(r"\.", ",")
+_LARGEST = 1e13
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.match(text))
+
+
+def decimal_mark(columns: Iterable[pa.Array], delimiter: str) -> str:
+    """`point` or `comma`, from any cell of these columns that can be read only one way."""
+    comma = point = doubt = None
+    for column in columns:
+        cells = pc.unique(column)
+        cells = cells.filter(matches(cells, NUMBER))
+        comma = comma or _first(cells, _SURELY_COMMA)
+        point = point or _first(cells, _SURELY_POINT)
+        doubt = doubt or _first(cells, r"\.\d" if delimiter == ";" else r",\d")
+    if comma and point:
+        raise unreadable(
+            f"It has both decimal commas, as in {quoted(comma)}, and points, as in "
+            f"{quoted(point)}. Correct one kind, or download it again."
+        )
+    if doubt and not (comma or point):
+        raise ambiguous(
+            f"The mark in {quoted(doubt)} may be a decimal or a thousands mark. Set `decimal` to "
+            "point or comma.",
+            "decimal",
+        )
+    return "comma" if comma or (delimiter == ";" and not point) else "point"
+
+
+def _first(cells: pa.Array, pattern: str) -> str | None:
+    found = np.flatnonzero(matches(cells, pattern))
+    return str(cells[found[0]].as_py()) if len(found) else None
+
+
+def parse_numbers(cells: pa.Array, decimal: str) -> Floats:
+    """NaN where a cell is no number."""
+    texts, which = distinct(cells) if decimal == "comma" else (None, None)
+    try:
+        if texts is None:
+            blank_as_null = pc.if_else(pc.equal(cells, ""), None, cells)
+            values = pc.cast(blank_as_null, pa.float64()).to_numpy(zero_copy_only=False)
+            return np.where(np.abs(values) < _LARGEST, values, np.nan)
+    except pa.ArrowInvalid:
+        texts, which = distinct(cells)
+    values = np.array([_parse(text, decimal) for text in texts or ()], dtype=np.float64)[which]
+    return np.where(np.abs(values) < _LARGEST, values, np.nan)
+
+
+def _parse(text: str, decimal: str) -> float:
+    found = _NUMBER.match(text)
+    if not found:
+        return np.nan
+    mark, grouping = (",", ".") if decimal == "comma" else (".", ",")
+    whole, _, fraction = found[1].strip(_SPACES).partition(mark)
+    first, *groups = re.split(f"[{grouping}{_SPACES}]", whole)
+    if (groups and len(groups[-1]) != 3) or not (fraction.isdecimal() or not fraction):
+        return np.nan
+    value = float(f"0{first}{''.join(groups)}.{fraction}0{found[2] or ''}")
+    outside = text[: found.start(1)] + text[max(found.end(1), found.end(2)) :]
+    return -value if re.search("[-−–(]", outside) else value

@@ -1,0 +1,236 @@
+"""A table's columns as tracks."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from homewatt.analysis.meter_files import counters, limits, vocabulary
+from homewatt.analysis.meter_files.grid import Rows
+from homewatt.analysis.meter_files.labels import anonymous, is_only, meaning_of
+from homewatt.analysis.meter_files.layout import ELAPSED, Table
+from homewatt.analysis.meter_files.numbers import decimal_mark, parse_numbers
+from homewatt.analysis.meter_files.options import ReadOptions, ambiguous, quoted, unreadable
+from homewatt.analysis.meter_files.time_columns import find_time_columns, row_times
+from homewatt.analysis.meter_files.timeline import RowTimes, Timeline, timeline_of, without_repeats
+from homewatt.analysis.meter_files.tracks import KWH_EACH, POWER_UNITS, Findings, Meaning, Track
+from homewatt.analysis.meter_files.value_columns import Group, ValueColumn, groups_of, sort_columns
+from homewatt.analysis.series import Floats, Seconds
+from homewatt.shared.wording import count
+
+_LONGEST_HOLD_S = 3600  # of a power sample, before the silence counts as a gap
+
+
+@dataclass
+class Reading:
+    """One channel's values at their times, before it is known whether they are a counter's."""
+
+    label: str
+    meaning: Meaning
+    line: Timeline
+    values: Floats
+    meter: str = ""
+    by_hand: bool = False
+
+
+def table_tracks(
+    table: Table, delimiter: str, options: ReadOptions, zone: ZoneInfo, findings: Findings
+) -> list[Track]:
+    if ELAPSED in table.labels:  # spare columns for the 25-hour day are blank on all others
+        filled = pc.not_equal(table.columns[-1], "")
+        lines = table.lines[filled.to_numpy(zero_copy_only=False)]
+        table = Table(table.labels, [c.filter(filled) for c in table.columns], lines, table.hints)
+    time_columns = find_time_columns(table, options)
+    columns = sort_columns(table, time_columns.used, options, findings)
+    if not time_columns.dates or not columns.values:
+        return []
+    times = row_times(table, time_columns, options, zone, findings)
+    real = _real_dates(times, findings)
+    decimal = options.decimal or decimal_mark((c.cells for c in columns.values), delimiter)
+    findings.read_as["decimal mark"] = decimal
+    findings.from_utility |= columns.has_account or table.hints.utility
+    values = [_numbers(column, decimal, table.lines, findings) for column in columns.values]
+
+    time_label = time_columns.dates[0].label
+    is_power = is_only(time_label, vocabulary.POWER_LAYOUTS)
+    findings.circuits_are_whole |= is_power
+    stated = meaning_of(time_label).role  # such as "Energy received time period"
+    default = Meaning(
+        role=stated if stated in ("import", "export") else table.hints.role,
+        unit=table.hints.unit or ("kW" if is_power else None),
+        set_aside=table.hints.fuel,
+    )
+    step_s = _shared_step_s(times.take(np.flatnonzero(real))) if columns.naming is not None else None
+    readings = []
+    for group in groups_of(columns, len(table.lines)):
+        rows, line, most_repeats = group.rows[real[group.rows]], None, 0
+        for column, numbers in zip(columns.values, values, strict=True):
+            label, meaning, by_hand = _described(column, group, default, options)
+            if meaning.set_aside:
+                findings.ignored[anonymous(label)] = meaning.set_aside
+            elif np.isfinite(numbers[rows]).any():
+                line = line or timeline_of(times.take(rows), step_s if group.name else None)
+                own_line, own, repeats = without_repeats(
+                    anonymous(label), line, numbers[rows][line.order], times.zone, findings
+                )
+                most_repeats = max(most_repeats, repeats)
+                readings.append(Reading(label, meaning, own_line, own, group.meter, by_hand))
+        findings.duplicates += most_repeats
+    return tracks_of(readings, options, times.zone, findings)
+
+
+def _real_dates(times: RowTimes, findings: Findings) -> NDArray[np.bool_]:
+    real = (times.wall_s >= limits.FIRST_S) & (times.wall_s < limits.LAST_S)
+    outside = f"dated outside {limits.FIRST_YEAR} to {limits.LAST_YEAR}"
+    if real.mean() < 0.5:
+        raise unreadable(f"Its rows are {outside}. Check the date column, or set `date_order`.")
+    if not real.all():
+        findings.ignored[count(int((~real).sum()), "reading")] = outside
+    return real
+
+
+def _shared_step_s(times: RowTimes) -> int | None:
+    """A device is often listed only while it is on, so all rows together show the interval."""
+    length_s = timeline_of(times).length_s
+    if length_s is None or length_s.min() != length_s.max() or length_s[0] < 60:
+        return None
+    return int(length_s[0])
+
+
+def _numbers(column: ValueColumn, decimal: str, lines: Rows, findings: Findings) -> Floats:
+    values = parse_numbers(column.cells, decimal)
+    holes = np.flatnonzero(np.isnan(values))
+    texts = column.cells.take(holes)
+    blank = pc.is_in(pc.utf8_lower(texts), pa.array(sorted(vocabulary.MISSING)))
+    if len(unread := holes[~blank.to_numpy(zero_copy_only=False)]):
+        findings.repaired(
+            f"{count(len(unread), 'cell')} of {quoted(anonymous(column.label))} held no number, "
+            f"first {quoted(anonymous(column.cells[unread[0]].as_py()))} on line "
+            f"{lines[unread[0]]:,}, and became gaps."
+        )
+    return values
+
+
+def _described(
+    column: ValueColumn, group: Group, default: Meaning, options: ReadOptions
+) -> tuple[str, Meaning, bool]:
+    """A row's own cells say most, then the header, then the title rows."""
+    cells = [text for text in group.description.split("\n") if len(text) > 1 or text == "W"]
+    said = [meaning_of(text) for text in cells]
+    if group.name:  # the device's type and room say nothing of its role
+        said = [m if m.unit or m.role in ("import", "export") else Meaning() for m in said]
+        name = meaning_of(group.name)
+        said.insert(0, name if name.role or name.set_aside else replace(name, role="named"))
+    else:
+        said = [replace(m, role=None) if m.role in ("named", "circuit") else m for m in said]
+        said.sort(key=lambda meaning: meaning.role in (None, "usage"))
+    label = group.name or (" ".join(cells) if any(m.role for m in said) else "")
+    label = label or " ".join([column.label, *cells])
+    by_hand = options.role_of(label, *cells) or column.by_hand
+    own = [column.meaning, *said] if column.meaning.role in ("import", "export", "net") else []
+    sources = [*own, *said, column.meaning, default]
+    role = by_hand or next((m.role for m in sources if m.role), None)
+    if role == "usage" and default.role in ("export", "generation", "solar"):
+        role = default.role
+    set_aside = next((m.set_aside for m in [*said, default] if m.set_aside), None)
+    if set_aside == "not a reading" or by_hand:
+        set_aside = "as asked" if by_hand == "ignore" else None
+    meaning = Meaning(
+        role=role,
+        unit=next((m.unit for m in [column.meaning, *sources] if m.unit), None),
+        part=next((m.part for m in sources if m.part), "extra" if by_hand else None),
+        counter=any(m.counter for m in sources),
+        set_aside=set_aside,
+    )
+    if group.name and column.meaning.role in ("import", "export"):
+        label = f"{label} {column.label}"
+    return label, meaning, bool(by_hand)
+
+
+def tracks_of(
+    readings: list[Reading], options: ReadOptions, zone: ZoneInfo, findings: Findings
+) -> list[Track]:
+    verdicts = [_verdict(reading, options) for reading in readings]
+    mostly_counters = verdicts.count("counter") > verdicts.count("amounts")
+    tracks = []
+    for reading, verdict in zip(readings, verdicts, strict=True):
+        if verdict == "unsure" and not mostly_counters:
+            raise ambiguous(
+                f"{quoted(anonymous(reading.label))} may be a running total or the amount used in "
+                "each interval. Set `values` to counter or amounts.",
+                "values",
+            )
+        has_twin = any(
+            other is not reading and other.meaning.role in (None, reading.meaning.role)
+            for other in readings
+            if reading.meaning.role == "usage" and not reading.meaning.part
+        )
+        follows = mostly_counters and verdict != "amounts" and not has_twin
+        if verdict == "counter" or follows:
+            tracks.append(_counter_track(reading, zone, findings))
+        else:
+            tracks.append(_amounts_track(reading, options, findings))
+    return [track for track in tracks if len(track.values)]
+
+
+def _verdict(reading: Reading, options: ReadOptions) -> counters.Verdict:
+    unit = reading.meaning.unit or options.unit
+    if unit in POWER_UNITS:
+        return "amounts"
+    if options.values:
+        return options.values
+    kwh_each = KWH_EACH[unit] if unit else None
+    return counters.judge(reading.line.at_s, reading.values, reading.meaning.counter, kwh_each)
+
+
+def _track(reading: Reading, start_s: Seconds, end_s: Seconds, values: Floats) -> Track:
+    meaning = reading.meaning
+    track = Track(reading.label, meaning.role, meaning.unit, start_s, end_s, values, meaning.part)
+    return replace(track, meter=reading.meter, by_hand=reading.by_hand)
+
+
+def _counter_track(reading: Reading, zone: ZoneInfo, findings: Findings) -> Track:
+    usable = ~reading.line.skipped
+    found = counters.differences(reading.line.at_s[usable], reading.values[usable])
+    for times_s, what, how in (
+        (found.dropouts, "dropout", "the readings on either side give the energy"),
+        (found.resets, "reset", "the energy across it is unknown, and left as a gap"),
+    ):
+        if times_s:
+            findings.repaired(
+                f"The counter {quoted(anonymous(reading.label))} had {count(len(times_s), what)}, "
+                f"first at {datetime.fromtimestamp(times_s[0], zone):%Y-%m-%d %H:%M}; {how}."
+            )
+    series = found.series
+    if len(series.kwh) and (reading.line.length_s is None or reading.line.length_s.min() < 60):
+        if np.median(series.end_s - series.start_s) < 12 * 3600:
+            series = counters.evened(series)
+            findings.assumed(
+                "The counter was read at irregular times, so the energy between two readings was "
+                "spread evenly."
+            )
+    return replace(_track(reading, series.start_s, series.end_s, series.kwh), form="counter")
+
+
+def _amounts_track(reading: Reading, options: ReadOptions, findings: Findings) -> Track:
+    line = reading.line
+    if line.length_s is not None:
+        return _track(reading, *line.bounds(line.length_s), reading.values)
+    if len(line.at_s) < 2:
+        raise ambiguous(
+            "One row does not show how long an interval is. Set `interval_minutes`.",
+            "interval_minutes",
+        )
+    steps_s = np.diff(line.at_s)
+    usual_s = int(np.median(steps_s))
+    steps_s = np.insert(steps_s, 0, usual_s) if line.marks_end else np.append(steps_s, usual_s)
+    length_s = np.where(steps_s > max(_LONGEST_HOLD_S, 3 * usual_s), usual_s, steps_s)
+    findings.assumed(
+        "Its rows come at irregular times, so each was taken to last until the next. If they have "
+        "one length, set `interval_minutes`."
+    )
+    return replace(_track(reading, *line.bounds(length_s), reading.values), form="samples")

@@ -1,0 +1,177 @@
+"""From rows' times to intervals: their lengths, their order, and rows that appear twice."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from homewatt.analysis.meter_files.grid import Rows
+from homewatt.analysis.meter_files.options import ambiguous, quoted, unreadable
+from homewatt.analysis.meter_files.stamps import DAY_S
+from homewatt.analysis.meter_files.tracks import Findings
+from homewatt.analysis.meter_files.wall_clock import first_instants, instants_of, wall_of
+from homewatt.analysis.series import Floats, Seconds
+from homewatt.shared.wording import count
+
+_HOUR_S = 3600
+_ABOUT_A_DAY_S = 23 * _HOUR_S
+_STEADY_RUN = 4  # equal steps in a row that show a new interval, and not just gaps
+
+
+@dataclass(frozen=True)
+class RowTimes:
+    """For each row: what the clock showed, and where the file says so its offset and length."""
+
+    wall_s: Floats
+    offset_s: Floats
+    length_s: Floats
+    marks_end: bool
+    zone: ZoneInfo
+
+    def take(self, rows: Rows) -> "RowTimes":
+        arrays = self.wall_s[rows], self.offset_s[rows], self.length_s[rows]
+        return replace(self, wall_s=arrays[0], offset_s=arrays[1], length_s=arrays[2])
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Rows in time order. `length_s` is None where they come at no steady interval."""
+
+    order: Rows
+    at_s: Seconds
+    length_s: Seconds | None
+    skipped: NDArray[np.bool_]
+    marks_end: bool
+
+    def bounds(self, length_s: Seconds) -> tuple[Seconds, Seconds]:
+        start_s = self.at_s - length_s if self.marks_end else self.at_s
+        return start_s, start_s + length_s
+
+
+def timeline_of(times: RowTimes, step_s: int | None = None) -> Timeline:
+    """`step_s` is the interval of rows that state none."""
+    wall_s, naive = times.wall_s.astype(np.int64), np.isnan(times.offset_s)
+    at_s = wall_s - np.nan_to_num(times.offset_s).astype(np.int64)
+    skipped = np.zeros(len(at_s), dtype=bool)
+    if naive.any():
+        at_s[naive], skipped[naive] = instants_of(wall_s[naive], times.zone)
+    order = np.argsort(at_s, kind="stable")
+    at_s, stated_s = at_s[order], times.length_s[order]
+    if step_s:
+        stated_s = np.where(np.isnan(stated_s), step_s, stated_s)
+    sign = -1 if times.marks_end else 1
+    length_s = None
+    if np.isfinite(stated_s).any():
+        length_s = pd.Series(stated_s).ffill().bfill().to_numpy().astype(np.int64)
+        length_s = _by_calendar(at_s, length_s, sign, times.zone)
+    elif (inferred_s := infer_lengths(sign * at_s)) is not None:
+        length_s = _by_calendar(at_s, inferred_s, sign, times.zone)
+    return Timeline(order, at_s, length_s, skipped[order], times.marks_end)
+
+
+def infer_lengths(at_s: Seconds) -> Seconds | None:
+    """The time to the next stamp, unless that spans a gap. The interval may change on the way."""
+    unique_s, which = np.unique(at_s, return_inverse=True)
+    steps_s = np.diff(unique_s)
+    if not len(steps_s):
+        return None
+    if (usual_s := int(np.median(steps_s))) >= 6 * DAY_S:  # weeks, months and billing periods
+        steps_s = np.where(steps_s < 1.5 * usual_s, steps_s, usual_s)
+        return np.append(steps_s, usual_s)[which]
+    steps_s = np.where(abs(steps_s - DAY_S) == _HOUR_S, DAY_S, steps_s)
+    starts = np.flatnonzero(np.diff(steps_s, prepend=0))
+    runs = np.diff(starts, append=len(steps_s))
+    steady = np.repeat(runs, runs) >= _STEADY_RUN
+    if steady.mean() < 0.5:
+        shortest_s = steps_s.min()
+        if (steps_s % shortest_s).any() or (shortest_s % 60 and not steady.any()):
+            return None
+        return np.full(len(at_s), shortest_s)
+    nominal = pd.Series(np.where(steady, steps_s, np.nan))
+    # Meters use a few intervals, so a steady run of any other step is gaps or a logger's drift.
+    usual = (steps_s <= _HOUR_S) & (_HOUR_S % steps_s == 0) & (steps_s != 1200) | (steps_s == DAY_S)
+    nominal = nominal.where(usual | (steps_s == usual_s))
+    if nominal.isna().all():
+        return None
+    nominal_s = nominal.ffill().bfill().to_numpy().astype(np.int64)
+    if ((steps_s % nominal_s != 0) & (nominal_s % steps_s != 0)).mean() > 0.02:
+        return None
+    return np.append(np.minimum(steps_s, nominal_s), nominal_s[-1])[which]
+
+
+def _by_calendar(at_s: Seconds, length_s: Seconds, sign: int, zone: ZoneInfo) -> Seconds:
+    """A day runs to the same time tomorrow, and a month from its first day to the next month's."""
+    long = length_s >= _ABOUT_A_DAY_S
+    if not long.any():
+        return length_s
+    wall_s, days = wall_of(at_s[long], zone), np.round(length_s[long] / DAY_S).astype(np.int64)
+    if len(np.unique(wall_s % DAY_S)) > 1:  # days of another zone
+        return length_s
+    months = wall_s.astype("datetime64[s]").astype("datetime64[M]")
+    other_s = wall_s + sign * days * DAY_S
+    if (months.astype("datetime64[s]").astype(np.int64) == wall_s).all():
+        next_s = (months + sign).astype("datetime64[s]").astype(np.int64)
+        other_s = np.where((days >= 28) & (days <= 31), next_s, other_s)
+    length_s = length_s.copy()
+    length_s[long] = sign * (first_instants(other_s, zone) - at_s[long])
+    return length_s
+
+
+def without_repeats(
+    label: str, line: Timeline, values: Floats, zone: ZoneInfo, findings: Findings
+) -> tuple[Timeline, Floats, int]:
+    """Rows with a value, each interval once, and how many repeats were dropped."""
+    keep = np.isfinite(values)
+    if not keep.all():
+        line, values = _rows(line, keep), values[keep]
+    if not (np.diff(line.at_s) == 0).any():
+        return line, values, 0
+    lengths_s = line.at_s if line.length_s is None else line.length_s
+    order = np.lexsort((line.order, line.skipped, lengths_s, line.at_s))
+    line, values, lengths_s = _rows(line, order), values[order], lengths_s[order]
+    same = (np.diff(line.at_s) == 0) & (np.diff(lengths_s) == 0)
+    moved = same & ~line.skipped[:-1] & line.skipped[1:]
+    differ = same & ~moved & (np.diff(values) != 0)
+    if differ.any() and line.length_s is not None:
+        when = f"{datetime.fromtimestamp(line.at_s[1:][differ][0], zone):%Y-%m-%d %H:%M}"
+        if differ.sum() > max(1, 0.05 * len(values)):
+            raise _conflict(label, when, line)
+        findings.repaired(
+            f"{count(int(differ.sum()), 'time')} in {quoted(label)} had two different values, "
+            f"first {when}; the later row was kept."
+        )
+    values = values.copy()
+    if moved.any():
+        group = np.cumsum(np.append(True, ~same))
+        last = np.searchsorted(group, group[1:][moved], side="right") - 1
+        values[last] += values[:-1][moved]
+        if values[last].any():
+            findings.repaired(
+                "Readings stamped in the hour that the clock skips were added to the next hour. "
+                "If the file keeps one offset all year, set `file_timezone`, such as UTC or "
+                "Etc/GMT+6."
+            )
+    keep = np.append(~same, True)
+    return _rows(line, keep), values[keep], int((same & ~moved).sum())
+
+
+def _conflict(label: str, when: str, line: Timeline) -> Exception:
+    if line.length_s is not None and np.median(line.length_s) >= _ABOUT_A_DAY_S:
+        return unreadable(
+            f"{quoted(label)} has several values for {when[:10]} and no time of day to tell them "
+            "apart. Download it again, with times."
+        )
+    return ambiguous(
+        f"{quoted(label)} has different values for the same times, first {when}, as if it held "
+        "several meters or channels. Import each as a file of its own, or name the column that "
+        "tells them apart with `column` as NAME=circuit.",
+        "column",
+    )
+
+
+def _rows(line: Timeline, rows: Rows | NDArray[np.bool_]) -> Timeline:
+    length_s = None if line.length_s is None else line.length_s[rows]
+    return Timeline(line.order[rows], line.at_s[rows], length_s, line.skipped[rows], line.marks_end)
