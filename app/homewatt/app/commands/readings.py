@@ -51,7 +51,9 @@ def import_files(
     ] = None,
     date_order: Annotated[str | None, _answer("ORDER", "dmy, mdy or ymd.")] = None,
     stamps: Annotated[str | None, _answer("start|end", "Which a row's time is.")] = None,
-    values: Annotated[str | None, _answer("KIND", "amounts, or counter for running totals.")] = None,
+    values: Annotated[
+        str | None, _answer("KIND", "amounts, or counter for running totals.")
+    ] = None,
     decimal: Annotated[str | None, _answer("MARK", "point or comma.")] = None,
     interval_minutes: Annotated[int | None, _answer("N", "How long each row lasts.")] = None,
     file_timezone: Annotated[str | None, _answer("ZONE", "If it is not the home's.")] = None,
@@ -139,7 +141,9 @@ def _own_zone() -> str:
     try:
         return _zone(get_localzone_name() or "")
     except (Invalid, LookupError, ValueError):
-        raise Invalid("A new home needs a time zone. Add --timezone, such as Europe/Berlin.") from None
+        raise Invalid(
+            "A new home needs a time zone. Add --timezone, such as Europe/Berlin."
+        ) from None
 
 
 def _with_flags(text: str) -> str:

@@ -143,7 +143,9 @@ def import_report(
         held.append(wording.count(circuit_count, "circuit"))
     if threshold_count := sum(len(file.thresholds_kw) for file in files):
         held.append(wording.count(threshold_count, "appliance threshold"))
-    span = f", {wording.day(first_day)} to {wording.day(last_day)}" if first_day and last_day else ""
+    span = (
+        f", {wording.day(first_day)} to {wording.day(last_day)}" if first_day and last_day else ""
+    )
     verb = "Would import" if dry_run else "Imported"
     if all(file.already_imported for file in files):
         verb = "Already imported:"

@@ -152,5 +152,7 @@ def _sort_signs(channels: Channels, findings: Findings) -> None:
         signed = net or bought
         assert signed is not None
         for name, sign in (("import", 1), ("export", -1)):
-            channels[name] = Series(signed.start_s, signed.end_s, np.maximum(sign * signed.kwh, 0.0))
+            channels[name] = Series(
+                signed.start_s, signed.end_s, np.maximum(sign * signed.kwh, 0.0)
+            )
         findings.assumed("Negative grid readings were taken as energy sent to the grid.")

@@ -41,7 +41,9 @@ class Unpacker:
             else:
                 yield self._counted(name, content)
         except RuntimeError as error:  # how zipfile reports a password or an unknown method
-            raise unreadable("It is locked or packed in an unusual way. Unpack it first.") from error
+            raise unreadable(
+                "It is locked or packed in an unusual way. Unpack it first."
+            ) from error
         except _DAMAGE as error:
             raise unreadable("It is a damaged archive. Download it again.") from error
 

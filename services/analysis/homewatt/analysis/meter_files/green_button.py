@@ -80,7 +80,9 @@ def green_button_tracks(
             is_total = kind.get("accumulationBehaviour") in _RUNNING_TOTALS
             how = options if is_total or options.values else ReadOptions(values="amounts")
             meter = point.address.rstrip("/").rpartition("/")[2]
-            tracks += tracks_of([Reading(label, meaning, line, amounts, meter)], how, zone, findings)
+            tracks += tracks_of(
+                [Reading(label, meaning, line, amounts, meter)], how, zone, findings
+            )
     return tracks
 
 
@@ -151,7 +153,10 @@ def _channels(entries: list[_Entry]) -> list[tuple[dict[str, str], _Entry, list[
         if not entry.readings:
             continue
         owner = _owner(entry, meter_readings)
-        related = [*(owner.links.get("related", []) if owner else []), *entry.links.get("related", [])]
+        related = [
+            *(owner.links.get("related", []) if owner else []),
+            *entry.links.get("related", []),
+        ]
         own_kind = next((kinds_at[link] for link in related if link in kinds_at), kind)
         own_point = _owner(owner or entry, points) or point
         described = own_kind.kinds.get("ReadingType", {}) | {"title": own_kind.title}
@@ -178,5 +183,7 @@ def _meaning(kind: dict[str, str], point: _Entry) -> Meaning:
     if uom and uom not in _UNITS:
         return Meaning(set_aside="not active energy")
     titled = meaning_of(kind["title"]).role
-    role = _ROLES.get(kind.get("flowDirection", "")) or ("export" if titled == "export" else "import")
+    role = _ROLES.get(kind.get("flowDirection", "")) or (
+        "export" if titled == "export" else "import"
+    )
     return Meaning(role, _UNITS.get(uom) or unit_in(kind.get("unitOfMeasure", "")))

@@ -66,7 +66,11 @@ def meaning_of(label: str) -> Meaning:
     is_appliance = kind and (role in (None, "usage", "total usage") or kind != "electronics")
     if is_appliance and not mentions(label, r"grid|mains|ac (energy|power|output|production)"):
         return Meaning("circuit", unit, counter=counter)
-    if role == "grid" and mentions(label, r"main \w+") and not says_nothing(_without(label, "main")):
+    if (
+        role == "grid"
+        and mentions(label, r"main \w+")
+        and not says_nothing(_without(label, "main"))
+    ):
         role = None  # "Main bedroom"
     part = first_match(label, vocabulary.PARTS)
     if role is None and not says_nothing(label):

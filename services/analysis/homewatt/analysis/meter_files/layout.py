@@ -254,8 +254,11 @@ def _hints(titles: list[list[str]], earlier: Hints) -> Hints:
                 hints = replace(hints, fuel=None)
             elif meaning.set_aside in vocabulary.FUELS and not re.search(r"\d", text):
                 hints = replace(hints, fuel=meaning.set_aside)
-            is_total = any(map(is_number, row))
-            if meaning.role in ("import", "export", "solar", "generation", "usage") and not is_total:
+            is_flow = meaning.role in ("import", "export", "solar", "generation", "usage")
+            is_aside = any(map(is_number, row)) or (
+                meaning.role in ("import", "export") and mentions(text, vocabulary.FILE_EXPORT)
+            )
+            if is_flow and not is_aside:
                 hints = replace(hints, role=meaning.role)
     return hints
 
@@ -283,14 +286,21 @@ def _melted(table: Table, findings: Findings) -> Table:
         is_end = seconds[0] > 0 and seconds[-1] % DAY_S == 0
         if is_end:
             texts[-1] = "24:00"
-        labels.append("end time" if is_end or mentions(table.labels[slots[0]], "end\\w*") else "time")
+        labels.append(
+            "end time" if is_end or mentions(table.labels[slots[0]], "end\\w*") else "time"
+        )
         columns.append(pa.array(texts).take(slot_of))
     else:
         step_s = DAY_S // min((24, 48, 96, 144, 288), key=lambda n: abs(n - len(slots)))
         labels += [ELAPSED, DURATION]
-        columns += [pc.cast(pa.array(a), pa.string()) for a in (slot_of * step_s, slot_of * 0 + step_s)]
-    label = re.sub(r"(?i)\b(to|hour|hr|he|ending|interval|int|period)\b|[\d:_–-]+|\b[ap]m\b", " ",
-                   _CLOCK_IN_LABEL.sub(" ", table.labels[slots[0]]))
+        columns += [
+            pc.cast(pa.array(a), pa.string()) for a in (slot_of * step_s, slot_of * 0 + step_s)
+        ]
+    label = re.sub(
+        r"(?i)\b(to|hour|hr|he|ending|interval|int|period)\b|[\d:_–-]+|\b[ap]m\b",
+        " ",
+        _CLOCK_IN_LABEL.sub(" ", table.labels[slots[0]]),
+    )
     stated = next(filter(None, map(unit_in, table.labels)), "")  # perhaps only on the day's total
     label = " ".join(label.split()) if unit_in(label) or meaning_of(label).role != "named" else ""
     values = pa.concat_arrays([table.columns[index] for index in slots])

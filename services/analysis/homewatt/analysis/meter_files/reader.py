@@ -14,7 +14,13 @@ from homewatt.analysis.meter_files.grid import DELIMITERS, Grid, as_utf8, text_g
 from homewatt.analysis.meter_files.labels import anonymous
 from homewatt.analysis.meter_files.layout import find_tables
 from homewatt.analysis.meter_files.nem12 import is_nem12, nem12_tracks
-from homewatt.analysis.meter_files.options import NO_READINGS, ReadOptions, no_readings, quoted, unreadable
+from homewatt.analysis.meter_files.options import (
+    NO_READINGS,
+    ReadOptions,
+    no_readings,
+    quoted,
+    unreadable,
+)
 from homewatt.analysis.meter_files.roles import settle_roles
 from homewatt.analysis.meter_files.table_tracks import table_tracks
 from homewatt.analysis.meter_files.thresholds import read_thresholds
@@ -22,7 +28,6 @@ from homewatt.analysis.meter_files.tracks import Findings, Track
 from homewatt.analysis.series import Readings
 from homewatt.shared.errors import Invalid, Refusal
 from homewatt.shared.wording import listing
-
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,9 @@ def read_meter_files(
         except Refusal as refusal:
             detail = f"Cannot import {name}. {refusal.detail}"
             raise type(refusal)(detail, code=refusal.code, **refusal.fields) from refusal
-        found[0].findings.ignored |= dict.fromkeys(map(anonymous, set_aside), "no electricity in it")
+        found[0].findings.ignored |= dict.fromkeys(
+            map(anonymous, set_aside), "no electricity in it"
+        )
         files += found
     _refuse_unknown_columns(files, options)
     return files

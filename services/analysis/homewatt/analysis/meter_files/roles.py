@@ -59,7 +59,9 @@ def _one_meter(tracks: list[Track], options: ReadOptions) -> list[Track]:
         return [track for track in tracks if track.meter == options.meter]
     spans = sorted((str(t.role), t.start_s[0], t.end_s[-1], t.meter) for t in tracks)
     side_by_side = any(
-        one[0] == other[0] and one[3] != other[3] and other[1] < one[2] - 86_400 * (one[1] < other[1])
+        one[0] == other[0]
+        and one[3] != other[3]
+        and other[1] < one[2] - 86_400 * (one[1] < other[1])
         for one, other in zip(spans, spans[1:], strict=False)
     )
     if side_by_side or options.meter:
@@ -107,7 +109,7 @@ def _doubt_of_flow(tracks: list[Track], zone: ZoneInfo, findings: Findings) -> s
     role, label = main[0].role, quoted(anonymous(main[0].label))
     at_night = _night_share(main, zone)
     if role in ("export", "solar", "generation"):
-        if at_night is not None and at_night > 0.1 and "battery" not in roles:
+        if at_night is not None and at_night > 0.03 and "battery" not in roles:
             return f"{label} is labelled as generation or export, yet it runs at night."
         if roles == {"generation"} and not findings.from_utility:
             return f"{label} may be all that the panels made, or only what was sent to the grid."

@@ -29,7 +29,9 @@ _DATES = (
 _DATE = rf"(?:[^\s\d.,/:;()+-]{{2,10}}\.?,? )??(?P<date>{'|'.join(_DATES)})"
 DATED = rf"^{_DATE}(?:$|[\sT,_:-])"
 # Dates only under a header that says so: 20240131, 202401311500, epoch and spreadsheet days.
-NUMERIC_DATE = r"^((19|20)\d{6}(T?\d{4}(\d\d)?Z?| .*)?|\d{9,10}(\.\d+)?|\d{13}|[345]\d{4}([.,]\d+)?)$"
+NUMERIC_DATE = (
+    r"^((19|20)\d{6}(T?\d{4}(\d\d)?Z?| .*)?|\d{9,10}(\.\d+)?|\d{13}|[345]\d{4}([.,]\d+)?)$"
+)
 CLOCK = r"^(\d\d?[:h]\d\d|\d\d?(\.\d\d)? ?[ap]\.? ?m\b)"
 _COMPACT = r"^(?P<date>(?:19|20)\d{6})T? ?(?P<clock>.*)$"
 _RANGE = r"\s+(?:to|bis|tot|à|[-–—])\s+"

@@ -59,12 +59,15 @@ def table_tracks(
     is_power = is_only(time_label, vocabulary.POWER_LAYOUTS)
     findings.circuits_are_whole |= is_power
     stated = meaning_of(time_label).role  # such as "Energy received time period"
+    titled = table.hints.role if len(columns.values) == 1 else None
     default = Meaning(
-        role=stated if stated in ("import", "export") else table.hints.role,
+        role=stated if stated in ("import", "export") else titled,
         unit=table.hints.unit or ("kW" if is_power else None),
         set_aside=table.hints.fuel,
     )
-    step_s = _shared_step_s(times.take(np.flatnonzero(real))) if columns.naming is not None else None
+    step_s = (
+        _shared_step_s(times.take(np.flatnonzero(real))) if columns.naming is not None else None
+    )
     readings = []
     for group in groups_of(columns, len(table.lines)):
         rows, line, most_repeats = group.rows[real[group.rows]], None, 0

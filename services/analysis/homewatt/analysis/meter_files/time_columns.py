@@ -67,8 +67,11 @@ def find_time_columns(table: Table, options: ReadOptions) -> TimeColumns:
         column, named = _Column(label, cells, side), bool(role) or names_time(label, options)
         part = next((p for p, names in vocabulary.CALENDAR.items() if is_only(label, names)), None)
         if label == DURATION or (
-            mentions(label, vocabulary.DURATION) and _mostly(sample, r"^(\d|PT)") and not side
-            and not _mostly(sample, DATED) and len(pc.unique(sample)) < 20
+            mentions(label, vocabulary.DURATION)
+            and _mostly(sample, r"^(\d|PT)")
+            and not side
+            and not _mostly(sample, DATED)
+            and len(pc.unique(sample)) < 20
         ):
             found.duration = column
         elif _mostly(sample, DATED) or (named and _mostly(sample, NUMERIC_DATE)):
@@ -108,7 +111,9 @@ def _add(columns: list[_Column], column: _Column) -> None:
 
 def _join_calendar(found: TimeColumns, parts: dict[str, pa.Array]) -> None:
     if not found.dates and {"year", "month"} <= parts.keys():
-        dates = pc.binary_join_element_wise(parts["year"], parts["month"], parts.get("day", "1"), "-")
+        dates = pc.binary_join_element_wise(
+            parts["year"], parts["month"], parts.get("day", "1"), "-"
+        )
         found.dates.append(_Column("year, month and day", dates, None))
     if found.ordinal and "minute" in parts:
         minutes = pc.utf8_lpad(parts["minute"], 2, "0")
@@ -159,7 +164,11 @@ def row_times(
 
 
 def _stamps(
-    column: _Column, table: Table, options: ReadOptions, findings: Findings, order: str | None = None
+    column: _Column,
+    table: Table,
+    options: ReadOptions,
+    findings: Findings,
+    order: str | None = None,
 ) -> Stamps:
     filled = pc.fill_null_forward(pc.if_else(pc.equal(column.cells, ""), None, column.cells))
     stamps = parse_stamps(filled.fill_null(""), options.date_order or order)
@@ -204,7 +213,10 @@ def _durations(column: _Column) -> Floats:
             return 3600 * int(clock[1]) + 60 * int(clock[2])
         if not (found := re.fullmatch(r"(?i)(?:PT)?(\d{1,8})(?:\.0+)? ?([smhd]?)[a-z]*", text)):
             return np.nan
-        amount, stated = int(found[1]), re.search(r"\b(s|sec\w*|hours?|days?)\b", words(column.label))
+        amount, stated = (
+            int(found[1]),
+            re.search(r"\b(s|sec\w*|hours?|days?)\b", words(column.label)),
+        )
         unit = found[2].lower() or (stated[0][0] if stated else "")
         unit = unit or ("s" if amount >= 300 and amount != 1440 else "m")
         return amount * {"s": 1, "m": 60, "h": 3600, "d": DAY_S}[unit] or np.nan

@@ -79,7 +79,7 @@ def sort_columns(table: Table, skip: set[int], options: ReadOptions, findings: F
             found.has_account = True
         elif is_only(label, r"(device|sensor|circuit|channel) id"):
             found.devices = cells
-        elif is_identity and meaning.role != "circuit" or rank == 0:
+        elif (is_identity and meaning.role != "circuit") or rank == 0:
             found.has_account |= mentions(label, r"account\w*|customer")
             findings.ignored[shown] = "not a reading"
         elif not is_numeric or is_only(label, r"obis( code)?"):

@@ -46,7 +46,8 @@ ROLES = {
     r"|opbrengst|solaire|produced|produ[ck]\w*|produzione|tuotanto",
     "generation": r"generat(ion|ed)|generacion|gen|erzeugung",
     "consumption": r"(total |house |home |site )?load(?! profile)|aggregate|whole (home|house)"
-    r"|(home|house|household|site)( (use|usage|consumption|power|energy))?$|hausverbrauch",
+    r"|(home|house|household|site)( (use|usage|consumption|power|energy))?( k?wh?)?$"
+    r"|hausverbrauch",
     "grid": r"grid|mains?|utility|netz",
     "usage": r"usage|used?|consum\w*|\w*verbrauch|\w*verbruik|consommation|conso|\w*forbru[gk]"
     r"|\w*forbrukning|kulutus|zuzycie|spotreba|fogyasztas",
@@ -122,7 +123,8 @@ NAMING = (
     r"entity( id)?|statistic id",
     r"circuit|appliance|device|sensor|channel|series|variable|measurement",
 )
-UNIT_TITLE = r"uom|units?|einheit|eenheid|unite|unidad|values?|werte?|in"
+# In a title with these, "export" is about the file and not about energy.
+FILE_EXPORT = r"csv|excel|xlsx|data|file|report|history|usage|title|date|on|at|by|sheet\d*|\d{4}"
 TOTAL_ROW = r"\w*totals?|totaal|totale|sum|summe|gesamt\w*|average|mean|mittel\w*|max\w*|min\w*"
 MISSING = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "no ct"}
 
@@ -157,8 +159,36 @@ MONTHS = (
     "dec|dez|dic|des|gru",
 )
 ZONE_HOURS = {
-    **{"z": 0, "utc": 0, "gmt": 0, "wet": 0, "bst": 1, "west": 1, "cet": 1, "mez": 1, "cest": 2},
-    **{"mesz": 2, "eet": 2, "eest": 3, "awst": 8, "acst": 9.5, "aest": 10, "acdt": 10.5},
-    **{"aedt": 11, "nzst": 12, "nzdt": 13, "adt": -3, "ast": -4, "edt": -4, "est": -5, "cdt": -5},
-    **{"cst": -6, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8, "akdt": -8, "akst": -9, "hst": -10},
+    "z": 0,
+    "utc": 0,
+    "gmt": 0,
+    "wet": 0,
+    "bst": 1,
+    "west": 1,
+    "cet": 1,
+    "mez": 1,
+    "cest": 2,
+    "mesz": 2,
+    "eet": 2,
+    "eest": 3,
+    "awst": 8,
+    "acst": 9.5,
+    "aest": 10,
+    "acdt": 10.5,
+    "aedt": 11,
+    "nzst": 12,
+    "nzdt": 13,
+    "adt": -3,
+    "ast": -4,
+    "edt": -4,
+    "est": -5,
+    "cdt": -5,
+    "cst": -6,
+    "mdt": -6,
+    "mst": -7,
+    "pdt": -7,
+    "pst": -8,
+    "akdt": -8,
+    "akst": -9,
+    "hst": -10,
 }

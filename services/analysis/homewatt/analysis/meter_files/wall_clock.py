@@ -25,7 +25,9 @@ def _both_readings(wall_s: Seconds, zone: ZoneInfo) -> tuple[Seconds, Seconds]:
     times = pd.DatetimeIndex(wall_s.astype("datetime64[s]"))
     one, other = (
         _seconds(
-            times.tz_localize(zone, np.full(len(times), summer), nonexistent="NaT").tz_convert("UTC")
+            times.tz_localize(zone, np.full(len(times), summer), nonexistent="NaT").tz_convert(
+                "UTC"
+            )
         )
         for summer in (True, False)
     )

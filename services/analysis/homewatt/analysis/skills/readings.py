@@ -74,11 +74,14 @@ def import_readings(ctx: Context, upload: FilesToImport) -> ImportReport:
     files = read_meter_files([(f.name, f.content) for f in upload.file], upload, zone)
     read = [file.readings for file in files]
     reports = [
-        file_report(f.name, f.readings, f.findings, zone, known=_has(ctx, f.readings)) for f in files
+        file_report(f.name, f.readings, f.findings, zone, known=_has(ctx, f.readings))
+        for f in files
     ]
     home = _together([*_held(ctx), *read])
     if not upload.dry_run:
-        new = [store.NewImport(r.name, x, file_notes(r)) for r, x in zip(reports, read, strict=True)]
+        new = [
+            store.NewImport(r.name, x, file_notes(r)) for r, x in zip(reports, read, strict=True)
+        ]
         for report, stored in zip(reports, store.store_imports(ctx, new), strict=True):
             report.id = stored.id
     return import_report(reports, read, home, zone, upload.dry_run)
@@ -108,7 +111,11 @@ def _held(ctx: Context) -> list[Readings]:
 def _together(layers: list[Readings]) -> Readings:
     """The flows alone, which is all that the report asks about."""
     flows = (
-        {name: series for name, series in channels_of(layer).items() if not name.startswith(CIRCUIT)}
+        {
+            name: series
+            for name, series in channels_of(layer).items()
+            if not name.startswith(CIRCUIT)
+        }
         for layer in layers
     )
     return readings_of(merge(flows), any(layer.has_battery for layer in layers))
