@@ -86,7 +86,26 @@ def read_mentions(words: Words, calendar: Calendar) -> list[Span[Mention]]:
         *_relative(words, calendar),
         *words.take(rf"(?<![\d$.]){YEAR}", lambda m: _whole_year(int(m[0]))),
     ]
+    if calendar.ahead or not found:
+        found += _days_of_month(words, calendar)
     return sorted(found, key=lambda span: span.start)
+
+
+def _days_of_month(words: Words, calendar: Calendar) -> list[Span[Mention]]:
+    """The nearest "20th". Going forward, a second one comes after the first."""
+    day, step = calendar.today, DAY if calendar.ahead else -DAY
+
+    def nearest(match: re.Match[str]) -> Mention:
+        nonlocal day
+        found = day
+        while found.day != int(match[1]):
+            found += step
+        day = found if calendar.ahead else day
+        return fixed(days_from(found))
+
+    cued = r"(?:(?<=on )|(?<=from )|(?<=to )|(?<=until )|(?<=back )|(?<=by ))"
+    ends = r"(?= *(?:$|[,.?!\0]|(?:to|until|through|and|at|for|so|please)\b))"
+    return words.take(rf"{cued}the ([1-9]|[12]\d|3[01])(?:st|nd|rd|th){ends}", nearest)
 
 
 def _whole_year(year: int | None) -> Mention:

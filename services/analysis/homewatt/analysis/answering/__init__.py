@@ -1,0 +1,1 @@
+"""Answering a chat request with no language model, by choosing skills and their arguments."""

@@ -1,0 +1,151 @@
+"""Choosing the skills, and their arguments, that answer an intent with its particulars."""
+
+from calendar import day_name
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import pairwise, product
+from typing import Any
+
+from homewatt.analysis.answering.particulars import Particulars
+from homewatt.shared.language import DayType, Period
+
+Arguments = dict[str, Any]
+_MOST_CALLS = 6
+_USAGE = ("usage_total", "appliance_usage", "compare_periods")
+_PLAIN_SKILLS = {
+    "top_appliances": "rank_appliances",
+    "weekday_weekend": "compare_weekday_weekend",
+    "peak_hours": "analyze_peak_hours",
+    "peak_hours/profile": "load_profile",
+    "appliance_usage/frequency": "usage_frequency",
+    "appliance_usage/variability": "usage_variability",
+    "trend": "usage_trend",
+    "always_on": "always_on_load",
+    "anomaly": "find_unusual_days",
+    "solar": "analyze_solar",
+    "data_status/summary": "summarize_home",
+}
+
+
+@dataclass(frozen=True)
+class Call:
+    skill: str
+    arguments: Arguments = field(default_factory=dict)
+    lead_in: str = ""
+
+
+class Unclear(Exception):
+    """The question to put to the user."""
+
+    def __init__(self, question: str, suggestions: list[str] | None = None) -> None:
+        super().__init__(question)
+        self.question, self.suggestions = question, suggestions or []
+
+
+def dates(period: Period | None, prefix: str = "") -> Arguments:
+    if period is None:
+        return {}
+    return {f"{prefix}from": period.first.isoformat(), f"{prefix}to": period.last.isoformat()}
+
+
+def reading_calls(intent: str, topic: str, asked: Particulars) -> list[Call]:
+    """For questions about the readings. Their particulars outrank a near miss of the intent."""
+    if _wants_a_figure(intent, topic, asked):
+        return _figure_calls(intent, asked)
+    skill = _PLAIN_SKILLS.get(f"{intent}/{topic}") or _PLAIN_SKILLS[intent]
+    unused = {
+        "top_appliances": {"circuits": [], "flow": None},
+        "weekday_weekend": {"day_types": []},
+        "always_on": {"windows": [], "circuits": [], "flow": None},
+        "solar": {"flow": None},
+        "anomaly": {"windows": []},
+    }.get(intent, {})
+    if intent == "top_appliances" and asked.money and not (asked.windows or asked.day_types):
+        skill = "cost_by_appliance"
+    if skill == "load_profile" and len(asked.windows) > 1:
+        unused = {"windows": []}
+    return [Call(skill, chosen) for chosen in selections(asked.model_copy(update=unused))]
+
+
+def selections(asked: Particulars) -> list[Arguments]:
+    """One for each combination that was named."""
+    circuits = asked.circuits or ([asked.flow] if asked.flow else [])
+    apart = asked.comparing and len(circuits) > 1 and len(asked.periods) < 2
+    choices: list[list[Arguments]] = [
+        [dates(period) for period in _run_together(asked)],
+        [{"circuits": names} for names in ([[c] for c in circuits] if apart else [circuits]) if names],
+        [{"from_hour": w.start_minute / 60, "to_hour": w.end_minute / 60} for w in asked.windows],
+        [{"days": name} for day_type in asked.day_types for name in _day_names(day_type)],
+    ]
+    combined = [
+        {name: value for part in parts for name, value in part.items()}
+        for parts in product(*(options or [{}] for options in choices))
+    ]
+    if len(combined) > _MOST_CALLS:
+        raise Unclear("That is more than I can answer at once. Which period should I start with?")
+    if any(window.start_minute % 15 or window.end_minute % 15 for window in asked.windows):
+        raise Unclear("I work in quarter hours. Which hours should I use, such as 4:15 to 9 pm?")
+    return combined
+
+
+def _run_together(asked: Particulars) -> list[Period]:
+    periods = sorted(asked.periods, key=lambda period: period.first)
+    adjoining = all((b.first - a.last).days == 1 for a, b in pairwise(periods))
+    if len(periods) > 1 and adjoining and not asked.comparing and not asked.says(r"\beach\b"):
+        return [Period(periods[0].first, periods[-1].last)]
+    return asked.periods
+
+
+def _day_names(day_type: DayType) -> list[str]:
+    if day_type.label in ("weekdays", "weekends"):
+        return [day_type.label.removesuffix("s")]
+    return [day_name[day].lower() for day in day_type.weekdays]
+
+
+def _wants_a_figure(intent: str, topic: str, asked: Particulars) -> bool:
+    two_periods = len(asked.periods) == 2 and asked.comparing
+    how_much = asked.says(r"\bhow (?:much|many)\b|\bkwh\b|\btotal\b")
+    rules: dict[str, Callable[[], bool]] = {
+        "top_appliances": lambda: bool(asked.circuits) and not asked.says(r"\b(?:which|besides)\b"),
+        "weekday_weekend": lambda: bool(asked.windows)
+        or (len(asked.day_types) == 1 and not asked.comparing),
+        "peak_hours": lambda: asked.measure == "peak_kw" and not asked.says(r"\bwhen\b|what (?:time|hour)")
+        or (len(asked.windows) == 1 and not asked.says(r"\bpeak\b|\bwhich\b|\brunning\b"))
+        or (topic == "profile" and bool(asked.windows) and how_much),
+        "solar": lambda: bool(asked.flow)
+        and asked.measure != "share"
+        and (asked.measure is not None or bool(asked.windows or asked.day_types) or how_much)
+        and not asked.says(r"\bhow much of\b|\bsav|\bearn|\bcredit|\bwhen\b|\btime of day"),
+        "trend": lambda: asked.measure == "daily_mean" and not asked.says("rolling|moving|trend"),
+        "anomaly": lambda: asked.measure == "peak_kw",
+    }
+    if intent in _USAGE:
+        return topic not in ("frequency", "variability") or asked.says(r"\bkwh\b")
+    return (two_periods and intent != "always_on") or rules.get(intent, bool)()
+
+
+def _figure_calls(intent: str, asked: Particulars) -> list[Call]:
+    measure = asked.measure or "total"
+    if intent == "compare_periods" and len(asked.day_types) == 2 and len(asked.periods) < 2:
+        return reading_calls("weekday_weekend", "", asked)
+    one_thing = len(asked.circuits) < 2 and len(asked.windows) < 2 and len(asked.day_types) < 2
+    if (len(asked.periods) == 2 and asked.comparing) or (
+        intent == "compare_periods" and len(asked.periods) < 2 and one_thing and asked.comparing
+    ):
+        this, other = (*asked.periods, None, None)[:2]
+        if this and other and asked.says(r"\b(?:from|between)\b") and this.first < other.first:
+            this, other = other, this  # "from June to July" is July's change
+        if asked.money and not asked.circuits:
+            return [Call("explain_bill_change", dates(this) | dates(other, "other_"))]
+        measure = measure if measure in ("daily_mean", "mean_kw", "peak_kw") else "total"
+        fixed = dates(this) | dates(other, "other_") | {"measure": measure}
+        undated = asked.model_copy(update={"periods": [], "comparing": False})
+        return [Call("compare_periods", chosen | fixed) for chosen in selections(undated)]
+    if asked.money and measure in ("total", "daily_mean", "bucket_mean", "share"):
+        costed = asked.model_copy(update={"flow": None})
+        return [Call("cost_by_appliance", chosen) for chosen in selections(costed)]
+    if measure == "share" and not (asked.circuits or asked.flow or asked.windows or asked.day_types):
+        raise Unclear("The share of which appliance, or of which hours?")
+    by = {"by": asked.by} if asked.by and (asked.by != "day" or measure != "daily_mean") else {}
+    fixed = by | {"measure": "daily_mean" if measure == "bucket_mean" else measure}
+    return [Call("query_usage", chosen | fixed) for chosen in selections(asked)]

@@ -1,0 +1,87 @@
+"""Which circuits or flows a question names."""
+
+import re
+from collections.abc import Collection
+
+from homewatt.analysis.circuits import circuit_kind, circuit_label
+from homewatt.shared.language import Span, Words
+
+FLOWS = ("import", "export", "solar")
+# As people say them; the first match wins, so "hot water heating" is not the HVAC.
+_KINDS = {
+    "water_heater": r"(?:heat pump |hot )?water[- ]?(?:heater|heating|tank)|hot[- ]water|boiler"
+    r"|heating (?:the |our )?water|geyser|immersion|wh",
+    "pool_heater": r"pool heat(?:er|ing)",
+    "hot_tub": r"hot ?tub|jacuzzi|spa|sauna",
+    "pool_pump": r"(?:swimming )?pool(?:'s)?(?: ?pump| filter)?",
+    "ev_charger": r"(?:ev|evse|(?:electric )?(?:car|vehicle)|tesla)(?: charg(?:er|ing))?"
+    r"|wall ?box|charger|charging",
+    "dishwasher": r"dish ?washer|dishes",
+    "dryer": r"(?<!hair )(?:clothes |tumble )?dryer|drying",
+    "washer": r"(?:clothes )?washer|washing(?: machine)?",
+    "freezer": r"freezer",
+    "refrigerator": r"refrigerat(?:or|ion)|fridge",
+    "microwave": r"microwave",
+    "oven": r"oven|stove|cooker",
+    "cooktop": r"cook ?top|hob",
+    "hvac": r"hvac|ac|air[- ]?condition(?:er|ing)|air con|central air|heat ?pump|furnace"
+    r"|mini[- ]?split|heating|cooling|climate control|heat(?! ?(?:map|wave))|heater",
+    "lighting": r"lighting|light",
+    "kitchen": r"kitchen",
+}
+_GROUPS = {"laundry": ("washer", "dryer"), "cooking": ("oven", "cooktop", "microwave", "kitchen")}
+_FLOW_WORDS = {
+    "export": r"\bexport\w*|\b(?:sen[dt]|sell|sold|fe+d|push|g[ai]ve|went|go)\w* (?:\w+ ){0,3}"
+    r"(?:back|(?:in)?to the (?:grid|utility))",
+    "import": r"\bimport(?:s|ed)?\b|\b(?:buy|bought|purchas\w+)\b"
+    r"|\b(?:from|off) the (?:grid|utility)|\bgrid (?:power|energy|electricity|usage|use|draw)",
+    "solar": r"\b(?:solar|pv|panels?|generat\w+|produc(?:e|ed|tion))\b",
+}
+_GROSS = (
+    r"\b(?:before|ignor\w+|without|excluding|not counting|regardless of|including|gross of)"
+    r" (?:\w+ ){0,2}(?:solar|pv|panels)\b(?: offsets?| generation)?"
+)
+_USER = (
+    r"\b(?:did|does|do|has|have|is) (?:the|my|our) ((?:[a-z]+ ){0,2}?[a-z]+) "
+    r"(?:us(?:e|ed|ing)|consum(?:e|ed|ing)|draw|pull|cost(?:ing)?|take|burn|eat)\b"
+)
+_WHOLE = r"\b(?:house|home|household|place|family|property|apartment|flat|condo|whole|everything)\b"
+_NOT_A_THING = r"\b(?:electric\w*|energy|power|usage|daily|average|total|peak|meter|bill|day|data)\b"
+
+
+def read_circuits(words: Words, circuits: Collection[str]) -> list[str]:
+    """The home's own names where they are said, and else kinds, for a skill to look up."""
+    words.drop(_GROSS)
+    found: list[Span[list[str]]] = []
+
+    def take(pattern: str, names: list[str]) -> None:
+        found.extend(words.take(rf"\b(?:{pattern})(?:'?s)?\b", lambda _: names))
+
+    spellings = {Words(said).text: name for name in circuits for said in (name, circuit_label(name))}
+    for said in sorted(filter(None, spellings), key=len, reverse=True):
+        # "Dryer" means both dryers, and "pool" in "pool pump" is not a circuit called Pool.
+        if not any(re.fullmatch(pattern, said) for pattern in _KINDS.values()):
+            take(re.escape(said), [spellings[said]])
+    for kind, pattern in _KINDS.items():
+        take(pattern, [kind])
+    for word, kinds in _GROUPS.items():
+        take(word, [name for name in circuits if circuit_kind(name) in kinds] or [word])
+    take("pump", [name for name in circuits if "pump" in (circuit_kind(name) or "")] or ["pump"])
+    if not found:
+        found = words.take(_USER, _unknown_thing)
+    in_order = (name for span in sorted(found, key=lambda s: s.start) for name in span.value)
+    return list(dict.fromkeys(in_order))
+
+
+def read_flow(words: Words) -> str | None:
+    return next((flow for flow, pattern in _FLOW_WORDS.items() if words.has(pattern)), None)
+
+
+def means_whole_home(words: Words) -> bool:
+    return words.has(rf"{_WHOLE}|\b(?:overall|bill)\b|\b(?:i|we) (?:us|consum)\w+\b(?! it| on it)")
+
+
+def _unknown_thing(match: re.Match[str]) -> list[str] | None:
+    """So that "the aquarium" is refused by name, and not answered with the whole home's use."""
+    patterns = (_WHOLE, _NOT_A_THING, *_FLOW_WORDS.values(), r"\b(?:appliance|device|circuit)s?\b")
+    return None if any(re.search(pattern, match[1]) for pattern in patterns) else [match[1]]

@@ -1,0 +1,151 @@
+"""The days, hours, circuits, measure and amounts of a question."""
+
+import re
+from collections.abc import Collection
+
+from pydantic import BaseModel
+
+from homewatt.analysis.answering.naming import means_whole_home, read_circuits, read_flow
+from homewatt.shared.language import (
+    Calendar,
+    DayType,
+    Period,
+    Quantity,
+    Window,
+    Words,
+    compares,
+    read_day_types,
+    read_durations,
+    read_periods,
+    read_quantities,
+    read_windows,
+)
+
+_MOST = r"(?:max|maximum|highest|biggest|largest|greatest|top|most|heaviest|hardest|worst|record)"
+_LEAST = r"(?:min|minimum|lowest|least|smallest|lightest|quietest)"
+_POWER = r"(?:kw|demand|draw|load|spike|surge|wattage|instantaneous|at once|15[- ]?min\w*)"
+_BUCKET = r"(hour|day|week|month|season|year)"
+_MEASURES = {
+    "share": r"%|\b(?:percent\w*|share|fraction|proportion|portion|slice|chunk|what part)\b"
+    r"|\bhow much of (?:my|our|the|all|\0)",
+    "peak_kw": rf"\b(?:{_MOST}|peak\w*|how high)\b.*\b{_POWER}\b(?<!-peak)"
+    rf"|\b{_POWER}\b.*\b(?:{_MOST}|peak\w*)\b|\b(?:{_MOST}(?<!most)|peak) (?:\0+ )?power\b"
+    r"|\b(?:peak(?:ed)?|max(?:ed)? out|top(?:ped)? out) at\b|\bmost power\b.*\b(?:drew|pulled|at)\b",
+    "daily_mean": r"\b(?:per|a|each|every) (?:day|night|\0)|/ ?day\b|\bper-day\b"
+    r"|\b(?:average|mean|typical|normal|usual)(?:ly)?\b(?! (?:power|kw|demand|load|draw))",
+    "mean_kw": r"\b(?:average|mean) (?:power|kw|demand|load|draw)\b",
+    "highest": rf"\b{_MOST}\b",
+    "lowest": rf"\b{_LEAST}\b",
+    "total": r"\b(?:total|sum|altogether|in all)\b",
+}
+_MONEY = r"[$€£]|\b(?:cost\w*|spen[dt]\w*|pa(?:y|id|ying)|dollars|money|expensive|bill|price)\b"
+_EXCLUDES = r"except|exclud|without|apart|other than|besides|not counting|but not|minus|ignoring"
+
+
+class Particulars(BaseModel):
+    """What was understood. It is an answer's focus, which a follow-up then changes in part."""
+
+    periods: list[Period] = []
+    circuits: list[str] = []
+    flow: str | None = None
+    windows: list[Window] = []
+    day_types: list[DayType] = []
+    measure: str | None = None
+    by: str | None = None
+    money: bool = False
+    comparing: bool = False
+    amounts: list[Quantity] = []
+    unread: list[str] = []
+    text: str = ""
+
+    def says(self, pattern: str) -> bool:
+        return re.search(pattern, self.text) is not None
+
+    def amount(self, *units: str | None) -> float | None:
+        return next((amount.value for amount in self.amounts if amount.unit in units), None)
+
+
+def read_particulars(
+    words: Words, calendar: Calendar, circuits: Collection[str], comparing: bool
+) -> Particulars:
+    named = read_circuits(words, circuits)
+    words.drop(r"\b(?:top|best|worst) \d+\b|\b\d+ (?=biggest|largest|highest|most|top)|\b24/7\b")
+    windows, day_types = read_windows(words), read_day_types(words)
+    periods = read_periods(words, calendar, comparing or compares(words))
+    measure = _measure(words)
+    by = _bucket(words, measure)
+    if measure == "daily_mean" and by not in (None, "day"):
+        measure = "bucket_mean"
+    words.drop(r"\b15[- ]?min\w*|\b\d+[- ]day(?= (?:rolling|moving|average))")
+    lengths = [words.text[span.start : span.end] for span in read_durations(words)]
+    unread = words.rest
+    amounts = read_quantities(words)
+    for span in amounts:
+        if span.value.unit is None:  # a bare number may be a date or an hour that was not read
+            words.rest = words.rest[: span.start] + unread[span.start : span.end] + words.rest[span.end :]
+    return Particulars(
+        periods=list(dict.fromkeys(span.value for span in periods)),
+        circuits=named,
+        flow=None if named else read_flow(words),
+        windows=list(dict.fromkeys(span.value for span in windows)),
+        day_types=list(dict.fromkeys(span.value for span in day_types)),
+        measure=measure,
+        by=by,
+        money=words.has(_MONEY) and not words.has(r"\bkwh?\b|\bhow much (?:energy|power)"),
+        comparing=compares(words),
+        amounts=[span.value for span in amounts],
+        unread=_unread(words, bool(periods)) + [n for n in lengths if n[0].isdigit() and not periods],
+        text=words.text,
+    )
+
+
+def continued(old: Particulars, new: Particulars, words: Words, same_intent: bool) -> Particulars:
+    """Whatever the follow-up leaves unsaid stays as it was."""
+    kept = {"periods"}
+    if not means_whole_home(words):
+        kept |= {"windows", "day_types"} | (set() if new.circuits or new.flow else {"circuits", "flow"})
+    if same_intent:
+        kept |= {"measure", "by", "money", "comparing", "amounts"}
+    merged = new.model_copy(update={n: getattr(old, n) for n in kept if not getattr(new, n)})
+    if new.comparing and len(new.periods) == 1 and old.periods[:1] != new.periods:
+        merged.periods = [*old.periods[:1], *new.periods]  # "how does that compare with June?"
+    if same_intent:
+        merged.text = f"{new.text} | {old.text}"[:600]
+    return merged
+
+
+def _measure(words: Words) -> str | None:
+    said = [name for name, pattern in _MEASURES.items() if words.has(pattern)]
+    about_prices = words.has(r"\b(?:on|off)[- ]peak|\bpeak (?:hour|time|period|window|rate)")
+    if "peak_kw" in said and about_prices:
+        said.remove("peak_kw")
+    if "daily_mean" in said and words.has(r"\ba \0") and not words.has(r"\b(?:average|typical|per)"):
+        said.remove("daily_mean")
+    if not said and words.has(r"\bpeak\b") and not about_prices:
+        return "peak_kw"
+    if not said and words.has(r"\bdaily\b") and not words.has(r"\b(?:show|plot|chart|graph|list)\b"):
+        return "daily_mean"
+    return said[0] if said else None
+
+
+def _bucket(words: Words, measure: str | None) -> str | None:
+    patterns = [rf"\b(?:by|per|each|every) {_BUCKET}\b", r"\b(hour|dai|week|month|year)ly\b"]
+    if measure in ("highest", "lowest"):
+        patterns.append(rf"\b{_BUCKET}\b")
+    if measure == "daily_mean":
+        patterns.append(rf"\b(?:an?|average|typical|normal) {_BUCKET}\b")
+    found = next(filter(None, (re.search(pattern, words.rest) for pattern in patterns)), None)
+    if found is None and words.has(r"\b(?:use|cost|take|pull|get through)\w* (?:\w+ ){0,2}a month\b"):
+        return "month"
+    return found[1].replace("dai", "day") if found else None
+
+
+def _unread(words: Words, has_period: bool) -> list[str]:
+    """Chatter in a sentence of its own ("we argued about it after dinner") narrows nothing."""
+    clauses = re.split(r"[.!?;,:] | - ", words.rest)
+    asking = [c for c in clauses if "\0" in c or re.search(r"\b(?:how|what|which|kwh)\b", c)]
+    return [
+        qualifier
+        for qualifier in words.leftover()
+        if not has_period or re.match(_EXCLUDES, qualifier) or any(qualifier in c for c in asking)
+    ]
