@@ -154,7 +154,11 @@ def _change_in_words(
 
 def _times_in_words(action: Action, device: Device, home: Home) -> str:
     if recurrence := action.recurrence:
-        text = f" {_HOW_OFTEN[recurrence.repeat]} at {recurrence.start:%H:%M}"
+        if isinstance(recurrence.repeat, list):
+            days = f"every {wording.listing([day.title() for day in recurrence.repeat])}"
+        else:
+            days = _HOW_OFTEN[recurrence.repeat]
+        text = f" {days} at {recurrence.start:%H:%M}"
         text += f" until {recurrence.end:%H:%M}" if recurrence.end else ""
         text += f", through {wording.day(recurrence.last_day)}" if recurrence.last_day else ""
     else:

@@ -19,7 +19,8 @@ class Holds(BaseModel):
     """A device's temporary settings, and the normal ones that lie under them.
 
     Names sort in order of approval, and the later approval wins: an override beats a vacation,
-    which beats last month's daily schedule. Each method returns what the device must now take.
+    which beats last month's daily schedule. An energy plan lies under them all. Each method
+    returns what the device must now take.
     """
 
     normal: State = {}

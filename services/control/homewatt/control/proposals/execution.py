@@ -94,7 +94,8 @@ def _conditions_hold(ctx: Context, action: Action) -> bool:
 
 def _layer(proposal: Proposal, index: int) -> str:
     approval = proposal.decision.event_id if proposal.decision else ""
-    return f"{approval}/{id_prefix(proposal.actions[index].at or proposal.created_at)}/{index:03}"
+    start = id_prefix(proposal.actions[index].at or proposal.created_at)
+    return f"{int(proposal.kind != 'plan')}/{approval}/{start}/{index:03}"
 
 
 def _settings(holds: Holds, layer: str, action: Action, device: Device, is_return: bool) -> State:
@@ -123,7 +124,7 @@ def _carry_out(ctx: Context, claim: Claim) -> None:
     after = {key: device.state.get(key) for key in claim.settings} if device else {}
     reading = settings_in_words(after, ctx.home.temperature_unit)
     if not claim.settings:
-        detail = f"{action.device_name} stays as it is, under a later approval."
+        detail = f"{action.device_name} stays as it is, under another approval."
         outcome = Outcome(at=ctx.now, result="done", detail=detail)
     elif device and steps.shows(device, claim.settings):
         detail = f"{device.name} is {'back to normal:' if claim.is_return else 'now'} {reading}."

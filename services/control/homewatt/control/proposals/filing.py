@@ -38,6 +38,7 @@ from homewatt.shared.stored import Stored
 LIFE = timedelta(hours=24)
 
 _request_key: ContextVar[str] = ContextVar("request_key", default="")
+_previewing: ContextVar[bool] = ContextVar("previewing", default=False)
 
 
 @dataclass
@@ -75,6 +76,8 @@ def file_proposal(ctx: Context, draft: Draft, devices: list[Device] | None = Non
 
 def keep(ctx: Context, proposal: Proposal) -> ProposalView:
     """File what `prepare` made."""
+    if _previewing.get():
+        return view_of(ctx, proposal)
     kept = until_committed(lambda: _keep(ctx, proposal.model_copy(deep=True)))
     if kept.status == "applied":
         execution.run_due(ctx, wait=True)
@@ -90,6 +93,16 @@ def only_once(request_key: str) -> Iterator[None]:
         yield
     finally:
         _request_key.reset(token)
+
+
+@contextmanager
+def previewing() -> Iterator[None]:
+    """Within this block, proposals are worked out and shown, but none is filed."""
+    token = _previewing.set(True)
+    try:
+        yield
+    finally:
+        _previewing.reset(token)
 
 
 def prepare(ctx: Context, draft: Draft, devices: list[Device]) -> Proposal:

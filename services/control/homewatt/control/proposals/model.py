@@ -1,7 +1,7 @@
 """What is asked for, and the proposal that is kept."""
 
 from datetime import date, time
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AwareDatetime, BaseModel, Field, StrictBool
 
@@ -13,11 +13,16 @@ from homewatt.shared.stored import Stored
 
 ProposalKind = Literal["command", "rule", "plan", "vacation", "demand_response"]
 Status = Literal["pending", "applied", "rejected", "stale", "expired", "cancelled"]
-Repeat = Literal["daily", "weekdays", "weekends"]
+Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+Repeat = (
+    Literal["daily", "weekdays", "weekends"]
+    | Annotated[list[Weekday], Field(min_length=1, max_length=7)]
+)
 Word = Annotated[str, Field(max_length=100)]
 
 PREFIX = "proposal/"
 MOST_ACTIONS = 300
+WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 
 
 class Condition(Input):
@@ -47,6 +52,11 @@ class Recurrence(BaseModel):
     start: time
     end: time | None = None
     last_day: date | None = None
+
+    def falls_on(self, day: date) -> bool:
+        if isinstance(self.repeat, list):
+            return WEEKDAYS[day.weekday()] in self.repeat
+        return self.repeat in ("daily", "weekdays" if day.weekday() < 5 else "weekends")
 
 
 class Outcome(BaseModel):

@@ -9,7 +9,6 @@ from homewatt.shared.errors import Invalid
 
 GRACE = timedelta(minutes=15)
 FURTHEST = timedelta(days=400)
-_WEEKDAYS = {"daily": range(7), "weekdays": range(5), "weekends": range(5, 7)}
 _CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(:00)?")
 
 
@@ -65,7 +64,7 @@ def next_run(recurrence: Recurrence, after: datetime) -> tuple[datetime, datetim
     for days in range(9):
         day = after.astimezone(zone).date() + timedelta(days=days)
         start = instant_of(day, recurrence.start, zone)
-        if start > after and day.weekday() in _WEEKDAYS[recurrence.repeat]:
+        if start > after and recurrence.falls_on(day):
             if recurrence.last_day and day > recurrence.last_day:
                 return None
             if recurrence.end is None:

@@ -1,0 +1,1 @@
+"""Answering about devices and plans with no language model."""

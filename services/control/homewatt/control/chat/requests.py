@@ -1,0 +1,279 @@
+"""From a request's words to the skill that would propose it, with that skill's arguments."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime, time, timedelta
+from typing import Any
+
+from homewatt.control.chat import scheduling
+from homewatt.control.chat.hearing import Focus, Heard, Unclear, hear
+from homewatt.control.chat.wishes import SAVE, what_to_do, wishes_for
+from homewatt.control.devices import naming, units
+from homewatt.control.devices.model import Device
+from homewatt.control.proposals.model import ActionRequest
+from homewatt.control.proposals.outlook import STEP, outlook_from
+from homewatt.shared import wording
+from homewatt.shared.context import Context
+from homewatt.shared.errors import Invalid
+
+_CLAUSE_BREAK = re.compile(r"((?:[,;.!?]\s+|\s+(?:and|then|also|but|plus)\s+)+)", re.IGNORECASE)
+_JUST_A_NAME = 3  # words
+_ABOUT_THE_AIR = (
+    r"in here|house|home|room|inside|indoors|temp\w*|degrees?|warm\w*|cool\w*|cold\w*|hot\w*"
+    r"|freezing|chilly|shivering|boiling|sweating|sweltering|roasting|melting|stuffy|brr+|setpoint"
+)
+_READY = r"ready|full|charged|done|finished|clean|leav\w+|depart\w*|needs?"
+_USUAL_EVENT_HOURS = 3
+
+
+@dataclass
+class Call:
+    skill: str
+    arguments: dict[str, Any]
+    devices: list[Device] = field(default_factory=list)
+
+
+def devices_meant(
+    text: str, devices: list[Device], focus: Focus, heard: Heard | None = None
+) -> list[Device]:
+    """Those that are named; or else, given `heard`, the one that is being talked about."""
+    groups = naming.mentions(text, devices)
+    if not groups and heard:
+        lately = [device for device in devices if device.id in focus.devices]
+        thermostats = [device for device in devices if device.kind == "hvac"]
+        feels = heard.has(_ABOUT_THE_AIR) or heard.quantity("F", "C", "degrees", None)
+        if heard.has("charg(?:e|ed|ing)") and not lately:
+            lately = [device for device in devices if device.kind == "ev_charger"]
+        if feels and not any(
+            d.can("set_temperature") or not heard.has(_ABOUT_THE_AIR) for d in lately
+        ):
+            lately = thermostats
+        groups = [lately] if lately else []
+    sure = [group[0] for group in groups if len(group) == 1]
+    for group in (each for each in groups if len(each) > 1):
+        if re.search(r"\b(?:all|both|every)\b(?! ?(?:day|night))", text.lower()):
+            sure += group
+        elif not any(device in sure for device in group):
+            chosen = [device for device in group if device.id in focus.chosen]
+            if not chosen:
+                names, ids = [d.name for d in group], [d.id for d in group]
+                raise Unclear(naming.which(group), "device", *names, candidates=ids)
+            sure.append(chosen[-1])
+    if len(sure) > 1:  # "heat the water", "the pool pump's heat"
+        outright = naming.mentions(re.sub(r"(?i)\b(?:heat|heating|air)\b", "", text), devices)
+        sure = [d for d in sure if any(d in group for group in outright)] or sure
+    return list({device.id: device for device in sure}.values())
+
+
+def command(ctx: Context, message: str, devices: list[Device], focus: Focus) -> Call:
+    whole = hear(ctx, message, devices)
+    clauses = _clauses(message, devices, focus, whole)
+    if not clauses:
+        if whole.cheap_hours or whole.has(SAVE):
+            return plan(ctx, message, devices, focus)
+        able = [device for device in devices if device.capabilities]
+        names = [device.name for device in able]
+        question = f"Which device do you mean? This home has {wording.listing(names[:20])}."
+        raise Unclear(question, "device", *names[:4], candidates=[d.id for d in able])
+    actions: list[ActionRequest] = []
+    reasons, used = [], []
+    for device, text in clauses:
+        heard = hear(ctx, text, devices)
+        if _is_deadline(heard, device):
+            return plan(ctx, message, devices, focus)
+        try:
+            if heard.has(f"{SAVE}|schedul\\w+") and not heard.is_timed and not heard.quantities:
+                is_load = device.kind in ("pool_pump", "ev_charger") or device.can("start_cycle")
+                heard.cheap_hours = bool(is_load) and not heard.has("off|stop|now|slow\\w*|speed")
+            wishes = wishes_for(device, heard, ctx.home)
+            if not wishes.each:
+                if len(clauses) == 1 or (not actions and (device, text) == clauses[-1]):
+                    raise what_to_do(device, ctx.home)
+                continue
+            if heard.unread:
+                raise Unclear(
+                    f"I did not understand “{heard.unread[0]}”. Can you give it as a time, such "
+                    "as 10 pm to 6 am, or a setting?",
+                    "time",
+                    message=heard.text.replace(heard.unread[0], ""),
+                )
+            when = scheduling.when_of(ctx, heard, device, wishes.each)
+        except Unclear as unclear:
+            unclear.focus["devices"] = [device.id]
+            raise
+        for wish in wishes.each:
+            is_limit = wish.action in ("set_charge_limit", "set_max_rate") and len(wishes.each) > 1
+            actions.append(
+                scheduling.request_for(device, wish, scheduling.When() if is_limit else when)
+            )
+        reasons += [wishes.reason, when.reason]
+        used.append(device)
+    reason = " ".join(dict.fromkeys(filter(None, reasons))) or "You asked for it."
+    listed = [action.model_dump(mode="json", exclude_none=True) for action in actions]
+    return Call("propose_actions", {"actions": listed, "reason": reason[:500]}, used)
+
+
+def _clauses(
+    message: str, devices: list[Device], focus: Focus, whole: Heard
+) -> list[tuple[Device, str]]:
+    """Each device, with the words that are about it."""
+    meant = devices_meant(message, devices, focus, whole)
+    parts = _CLAUSE_BREAK.split(message)
+    if len(meant) == 1 and len(whole.times) > 1 and len(whole.quantities) > 1:
+        return [(meant[0], part) for part in parts[::2]]  # "68 at 10pm and 72 at 6am"
+    if len(meant) < 2:
+        return [(device, message) for device in meant]
+    clauses: list[tuple[list[Device], str]] = []
+    lead = ""
+    for joint, part in zip(["", *parts[1::2]], parts[::2], strict=True):
+        named = [d for d in meant if any(d in group for group in naming.mentions(part, devices))]
+        if clauses and (not named or named == clauses[-1][0]):
+            clauses[-1] = clauses[-1][0], clauses[-1][1] + joint + part
+        elif not named:
+            lead += joint + part + " "
+        elif clauses and re.match(r"(?i)(?:the|my|our)\b", part) and _is_bare(part):
+            clauses[-1] = clauses[-1][0] + named, clauses[-1][1] + joint + part
+        elif clauses and len(part.split()) == 1:
+            clauses[-1] = clauses[-1][0] + named, clauses[-1][1]
+        else:
+            clauses.append((named, lead + part))
+            lead = ""
+    return [(device, text) for named, text in clauses for device in named]
+
+
+def _is_bare(part: str) -> bool:
+    """ "...and the dryer off" shares its verb; "...and the dryer is fine" does not."""
+    return len(part.split()) <= _JUST_A_NAME + 1 and not re.search(r"\d|\b(?:is|are|on)\b", part)
+
+
+def _is_deadline(heard: Heard, device: Device) -> bool:
+    can_wait = device.kind in ("ev_charger", "water_heater") or device.can("start_cycle")
+    has_deadline = heard.time("by") or (heard.time("at") and heard.has(_READY))
+    needs_amount = heard.quantity("kWh")
+    return bool(can_wait and (has_deadline or needs_amount)) and not heard.has("departure")
+
+
+def plan(ctx: Context, message: str, devices: list[Device], focus: Focus) -> Call:
+    whole, needs = hear(ctx, message, devices), []
+    named = bool(naming.mentions(message, devices)) or whole.has("charg\\w+")
+    clauses = _clauses(message, devices, focus, whole) if named else []
+    clauses = [(d, text) for d, text in clauses if d.capabilities and d.kind != "solar_inverter"]
+    for device, text in clauses:
+        heard, need = hear(ctx, text, devices), dict[str, Any]()
+        if by := heard.time("by", "until", "at"):
+            is_morning = by.ambiguous and by.time.hour >= 4
+            need["by"] = f"{by.time if is_morning else scheduling.settled(by):%H:%M}"
+        elif heard.window:
+            need["by"] = (
+                f"{heard.window.end_minute // 60 % 24:02}:{heard.window.end_minute % 60:02}"
+            )
+        if earliest := heard.time("after"):
+            need["not_before"] = f"{scheduling.settled(earliest):%H:%M}"
+        if percent := heard.quantity("%"):
+            need["target_percent"] = percent.value
+        elif energy := heard.quantity("kWh"):
+            need["energy_kwh"] = energy.value
+        elif heard.duration and heard.duration < timedelta(days=1):
+            need["hours"] = heard.duration.total_seconds() / 3600
+        if need or device.can("start_cycle"):
+            needs.append({"device": device.id} | need)
+    arguments: dict[str, Any] = {"needs": needs} if needs else {}
+    if clauses and not whole.has("everything|whole|all (?:my |the )?devices"):
+        arguments["devices"] = list(dict.fromkeys(device.id for device, _ in clauses))
+    if limit := whole.quantity("kW"):
+        arguments["import_limit_kw"] = limit.value
+    return Call("propose_energy_plan", arguments, [device for device, _ in clauses])
+
+
+def vacation(ctx: Context, message: str, devices: list[Device], focus: Focus) -> Call:
+    heard = hear(ctx, message, devices)
+    days = [day for period in heard.periods for day in (period.first, period.last)]
+    days += [ctx.today + heard.delay] * 2 if heard.delay else []
+    is_return = heard.has(r"(?:until|till|back|return\w*|home|through)")
+    if heard.duration and heard.duration >= timedelta(days=1):
+        first = max(ctx.today, min(days)) if days else ctx.today
+        if (
+            days
+            and is_return
+            and len(set(days)) == 1
+            and not heard.has("tomorrow|leav\\w+|start\\w*")
+        ):
+            first = max(ctx.today, days[0] - heard.duration)
+        last = first + heard.duration
+    elif len(set(days)) > 1:
+        first, last = max(ctx.today, min(days)), max(days)
+    elif days and is_return and days[0] > ctx.today:
+        first, last = ctx.today, days[0]
+    elif heard.repeat == "weekends":
+        last = ctx.today + timedelta(days=6 - ctx.today.weekday())
+        first = max(ctx.today, last - timedelta(days=1))
+    else:
+        raise Unclear("When will you be back?", "return", "In a week", "In 2 weeks")
+    arguments = {"until": last.isoformat()}
+    if first > ctx.today:
+        leaving = heard.time("at", "after")
+        start = datetime.combine(
+            first, leaving.time if leaving and not leaving.ambiguous else time(12)
+        )
+        arguments["start"] = start.replace(tzinfo=ctx.home.zone).isoformat()
+    affected = [device for device in devices if device.kind in ("hvac", "water_heater")]
+    return Call("propose_vacation_plan", arguments, affected)
+
+
+def event(ctx: Context, message: str, devices: list[Device], focus: Focus) -> Call:
+    heard, now = hear(ctx, message, devices), ctx.home.local(ctx.now).replace(tzinfo=None)
+    length = heard.duration or timedelta(hours=_USUAL_EVENT_HOURS)
+    if (
+        heard.window
+        and heard.window.vague
+        and heard.window.start_minute < 720
+        and heard.has(r"from \d")
+    ):
+        start = datetime.combine(
+            heard.day or now.date(), time(heard.window.start_minute // 60 + 12)
+        )
+        length = timedelta(minutes=(heard.window.end_minute - heard.window.start_minute) % 720)
+    elif heard.window and not heard.window.vague:
+        start, end = scheduling.window_times(heard, now)
+        length = end - start
+    elif clock := heard.time("at", "after"):
+        # Grid events are in the afternoon and evening, unless it is said otherwise.
+        hour = clock.time.hour + 12 * clock.ambiguous
+        start = scheduling.next_showing(clock.time.replace(hour=hour), now, heard.day)
+        length = ending.next_after(start) - start if (ending := heard.time("until")) else length
+    elif ending := heard.time("until"):
+        start, length = now, ending.next_after(now) - now
+    elif heard.delay or heard.duration or heard.has("right now"):
+        start = now + (heard.delay or timedelta())
+    elif heard.dear_hours and (outlook := outlook_from(ctx, ctx.now)):
+        if outlook.is_flat(typical=False):
+            raise Invalid("The coming day has no peak hours. Give the event's start and end.")
+        first, steps = outlook.peak(typical=False)
+        start = ctx.home.local(outlook.start + first * STEP).replace(tzinfo=None)
+        length = steps * STEP
+    else:
+        raise Unclear("When does the event start and end?", "time", "4 pm to 7 pm")
+    arguments: dict[str, Any] = {
+        "start": start.replace(tzinfo=ctx.home.zone, second=0, microsecond=0).isoformat(),
+        "hours": round(length.total_seconds() / 3600, 2),
+    }
+    thermostats = [device for device in devices if device.kind == "hvac"]
+    if (said := heard.quantity("F", "C", "degrees", None)) and thermostats:
+        in_fahrenheit = (said.unit if said.unit in ("F", "C") else ctx.home.temperature_unit) == "F"
+        offset_c = said.value / (1.8 if in_fahrenheit else 1)
+        if not said.is_change and abs(offset_c) > 8:
+            target_c = units.celsius(said.value) if in_fahrenheit else said.value
+            offset_c = target_c - thermostats[0].number("setpoint_c")
+            if (offset_c > 0) == (thermostats[0].state.get("mode") == "heat"):
+                raise Unclear(
+                    f"{said.value:g} degrees would make it work harder, not less. Shall I propose "
+                    "the usual setback instead?",
+                    "consent",
+                    "Yes",
+                    "No",
+                    devices=[thermostats[0].id],
+                    skill="propose_event_plan",
+                    arguments=arguments,
+                )
+        arguments["offset_c"] = round(abs(offset_c), 2)
+    return Call("propose_event_plan", arguments, thermostats)
