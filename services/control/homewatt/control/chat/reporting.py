@@ -19,7 +19,8 @@ _ABILITIES = (
     r"can (?:it|the|my|you|i)\b.*\b(?:do|control|change)|actions|options|modes|range|limits"
 )
 _IS_IT_ON = re.compile(
-    r"\b(?:is|are|did (?:i|we) leave)\b.*\b(on|off|running|going|charging|done|finished)\b(?! \w+ mode)"
+    r"\b(?:is|are|did (?:i|we) leave)\b.*\b(on|off|running|going|charging|done|finished)\b"
+    r"(?! \w+ mode)"
 )
 _FIRST_FACT = {
     "set to|setpoint|setting|set at": "setpoint",
@@ -108,7 +109,8 @@ def described(view: views.ProposalView, heading: str) -> list[str]:
     texts = [action.text for action in view.actions]
     what = f"{heading} {safe(texts[0])}." if len(texts) == 1 else bullets(heading, texts)
     cost = views.cost_in_words(view.cost, view.currency) if view.cost else ""
-    why = f"Why: {safe(view.reason)}" if view.reason else ""
+    reasons = [line.removeprefix("- ") for line in view.reason.splitlines() if line.strip()]
+    why = bullets("Why:", reasons) if len(reasons) != 1 else f"Why: {safe(reasons[0])}"
     return [what, why, " ".join(filter(None, [cost, *map(safe, view.notes)]))]
 
 

@@ -38,7 +38,7 @@ def devices_meant(
 ) -> list[Device]:
     """Those that are named; or else, given `heard`, the one that is being talked about."""
     groups = naming.mentions(text, devices)
-    if not groups and heard:
+    if not groups and heard and not naming.names_something_else(text):
         lately = [device for device in devices if device.id in focus.devices]
         thermostats = [device for device in devices if device.kind == "hvac"]
         feels = heard.has(_ABOUT_THE_AIR) or heard.quantity("F", "C", "degrees", None)
@@ -73,12 +73,14 @@ def command(ctx: Context, message: str, devices: list[Device], focus: Focus) -> 
             return plan(ctx, message, devices, focus)
         able = [device for device in devices if device.capabilities]
         names = [device.name for device in able]
-        question = f"Which device do you mean? This home has {wording.listing(names[:20])}."
+        lead = "I know of no such device here. " * naming.names_something_else(message)
+        question = f"{lead}Which do you mean: {wording.listing(names[:20], 'or')}?"
         raise Unclear(question, "device", *names[:4], candidates=[d.id for d in able])
     actions: list[ActionRequest] = []
     reasons, used = [], []
     for device, text in clauses:
         heard = hear(ctx, text, devices)
+        heard.repeat = heard.repeat or (whole.repeat if heard.times or heard.window else None)
         if _is_deadline(heard, device):
             return plan(ctx, message, devices, focus)
         try:

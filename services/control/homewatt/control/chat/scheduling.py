@@ -107,9 +107,8 @@ def _by_clock(ctx: Context, heard: Heard, now: datetime) -> When:
         when.at = next_showing(settled(start), now, day)
     elif heard.delay:
         when.at = ctx.now + heard.delay
-    elif day and day > ctx.today and not heard.time("until"):
-        if not heard.has("until|through"):
-            raise Unclear(f"At what time on {wording.day(day)}?", "time")
+    elif day and day > ctx.today and not heard.has("until|through"):
+        raise Unclear(f"At what time on {wording.day(day)}?", "time")
     later = [each for each in heard.times if each is not heard.time("at", "after", "by")]
     if later and not heard.window:
         begun = when.at.replace(tzinfo=None) if when.at and not heard.delay else now

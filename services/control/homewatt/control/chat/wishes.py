@@ -83,11 +83,11 @@ def wishes_for(device: Device, heard: Heard, home: Home) -> Wishes:
         return Wishes([Wish("turn_off")])
     only_a_setting = named and (device.kind != "ev_charger" or heard.has("limit|rate|depart\\w*"))
     is_run = heard.has("run|start|turn on") and device.kind == "pool_pump"
-    if (heard.has(_ON) or heard.is_timed) and (is_run or not only_a_setting):
-        if heard.has(_ON) or not device.can("set_temperature"):
-            cycle = device.can("start_cycle")
-            choice = next((c for c in cycle.choices if heard.has(c)), None) if cycle else None
-            named.append(Wish(commands.capability_for(device, "turn_on").action, choice))
+    is_implied = heard.is_timed and not device.can("set_temperature")  # "the pump, 1 to 5 am"
+    if (heard.has(_ON) or is_implied) and (is_run or not only_a_setting):
+        cycle = device.can("start_cycle")
+        choice = next((c for c in cycle.choices if heard.has(c)), None) if cycle else None
+        named.append(Wish(commands.capability_for(device, "turn_on").action, choice))
     return Wishes(named)
 
 

@@ -27,6 +27,9 @@ _CALLED: dict[Kind, str] = {
     "microwave": "microwave",
     "garbage_disposal": "garbage disposal, disposal",
 }
+_OTHER_THINGS = {"heater", "light", "lights", "lamp", "lamps", "door", "doors", "cover", "valve"}
+_OTHER_THINGS |= {"purifier", "softener", "fryer", "camera", "tv", "television", "blinds", "lock"}
+_OTHER_THINGS |= {"sprinkler", "sprinklers", "kettle", "tub", "sauna", "alarm", "dehumidifier"}
 # Real words within one slip of a device's name.
 _NOT_SLIPS = {"charge", "charged", "charges", "heated", "better", "later", "weather", "freezing"}
 _NOT_SLIPS |= {"freeze", "waiter", "wasted", "wasting", "eating", "cooking", "dollar", "store"}
@@ -66,10 +69,16 @@ def mentions(text: str, devices: list[Device]) -> list[list[Device]]:
         for name in (own, words_of(device.id), own[-1:], *called):
             for place in _places(words, name):
                 meant.setdefault(place, {})[device.id] = device
-    # "Pool heater" in a home without one must not be read as its pool pump and its thermostat.
     longest = [place for place in meant if not any(place < other for other in meant)]
+    # "Pool heater" in a home without one is neither its pool pump nor its thermostat.
+    compounds = {max(p) + 1 for p in longest if _OTHER_THINGS & {*words[max(p) + 1 : max(p) + 2]}}
+    longest = [p for p in longest if max(p) + 1 not in compounds and min(p) not in compounds]
     found = [_narrowed(list(meant[place].values()), words) for place in sorted(longest, key=min)]
     return [group for index, group in enumerate(found) if group not in found[:index]]
+
+
+def names_something_else(text: str) -> bool:
+    return not _OTHER_THINGS.isdisjoint(words_of(text))
 
 
 def _narrowed(candidates: list[Device], words: list[str]) -> list[Device]:

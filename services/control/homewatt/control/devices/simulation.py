@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from homewatt.control.devices.model import Device, DeviceFailure, Kind, State
+from homewatt.control.devices.model import Device, DeviceFailure, Kind, State, Value
 from homewatt.control.devices.units import celsius
 from homewatt.shared.home import Home
 
@@ -56,9 +56,14 @@ def advanced(device: Device, home: Home, now: datetime) -> Device:
     glimpse = device.model_copy(update={"state": dict(device.state)})
     power_kw = 60 * run(glimpse, home, now, now + timedelta(minutes=1))
     state = device.state | {"power_kw": power_kw, "energy_today_kwh": energy_kwh}
-    device.state = {k: round(v, 3) + 0.0 if isinstance(v, float) else v for k, v in state.items()}
+    device.state = {key: _tidied(value) for key, value in state.items()}
     device.read_at = now
     return device
+
+
+def _tidied(value: Value) -> Value:
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return round(float(value or 0), 3) + 0.0 if is_number else value
 
 
 def run(

@@ -146,6 +146,9 @@ def _change_in_words(
         new += f" / {units.shown(value, 'C', other_unit)}"
     if capability.action == "start_cycle":
         return f"start the {new} cycle"
+    if capability.action == "set_power" and isinstance(value, float):
+        flow = f"{'charge' if value > 0 else 'discharge'} at {units.shown(abs(value), 'kW', '')}"
+        return flow if value else "hold its charge"
     old = action.before.get(capability.setting)
     unit = capability.unit or units.unit_of(capability.setting)
     present = "" if old is None else f" (now {units.shown(old, unit, home_unit)})"

@@ -45,7 +45,7 @@ def add_cost(ctx: Context, proposal: Proposal, devices: list[Device]) -> None:
 
     prices, kwh = outlook.day(typical=typical), day_kwh(actions)
     period = "a day" if typical else "24 hours"
-    before, baseline = _priced(day_kwh([]), prices), "with no change"
+    before, baseline = _priced(day_kwh([]), prices), "leaving things as they are"
     if are_runs and any(kwh):
         shifted = [_priced(kwh[-by:] + kwh[:-by], prices) for by in range(DAY_STEPS)]
         if outlook.is_flat(typical=typical):
