@@ -47,7 +47,7 @@ def daily_floor_kw(found: Study) -> Floats:
 
 
 def always_on_kw(found: Study) -> float | None:
-    """The lower quartile of the days' floors, so that a season of night-time cooling is not in it."""
+    """The lower quartile of the days' floors, which leaves out a season of night cooling."""
     hidden = found.subject.flow == "import" and found.readings.has_battery
     if hidden or found.subject.flow in ("solar", "export"):
         return None

@@ -242,7 +242,8 @@ def _cause(report: Report, part: Part, pair: BillPair) -> str:
         days = round((pair.new.hours - pair.old.hours) / 24)
         if not days:
             return "the slightly different length of time measured"
-        return f"having {report.count('change in days', abs(days), 'day')} {'more' if days > 0 else 'fewer'}"
+        counted = report.count("change in days", abs(days), "day")
+        return f"having {counted} {'more' if days > 0 else 'fewer'}"
     return {
         "timing": "a change in when you used it",
         "prices": f"{'higher' if part.amount > 0 else 'lower'} prices",

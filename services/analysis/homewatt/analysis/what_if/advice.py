@@ -1,0 +1,127 @@
+"""Measures ranked by what they save, each billed on top of those above it."""
+
+from pydantic import BaseModel, Field
+
+from homewatt.analysis.insight.rebilling import Scenario
+from homewatt.analysis.insight.report import Report, chart
+from homewatt.analysis.insight.study import Insight
+from homewatt.analysis.what_if.measures import Kind, Measure
+from homewatt.analysis.what_if.moving import hours_gaining
+from homewatt.analysis.what_if.outcome import FLAT, saving_of
+from homewatt.shared import wording
+
+_LEAST_SHARE_OF_BILLS = 0.003
+_MOST_SAID = 5
+_CONSTRAINTS = {
+    "renter": "you rent",
+    "no_budget": "you have no budget for purchases",
+    "fixed_schedule": "your schedule is fixed",
+    "fixed_comfort": "your thermostat stays as it is",
+}
+
+
+class Item(BaseModel):
+    kind: Kind
+    title: str
+    yearly_saving: float = Field(description="On top of the items above, so these can be added.")
+    yearly_saving_alone: float = Field(description="If nothing else were done.")
+    needs_purchase: bool
+    baseline: str
+    assumption: str
+
+
+class Advice(Insight):
+    items: list[Item] = Field(description="Those that cost nothing first; each group by saving.")
+    yearly_saving: float = Field(description="Of all the items that need no purchase, together.")
+    yearly_saving_with_purchases: float
+    yearly_cost_before: float
+
+
+def advise(lived: Scenario, measures: list[Measure]) -> Advice:
+    report = Report(lived.household.home)
+    constraints = set[str](report.home.profile.constraints)
+    allowed = [measure for measure in measures if not constraints & set(measure.ruled_out_by)]
+    free, after_free = _ranked(lived, lived, [m for m in allowed if not m.needs_purchase])
+    bought, after_all = _ranked(lived, after_free, [m for m in allowed if m.needs_purchase])
+
+    saving = saving_of(lived, after_free)
+    total = report.money("saving a year", saving)
+    bills = report.money("bills a year now", lived.yearly_cost)
+    if free:
+        report.say(f"You could save about {total} of your {bills} a year without buying anything.")
+        _say_items(report, free[:_MOST_SAID])
+    else:
+        report.say(f"No free change stands out against your bills of {bills} a year.")
+    if rest := sum(item.yearly_saving for item in free[_MOST_SAID:]):
+        report.say(f"Smaller steps save the other {report.money('smaller steps', rest)}.")
+    if bought:
+        clauses = [f"{item.title} ({_saving(report, item)} a year)" for item in bought[:3]]
+        report.say(f"With a purchase, you could also {wording.listing(clauses)}.")
+    if not lived.timing_matters:
+        nothing = report.money("saving from moving loads on this tariff", 0)
+        report.say(f"Moving loads to other hours saves {nothing} now, because {FLAT}.")
+    elif not lived.is_timed:
+        report.note("Your readings show no time of day, so moving loads could not be judged.")
+
+    items = [*free, *bought]
+    for measure in allowed:
+        if any(item.title.startswith(measure.title) for item in items):
+            report.facts += [fact for fact in measure.facts if fact not in report.facts]
+    report.note(f"The baseline is {lived.name}. Each saving is on top of those before it.")
+    if reasons := [
+        _CONSTRAINTS[c]
+        for c in _CONSTRAINTS
+        if c in constraints and any(c in m.ruled_out_by for m in measures)
+    ]:
+        report.note(f"Some ideas are left out because {wording.listing(reasons)}.")
+    report.note(*(item.assumption for item in items if item.kind != "shift"), *lived.notes)
+    for item in items:
+        item.title = item.title[0].upper() + item.title[1:]
+    labels, values = [item.title for item in items], [item.yearly_saving for item in items]
+    picture = chart("bar", "Saving a year", report.home.currency, labels, {"saving": values})
+    return Advice(
+        **report.fields(picture if items else None),
+        coverage=lived.year.coverage,
+        items=items,
+        yearly_saving=saving,
+        yearly_saving_with_purchases=saving_of(lived, after_all),
+        yearly_cost_before=round(lived.yearly_cost, 2),
+    )
+
+
+def _ranked(lived: Scenario, now: Scenario, left: list[Measure]) -> tuple[list[Item], Scenario]:
+    """Take the measure that saves most, bill the rest again on top of it, and repeat."""
+    items: list[Item] = []
+    least = max(1.0, _LEAST_SHARE_OF_BILLS * abs(lived.yearly_cost))
+    while left:
+        tried = [(measure, measure.apply(now)) for measure in left]
+        best, after = min(tried, key=lambda pair: pair[1].yearly_cost)
+        if saving_of(now, after) < least:
+            break
+        hours = f" ({hours_gaining(now, after)})" if best.kind == "shift" else ""
+        items.append(
+            Item(
+                kind=best.kind,
+                title=best.title + hours,
+                yearly_saving=saving_of(now, after),
+                yearly_saving_alone=saving_of(lived, best.apply(lived)),
+                needs_purchase=best.needs_purchase,
+                baseline=lived.name + ", with the items above done" * (now is not lived),
+                assumption=best.assumption,
+            )
+        )
+        left = [m for m in left if m is not best and not m.kind == best.kind == "tariff"]
+        now = after
+    return items, now
+
+
+def _saving(report: Report, item: Item) -> str:
+    return report.money(item.title, item.yearly_saving)
+
+
+def _say_items(report: Report, items: list[Item]) -> None:
+    first, *others = items
+    report.say(f"Above all, {first.title}, which saves {_saving(report, first)}.")
+    if others:
+        clauses = [f"{item.title} for {_saving(report, item)}" for item in others]
+        report.say(f"Then {'; '.join(clauses)}.")

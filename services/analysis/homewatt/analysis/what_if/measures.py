@@ -1,0 +1,193 @@
+"""What a household could do to pay less. Each measure is a change to a scenario."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from homewatt.analysis.billing.shifting import FLEXIBLE_KINDS, flexible_loads, shifting_assumption
+from homewatt.analysis.circuits import circuit_kind
+from homewatt.analysis.insight.always_on import always_on_kw, without
+from homewatt.analysis.insight.rebilling import Scenario
+from homewatt.analysis.insight.subjects import circuits_of_kind, spoken
+from homewatt.analysis.insight.timeline import SLOT_H
+from homewatt.analysis.insight.weather import Weather
+from homewatt.analysis.tariffs.model import Rates
+from homewatt.analysis.what_if import panels, thermostat
+from homewatt.analysis.what_if.inputs import AddSolar
+from homewatt.analysis.what_if.moving import circuit_load, to_cheapest_hours
+from homewatt.shared.errors import Invalid
+from homewatt.shared.results import Fact
+
+Kind = Literal["shift", "setpoint", "always_on", "tariff", "equipment", "solar"]
+
+_ON_TIMERS = ("ev_charger", "pool_pump", "water_heater")
+_LEAN_HOME_KW, _AVOIDABLE_SHARE = 0.12, 0.25
+_MOST_TARIFFS = 3
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`ruled_out_by` names constraints of a household's profile; `facts` are the title's figures."""
+
+    kind: Kind
+    title: str
+    assumption: str
+    apply: Callable[[Scenario], Scenario]
+    ruled_out_by: tuple[str, ...] = ()
+    facts: tuple[Fact, ...] = ()
+
+    @property
+    def needs_purchase(self) -> bool:
+        return "no_budget" in self.ruled_out_by
+
+
+@dataclass(frozen=True)
+class _Upgrade:
+    """Offered for a circuit of this kind that uses, and draws, at least so much."""
+
+    kind: str
+    title: str
+    least_yearly_kwh: float
+    least_kw: float
+    share_saved: float
+
+
+_UPGRADES = (
+    _Upgrade("water_heater", "replace the {} with a heat-pump model", 1200, 2.5, 0.6),
+    _Upgrade("pool_pump", "replace the {} with a variable-speed one", 1500, 0.9, 0.5),
+    _Upgrade("dryer", "replace the {} with a heat-pump model", 600, 2.0, 0.4),
+)
+_OWNERS_WITH_A_BUDGET = ("renter", "no_budget")
+
+
+def measures(lived: Scenario, weather: Weather | None, tariffs: Sequence[Rates]) -> list[Measure]:
+    return [
+        *_shifts(lived),
+        *_setbacks(lived, weather),
+        *_standby(lived),
+        *_switches(lived, tariffs),
+        *_upgrades(lived),
+        *_solar(lived, weather),
+    ]
+
+
+def _shifts(lived: Scenario) -> Iterator[Measure]:
+    if not lived.is_timed:
+        return
+    names = circuits_of_kind(lived.year.readings, *FLEXIBLE_KINDS)
+    for name in names:
+        half = " Half of its use moves." * (circuit_kind(name) == "water_heater")
+        yield Measure(
+            "shift",
+            f"run the {spoken(name)} in the cheapest hours",
+            f"Each day's energy moves within 24 hours, at the circuit's own power.{half}",
+            partial(_shifted, name=name),
+            () if circuit_kind(name) in _ON_TIMERS else ("fixed_schedule",),
+        )
+    if not names and (loads := flexible_loads(lived.year.readings, lived.flows)):
+        yield Measure(
+            "shift",
+            "run laundry, dishes and any charging in the cheapest hours",
+            shifting_assumption(loads),
+            lambda scenario: to_cheapest_hours(scenario, loads),
+            ("fixed_schedule",),
+        )
+
+
+def _shifted(scenario: Scenario, name: str) -> Scenario:
+    if not scenario.timing_matters:
+        return scenario
+    return to_cheapest_hours(scenario, [circuit_load(scenario, name)], name)
+
+
+def _setbacks(lived: Scenario, weather: Weather | None) -> Iterator[Measure]:
+    try:
+        climate = thermostat.climate_of(lived, weather)
+    except Invalid:
+        return
+    unit = lived.household.home.temperature_unit
+    degrees = thermostat.USUAL_SETBACK[unit]
+    by_c = thermostat.in_celsius(degrees, unit)
+    changes: dict[thermostat.Mode, float] = {"cooling": by_c, "heating": -by_c}
+    for mode, warmer_c in changes.items():
+        way = "higher" if warmer_c > 0 else "lower"
+        yield Measure(
+            "setpoint",
+            f"set the thermostat {degrees:g} °{unit} {way} when {mode}",
+            climate.assumption,
+            partial(thermostat.with_setpoints, climate=climate, warmer_c={mode: warmer_c}),
+            ("fixed_comfort",),
+            (Fact(name="thermostat change", value=degrees, unit=f"°{unit}"),),
+        )
+
+
+def _standby(lived: Scenario) -> Iterator[Measure]:
+    floor_kw = always_on_kw(lived.year) or 0
+    cut_w = round(1000 * _AVOIDABLE_SHARE * (floor_kw - _LEAN_HOME_KW))
+    if cut_w > 0:
+        yield Measure(
+            "always_on",
+            f"switch off idle devices to cut {cut_w:,} W from your always-on load",
+            f"Your always-on load is {1000 * floor_kw:,.0f} W; {_AVOIDABLE_SHARE:.0%} of what is "
+            f"above {1000 * _LEAN_HOME_KW:.0f} W is assumed to be avoidable.",
+            partial(without, power_kw=cut_w / 1000),
+            facts=(Fact(name="always-on cut", value=cut_w, unit="W"),),
+        )
+
+
+def _switches(lived: Scenario, tariffs: Sequence[Rates]) -> Iterator[Measure]:
+    fair = [
+        rates
+        for rates in tariffs
+        if rates.currency in (None, lived.household.home.currency)
+        and (lived.is_timed or not (rates.varies_by_hour or rates.demand))
+    ]
+    for rates in sorted(fair, key=lambda rates: lived.at(rates).yearly_cost)[:_MOST_TARIFFS]:
+        yield Measure(
+            "tariff",
+            f"switch to {rates.name}",
+            "It is one of the tariffs saved for comparison; check that it is open to you.",
+            partial(Scenario.at, rates=rates),
+        )
+
+
+def _upgrades(lived: Scenario) -> Iterator[Measure]:
+    for upgrade in _UPGRADES:
+        for name in circuits_of_kind(lived.year.readings, upgrade.kind):
+            kwh = lived.circuit_kwh(name)
+            is_large = kwh.sum() * lived.to_a_year >= upgrade.least_yearly_kwh
+            if is_large and np.max(kwh) / SLOT_H >= upgrade.least_kw:
+                yield Measure(
+                    "equipment",
+                    upgrade.title.format(spoken(name)),
+                    "Its power suggests an ordinary model; the new one is assumed to use "
+                    f"{upgrade.share_saved:.0%} less.",
+                    partial(_reduced, name=name, share=upgrade.share_saved),
+                    _OWNERS_WITH_A_BUDGET,
+                )
+
+
+def _reduced(scenario: Scenario, name: str, share: float) -> Scenario:
+    return scenario.with_load(-share * scenario.circuit_kwh(name), name)
+
+
+def _solar(lived: Scenario, weather: Weather | None) -> Iterator[Measure]:
+    solar = lived.year.readings.solar
+    if lived.flows.export_kwh.any() or (solar and solar.kwh.any()):
+        return
+    try:
+        kwh, yearly_kwh, assumptions = panels.output_kwh(lived, AddSolar(kw=1), weather)
+    except Invalid:
+        return
+    size_kw = int(np.clip(lived.use_kwh.sum() * lived.to_a_year / max(1, yearly_kwh), 1, 6))
+    yield Measure(
+        "solar",
+        f"add {size_kw} kW of solar panels",
+        " ".join([*assumptions, panels.export_terms(lived)]),
+        partial(Scenario.with_solar, solar_kwh=size_kw * kwh),
+        _OWNERS_WITH_A_BUDGET,
+        (Fact(name="solar size", value=size_kw, unit="kW"),),
+    )

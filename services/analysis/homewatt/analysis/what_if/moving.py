@@ -1,0 +1,174 @@
+"""Using the same energy at another time."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from homewatt.analysis.billing.shifting import (
+    ANY_HOUR,
+    FLEXIBLE_KINDS,
+    FlexibleLoad,
+    Shifter,
+    flexible_loads,
+    shifting_assumption,
+)
+from homewatt.analysis.circuits import circuit_kind
+from homewatt.analysis.insight.always_on import always_on_kw
+from homewatt.analysis.insight.rebilling import Scenario
+from homewatt.analysis.insight.report import Report, clock, hour_ranges
+from homewatt.analysis.insight.subjects import circuits_of_kind, named_subject, spoken
+from homewatt.analysis.insight.timeline import SLOT_H, Indices, sums
+from homewatt.analysis.series import Floats
+from homewatt.analysis.what_if.inputs import MoveLoad
+from homewatt.analysis.what_if.outcome import FLAT, WhatIf, effect, need_hours, outcome, saving_of
+from homewatt.shared import wording
+from homewatt.shared.errors import Invalid
+
+# Round figures for an appliance that has no circuit: kWh a day, and kW.
+_TYPICAL = {
+    "ev_charger": (9.0, 7.2),
+    "pool_pump": (6.0, 1.1),
+    "dishwasher": (0.8, 1.0),
+    "washer": (0.4, 0.5),
+    "dryer": (2.0, 3.0),
+    "water_heater": (8.0, 4.5),
+}
+_UNKNOWN_KW = 3.0
+
+
+def days_from(scenario: Scenario, hour: float) -> Indices:
+    """For each slot, the number of its day, where days begin at that hour."""
+    timeline = scenario.year.timeline
+    day = timeline.day + (timeline.minute >= 60 * (hour % 24))
+    return np.maximum.accumulate(day)[scenario.slots]
+
+
+def fill(day: Indices, day_kwh: Floats, room_kwh: Floats, rank: Floats | None = None) -> Floats:
+    """Each day's kWh put into its slots, lowest rank or else earliest first, as far as they fit."""
+    order = np.arange(len(day)) if rank is None else np.lexsort((rank.round(9), day))
+    before = np.cumsum(room_kwh[order]) - room_kwh[order]
+    before -= before[np.searchsorted(day, day)]
+    placed = np.empty(len(day))
+    placed[order] = np.clip(day_kwh[day] - before, 0, room_kwh[order])
+    return placed
+
+
+def circuit_load(scenario: Scenario, name: str) -> FlexibleLoad:
+    share, hours = FLEXIBLE_KINDS.get(circuit_kind(name) or "", (1.0, ANY_HOUR))
+    kwh = scenario.circuit_kwh(name)
+    return FlexibleLoad(spoken(name), share * kwh, max(0.01, float(kwh.max()) / SLOT_H), hours)
+
+
+def to_cheapest_hours(
+    scenario: Scenario, loads: list[FlexibleLoad], circuit: str | None = None
+) -> Scenario:
+    old = scenario.flows
+    biller = (
+        scenario.at(scenario.rates).biller if scenario.biller.flows is not old else scenario.biller
+    )
+    new = Shifter(old, loads, scenario.household.home.zone).move(biller).flows
+    return scenario.with_load(
+        new.import_kwh - new.export_kwh - old.import_kwh + old.export_kwh, circuit
+    )
+
+
+def hours_gaining(before: Scenario, after: Scenario) -> str:
+    """The hours of the day that took most of a moved or added load."""
+    old, new = before.flows, after.flows
+    added_kwh = new.import_kwh - new.export_kwh - old.import_kwh + old.export_kwh
+    by_hour = sums(before.year.timeline.hour[before.slots], added_kwh, 24)
+    return hour_ranges(np.flatnonzero(by_hour > 0.3 * by_hour.max()))
+
+
+def _to_hour(scenario: Scenario, loads: list[FlexibleLoad], hour: float) -> Scenario:
+    day = days_from(scenario, hour)
+    starts_on_time = np.zeros(int(day[-1]) + 1, dtype=bool)
+    minute = scenario.year.timeline.minute[scenario.slots]
+    firsts = np.flatnonzero(np.diff(day, prepend=-1))
+    starts_on_time[day[firsts]] = (minute[firsts] - 60 * hour) % 1440 <= 60
+    added_kwh = np.zeros(len(day))
+    for load in loads:
+        room_kwh = np.full(len(day), load.most_kw * SLOT_H)
+        added_kwh += fill(day, sums(day, load.kwh, len(starts_on_time)), room_kwh) - load.kwh
+    return scenario.with_load(added_kwh * starts_on_time[day])
+
+
+def _unmetered(lived: Scenario, asked: MoveLoad) -> tuple[FlexibleLoad, str]:
+    kind = circuit_kind(asked.circuit or "") or ""
+    typical_kwh, most_kw = _TYPICAL.get(kind, (None, _UNKNOWN_KW))
+    if not (day_kwh := asked.kwh_per_day or typical_kwh):
+        raise Invalid(
+            f"No circuit measures {asked.circuit!r}. Say how many kWh a day it uses.",
+            code="NOT_METERED",
+        )
+    most_kw = max(most_kw, day_kwh / 8)
+    floor_kwh = SLOT_H * (always_on_kw(lived.year) or 0)
+    room_kwh = np.clip(lived.flows.import_kwh - floor_kwh, 0, most_kw * SLOT_H)
+    day = days_from(lived, 0)
+    kwh = fill(day, np.full(int(day[-1]) + 1, day_kwh), room_kwh, -lived.prices.marginal)
+    hours = FLEXIBLE_KINDS.get(kind, (1.0, ANY_HOUR))[1]
+    name = spoken(asked.circuit) if asked.circuit else "load"
+    return FlexibleLoad(name, kwh, most_kw, hours), (
+        f"It has no circuit, so it is taken to be {wording.kwh(day_kwh)} a day of your use in the "
+        "dearest hours. That makes this the most that it could save."
+    )
+
+
+def _loads(lived: Scenario, asked: MoveLoad) -> tuple[list[FlexibleLoad], str]:
+    readings = lived.year.readings
+    names: tuple[str, ...] = ()
+    if asked.circuit and not asked.kwh_per_day:
+        try:
+            subject = named_subject(readings, [asked.circuit])
+        except Invalid:
+            subject = None
+        names = subject.circuits if subject else ()
+    elif not asked.kwh_per_day:
+        names = tuple(circuits_of_kind(readings, *FLEXIBLE_KINDS))
+        if not names:
+            loads = flexible_loads(readings, lived.flows)
+            return [replace(load, name="use that can wait") for load in loads], shifting_assumption(
+                loads
+            )
+    if not names:
+        load, assumption = _unmetered(lived, asked)
+        return [load], assumption
+    loads = [circuit_load(lived, name) for name in names]
+    assumption = "Each day's energy moves within 24 hours, at no more than the circuit's own power."
+    kinds = set(map(circuit_kind, names))
+    if "water_heater" in kinds:
+        assumption += " Only half of a water heater's use moves, as the tank must recover."
+    if kinds - FLEXIBLE_KINDS.keys():
+        assumption += " Such a load can seldom wait so long, so take this as a ceiling."
+    return loads, assumption
+
+
+def move_load(lived: Scenario, asked: MoveLoad) -> WhatIf:
+    report = Report(lived.household.home)
+    when = "the cheapest hours" if asked.to_hour is None else clock(asked.to_hour)
+    if not lived.timing_matters:
+        what = f"the {spoken(asked.circuit)}" if asked.circuit else "any load"
+        report.say(f"Moving {what} to {when} {effect(report, 0)}, because {FLAT}.")
+        return outcome(report, lived, lived, [])
+    need_hours(lived, "moving a load")
+    loads, assumption = _loads(lived, asked)
+    if not loads:
+        raise Invalid("None of your circuits can wait. Name one, or give its kWh a day.")
+    if asked.to_hour is None:
+        after = to_cheapest_hours(lived, loads)
+    else:
+        after = _to_hour(lived, loads, asked.to_hour)
+    saving, what = saving_of(lived, after), wording.listing([load.name for load in loads])
+    report.say(f"Moving the {what} to {when} {effect(report, saving)}.")
+    if asked.to_hour is None and saving:
+        report.say(f"That means running mostly from {hours_gaining(lived, after)}.")
+    elif asked.to_hour is None:
+        report.say("No other hours that suit it would lower your bill.")
+    elif (best := saving_of(lived, cheapest := to_cheapest_hours(lived, loads))) > 1.1 * max(
+        saving, 1
+    ):
+        report.say(
+            f"The cheapest hours, mostly {hours_gaining(lived, cheapest)}, would save "
+            f"{report.money('saving in the cheapest hours', best)}."
+        )
+    return outcome(report, lived, after, [assumption])

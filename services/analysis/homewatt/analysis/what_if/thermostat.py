@@ -1,0 +1,127 @@
+"""Heating or cooling to another temperature."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from homewatt.analysis.insight.rebilling import Scenario
+from homewatt.analysis.insight.report import Report
+from homewatt.analysis.insight.subjects import circuit_subject, circuits_of_kind
+from homewatt.analysis.insight.timeline import Indices, ratio, sums
+from homewatt.analysis.insight.weather import Weather, model_of
+from homewatt.analysis.series import Floats
+from homewatt.analysis.what_if.inputs import Setpoint
+from homewatt.analysis.what_if.outcome import WhatIf, effect, outcome, saving_of
+from homewatt.analysis.what_if.panels import site_of
+from homewatt.shared import wording
+from homewatt.shared.errors import Invalid
+
+Mode = Literal["cooling", "heating"]
+USUAL_SETBACK = {"F": 2.0, "C": 1.0}
+_SHARE_A_DEGREE_C = 0.054  # the rule of thumb of 3% for each degree Fahrenheit
+_FEWEST_DAYS_FOR_SEASONS = 180
+
+
+def in_celsius(degrees: float, unit: str) -> float:
+    return degrees / 1.8 if unit == "F" else degrees
+
+
+@dataclass(frozen=True, eq=False)
+class Climate:
+    """A day's heating or cooling is its slope times its degrees past a balance point.
+
+    Moving the thermostat moves that point. Without temperatures, `degrees` stand for a rule.
+    """
+
+    day: Indices
+    shape: Floats  # each slot's share of its day's heating or cooling
+    slopes: dict[Mode, Floats | float]
+    degrees: dict[Mode, Floats]
+    assumption: str
+
+    def added_kwh(self, mode: Mode, warmer_c: float) -> Floats:
+        old = self.degrees[mode]
+        new = old - warmer_c if mode == "cooling" else old + warmer_c
+        day_kwh = np.nan_to_num(self.slopes[mode] * (np.maximum(new, 0) - np.maximum(old, 0)))
+        return day_kwh[self.day] * self.shape  # type: ignore[no-any-return]
+
+
+def climate_of(lived: Scenario, weather: Weather | None) -> Climate:
+    year = lived.year
+    day, days = year.timeline.day[lived.slots], year.period.days
+    if names := circuits_of_kind(year.readings, "hvac"):
+        year = year.about(circuit_subject(year.readings, names))
+    kwh = np.maximum(year.load.kwh[lived.slots], 0)
+    shape = np.nan_to_num(ratio(kwh, sums(day, kwh, days)[day]))
+    if weather and (model := model_of(year, weather)):
+        daily_c = weather.daily_c(year.timeline)
+        return Climate(
+            day,
+            shape,
+            {"cooling": model.cooling_slope, "heating": model.heating_slope},
+            {
+                "cooling": daily_c - model.cooling_point_c,
+                "heating": model.heating_point_c - daily_c,
+            },
+            f"From how {year.subject.noun} followed the outdoor temperature, which explains "
+            f"{model.explained:.0%} of its change from day to day. Weather: {weather.source}.",
+        )
+
+    month = np.array([date.month for date in year.timeline.dates])
+    day_kwh, basis = sums(day, kwh, days), "your heating and cooling circuits' use"
+    if not names:
+        known = np.isfinite(year.daily_kwh)
+        if known.sum() < _FEWEST_DAYS_FOR_SEASONS:
+            raise Invalid(
+                "These readings do not show how much goes on heating and cooling. Set the home's "
+                "location for its weather, or import half a year of readings or an HVAC circuit.",
+                code="NOT_METERED",
+            )
+        counts = sums(month, known, 13)
+        means = ratio(sums(month, np.nan_to_num(year.daily_kwh), 13), counts * (counts >= 10))
+        day_kwh = np.maximum(np.nan_to_num(means[month] - np.nanmin(means)), 0)
+        basis = "what each month used above your mildest month"
+    site = site_of(lived.household.home)
+    is_summer = ((month >= 5) & (month <= 10)) != (site is not None and site.latitude < 0)
+    slope, degrees = _SHARE_A_DEGREE_C * day_kwh, np.full(days, 1 / _SHARE_A_DEGREE_C)
+    return Climate(
+        day,
+        shape,
+        {"cooling": slope * is_summer, "heating": slope * ~is_summer},
+        {"cooling": degrees, "heating": degrees},
+        f"A rough figure: with no temperatures that explain your use, each degree is taken to "
+        f"change {basis} by 3% per °F (5.4% per °C), as cooling in the summer half of the year.",
+    )
+
+
+def with_setpoints(scenario: Scenario, climate: Climate, warmer_c: dict[Mode, float]) -> Scenario:
+    added_kwh = np.sum([climate.added_kwh(mode, by_c) for mode, by_c in warmer_c.items()], axis=0)
+    return scenario.with_load(np.maximum(added_kwh, -scenario.use_kwh))
+
+
+def change_setpoint(lived: Scenario, asked: Setpoint, weather: Weather | None) -> WhatIf:
+    report = Report(lived.household.home)
+    unit, climate = asked.unit or report.home.temperature_unit, climate_of(lived, weather)
+    changes: dict[Mode, float] = {"cooling": USUAL_SETBACK[unit], "heating": -USUAL_SETBACK[unit]}
+    if asked.degrees is not None:
+        changes = {asked.mode or ("cooling" if asked.degrees >= 0 else "heating"): asked.degrees}
+    elif asked.mode:
+        changes = {asked.mode: changes[asked.mode]}
+    after = with_setpoints(lived, climate, {m: in_celsius(d, unit) for m, d in changes.items()})
+
+    answer = effect(report, saving_of(lived, after))
+    settings = [
+        f"{report.given('change', abs(by), f'°{unit}')} {'higher' if by >= 0 else 'lower'} when {mode}"
+        for mode, by in changes.items()
+    ]
+    report.say(f"Setting the thermostat {wording.listing(settings)} {answer}.")
+    net_kwh = [(s.flows.import_kwh - s.flows.export_kwh).sum() for s in (lived, after)]
+    added_kwh = float(net_kwh[1] - net_kwh[0]) * lived.to_a_year
+    if abs(added_kwh) > 0.005:
+        amount = report.amount("change in kWh a year", added_kwh, "kWh", signed=False)
+        report.say(f"You would use about {amount} {'more' if added_kwh > 0 else 'less'}.")
+    elif asked.degrees != 0:
+        modes = wording.listing(list(changes), "or")
+        report.say(f"Your readings show no electric {modes}; any gas or oil is not counted.")
+    return outcome(report, lived, after, [climate.assumption], asked.price)
