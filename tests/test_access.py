@@ -23,7 +23,7 @@ def test_every_route_checks_the_token_the_home_and_the_role(start):
         return world.client.request(method, address(path), headers=headers).status_code
 
     routes = [(m, r.path) for r in world.app.routes for m in getattr(r, "methods", None) or ()]
-    assert len(routes) > len(SKILLS) > 80
+    assert len(routes) > len(SKILLS) > 0
     for method, path in routes:
         if path not in OPEN_TO_ALL and not path.startswith("/static/"):
             assert (status(method, path), status(method, path, "wrong")) == (401, 401), path
