@@ -74,7 +74,9 @@ def always_on(found: Study, lived: Scenario | None) -> AlwaysOn:
     if lived:
         result.yearly_cost = round(lived.yearly_cost - without(lived, floor_kw).yearly_cost, 2)
         sentence += f" and costs {report.money('cost a year', result.yearly_cost)}"
-        report.note(f"The cost is the fall in the bill without it, on {lived.name}.", *lived.notes)
+        report.note(
+            f"The cost is the fall in the bill without it, going by {lived.name}.", *lived.notes
+        )
     else:
         report.note("Set a tariff to see what it costs.")
     report.say(f"{sentence}.")

@@ -126,7 +126,7 @@ def ranking(household: Household, asked: Selection) -> Ranking:
     circuits, whole = _measured_circuits(found), found.whole_home()
     appliances = [appliance_of(circuit, whole) for circuit in circuits]
     report, top = found.report(), appliances[0]
-    sentence = f"The biggest user {found.during} was the {spoken(top.name)}, at "
+    sentence = f"The {spoken(top.name)} used the most {found.during}: "
     sentence += report.kwh(top.name, top.total_kwh)
     if top.share_percent is not None:
         sentence += f", {report.percent(f'{top.name} share', top.share_percent)} of the home's use"
@@ -212,8 +212,8 @@ def variability(household: Household, asked: Variability) -> Steadiness:
 
     report = found.report()
     report.say(
-        f"{found.subject.noun} varied by {report.percent('variation', 100 * main.variation)} from "
-        f"{asked.by} to {asked.by} {found.during}, which is {main.level}: it averaged "
+        f"{found.subject.noun} {found.during} varied by "
+        f"{report.percent('variation', 100 * main.variation)} {asked.by} to {asked.by}, which is {main.level}: it averaged "
         f"{report.kwh('mean', main.mean_kwh)}, give or take "
         f"{report.kwh('standard deviation', main.deviation_kwh)}."
     )

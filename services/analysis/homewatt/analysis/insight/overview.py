@@ -6,6 +6,7 @@ from homewatt.analysis.billing.flows import flows_of
 from homewatt.analysis.insight.always_on import always_on_kw
 from homewatt.analysis.insight.appliances import Appliance, appliance_of, each_circuit, say_largest
 from homewatt.analysis.insight.buckets import buckets, natural_bucket
+from homewatt.analysis.insight.periods import Period
 from homewatt.analysis.insight.query import bucket_chart, peak_of, say_total
 from homewatt.analysis.insight.rebilling import biller_for
 from homewatt.analysis.insight.report import moment, tidy
@@ -36,7 +37,10 @@ def overview(found: Study, tariff: Tariff | None) -> Overview:
         if bills:
             billed = round(sum(bill.total for bill in bills), 2)
             cost = report.money("billed", billed)
-            report.say(f"That period's {report.count('bills', len(bills), 'bill')} came to {cost}.")
+            covered = Period(bills[0].first, bills[-1].last)
+            report.say(
+                f"Your bills came to {cost}{f' {covered.during}' * (covered != found.period)}."
+            )
     appliances = [appliance_of(circuit, found) for circuit in each_circuit(found)[:5]]
     if appliances:
         report.say(f"The largest metered use was by {say_largest(report, appliances[:3])}.")

@@ -196,11 +196,7 @@ def _say_extremes(
     for highest in (highest_first, not highest_first):
         word, index = "highest" if highest else "lowest", split.extreme(highest)
         amount = report.kwh(f"{word} {unit}", split.kwh[index])
-        scope = (
-            ""
-            if brief
-            else f" for {found.subject.noun} {found.during}".replace(" for use", " of use")
-        )
+        scope = "" if brief else f" of {found.subject.noun} {found.during}"
         part = "" if split.whole[index] else " in the part that was measured"
         report.say(f"The {word} {unit}{scope} was {split.name(index)}, at {amount}{part}.")
         if np.isfinite(split.kwh).sum() < 2:

@@ -91,7 +91,7 @@ class Scenario:
 
     @property
     def name(self) -> str:
-        return f"your readings {self.year.period.during}, billed at {self.rates.name}"
+        return f"your readings {self.year.period.during}, on the tariff “{self.rates.name}”"
 
     @property
     def notes(self) -> list[str]:

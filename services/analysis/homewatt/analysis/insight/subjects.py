@@ -9,8 +9,8 @@ from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
 
 _FLOWS = {
-    "consumption": ("consumption", "your home", "used", "use"),
-    "import": ("imported", "your home", "drew", "use from the grid"),
+    "consumption": ("consumption", "your home", "used", "home use"),
+    "import": ("imported", "your home", "drew", "grid import"),
     "export": ("exported", "your home", "exported", "export"),
     "solar": ("solar", "your solar panels", "produced", "solar output"),
 }
@@ -45,16 +45,17 @@ def flow_subject(readings: Readings, flow: str) -> Subject | None:
     if series is None or not len(series.kwh):
         return None
     if flow == "import" and readings.exported is None and readings.solar is None:
-        return Subject(who, "used", "use", (series,), "consumption")  # no sign of generation
+        return Subject(who, "used", "home use", (series,), "consumption")  # no sign of generation
     return Subject(who, verb, noun, (series,), flow)
 
 
 def circuit_subject(readings: Readings, names: list[str]) -> Subject:
-    who = "the " + wording.listing([spoken(name) for name in names])
+    listed = wording.listing([spoken(name) for name in names])
+    who, noun = f"the {listed}", f"{listed} use"
     if len(names) > 4:
-        who = "those circuits"
+        who, noun = "those circuits", "use on those circuits"
     series = tuple(readings.circuits[name] for name in names)
-    return Subject(who, "used", f"use by {who}", series, circuits=tuple(names))
+    return Subject(who, "used", noun, series, circuits=tuple(names))
 
 
 def whole_home_choices(readings: Readings) -> list[Subject]:
@@ -63,7 +64,7 @@ def whole_home_choices(readings: Readings) -> list[Subject]:
         return wholes
     if readings.circuits:
         series = tuple(readings.circuits.values())
-        return [Subject("your metered circuits", "used", "use by your metered circuits", series)]
+        return [Subject("your metered circuits", "used", "metered use", series)]
     return [s for flow in ("solar", "export") if (s := flow_subject(readings, flow))][:1]
 
 

@@ -150,7 +150,7 @@ def _say_days(
     counted = report.count("unusual days", how_many, "day") if how_many else "no day"
     report.fact("unusual days", how_many, "days")
     allowing = ", allowing for the weather" * by_weather
-    report.say(f"{counted} stood out for {found.subject.noun} {found.during}{allowing}.")
+    report.say(f"{found.subject.noun} was unusual on {counted} {found.during}{allowing}.")
     for one in days[:_MOST_SAID]:
         cause = f", mostly the {spoken(one.circuit)}" if one.circuit else ""
         report.say(

@@ -1,5 +1,7 @@
 """What the readings say."""
 
+from typing import Any, Literal
+
 from homewatt.analysis.insight import appliances, patterns, unusual
 from homewatt.analysis.insight.always_on import AlwaysOn, always_on
 from homewatt.analysis.insight.bill_change import BillChange, bill_change, choose_bills
@@ -21,7 +23,8 @@ from homewatt.analysis.insight.study import Insight, study
 from homewatt.analysis.tariffs.store import find_tariff, load_tariff
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Conflict, Invalid
-from homewatt.shared.skills import Nothing, skill
+from homewatt.shared.results import Result
+from homewatt.shared.skills import Nothing, Skill, skill
 
 _GET = "GET /v1/homes/{home}/insights"
 
@@ -57,7 +60,7 @@ def usage_heat_map(ctx: Context, asked: Selection) -> Insight:
     return patterns.heat_map(load_household(ctx), asked)
 
 
-@skill("read", f"{_GET}/peak-hours", model=True, mcp=True)
+@skill("read", f"{_GET}/peak-hours")
 def analyze_peak_hours(ctx: Context, asked: Selection) -> PeakHours:
     """Use in the tariff's dearest hours, or in given hours, and the most that moving it saves."""
     return peak_hours(load_household(ctx), asked, find_tariff(ctx))
@@ -87,13 +90,13 @@ def usage_variability(ctx: Context, asked: Variability) -> appliances.Steadiness
     return appliances.variability(load_household(ctx), asked)
 
 
-@skill("read", f"{_GET}/solar", model=True, mcp=True)
+@skill("read", f"{_GET}/solar")
 def analyze_solar(ctx: Context, asked: Circuits) -> Solar:
     """Existing panels: output, hours, self-use, and how circuits line up with them."""
     return solar(load_household(ctx), asked)
 
 
-@skill("read", f"{_GET}/always-on", model=True, mcp=True)
+@skill("read", f"{_GET}/always-on")
 def always_on_load(ctx: Context, dates: Dates) -> AlwaysOn:
     """Standby load in watts, and its cost a year."""
     found, tariff = study(load_household(ctx), dates), find_tariff(ctx)
@@ -104,7 +107,7 @@ def always_on_load(ctx: Context, dates: Dates) -> AlwaysOn:
     return always_on(found, lived)
 
 
-@skill("read", f"{_GET}/unusual-days", model=True, mcp=True)
+@skill("read", f"{_GET}/unusual-days")
 def find_unusual_days(ctx: Context, asked: Circuits) -> unusual.UnusualDays:
     """Days of unusually high or low use, allowing for the weather."""
     found, history = unusual.days_to_judge(load_household(ctx), asked)
@@ -117,3 +120,41 @@ def explain_bill_change(ctx: Context, asked: TwoBills) -> BillChange:
     household, tariff = load_household(ctx), load_tariff(ctx)
     pair = choose_bills(household, asked, tariff)
     return bill_change(household, pair, tariff, load_weather(ctx, pair.history(household)))
+
+
+_PATTERNS: dict[str, Skill[Any, Any]] = {
+    "summary": summarize_home,
+    "profile": load_profile,
+    "peak_hours": analyze_peak_hours,
+    "weekday_weekend": compare_weekday_weekend,
+    "trend": usage_trend,
+    "frequency": usage_frequency,
+    "variability": usage_variability,
+    "solar": analyze_solar,
+    "always_on": always_on_load,
+    "unusual_days": find_unusual_days,
+}
+
+
+class Pattern(Circuits):
+    pattern: Literal[
+        "summary",
+        "profile",
+        "peak_hours",
+        "weekday_weekend",
+        "trend",
+        "frequency",
+        "variability",
+        "solar",
+        "always_on",
+        "unusual_days",
+    ]
+
+
+@skill("read", model=True, mcp=True)
+def analyze_pattern(ctx: Context, asked: Pattern) -> Result:
+    """One pattern in the readings. `profile` is the average day; `frequency`, hours of running."""
+    chosen = _PATTERNS[asked.pattern]
+    arguments = asked.model_dump(exclude={"pattern"}, exclude_defaults=True)
+    result: Result = chosen(ctx, chosen.parse(arguments))
+    return result

@@ -1,5 +1,10 @@
 """What a change would save, and which changes are worth making."""
 
+from typing import Any, Literal
+
+from pydantic import Field
+
+from homewatt.analysis.insight.inputs import Hour, Name
 from homewatt.analysis.insight.loading import load_household, load_weather
 from homewatt.analysis.insight.rebilling import Scenario, as_lived
 from homewatt.analysis.tariffs.store import load_candidates, load_tariff
@@ -13,7 +18,7 @@ from homewatt.analysis.what_if.outcome import WhatIf
 from homewatt.analysis.what_if.panels import add_solar, solar_year
 from homewatt.analysis.what_if.thermostat import change_setpoint
 from homewatt.shared.context import Context
-from homewatt.shared.skills import Nothing, skill
+from homewatt.shared.skills import Input, Nothing, Skill, skill
 
 _GET = "GET /v1/homes/{home}/what-if"
 
@@ -22,33 +27,33 @@ def _lived(ctx: Context) -> Scenario:
     return as_lived(load_household(ctx), load_tariff(ctx))
 
 
-@skill("read", f"{_GET}/move-load", model=True, mcp=True)
+@skill("read", f"{_GET}/move-load")
 def what_if_move_load(ctx: Context, asked: MoveLoad) -> WhatIf:
     """Yearly saving from running an appliance at another time."""
     return move_load(_lived(ctx), asked)
 
 
-@skill("read", f"{_GET}/setpoint", model=True, mcp=True)
+@skill("read", f"{_GET}/setpoint")
 def what_if_setpoint(ctx: Context, asked: Setpoint) -> WhatIf:
     """Yearly saving from another thermostat setting."""
     lived = _lived(ctx)
     return change_setpoint(lived, asked, load_weather(ctx, lived.year.period))
 
 
-@skill("read", f"{_GET}/solar", model=True, mcp=True)
+@skill("read", f"{_GET}/solar")
 def what_if_solar(ctx: Context, asked: AddSolar) -> WhatIf:
     """Yearly saving from adding solar panels."""
     lived = _lived(ctx)
     return add_solar(lived, asked, load_weather(ctx, solar_year(lived)))
 
 
-@skill("read", f"{_GET}/battery", model=True, mcp=True)
+@skill("read", f"{_GET}/battery")
 def what_if_battery(ctx: Context, asked: AddBattery) -> WhatIf:
     """Yearly saving from adding a home battery."""
     return add_battery(_lived(ctx), asked, ctx.ask)
 
 
-@skill("read", f"{_GET}/ev", model=True, mcp=True)
+@skill("read", f"{_GET}/ev")
 def what_if_ev(ctx: Context, asked: AddCar) -> WhatIf:
     """Yearly cost of charging a new electric car."""
     return add_car(_lived(ctx), asked)
@@ -60,3 +65,37 @@ def advise_savings(ctx: Context, _: Nothing) -> Advice:
     lived = _lived(ctx)
     tariffs = [tariff.on(ctx.today) for tariff in load_candidates(ctx).values()]
     return advise(lived, measures(lived, load_weather(ctx, solar_year(lived)), tariffs))
+
+
+_CHANGES: dict[str, tuple[Skill[Any, Any], str, str]] = {
+    "move_load": (what_if_move_load, "kwh_per_day", "to_hour"),
+    "cooling_setpoint": (what_if_setpoint, "degrees", "hour"),
+    "heating_setpoint": (what_if_setpoint, "degrees", "hour"),
+    "solar": (what_if_solar, "kw", "hour"),
+    "battery": (what_if_battery, "kwh", "hour"),
+    "ev": (what_if_ev, "miles_per_year", "start_hour"),
+}
+"""Each change's skill, and what that skill calls `size` and `hour`."""
+
+
+class Change(Input):
+    change: Literal["move_load", "cooling_setpoint", "heating_setpoint", "solar", "battery", "ev"]
+    size: float | None = Field(
+        None, description="Degrees warmer (may be negative), solar kW, battery kWh, miles a year."
+    )
+    circuit: Name | None = Field(None, description="To move.")
+    hour: Hour | None = Field(None, description="Start of the moved load or of charging.")
+    price: float | None = Field(None, description="For payback.")
+
+
+@skill("read", model=True, mcp=True)
+def what_if(ctx: Context, asked: Change) -> WhatIf:
+    """Yearly saving from a change to the home. Every option has a default."""
+    chosen, size, hour = _CHANGES[asked.change]
+    names = {"size": size, "hour": hour}
+    given = asked.model_dump(exclude={"change"}, exclude_none=True)
+    arguments = {names.get(name, name): value for name, value in given.items()}
+    if chosen is what_if_setpoint:
+        arguments["mode"] = asked.change.removesuffix("_setpoint")
+    result: WhatIf = chosen(ctx, chosen.parse(arguments))
+    return result

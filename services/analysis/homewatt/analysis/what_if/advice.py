@@ -74,7 +74,7 @@ def advise(lived: Scenario, measures: list[Measure]) -> Advice:
         if c in constraints and any(c in m.ruled_out_by for m in measures)
     ]:
         report.note(f"Some ideas are left out because {wording.listing(reasons)}.")
-    report.note(*(item.assumption for item in items if item.kind != "shift"), *lived.notes)
+    report.note(*(item.assumption for item in items), *lived.notes)
     for item in items:
         item.title = item.title[0].upper() + item.title[1:]
     labels, values = [item.title for item in items], [item.yearly_saving for item in items]

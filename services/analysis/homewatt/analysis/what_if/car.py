@@ -54,14 +54,15 @@ def add_car(lived: Scenario, asked: AddCar) -> WhatIf:
     if asked.start_hour is not None:
         when = f"from {clock(asked.start_hour)}"
     elif lived.rates.varies_by_hour:
-        when = f"in the night's cheapest hours (mostly {hours_gaining(lived, after)})"
+        when = f"in the night's cheapest hours ({hours_gaining(lived, after)})"
     else:
         when = "overnight"
     report.say(
         f"An electric car would add {added} a year to your bills, driven "
-        f"{report.amount('distance a year', distance, unit)} and charged {when}. That is "
-        f"{report.kwh('charging a year', yearly_kwh)} at {report.price('price', cost / yearly_kwh)}."
+        f"{report.amount('distance a year', distance, unit)} and charged {when}."
     )
+    each = report.price("price of charging", cost / yearly_kwh)
+    report.say(f"That is {report.kwh('charging a year', yearly_kwh)} at {each}.")
     other_hour = OVERNIGHT[0] if asked.start_hour is None else None
     other = -saving_of(lived, _charged(lived, yearly_kwh, asked.charger_kw, other_hour))
     if abs(other - cost) > 0.02 * abs(cost) + 1:

@@ -30,7 +30,7 @@ _MOST_TARIFFS = 3
 
 @dataclass(frozen=True)
 class Measure:
-    """`ruled_out_by` names constraints of a household's profile; `facts` are the title's figures."""
+    """`ruled_out_by` names a profile's constraints; `facts` are the title's figures."""
 
     kind: Kind
     title: str
@@ -79,11 +79,10 @@ def _shifts(lived: Scenario) -> Iterator[Measure]:
         return
     names = circuits_of_kind(lived.year.readings, *FLEXIBLE_KINDS)
     for name in names:
-        half = " Half of its use moves." * (circuit_kind(name) == "water_heater")
         yield Measure(
             "shift",
             f"run the {spoken(name)} in the cheapest hours",
-            f"Each day's energy moves within 24 hours, at the circuit's own power.{half}",
+            "A moved load keeps its day's energy and its own power; half of a water heater's moves.",
             partial(_shifted, name=name),
             () if circuit_kind(name) in _ON_TIMERS else ("fixed_schedule",),
         )
@@ -163,8 +162,8 @@ def _upgrades(lived: Scenario) -> Iterator[Measure]:
                 yield Measure(
                     "equipment",
                     upgrade.title.format(spoken(name)),
-                    "Its power suggests an ordinary model; the new one is assumed to use "
-                    f"{upgrade.share_saved:.0%} less.",
+                    f"The {spoken(name)}'s power suggests an ordinary model; a new one is assumed "
+                    f"to use {upgrade.share_saved:.0%} less.",
                     partial(_reduced, name=name, share=upgrade.share_saved),
                     _OWNERS_WITH_A_BUDGET,
                 )

@@ -77,7 +77,7 @@ def hours_gaining(before: Scenario, after: Scenario) -> str:
     old, new = before.flows, after.flows
     added_kwh = new.import_kwh - new.export_kwh - old.import_kwh + old.export_kwh
     by_hour = sums(before.year.timeline.hour[before.slots], added_kwh, 24)
-    return hour_ranges(np.flatnonzero(by_hour > 0.3 * by_hour.max()))
+    return hour_ranges(np.flatnonzero(by_hour > 0.1 * by_hour.max()))
 
 
 def _to_hour(scenario: Scenario, loads: list[FlexibleLoad], hour: float) -> Scenario:

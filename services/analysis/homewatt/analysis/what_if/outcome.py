@@ -67,6 +67,7 @@ def outcome(
             assumptions = [*assumptions, "Payback ignores interest, rebates, wear and price rises."]
         else:
             report.say(f"At {paid} it would never pay for itself.")
+    report.fact("tariff", before.rates.name)
     report.note(*assumptions, *before.notes)
 
     old, new = (scenario.biller.bills(scenario.flows) for scenario in (before, after))

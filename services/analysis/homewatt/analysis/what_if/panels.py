@@ -97,8 +97,8 @@ def output_kwh(
     home = lived.household.home
     if (site := site_of(home)) is None:
         raise Invalid(
-            "Solar output depends on where you live. Set the home's location; "
-            "`homewatt home set --help` shows how.",
+            "Solar output depends on where you live. Set the home's location, for example with "
+            "`homewatt home set --latitude 30.27 --longitude -97.74`.",
             code="NO_LOCATION",
         )
     year = lived.household.gridder(solar_year(lived)).timeline

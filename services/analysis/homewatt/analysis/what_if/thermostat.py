@@ -112,7 +112,8 @@ def change_setpoint(lived: Scenario, asked: Setpoint, weather: Weather | None) -
 
     answer = effect(report, saving_of(lived, after))
     settings = [
-        f"{report.given('change', abs(by), f'°{unit}')} {'higher' if by >= 0 else 'lower'} when {mode}"
+        f"{report.given('change', abs(by), f'°{unit}')} {'higher' if by >= 0 else 'lower'} "
+        f"when {mode}"
         for mode, by in changes.items()
     ]
     report.say(f"Setting the thermostat {wording.listing(settings)} {answer}.")
