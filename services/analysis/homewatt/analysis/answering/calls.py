@@ -32,6 +32,8 @@ class Call:
     skill: str
     arguments: Arguments = field(default_factory=dict)
     lead_in: str = ""
+    per: str | None = None
+    """Restate the daily mean for an average week, month or year."""
 
 
 class Unclear(Exception):
@@ -73,7 +75,11 @@ def selections(asked: Particulars) -> list[Arguments]:
     apart = asked.comparing and len(circuits) > 1 and len(asked.periods) < 2
     choices: list[list[Arguments]] = [
         [dates(period) for period in _run_together(asked)],
-        [{"circuits": names} for names in ([[c] for c in circuits] if apart else [circuits]) if names],
+        [
+            {"circuits": names}
+            for names in ([[c] for c in circuits] if apart else [circuits])
+            if names
+        ],
         [{"from_hour": w.start_minute / 60, "to_hour": w.end_minute / 60} for w in asked.windows],
         [{"days": name} for day_type in asked.day_types for name in _day_names(day_type)],
     ]
@@ -107,15 +113,20 @@ def _wants_a_figure(intent: str, topic: str, asked: Particulars) -> bool:
     how_much = asked.says(r"\bhow (?:much|many)\b|\bkwh\b|\btotal\b")
     rules: dict[str, Callable[[], bool]] = {
         "top_appliances": lambda: bool(asked.circuits) and not asked.says(r"\b(?:which|besides)\b"),
-        "weekday_weekend": lambda: bool(asked.windows)
-        or (len(asked.day_types) == 1 and not asked.comparing),
-        "peak_hours": lambda: asked.measure == "peak_kw" and not asked.says(r"\bwhen\b|what (?:time|hour)")
-        or (len(asked.windows) == 1 and not asked.says(r"\bpeak\b|\bwhich\b|\brunning\b"))
-        or (topic == "profile" and bool(asked.windows) and how_much),
-        "solar": lambda: bool(asked.flow)
-        and asked.measure != "share"
-        and (asked.measure is not None or bool(asked.windows or asked.day_types) or how_much)
-        and not asked.says(r"\bhow much of\b|\bsav|\bearn|\bcredit|\bwhen\b|\btime of day"),
+        "weekday_weekend": lambda: (
+            bool(asked.windows) or (len(asked.day_types) == 1 and not asked.comparing)
+        ),
+        "peak_hours": lambda: (
+            (asked.measure == "peak_kw" and not asked.says(r"\bwhen\b|what (?:time|hour)"))
+            or (len(asked.windows) == 1 and not asked.says(r"\bpeak\b|\bwhich\b|\brunning\b"))
+            or (topic == "profile" and bool(asked.windows) and how_much)
+        ),
+        "solar": lambda: (
+            bool(asked.flow)
+            and asked.measure != "share"
+            and (asked.measure is not None or bool(asked.windows or asked.day_types) or how_much)
+            and not asked.says(r"\bhow much of\b|\bsav|\bearn|\bcredit|\bwhen\b|\btime of day")
+        ),
         "trend": lambda: asked.measure == "daily_mean" and not asked.says("rolling|moving|trend"),
         "anomaly": lambda: asked.measure == "peak_kw",
     }
@@ -144,8 +155,18 @@ def _figure_calls(intent: str, asked: Particulars) -> list[Call]:
     if asked.money and measure in ("total", "daily_mean", "bucket_mean", "share"):
         costed = asked.model_copy(update={"flow": None})
         return [Call("cost_by_appliance", chosen) for chosen in selections(costed)]
-    if measure == "share" and not (asked.circuits or asked.flow or asked.windows or asked.day_types):
+    if measure == "share" and not (
+        asked.circuits or asked.flow or asked.windows or asked.day_types
+    ):
         raise Unclear("The share of which appliance, or of which hours?")
-    by = {"by": asked.by} if asked.by and (asked.by != "day" or measure != "daily_mean") else {}
-    fixed = by | {"measure": "daily_mean" if measure == "bucket_mean" else measure}
-    return [Call("query_usage", chosen | fixed) for chosen in selections(asked)]
+    per = (
+        asked.by
+        if measure == "bucket_mean" or (not asked.measure and asked.says(" a month"))
+        else None
+    )
+    if per == "hour":
+        return [
+            Call("query_usage", chosen | {"measure": "mean_kw"}) for chosen in selections(asked)
+        ]
+    fixed = {"measure": "daily_mean" if per else measure, "by": asked.by}
+    return [Call("query_usage", chosen | fixed, per=per) for chosen in selections(asked)]

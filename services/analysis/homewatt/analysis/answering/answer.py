@@ -1,0 +1,159 @@
+"""From a request to its answer: read the particulars, run the skills, and join what they say."""
+
+from typing import Any
+
+from homewatt.analysis.answering import money_calls
+from homewatt.analysis.answering.calls import Call, Unclear, dates, reading_calls
+from homewatt.analysis.answering.next_steps import next_steps
+from homewatt.analysis.answering.particulars import Particulars, continued, read_particulars
+from homewatt.analysis.circuits import circuit_label
+from homewatt.analysis.insight.loading import load_household
+from homewatt.analysis.insight.subjects import spoken
+from homewatt.shared import wording
+from homewatt.shared.context import Context
+from homewatt.shared.contracts.turns import Answer, AnswerQuestion
+from homewatt.shared.errors import Refusal
+from homewatt.shared.language import Calendar, Period, Words
+from homewatt.shared.results import Fact, Result
+
+# These are not about a chosen stretch of readings, so no stray phrase can narrow them.
+_UNFILTERED = (
+    "what_if", "savings_advice", "tariff_explain", "tariff_compare", "data_status", "bill_explain",
+    "always_on",
+)  # fmt: skip
+_FILTER_NAMES = {
+    "from_hour": "hours of the day",
+    "days": "days of the week",
+    "circuits": "appliance",
+}
+_DAYS_IN = {"week": 7, "month": 365.25 / 12, "season": 365.25 / 4, "year": 365.25}
+
+
+def answer(ctx: Context, question: AnswerQuestion) -> Answer:
+    household = load_household(ctx)
+    span = household.span() if household.all_series else None
+    calendar = Calendar.of(
+        ctx.home, ctx.today, data=Period(span.first, span.last) if span else None
+    )
+    circuits = list(household.readings.circuits)
+    words = Words(question.message, [circuit_label(name) for name in circuits])
+    intent, topic = question.intent, question.topic
+    asked = read_particulars(words, calendar, circuits, False)
+    if question.follows != "nothing" and "particulars" in question.focus:
+        before = Particulars.model_validate(question.focus["particulars"])
+        asked = continued(before, asked, words, question.focus["intent"] == intent)
+    if topic == "why":
+        intent, topic, asked = _why(intent, question.focus.get("topic", ""), asked)
+    focus = {"intent": intent, "topic": topic, "particulars": asked.model_dump(mode="json")}
+    try:
+        _check_understood(intent, topic, asked, circuits, question.follows == "question")
+        calls = _calls(intent, topic, asked, calendar, ctx)
+        reply = _joined(calls, [_run(ctx, call) for call in calls], asked)
+    except Unclear as unclear:
+        reply = Answer(text=unclear.question, suggestions=unclear.suggestions, asks=True)
+    except Refusal as refusal:
+        if refusal.status >= 500:
+            raise
+        reply = Answer(text=refusal.detail, suggestions=_instead(refusal.fields))
+    reply.focus = focus
+    return reply
+
+
+def _why(intent: str, topic: str, asked: Particulars) -> tuple[str, str, Particulars]:
+    """What explains the last answer. Those that explain themselves are given again."""
+    if intent == "bill":
+        return "bill_explain", "", asked
+    if intent not in ("usage_total", "appliance_usage", "solar") or len(asked.periods) != 1:
+        return intent, topic, asked
+    changes = {"comparing": True, "measure": None, "money": False}
+    is_day = asked.periods[0].days == 1 and intent != "solar"
+    return "anomaly" if is_day else "compare_periods", "", asked.model_copy(update=changes)
+
+
+def _check_understood(
+    intent: str, topic: str, asked: Particulars, circuits: list[str], was_asked: bool
+) -> None:
+    if asked.unread and intent not in _UNFILTERED:
+        raise Unclear(
+            f'I didn\'t understand "{asked.unread[0]}". Which dates or hours do you mean? Give '
+            'them like "June 3 to June 10" or "4 to 9 pm", or say "ignore that".',
+            ["Ignore that"],
+        )
+    nothing_named = not (asked.circuits or asked.flow or asked.windows or asked.day_types or topic)
+    is_whole = asked.says(r"\b(?:i|we|house|home|total|usage|consumption|electricity|energy)\b")
+    if intent == "appliance_usage" and nothing_named and circuits and not (is_whole or was_asked):
+        names = [spoken(name) for name in circuits[:12]]
+        raise Unclear(f"Which do you mean: {wording.listing(names, 'or')}?", names[:4])
+
+
+def _calls(
+    intent: str, topic: str, asked: Particulars, calendar: Calendar, ctx: Context
+) -> list[Call]:
+    match intent:
+        case "bill":
+            return money_calls.bill_calls(topic, asked, calendar)
+        case "bill_explain":
+            return money_calls.bill_change_calls(asked)
+        case "what_if":
+            return money_calls.what_if_calls(topic, asked, ctx.home)
+        case "tariff_explain":
+            return [Call("get_tariff", {"on": dates(next(iter(asked.periods), None)).get("from")})]
+        case "tariff_compare":
+            return [Call("compare_tariffs")]
+        case "savings_advice":
+            return [Call("advise_savings")]
+        case "data_status" if not topic:
+            return [Call("describe_data")]
+    return reading_calls(intent, topic, asked)
+
+
+def _run(ctx: Context, call: Call) -> Result:
+    skill = ctx.runtime.service.skills[call.skill]
+    arguments = {name: value for name, value in call.arguments.items() if value is not None}
+    unusable = [
+        said
+        for name, said in _FILTER_NAMES.items()
+        if name in arguments and name not in skill.input_type.model_fields
+    ]
+    if unusable:
+        raise Unclear(
+            f"I can't break that down by {wording.listing(unusable, 'or')}. Shall I answer for "
+            "the whole home, at all hours?",
+            ["Yes, the whole home"],
+        )
+    result: Result = skill(ctx, skill.parse(arguments))
+    if call.lead_in:
+        result.summary = f"{call.lead_in} {result.summary}"
+    if call.per and result.facts[0].name == "daily mean":
+        energy_kwh = round(_figure(result) * _DAYS_IN[call.per], 2)
+        result.facts.insert(0, Fact(name=f"mean a {call.per}", value=energy_kwh, unit="kWh"))
+        result.summary = f"About {wording.kwh(energy_kwh)} a {call.per}. {result.summary}"
+    return result
+
+
+def _joined(calls: list[Call], results: list[Result], asked: Particulars) -> Answer:
+    paragraphs, facts = [r.summary for r in results], [f for r in results for f in r.facts]
+    if asked.comparing and len(results) == 2 and all(r.facts[0].unit == "kWh" for r in results):
+        results = sorted(results, key=_figure, reverse=True)
+        gap_kwh = round(_figure(results[0]) - _figure(results[1]), 4)
+        paragraphs = [f"The difference is {wording.kwh(gap_kwh)}.", *(r.summary for r in results)]
+        facts.insert(0, Fact(name="difference", value=gap_kwh, unit="kWh"))
+    notes = list(dict.fromkeys(note for result in results for note in result.notes))
+    if asked.windows and asked.windows[0].vague and "from_hour" in calls[0].arguments:
+        notes.append("Name other hours if those are not the ones you meant.")
+    return Answer(
+        text="\n\n".join([*paragraphs, *([f"Note: {' '.join(notes)}"] if notes else [])]),
+        facts=facts,
+        chart=results[0].chart,
+        suggestions=next_steps(calls[0]),
+    )
+
+
+def _figure(result: Result) -> float:
+    return float(result.facts[0].value or 0)
+
+
+def _instead(fields: dict[str, Any]) -> list[str]:
+    if "latest_from" in fields:
+        return [f"What about {fields['latest_from']} to {fields['latest_to']}?"]
+    return ["What data do you have?"]
