@@ -37,7 +37,7 @@ class Stratum:
 
 # fmt: off
 STRATA = {stratum.name: stratum for stratum in (
-    Stratum("O1", "an employed adult who lives alone", (25, 44), (5, 12), 0.243,
+    Stratum("O1", "an employed single adult", (25, 44), (5, 12), 0.243,
             (0.65, 0.75, 0.72, 0.35, 0.08, 0.05), 0.15, 23, 7, ("bedroom",), 1, 0, 95),
     Stratum("O2", "one of a retired couple", (65, 85), (4, 10), 0.0,
             (0.72, 0.88, 0.85, 0.28, 0.05, 0.12), 0.10, 22, 8,

@@ -25,7 +25,7 @@ def _minds(_: object) -> Callable[[Provider, str | None], Mind]:
 
 
 class Agents:
-    """They are kept apart from homes, because a home need not exist for its token to have agents."""
+    """They are kept apart from homes, since a token's home need not exist yet."""
 
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx.in_home(None)

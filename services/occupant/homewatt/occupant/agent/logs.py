@@ -21,6 +21,13 @@ class LogRecord(BaseModel):
     memory_count: int
     wfh_today: bool | None = None
 
+    def line(self) -> str:
+        doing = f"{self.activity_category} ({self.occupancy})" if self.atus_code else ""
+        parts = (self.action_type, self.target_id, self.value)
+        action = " ".join(str(part) for part in parts if part is not None)
+        when = self.timestep[5:16].replace("T", " ")
+        return f"{when} {self.zone_temp_c:5.1f} °C  {doing:16} {action}: {self.reasoning or ''}"
+
 
 def step_record(environment: Environment, step: Step, memory_count: int) -> LogRecord:
     return _record(environment, memory_count, vars(step))

@@ -52,6 +52,7 @@ class Occupant:
         wfh_today: bool | None = None,
     ) -> Step:
         """One action. With no `atus_code`, the activity comes from the scheduler."""
+        _check_order(self.bearing, environment.timestep)
         situation = self._situation(environment, atus_code, extra_context, wfh_today)
         decision = _unprompted_move(situation) or self.mind.decide(situation)
         action = guards.allowed(decision.action, situation)
@@ -77,7 +78,10 @@ class Occupant:
         extra_context: str | None = None,
         duration_minutes: int = 120,
     ) -> SignalResponse:
-        """Accepting changes no device now; the steps of the next `duration_minutes` act on it."""
+        """Accepting changes no device now; the steps of the next `duration_minutes` act on it.
+
+        A signal that is dated before the last step is one that arrives late.
+        """
         if signal_type not in willingness.SIGNALS:
             raise Invalid(f"{signal_type!r} is not a type of signal. Use A, B or C.")
         situation = self._situation(environment, atus_code, extra_context, None)
@@ -162,23 +166,34 @@ class Occupant:
                 self.bearing.reflected_at = now
 
 
+def _own_time(bearing: Bearing, timestep: datetime) -> datetime:
+    """In the first offset that the occupant saw. A time with none is taken to be in it."""
+    offset, wall_time = timestep.utcoffset(), timestep.replace(tzinfo=None)
+    if offset is None or bearing.utc_offset_s is None:
+        return wall_time
+    return wall_time - offset + timedelta(seconds=bearing.utc_offset_s)
+
+
+def _check_order(bearing: Bearing, timestep: datetime) -> None:
+    now, then = _own_time(bearing, timestep), bearing.now
+    if then is None or now >= then:
+        return
+    same_hour = (now.date(), now.hour) == (then.date(), then.hour)
+    if not (timestep.tzinfo is None and same_hour and now.hour in _REPEATED_HOURS):
+        raise Invalid(
+            f"Time cannot run backwards: this occupant is already at {then:%Y-%m-%d %H:%M}. "
+            "Send a later timestep, or start a new agent."
+        )
+
+
 def _caught_up(before: Bearing, environment: Environment) -> tuple[Bearing, datetime]:
     """A copy that has seen the time pass, and what is now switched on."""
-    bearing, timestep = before.model_copy(), environment.timestep
-    now, offset = timestep.replace(tzinfo=None), timestep.utcoffset()
-    if offset is not None:
-        if bearing.utc_offset_s is None:
-            bearing.utc_offset_s = offset.total_seconds()
-        now += timedelta(seconds=bearing.utc_offset_s) - offset
-    then = before.now or now
-    if now < then:
-        repeated = offset is None and now.hour == then.hour and now.hour in _REPEATED_HOURS
-        if not (repeated and now.date() == then.date()):
-            raise Invalid(
-                f"Time cannot run backwards: this occupant is already at {then:%Y-%m-%d %H:%M}. "
-                "Send a later timestep, or start a new agent."
-            )
-        now = then
+    bearing, offset = before.model_copy(), environment.timestep.utcoffset()
+    if offset is not None and bearing.utc_offset_s is None:
+        bearing.utc_offset_s = offset.total_seconds()
+    shown = _own_time(bearing, environment.timestep)
+    then = before.now or shown
+    now = max(shown, then)
     bearing.now = now
     bearing.fatigue = willingness.faded(before.fatigue, (now - then) / timedelta(hours=1))
     switches = environment.switches
@@ -198,7 +213,7 @@ def _unprompted_move(situation: Situation) -> Decision | None:
 
 
 def _after(situation: Situation, action: Action) -> Bearing:
-    bearing = situation.bearing
+    bearing, is_pausing = situation.bearing, situation.cutting_back and situation.awake_at_home
     if not situation.cutting_back and situation.can_adjust and situation.awake_at_home:
         bearing.cutting_back_until = None  # there has been a chance to undo what was agreed
     if action.action_type == "adjust_thermostat":
@@ -206,7 +221,7 @@ def _after(situation: Situation, action: Action) -> Bearing:
         bearing.adjusted_at, bearing.adjusted_on_step = situation.now, bearing.steps
         if situation.cutting_back and action.value == bearing.usual_setpoint_c:
             bearing.cutting_back_until = None  # given up
-    elif situation.cutting_back and action.value is False and action.target_id in CAN_WAIT:
+    elif is_pausing and action.value is False and action.target_id in CAN_WAIT:
         bearing.paused = sorted({*bearing.paused, str(action.target_id)})
     bearing.steps += 1
     bearing.code, bearing.at_home, bearing.last_action = situation.code, situation.at_home, action

@@ -145,7 +145,7 @@ def _response(
 
 
 def _margin_mwh(totals: Totals) -> float | None:
-    """Half of Student's 95% interval for the mean cut. Homes are independent; their days are not."""
+    """Half of Student's 95% interval for the mean cut. Homes are independent, days are not."""
     from scipy.special import stdtrit
 
     n = totals.homes

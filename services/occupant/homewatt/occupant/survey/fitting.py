@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from homewatt.occupant.draws import Floats
+from homewatt.occupant.saving import write_text
 from homewatt.occupant.steps import STEP_MINUTES, STEPS_PER_DAY
 from homewatt.occupant.survey.codes import CATEGORIES
 from homewatt.occupant.survey.process import (
@@ -21,6 +22,7 @@ from homewatt.occupant.survey.process import (
     Fit,
     choice_weights,
     fit_path,
+    load_process,
     target_minutes,
     target_shares,
 )
@@ -71,7 +73,8 @@ def fit_process(survey: Survey, weeks: int = 25) -> Fit:
 
 def write_fit(stratum: str, folder: Path) -> None:
     fit = fit_process(read_survey(stratum, folder))
-    fit_path(stratum, folder).write_text(fit.model_dump_json() + "\n")
+    write_text(fit_path(stratum, folder), fit.model_dump_json() + "\n")
+    load_process.cache_clear()
 
 
 def _scale(chances: Floats, weights: Floats, wanted: Floats, pull: Floats) -> Floats:

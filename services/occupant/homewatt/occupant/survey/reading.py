@@ -15,7 +15,7 @@ from homewatt.shared.errors import Invalid
 
 BUILT_IN_TABLES = Path(__file__).parent / "tables"
 DAY_TYPES = ("weekday", "weekend")
-_PLACE_ANALYSES = {
+PLACE_ANALYSES = {
     "D4_work_location": "work",
     "D5_eating_location": "eating",
     "D6_exercise_at_home": "exercise",
@@ -79,7 +79,7 @@ def read_survey(stratum: str, folder: Path = BUILT_IN_TABLES) -> Survey:
         )
     with reading_table(path := folder / "tewhere_validation.csv"):
         home_shares = {
-            _PLACE_ANALYSES[row["analysis"]]: float(row["pct_home"]) / 100
+            PLACE_ANALYSES[row["analysis"]]: float(row["pct_home"]) / 100
             for row in _rows(path, stratum)
         }
     shares /= shares.sum(axis=2, keepdims=True)
