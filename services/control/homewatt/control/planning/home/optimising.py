@@ -20,6 +20,7 @@ from homewatt.shared.errors import Invalid
 
 _TIME_LIMIT_S = 10
 _ACTION_WORTH_KWH = 0.1  # one more action must save what this much energy costs
+_ROUNDING_KW = 2e-5
 _LATENESS = 2e-5  # of the mean price, for each step
 
 Way = tuple[list[float], list[float]]
@@ -84,6 +85,7 @@ class Optimiser:
     def _fix(self, name: str, ways: list[Way], problem: Problem) -> tuple[Way, Problem, Solution]:
         """The best way, the problem with its draw in the base load, and that one's solution."""
         others = {
+            "import_limit_kw": problem.import_limit_kw + _ROUNDING_KW,
             "zones": [zone for zone in problem.zones if zone.name != name],
             "loads": [load for load in problem.loads if load.name != name],
         }
