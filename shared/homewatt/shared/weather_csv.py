@@ -103,7 +103,7 @@ def _table(text: str) -> _Table:
             timed = [name for name in names if _TIME.search(name)]
             if timed and any(_TEMPERATURE.search(name) for name in names if name not in timed):
                 reader = csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True)
-                rows = {start + 1 + reader.line_num: [c.strip() for c in row] for row in reader}
+                rows = {n: [c.strip() for c in row] for n, row in enumerate(reader, start + 2)}
                 when = names.index(timed[0])
                 # Rows with no digit for a time are blank, repeated headers, totals or remarks.
                 rows = {n: r for n, r in rows.items() if re.search(r"\d", "".join(r[when:][:1]))}

@@ -4,6 +4,8 @@ from pydantic import AwareDatetime, BaseModel, Field
 
 from homewatt.shared.messages import Request
 
+MOST_WEATHER_HOURS = 11 * 8784
+
 
 class HourlyWeather(BaseModel):
     """Means over each hour from `start`; null where unknown."""
@@ -14,6 +16,7 @@ class HourlyWeather(BaseModel):
     dni_w_m2: list[float | None] = Field(description="Direct normal irradiance.")
     dhi_w_m2: list[float | None] = Field(description="Diffuse horizontal irradiance.")
     source: str = Field(description="The credit to show, which says if the weather is synthetic.")
+    typical: bool = Field(False, description="Some hours are a typical year's, not those days'.")
 
 
 class GetWeather(Request[HourlyWeather]):
@@ -22,4 +25,4 @@ class GetWeather(Request[HourlyWeather]):
     OWNER = "knowledge"
 
     start: AwareDatetime
-    hours: int
+    hours: int = Field(ge=1, le=MOST_WEATHER_HOURS)

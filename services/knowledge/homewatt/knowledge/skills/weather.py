@@ -1,24 +1,139 @@
-"""Weather."""
+"""The weather now, ahead and behind; its effect on energy; and finding a place."""
 
+import datetime
+import math
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field, StringConstraints
+
+from homewatt.knowledge.weather.results import Place, WeatherReport
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.knowledge import GetWeather, HourlyWeather
-from homewatt.shared.errors import NotFound
-from homewatt.shared.skills import skill
+from homewatt.shared.errors import Invalid, NotFound
+from homewatt.shared.home import Location
+from homewatt.shared.language.days import Period, days_from
+from homewatt.shared.results import Result
+from homewatt.shared.skills import Input, skill
+
+if TYPE_CHECKING:
+    from homewatt.knowledge.weather.reports import Reporter
+
+MOST_DAYS = 3 * 366
+FIRST_YEAR, LAST_YEAR = 1940, 2200
+
+PlaceName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=2, max_length=100)]
+
+
+class Where(Input):
+    place: PlaceName | None = Field(None, description="Only for somewhere other than the home.")
+
+
+class DaysAhead(Where):
+    days: int = Field(3, ge=1, le=15)
+
+
+class PastDays(Where):
+    first: datetime.date = Field(alias="from")
+    last: datetime.date | None = Field(None, alias="to")
+
+
+class PlaceQuery(Input):
+    q: PlaceName = Field(description="A town or postal code, such as `Austin, Texas`.")
+
+
+class Places(Result):
+    places: list[Place]
 
 
 @skill("read")
 def hourly_weather(ctx: Context, request: GetWeather) -> HourlyWeather:
     """Hourly temperature and irradiance, past or forecast."""
-    from homewatt.shared.synthetic_weather import SOURCE, synthetic_weather
+    from homewatt.knowledge.weather.hours import hour_of
+    from homewatt.knowledge.weather.sources import weather_for
+    from homewatt.shared.weather_files import QUANTITIES
 
-    if not ctx.home.synthetic:
-        raise NotFound("This home has no weather. Give it a location.", code="NO_WEATHER")
-    made = synthetic_weather(request.start, request.hours)
-    return HourlyWeather(
-        start=request.start,
-        temperature_c=made.temperature_c.tolist(),
-        ghi_w_m2=made.ghi_w_m2.tolist(),
-        dni_w_m2=made.dni_w_m2.tolist(),
-        dhi_w_m2=made.dhi_w_m2.tolist(),
-        source=SOURCE,
+    if not 1900 <= request.start.year <= LAST_YEAR:
+        raise Invalid(f"There is no weather for the year {request.start.year}. Check the date.")
+    hours = weather_for(ctx, hour_of(request.start), request.hours)
+    series = {
+        name: [None if math.isnan(value) else value for value in hours[name].round(2).tolist()]
+        for name in QUANTITIES
+    }
+    source = hours.credit or "No weather covers these hours"
+    return HourlyWeather(start=request.start, source=source, typical=hours.typical, **series)
+
+
+@skill("read", "GET /v1/homes/{home}/weather", model=True, mcp=True)
+def current_weather(ctx: Context, where: Where) -> WeatherReport:
+    """The weather outdoors in this hour."""
+    return reporter(ctx, where.place).now()
+
+
+@skill("read", "GET /v1/homes/{home}/weather/forecast", model=True, mcp=True)
+def weather_forecast(ctx: Context, ahead: DaysAhead) -> WeatherReport:
+    """Each day's high, low, sky and rain, from today."""
+    return reporter(ctx, ahead.place).days(days_from(ctx.today, ahead.days))
+
+
+@skill("read", "GET /v1/homes/{home}/weather/impact", model=True, mcp=True)
+def weather_impact(ctx: Context, ahead: DaysAhead) -> WeatherReport:
+    """What the coming days' weather means for heating, cooling and solar."""
+    return reporter(ctx, ahead.place).impact(days_from(ctx.today, ahead.days))
+
+
+@skill("read", "GET /v1/homes/{home}/weather/history", model=True, mcp=True)
+def weather_history(ctx: Context, past: PastDays) -> WeatherReport:
+    """Past days' temperatures, rain and degree days."""
+    period = Period(past.first, past.last or past.first)
+    if period.first > ctx.today:
+        raise Invalid(f"{period.first} has not happened yet. Ask for the forecast instead.")
+    return reporter(ctx, past.place).days(
+        checked(Period(period.first, min(period.last, ctx.today)))
     )
+
+
+@skill("read", "GET /v1/places")
+def find_places(ctx: Context, query: PlaceQuery) -> Places:
+    """Look a place up by name at Open-Meteo, to set a home's location."""
+    from homewatt.knowledge.weather.open_meteo import PLACES_CREDIT, open_meteo
+
+    places = ctx.resource(open_meteo).places(query.q)
+    nothing = f"No place is called {query.q!r}. Try the nearest town, or a postal code."
+    summary = f"The best match is {places[0].name}." if places else nothing
+    return Places(summary=summary, notes=[f"{PLACES_CREDIT}."], places=places)
+
+
+def checked(period: Period) -> Period:
+    if period.days < 1:
+        raise Invalid("The first day is after the last. Swap them.")
+    if period.days > MOST_DAYS or period.first.year < FIRST_YEAR or period.last.year > LAST_YEAR:
+        raise Invalid(f"Weather comes three years at a time, from {FIRST_YEAR} on. Ask for less.")
+    return period
+
+
+def reporter(ctx: Context, place: str | None) -> "Reporter":
+    from homewatt.knowledge.weather.reports import Reporter
+    from homewatt.knowledge.weather.sources import SET_A_PLACE
+
+    own = ctx.home.location
+    town = (place or "").partition(",")[0].casefold()
+    if not place or (own and town == own.name.partition(",")[0].casefold() and _agrees(place, own)):
+        return Reporter(ctx)
+    if ctx.home.synthetic:
+        raise Invalid("The demo has only its own synthetic weather. Ask without naming a place.")
+    if own is None:
+        raise NotFound(
+            f"Open-Meteo is not called until this home has a location. {SET_A_PLACE}.",
+            code="NO_WEATHER",
+        )
+    found = find_places(ctx, PlaceQuery(q=place))
+    if not found.places:
+        raise NotFound(found.summary)
+    return Reporter(ctx, Location(**found.places[0].model_dump(exclude={"timezone"})))
+
+
+def _agrees(place: str, own: Location) -> bool:
+    """Portland, Maine is not Portland, Oregon; a state's two letters are taken on its first."""
+    region = place.partition(",")[2].strip().casefold()
+    own_region = own.name.partition(",")[2].strip().casefold()
+    return region in own_region or (len(region) == 2 and own_region.startswith(region[0]))

@@ -1,0 +1,1 @@
+"""Answering in a conversation with no language model."""
