@@ -122,7 +122,8 @@ def _setpoint(asked: Particulars, home: Home) -> Arguments:
         )
     elif levels:
         raise Unclear(f"What is the thermostat set to now? Then I can price {levels[0]:g}°.")
+    elif asked.says(_COOLER):
+        degrees = -2 if home.temperature_unit == "F" else -1
     else:
-        usual = 2 if home.temperature_unit == "F" else 1
-        degrees = -usual if asked.says(_COOLER) or mode == "heating" else usual
+        return {"mode": mode}
     return {"degrees": round(degrees * factor, 2), "mode": mode}

@@ -12,6 +12,7 @@ from homewatt.shared.results import Chart, Citation, Fact
 from homewatt.shared.stored import Stored
 
 MOST_MESSAGE_CHARACTERS = 2000
+ID_PATTERN = "[A-Za-z0-9_-]{1,64}"
 CONVERSATIONS = "conversation/"
 
 
@@ -24,7 +25,7 @@ def _said(message: str) -> str:
 
 
 Message = Annotated[str, AfterValidator(_said)]
-ConversationId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+ConversationId = Annotated[str, Field(pattern=f"^{ID_PATTERN}$")]
 
 
 class Reply(BaseModel):

@@ -24,6 +24,24 @@ _DECLINES = re.compile(
 )
 
 
+_AGREES = (
+    r"(?:yes|yeah|yep|sure|please do|(?:do|propose|schedule) (?:it|that)|go ahead|go for it"
+    r"|make it so|set (?:it|that) up)"
+)
+_DECIDES = r"(?:approve\w*|confirm|accept|apply|reject|decline|cancel|undo)"
+_AROUND = r"(?:ok|okay|please|and|i|it|that|the|proposal|plan|change|now|then|sounds good|let's)"
+
+
+def agrees(text: str) -> bool:
+    return bool(re.search(_AGREES, text)) and not re.search(_DECIDES, text)
+
+
+def decides(text: str) -> bool:
+    """It says nothing but yes, approve or cancel."""
+    rest = re.sub(rf"\b(?:{_AGREES}|{_DECIDES})\b", "", text)
+    return rest != text and not re.search(r"\w", re.sub(rf"\b{_AROUND}\b", "", rest))
+
+
 def is_fragment(message: str) -> bool:
     """It names new particulars and nothing else, as in "and in June?"."""
     tokens = outline(message)[1]

@@ -75,6 +75,10 @@ def _continuation(message: str, thread: Thread, classifier: Classifier) -> Readi
         # "Upstairs?" still answers the question, so only its own question mark is overlooked.
         allowed = thread.may_propose and mood.may_propose(text.rstrip("?"))
         return replace(carried, follows="question", may_propose=allowed)
+    if carried.route == "control" and follow_ups.decides(text):
+        # "Go ahead" turns a what-if into a proposal. Of a proposal, control says how to approve.
+        allowed = not thread.may_propose and follow_ups.agrees(text) and mood.may_propose(text)
+        return replace(carried, may_propose=allowed)
     if follow_ups.asks_why(text):
         return replace(carried, topic="why")
     if follow_ups.is_fragment(message):
