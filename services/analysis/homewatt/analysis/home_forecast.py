@@ -37,7 +37,7 @@ def home_forecast(ctx: Context, request: GetForecast) -> Forecast:
         raise Invalid(f"A forecast covers from one step to {LONGEST.days} days. Ask for less.")
     if not 1971 <= request.start.year < 2200:
         raise Invalid("A forecast starts between 1971 and 2199. Correct the start.")
-    load, solar, notes = _channels(readings := load_readings(ctx))
+    load, solar, notes = channels_to_forecast(readings := load_readings(ctx))
     first_day = ctx.home.local(request.start).date()
     last_day = ctx.home.local(request.start.astimezone(UTC) + timedelta(minutes=minutes)).date()
     ahead = Hours.of_days(first_day, (last_day - first_day).days + 1, zone)
@@ -82,7 +82,7 @@ def home_forecast(ctx: Context, request: GetForecast) -> Forecast:
     )
 
 
-def _channels(readings: Readings) -> tuple[Series, Series | None, list[str]]:
+def channels_to_forecast(readings: Readings) -> tuple[Series, Series | None, list[str]]:
     """The load to forecast, the solar to set against it, and what that choice hides."""
     solar, notes = readings.solar, []
     if readings.consumption:

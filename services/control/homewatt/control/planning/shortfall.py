@@ -36,7 +36,7 @@ def plain_obstacle(problem: Problem, name_step: StepNamer) -> Solution | None:
             ways_out.append(f"Let {load.name} finish by {name_step(window.start + length)}.")
         if window.stop >= length:
             ways_out.append(f"Let {load.name} start at {name_step(window.stop - length)}.")
-        ways_out.append(f"Ask for {_figure(possible_kwh)} kWh for {load.name}.")
+        ways_out.append(_ask_for_less(load, possible_kwh))
     if not reasons:
         return None
     return Solution(
@@ -115,11 +115,7 @@ def _give_way(
     if notches is None:
         return None
     possible_kwh = notches * notch_kwh
-    ways_out = [
-        f"Ask for {_figure(possible_kwh)} kWh for {load.name}."
-        if notches
-        else f"Leave {load.name} out."
-    ]
+    ways_out = [_ask_for_less(load, possible_kwh)]
     window = problem.window(load)
     later = _nearest_that_works(window.stop, problem.steps, lambda n: works_with(deadline_step=n))
     if later is not None:
@@ -152,6 +148,12 @@ def _base_load_obstacle(problem: Problem, name_step: StepNamer) -> str:
                 f"of {problem.export_limit_kw:g} kW."
             )
     return "No schedule meets every need, and the time limit ended the search for the cause."
+
+
+def _ask_for_less(load: Load, possible_kwh: float) -> str:
+    if load.mode == "one_run" or not possible_kwh:
+        return f"Leave {load.name} out."
+    return f"Ask for {_figure(possible_kwh)} kWh for {load.name}."
 
 
 def _shortfall(load: Load, possible_kwh: float) -> Shortfall:

@@ -54,6 +54,9 @@ def draft_energy_plan(ctx: Context, request: PlanRequest, devices: list[Device])
     if len(jobs) > MOST_LOADS or len(stores) > MOST_ZONES:
         raise Invalid("That is too many devices for one plan. Name some in `devices`.")
 
+    for store in stores:
+        store.take_from_base_load(day)
+
     optimiser = Optimiser(day)
     asked = {entry.device.id for entry in roster.entries if entry.asked}
     storage = battery_of(battery, day) if battery else None
@@ -63,8 +66,8 @@ def draft_energy_plan(ctx: Context, request: PlanRequest, devices: list[Device])
     courses += [store.course(day, found.setpoints_c[store.device.name]) for store in stores]
     courses += [battery_course(battery, day, found.battery_kw)] if battery else []
     if not any(course.actions for course in courses):
-        why = [f"{course.device.name}: {course.reason}" for course in courses] + day.notes
-        hint = "No plan would change anything." if devices else "Add devices first."
+        why = [f"{course.device.name}: {course.reason}" for course in courses] + roster.notes
+        hint = "No plan is needed." if devices else "Add devices with `homewatt devices` first."
         raise Conflict(" ".join([hint, *why]), code="NOTHING_TO_PLAN")
 
     draft = Draft(

@@ -13,14 +13,14 @@ from itertools import pairwise
 from homewatt.control.planning.home.day import STEPS, Day, flows, runs
 from homewatt.control.planning.home.jobs import Job
 from homewatt.control.planning.home.thermal import HeatStore
-from homewatt.control.planning.problem import Problem, Schedule, Solution
+from homewatt.control.planning.problem import Problem, Solution
 from homewatt.control.planning.solver import solve
 from homewatt.control.planning.validator import cost_of, violations
 from homewatt.shared.errors import Invalid
 
 _TIME_LIMIT_S = 10
 _ACTION_WORTH_KWH = 0.1  # one more action must save what this much energy costs
-_ROUNDING_KW = 2e-5
+_ROUNDING_KW, _MARGIN_KW = 2e-5, 0.2
 _LATENESS = 2e-5  # of the mean price, for each step
 
 Way = tuple[list[float], list[float]]
@@ -56,19 +56,27 @@ class Optimiser:
     def realise(
         self, problem: Problem, solution: Solution, jobs: list[Job], stores: list[HeatStore]
     ) -> Optimised:
+        _refuse_if_infeasible(solution)
         rest, optimal = problem, solution.optimal
         loads: dict[str, list[float]] = {}
         setpoints_c: dict[str, list[float]] = {}
         for part in [*(job for job in jobs if job.load.mode == "variable"), *stores]:
             name = part.device.name
-            solved_kw = schedule_of(solution).loads[name]
-            if isinstance(part, Job):
-                ways = [(kw, kw) for kw in part.ways_to_follow(self._day, solved_kw)]
-            else:
-                ways = [(each, part.replay(each)[0]) for each in part.ways_to_follow(solved_kw)]
-            (setpoints_c[name], loads[name]), rest, solution = self._fix(name, ways, rest)
+            best = self._fix(part, rest, solution)
+            if best is None:  # a setpoint only approaches a power, so leave it some room
+                room_kw = max(0, rest.import_limit_kw - _MARGIN_KW)
+                tighter = rest.model_copy(update={"import_limit_kw": room_kw})
+                best = self._fix(part, rest, self.solve(tighter, explained=False))
+            if best is None:
+                raise Invalid(
+                    f"No settings of {name} keep it in its band and the home within its import "
+                    f"limit. Raise the limit, or leave {name} out.",
+                    code="INFEASIBLE_PLAN",
+                )
+            (setpoints_c[name], loads[name]), rest, solution = best
             optimal &= solution.optimal
-        schedule = schedule_of(solution)
+        schedule = solution.schedule
+        assert schedule
         loads |= {name: [round(kw, 4) for kw in series] for name, series in schedule.loads.items()}
         rates = zip(schedule.charge_kw, schedule.discharge_kw, strict=True)
         battery_kw = [round(charge - discharge, 4) + 0.0 for charge, discharge in rates]
@@ -82,8 +90,17 @@ class Optimiser:
             )
         return Optimised(loads, battery_kw, setpoints_c, optimal)
 
-    def _fix(self, name: str, ways: list[Way], problem: Problem) -> tuple[Way, Problem, Solution]:
+    def _fix(
+        self, part: Job | HeatStore, problem: Problem, guide: Solution
+    ) -> tuple[Way, Problem, Solution] | None:
         """The best way, the problem with its draw in the base load, and that one's solution."""
+        if guide.schedule is None:
+            return None
+        name, solved_kw = part.device.name, guide.schedule.loads[part.device.name]
+        if isinstance(part, Job):
+            ways = [(kw, kw) for kw in part.ways_to_follow(self._day, solved_kw)]
+        else:
+            ways = [(each, part.replay(each)[0]) for each in part.ways_to_follow(solved_kw)]
         others = {
             "import_limit_kw": problem.import_limit_kw + _ROUNDING_KW,
             "zones": [zone for zone in problem.zones if zone.name != name],
@@ -97,13 +114,7 @@ class Optimiser:
             if solution.cost is not None:
                 score = solution.cost + self._action_cost * len(list(runs(way[0])))
                 options.append((score, (way, rest, solution)))
-        if not options:
-            raise Invalid(
-                f"No settings of {name} keep it in its band and the home within its import limit. "
-                f"Raise the limit, or leave {name} out.",
-                code="INFEASIBLE_PLAN",
-            )
-        return min(options, key=lambda option: option[0])[1]
+        return min(options, key=lambda option: option[0])[1] if options else None
 
     def _even_out(
         self,
@@ -139,12 +150,11 @@ def _uneven(kw: list[float], prices: list[float]) -> Iterator[tuple[int, int]]:
     yield from ((a[0], b[1]) for a, b in pairwise(runs(kw)) if a[2] * b[2] > 0)
 
 
-def schedule_of(solution: Solution) -> Schedule:
-    if solution.schedule is None:
+def _refuse_if_infeasible(solution: Solution) -> None:
+    if not solution.feasible:
         raise Invalid(
             " ".join([solution.reason or "", "Any one of these would help:", *solution.ways_out]),
             code="INFEASIBLE_PLAN",
             shortfalls=[shortfall.model_dump() for shortfall in solution.shortfalls],
             ways_out=solution.ways_out,
         )
-    return solution.schedule

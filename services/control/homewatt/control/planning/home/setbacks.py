@@ -180,6 +180,7 @@ def _courses(ctx: Context, day: Day, setbacks: list[Setback], why: str) -> list[
     for device, _, _, kept_c in _distinct(setbacks):
         is_room = device.kind == "hvac"
         store = thermal.room(device, day, outside_c) if is_room else thermal.tank(device, day)
+        store.take_from_base_load(day)
         setpoints_c = [store.normal_c] * STEPS
         for _, first, last, degrees in (each for each in setbacks if each[0] is device):
             for step in range(_step(day, first), _step(day, last)):

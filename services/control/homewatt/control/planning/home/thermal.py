@@ -47,6 +47,13 @@ class HeatStore:
             now += per_kw * power_kw[-1]
         return power_kw, temperatures_c(zone, power_kw, STEP_HOURS)
 
+    def take_from_base_load(self, day: Day) -> None:
+        """With no meter of its own, its use is in the base load. The quietest hour is a floor."""
+        if self.device.kind not in day.usual_kw:
+            usual_kw, floor_kw = self.replay([self.normal_c] * STEPS)[0], min(day.base_load_kw)
+            pairs = zip(day.base_load_kw, usual_kw, strict=True)
+            day.base_load_kw = [round(max(floor_kw, base - own), 3) for base, own in pairs]
+
     def held_c(self) -> list[float]:
         """The setpoints nearest to normal that keep to the band."""
         sign = self.sign

@@ -1,0 +1,327 @@
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from homewatt.control.devices import inventory
+from homewatt.control.devices.kinds import rate_at, typical_device
+from homewatt.shared.context import Context
+from homewatt.shared.contracts.analysis import (
+    DemandCharge,
+    Forecast,
+    GetForecast,
+    GetPrices,
+    Prices,
+)
+from homewatt.shared.errors import Conflict, Forbidden, Invalid
+from homewatt.shared.records import Put
+from homewatt.shared.skills import skill
+
+CHICAGO = ZoneInfo("America/Chicago")
+STEP = timedelta(minutes=15)
+
+
+def local(*parts):
+    return datetime(*parts, tzinfo=CHICAGO).astimezone(UTC)
+
+
+def night_rate(hour):
+    return 0.10 if hour >= 23 or hour < 6 else 0.30
+
+
+def afternoon_peak(hour):
+    return 0.45 if 15 <= hour < 19 else 0.10
+
+
+class House:
+    """A home with some devices, a price for each hour of the day and a steady base load."""
+
+    def __init__(self, start, *kinds, now=None, price=night_rate, base_kw=1.0, peak_so_far_kw=None):
+        self.price = price
+
+        @skill("read")
+        def get_prices(ctx: Context, request: GetPrices) -> Prices:
+            """Prices by the hour."""
+            steps = request.steps
+            prices = [
+                self.price(ctx.home.local(request.start + i * STEP).hour) for i in range(steps)
+            ]
+            demand = {
+                "price_per_kw": 12,
+                "peak_so_far_kw": peak_so_far_kw,
+                "applies": [True] * steps,
+            }
+            return Prices(
+                start=request.start,
+                step_minutes=15,
+                import_price=prices,
+                export_price=[0] * steps,
+                estimated=[False] * steps,
+                demand_charges=[DemandCharge(**demand)] if peak_so_far_kw else [],
+                tariff_name="test",
+                fingerprint=str(prices),
+            )
+
+        @skill("read")
+        def get_forecast(ctx: Context, request: GetForecast) -> Forecast:
+            """A steady load."""
+            return Forecast(
+                start=request.start,
+                step_minutes=15,
+                base_load_kw=[base_kw] * request.steps,
+                solar_kw=[0] * request.steps,
+                notes=["The forecast rests on old readings."],
+                fingerprint="steady",
+            )
+
+        stand_ins = {"analysis": [get_prices, get_forecast]}
+        self.harness = start("control", stand_ins=stand_ins, now=now or local(2018, 7, 10, 22))
+        self.api, self.path = self.harness.api, self.harness.home()
+        for kind in kinds:
+            self.add(kind)
+
+    def add(self, kind, power_kw=None, **state):
+        device = typical_device(kind, self.harness.now)
+        rate_at(device, power_kw or (9.6 if kind == "ev_charger" else device.ratings.power_kw))
+        device.state |= {"setpoint_c": 22.22, "temperature_c": 22.22} if kind == "hvac" else {}
+        device.state |= state
+        self.harness.context("control").commit(Put(inventory.PREFIX + kind, device))
+
+    def plan(self, kind="", **body):
+        return self.api.post(f"{self.path}/plans{kind}", body)
+
+    def approve(self, proposal):
+        self.api.post(f"{self.path}/proposals/{proposal['id']}/approve")
+        self.harness.settle()
+
+    def settings(self, **change):
+        return self.api.patch(f"{self.path}/plan-settings", change)
+
+    def state(self, device_id):
+        return inventory.read_device(self.harness.context("control"), device_id).state
+
+    def proposals(self):
+        return self.api.get(f"{self.path}/proposals")["proposals"]
+
+
+def load_of(plan, device_id):
+    return next(load for load in plan["details"]["loads"] if load["device"] == device_id)
+
+
+def times_on(plan, device_id):
+    steps = zip(plan["details"]["times"], load_of(plan, device_id)["kw"], strict=True)
+    return [time for time, kw in steps if kw]
+
+
+@pytest.mark.parametrize(("month", "mode"), [(7, "cool"), (1, "heat")])
+def test_devices_draw_what_the_plan_said_and_return_to_normal(start, month, mode):
+    kinds = "water_heater", "pool_pump", "battery", "dishwasher"
+    house = House(start, *kinds, now=local(2018, month, 11, 0), price=afternoon_peak)
+    house.add("hvac", mode=mode)
+    house.add("ev_charger")
+    house.settings(import_limit_kw=9)
+    plan = house.plan(needs=[{"device": "dishwasher", "by": "07:00"}])
+    assert plan["status"] == "pending"
+    assert plan["cost"]["after"] < plan["cost"]["before"]
+    assert plan["details"]["peak_kw"] <= 9 < plan["details"]["baseline_peak_kw"]
+    assert "The forecast rests on old readings." in plan["notes"]
+
+    house.approve(plan)
+    for step in range(1, 96):
+        house.harness.advance(minutes=15)
+        for load in plan["details"]["loads"] if step % 8 == 7 else []:
+            drawn_kwh = house.state(load["device"])["energy_today_kwh"]
+            assert drawn_kwh == pytest.approx(sum(load["kw"][:step]) / 4, 0.02, 0.1), load["name"]
+        if step == 28:
+            assert house.state("ev_charger")["charge_percent"] == pytest.approx(80, abs=0.1)
+    house.harness.advance(minutes=15)
+    assert house.proposals()[0]["progress"] == "done"
+    assert house.state("hvac")["setpoint_c"] == 22.22
+    assert house.state("ev_charger")["max_rate_kw"] == 9.6
+    assert house.state("battery")["charge_percent"] == pytest.approx(50, abs=0.1)
+
+
+def test_night_with_a_clock_change_holds_seven_real_hours(start):
+    house = House(start, now=local(2018, 3, 10, 22))
+    house.add("ev_charger", 7.0, charge_percent=5.0)
+    plan = house.plan(needs=[{"device": "car", "energy_kwh": 49, "by": "06:00"}])
+    assert load_of(plan, "ev_charger")["kw"][:29] == [7] * 28 + [0]
+    assert plan["details"]["times"][15:17] == ["01:45", "03:00"]
+    with pytest.raises(Invalid, match="at most 49 kWh, 1 short"):
+        house.plan(needs=[{"device": "car", "energy_kwh": 50, "by": "06:00"}])
+    with pytest.raises(Invalid, match=r"02:30 does not exist.*03:00"):
+        house.plan(needs=[{"device": "car", "by": "02:30"}])
+
+
+def test_run_that_spans_midnight_is_priced_and_ends_on_time(start):
+    house = House(start, "pool_pump")
+    plan = house.plan(needs=[{"device": "pump", "hours": 6, "not_before": "23:00", "by": "05:00"}])
+    pump_kwh = sum(load_of(plan, "pool_pump")["kw"]) / 4
+    assert plan["cost"]["after"] == pytest.approx(5.80 + 0.10 * pump_kwh, abs=0.001)
+    house.approve(plan)
+    for hours, running in ((0.75, False), (0.25, True), (1.25, True), (4.5, True), (0.25, False)):
+        house.harness.advance(hours=hours)
+        assert house.state("pool_pump")["running"] is running
+
+
+@pytest.mark.parametrize(
+    ("window", "message"),
+    [
+        ({"not_before": "03:00", "by": "06:00"}, "at most 21 kWh, 19 short.*by Wed Jul 11, 08:45"),
+        ({"not_before": "2018-07-13T01:00", "by": "09:00"}, "opens after the plan ends"),
+    ],
+)
+def test_impossible_request_is_refused_with_ways_out(start, window, message):
+    house = House(start)
+    house.add("ev_charger", 7.0, charge_percent=5.0)
+    with pytest.raises(Invalid, match=message) as refused:
+        house.plan(needs=[{"device": "car", "energy_kwh": 40, **window}])
+    assert refused.value.code == "INFEASIBLE_PLAN"
+    assert refused.value.fields["ways_out"]
+    assert house.proposals() == []
+
+
+def test_charge_that_nobody_asked_for_gets_what_fits_and_says_so(start):
+    plan = House(start, "ev_charger", now=local(2018, 7, 11, 6)).plan()
+    assert "gets only 9.60 kWh of the 20.8 kWh" in " ".join(plan["notes"])
+
+
+def test_run_time_is_rounded_up_and_says_so(start):
+    house = House(start)
+    house.add("water_heater", mode="off")
+    plan = house.plan(needs=[{"device": "water heater", "hours": 1.1, "by": "06:00"}])
+    assert len(times_on(plan, "water_heater")) == 5
+    assert "rounded up to 5 steps" in plan["notes"][0]
+
+
+def test_car_and_tank_take_turns_under_a_7_kw_limit(start):
+    house = House(start, "water_heater")
+    house.add("ev_charger", 5.5)
+    needs = [{"device": "car", "by": "06:00"}, {"device": "tank", "hours": 2, "by": "06:00"}]
+    plan = house.plan(needs=needs, import_limit_kw=7)
+    assert max(plan["details"]["import_kw"]) <= 7
+    assert min(times_on(plan, "water_heater") + times_on(plan, "ev_charger")) < "06:00"
+
+
+def test_charging_stays_under_the_peak_already_set(start):
+    plan = House(start, "ev_charger", peak_so_far_kw=4.5).plan()
+    assert plan["details"]["peak_kw"] <= 4.5
+    assert plan["cost"]["before"] - plan["cost"]["after"] > 12 * (10.6 - 4.5)
+
+
+def test_room_is_cooled_before_the_peak_and_stays_in_its_band(start):
+    plan = House(start, "hvac", price=afternoon_peak).plan(comfort_min=68, comfort_max=74)
+    reached = dict(
+        zip(plan["details"]["times"], load_of(plan, "hvac")["temperature_c"], strict=True)
+    )
+    assert reached["14:45"] == pytest.approx(20, abs=0.3)
+    assert min(reached.values()) >= 19.99 and max(reached.values()) <= 23.34
+
+
+def test_thermostat_is_held_back_where_the_limit_needs_it(start):
+    house = House(start, "hvac", price=afternoon_peak, base_kw=3)
+    assert (
+        house.plan(comfort_min=66, comfort_max=75, import_limit_kw=4.4)["details"]["peak_kw"] <= 4.4
+    )
+
+
+def test_water_is_hot_by_its_deadline_or_the_plan_is_refused(start):
+    house = House(start)
+    house.add("water_heater", temperature_c=49.0, setpoint_c=60.0, mode="heat_pump")
+    plan = house.plan(needs=[{"device": "hot water", "by": "05:00"}])
+    assert load_of(plan, "water_heater")["temperature_c"][27] == pytest.approx(60, abs=0.01)
+    with pytest.raises(Invalid, match=r"at most .* short of 140 °F. Ask for it by"):
+        house.plan(needs=[{"device": "hot water", "by": "22:30"}])
+
+
+def test_flat_price_gives_no_saving(start):
+    house = House(start, "ev_charger", "hvac", "water_heater", "battery", price=lambda hour: 0.15)
+    plan = house.plan()
+    assert plan["facts"][0]["value"] == 0
+    assert {action["device"] for action in plan["actions"]} == {"ev_charger"}
+
+
+def test_changed_price_makes_the_plan_stale_and_brings_a_fresh_one(start):
+    house = House(start, "ev_charger")
+    plan = house.plan()
+    house.price = lambda hour: 0.27 if hour == 3 else night_rate(hour)
+    with pytest.raises(Conflict, match=r"\$0.100 to \$0.270") as refused:
+        house.approve(plan)
+    fresh = house.api.get(f"{house.path}/proposals/{refused.value.fields['fresh_proposal_id']}")
+    assert not any(time.startswith("03") for time in times_on(fresh, "ev_charger"))
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ({"needs": [{"device": "sauna"}]}, "no device called"),
+        ({"needs": [{"device": "oven", "hours": 1}]}, "cannot be started"),
+        ({"needs": [{"device": "car", "energy_kwh": 500}]}, "has room for 20.8 kWh"),
+        ({"needs": [{"device": "car", "by": "soon"}]}, "is not a time"),
+        ({"needs": [{"device": "car", "by": "2018-07-01T06:00"}]}, "has passed"),
+        ({"needs": [{"device": "car"}, {"device": "ev"}]}, "two needs"),
+        ({"comfort_max": 24}, "out of range"),
+        ({"import_limit_kw": 0.5}, "base load alone"),
+    ],
+)
+def test_bad_request_is_refused_with_its_cause(start, body, message):
+    with pytest.raises(Invalid, match=message):
+        House(start, "ev_charger", "oven", "hvac").plan(**body)
+
+
+def test_only_a_person_loosens_the_import_limit(start):
+    house = House(start, "ev_charger")
+    house.settings(import_limit_kw=7)
+    with pytest.raises(Forbidden):
+        house.harness.api_as("agent").patch(f"{house.path}/plan-settings", {"import_limit_kw": 50})
+    with pytest.raises(Invalid, match="limit is 7 kW"):
+        house.plan(import_limit_kw=50)
+
+
+def test_vacation_returns_to_normal_and_daily_plans_leave_it_alone(start):
+    house = House(start, "hvac", "water_heater", "pool_pump")
+    vacation = house.plan("/vacation", until="2018-07-14T15:00")
+    assert vacation["cost"]["after"] < vacation["cost"]["before"]
+    house.approve(vacation)
+    assert house.state("hvac")["setpoint_c"] == 29.44
+    assert house.state("water_heater")["mode"] == "vacation"
+    assert {action["device"] for action in house.plan()["actions"]} == {"pool_pump"}
+    house.harness.restart()
+    house.harness.advance(to=local(2018, 7, 14, 15))
+    assert house.state("hvac")["setpoint_c"] == 22.22
+    assert house.state("water_heater")["mode"] == "hybrid"
+
+
+def test_event_cuts_import_and_returns_to_normal(start):
+    house = House(start, "hvac", "battery", now=local(2018, 7, 11, 12))
+    house.add("pool_pump", running=True)
+    event = house.plan("/event", start="16:00", hours=2)
+    assert event["facts"][0]["name"] == "reduction" and event["facts"][0]["value"] > 3
+    assert all(action["until"] for action in event["actions"])
+    house.approve(event)
+    for hour, setpoint_c, pumping in ((15, 21.22, True), (16, 24.22, False), (18, 22.22, True)):
+        house.harness.advance(to=local(2018, 7, 11, hour))
+        assert house.state("hvac")["setpoint_c"] == setpoint_c
+        assert house.state("pool_pump")["running"] is pumping
+
+
+def test_one_plan_is_proposed_each_evening_until_that_is_turned_off(start):
+    house = House(start, "pool_pump", now=local(2018, 3, 10, 12))
+    house.settings(evening_at="19:00")
+    house.settings(evening_at="20:00")
+    for day in (10, 11):
+        house.harness.advance(to=local(2018, 3, day, 19))
+        assert len(house.proposals()) == day - 10
+        house.harness.advance(to=local(2018, 3, day, 20))
+        assert len(house.proposals()) == day - 9
+    house.api.send("PATCH", f"{house.path}/plan-settings", json={"evening_at": None})
+    house.harness.advance(to=local(2018, 3, 12, 20))
+    assert len(house.proposals()) == 2
+
+
+def test_evening_with_no_possible_plan_is_in_the_audit_log(start):
+    house = House(start, "ev_charger", now=local(2018, 7, 11, 12))
+    house.settings(evening_at="20:00", needs=[{"device": "car", "by": "20:30"}])
+    house.harness.advance(hours=8)
+    latest = house.api.get(f"{house.path}/audit")["events"][0]
+    assert latest["type"] == "plan_not_proposed" and "short" in latest["detail"]
