@@ -1,5 +1,6 @@
 """Homes whose readings are written as rules, so that the right answers are known."""
 
+import math
 import re
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -8,9 +9,22 @@ import numpy as np
 
 from homewatt.analysis.readings_store import store_readings
 from homewatt.analysis.series import Readings, Series
+from homewatt.analysis.tariffs.own_format import tariff_from
+from homewatt.analysis.tariffs.store import store_tariff
+from homewatt.shared.context import Context
+from homewatt.shared.contracts.knowledge import GetWeather, HourlyWeather
+from homewatt.shared.skills import skill
 
 ZONE = ZoneInfo("America/Chicago")
 NOW = datetime(2019, 3, 15, 18, tzinfo=UTC)
+YEAR = "2018-01-01", "2018-12-31"
+FLAT = {"energy": 0.15}
+EVENING_PEAK = {
+    "energy": [
+        {"name": "Peak", "hours": "16:00-21:00", "price": 0.30},
+        {"name": "Off-peak", "price": 0.10},
+    ]
+}
 
 
 def midnight_s(day, zone=ZONE):
@@ -33,16 +47,49 @@ def spans(days, kwh):
     return Series(edges[:-1], edges[1:], np.array(kwh, dtype=float))
 
 
+def seasonal_c(day):
+    """A mean temperature from 5 C in January to 29 C in July, with spells of a few days."""
+    number = day.timetuple().tm_yday
+    return 17 - 12 * math.cos(2 * math.pi * (number - 15) / 365) + 2 * math.sin(number)
+
+
+def weather_service(temperature_c):
+    """Stands in for knowledge, with one temperature all through each local day and no sunshine."""
+
+    @skill("read")
+    def weather(ctx: Context, asked: GetWeather) -> HourlyWeather:
+        """Planted weather."""
+        hours = [asked.start + timedelta(hours=hour) for hour in range(asked.hours)]
+        unknown = [None] * asked.hours
+        return HourlyWeather(
+            start=asked.start,
+            temperature_c=[temperature_c(hour.astimezone(ZONE).date()) for hour in hours],
+            ghi_w_m2=unknown,
+            dni_w_m2=unknown,
+            dhi_w_m2=unknown,
+            source="Planted",
+        )
+
+    return {"knowledge": [weather]}
+
+
 class Planted:
-    def __init__(self, harness, settings=None, **channels):
+    def __init__(self, harness, tariff=None, settings=None, **channels):
         self.harness, self.path = harness, harness.home(**(settings or {}))
         if channels:
             store_readings(harness.context("analysis"), Readings(**channels))
+        if tariff:
+            tariff = tariff_from(tariff) if isinstance(tariff, dict) else tariff
+            store_tariff(harness.context("analysis"), tariff)
 
     def get(self, route, first=None, last=None, **query):
         result = self.harness.api.get(f"{self.path}/{route}", {"from": first, "to": last, **query})
         assert not untraced_figures(result), result["summary"]
         return result
+
+
+def plant(start, tariff=None, stand_ins=None, **channels):
+    return Planted(start("analysis", now=NOW, stand_ins=stand_ins), tariff, **channels)
 
 
 def facts(result):

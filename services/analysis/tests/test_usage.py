@@ -8,18 +8,13 @@ from hypothesis import strategies as st
 from homewatt.analysis.insight.periods import Period, named_period
 from homewatt.analysis.insight.timeline import Gridder, timeline_of
 from homewatt.shared.errors import Conflict, Invalid
-from services.analysis.tests.planted import NOW, Planted, answer, facts, series, spans
+from services.analysis.tests.planted import answer, facts, plant, series, spans
 
 JUNE = "2018-06-01", "2018-06-30"
 
 
-@pytest.fixture
-def plant(start):
-    return lambda **channels: Planted(start("analysis", now=NOW), **channels)
-
-
-def test_missing_days_are_not_counted_as_zero(plant):
-    home = plant(imported=series(*JUNE, lambda at: None if 10 <= at.day <= 16 else 1))
+def test_missing_days_are_not_counted_as_zero(start):
+    home = plant(start, imported=series(*JUNE, lambda at: None if 10 <= at.day <= 16 else 1))
 
     june = home.get("usage/query", *JUNE)
     assert (answer(june), june["daily_mean_kwh"]) == (552, 24)
@@ -32,16 +27,17 @@ def test_missing_days_are_not_counted_as_zero(plant):
     assert home.get("usage", "2018-06-12", "2018-06-12")["import_kwh"] is None
 
 
-def test_a_monthly_reading_is_spread_over_its_days_and_called_an_estimate(plant):
-    day = plant(imported=spans(["2018-06-01", "2018-07-01"], [600])).get(
+def test_a_monthly_reading_is_spread_over_its_days_and_called_an_estimate(start):
+    day = plant(start, imported=spans(["2018-06-01", "2018-07-01"], [600])).get(
         "usage/query", "2018-06-12", "2018-06-12"
     )
     assert answer(day) == 20
     assert "estimate" in day["notes"][0]
 
 
-def test_totals_keep_each_flow_apart_and_dates_may_reach_beyond_the_data(plant):
+def test_totals_keep_each_flow_apart_and_dates_may_reach_beyond_the_data(start):
     home = plant(
+        start,
         imported=series(*JUNE, 1),
         exported=series(*JUNE, 0.5),
         circuits={"dryer": series(*JUNE, 0.25)},
@@ -52,23 +48,25 @@ def test_totals_keep_each_flow_apart_and_dates_may_reach_beyond_the_data(plant):
     assert (usage["circuits"], usage["first_day"], usage["last_day"]) == ({"dryer": 180}, *JUNE)
 
 
-def test_a_home_without_readings_has_unknown_totals_and_is_told_what_to_do(plant):
-    usage = plant().get("usage")
+def test_a_home_without_readings_has_unknown_totals_and_is_told_what_to_do(start):
+    usage = plant(
+        start,
+    ).get("usage")
     assert usage["import_kwh"] is None
     assert "homewatt import" in usage["summary"]
 
 
-def test_days_on_which_the_clocks_change_have_23_and_25_hours(plant):
-    home = plant(imported=series("2018-03-10", "2018-11-05", 1))
+def test_days_on_which_the_clocks_change_have_23_and_25_hours(start):
+    home = plant(start, imported=series("2018-03-10", "2018-11-05", 1))
     assert answer(home.get("usage/query", "2018-03-11", "2018-03-11")) == 23
     autumn = home.get("usage/query", "2018-11-04", "2018-11-04")
     assert (answer(autumn), len(autumn["chart"]["x"]), autumn["notes"]) == (25, 25, [])
     assert answer(home.get("usage/query", "2018-11-04", "2018-11-04", from_hour=1, to_hour=2)) == 2
 
 
-def test_hours_days_and_circuits_narrow_a_query(plant):
+def test_hours_days_and_circuits_narrow_a_query(start):
     hvac = series(*JUNE, lambda at: 3 if 16 <= at.hour < 21 else 0)
-    home = plant(imported=series(*JUNE, 4), circuits={"air1": hvac})
+    home = plant(start, imported=series(*JUNE, 4), circuits={"air1": hvac})
     chosen = {"circuits": ["a/c"], "from_hour": 15, "to_hour": 18, "days": "weekday"}
     result = home.get("usage/query", *JUNE, **chosen)  # 21 weekdays, 2 of the 3 hours at 3 kW
     assert (answer(result), result["daily_mean_kwh"]) == (126, 6)
@@ -78,45 +76,46 @@ def test_hours_days_and_circuits_narrow_a_query(plant):
         home.get("usage/query", circuits=["sauna"])
 
 
-def test_one_night_runs_into_the_next_morning(plant):
-    home = plant(imported=series(*JUNE, lambda at: at.day))
+def test_one_night_runs_into_the_next_morning(start):
+    home = plant(start, imported=series(*JUNE, lambda at: at.day))
     night = home.get("usage/query", "2018-06-05", "2018-06-05", from_hour=22, to_hour=6)
     assert answer(night) == 2 * 5 + 6 * 6
     assert answer(home.get("usage/query", *JUNE, from_hour=22, to_hour=6)) == 8 * 465
 
 
-def test_peak_power_is_the_highest_quarter_hour_of_minute_readings(plant):
+def test_peak_power_is_the_highest_quarter_hour_of_minute_readings(start):
     surge = series(JUNE[0], JUNE[0], lambda at: 16 if (at.hour, at.minute) == (7, 20) else 1, 1)
-    result = plant(imported=surge).get("usage/query", measure="peak_kw")
+    result = plant(start, imported=surge).get("usage/query", measure="peak_kw")
     assert answer(result) == 2
     assert "7:15 am" in result["summary"]
 
 
-def test_daily_readings_cannot_tell_the_time_of_day(plant):
-    home = plant(imported=spans(["2018-06-01", "2018-06-02", "2018-06-03"], [10, 30]))
+def test_daily_readings_cannot_tell_the_time_of_day(start):
+    home = plant(start, imported=spans(["2018-06-01", "2018-06-02", "2018-06-03"], [10, 30]))
     assert home.get("usage/query")["peak_kw"] is None
     for options in ({"from_hour": 16, "to_hour": 21}, {"measure": "peak_kw"}, {"by": "hour"}):
         with pytest.raises(Invalid, match="daily, so they cannot show the time of day"):
             home.get("usage/query", **options)
 
 
-def test_a_week_that_is_cut_short_is_never_the_lowest(plant):
-    home = plant(imported=series(*JUNE, lambda at: 1 if 11 <= at.day <= 17 else 2))
+def test_a_week_that_is_cut_short_is_never_the_lowest(start):
+    home = plant(start, imported=series(*JUNE, lambda at: 1 if 11 <= at.day <= 17 else 2))
     result = home.get("usage/query", measure="lowest", by="week")
     assert answer(result) == 168
     assert "Jun 11 to Jun 17" in result["summary"]
 
 
-def test_a_relative_period_without_data_offers_the_latest_that_has_some(plant):
-    home = plant(imported=series("2018-05-01", "2018-07-10", 1))
+def test_a_relative_period_without_data_offers_the_latest_that_has_some(start):
+    home = plant(start, imported=series("2018-05-01", "2018-07-10", 1))
     with pytest.raises(Conflict, match=r"no data in February 2019.* June 2018") as refusal:
         home.get("usage/query", period="last month")
     assert refusal.value.fields == {"latest_from": JUNE[0], "latest_to": JUNE[1]}
 
 
-def test_a_comparison_finds_the_planted_load(plant):
+def test_a_comparison_finds_the_planted_load(start):
     days = "2018-06-01", "2018-07-31"
     home = plant(
+        start,
         imported=series(*days, lambda at: 1.5 if at.month == 7 else 1),
         circuits={
             "pool": series(*days, lambda at: 0.5 * (at.month == 7)),

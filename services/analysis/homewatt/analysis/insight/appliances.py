@@ -161,7 +161,7 @@ def ranking(household: Household, asked: Selection) -> Ranking:
 def frequency(household: Household, asked: Circuits) -> Frequency:
     found = study(household, asked).timed()
     circuits = _measured_circuits(found)[: None if asked.circuits else _TOP]
-    report, habits = found.report(), []
+    report, habits = found.report(), list[Habit]()
     for circuit in (one.timed() for one in circuits):
         active, threshold_kw = active_slots(circuit)
         active_hours, by_hour = circuit.load.hours * active, circuit.timeline.by_hour
@@ -211,10 +211,10 @@ def variability(household: Household, asked: Variability) -> Steadiness:
     ranked = sorted(filter(None, parts), key=lambda one: -one.variation)
 
     report = found.report()
+    variation = report.percent("variation", 100 * main.variation)
     report.say(
-        f"{found.subject.noun} {found.during} varied by "
-        f"{report.percent('variation', 100 * main.variation)} {asked.by} to {asked.by}, which is {main.level}: it averaged "
-        f"{report.kwh('mean', main.mean_kwh)}, give or take "
+        f"{found.subject.noun} {found.during} varied by {variation} {asked.by} to {asked.by}, "
+        f"which is {main.level}: it averaged {report.kwh('mean', main.mean_kwh)}, give or take "
         f"{report.kwh('standard deviation', main.deviation_kwh)}."
     )
     if len(ranked) > 1:

@@ -1,17 +1,20 @@
 """From one bill to another, one change at a time, each billed by the real engine."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import TypeVar
 
 import numpy as np
 
 from homewatt.analysis.billing.engine import Bill, Biller
 from homewatt.analysis.billing.flows import Flows
-from homewatt.analysis.billing.wall_clock import DAY_S, wall_seconds
-from homewatt.analysis.insight.periods import Period
+from homewatt.analysis.billing.wall_clock import midnight_s
+from homewatt.analysis.insight.periods import DAY, Period
 from homewatt.analysis.insight.timeline import Load
 from homewatt.analysis.series import Floats
-from homewatt.analysis.tariffs.model import Fixed, Priced, Rates, Tariff
+from homewatt.analysis.tariffs.model import Fixed, Priced, PriceSeries, Rates, Tariff
+from homewatt.analysis.tariffs.schedule import Schedule
 from homewatt.shared.home import Home
 
 Charge = TypeVar("Charge", bound=Priced)
@@ -47,65 +50,101 @@ class Billed:
 def steps(old: Billed, new: Billed, tariff: Tariff, home: Home) -> dict[str, float]:
     """Days, amount, timing, prices and carried credit. They add up to the bills' difference.
 
-    The old bill is first stretched to the new one's length, then given its kWh, then its hours;
-    all that is then left between them is the prices.
+    The old bill is stretched to the new one's length, then given its kWh. Then the new bill's
+    own readings are billed at the old prices, and last at their own.
     """
     longer = new.hours / old.hours
     days = new.bill.days / old.bill.days
     months = days * old.bill.cycle.days / new.bill.cycle.days
     versions = tuple(_stretched(rates, days, months, longer) for rates in tariff.versions)
     stretched = old.alone(tariff.model_copy(update={"versions": versions}), home)
-    old_biller, new_biller = old.alone(tariff, home), new.alone(tariff, home)
-
-    columns: list[dict[str, Floats]] = [{}, {}, {}]
-    for name in ("import_kwh", "export_kwh", "solar_kwh"):
-        if (old_kwh := getattr(old.flows, name)) is not None:
-            new_kwh = getattr(new.flows, name)
-            replayed = _replayed(new_kwh, new, old, home)
-            columns[0][name] = old_kwh * longer
-            columns[1][name] = _shaped(new_kwh.sum(), old_kwh, replayed)
-            columns[2][name] = _shaped(new_kwh.sum(), replayed, old_kwh)
-    between = [stretched.total(replace(old.flows, **changed)) for changed in columns]  # type: ignore[arg-type]
-    totals = [old_biller.total(), *between, new_biller.total()]
+    before, after = old.flows, new.flows
+    lengthened = replace(
+        before,
+        import_kwh=before.import_kwh * longer,
+        export_kwh=before.export_kwh * longer,
+        solar_kwh=None if before.solar_kwh is None else before.solar_kwh * longer,
+    )
+    resized = replace(
+        before,
+        import_kwh=_resized(before.import_kwh, after.import_kwh),
+        export_kwh=_resized(before.export_kwh, after.export_kwh),
+        solar_kwh=None
+        if before.solar_kwh is None or after.solar_kwh is None
+        else _resized(before.solar_kwh, after.solar_kwh),
+    )
+    totals = [
+        old.alone(tariff, home).total(),
+        stretched.total(lengthened),
+        stretched.total(resized),
+        new.alone(_moved(tariff, old.period, new.period, home), home).total(),
+        new.alone(tariff, home).total(),
+    ]
     parts = dict(zip(("days", "amount", "timing", "prices"), np.diff(totals).tolist(), strict=True))
     parts["credit"] = (new.bill.total - totals[-1]) - (old.bill.total - totals[0])
 
-    # Rounding and the calendars' misfit must not show as a cause that cannot be one.
-    both = [meter.timeline.rates for biller in (old_biller, new_biller) for meter in biller.meters]
+    rates = tariff.on(old.bill.last)
     is_timed = old.imported.timed.any() and new.imported.timed.any()
-    timing_counts = is_timed and any(rates.varies_by_hour or rates.demand for rates in both)
-    if len(_prices_in(old_biller) | _prices_in(new_biller)) == 1 and not both[0].series:
-        parts["timing"] += parts["prices"]
-        parts["prices"] = 0.0
-    if not timing_counts:
-        parts["prices" if parts["prices"] else "amount"] += parts["timing"]
+    if not (is_timed and (rates.varies_by_hour or rates.demand)):  # rounding must not pass for it
+        parts["amount"] += parts["timing"]
         parts["timing"] = 0.0
     return parts
 
 
-def _prices_in(biller: Biller) -> set[tuple[object, int]]:
-    """Each version of the tariff, and each of its seasons, that the bill falls in."""
-    return {
-        (meter.timeline.rates.effective_from, season)
-        for meter in biller.meters
-        for season in meter.timeline.season_of_day.tolist()
-    }
+def _resized(old_kwh: Floats, new_kwh: Floats) -> Floats:
+    """The new total in the old shape, or spread evenly if there was none."""
+    shape = old_kwh if old_kwh.sum() > 1e-9 else np.ones(len(old_kwh))
+    return shape * float(new_kwh.sum() / shape.sum())
 
 
-def _shaped(total_kwh: float, *shapes: Floats) -> Floats:
-    """That many kWh, in the first of the shapes that has any."""
-    shape = next((one for one in shapes if one.sum() > 1e-9), np.ones(len(shapes[0])))
-    return shape * (total_kwh / float(shape.sum()))
+class _MovedRates(Rates):
+    """Rates under which each day of one period has the season of the like day of another."""
+
+    source_days: tuple[int, ...]
+    target_days: tuple[int, ...]
+
+    def schedule(self) -> Schedule:
+        schedule = super().schedule()
+        seasons = schedule.season_of_day.copy()
+        seasons[list(self.target_days)] = schedule.season_of_day[list(self.source_days)]
+        return replace(schedule, season_of_day=seasons)
 
 
-def _replayed(new_kwh: Floats, new: Billed, old: Billed, home: Home) -> Floats:
-    """The new bill's kWh in the old one's slots, at the same weekday and time on the clock."""
-    new_wall_s = np.maximum.accumulate(wall_seconds(new.flows.start_s, home.zone))
-    days = new.bill.days
-    first_s, loop_s = new_wall_s[0] // DAY_S * DAY_S, DAY_S * (days - days % 7 or days)
-    wanted_s = first_s + (wall_seconds(old.flows.start_s, home.zone) - first_s) % loop_s
-    found = np.minimum(np.searchsorted(new_wall_s, wanted_s), len(new_kwh) - 1)
-    return np.where(new_wall_s[found] == wanted_s, new_kwh[found], 0)
+def _moved(tariff: Tariff, old: Period, new: Period, home: Home) -> Tariff:
+    """The old period's prices, day for day, on the new period's dates."""
+    later = new.first - old.first
+    later_s = midnight_s(new.first, home.zone) - midnight_s(old.first, home.zone)
+    days = [index * DAY for index in range(new.days)]
+    changes = [
+        r for r in tariff.versions if old.first < (r.effective_from or old.first) <= old.last
+    ]
+    versions = []
+    for rates in [tariff.on(old.first), *changes]:
+        fields = dict(rates) | {
+            "effective_from": (rates.effective_from or old.first) + later if versions else None,
+            "series": rates.series and _moved_series(rates.series, old, later_s, home),
+            "source_days": tuple(_leap_year_day(min(old.first + day, old.last)) for day in days),
+            "target_days": tuple(_leap_year_day(new.first + day) for day in days),
+        }
+        versions.append(_MovedRates.model_construct(**fields))
+    return tariff.model_copy(update={"versions": tuple(versions)})
+
+
+def _moved_series(series: PriceSeries, old: Period, later_s: int, home: Home) -> PriceSeries:
+    """The prices in and near the old period; the engine estimates any that they lack."""
+    first = bisect_left(series.end_s, midnight_s(old.first - 7 * DAY, home.zone))
+    stop = bisect_left(series.start_s, midnight_s(old.last + 7 * DAY, home.zone))
+    near = slice(first, stop) if first < stop else slice(None)
+    return PriceSeries.model_construct(
+        start_s=tuple(second + later_s for second in series.start_s[near]),
+        end_s=tuple(second + later_s for second in series.end_s[near]),
+        price=series.price[near],
+        export_price=series.export_price and series.export_price[near],
+    )
+
+
+def _leap_year_day(day: date) -> int:
+    return day.replace(year=2000).timetuple().tm_yday - 1
 
 
 def _stretched(rates: Rates, days: float, months: float, energy: float) -> Rates:

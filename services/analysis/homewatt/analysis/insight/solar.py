@@ -128,12 +128,12 @@ def _alignments(panels: Study, scope: Study) -> list[Alignment]:
         if not running.any():
             continue
         kwh = circuit.load.only(made.measured & used.measured if used else made.measured).kwh
-        is_known = covered is not None and kwh.sum() > 0
+        met = 100 * (kwh * covered).sum() / kwh.sum() if covered is not None and kwh.any() else None
         alignments.append(
             Alignment(
                 name=circuit.subject.circuits[0],
                 in_sun_percent=tidy(100 * (running & shining).sum() / running.sum()),
-                solar_percent=tidy(100 * (kwh * covered).sum() / kwh.sum()) if is_known else None,
+                solar_percent=tidy(met),
             )
         )
     return alignments

@@ -87,7 +87,7 @@ def data_status(household: Household, tariff_name: str | None) -> DataStatus:
     if measured := [flow.name for flow in flows if not flow.derived]:
         report.say(f"They measure {wording.listing(measured)}.")
     gaps = _longest_gaps(main_series, household)
-    if gaps:
+    if gaps and main.measured_percent < 99.9:
         report.say(
             f"They cover {report.percent('time measured', main.measured_percent)} of their time; "
             f"the longest gap starts on {wording.day(gaps[0].start.date())}."

@@ -167,7 +167,8 @@ class _Cut:
         if not len(amounts):
             return np.zeros(self.slots)
         before = np.concatenate(([0.0], np.cumsum(amounts)))
-        return np.diff(before[self.row] + amounts[self.row] * self.fraction)
+        by_edge: Floats = before[self.row] + amounts[self.row] * self.fraction
+        return np.diff(by_edge)
 
 
 def days_of(series: Series, zone: ZoneInfo) -> Period:

@@ -147,10 +147,10 @@ def _cause(excesses: dict[str, Floats], day: int, excess_kwh: float) -> str | No
 def _say_days(
     report: Report, found: Study, days: list[UnusualDay], how_many: int, by_weather: bool
 ) -> None:
-    counted = report.count("unusual days", how_many, "day") if how_many else "no day"
-    report.fact("unusual days", how_many, "days")
+    counted = report.count("unusual days", how_many, "day")
+    verdict = f"was unusual on {counted}" if how_many else "had no unusual day"
     allowing = ", allowing for the weather" * by_weather
-    report.say(f"{found.subject.noun} was unusual on {counted} {found.during}{allowing}.")
+    report.say(f"{found.subject.noun} {verdict} {found.during}{allowing}.")
     for one in days[:_MOST_SAID]:
         cause = f", mostly the {spoken(one.circuit)}" if one.circuit else ""
         report.say(

@@ -25,6 +25,7 @@ Kind = Literal["shift", "setpoint", "always_on", "tariff", "equipment", "solar"]
 
 _ON_TIMERS = ("ev_charger", "pool_pump", "water_heater")
 _LEAN_HOME_KW, _AVOIDABLE_SHARE = 0.12, 0.25
+_LEAST_CUT_W = 15
 _MOST_TARIFFS = 3
 
 
@@ -82,7 +83,7 @@ def _shifts(lived: Scenario) -> Iterator[Measure]:
         yield Measure(
             "shift",
             f"run the {spoken(name)} in the cheapest hours",
-            "A moved load keeps its day's energy and its own power; half of a water heater's moves.",
+            "A moved load keeps its daily energy and power; half of a water heater's moves.",
             partial(_shifted, name=name),
             () if circuit_kind(name) in _ON_TIMERS else ("fixed_schedule",),
         )
@@ -126,7 +127,7 @@ def _setbacks(lived: Scenario, weather: Weather | None) -> Iterator[Measure]:
 def _standby(lived: Scenario) -> Iterator[Measure]:
     floor_kw = always_on_kw(lived.year) or 0
     cut_w = round(1000 * _AVOIDABLE_SHARE * (floor_kw - _LEAN_HOME_KW))
-    if cut_w > 0:
+    if cut_w >= _LEAST_CUT_W:
         yield Measure(
             "always_on",
             f"switch off idle devices to cut {cut_w:,} W from your always-on load",

@@ -108,7 +108,7 @@ def _unmetered(lived: Scenario, asked: MoveLoad) -> tuple[FlexibleLoad, str]:
     kwh = fill(day, np.full(int(day[-1]) + 1, day_kwh), room_kwh, -lived.prices.marginal)
     hours = FLEXIBLE_KINDS.get(kind, (1.0, ANY_HOUR))[1]
     name = spoken(asked.circuit) if asked.circuit else "load"
-    return FlexibleLoad(name, kwh, most_kw, hours), (
+    return FlexibleLoad(name, kwh, most_kw, hours, assumed=True), (
         f"It has no circuit, so it is taken to be {wording.kwh(day_kwh)} a day of your use in the "
         "dearest hours. That makes this the most that it could save."
     )
@@ -159,7 +159,11 @@ def move_load(lived: Scenario, asked: MoveLoad) -> WhatIf:
     else:
         after = _to_hour(lived, loads, asked.to_hour)
     saving, what = saving_of(lived, after), wording.listing([load.name for load in loads])
-    report.say(f"Moving the {what} to {when} {effect(report, saving)}.")
+    answer = effect(report, saving)
+    if loads[0].assumed and saving > 0:
+        is_ceiling = asked.circuit or asked.kwh_per_day
+        answer = answer.replace("would save", "could save up to" if is_ceiling else "might save")
+    report.say(f"Moving the {what} to {when} {answer}.")
     if asked.to_hour is None and saving:
         report.say(f"That means running mostly from {hours_gaining(lived, after)}.")
     elif asked.to_hour is None:

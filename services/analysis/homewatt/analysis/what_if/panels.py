@@ -19,7 +19,7 @@ from homewatt.shared.errors import Invalid
 from homewatt.shared.home import Home
 
 _LOSSES = 0.14
-_DC_TO_AC = 1.2
+_DC_TO_AC, _INVERTER = 1.2, 0.96
 _POWER_PER_DEGREE_C = -0.0037
 _MILD_C = 18.0
 
@@ -54,7 +54,7 @@ def solar_year(lived: Scenario) -> Period:
 
 def _usual_clearness(latitude: float) -> float:
     """Sunshine as a share of a clear sky's. Higher latitudes are cloudier."""
-    return float(np.interp(abs(latitude), [30, 42, 52], [0.76, 0.69, 0.56]))
+    return float(np.interp(abs(latitude), [30, 42, 52], [0.80, 0.72, 0.62]))
 
 
 def hourly_output_kw(site: Site, panels: AddSolar, weather: Weather) -> Floats:
@@ -64,13 +64,13 @@ def hourly_output_kw(site: Site, panels: AddSolar, weather: Weather) -> Floats:
 
     middles_s = weather.start_s + 1800 + 3600 * np.arange(len(weather.ghi_w_m2))
     times = pd.to_datetime(middles_s, unit="s", utc=True)
-    sun = solarposition.ephemeris(times, site.latitude, site.longitude)
+    sun = solarposition.get_solarposition(times, site.latitude, site.longitude)
     zenith, azimuth = sun["apparent_zenith"].to_numpy(), sun["azimuth"].to_numpy()
     clear = clearsky.haurwitz(sun["apparent_zenith"])["ghi"].to_numpy()
     ghi = np.where(
         np.isnan(weather.ghi_w_m2), _usual_clearness(site.latitude) * clear, weather.ghi_w_m2
     )
-    day_of_year = times.dayofyear.to_numpy()
+    day_of_year = times.day_of_year.to_numpy()
     split = irradiance.erbs(ghi, zenith, day_of_year)
     is_split = np.isfinite(weather.dni_w_m2 + weather.dhi_w_m2)
     facing = (180 if site.latitude >= 0 else 0) if panels.azimuth is None else panels.azimuth
@@ -87,7 +87,8 @@ def hourly_output_kw(site: Site, panels: AddSolar, weather: Weather) -> Floats:
     )["poa_global"]
     cell_c = temperature.faiman(on_panels, np.nan_to_num(weather.temperature_c, nan=_MILD_C))
     dc_kw = (1 - _LOSSES) * pvsystem.pvwatts_dc(on_panels, cell_c, panels.kw, _POWER_PER_DEGREE_C)
-    return np.nan_to_num(np.asarray(inverter.pvwatts(dc_kw, panels.kw / _DC_TO_AC / 0.96), float))
+    ac_kw: Floats = np.nan_to_num(inverter.pvwatts(dc_kw, panels.kw / _DC_TO_AC / _INVERTER))
+    return ac_kw
 
 
 def output_kwh(
