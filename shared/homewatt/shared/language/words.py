@@ -10,13 +10,15 @@ from homewatt.shared.language.spelling import normalise
 Value = TypeVar("Value")
 
 TAKEN = "\0"
+EXCLUDING = r"(?:except(?: for)?|exclud\w+|without|apart from|other than|besides|not counting|but not|ignoring)"
 _QUALIFIER = re.compile(
-    r"\b(?:except|excluding|exclude|without|apart from|other than|besides|not counting|but not"
-    r"|minus|ignoring|while|whenever|when (?:i|we|it|the|my|our|no\w+)|during|before|after|since"
-    r"|until|ago|holidays?|(?:days|nights|hours) (?:when|that|with|over|above|below|under)"
+    rf"\b(?:{EXCLUDING}|while|whenever|when (?:i|we|it|the|my|our|no\w+)"
+    r"|during(?! (?:(?:the|an?|my|our|whole|entire|all|of|typical|average|just) )*\0)"
+    r"|(?:before|after|since|until|minus)(?! (?:the )?\0+(?!\0| (?:was|were|got|came|went)))"
+    r"|ago|holidays?|(?:days|nights|hours) (?:when|that|with|over|above|below|under)"
     r"|(?:hot|cold|warm|sunny|cloudy|rainy|school) (?:days?|nights?)|\w+ break|heat ?wave"
     r"|birthday|sunrise|sunset|(?:last|past|next|previous|that) (?:few|several|time|season))\b"
-    r"(?! *\0)(?: [a-z']+){0,4}"
+    r"(?: [a-z'\0]+){0,4}"
     r"|(?<![a-z\d])\d[\w:/-]*"
 )
 
@@ -63,4 +65,8 @@ class Words:
 
     def leftover(self) -> list[str]:
         """Numbers, and phrases that narrow a request ("while we were away"), still unread."""
-        return _QUALIFIER.findall(self.rest)
+        return [span.value for span in self.leftover_spans()]
+
+    def leftover_spans(self) -> list[Span[str]]:
+        found = (match.span() for match in _QUALIFIER.finditer(self.rest))
+        return [Span(self.text[start:end], start, end) for start, end in found]

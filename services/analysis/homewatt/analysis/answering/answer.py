@@ -38,25 +38,33 @@ def answer(ctx: Context, question: AnswerQuestion) -> Answer:
     circuits = list(household.readings.circuits)
     words = Words(question.message, [circuit_label(name) for name in circuits])
     intent, topic = question.intent, question.topic
-    asked = read_particulars(words, calendar, circuits, False)
+    asked = read_particulars(words, calendar, circuits)
     if question.follows != "nothing" and "particulars" in question.focus:
         before = Particulars.model_validate(question.focus["particulars"])
-        asked = continued(before, asked, words, question.focus["intent"] == intent)
+        if question.follows == "question" and topic == "setpoint":  # "it is at 75 now"
+            asked.amounts = [*before.amounts, *asked.amounts]
+        asked = continued(before, asked, words, _alike(question.focus["intent"], intent))
     if topic == "why":
         intent, topic, asked = _why(intent, question.focus.get("topic", ""), asked)
-    focus = {"intent": intent, "topic": topic, "particulars": asked.model_dump(mode="json")}
     try:
         _check_understood(intent, topic, asked, circuits, question.follows == "question")
         calls = _calls(intent, topic, asked, calendar, ctx)
         reply = _joined(calls, [_run(ctx, call) for call in calls], asked)
     except Unclear as unclear:
         reply = Answer(text=unclear.question, suggestions=unclear.suggestions, asks=True)
+        if unclear.widens:
+            asked.circuits, asked.windows, asked.day_types = [], [], []
+            asked.flow, asked.excluding = None, False
     except Refusal as refusal:
         if refusal.status >= 500:
             raise
         reply = Answer(text=refusal.detail, suggestions=_instead(refusal.fields))
-    reply.focus = focus
+    reply.focus = {"intent": intent, "topic": topic, "particulars": asked.model_dump(mode="json")}
     return reply
+
+
+def _alike(intent: str, other: str) -> bool:
+    return intent == other or {intent, other} == {"usage_total", "appliance_usage"}
 
 
 def _why(intent: str, topic: str, asked: Particulars) -> tuple[str, str, Particulars]:
@@ -119,7 +127,8 @@ def _run(ctx: Context, call: Call) -> Result:
         raise Unclear(
             f"I can't break that down by {wording.listing(unusable, 'or')}. Shall I answer for "
             "the whole home, at all hours?",
-            ["Yes, the whole home"],
+            ["Yes"],
+            widens=True,
         )
     result: Result = skill(ctx, skill.parse(arguments))
     if call.lead_in:
@@ -133,10 +142,12 @@ def _run(ctx: Context, call: Call) -> Result:
 
 def _joined(calls: list[Call], results: list[Result], asked: Particulars) -> Answer:
     paragraphs, facts = [r.summary for r in results], [f for r in results for f in r.facts]
-    if asked.comparing and len(results) == 2 and all(r.facts[0].unit == "kWh" for r in results):
+    is_pair = len(results) == 2 and all(call.skill == "query_usage" for call in calls)
+    if is_pair and (asked.comparing or asked.excluding) and results[0].facts[0].unit == "kWh":
         results = sorted(results, key=_figure, reverse=True)
         gap_kwh = round(_figure(results[0]) - _figure(results[1]), 4)
-        paragraphs = [f"The difference is {wording.kwh(gap_kwh)}.", *(r.summary for r in results)]
+        lead = "The rest of the home used" if asked.excluding else "The difference is"
+        paragraphs = [f"{lead} {wording.kwh(gap_kwh)}.", *(r.summary for r in results)]
         facts.insert(0, Fact(name="difference", value=gap_kwh, unit="kWh"))
     notes = list(dict.fromkeys(note for result in results for note in result.notes))
     if asked.windows and asked.windows[0].vague and "from_hour" in calls[0].arguments:

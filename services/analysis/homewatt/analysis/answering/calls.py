@@ -1,7 +1,7 @@
 """Choosing the skills, and their arguments, that answer an intent with its particulars."""
 
 from calendar import day_name
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, product
 from typing import Any
@@ -37,11 +37,13 @@ class Call:
 
 
 class Unclear(Exception):
-    """The question to put to the user."""
+    """The question to put to the user. With `widens`, a yes drops the circuits, hours and days."""
 
-    def __init__(self, question: str, suggestions: list[str] | None = None) -> None:
+    def __init__(
+        self, question: str, suggestions: Sequence[str] = (), widens: bool = False
+    ) -> None:
         super().__init__(question)
-        self.question, self.suggestions = question, suggestions or []
+        self.question, self.suggestions, self.widens = question, list(suggestions), widens
 
 
 def dates(period: Period | None, prefix: str = "") -> Arguments:
@@ -52,6 +54,8 @@ def dates(period: Period | None, prefix: str = "") -> Arguments:
 
 def reading_calls(intent: str, topic: str, asked: Particulars) -> list[Call]:
     """For questions about the readings. Their particulars outrank a near miss of the intent."""
+    if asked.priced_hours and not asked.windows and intent in (*_USAGE, "top_appliances"):
+        intent, topic = "peak_hours", ""
     if _wants_a_figure(intent, topic, asked):
         return _figure_calls(intent, asked)
     skill = _PLAIN_SKILLS.get(f"{intent}/{topic}") or _PLAIN_SKILLS[intent]
@@ -109,34 +113,48 @@ def _day_names(day_type: DayType) -> list[str]:
 
 
 def _wants_a_figure(intent: str, topic: str, asked: Particulars) -> bool:
-    two_periods = len(asked.periods) == 2 and asked.comparing
-    how_much = asked.says(r"\bhow (?:much|many)\b|\bkwh\b|\btotal\b")
-    rules: dict[str, Callable[[], bool]] = {
-        "top_appliances": lambda: bool(asked.circuits) and not asked.says(r"\b(?:which|besides)\b"),
-        "weekday_weekend": lambda: (
-            bool(asked.windows) or (len(asked.day_types) == 1 and not asked.comparing)
-        ),
-        "peak_hours": lambda: (
-            (asked.measure == "peak_kw" and not asked.says(r"\bwhen\b|what (?:time|hour)"))
-            or (len(asked.windows) == 1 and not asked.says(r"\bpeak\b|\bwhich\b|\brunning\b"))
-            or (topic == "profile" and bool(asked.windows) and how_much)
-        ),
-        "solar": lambda: (
-            bool(asked.flow)
-            and asked.measure != "share"
-            and (asked.measure is not None or bool(asked.windows or asked.day_types) or how_much)
-            and not asked.says(r"\bhow much of\b|\bsav|\bearn|\bcredit|\bwhen\b|\btime of day")
-        ),
-        "trend": lambda: asked.measure == "daily_mean" and not asked.says("rolling|moving|trend"),
-        "anomaly": lambda: asked.measure == "peak_kw",
-    }
     if intent in _USAGE:
         return topic not in ("frequency", "variability") or asked.says(r"\bkwh\b")
-    return (two_periods and intent != "always_on") or rules.get(intent, bool)()
+    if len(asked.periods) == 2 and asked.comparing:
+        return intent != "always_on" and not asked.priced_hours
+    how_much = asked.says(r"\bhow (?:much|many)\b|\bkwh\b|\btotal\b")
+    when = asked.says(r"\bwhen\b|\b(?:what|which) (?:time|hour)")
+    filtered = bool(asked.windows or asked.day_types)
+    match intent:
+        case "top_appliances":
+            return bool(asked.circuits) and not (asked.excluding or asked.says(r"\bwhich\b"))
+        case "weekday_weekend":
+            return bool(asked.windows) or (len(asked.day_types) == 1 and not asked.comparing)
+        case "peak_hours" if asked.measure == "peak_kw":
+            return not when
+        case "peak_hours" if topic == "profile":
+            return not when and (how_much or asked.measure == "daily_mean") and filtered
+        case "peak_hours":
+            plain = len(asked.windows) == 1 and not asked.says(r"\bwhich\b|\brunning\b")
+            return plain and (asked.measure is not None or how_much)
+        case "solar" if asked.flow:
+            other = asked.says(r"\bhow much of\b|\b(?:sav|earn|credit|cover|self|myself|own\b)")
+            wanted = asked.measure is not None or filtered or how_much
+            return wanted and asked.measure != "share" and not (other or when or asked.money)
+        case "solar":
+            return how_much and not asked.says(r"\bhow much of\b|\b(?:roof|array|sun|ma[dk]e)")
+        case "trend":
+            return asked.measure == "daily_mean" and not asked.says("rolling|moving|trend")
+        case "anomaly":
+            return asked.measure == "peak_kw" and asked.says(r"\b(?:kw|biggest|highest|largest)\b")
+        case "always_on":
+            return (
+                filtered
+                and bool(asked.periods)
+                and not asked.says("always|base|stand|phantom|vamp|idle")
+            )
+    return False
 
 
 def _figure_calls(intent: str, asked: Particulars) -> list[Call]:
     measure = asked.measure or "total"
+    if asked.excluding:
+        return _all_but(asked)
     if intent == "compare_periods" and len(asked.day_types) == 2 and len(asked.periods) < 2:
         return reading_calls("weekday_weekend", "", asked)
     one_thing = len(asked.circuits) < 2 and len(asked.windows) < 2 and len(asked.day_types) < 2
@@ -168,5 +186,21 @@ def _figure_calls(intent: str, asked: Particulars) -> list[Call]:
         return [
             Call("query_usage", chosen | {"measure": "mean_kw"}) for chosen in selections(asked)
         ]
-    fixed = {"measure": "daily_mean" if per else measure, "by": asked.by}
+    fixed = {
+        "measure": "daily_mean" if per else measure,
+        "by": None if asked.by == "day" and measure == "daily_mean" else asked.by,
+    }
     return [Call("query_usage", chosen | fixed, per=per) for chosen in selections(asked)]
+
+
+def _all_but(asked: Particulars) -> list[Call]:
+    """The whole and the part, of which the answer is the difference."""
+    parts = selections(asked.model_copy(update={"comparing": False}))
+    if len(parts) > 1 or asked.money or asked.measure not in (None, "total"):
+        raise Unclear(
+            "I can leave an appliance out only of one total in kWh. Shall I answer for the whole "
+            "home instead?",
+            ["Yes"],
+            widens=True,
+        )
+    return [Call("query_usage", parts[0] | {"circuits": []}), Call("query_usage", parts[0])]

@@ -11,6 +11,7 @@ from homewatt.shared.language import (
     DayType,
     Period,
     Quantity,
+    Span,
     Window,
     Words,
     compares,
@@ -20,6 +21,7 @@ from homewatt.shared.language import (
     read_quantities,
     read_windows,
 )
+from homewatt.shared.language.words import EXCLUDING
 
 _MOST = r"(?:max|maximum|highest|biggest|largest|greatest|top|most|heaviest|hardest|worst|record)"
 _LEAST = r"(?:min|minimum|lowest|least|smallest|lightest|quietest)"
@@ -28,9 +30,10 @@ _BUCKET = r"(hour|day|week|month|season|year)"
 _MEASURES = {
     "share": r"%|\b(?:percent\w*|share|fraction|proportion|portion|slice|chunk|what part)\b"
     r"|\bhow much of (?:my|our|the|all|\0)",
-    "peak_kw": rf"\b(?:{_MOST}|peak\w*|how high)\b.*\b{_POWER}\b(?<!-peak)"
+    "peak_kw": rf"\b(?:{_MOST}|peak\w*|how high)\b.*\b{_POWER}\b"
     rf"|\b{_POWER}\b.*\b(?:{_MOST}|peak\w*)\b|\b(?:{_MOST}(?<!most)|peak) (?:\0+ )?power\b"
-    r"|\b(?:peak(?:ed)?|max(?:ed)? out|top(?:ped)? out) at\b|\bmost power\b.*\b(?:drew|pulled|at)\b",
+    r"|\b(?:peak(?:ed)?|max(?:ed)? out|top(?:ped)? out) at\b|"
+    r"\bmost\b(?! (?:energy|electricity)).*\b(?:drew|drawn|pulled|at any)\b",
     "daily_mean": r"\b(?:per|a|each|every) (?:day|night|\0)|/ ?day\b|\bper-day\b"
     r"|\b(?:average|mean|typical|normal|usual)(?:ly)?\b(?! (?:power|kw|demand|load|draw))",
     "mean_kw": r"\b(?:average|mean) (?:power|kw|demand|load|draw)\b",
@@ -39,7 +42,7 @@ _MEASURES = {
     "total": r"\b(?:total|sum|altogether|in all)\b",
 }
 _MONEY = r"[$€£]|\b(?:cost\w*|spen[dt]\w*|pa(?:y|id|ying)|dollars|money|expensive|bill|price)\b"
-_EXCLUDES = r"except|exclud|without|apart|other than|besides|not counting|but not|minus|ignoring"
+_PRICED_HOURS = r"\b(?:during )?(?:the )?(?:(?:on|off)[- ]?peak|peak[- ](?:hour|time|period|window|rate|price))\w*"
 
 
 class Particulars(BaseModel):
@@ -47,7 +50,11 @@ class Particulars(BaseModel):
 
     periods: list[Period] = []
     circuits: list[str] = []
+    excluding: bool = False
+    """The circuits are to be left out."""
     flow: str | None = None
+    priced_hours: bool = False
+    """It speaks of peak or off-peak hours, which the tariff defines."""
     windows: list[Window] = []
     day_types: list[DayType] = []
     measure: str | None = None
@@ -65,13 +72,16 @@ class Particulars(BaseModel):
         return next((amount.value for amount in self.amounts if amount.unit in units), None)
 
 
-def read_particulars(
-    words: Words, calendar: Calendar, circuits: Collection[str], comparing: bool
-) -> Particulars:
+def read_particulars(words: Words, calendar: Calendar, circuits: Collection[str]) -> Particulars:
     named = read_circuits(words, circuits)
+    # Only circuits have been read so far, so it is a circuit that is left out.
+    excluding = bool(named) and words.drop(rf"\b{EXCLUDING} (?:the |my |our )?(?=\0)")
+    priced_hours = words.drop(_PRICED_HOURS) | words.drop(
+        r"\b(?:during|in|at) (?:the )?peak\b(?! [a-z])"
+    )
     words.drop(r"\b(?:top|best|worst) \d+\b|\b\d+ (?=biggest|largest|highest|most|top)|\b24/7\b")
     windows, day_types = read_windows(words), read_day_types(words)
-    periods = read_periods(words, calendar, comparing or compares(words))
+    periods = read_periods(words, calendar, compares(words))
     measure = _measure(words)
     by = _bucket(words, measure)
     if measure == "daily_mean" and by not in (None, "day"):
@@ -82,10 +92,14 @@ def read_particulars(
     amounts = read_quantities(words)
     for span in amounts:
         if span.value.unit is None:  # a bare number may be a date or an hour that was not read
-            words.rest = words.rest[: span.start] + unread[span.start : span.end] + words.rest[span.end :]
+            words.rest = (
+                words.rest[: span.start] + unread[span.start : span.end] + words.rest[span.end :]
+            )
     return Particulars(
         periods=list(dict.fromkeys(span.value for span in periods)),
         circuits=named,
+        excluding=excluding,
+        priced_hours=priced_hours,
         flow=None if named else read_flow(words),
         windows=list(dict.fromkeys(span.value for span in windows)),
         day_types=list(dict.fromkeys(span.value for span in day_types)),
@@ -94,7 +108,7 @@ def read_particulars(
         money=words.has(_MONEY) and not words.has(r"\bkwh?\b|\bhow much (?:energy|power)"),
         comparing=compares(words),
         amounts=[span.value for span in amounts],
-        unread=_unread(words, bool(periods)) + [n for n in lengths if n[0].isdigit() and not periods],
+        unread=_unread(words, periods) + [n for n in lengths if n[0].isdigit() and not periods],
         text=words.text,
     )
 
@@ -103,9 +117,11 @@ def continued(old: Particulars, new: Particulars, words: Words, same_intent: boo
     """Whatever the follow-up leaves unsaid stays as it was."""
     kept = {"periods"}
     if not means_whole_home(words):
-        kept |= {"windows", "day_types"} | (set() if new.circuits or new.flow else {"circuits", "flow"})
+        kept |= {"windows", "day_types"} | (
+            set() if new.circuits or new.flow else {"circuits", "excluding", "flow"}
+        )
     if same_intent:
-        kept |= {"measure", "by", "money", "comparing", "amounts"}
+        kept |= {"measure", "by", "money", "comparing", "amounts", "priced_hours"}
     merged = new.model_copy(update={n: getattr(old, n) for n in kept if not getattr(new, n)})
     if new.comparing and len(new.periods) == 1 and old.periods[:1] != new.periods:
         merged.periods = [*old.periods[:1], *new.periods]  # "how does that compare with June?"
@@ -116,14 +132,19 @@ def continued(old: Particulars, new: Particulars, words: Words, same_intent: boo
 
 def _measure(words: Words) -> str | None:
     said = [name for name, pattern in _MEASURES.items() if words.has(pattern)]
-    about_prices = words.has(r"\b(?:on|off)[- ]peak|\bpeak (?:hour|time|period|window|rate)")
-    if "peak_kw" in said and about_prices:
-        said.remove("peak_kw")
-    if "daily_mean" in said and words.has(r"\ba \0") and not words.has(r"\b(?:average|typical|per)"):
+    if (
+        "daily_mean" in said
+        and words.has(r"\ba \0")
+        and not words.has(r"\b(?:average|typical|per)")
+    ):
         said.remove("daily_mean")
-    if not said and words.has(r"\bpeak\b") and not about_prices:
+    if not said and words.has(r"\bpeak\b"):
         return "peak_kw"
-    if not said and words.has(r"\bdaily\b") and not words.has(r"\b(?:show|plot|chart|graph|list)\b"):
+    if (
+        not said
+        and words.has(r"\bdaily\b")
+        and not words.has(r"\b(?:show|plot|chart|graph|list)\b")
+    ):
         return "daily_mean"
     return said[0] if said else None
 
@@ -135,17 +156,23 @@ def _bucket(words: Words, measure: str | None) -> str | None:
     if measure == "daily_mean":
         patterns.append(rf"\b(?:an?|average|typical|normal) {_BUCKET}\b")
     found = next(filter(None, (re.search(pattern, words.rest) for pattern in patterns)), None)
-    if found is None and words.has(r"\b(?:use|cost|take|pull|get through)\w* (?:\w+ ){0,2}a month\b"):
+    if found is None and words.has(
+        r"\b(?:use|cost|take|pull|get through)\w* (?:\w+ ){0,2}a month\b"
+    ):
         return "month"
     return found[1].replace("dai", "day") if found else None
 
 
-def _unread(words: Words, has_period: bool) -> list[str]:
-    """Chatter in a sentence of its own ("we argued about it after dinner") narrows nothing."""
-    clauses = re.split(r"[.!?;,:] | - ", words.rest)
-    asking = [c for c in clauses if "\0" in c or re.search(r"\b(?:how|what|which|kwh)\b", c)]
+def _unread(words: Words, periods: list[Span[Period]]) -> list[str]:
+    """Chatter in a clause of its own ("we argued about it after dinner") narrows nothing."""
+    asking = [
+        range(*clause.span())
+        for clause in re.finditer(r"[^.!?;,]+", words.text)
+        if re.search(r"\b(?:how|what|which|kwh)\b", clause[0])
+        or any(clause.start() <= period.start < clause.end() for period in periods)
+    ]
     return [
-        qualifier
-        for qualifier in words.leftover()
-        if not has_period or re.match(_EXCLUDES, qualifier) or any(qualifier in c for c in asking)
+        span.value
+        for span in words.leftover_spans()
+        if not periods or re.match(EXCLUDING, span.value) or any(span.start in at for at in asking)
     ]

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from homewatt.router.understanding import follow_ups, mood
 from homewatt.router.understanding.classifier import Classifier, Guess
+from homewatt.router.understanding.features import outline
 from homewatt.router.understanding.intents import COMMANDS, ROUTES, Route
 from homewatt.router.understanding.splitting import split
 from homewatt.shared.language import Words
@@ -85,7 +86,9 @@ def _continuation(message: str, thread: Thread, classifier: Classifier) -> Readi
         allowed = thread.may_propose and mood.may_propose(text)
         # After a question, "AC to 70" is an order and not more of that question.
         if allowed or not (mood.may_propose(text) and _sure_command(message, classifier)):
-            return replace(carried, may_propose=allowed)
+            is_appliance = thread.intent == "usage_total" and "<appliance>" in outline(message)[1]
+            intent = "appliance_usage" if is_appliance else thread.intent
+            return replace(carried, intent=intent, may_propose=allowed)
     return None
 
 
