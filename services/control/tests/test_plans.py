@@ -256,7 +256,7 @@ def test_changed_price_makes_the_plan_stale_and_brings_a_fresh_one(start):
     [
         ({"needs": [{"device": "sauna"}]}, "no device called"),
         ({"needs": [{"device": "oven", "hours": 1}]}, "cannot be started"),
-        ({"needs": [{"device": "car", "energy_kwh": 500}]}, "has room for 20.8 kWh"),
+        ({"needs": [{"device": "car", "energy_kwh": 50}]}, "has room for only 37.5 kWh"),
         ({"needs": [{"device": "car", "by": "soon"}]}, "is not a time"),
         ({"needs": [{"device": "car", "by": "2018-07-01T06:00"}]}, "has passed"),
         ({"needs": [{"device": "car"}, {"device": "ev"}]}, "two needs"),
@@ -325,3 +325,21 @@ def test_evening_with_no_possible_plan_is_in_the_audit_log(start):
     house.harness.advance(hours=8)
     latest = house.api.get(f"{house.path}/audit")["events"][0]
     assert latest["type"] == "plan_not_proposed" and "short" in latest["detail"]
+
+
+def test_charge_beyond_the_cars_limit_raises_that_limit_for_the_night(start):
+    house = House(start, "ev_charger")
+    house.approve(house.plan(needs=[{"device": "car", "energy_kwh": 30}]))
+    for _ in range(36):
+        house.harness.advance(minutes=15)
+    assert house.state("ev_charger")["charge_percent"] == pytest.approx(91, abs=0.05)
+    assert house.state("ev_charger")["charge_limit_percent"] == 80
+
+
+def test_standing_approval_lets_the_evening_plan_run_with_no_click(start):
+    house = House(start, "pool_pump", now=local(2018, 7, 11, 12))
+    house.settings(evening_at="20:00")
+    house.api.post(f"{house.path}/standing-approvals", {"device": "pump", "until": "2018-07-31"})
+    house.harness.advance(hours=8)
+    house.harness.advance(hours=5)
+    assert house.state("pool_pump")["running"] is True

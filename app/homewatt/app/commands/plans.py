@@ -115,7 +115,7 @@ def settings(
         k: None if value == "off" else value for k, value in given.items() if value is not None
     }
     path = f"{home_path(home)}/plan-settings"
-    with connect() as api:
+    with connect("control") as api:
         result = api.send("PATCH", path, json=change).json() if change else api.get(path)
         if change.get("evening_at") and not api.has_server:
             terminal.warn("Evening plans are proposed only while `homewatt serve` is running.")
@@ -142,7 +142,7 @@ def _propose(home: str, kind: str, body: dict[str, Any], as_json: bool) -> None:
     from homewatt.shared.http.client import home_path
     from homewatt.shared.wording import money
 
-    with connect() as api:
+    with connect("control") as api:
         proposal = api.post(f"{home_path(home)}/plans{kind}", body)
     if as_json:
         terminal.print_json(proposal)

@@ -16,7 +16,7 @@ from homewatt.control.planning.home.requests import (
 )
 from homewatt.control.planning.home.roster import needs_by_device
 from homewatt.control.proposals import audit, timing
-from homewatt.control.proposals.filing import file_proposal
+from homewatt.control.proposals.filing import file_proposal, only_once
 from homewatt.control.proposals.model import Remake
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import HomeChanged
@@ -93,8 +93,8 @@ def propose_evening_plan(ctx: Context, evening: EveningCame) -> None:
         _report(ctx, refusal)
         return
     draft.remake = Remake(skill="propose_energy_plan", arguments={})
-    draft.once_for = f"evening plan at {evening.at.isoformat()}"
-    file_proposal(ctx, draft, devices)
+    with only_once(f"evening plan at {evening.at.isoformat()}"):
+        file_proposal(ctx, draft, devices)
 
 
 def _next_evening(ctx: Context, settings: PlanSettings) -> list[Later]:

@@ -22,10 +22,10 @@ _WORTH_PLANNING_KWH = 0.05
 class Job:
     device: Device
     load: Load
-    target_percent: float | None = None
+    raised_limit_percent: float | None = None
 
     def ways_to_follow(self, day: Day, kw: list[float]) -> list[list[float]]:
-        """This power, and steady rates over the steps that it uses or over all that are as cheap."""
+        """This power, and steady rates over the steps that it uses or over all as cheap."""
         prices, load = day.prices.import_price, self.load
         used = [step for step in range(STEPS) if kw[step] > 1e-4]
         dearest = max(prices[step] for step in used)
@@ -70,9 +70,8 @@ class Job:
             return [ActionRequest(device=device.id, action="start_cycle", value=cycle, at=at)]
         actions, stop = [], min(self.load.deadline_step, STEPS)
         windows = [(float(first), float(last)) for first, last, is_on in runs(on) if is_on]
-        if (self.target_percent or 0) > device.number("charge_limit_percent", 100):
-            first = on.index(True)
-            actions.append(day.hold(device, "set_charge_limit", first, stop, self.target_percent))
+        if limit := self.raised_limit_percent:
+            actions.append(day.hold(device, "set_charge_limit", on.index(True), stop, limit))
         if self.load.mode == "variable":
             least_kw = self._least_kw
             for first, last, power in runs([p and max(p, least_kw) for p in kw]):
@@ -131,7 +130,34 @@ def job_for(device: Device, need: Need, day: Day, now: datetime, busy: set[int])
         deadline_step=stop,
         mode=mode,
     )
-    return Job(device, load, need.target_percent)
+    return Job(device, load, _raised_limit(device, load, day))
+
+
+def _raised_limit(device: Device, load: Load, day: Day) -> float | None:
+    """The charge limit that a car needs in order to take this much, if its own is too low."""
+    per_percent, percent = _kwh_per_percent(device), device.number("charge_percent")
+    if not per_percent:
+        return None
+    reached = math.ceil(percent + load.energy_kwh / per_percent - 0.02)
+    if reached <= device.number("charge_limit_percent", 100):
+        return None
+    can_rise = device.can("set_charge_limit")
+    most = 100 if can_rise else device.number("charge_limit_percent", 100)
+    # If the window is too short as well, the solver's account of that comes first.
+    steps = min(STEPS, load.deadline_step) - load.earliest_step
+    if reached > most and load.energy_kwh <= steps * STEP_HOURS * load.power_kw:
+        room = wording.kwh(max(0, most - percent) * per_percent)
+        raise Invalid(f"The car on {device.name} has room for only {room}. Ask for that or less.")
+    day.notes.append(f"{device.name}'s charge limit is raised to {reached}% for this plan.")
+    return reached
+
+
+def _kwh_per_percent(device: Device) -> float | None:
+    """From the wall, for a car that reports its charge."""
+    capacity_kwh = device.ratings.capacity_kwh
+    if capacity_kwh and device.state.get("charge_percent") is not None:
+        return capacity_kwh / 100 / device.ratings.efficiency
+    return None
 
 
 def window_of(need: Need, day: Day, now: datetime, usual_by: str | None) -> tuple[int, int]:
@@ -168,21 +194,14 @@ def _energy_kwh(device: Device, need: Need, power_kw: float, day: Day) -> float:
         if asked_kwh is not None or need.target_percent is not None:
             raise Invalid(f"{device.name} runs whole cycles. Give it only a deadline.")
         return power_kw * ratings.cycle_minutes.get(str(device.state.get("cycle")), 60) / 60
-    if ratings.capacity_kwh and device.state.get("charge_percent") is not None:
-        limit = device.number("charge_limit_percent", 100)
-        target = limit if need.target_percent is None else need.target_percent
-        room_kwh = (target - device.number("charge_percent")) / 100 * ratings.capacity_kwh
-        room_kwh = round(max(0, room_kwh / ratings.efficiency), 2)
-        if asked_kwh is not None and asked_kwh > room_kwh:
-            raise Invalid(
-                f"The car on {device.name} has room for {wording.kwh(room_kwh)} below its charge "
-                f"limit of {limit:.0f}%. Ask for that much, or for a higher `target_percent`."
-            )
-        return room_kwh if asked_kwh is None else asked_kwh
-    if need.target_percent is not None:
-        raise Invalid(f"{device.name} reports no charge. Give `energy_kwh` or `hours` instead.")
     if asked_kwh is not None:
         return asked_kwh
+    if per_percent := _kwh_per_percent(device):
+        limit = device.number("charge_limit_percent", 100)
+        target = limit if need.target_percent is None else need.target_percent
+        return round(max(0, target - device.number("charge_percent")) * per_percent, 2)
+    if need.target_percent is not None:
+        raise Invalid(f"{device.name} reports no charge. Give `energy_kwh` or `hours` instead.")
     if ratings.run_hours_per_day:
         return ratings.run_hours_per_day * power_kw
     if usual_kwh := sum(day.usual_kw.get(device.kind, [])) * STEP_HOURS or ratings.daily_kwh:

@@ -60,7 +60,8 @@ class Optimiser:
         rest, optimal = problem, solution.optimal
         loads: dict[str, list[float]] = {}
         setpoints_c: dict[str, list[float]] = {}
-        for part in [*(job for job in jobs if job.load.mode == "variable"), *stores]:
+        parts: list[Job | HeatStore] = [*(j for j in jobs if j.load.mode == "variable"), *stores]
+        for part in parts:
             name = part.device.name
             best = self._fix(part, rest, solution)
             if best is None:  # a setpoint only approaches a power, so leave it some room

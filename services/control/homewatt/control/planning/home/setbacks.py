@@ -65,7 +65,10 @@ def draft_vacation(ctx: Context, request: VacationRequest, devices: list[Device]
     if day := _day(ctx, draft, next_step(start), setbacks):
         courses = _courses(ctx, day, setbacks, "while nobody is home")
         present(draft, day, courses, "leaving the settings alone", "the first 24 hours")
-        draft.notes.append("Both costs take the rest of the home's use to be as on a usual day.")
+        draft.notes.append(
+            "The first day saves most, as stored heat or cool runs down, and recovering it is not "
+            "counted. Both costs take the rest of the home's use to be as on a usual day."
+        )
     return draft
 
 
