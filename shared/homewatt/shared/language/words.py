@@ -10,7 +10,10 @@ from homewatt.shared.language.spelling import normalise
 Value = TypeVar("Value")
 
 TAKEN = "\0"
-EXCLUDING = r"(?:except(?: for)?|exclud\w+|without|apart from|other than|besides|not counting|but not|ignoring)"
+EXCLUDING = (
+    r"(?:except(?: for)?|exclud\w+|without|apart from|other than|besides|not counting|but not"
+    r"|ignoring)"
+)
 _QUALIFIER = re.compile(
     rf"\b(?:{EXCLUDING}|while|whenever|when (?:i|we|it|the|my|our|no\w+)"
     r"|during(?! (?:(?:the|an?|my|our|whole|entire|all|of|typical|average|just) )*\0)"

@@ -42,7 +42,9 @@ _MEASURES = {
     "total": r"\b(?:total|sum|altogether|in all)\b",
 }
 _MONEY = r"[$€£]|\b(?:cost\w*|spen[dt]\w*|pa(?:y|id|ying)|dollars|money|expensive|bill|price)\b"
-_PRICED_HOURS = r"\b(?:during )?(?:the )?(?:(?:on|off)[- ]?peak|peak[- ](?:hour|time|period|window|rate|price))\w*"
+_PRICED_HOURS = (
+    r"\b(?:during )?(?:the )?(?:(?:on|off)[- ]?peak|peak[- ](?:hour|time|period|window|rate))\w*"
+)
 
 
 class Particulars(BaseModel):

@@ -7,7 +7,8 @@ from homewatt.router.understanding.features import outline
 _FILLERS = frozenset(
     """and but so ok okay now then also what what's how about for in on at of over during the a my
     our same thing again just only instead please with to from between vs or it that i meant mean
-    no sorry actually try do make by per each day daily average total before was is whole house home""".split()  # noqa: SIM905
+    no sorry actually try do make by per each day daily average total before was is
+    whole house home""".split()  # noqa: SIM905
 )
 _WHY = re.compile(
     r"(?:(?:and|but|so|ok|okay|hm+),? )*(?:why|how come|how so|what caused (?:it|that|this)"

@@ -18,7 +18,7 @@ _TELLS = (
 )
 _ASKS = (
     r"(?:what|which|when(?! (?:i|we|it|the|power)\b)|where|who|why|how|is|are|am|was|were|does|did"
-    r"|do(?= (?:i|we|you|they|my|the|\w+s)\b)|has|have(?= (?:i|we|you|they)\b)|should|shall|can"
+    r"|do(?= (?:i|we|you|they|my|any)\b| the (?!dishes|laundry|wash))|has|have(?= (?:i|we|you|they)\b)|should|shall|can"
     r"|could|would|will|may(?= (?:i|we)\b)|might|any)(?:'s|n't|'re|'d)?\b"
 )
 _LEAD_IN = (
@@ -41,13 +41,16 @@ _NEGATED = re.compile(
     rf"\b(?:don't|do not|never|not|no need|shouldn't|mustn't|won't|wouldn't|didn't|without|avoid"
     rf"|no longer|nobody|no one)(?: (?!be\b)[\w']+){{0,4}}? (?:{ACTS}(?:\w?ing|e?d)?\b|\w+ing\b)"
     r"|\b(?:don't|do not) (?:want|need|let|bother)\b|\b(?:don't|do not)\W*$|^(?:don't|do not|never)\b"
-    r"|\bnever ?mind\b|\bleave\b.{0,40}\b(?:alone|as is|as it is|be|where it is|running|on|off)\b"
+    r"|\bnever ?mind\b|\bleave (?:the|it|my|our|them|every\w+)\b[^,.]{0,40}\b(?:alone|as is|as it is|be|where it is|running|on|off)\b"
+    r"|\b(?:no circumstances|no account|no way)\b|\b(?:shouldn't|mustn't|(?:should|must) not)\b"
     r"|\bhold off\b|\bnot (?:yet|now|today|tonight)\b|\bscratch that\b|\bforget (?:it|that|about)\b"
     r"|\bno (?:changes?|need|plan|vacation|schedule)\b|\brather (?:you )?(?:not|didn't)\b"
     r"|\b(?:as it is|unchanged|just kidding)\b|\b(?:not|aren't) (?:going|leaving|away)\b"
 )
 # A limit on a command is not a refusal of it.
-_LIMIT = re.compile(r"\b(?:but|and) (?:don't|do not|not|never) .*\b(?:before|after|over|above|below)\b")
+_LIMIT = re.compile(
+    r"\b(?:but|and) (?:don't|do not|not|never) .*\b(?:before|after|over|above|below)\b"
+)
 _REPORT = re.compile(
     r"\b(?:i|we|he|she|they|someone|my \w+)(?:'ve| have| had| just| already| usually| always)* "
     r"(?:set|put|shut|ran|keep|went|were|(?:turn|switch|start|stopp|chang|rais|lower|schedul)ed)\b"
@@ -57,7 +60,9 @@ _REPORT = re.compile(
 
 
 def clauses(text: str) -> list[str]:
-    return [part.strip() for part in re.split(r"[,;!]|[.:](?!\d)| - |(?<=\?)", text) if part.strip()]
+    return [
+        part.strip() for part in re.split(r"[,;!]|[.:](?!\d)| - |(?<=\?)", text) if part.strip()
+    ]
 
 
 def is_imperative(text: str) -> bool:
@@ -85,18 +90,24 @@ def may_propose(text: str) -> bool:
     if is_question(text):
         # "Turn it off, will you?" is an order, but "Turn it off, good idea?" is not.
         asked = [c for c in clauses(text) if _asks(c) and not _orders(c)]
-        tags = r"(?:(?:can|could|will|would) you(?: do that| help\w*)?(?: please)?|please|ok|okay)\??"
-        return all(re.fullmatch(tags, clause) for clause in asked)
+        tags = (
+            r"(?:(?:can|could|will|would) you(?: do that| help\w*)?(?: please)?|please|ok|okay)\??"
+        )
+        after_questions = text.rpartition("?")[2] if "?" in text else ""
+        ends_on_order = is_imperative(after_questions) and not is_question(after_questions)
+        return ends_on_order or all(re.fullmatch(tags, clause) for clause in asked)
     return is_imperative(text) or not _REPORT.search(text)
 
 
 def _orders(clause: str) -> bool:
-    if re.match(rf"{_LEAD_IN}{_POLITE}(?!{_TELLS}\b)(?:{ACTS}(?:\w?ing)?|\w+ing|\w+ (?:out|up))\b", clause):
+    if re.match(
+        rf"{_LEAD_IN}{_POLITE}(?!{_TELLS}\b)(?:{ACTS}(?:\w?ing)?|\w+ing|\w+ (?:out|up))\b", clause
+    ):
         return True
     return not _asks(clause) and bool(re.match(rf"{_LEAD_IN}{ACTS}\b", clause))
 
 
 def _asks(clause: str) -> bool:
     opening = rf"{_LEAD_IN}(?:{_ASKS}|(?:{_POLITE})?{_TELLS}\b)"
-    inside = r"\b(?:how (?:much|many|do|can|to|long)|what(?:'s| is| would| happens)|is it|is the)\b"
+    inside = r"\b(?:how (?:much|many|do|can|to|long)|what(?:'s| is| would| happens)|(?:is|will|did|does) (?:it|the|my))\b"
     return clause.endswith("?") or bool(re.match(opening, clause) or re.search(inside, clause))

@@ -34,7 +34,7 @@ def _separate(left: str, right: str, new_sentence: bool) -> bool:
         return False
     if may_propose(left):
         return not holds_back(right) or "?" in right  # "Set it to 70. Actually, don't."
-    if may_propose(right):
+    if may_propose(right.rstrip("?")):
         # In "should I lower the heat and stop the pump", the question covers both verbs.
         covers = holds_back(left) or re.search(rf"\b(?:i|to|we|you) {ACTS}\b", left)
         return (new_sentence and not holds_back(left)) or not covers
