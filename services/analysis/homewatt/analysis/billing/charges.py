@@ -52,7 +52,7 @@ def tier_quantities(priced: Priced, total: float, scale: float) -> list[float]:
 
 
 def allowance_scale(priced: Priced, stretch: Stretch) -> float:
-    return stretch.days if priced.tiers_per == "day" else stretch.share
+    return stretch.days if priced.tiers_per == "day" else stretch.months
 
 
 def itemise(
@@ -145,4 +145,4 @@ def _tiered(
 def _duration(fixed: Fixed, stretch: Stretch) -> tuple[float, str]:
     if fixed.per == "day":
         return stretch.days, "day"
-    return stretch.share / (12 if fixed.per == "year" else 1), fixed.per
+    return stretch.months / (12 if fixed.per == "year" else 1), fixed.per

@@ -15,6 +15,11 @@ class Cycle(NamedTuple):
     def days(self) -> int:
         return (self.last - self.first).days + 1
 
+    @property
+    def months(self) -> int:
+        """How many monthly charges and allowances it has: three, for a quarterly bill."""
+        return max(1, round(self.days / 30.44))
+
 
 def cycle_of(day: date, billing_day: int) -> Cycle:
     """The cycle that holds a day. In a month too short for the billing day, its last day serves."""

@@ -210,7 +210,7 @@ def _slots(meters: list[Meter]) -> Iterator[Slot]:
                 inherits = (
                     net_metering.successors(banking, pattern) if banking and pattern else None
                 )
-                shares = [count / stretch.cycle.days for count in days]
+                shares = [stretch.months * count / stretch.days for count in days]
                 yield Slot(meter, index, stretch, rates, shares, inherits)
                 banking = pattern
             if net_metering.is_true_up(rates, stretch):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from homewatt.analysis.series import Floats, Readings, Seconds, Series
 from homewatt.shared import wording
@@ -42,8 +43,32 @@ class Flows:
         """The intervals that start in a half-open span."""
         kept = slice(*np.searchsorted(self.start_s, [start_s, end_s]))
         solar = None if self.solar_kwh is None else self.solar_kwh[kept]
-        columns = (self.start_s, self.end_s, self.import_kwh, self.export_kwh)
-        return Flows(*(column[kept] for column in columns), solar, self.notes)  # type: ignore[call-arg, arg-type]
+        imported, exported = self.import_kwh[kept], self.export_kwh[kept]
+        return Flows(self.start_s[kept], self.end_s[kept], imported, exported, solar, self.notes)
+
+    def within(self, start_s: int, end_s: int) -> "Flows":
+        """Just that span: an interval that crosses either end keeps its share of the energy."""
+        first = np.searchsorted(self.end_s, start_s, "right")
+        kept = self.between(int(self.start_s[first]) if first < len(self.start_s) else end_s, end_s)
+        starts, ends = np.maximum(kept.start_s, start_s), np.minimum(kept.end_s, end_s)
+        share = (ends - starts) / (kept.end_s - kept.start_s)
+        solar = None if kept.solar_kwh is None else kept.solar_kwh * share
+        return Flows(
+            starts, ends, kept.import_kwh * share, kept.export_kwh * share, solar, self.notes
+        )
+
+    def then(self, later: "Flows") -> "Flows":
+        solar = None
+        if self.solar_kwh is not None and later.solar_kwh is not None:
+            solar = np.append(self.solar_kwh, later.solar_kwh)
+        return Flows(
+            np.append(self.start_s, later.start_s),
+            np.append(self.end_s, later.end_s),
+            np.append(self.import_kwh, later.import_kwh),
+            np.append(self.export_kwh, later.export_kwh),
+            solar,
+            self.notes,
+        )
 
     def on_intervals(self, series: Series) -> Floats:
         """Another series' kWh in each of these intervals; zero where it has no reading."""
@@ -139,7 +164,7 @@ def _common_intervals(all_series: list[Series]) -> tuple[Seconds, Seconds]:
     return start_s, end_s
 
 
-def _covers(series: Series | None, start_s: Seconds, end_s: Seconds) -> "np.ndarray":
+def _covers(series: Series | None, start_s: Seconds, end_s: Seconds) -> NDArray[np.bool_]:
     """Whether the series has a reading at the start of each interval."""
     if series is None or _same_intervals(series, start_s, end_s):
         return np.full(len(start_s), series is not None)
@@ -147,7 +172,9 @@ def _covers(series: Series | None, start_s: Seconds, end_s: Seconds) -> "np.ndar
     return np.asarray((index >= 0) & (series.end_s[index] > start_s))
 
 
-def _missing(channel: str, absent: "np.ndarray", start_s: Seconds, end_s: Seconds) -> list[str]:
+def _missing(
+    channel: str, absent: NDArray[np.bool_], start_s: Seconds, end_s: Seconds
+) -> list[str]:
     if not absent.any():
         return []
     hours = wording.number((end_s - start_s)[absent].sum() / 3600)

@@ -42,8 +42,8 @@ class Stretch:
         return (self.last - self.first).days + 1
 
     @property
-    def share(self) -> float:
-        return self.days / self.cycle.days
+    def months(self) -> float:
+        return self.cycle.months * self.days / self.cycle.days
 
 
 class Timeline:

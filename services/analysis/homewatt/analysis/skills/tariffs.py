@@ -1,13 +1,190 @@
-"""Setting a home's tariff."""
+"""Setting a home's tariff, explaining it, and keeping its published prices up to date."""
 
-from homewatt.analysis.tariffs.catalogue import DEMO, example
-from homewatt.analysis.tariffs.store import update_tariff
+import json
+from datetime import UTC, date, datetime, timedelta
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from homewatt.analysis.tariffs import catalogue
+from homewatt.analysis.tariffs.explanation import TariffView, explain
+from homewatt.analysis.tariffs.model import Day, PriceSeries, Rates, Tariff
+from homewatt.analysis.tariffs.octopus import fetch_series
+from homewatt.analysis.tariffs.options import TableOptions, TariffOptions
+from homewatt.analysis.tariffs.own_format import bad_tariff, checked, document_of, tariff_from
+from homewatt.analysis.tariffs.price_rows import merged
+from homewatt.analysis.tariffs.store import find_tariff, load_tariff, update_tariff
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import HomeCreated
-from homewatt.shared.skills import listener
+from homewatt.shared.errors import Invalid
+from homewatt.shared.messages import Event
+from homewatt.shared.records import Later
+from homewatt.shared.skills import HomeExport, Input, Nothing, Upload, listener, skill
+
+FEED_HISTORY = timedelta(days=400)
+FEED_AHEAD = timedelta(days=2)
+MOST_FEEDS = 4
+
+
+class TariffSource(TariffOptions):
+    """Give one of `file`, `example` and `tariff`."""
+
+    file: Upload | None = None
+    example: str | None = Field(None, max_length=200, description="A shipped tariff, by name.")
+    tariff: dict[str, Any] | None = Field(None, description="In Homewatt's own format.")
+
+
+class PriceFile(TableOptions):
+    file: Upload
+
+
+class TariffDay(Input):
+    on: Day | None = Field(None, description="Default: today.")
+
+
+class Example(BaseModel):
+    example: str
+    name: str
+    utility: str
+    as_of: date | None
+    source: str
+    tariff: dict[str, Any]
+
+
+class Examples(BaseModel):
+    examples: list[Example]
+
+
+class PriceFeedCameDue(Event):
+    pass
+
+
+def tariffs_given(ctx: Context, source: TariffSource, *, several: bool = False) -> list[Tariff]:
+    from homewatt.analysis.tariffs import reading
+
+    if sum(each is not None for each in (source.file, source.example, source.tariff)) != 1:
+        raise Invalid("Give the tariff as one of `file`, `example` (a name) or `tariff` (JSON).")
+    if source.file and several and not source.label:
+        tariffs = list(reading.read_tariffs(source.file, source, ctx.home).values())
+    elif source.file:
+        tariffs = [reading.read_tariff(source.file, source, ctx.home)]
+    elif source.tariff is not None:
+        tariffs = [tariff_from(source.tariff)]
+    else:
+        tariffs = [catalogue.example(source.example or "")]
+    return [_fetched(ctx, reading.with_options(each, source, ctx.home)) for each in tariffs]
+
+
+@skill("write", "PUT /v1/homes/{home}/tariff")
+def set_tariff(ctx: Context, source: TariffSource) -> TariffView:
+    """Set the tariff, from URDB JSON, Homewatt's YAML, a rate table or a price series.
+
+    With `effective_from`, earlier days keep the tariff that they had.
+    """
+    [new] = tariffs_given(ctx, source)
+    timers = [_next_refresh(ctx)] if any(rates.octopus for rates in new.versions) else []
+    stored = update_tariff(ctx, lambda old: _changed(old, new), timers)
+    return explain(stored or new, ctx.home, max(ctx.today, source.effective_from or ctx.today))
+
+
+@skill("read", "GET /v1/homes/{home}/tariff", model=True, mcp=True)
+def get_tariff(ctx: Context, when: TariffDay) -> TariffView:
+    """The home's tariff explained: prices, peak hours, tiers, fixed charges and export credit."""
+    return explain(load_tariff(ctx), ctx.home, when.on or ctx.today)
+
+
+@skill("write", "POST /v1/homes/{home}/tariff/prices")
+def add_prices(ctx: Context, upload: PriceFile) -> TariffView:
+    """Add a price series to the present tariff, whose other charges and earlier prices stay."""
+    from homewatt.analysis.tariffs import reading
+
+    options = TariffOptions(**upload.model_dump(exclude={"file"}))
+    read = reading.with_options(
+        reading.read_tariff(upload.file, options, ctx.home), options, ctx.home
+    )
+    if not (series := read.versions[0].series):
+        raise bad_tariff("The file has no dated prices. Set it as the tariff instead.")
+    present = load_tariff(ctx)
+    stored = update_tariff(ctx, lambda old: old and _with_prices(old, old.on(ctx.today), series))
+    return explain(stored or present, ctx.home, ctx.today)
+
+
+@skill("read", "GET /v1/tariff-examples")
+def list_tariff_examples(ctx: Context, _: Nothing) -> Examples:
+    """The tariffs that ship with Homewatt, each with its date and source."""
+    fields = {"name", "utility", "as_of", "source"}
+    return Examples(
+        examples=[
+            Example(example=key, tariff=document_of(t), **t.versions[-1].model_dump(include=fields))
+            for key, t in catalogue.examples().items()
+        ]
+    )
 
 
 @listener
 def seed_demo_tariff(ctx: Context, _: HomeCreated) -> None:
     if ctx.home.template:
-        update_tariff(ctx, lambda present: present or example(DEMO))
+        update_tariff(ctx, lambda present: present or catalogue.example(catalogue.DEMO))
+
+
+@listener
+def refresh_prices(ctx: Context, _: PriceFeedCameDue) -> None:
+    tariff = find_tariff(ctx)
+    if tariff is None or not (tariff.on(ctx.today).octopus or tariff.versions[-1].octopus):
+        return
+    ctx.commit(_next_refresh(ctx))
+    rates = tariff.on(ctx.today) if tariff.on(ctx.today).octopus else tariff.versions[-1]
+    if series := _news(ctx, rates):
+        update_tariff(ctx, lambda old: old and _with_prices(old, rates, series))
+
+
+@HomeExport
+def export_tariff(ctx: Context) -> dict[str, bytes]:
+    tariff = find_tariff(ctx)
+    return {"tariff.json": json.dumps(document_of(tariff), indent=1).encode()} if tariff else {}
+
+
+def _changed(old: Tariff | None, new: Tariff) -> Tariff:
+    try:
+        return old.changed_to(new) if old else new
+    except ValueError:
+        raise Invalid("The tariff has too many changes. Set it without `effective_from`.") from None
+
+
+def _fetched(ctx: Context, tariff: Tariff) -> Tariff:
+    """With the prices of its feeds. Versions on one feed share one fetch."""
+    fetched: dict[object, PriceSeries | None] = {}
+    for rates in tariff.versions:
+        if rates.octopus and not rates.series:
+            if rates.octopus not in fetched and len(fetched) < MOST_FEEDS:
+                fetched[rates.octopus] = _news(ctx, rates)
+            if not (series := fetched.get(rates.octopus)):
+                raise bad_tariff(
+                    f"No recent prices were found for {rates.octopus.product}. Check the product, "
+                    f"and name at most {MOST_FEEDS}."
+                )
+            tariff = _with_prices(tariff, rates, series)
+    return tariff
+
+
+def _news(ctx: Context, rates: Rates) -> PriceSeries | None:
+    """From a little before the newest price held, in case it was corrected."""
+    start = ctx.now - FEED_HISTORY
+    if rates.series:
+        held_until = datetime.fromtimestamp(rates.series.end_s[-1], UTC)
+        start = max(start, min(held_until, ctx.now) - FEED_AHEAD)
+    return fetch_series(rates.octopus, start, ctx.now + FEED_AHEAD) if rates.octopus else None
+
+
+def _with_prices(tariff: Tariff, like: Rates, series: PriceSeries) -> Tariff:
+    def extended(rates: Rates) -> dict[str, Any]:
+        same = (rates.effective_from, rates.octopus) == (like.effective_from, like.octopus)
+        return {**dict(rates), "series": merged(rates.series, series) if same else rates.series}
+
+    return checked([extended(rates) for rates in tariff.versions])
+
+
+def _next_refresh(ctx: Context) -> Later:
+    """On the hour, so that timers set twice are one."""
+    hour = ctx.now.astimezone(UTC).replace(minute=0, second=0, microsecond=0)
+    return Later(hour + timedelta(hours=1), PriceFeedCameDue())

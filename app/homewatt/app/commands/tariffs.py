@@ -1,0 +1,235 @@
+"""`homewatt tariff ...`"""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from homewatt.app.options import HomeOption, JsonOption, read_file
+
+commands = typer.Typer()
+tariff_commands = typer.Typer(help="Set, explain and compare tariffs.", no_args_is_help=True)
+commands.add_typer(tariff_commands, name="tariff", rich_help_panel="Set up")
+
+Source = Annotated[str, typer.Argument(metavar="FILE", help="Or the name of an example.")]
+Metering = Annotated[
+    Literal["none", "net_metering", "net_billing", "buy_all_sell_all"] | None,
+    typer.Option(help="How exports are credited."),
+]
+ExportPrice = Annotated[
+    str | None, typer.Option(metavar="PRICE", help="Where the tariff gives none.")
+]
+PriceUnit = Annotated[
+    Literal["per_kwh", "cents_per_kwh", "per_mwh"] | None, typer.Option(help="Of a table's prices.")
+]
+DateOrder = Annotated[Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="Of a table's dates.")]
+DecimalMark = Annotated[Literal["point", "comma"] | None, typer.Option(help="A table's mark.")]
+Name = Annotated[str | None, typer.Option(help="What to call it.")]
+
+TEMPLATE = """\
+# Copy the figures from your bill, delete what it lacks, then: homewatt tariff set FILE
+name: My tariff
+fixed:
+  - {name: Customer charge, amount: 12.00, per: month}  # or per: day
+energy:  # for one price at all times, write just `energy: 14.5c`
+  - {name: Peak, season: Jun-Sep, days: weekdays, hours: 14:00-20:00, price: 28c}
+  - name: Off-peak  # with no season, days or hours, it covers all other times
+    tiers:
+      - {up_to: 500, price: 11c}
+      - {price: 13c}
+holidays: [Jan 1, Jul 4, fourth Thursday of November, Dec 25]
+riders:  # added to every kWh
+  - {name: Delivery, price: 4.2c}
+taxes:
+  - {name: Sales tax, percent: 6.25}
+# With solar panels: net_metering, net_billing or buy_all_sell_all.
+# metering: net_billing
+# export_price: 5c
+"""
+
+
+@tariff_commands.command("set", epilog="Example: homewatt tariff set my-tariff.yaml")
+def set_tariff(
+    source: Source,
+    effective_from: Annotated[
+        str | None, typer.Option(metavar="YYYY-MM-DD", help="Earlier days keep the old tariff.")
+    ] = None,
+    metering: Metering = None,
+    export_price: ExportPrice = None,
+    true_up_price: Annotated[
+        str | None, typer.Option(metavar="PRICE", help="For banked kWh.")
+    ] = None,
+    true_up_month: Annotated[int | None, typer.Option(help="From 1 to 12.")] = None,
+    name: Name = None,
+    label: Annotated[str | None, typer.Option(help="Which of a URDB file's tariffs.")] = None,
+    price_unit: PriceUnit = None,
+    date_order: DateOrder = None,
+    decimal: DecimalMark = None,
+    home: HomeOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Set your tariff from URDB JSON, Homewatt's YAML, a rate table or a price series."""
+    from homewatt.app import terminal
+
+    options = {
+        "effective_from": effective_from,
+        "metering": metering,
+        "export_price": export_price,
+        "true_up_price": true_up_price,
+        "true_up_month": true_up_month,
+        "name": name,
+        "label": label,
+        "price_unit": price_unit,
+        "date_order": date_order,
+        "decimal": decimal,
+    }
+    terminal.show_result(_send("PUT", home, "/tariff", source, options), as_json)
+
+
+@tariff_commands.command("show", epilog="Example: homewatt tariff show --yaml > mine.yaml")
+def show_tariff(
+    on: Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="As it stood then.")] = None,
+    as_yaml: Annotated[bool, typer.Option("--yaml", help="As a file that you can edit.")] = False,
+    home: HomeOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Explain your tariff."""
+    import yaml
+
+    from homewatt.app import terminal
+
+    result = _call("GET", home, "/tariff", {"on": on})
+    if as_yaml:
+        typer.echo(yaml.safe_dump(result["tariff"], sort_keys=False), nl=False)
+    else:
+        terminal.show_result(result, as_json)
+
+
+@tariff_commands.command("template", epilog="Example: homewatt tariff template > mine.yaml")
+def print_template() -> None:
+    """Print a tariff file to fill in from a paper bill."""
+    typer.echo(TEMPLATE, nl=False)
+
+
+@tariff_commands.command("examples", epilog="Example: homewatt tariff set austin-energy")
+def list_examples(as_json: JsonOption = False) -> None:
+    """List the tariffs that ship with Homewatt."""
+    from homewatt.app import terminal
+    from homewatt.app.connection import connect
+
+    with connect("analysis") as api:
+        result = api.get("/v1/tariff-examples")
+    rows = ([e["example"], e["name"], e["as_of"]] for e in result["examples"])
+    terminal.print_json(result) if as_json else terminal.table(["Example", "Name", "As of"], rows)
+
+
+@tariff_commands.command("prices", epilog="Example: homewatt tariff prices day-ahead.csv")
+def add_prices(
+    file: Path,
+    price_unit: PriceUnit = None,
+    date_order: DateOrder = None,
+    decimal: DecimalMark = None,
+    home: HomeOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Add dated prices to your tariff, on top of its other charges."""
+    from homewatt.app import terminal
+
+    options = {"price_unit": price_unit, "date_order": date_order, "decimal": decimal}
+    terminal.show_result(_send("POST", home, "/tariff/prices", file, options), as_json)
+
+
+@tariff_commands.command("compare", epilog="Example: homewatt tariff compare --home demo")
+def compare_tariffs(
+    examples: Annotated[bool | None, typer.Option(help="Include the shipped examples.")] = None,
+    home: HomeOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Find the cheapest tariff for your own readings."""
+    from homewatt.app import terminal
+    from homewatt.shared.wording import money
+
+    result = _call("GET", home, "/tariff/comparison", {"examples": examples})
+    if not as_json:
+        figures = ("cost", "saving", "cost_if_moved", "saving_if_moved")
+        rows = (
+            [t["name"], t["origin"], *(money(t[figure], result["currency"]) for figure in figures)]
+            for t in result["tariffs"]
+        )
+        terminal.table(["Tariff", "", "Cost", "Saving", "Loads moved", "Saving"], rows)
+        terminal.say("")
+    terminal.show_result(result, as_json)
+
+
+@tariff_commands.command("add", epilog="Example: homewatt tariff add offer.yaml")
+def add_candidate(
+    source: Source,
+    metering: Metering = None,
+    export_price: ExportPrice = None,
+    name: Name = None,
+    price_unit: PriceUnit = None,
+    date_order: DateOrder = None,
+    decimal: DecimalMark = None,
+    home: HomeOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Add a tariff to compare yours with."""
+    options = {"metering": metering, "export_price": export_price, "name": name}
+    table = {"price_unit": price_unit, "date_order": date_order, "decimal": decimal}
+    _show_candidates(_send("POST", home, "/tariff/candidates", source, options | table), as_json)
+
+
+@tariff_commands.command("candidates", epilog="Example: homewatt tariff candidates")
+def list_candidates(home: HomeOption = "default", as_json: JsonOption = False) -> None:
+    """List the tariffs added for comparison."""
+    _show_candidates(_call("GET", home, "/tariff/candidates"), as_json)
+
+
+@tariff_commands.command("remove", epilog="Example: homewatt tariff remove 40e9dfc03d3887200ac9")
+def remove_candidate(
+    candidate_id: Annotated[str, typer.Argument(metavar="ID")],
+    home: HomeOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Remove a tariff that was added for comparison."""
+    from homewatt.shared.http.client import segment
+
+    _show_candidates(_call("DELETE", home, f"/tariff/candidates/{segment(candidate_id)}"), as_json)
+
+
+def _call(method: str, home: str, path: str, query: dict[str, Any] | None = None) -> dict[str, Any]:
+    from homewatt.app.connection import connect
+    from homewatt.shared.http.client import home_path
+
+    with connect("analysis") as api:
+        path = home_path(home) + path
+        return api.get(path, query) if method == "GET" else api.delete(path)
+
+
+def _send(
+    method: str, home: str, path: str, source: str | Path, options: dict[str, Any]
+) -> dict[str, Any]:
+    """A bare word that names no file is taken for an example."""
+    from homewatt.app.connection import connect
+    from homewatt.shared.http.client import home_path
+
+    file = Path(source)
+    is_example = isinstance(source, str) and file.stem == source and not file.exists()
+    files = None if is_example else {"file": read_file(file)}
+    with connect("analysis") as api:
+        path = home_path(home) + path
+        if files:
+            return api.upload(method, path, files, options)
+        return (api.put if method == "PUT" else api.post)(path, {**options, "example": source})
+
+
+def _show_candidates(result: dict[str, Any], as_json: bool) -> None:
+    from homewatt.app import terminal
+
+    if as_json:
+        terminal.print_json(result)
+    elif result["candidates"]:
+        rows = ([each["id"], each["name"], each["utility"]] for each in result["candidates"])
+        terminal.table(["Id", "Name", "Utility"], rows)
+    else:
+        terminal.say("There are none. Add one with `homewatt tariff add FILE`.")

@@ -1,0 +1,180 @@
+"""What each appliance cost, in parts that add up to the bill."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from homewatt.analysis.billing.account import Account
+from homewatt.analysis.billing.cycles import cycle_of
+from homewatt.analysis.billing.engine import Bill, Biller
+from homewatt.analysis.billing.flows import Flows
+from homewatt.analysis.billing.prices import interval_prices
+from homewatt.analysis.channels import signed_sum
+from homewatt.analysis.circuits import circuit_label
+from homewatt.analysis.insight.inputs import Circuits
+from homewatt.analysis.insight.periods import Period
+from homewatt.analysis.insight.report import Report, chart
+from homewatt.analysis.insight.subjects import named_subject, spoken
+from homewatt.analysis.series import Floats
+from homewatt.shared import wording
+from homewatt.shared.errors import Invalid
+from homewatt.shared.results import Result
+
+RULE = (
+    "Each kWh is priced at the tariff's price when it was used, averaged over the cycle's tiers, "
+    "with riders and tax. Fixed, minimum and demand charges are given to no appliance."
+)
+SOLAR_RULE = "A kWh from your own panels is priced at what exporting it would have earned."
+_STANDING = ("fixed", "minimum", "demand")
+
+
+class Cost(BaseModel):
+    name: str
+    kind: Literal["circuit", "unmetered", "standing", "solar"]
+    circuit: str | None = None
+    kwh: float | None = None
+    cost: float
+
+
+class Costs(Result):
+    total: float = Field(description="What these days cost in all; the parts add up to it.")
+    currency: str
+    parts: list[Cost] = Field(description="Circuits, dearest first, and then the rest.")
+
+
+def appliance_costs(account: Account, asked: Circuits) -> Costs:
+    subject = named_subject(account.readings, asked.circuits)
+    if subject and not subject.circuits:
+        raise Invalid("Costs are split by appliance. Name a circuit, or none for the whole home.")
+    readings = account.readings
+    circuits_only = not (readings.imported or readings.consumption) and readings.circuits
+    if circuits_only:
+        total_use = signed_sum([(1, series) for series in readings.circuits.values()])
+        account = replace(account, readings=replace(readings, consumption=total_use))
+    period = account.period(asked)
+    biller, bills = _bills(account, period)
+    billed = Period(bills[0].first, bills[-1].last)
+    total = round(sum(bill.total for bill in bills), 2)
+    flows = biller.flows.within(*account.seconds(billed))
+    parts = _parts(account, biller, flows, bills, total)
+
+    report = account.report(bills)
+    if subject:
+        chosen = [part for part in parts if part.circuit in subject.circuits]
+        if not any(part.kwh is not None for part in chosen):
+            raise Invalid(
+                f"There are no readings for {subject.who} {billed.during}.", code="NO_DATA"
+            )
+        cost = report.money("Cost", sum(part.cost for part in chosen))
+        used = report.kwh("Energy", sum(part.kwh or 0 for part in chosen))
+        report.say(f"{subject.who} cost {cost} {billed.during}, for {used}.")
+    else:
+        report.say(f"Your electricity cost {report.money('Total', total)} {billed.during}.")
+        _say_parts(report, parts)
+    report.note(RULE, *[SOLAR_RULE] * any(part.kind == "solar" for part in parts))
+    if circuits_only:
+        report.note("Only some circuits are metered, so this is not the whole bill.")
+    elif not readings.circuits:
+        report.note("Your readings are for the whole home, so they cannot be split by appliance.")
+    start_s, end_s = account.seconds(
+        period.overlap(Period(period.first, max(account.today, billed.last))) or billed
+    )
+    if (covered := (flows.end_s - flows.start_s).sum() / (end_s - start_s)) < 0.995:
+        report.note(f"Readings cover {covered:.1%} of {period}; what is missing is left out.")
+    names, costs = [part.name for part in parts], [part.cost for part in parts]
+    picture = chart("bar", f"Cost {billed.during}", account.home.currency, names, {"Cost": costs})
+    return Costs(**report.fields(picture), total=total, currency=account.home.currency, parts=parts)
+
+
+def _bills(account: Account, period: Period) -> tuple[Biller, list[Bill]]:
+    """Days that start a cycle inherit its net-metering credit; others are billed on their own."""
+    start_s, end_s = account.seconds(period)
+    starts_cycle = cycle_of(period.first, account.home.billing_day).first == period.first
+    biller = account.biller(account.flows.within(0 if starts_cycle else start_s, end_s))
+    if not (bills := [bill for bill in biller.bills() if bill.first >= period.first]):
+        raise account.nothing_to_bill(period)
+    return biller, bills
+
+
+def _parts(
+    account: Account, biller: Biller, flows: Flows, bills: list[Bill], total: float
+) -> list[Cost]:
+    circuit_kwh = {name: flows.on_intervals(s) for name, s in account.readings.circuits.items()}
+    metered_kwh = sum(circuit_kwh.values(), np.zeros(len(flows.start_s)))
+    used_kwh = np.maximum(flows.import_kwh, metered_kwh if flows.export_kwh.any() else 0)
+    if flows.solar_kwh is not None:
+        used_kwh = np.maximum(
+            flows.import_kwh - flows.export_kwh + flows.solar_kwh, flows.import_kwh
+        )
+    price = _price_of_use(biller, flows, used_kwh)
+    parts = []
+    for name, kwh in circuit_kwh.items():
+        series = account.readings.circuits[name]
+        measured = np.searchsorted(series.start_s, flows.end_s[-1]) > np.searchsorted(
+            series.end_s, flows.start_s[0], "right"
+        )
+        parts.append(
+            Cost(
+                name=circuit_label(name),
+                kind="circuit",
+                circuit=name,
+                kwh=round(kwh.sum(), 4) if measured else None,
+                cost=round(np.dot(kwh, price), 2),
+            )
+        )
+    parts.sort(key=lambda part: -part.cost)
+    rest_kwh = used_kwh - metered_kwh
+    name = "Energy" if not parts else "Not metered" if rest_kwh.sum() > -0.01 else "Metered twice"
+    parts.append(
+        Cost(
+            name=name,
+            kind="unmetered",
+            kwh=round(rest_kwh.sum(), 4) + 0.0,
+            cost=round(np.dot(rest_kwh, price), 2),
+        )
+    )
+    remainder = parts[-1]
+    if standing := _standing_charges(account, bills):
+        parts.append(
+            Cost(
+                name="Fixed and demand charges"
+                if any(line.kind == "demand" for bill in bills for line in bill.lines)
+                else "Fixed charges",
+                kind="standing",
+                cost=standing,
+            )
+        )
+    if flows.export_kwh.any() or (flows.solar_kwh is not None and flows.solar_kwh.any()):
+        remainder = Cost(name="Solar credit", kind="solar", cost=0)
+        parts.append(remainder)
+    remainder.cost = round(remainder.cost + total - sum(part.cost for part in parts), 2) + 0.0
+    return [part for part in parts if part.cost or part.kwh]
+
+
+def _price_of_use(biller: Biller, flows: Flows, used_kwh: Floats) -> Floats:
+    prices = interval_prices(biller, flows.start_s, flows.end_s)
+    bought = np.divide(flows.import_kwh, used_kwh, out=np.ones(len(used_kwh)), where=used_kwh > 0)
+    # Where a solar kWh is worth as much as a bought one, they share the tiers alike.
+    own = np.where(prices.export == prices.marginal, prices.average, prices.export)
+    return np.nan_to_num(bought * prices.average + (1 - bought) * own)
+
+
+def _standing_charges(account: Account, bills: list[Bill]) -> float:
+    total = 0.0
+    for bill in bills:
+        taxes = account.tariff.on(bill.last).taxes
+        taxed = 1 + sum(tax.percent for tax in taxes if tax.of == "bill") / 100
+        total += taxed * sum(line.amount for line in bill.lines if line.kind in _STANDING)
+    return round(total, 2)
+
+
+def _say_parts(report: Report, parts: list[Cost]) -> None:
+    circuits = [part for part in parts if part.kind == "circuit"][:3]
+    if dearest := [f"the {spoken(p.name)} ({report.money(p.name, p.cost)})" for p in circuits]:
+        report.say(f"The most went on {wording.listing(dearest)}.")
+    others = [part for part in parts if part.kind != "circuit"]
+    if circuits or len(others) > 1:
+        for part in others:
+            report.say(f"{part.name}: {report.money(part.name, part.cost)}.")

@@ -1,0 +1,57 @@
+"""Bills: past, projected, split by appliance, and checked against the utility's."""
+
+from pydantic import Field
+
+from homewatt.analysis.billing.account import Account
+from homewatt.analysis.billing.appliance_costs import Costs, appliance_costs
+from homewatt.analysis.billing.paper_check import PaperCheck, check_against
+from homewatt.analysis.billing.projection import Projection, project
+from homewatt.analysis.billing.statements import Bills, statement
+from homewatt.analysis.insight.inputs import Circuits, Dates, Day
+from homewatt.analysis.insight.periods import Period
+from homewatt.analysis.readings_store import load_readings
+from homewatt.analysis.tariffs.store import load_tariff
+from homewatt.shared.context import Context
+from homewatt.shared.errors import Invalid
+from homewatt.shared.skills import Input, Nothing, skill
+
+LONGEST_PAPER_BILL_DAYS = 400
+
+
+class PaperBill(Input):
+    first: Day = Field(alias="from")
+    last: Day = Field(alias="to", description="Inclusive.")
+    total: float = Field(ge=-1e9, le=1e9, description="The charges, without any past balance.")
+    kwh: float | None = Field(None, ge=-1e7, le=1e7)
+
+
+def load_account(ctx: Context) -> Account:
+    return Account(ctx.home, ctx.today, load_readings(ctx), load_tariff(ctx))
+
+
+@skill("read", "GET /v1/homes/{home}/bills", model=True, mcp=True)
+def get_bills(ctx: Context, dates: Dates) -> Bills:
+    """Itemised bills for every billing cycle that touches these dates."""
+    account = load_account(ctx)
+    return statement(account, account.period(dates))
+
+
+@skill("read", "GET /v1/homes/{home}/bills/projection", model=True, mcp=True)
+def project_bill(ctx: Context, _: Nothing) -> Projection:
+    """This cycle's bill so far, and where it is heading."""
+    return project(load_account(ctx))
+
+
+@skill("read", "GET /v1/homes/{home}/bills/check", mcp=True)
+def check_paper_bill(ctx: Context, paper: PaperBill) -> PaperCheck:
+    """How far our bill is from the utility's own, and the likely reason."""
+    days = Period(paper.first, paper.last)
+    if not 0 < days.days <= LONGEST_PAPER_BILL_DAYS:
+        raise Invalid(f"A bill covers 1 to {LONGEST_PAPER_BILL_DAYS} days. Check `from` and `to`.")
+    return check_against(load_account(ctx), days, paper.total, paper.kwh)
+
+
+@skill("read", "GET /v1/homes/{home}/costs", model=True, mcp=True)
+def cost_by_appliance(ctx: Context, asked: Circuits) -> Costs:
+    """What any run of days cost, in all and by appliance, or what the named circuits cost."""
+    return appliance_costs(load_account(ctx), asked)

@@ -1,0 +1,236 @@
+"""A tariff in plain words, figures and a picture."""
+
+from datetime import date, datetime, timedelta
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from homewatt.analysis.billing.price_series import quote
+from homewatt.analysis.billing.wall_clock import midnight_s
+from homewatt.analysis.insight.report import HOURS, Report, chart
+from homewatt.analysis.tariffs.model import Metering, Period, Priced, PriceSeries, Rates, Tariff
+from homewatt.analysis.tariffs.own_format import document_of
+from homewatt.analysis.tariffs.windows import MONTHS, Window
+from homewatt.shared import wording
+from homewatt.shared.home import Home
+from homewatt.shared.results import Chart, Fact, Result
+
+_MOST_PERIODS_SPOKEN = 5
+
+
+class PeriodView(BaseModel):
+    name: str
+    when: str
+    prices: list[float] = Field(description="For each kWh, by tier; before riders and tax.")
+    in_season: bool
+
+
+class TariffView(Result):
+    name: str
+    utility: str
+    currency: str
+    metering: Metering
+    effective_from: date | None
+    as_of: date | None
+    varies_by_hour: bool
+    periods: list[PeriodView]
+    tariff: dict[str, Any] = Field(description="In Homewatt's own format, less any price series.")
+    fingerprint: str
+
+
+def explain(tariff: Tariff, home: Home, day: date) -> TariffView:
+    rates = tariff.on(day)
+    schedule, report = rates.schedule(), Report(home)
+    in_season = set(schedule.period[_season(rates, day)].ravel().tolist())
+    report.say(f"Your tariff is {rates.name}.")
+    if rates.series:
+        _say_series(report, rates.series, day)
+    _say_energy(report, rates, in_season)
+    _say_other_charges(report, rates)
+    _say_metering(report, rates)
+    report.note(*rates.caveats)
+    if rates.source:
+        dated = f" (as of {wording.day(rates.as_of)})" if rates.as_of else ""
+        report.note(f"Source{dated}: {rates.source}")
+    for other in tariff.versions:
+        if other.effective_from:
+            report.note(f"From {wording.day(other.effective_from)}: {other.name}.")
+    without_series = [version.model_copy(update={"series": None}) for version in tariff.versions]
+    return TariffView(
+        **report.fields(_chart(rates, home, day)),
+        name=rates.name,
+        utility=rates.utility,
+        currency=home.currency,
+        metering=rates.metering,
+        effective_from=rates.effective_from,
+        as_of=rates.as_of,
+        varies_by_hour=rates.varies_by_hour,
+        periods=[
+            PeriodView(name=p.name, when=_when(p, rates), prices=p.prices, in_season=i in in_season)
+            for i, p in enumerate(rates.energy)
+        ],
+        tariff=document_of(tariff.model_copy(update={"versions": tuple(without_series)})),
+        fingerprint=tariff.fingerprint(),
+    )
+
+
+def unit_price(amount: float, currency: str) -> str:
+    """With as many decimals as the tariff gives, up to five."""
+    decimals = len(f"{abs(amount):.5f}".rstrip("0").partition(".")[2])
+    return wording.money(amount, currency, max(decimals, wording.minor_digits(currency)))
+
+
+def _say_energy(report: Report, rates: Rates, in_season: set[int]) -> None:
+    periods = sorted(
+        enumerate(rates.energy), key=lambda entry: (entry[0] not in in_season, -entry[1].prices[0])
+    )
+    if rates.series and [period.price for period in rates.energy] == [0]:
+        return
+    spoken = periods if len(periods) <= _MOST_PERIODS_SPOKEN else periods[: len(in_season)][:12]
+    for _, period in spoken:
+        price = _price_words(report, period, "kWh")
+        when = f" ({_when(period, rates)})" if len(periods) > 1 else ""
+        report.say(f"{period.name}{when} {'adds' if rates.series else 'costs'} {price}.")
+    if others := [price for _, period in periods[len(spoken) :] for price in period.prices]:
+        low, high = (
+            _price(report, "Lowest other price", min(others)),
+            _price(report, "Highest other price", max(others)),
+        )
+        report.say(f"Its other prices run from {low} to {high} a kWh.")
+    if not rates.varies_by_hour:
+        report.say("The price is the same at every hour of the day.")
+    elif rates.holidays:
+        named = any("hol" in window.days.lower() for p in rates.energy for window in p.when)
+        listed = "; ".join(rates.holidays[:20])
+        report.note(f"Holidays{'' if named else ' are priced as Sundays'}: {listed}.")
+
+
+def _say_series(report: Report, series: PriceSeries, day: date) -> None:
+    zone = report.home.zone
+    instants = np.arange(midnight_s(day, zone), midnight_s(day + timedelta(1), zone), 900)
+    quotes = quote(series, instants, zone)
+    published = quotes.price[~quotes.estimated].tolist()
+    prices, when = (published, f"On {wording.day(day)}") if published else (series.price, "In all")
+    mean, low, high = (
+        _price(report, f"{name} price", round(pick(prices), 5))
+        for name, pick in (("Mean", fmean), ("Lowest", min), ("Highest", max))
+    )
+    report.say(
+        f"Its price changes through the day. {when} it runs from {low} to {high} a kWh, with a mean of {mean}."
+    )
+    first, last = (
+        datetime.fromtimestamp(s, zone).date() for s in (series.start_s[0], series.end_s[-1] - 1)
+    )
+    report.note(
+        f"Prices are published from {wording.day(first)} to {wording.day(last)}. Any that is "
+        "missing is estimated from the nearest week."
+    )
+
+
+def _say_other_charges(report: Report, rates: Rates) -> None:
+    flat = [rider for rider in rates.riders if rider.price is not None]
+    for rider in rates.riders:
+        if rider not in flat or len(flat) == 1:
+            report.say(f"{rider.name} adds {_price_words(report, rider, 'kWh')}.")
+    if len(flat) > 1:
+        total = _price(report, "Riders", sum(rider.prices[0] for rider in flat))
+        report.say(f"Riders add {total} a kWh in all.")
+    for charge in rates.demand:
+        when = f" ({_windows(charge.when)})" if charge.when else ""
+        price = _price_words(report, charge, "kW")
+        report.say(f"{charge.name}{when} costs {price} of the cycle's highest draw.")
+    currency = report.home.currency
+    charges = [(fixed.name, fixed) for fixed in rates.fixed]
+    for name, fixed in charges + ([("The minimum bill", rates.minimum)] if rates.minimum else []):
+        report.fact(name, fixed.amount, f"{currency}/{fixed.per}")
+        report.say(f"{name} is {unit_price(fixed.amount, currency)} a {fixed.per}.")
+    if not rates.fixed and not rates.minimum:
+        report.note("The tariff has no fixed or standing charge. If your bill has one, add it.")
+    for tax in rates.taxes:
+        report.say(
+            f"{tax.name} is {report.given(tax.name, tax.percent, '%').replace(' ', '')} of the {tax.of}."
+        )
+
+
+def _say_metering(report: Report, rates: Rates) -> None:
+    if rates.metering == "net_metering":
+        ending = "it never expires"
+        if rates.true_up_month:
+            paid = f"paid at {_price(report, 'True-up price', rates.true_up_price)} a kWh"
+            month = MONTHS[rates.true_up_month - 1].title()
+            ending = f"what is left in {month} is {paid if rates.true_up_price else 'lost'}"
+        report.say(f"Exports offset imports and any surplus rolls over; {ending}.")
+    elif rates.metering != "none":
+        prices = sorted(set(map(rates.export_price_of, rates.energy)))
+        earned = " to ".join(
+            _price(report, "Export price", p) for p in sorted({prices[0], prices[-1]})
+        )
+        earned = (
+            "the published price"
+            if rates.series and rates.series.export_price
+            else f"{earned} a kWh"
+        )
+        both = "All use is billed, and all solar production earns"
+        report.say(f"{'Exports earn' if rates.metering == 'net_billing' else both} {earned}.")
+
+
+def _price(report: Report, name: str, amount: float, unit: str = "kWh") -> str:
+    report.facts.append(
+        Fact(name=name, value=round(amount, 5), unit=f"{report.home.currency}/{unit}")
+    )
+    return unit_price(amount, report.home.currency)
+
+
+def _price_words(report: Report, priced: Priced, unit: str) -> str:
+    if priced.price is not None:
+        return f"{_price(report, priced.name, priced.price, unit)} a {unit}"
+    steps = []
+    for number, tier in enumerate(priced.tiers, 1):
+        price = _price(report, f"{priced.name}, tier {number}", tier.price, unit)
+        bound = "above that"
+        if tier.up_to:
+            bound = f"up to {report.given(f'{priced.name}, tier {number} limit', tier.up_to, unit)}"
+        first = f"{price} a {unit} {bound}" + f" a {priced.tiers_per}" * (unit == "kWh")
+        steps.append(f"{price} {bound}" if steps else first)
+    return wording.listing(steps)
+
+
+def _when(period: Period, rates: Rates) -> str:
+    if not period.when:
+        return "all other times" if len(rates.energy) > 1 else "all times"
+    return _windows(period.when, period.name)
+
+
+def _windows(windows: tuple[Window, ...], name: str = "") -> str:
+    phrases = [str(window).replace("00:00-24:00", "all day") for window in windows]
+    if len({window.season for window in windows}) == 1 and f"({windows[0].season})" in name:
+        phrases = [phrase.removeprefix(windows[0].season).strip() for phrase in phrases]
+    return "; ".join(phrases)
+
+
+def _season(rates: Rates, day: date) -> int:
+    return int(rates.schedule().season_of_day[day.replace(year=2000).timetuple().tm_yday - 1])
+
+
+def _chart(rates: Rates, home: Home, day: date) -> Chart | None:
+    if not rates.varies_by_hour:
+        return None
+    schedule, unit = rates.schedule(), f"{home.currency}/kWh"
+    slots = np.searchsorted(schedule.slot_starts_min, 60 * np.arange(24), "right") - 1
+    prices = np.array([period.prices[0] for period in rates.energy])[schedule.period[:, :, slots]]
+    if rates.series:
+        hours = [datetime(day.year, day.month, day.day, h, tzinfo=home.zone) for h in range(24)]
+        quotes = quote(rates.series, np.sort([int(hour.timestamp()) for hour in hours]), home.zone)
+        row = prices[_season(rates, day), day.weekday()] + quotes.price
+        values = np.where(quotes.estimated, np.nan, row)
+        title = f"Price on the hour, {wording.day(day)}"
+        return (
+            None if quotes.estimated.all() else chart("line", title, unit, HOURS, {"Price": values})
+        )
+    months = {
+        f"{date(2000, m, 15):%b}": prices[_season(rates, date(2000, m, 15)), 2]
+        for m in range(1, 13)
+    }
+    return chart("heatmap", "Weekday price by month and hour", unit, HOURS, {**months})
