@@ -197,3 +197,8 @@ def test_a_model_reaches_each_pattern_through_one_tool(start):
     asked = Pattern(pattern="summary", period="2018-06")
     result = analyze_pattern(home.harness.context("analysis"), asked)
     assert (result.total_kwh, result.billed) == (1020, 450 * 0.3 + 570 * 0.1)
+
+
+def test_a_heat_pump_that_runs_all_night_is_not_an_always_on_load(start):
+    home = plant(start, imported=series(*JUNE, 1.7), circuits={"heat pump": series(*JUNE, 1.5)})
+    assert answer(home.get("insights/always-on")) == 200

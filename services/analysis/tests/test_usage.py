@@ -162,3 +162,16 @@ def test_the_grid_keeps_all_energy_and_follows_the_wall_clock(zone, first, minut
         wall = datetime.fromtimestamp(timeline.edges_s[slot], zone)
         assert timeline.minute[slot] == 60 * wall.hour + wall.minute
         assert timeline.dates[timeline.day[slot]] == wall.date()
+
+
+def test_a_gap_is_not_a_fall_in_use(start):
+    readings = series("2018-05-01", JUNE[1], lambda at: None if at.month == 6 and at.day < 8 else 1)
+    result = plant(start, imported=readings).get("usage/comparison")
+    assert answer(result) == 0
+    assert "days are compared" in result["summary"]
+
+
+def test_this_month_is_compared_with_the_same_days_of_the_last(start):
+    home = plant(start, imported=series("2019-02-01", "2019-03-14", lambda at: at.month))
+    result = home.get("usage/comparison", period="this-month")
+    assert (answer(result), result["other_coverage"]["last_day"]) == (14 * 24, "2019-02-14")

@@ -7,14 +7,16 @@ from homewatt.analysis.insight.appliances import each_circuit
 from homewatt.analysis.insight.rebilling import YEAR_H, Scenario
 from homewatt.analysis.insight.report import Report, chart, interval, tidy
 from homewatt.analysis.insight.study import Insight, Study
-from homewatt.analysis.insight.subjects import spoken
+from homewatt.analysis.insight.subjects import circuits_of_kind, spoken
 from homewatt.analysis.insight.timeline import SLOT_H, WHOLE, ratio, sums
 from homewatt.analysis.series import Floats
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
 
 _DARK_UNTIL_HOUR = 5
-_LEAST_SAID_W = 10
+_LEAST_KW, _LEAST_SAID_W = 0.001, 10
+_LONG_RUNNING = ("hvac", "water_heater", "ev_charger", "pool_pump", "pool_heater", "hot_tub")
+_SEASONS_DAYS = 180
 
 
 class AlwaysOn(Insight):
@@ -25,12 +27,22 @@ class AlwaysOn(Insight):
     circuits: dict[str, float] = Field({}, description="Watts of each in the quietest hours.")
 
 
+def _long_running(found: Study) -> list[str]:
+    return circuits_of_kind(found.readings, *_LONG_RUNNING)
+
+
 def _hourly_kw(found: Study) -> Floats:
-    """A row for each day; NaN in hours not measured, or in which solar could hide use."""
+    """A row for each day; NaN in hours not measured, or in which solar could hide use.
+
+    Metered heating, cooling and the like are taken out: they may run all night, but do not idle.
+    """
     timeline, load = found.timeline, found.load.only(found.load.timed)
     cell, cells = 24 * timeline.day + timeline.hour, 24 * timeline.period.days
     hours = sums(cell, load.hours, cells)
-    kw = ratio(sums(cell, load.kwh, cells), hours * (hours >= WHOLE)).reshape(-1, 24)
+    kwh = load.kwh
+    for name in _long_running(found):
+        kwh = kwh - found.grid(found.readings.circuits[name]).kwh * load.measured
+    kw = ratio(sums(cell, kwh, cells), hours * (hours >= WHOLE)).reshape(-1, 24)
     if found.subject.flow == "import":
         kw[:, _DARK_UNTIL_HOUR:] = np.nan
     return kw
@@ -39,10 +51,10 @@ def _hourly_kw(found: Study) -> Floats:
 def daily_floor_kw(found: Study) -> Floats:
     """Each day's lowest hour, which is long enough to take in a refrigerator's cycling.
 
-    Hours of exactly zero are outages or lost readings. Days with no night measured are NaN.
+    Hours of no use are outages or lost readings. Days with no night measured are NaN.
     """
     kw = _hourly_kw(found)
-    floor_kw = np.fmin.reduce(np.where(kw > 0, kw, np.nan), axis=1)
+    floor_kw = np.fmin.reduce(np.where(kw > _LEAST_KW, kw, np.nan), axis=1)
     return np.where(np.isfinite(kw[:, :_DARK_UNTIL_HOUR]).any(axis=1), floor_kw, np.nan)
 
 
@@ -90,6 +102,10 @@ def always_on(found: Study, lived: Scenario | None) -> AlwaysOn:
     if parts := [f"{spoken(name)} ({report.amount(name, w, 'W')})" for name, w in largest]:
         report.say(f"Metered circuits in it include {wording.listing(parts)}.")
     report.note("It is the lowest hour of a quiet day: refrigeration, networking and standby.")
+    if left_out := _long_running(found):
+        report.note(f"Left out of it: {wording.listing(list(map(spoken, left_out)))}.")
+    if not circuits_of_kind(found.readings, "hvac") and found.measured_days < _SEASONS_DAYS:
+        report.note("Any heating or cooling that ran all night in this period is in it too.")
     labels, watts = list(map(str, found.timeline.dates)), 1000 * daily_floor_kw(found)
     picture = chart("line", "Lowest hour of each day", "W", labels[-800:], {"lowest": watts[-800:]})
     return result.model_copy(update=report.fields(picture))
@@ -97,11 +113,12 @@ def always_on(found: Study, lived: Scenario | None) -> AlwaysOn:
 
 def _circuit_watts(found: Study, floor_kw: float) -> dict[str, float]:
     kw = _hourly_kw(found)
-    quiet = ((kw > 0) & (kw <= 1.0001 * floor_kw))[found.timeline.day, found.timeline.hour]
+    quiet = ((kw > _LEAST_KW) & (kw <= 1.0001 * floor_kw))[found.timeline.day, found.timeline.hour]
     slots, watts = np.flatnonzero(quiet), {}
     for circuit in each_circuit(found):
-        if hours := circuit.load.hours[slots].sum():
-            watts[circuit.subject.circuits[0]] = round(1000 * circuit.load.kwh[slots].sum() / hours)
+        name, hours = circuit.subject.circuits[0], circuit.load.hours[slots].sum()
+        if hours and name not in _long_running(found):
+            watts[name] = round(1000 * circuit.load.kwh[slots].sum() / hours)
     return dict(sorted(watts.items(), key=lambda item: -item[1]))
 
 

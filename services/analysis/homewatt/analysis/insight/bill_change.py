@@ -243,7 +243,8 @@ def _cause(report: Report, part: Part, pair: BillPair) -> str:
         if not days:
             return "the slightly different length of time measured"
         counted = report.count("change in days", abs(days), "day")
-        return f"having {counted} {'more' if days > 0 else 'fewer'}"
+        of_readings = " of readings" * (pair.old.bill.partial or pair.new.bill.partial)
+        return f"having {counted} {'more' if days > 0 else 'fewer'}{of_readings}"
     return {
         "timing": "a change in when you used it",
         "prices": f"{'higher' if part.amount > 0 else 'lower'} prices",

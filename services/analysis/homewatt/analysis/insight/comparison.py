@@ -11,6 +11,7 @@ from homewatt.analysis.insight.subjects import circuit_subject, spoken
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
 
+_FAIR_PERCENT = 95
 _MEASURES = {
     "total": ("total", "kWh"),
     "daily_mean": ("daily mean", "kWh"),
@@ -79,8 +80,13 @@ def compare(household: Household, asked: Comparison) -> PeriodComparison:
     main = changes.get(asked.measure, changes["total"])
     report = this.report()
     report.note(*other.report().notes)
-    _say_change(report, this, other, main)
     daily = changes.get("daily_mean")
+    is_patchy = min(this.coverage.percent, other.coverage.percent) < _FAIR_PERCENT
+    if by_the_day := daily if is_patchy and main is changes["total"] else None:
+        main = by_the_day
+    _say_change(report, this, other, main)
+    if by_the_day:
+        report.say("Some readings are missing, so days are compared and not totals.")
     if daily and main is changes["total"] and abs(this.measured_days - other.measured_days) > 0.5:
         report.say(
             f"The periods have {report.count('days', this.coverage.days_with_data, 'day')} and "

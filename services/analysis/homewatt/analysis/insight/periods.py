@@ -43,12 +43,17 @@ class Period:
         return 12 * (self.last.year - self.first.year) + self.last.month - self.first.month + 1
 
     def before(self) -> "Period":
-        """The like period before: a month to date gives the same days of the month before."""
+        """The like period before: a week, month or year to date gives the same part of the last."""
         if months := self.whole_months:
             return Period.of_months(month_start(self.first, -months), months)
         if self.first.day == 1 and 7 < self.days < 31:
             first = month_start(self.first, -1)
             return Period(first, min(first + (self.days - 1) * DAY, self.first - DAY))
+        if self.first.timetuple().tm_yday == 1 and 31 < self.days < 366:
+            first = month_start(self.first, -12)
+            return Period(first, first + (self.days - 1) * DAY)
+        if self.first.weekday() == 0 and 1 < self.days < 7:
+            return Period.ending(self.last - 7 * DAY, self.days)
         return Period.ending(self.first - DAY, self.days)
 
     def overlap(self, other: "Period") -> "Period | None":

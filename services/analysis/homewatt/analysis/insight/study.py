@@ -30,6 +30,7 @@ from homewatt.shared.home import Home
 from homewatt.shared.results import Result
 
 _LONGEST_UNTRIMMED_DAYS = 400
+_USUAL_DELAY_DAYS = 3
 _MOST_DAYS = 30 * 366
 
 
@@ -218,7 +219,9 @@ def study(
         raise no_data(period, span, choices[0])
     if period.days > _LONGEST_UNTRIMMED_DAYS:
         period = held
-    period = Period(period.first, min(period.last, max(span.last, household.today)))
+    if period.last >= household.today:  # days to come, or just gone, are not yet missing
+        is_current = (household.today - span.last).days <= _USUAL_DELAY_DAYS
+        period = Period(period.first, held.last if is_current else household.today)
 
     found = _filtered(household, asked, period, choices[0])
     found = found if named else found.whole_home()

@@ -68,11 +68,8 @@ def advise(lived: Scenario, measures: list[Measure]) -> Advice:
         if any(item.title.startswith(measure.title) for item in items):
             report.facts += [fact for fact in measure.facts if fact not in report.facts]
     report.note(f"The baseline is {lived.name}. Each saving is on top of those before it.")
-    if reasons := [
-        _CONSTRAINTS[c]
-        for c in _CONSTRAINTS
-        if c in constraints and any(c in m.ruled_out_by for m in measures)
-    ]:
+    binding = constraints & {name for measure in measures for name in measure.ruled_out_by}
+    if reasons := [reason for name, reason in _CONSTRAINTS.items() if name in binding]:
         report.note(f"Some ideas are left out because {wording.listing(reasons)}.")
     report.note(*(item.assumption for item in items), *lived.notes)
     for item in items:
