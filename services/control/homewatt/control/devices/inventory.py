@@ -3,11 +3,11 @@
 from typing import Protocol
 
 from homewatt.control.devices import simulation
-from homewatt.control.devices.model import Device, DeviceFailure, State
+from homewatt.control.devices.hub import HomeAssistantDriver
+from homewatt.control.devices.model import PREFIX, Device, DeviceFailure, State
 from homewatt.shared.context import Context
 from homewatt.shared.records import Put, until_committed
 
-PREFIX = "device/"
 MOST_DEVICES = 90  # so that one commit can replace them all
 
 
@@ -36,7 +36,7 @@ class Simulated:
 
 
 def drivers(_: object) -> dict[str, Driver]:
-    return {"simulated": Simulated()}
+    return {"simulated": Simulated(), "home_assistant": HomeAssistantDriver()}
 
 
 def stored_devices(ctx: Context) -> list[Device]:

@@ -36,7 +36,7 @@ def chosen(action: str, does: str, setting: str, choices: str, **more: Any) -> C
 
 SWITCH = [fixed("turn_on", "turn on", running=True), fixed("turn_off", "turn off", running=False)]
 RUN_FOR = ranged("run_for_duration", "run for", None, 1, 1440, "min", also_sets={"running": True})
-_RESUME = Capability(action="turn_on", does="turn on", copies={"mode": "usual_mode"})
+RESUME = Capability(action="turn_on", does="turn on", copies={"mode": "usual_mode"})
 _PUMP_PRESETS_RPM = {"low": 1100, "medium": 1800, "high": 2800, "max": 3450}
 
 
@@ -79,7 +79,7 @@ TYPICAL: dict[Kind, Typical] = {
             chosen("set_fan_mode", "set the fan to", "fan_mode", "auto on circulate"),
             fixed("enable_away_mode", "turn away mode on", away=True),
             fixed("disable_away_mode", "turn away mode off", away=False),
-            _RESUME,
+            RESUME,
             fixed("turn_off", "turn off", mode="off"),
         ],
     ),
@@ -104,11 +104,11 @@ TYPICAL: dict[Kind, Typical] = {
             ranged("set_temperature", "set the temperature to", "setpoint_c", 95, 140, "F"),
             chosen("set_mode", "set the mode to", "mode", "heat_pump hybrid electric vacation off"),
             fixed("enable_vacation_mode", "turn vacation mode on", mode="vacation"),
-            _RESUME.model_copy(
+            RESUME.model_copy(
                 update={"action": "disable_vacation_mode", "does": "turn vacation mode off"}
             ),
             fixed("boost_now", "heat at full power", boost=True),
-            _RESUME,
+            RESUME,
             fixed("turn_off", "turn off", mode="off"),
         ],
     ),

@@ -27,6 +27,7 @@ Kind = Literal[
 Value = bool | float | str | None
 State = dict[str, Value]
 
+PREFIX = "device/"
 NEVER_STARTED: tuple[Kind, ...] = ("oven", "cooktop")
 
 
@@ -83,6 +84,18 @@ class Device(Stored):
     def number(self, key: str, default: float = 0) -> float:
         value = self.state.get(key)
         return float(value) if isinstance(value, int | float) else default
+
+    def shows(self, settings: State) -> bool:
+        """Whether this reading bears the settings out, as finely as the device can take them."""
+        steps = {each.setting: each.step for each in self.capabilities if each.step}
+        for key, wanted in settings.items():
+            found = self.state.get(key)
+            if isinstance(found, float) and isinstance(wanted, float):
+                if abs(found - wanted) > steps.get(key, 0) / 2 + 0.011:
+                    return False
+            elif found != wanted:
+                return False
+        return self.online
 
 
 class DeviceFailure(Exception):

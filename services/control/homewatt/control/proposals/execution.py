@@ -126,7 +126,7 @@ def _carry_out(ctx: Context, claim: Claim) -> None:
     if not claim.settings:
         detail = f"{action.device_name} stays as it is, under another approval."
         outcome = Outcome(at=ctx.now, result="done", detail=detail)
-    elif device and steps.shows(device, claim.settings):
+    elif device and device.shows(claim.settings):
         detail = f"{device.name} is {'back to normal:' if claim.is_return else 'now'} {reading}."
         if claim.is_return and (action.then or claim.before == after):
             detail = f"{device.name} is now {reading}."

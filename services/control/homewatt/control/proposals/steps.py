@@ -2,7 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from homewatt.control.devices.model import Device, State
 from homewatt.control.proposals import timing
 from homewatt.control.proposals.agenda import Agenda
 from homewatt.control.proposals.events import StepsCameDue
@@ -83,16 +82,3 @@ def _catch_up(action: Action, now: datetime) -> None:
 def is_too_late(action: Action, now: datetime) -> bool:
     expiry = timing.expiry(action)
     return action.when is None and expiry is not None and now >= expiry
-
-
-def shows(device: Device, settings: State) -> bool:
-    """Whether a reading bears the settings out, as finely as the device can take them."""
-    steps = {each.setting: each.step or 0 for each in device.capabilities if each.step}
-    for key, wanted in settings.items():
-        found = device.state.get(key)
-        if isinstance(found, float) and isinstance(wanted, float):
-            if abs(found - wanted) > steps.get(key, 0) / 2 + 0.011:
-                return False
-        elif found != wanted:
-            return False
-    return device.online

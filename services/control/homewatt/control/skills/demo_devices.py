@@ -2,7 +2,7 @@
 
 from homewatt.control.devices import inventory, simulation
 from homewatt.control.devices.kinds import TYPICAL, typical_device
-from homewatt.control.devices.model import State
+from homewatt.control.devices.model import PREFIX, State
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import HomeCreated
 from homewatt.shared.records import NEW, Put, until_committed
@@ -25,6 +25,6 @@ def seed_devices(ctx: Context, _: HomeCreated) -> None:
 
     def seed() -> None:
         if not inventory.stored_devices(ctx):
-            ctx.commit(*(Put(inventory.PREFIX + device.id, device, NEW) for device in devices))
+            ctx.commit(*(Put(PREFIX + device.id, device, NEW) for device in devices))
 
     until_committed(seed)

@@ -72,7 +72,7 @@ def list_devices(ctx: Context, _: Nothing) -> DeviceList:
     devices = [view_of_device(ctx, device) for device in read_devices(ctx)]
     if not devices:
         summary = (
-            "This home has no devices yet. Connect Home Assistant with `homewatt devices connect`, "
+            "This home has no devices yet. Connect real ones with `homewatt home-assistant`, "
             "or add simulated ones with `homewatt devices add` or `homewatt devices import`."
         )
         return DeviceList(summary=summary, devices=[])

@@ -18,7 +18,9 @@ from homewatt.control.proposals.views import ProposalView, status_at, view_of
 from homewatt.shared.context import Context
 from homewatt.shared.skills import Input, Nothing, skill
 
-Cursor = Annotated[str | None, Field(pattern=r"^\w{1,40}$", description="The last reply's `next`.")]
+Cursor = Annotated[
+    str | None, Field(pattern=r"^[0-9a-f]{1,40}$", description="The last reply's `next`.")
+]
 MOST_SCANNED = 500
 
 

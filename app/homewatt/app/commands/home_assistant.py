@@ -1,0 +1,119 @@
+"""`homewatt home-assistant ...`"""
+
+from typing import Annotated, Any
+
+import typer
+
+from homewatt.app.options import HomeOption, JsonOption
+from homewatt.shared.errors import Invalid, NotFound
+
+_FLOWS = ("import", "export", "solar", "consumption")
+
+commands = typer.Typer()
+hub_commands = typer.Typer(help="Use Home Assistant's devices and energy.", no_args_is_help=True)
+commands.add_typer(hub_commands, name="home-assistant", rich_help_panel="Set up")
+
+
+@hub_commands.command(
+    "connect", epilog="Example: homewatt home-assistant connect http://homeassistant.local:8123"
+)
+def connect_hub(
+    url: str,
+    access_token: Annotated[
+        str,
+        typer.Option(
+            envvar="HOMEWATT_HOME_ASSISTANT_TOKEN",
+            prompt="Long-lived access token",
+            hide_input=True,
+            help="From your profile's Security page in Home Assistant.",
+        ),
+    ],
+    entity: Annotated[
+        list[str] | None, typer.Option(metavar="ID[=KIND]", help="Only these; by default all.")
+    ] = None,
+    source: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=STATISTIC",
+            help="NAME is import, export, solar, consumption or a circuit.",
+        ),
+    ] = None,
+    devices: Annotated[bool, typer.Option(help="Discover its devices.")] = True,
+    energy: Annotated[bool, typer.Option(help="Read its energy statistics every hour.")] = True,
+    home: HomeOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Discover its devices, and keep readings fresh from its energy statistics."""
+    from homewatt.app import terminal
+    from homewatt.app.connection import connect
+    from homewatt.shared.http.client import home_path
+
+    path, hub = f"{home_path(home)}/home-assistant", {"url": url, "token": access_token.strip()}
+    pairs = [text.partition("=") for text in entity or []]
+    chosen = {"entities": [p[0] for p in pairs], "kinds": {p[0]: p[2] for p in pairs if p[2]}}
+    sources, results = _sources(source) if source else None, {}
+    with connect("control", "analysis") as api, terminal.working("Asking Home Assistant"):
+        if devices:
+            results["devices"] = api.put(path, hub | chosen)
+        try:
+            if energy:
+                results["energy"] = api.put(f"{path}/energy", hub | {"sources": sources})
+                if not api.has_server:
+                    terminal.warn("Readings are kept fresh only while `homewatt serve` runs.")
+        except Invalid as refusal:
+            if refusal.code != "NO_SOURCES" or not devices:
+                raise
+            terminal.warn("No energy was read: set up its Energy dashboard, or give --source.")
+    _show(results, as_json)
+
+
+@hub_commands.command()
+def status(home: HomeOption = "default", as_json: JsonOption = False) -> None:
+    """Show whether its devices answer, and how far its readings reach."""
+    from homewatt.app.connection import connect
+    from homewatt.shared.http.client import home_path
+
+    with connect("control", "analysis") as api:
+        every = api.get(f"{home_path(home)}/devices")["devices"]
+        its = [device for device in every if device["driver"] == "home_assistant"]
+        summary = f"Devices: {len(its)}, of which {sum(d['online'] for d in its)} online."
+        results = {"devices": {"summary": summary, "devices": its}}
+        try:
+            results["energy"] = api.get(f"{home_path(home)}/home-assistant/energy")
+        except NotFound as refusal:
+            results["energy"] = {"summary": refusal.detail}
+    _show(results, as_json)
+
+
+@hub_commands.command()
+def disconnect(home: HomeOption = "default", as_json: JsonOption = False) -> None:
+    """Remove its devices and forget its token. The readings stay."""
+    from homewatt.app.connection import connect
+    from homewatt.shared.http.client import home_path
+
+    with connect("control", "analysis") as api:
+        removed = api.delete(f"{home_path(home)}/home-assistant")
+        api.delete(f"{home_path(home)}/home-assistant/energy")
+    _show({"devices": removed}, as_json)
+
+
+def _sources(given: list[str]) -> dict[str, Any]:
+    sources: dict[str, Any] = {"circuits": {}}
+    for name, _, statistic in (text.partition("=") for text in given):
+        if not statistic:
+            raise Invalid("Write each --source as NAME=STATISTIC, such as import=sensor.grid_kwh.")
+        if name in _FLOWS:
+            sources.setdefault(name, []).append(statistic)
+        else:
+            sources["circuits"][name] = statistic
+    return sources
+
+
+def _show(results: dict[str, Any], as_json: bool) -> None:
+    from homewatt.app import terminal
+
+    if as_json:
+        terminal.print_json(results)
+        return
+    for result in results.values():
+        terminal.show_result(result)

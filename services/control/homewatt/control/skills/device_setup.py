@@ -1,0 +1,198 @@
+"""Adding and removing devices. Only a person may, since it changes what proposals can reach."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from pydantic import Field
+
+from homewatt.control.devices import hema_file, hub, naming
+from homewatt.control.devices.inventory import MOST_DEVICES, read_devices, stored_devices
+from homewatt.control.devices.kinds import rate_at, typical_device
+from homewatt.control.devices.model import PREFIX, Device, Kind
+from homewatt.control.proposals import approval, audit, filing
+from homewatt.control.proposals.agenda import KEY as AGENDA
+from homewatt.control.proposals.agenda import read_agenda
+from homewatt.control.proposals.views import ProposalView
+from homewatt.control.skills.devices import DeviceList, DeviceName, view_of_device
+from homewatt.control.skills.proposals import propose_rule
+from homewatt.shared import wording
+from homewatt.shared.context import Context
+from homewatt.shared.errors import Conflict, Invalid
+from homewatt.shared.home_assistant import KEY, AccessToken, Address, Connection, HomeAssistant
+from homewatt.shared.records import Change, Delete, Put, until_committed
+from homewatt.shared.skills import Input, Nothing, Upload, skill
+
+EntityId = Annotated[str, Field(max_length=255)]
+
+
+class DeviceSettings(Input):
+    device: str = Field(
+        max_length=100, pattern=r"^[A-Za-z0-9_]+$", description="Its id: letters, digits and _."
+    )
+    kind: Kind | None = Field(None, description="Needed for a new device.")
+    name: str | None = Field(None, min_length=1, max_length=80)
+    power_kw: float | None = Field(None, gt=0, le=1000)
+    capacity_kwh: float | None = Field(None, gt=0, le=10_000)
+    run_hours_per_day: float | None = Field(None, gt=0, le=24)
+    online: bool | None = Field(None, description="Of a simulated device, to try out an outage.")
+
+
+class DeviceFile(Input):
+    file: Upload
+
+
+class ImportedDevices(DeviceList):
+    rules: list[ProposalView] = Field(description="Each awaits approval.")
+
+
+class HubRequest(Input):
+    url: Address
+    token: AccessToken
+    entities: list[EntityId] = Field([], max_length=MOST_DEVICES, description="By default, all.")
+    kinds: dict[EntityId, Kind] = Field(
+        {}, max_length=MOST_DEVICES, description="Such as that a switch is a pool_pump or an oven."
+    )
+
+
+@skill("write", "PUT /v1/homes/{home}/devices/{device}", human_only=True)
+def put_device(ctx: Context, settings: DeviceSettings) -> DeviceList:
+    """Add a simulated device, or change any device's name or ratings."""
+
+    def changed(present: dict[str, Device]) -> list[Device]:
+        if settings.device in present:
+            (device,) = read_devices(ctx, [present[settings.device]])
+            if settings.kind not in (None, device.kind):
+                raise Conflict(f"{device.id} is a {device.kind}. Remove it, or use another id.")
+            device.read_at = ctx.now
+        elif settings.kind:
+            name = "" if settings.device == settings.kind else settings.device.replace("_", " ")
+            device = typical_device(settings.kind, ctx.now, settings.device, name.capitalize())
+        else:
+            raise Invalid("A new device needs a `kind`, such as hvac or ev_charger.")
+        device.name = settings.name or device.name
+        device.online = device.online if settings.online is None else settings.online
+        ratings = settings.model_dump(
+            include={"capacity_kwh", "run_hours_per_day"}, exclude_none=True
+        )
+        device.ratings = device.ratings.model_copy(update=ratings)
+        if settings.power_kw and device.driver == "simulated":
+            rate_at(device, settings.power_kw)
+        device.ratings.power_kw = settings.power_kw or device.ratings.power_kw
+        return [device]
+
+    return _store(ctx, "Saved", changed, may_be_in_use=True)
+
+
+@skill("write", "DELETE /v1/homes/{home}/devices/{device}", human_only=True)
+def remove_device(ctx: Context, which: DeviceName) -> DeviceList:
+    """Remove a device that no approved proposal still needs."""
+    device = naming.named(which.device, stored_devices(ctx))
+    return _store(ctx, "Removed", lambda _: [], lambda other: other.id == device.id)
+
+
+@skill("write", "POST /v1/homes/{home}/devices", human_only=True)
+def import_devices(ctx: Context, upload: DeviceFile) -> ImportedDevices:
+    """Add the devices of a HEMA device JSON file, simulated, and propose its automation rules."""
+    read = hema_file.read_hema_file(upload.file.content, ctx.now)
+    if not read.devices:
+        raise Invalid(f"The file has no device that can be used. {read.notes[0]}")
+    stored, rules = _store(ctx, "Imported", lambda _: read.devices), []
+    for number, rule in enumerate(read.rules, 1):
+        try:
+            if isinstance(rule, dict) and rule.get("enabled") is False:
+                raise Invalid("It is disabled.")
+            request = propose_rule.parse(hema_file.rule_request(rule, read.devices))
+            with filing.only_once(f"{ctx.today}/{request.model_dump_json()}"):
+                rules.append(propose_rule(ctx, request))
+        except Invalid as refusal:
+            read.notes.append(f"Rule {number} was left out. {refusal.detail}")
+    if waiting := sum(rule.status == "pending" for rule in rules):
+        stored.summary += f" Rules that await approval: {waiting}. See `homewatt proposals`."
+    return ImportedDevices(**dict(stored) | {"notes": read.notes}, rules=rules)
+
+
+@skill("write", "PUT /v1/homes/{home}/home-assistant", human_only=True)
+def connect_home_assistant(ctx: Context, request: HubRequest) -> DeviceList:
+    """Discover Home Assistant's thermostats, water heaters, switches and numbers as devices."""
+    if ctx.home.synthetic or ctx.home.clock:
+        raise Conflict("A demo or sandbox home runs no real devices. Connect a home of your own.")
+    connection = Connection(url=request.url, token=request.token)
+    client = HomeAssistant(connection)
+    unit = client.temperature_unit()
+    usable = {e.entity_id: e for e in client.entities() if e.domain in hub.KINDS}
+    if unknown := [name for name in (*request.entities, *request.kinds) if name not in usable]:
+        raise Invalid(
+            f"Home Assistant has no climate, water_heater, switch or number entity {unknown[0]}. "
+            "Check its id."
+        )
+    found = [
+        hub.discovered(usable[name], unit, ctx.now, request.kinds.get(name))
+        for name in dict.fromkeys(request.entities or usable)
+    ]
+
+    def with_own_ratings(present: dict[str, Device]) -> list[Device]:
+        for device in found:
+            if (old := present.get(device.id)) and old.kind == device.kind:
+                device.name, device.ratings = old.name, old.ratings
+        return found
+
+    ids = {device.id for device in found}
+    stored = _store(
+        ctx,
+        "Connected",
+        with_own_ratings,
+        lambda device: device.driver == "home_assistant" and device.id not in ids,
+        Put(KEY, connection),
+        may_be_in_use=True,
+    )
+    stored.notes = ["Power ratings are typical ones. Set yours with `homewatt devices set`."]
+    return stored
+
+
+@skill("write", "DELETE /v1/homes/{home}/home-assistant", human_only=True)
+def disconnect_home_assistant(ctx: Context, _: Nothing) -> DeviceList:
+    """Remove Home Assistant's devices from this home, and forget its token."""
+    return _store(ctx, "Removed", lambda _: [], lambda d: d.driver == "home_assistant", Delete(KEY))
+
+
+def _store(
+    ctx: Context,
+    verb: str,
+    to_put: Callable[[dict[str, Device]], list[Device]],
+    to_remove: Callable[[Device], bool] = lambda _: False,
+    *also: Change,
+    may_be_in_use: bool = False,
+) -> DeviceList:
+    """A device that an approved action needs is never taken from under it."""
+
+    def attempt() -> DeviceList:
+        agenda, version = read_agenda(ctx)
+        present = {device.id: device for device in stored_devices(ctx)}
+        put, removed = to_put(present), [d for d in present.values() if to_remove(d)]
+        if (total := len(present.keys() | {device.id for device in put})) > MOST_DEVICES:
+            raise Invalid(
+                f"That makes {total} devices, and a home holds {MOST_DEVICES}. Name the entities "
+                "that you want, or remove some devices."
+            )
+        needed = {
+            a.device: f.value for f in approval.live_proposals(ctx, agenda) for a in f.value.actions
+        }
+        for device in removed if may_be_in_use else removed + put:
+            if proposal := needed.get(device.id):
+                raise Conflict(
+                    f"An approved proposal still uses {device.name}. Cancel it first, with "
+                    f"`homewatt cancel {proposal.id}`."
+                )
+        named = [device.name for device in put or removed]
+        what = wording.listing(named) if 0 < len(named) < 4 else wording.count(len(named), "device")
+        ctx.commit(
+            *(Put(PREFIX + device.id, device) for device in put),
+            *(Delete(PREFIX + device.id) for device in removed),
+            audit.entry(ctx, "devices_changed", f"{verb} {what}"),
+            Put(AGENDA, agenda, version),
+            *also,
+        )
+        views = [view_of_device(ctx, device) for device in put or removed]
+        return DeviceList(summary=f"{verb} {what}.", devices=views)
+
+    return until_committed(attempt)

@@ -1,0 +1,170 @@
+"""A client for Home Assistant: REST for states and services, WebSocket for energy statistics."""
+
+import ipaddress
+import json
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from typing import Annotated, Any
+from urllib.parse import quote, urlsplit
+
+import httpx2
+from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError
+
+from homewatt.shared.errors import Invalid, Refusal, Unavailable
+from homewatt.shared.stored import Stored
+
+KEY = "secret/home-assistant"
+TIMEOUT_S = 5
+STATISTICS_TIMEOUT_S = 20
+MOST_MESSAGE_BYTES = 64_000_000
+_CLOUD_METADATA = (ipaddress.ip_network("169.254.0.0/16"), ipaddress.ip_network("fd00:ec2::/32"))
+
+
+def _plain_address(url: str) -> str:
+    with suppress(ValueError, httpx2.InvalidURL):
+        parts = urlsplit(url.strip())
+        has_extras = parts.username or parts.query or parts.fragment or parts.port == 0
+        if parts.scheme in ("http", "https") and httpx2.URL(url.strip()).host and not has_extras:
+            return url.strip().rstrip("/").removesuffix("/api")
+    raise ValueError("Give Home Assistant's whole address, such as http://homeassistant.local:8123")
+
+
+Address = Annotated[str, Field(max_length=300), AfterValidator(_plain_address)]
+AccessToken = Annotated[
+    str, Field(max_length=2000, pattern=r"^[!-~]+$", description="A long-lived access token.")
+]
+
+
+class Connection(Stored):
+    """Each service that needs one keeps its own, so that the token never crosses the bus."""
+
+    url: str
+    token: str = Field(repr=False)
+
+
+class Entity(BaseModel):
+    entity_id: str
+    state: str
+    attributes: dict[str, Any] = {}
+
+    @property
+    def domain(self) -> str:
+        return self.entity_id.partition(".")[0]
+
+
+class HomeAssistant:
+    """Raises Unavailable where trying later may work, and Invalid where it will not."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._url, self._token = connection.url, connection.token
+
+    def entities(self) -> list[Entity]:
+        try:
+            return TypeAdapter(list[Entity]).validate_python(self._send("GET", "states"))
+        except ValidationError:
+            raise self._not_home_assistant() from None
+
+    def temperature_unit(self) -> str:
+        """`F` or `C`: that of every temperature that this installation gives and takes."""
+        try:
+            return "F" if "F" in self._send("GET", "config")["unit_system"]["temperature"] else "C"
+        except (KeyError, TypeError):
+            raise self._not_home_assistant() from None
+
+    def call(self, entity_id: str, service: str, **data: object) -> None:
+        """Success proves nothing: an unknown entity is answered with 200. Read it back."""
+        domain = quote(entity_id.partition(".")[0], safe="")
+        self._send("POST", f"services/{domain}/{service}", json={"entity_id": entity_id, **data})
+
+    @contextmanager
+    def commands(self) -> Iterator[Callable[..., Any]]:
+        """Gives `ask(type, **fields)`, which sends a WebSocket command and returns its result."""
+        from websockets.exceptions import WebSocketException
+        from websockets.sync.client import connect
+
+        self._refuse_cloud_metadata()
+        ids = count(1)
+        try:
+            with connect(
+                f"ws{self._url[4:]}/api/websocket",
+                open_timeout=TIMEOUT_S,
+                close_timeout=1,
+                max_size=MOST_MESSAGE_BYTES,
+                proxy=None,
+            ) as link:
+
+                def exchange(message: dict[str, object] | None) -> dict[str, Any]:
+                    if message:
+                        link.send(json.dumps(message))
+                    with suppress(ValueError):
+                        if isinstance(reply := json.loads(link.recv(STATISTICS_TIMEOUT_S)), dict):
+                            return reply
+                    raise self._not_home_assistant()
+
+                def ask(command: str, **fields: object) -> Any:
+                    reply = exchange({"id": next(ids), "type": command, **fields})
+                    if not reply.get("success"):
+                        error = reply.get("error") or {}
+                        why = str(error.get("message", "no reason given"))[:200]
+                        raise Invalid(f"Home Assistant refused {command} ({why}).", code="REFUSED")
+                    return reply.get("result")
+
+                if exchange(None).get("type") != "auth_required":
+                    raise self._not_home_assistant()
+                if exchange({"type": "auth", "access_token": self._token}).get("type") != "auth_ok":
+                    raise _bad_token()
+                yield ask
+        except (OSError, WebSocketException) as error:
+            raise self._unreachable(error) from None
+
+    def _send(self, method: str, path: str, **content: Any) -> Any:
+        self._refuse_cloud_metadata()
+        try:
+            response = httpx2.request(
+                method,
+                f"{self._url}/api/{path}",
+                headers={"Authorization": f"Bearer {self._token}"},
+                timeout=TIMEOUT_S,
+                trust_env=False,
+                verify=self._url.startswith("https"),  # loading certificates takes 30 ms
+                **content,
+            )
+        except httpx2.HTTPError as error:
+            raise self._unreachable(error) from None
+        if response.status_code in (401, 403):
+            raise _bad_token()
+        if method == "POST" and not response.is_success:
+            raise Invalid(f"Home Assistant refused it ({response.status_code}).", code="REFUSED")
+        if response.is_server_error:
+            raise Unavailable(f"Home Assistant answered {response.status_code}. Try again later.")
+        with suppress(ValueError):
+            if response.is_success:
+                return response.json()
+        raise self._not_home_assistant()
+
+    def _refuse_cloud_metadata(self) -> None:
+        """On a cloud host those addresses hand out the host's own credentials."""
+        with suppress(OSError, ValueError):
+            for *_, (host, *_) in socket.getaddrinfo(urlsplit(self._url).hostname, None):
+                address = ipaddress.ip_address(host)
+                address = getattr(address, "ipv4_mapped", None) or address
+                if any(address in network for network in _CLOUD_METADATA):
+                    raise Invalid(f"{self._url} is a link-local address. Use the hub's own.")
+
+    def _unreachable(self, error: Exception) -> Refusal:
+        return Unavailable(
+            f"Home Assistant did not answer at {self._url} ({type(error).__name__}). Check the "
+            "address, and that the machine that runs Homewatt can reach it."
+        )
+
+    def _not_home_assistant(self) -> Refusal:
+        return Invalid(f"{self._url} does not answer as Home Assistant does. Check the address.")
+
+
+def _bad_token() -> Refusal:
+    return Invalid(
+        "Home Assistant refused the token. Make a long-lived access token on your profile's "
+        "Security page there, and connect again."
+    )

@@ -1,0 +1,189 @@
+"""One contract, against a stand-in and, with `make test-home-assistant`, the real thing."""
+
+import time
+from datetime import UTC, datetime, timedelta
+
+import httpx2
+import pytest
+
+from homewatt.control.devices import hub as driver
+from homewatt.shared.errors import Conflict, Forbidden, Invalid, Unavailable
+from homewatt.shared.home_assistant import Connection, HomeAssistant
+from tests import home_assistant_stand_in
+
+HOUR = timedelta(hours=1)
+DAY = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=3)
+ENTITIES = ["climate.hvac", "water_heater.demo_water_heater", "switch.ac", "number.volume"]
+
+
+@pytest.fixture(
+    scope="module", params=["stand-in", pytest.param("real", marks=pytest.mark.home_assistant)]
+)
+def hub(request, tmp_path_factory):
+    if request.param == "real":
+        from infra import home_assistant
+
+        server = home_assistant.running(tmp_path_factory.mktemp("home-assistant"))
+    else:
+        server = home_assistant_stand_in.running()
+    with server as (url, token):
+        yield {"url": url, "token": token}
+
+
+@pytest.fixture
+def house(start):
+    house = start("control", "analysis", now=DAY + 30 * HOUR)
+    house.path = house.home(timezone="UTC")
+    return house
+
+
+def entity(hub, entity_id):
+    return next(e for e in HomeAssistant(Connection(**hub)).entities() if e.entity_id == entity_id)
+
+
+def conjure(hub, entity_id, state):
+    headers = {"Authorization": f"Bearer {hub['token']}"}
+    url = f"{hub['url']}/api/states/{entity_id}"
+    httpx2.post(url, json={"state": state}, headers=headers, trust_env=False).raise_for_status()
+
+
+def carried_out(house, device, action, value=None, **more):
+    request = {"device": device, "action": action, "value": value, **more}
+    proposal = house.api.post(f"{house.path}/proposals", {"actions": [request]})
+    return house.api.post(f"{house.path}/proposals/{proposal['id']}/approve")
+
+
+def record(hub, statistic, totals_by_hour, unit="kWh"):
+    metadata = {"has_sum": True, "mean_type": 0, "name": None, "source": "test"}
+    metadata |= {"statistic_id": statistic, "unit_of_measurement": unit}
+    metadata["unit_class"] = "energy" if unit.endswith("Wh") else "volume"
+    rows = [{"start": (DAY + h * HOUR).isoformat(), "sum": s} for h, s in totals_by_hour.items()]
+    query = {"start_time": rows[-1]["start"], "statistic_ids": [statistic], "period": "hour"}
+    with HomeAssistant(Connection(**hub)).commands() as ask:
+        ask("recorder/import_statistics", metadata=metadata, stats=rows)
+        for _ in range(200):  # the real recorder writes in its own time
+            if ask("recorder/statistics_during_period", **query).get(statistic):
+                return
+            time.sleep(0.05)
+
+
+def test_entities_are_discovered_with_their_limits(house, hub):
+    found = house.api.put(f"{house.path}/home-assistant", hub)["devices"]
+    kinds = {device["address"]: device["kind"] for device in found}
+    assert [kinds[name] for name in ENTITIES] == ["hvac", "water_heater", "switch", "number"]
+    assert "light.bed_light" not in kinds
+    with pytest.raises(Invalid, match="45 °F to 95 °F"):
+        carried_out(house, "climate_hvac", "set_temperature", 120)
+
+
+def test_each_domain_acts_and_is_read_back(house, hub):
+    house.api.put(f"{house.path}/home-assistant", hub | {"entities": ENTITIES})
+    tank = "water_heater_demo_water_heater"
+    results = [
+        carried_out(house, "climate_hvac", "set_temperature", 25, unit="C"),
+        carried_out(house, "climate_hvac", "set_mode", "heat"),
+        carried_out(house, tank, "set_temperature", 125),
+        carried_out(house, tank, "set_mode", "electric"),
+        carried_out(house, tank, "enable_vacation_mode"),
+        carried_out(house, "switch_ac", "turn_on"),
+        carried_out(house, "number_volume", "set_value", 7),
+    ]
+    assert [result["progress"] for result in results] == ["done"] * 7
+    climate, heater, switch, number = (entity(hub, name) for name in ENTITIES)
+    assert (climate.state, climate.attributes["temperature"]) == ("heat", 77)
+    assert (heater.state, heater.attributes["temperature"]) == ("electric", 125)
+    assert (heater.attributes["away_mode"], switch.state, float(number.state)) == ("on", "on", 7)
+
+
+def test_turning_a_thermostat_back_on_finds_the_mode_that_it_left(house, hub):
+    house.api.put(f"{house.path}/home-assistant", hub | {"entities": ENTITIES})
+    for action, value in (("set_mode", "cool"), ("turn_off", None), ("turn_on", None)):
+        carried_out(house, "climate_hvac", action, value)
+    assert entity(hub, "climate.hvac").state == "cool"
+
+
+def test_an_override_returns_to_normal_after_a_restart(house, hub):
+    house.api.put(f"{house.path}/home-assistant", hub | {"entities": ENTITIES})
+    carried_out(house, "climate_hvac", "set_temperature", 71)
+    carried_out(house, "climate_hvac", "set_temperature", 80, until="09:00")
+    with pytest.raises(Conflict, match="Cancel it first"):
+        house.api.delete(f"{house.path}/home-assistant")
+    house.restart()
+    house.api.get(f"{house.path}/devices")
+    house.advance(hours=4)
+    assert entity(hub, "climate.hvac").attributes["temperature"] == 71
+
+
+def test_a_call_that_is_accepted_but_changes_nothing_is_a_failure(house, hub, monkeypatch):
+    monkeypatch.setattr(driver, "SETTLE_S", 0)
+    conjure(hub, "switch.ghost", "off")
+    house.api.put(f"{house.path}/home-assistant", hub | {"entities": ["switch.ghost"]})
+    result = carried_out(house, "switch_ghost", "turn_on")
+    assert (result["progress"], "it is still off" in result["summary"]) == ("failed", True)
+    conjure(hub, "switch.ghost", "unavailable")
+    assert "it is offline" in carried_out(house, "switch_ghost", "turn_on")["summary"]
+
+
+def test_a_switch_that_feeds_an_oven_is_never_turned_on(house, hub):
+    conjure(hub, "switch.kitchen_oven", "off")
+    house.api.put(f"{house.path}/home-assistant", hub | {"entities": ["switch.kitchen_oven"]})
+    with pytest.raises(Invalid, match="never starts"):
+        carried_out(house, "oven", "turn_on")
+
+
+@pytest.mark.parametrize("route", ["home-assistant", "home-assistant/energy"])
+def test_only_a_person_with_the_right_token_connects(house, hub, route):
+    with pytest.raises(Forbidden):
+        house.api_as("agent").put(f"{house.path}/{route}", hub)
+    with pytest.raises(Invalid, match="refused the token"):
+        house.api.put(f"{house.path}/{route}", hub | {"token": "wrong"})
+    with pytest.raises(Invalid, match="whole address"):
+        house.api.put(f"{house.path}/{route}", hub | {"url": "127.0.0.1"})
+
+
+def test_dashboard_statistics_are_read_and_then_pulled_every_hour(house, hub):
+    record(hub, "test:day", {hour: 100 + hour for hour in range(-1, 24)})
+    record(hub, "test:night", {hour: 500.0 * hour for hour in range(-1, 24)}, "Wh")
+    record(hub, "test:pump", {hour: 0.25 * hour for hour in range(-1, 24)})
+    grid = {"type": "grid", "cost_adjustment_day": 0}
+    with HomeAssistant(Connection(**hub)).commands() as ask:
+        ask(
+            "energy/save_prefs",
+            energy_sources=[grid | {"stat_energy_from": f"test:{n}"} for n in ("day", "night")],
+            device_consumption=[{"stat_consumption": "test:pump", "name": "pool_pump"}],
+        )
+    house.api.put(f"{house.path}/home-assistant/energy", hub)
+    usage = house.api.get(f"{house.path}/usage")
+    assert (usage["import_kwh"], usage["circuits"]) == (pytest.approx(36), {"pool_pump": 6})
+    record(hub, "test:day", {24: 125})
+    record(hub, "test:night", {24: 12_000}, "Wh")
+    house.advance(hours=1)
+    assert house.api.get(f"{house.path}/usage")["import_kwh"] == pytest.approx(38.5)
+    house.api.delete(f"{house.path}/home-assistant/energy")
+    record(hub, "test:day", {25: 130})
+    record(hub, "test:night", {25: 13_000}, "Wh")
+    house.advance(hours=1)
+    assert house.api.get(f"{house.path}/usage")["import_kwh"] == pytest.approx(38.5)
+
+
+def test_an_outage_stays_a_gap_and_gas_is_left_out(house, hub):
+    record(hub, "test:gappy", {0: 0, 1: 1, 2: 2, 10: 50, 11: 51})
+    record(hub, "test:gas", {0: 0, 1: 9}, "m³")
+    sources = {"import": ["test:gappy"], "circuits": {"boiler": "test:gas"}}
+    feed = house.api.put(f"{house.path}/home-assistant/energy", hub | {"sources": sources})
+    usage = house.api.get(f"{house.path}/usage")
+    assert (usage["import_kwh"], usage["circuits"], len(feed["notes"])) == (3, {}, 2)
+
+
+def test_a_hub_that_goes_away_leaves_devices_offline_and_says_so(house):
+    with home_assistant_stand_in.running() as (url, token):
+        hub = {"url": url, "token": token}
+        record(hub, "test:grid", {0: 0, 1: 1})
+        house.api.put(f"{house.path}/home-assistant", hub)
+        sources = {"sources": {"import": ["test:grid"]}}
+        house.api.put(f"{house.path}/home-assistant/energy", hub | sources)
+    house.advance(hours=1)
+    assert not any(d["online"] for d in house.api.get(f"{house.path}/devices")["devices"])
+    assert "did not answer" in house.api.get(f"{house.path}/home-assistant/energy")["summary"]
+    with pytest.raises(Unavailable):
+        house.api.put(f"{house.path}/home-assistant", hub)
