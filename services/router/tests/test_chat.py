@@ -27,7 +27,10 @@ class Specialist:
             self.asked.append(question)
             self.gate.wait(10)
             text = f"{question.intent} came to 3 kWh."
-            return Answer(text=text, asks=self.asks, focus={"nth": len(self.asked)})
+            proposal = {"id": "p"} if any(asked.may_propose for asked in self.asked) else None
+            return Answer(
+                text=text, asks=self.asks, proposal=proposal, focus={"nth": len(self.asked)}
+            )
 
         self.skills = [answer_question]
 

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
 from functools import lru_cache
 
 from rapidfuzz.distance import OSA
@@ -70,7 +69,8 @@ _VALUES = (
     | {"thirtieth": 30, "hundred": 100}
 )
 _NUMBER = re.compile(
-    rf"\b(?:(?:(?:a|one) )?hundred(?: and)?\b(?: (?={'|'.join(_VALUES)}))?)?"
+    rf"\b(?=a h|{'|'.join(_VALUES)})"
+    rf"(?:(?:(?:a|one) )?hundred(?: and)?\b(?: (?={'|'.join(_VALUES)}))?)?"
     rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_ONES[1:10] + _ORDINALS[:9])}))?\b"
     rf"|(?:{'|'.join(_ONES + _ORDINALS)}|thirtieth)\b)?"
 )
@@ -93,13 +93,15 @@ _REWRITES = [
 ]
 
 
-def normalise(message: str, vocabulary: Collection[str] = ()) -> str:
+@lru_cache(maxsize=1024)
+def normalise(message: str, vocabulary: tuple[str, ...] = ()) -> str:
     """`vocabulary` adds names whose slips should be mended too, such as a home's devices."""
     text = unicodedata.normalize("NFKC", message.replace("º", "°")).translate(_SYMBOLS).lower()
     text = " ".join(text.replace("\0", " ").split())
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
-    known = _KEY_WORDS.union(*(re.findall("[a-z]{4,}", name.lower()) for name in vocabulary))
+    names = re.findall("[a-z]{4,}", " ".join(vocabulary).lower())
+    known = _KEY_WORDS.union(names) if names else _KEY_WORDS
     text = re.sub(r"[a-z0-9']+", lambda word: _mended(word[0], known), text)
     return _NUMBER.sub(_digits, text)
 

@@ -39,7 +39,7 @@ class Words:
     """`text` is the message in its mended spelling; `rest` is the same less what has been read."""
 
     def __init__(self, message: str, vocabulary: Collection[str] = ()) -> None:
-        self.text = self.rest = normalise(message, vocabulary)
+        self.text = self.rest = normalise(message, tuple(vocabulary))
 
     def take(
         self, pattern: str, read: Callable[[re.Match[str]], Value | None]

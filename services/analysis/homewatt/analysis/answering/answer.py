@@ -3,6 +3,7 @@
 from typing import Any
 
 from homewatt.analysis.answering import money_calls
+from homewatt.analysis.answering.advice_focus import about
 from homewatt.analysis.answering.calls import Call, Unclear, dates, reading_calls
 from homewatt.analysis.answering.next_steps import next_steps
 from homewatt.analysis.answering.particulars import Particulars, continued, read_particulars
@@ -49,7 +50,8 @@ def answer(ctx: Context, question: AnswerQuestion) -> Answer:
     try:
         _check_understood(intent, topic, asked, circuits, question.follows == "question")
         calls = _calls(intent, topic, asked, calendar, ctx)
-        reply = _joined(calls, [_run(ctx, call) for call in calls], asked)
+        results = [about(_run(ctx, call), asked, ctx.home.currency) for call in calls]
+        reply = _joined(calls, results, asked)
     except Unclear as unclear:
         reply = Answer(text=unclear.question, suggestions=unclear.suggestions, asks=True)
         if unclear.widens:

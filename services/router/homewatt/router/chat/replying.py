@@ -97,6 +97,7 @@ def _remember(
             intent=reading.intent,
             topic=last.topic if last and reading.topic == "why" else reading.topic,
             may_propose=reading.may_propose,
+            proposed=answer.proposal is not None,
             focus=answer.focus,
             asks=answer.asks,
             choices=reading.choices,

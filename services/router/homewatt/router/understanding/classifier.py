@@ -78,8 +78,10 @@ class Classifier:
         rows, values = _weighted_terms(terms(message), self.term_rows, self.rarity)
         scores: Floats = values @ self.term_weights[rows]
         if self.embedder:
-            vector = self.embedder.embed([gist(message)])
-            scores += _likeness(vector, self.example_vectors)[0] @ self.example_weights
+            [vector] = self.embedder.embed([gist(message)])
+            # For one vector, waking the threads of a matrix product costs more than the product.
+            cosines = np.einsum("ed,d->e", self.example_vectors, vector)
+            scores += np.einsum("e,el->l", _likeness(cosines), self.example_weights)
         return scores
 
 
@@ -98,7 +100,7 @@ def fit(taught: Sequence[Example], embedder: Embedder | None) -> Classifier:
     vectors = np.empty((0, 0), np.float32)
     if embedder:
         vectors = embedder.embed([gist(example.text) for example in taught])
-        kernel += _likeness(vectors, vectors)
+        kernel += _likeness(vectors @ vectors.T)
     wanted = np.array([[example.label == label for label in labels] for example in taught], float)
     weights = np.linalg.solve(kernel, wanted).astype(np.float32)
     return Classifier(labels, term_rows, rarity, by_term.T @ weights, vectors, weights, embedder)
@@ -146,8 +148,8 @@ def _weighted_terms(
     return rows, values / max(float(np.linalg.norm(values)), 1e-9)
 
 
-def _likeness(vectors: Floats, others: Floats) -> Floats:
-    return np.asarray(MEANING_WEIGHT * np.exp(vectors @ others.T - 1))
+def _likeness(cosines: Floats) -> Floats:
+    return np.asarray(MEANING_WEIGHT * np.exp(cosines - 1))
 
 
 def intent_classifier(_: object = None) -> Classifier:

@@ -18,8 +18,9 @@ _TELLS = (
 )
 _ASKS = (
     r"(?:what|which|when(?! (?:i|we|it|the|power)\b)|where|who|why|how|is|are|am|was|were|does|did"
-    r"|do(?= (?:i|we|you|they|my|any)\b| the (?!dishes|laundry|wash))|has|have(?= (?:i|we|you|they)\b)|should|shall|can"
-    r"|could|would|will|may(?= (?:i|we)\b)|might|any)(?:'s|n't|'re|'d)?\b"
+    r"|do(?= (?:i|we|you|they|my|any)\b| the (?!dishes|laundry|wash))|has"
+    r"|have(?= (?:i|we|you|they)\b)|should|shall|can|could|would|will|may(?= (?:i|we)\b)|might|any)"
+    r"(?:'s|n't|'re|'d)?\b"
 )
 _LEAD_IN = (
     r"(?:(?:and|also|so|then|but|oh|ok|okay|hey|hi|please|just|now|well|um|actually|plus|kindly"
@@ -40,8 +41,10 @@ _HYPOTHETICAL = re.compile(
 _NEGATED = re.compile(
     rf"\b(?:don't|do not|never|not|no need|shouldn't|mustn't|won't|wouldn't|didn't|without|avoid"
     rf"|no longer|nobody|no one)(?: (?!be\b)[\w']+){{0,4}}? (?:{ACTS}(?:\w?ing|e?d)?\b|\w+ing\b)"
-    r"|\b(?:don't|do not) (?:want|need|let|bother)\b|\b(?:don't|do not)\W*$|^(?:don't|do not|never)\b"
-    r"|\bnever ?mind\b|\bleave (?:the|it|my|our|them|every\w+)\b[^,.]{0,40}\b(?:alone|as is|as it is|be|where it is|running|on|off)\b"
+    r"|\b(?:don't|do not) (?:want|need|let|bother)\b|\b(?:don't|do not)\W*$"
+    r"|^(?:don't|do not|never)\b|\bnever ?mind\b"
+    r"|\bleave (?:the|it|my|our|them|every\w+)\b[^,.]{0,40}"
+    r"\b(?:alone|as is|as it is|be|where it is|running|on|off)\b"
     r"|\b(?:no circumstances|no account|no way)\b|\b(?:shouldn't|mustn't|(?:should|must) not)\b"
     r"|\bhold off\b|\bnot (?:yet|now|today|tonight)\b|\bscratch that\b|\bforget (?:it|that|about)\b"
     r"|\bno (?:changes?|need|plan|vacation|schedule)\b|\brather (?:you )?(?:not|didn't)\b"
@@ -109,5 +112,8 @@ def _orders(clause: str) -> bool:
 
 def _asks(clause: str) -> bool:
     opening = rf"{_LEAD_IN}(?:{_ASKS}|(?:{_POLITE})?{_TELLS}\b)"
-    inside = r"\b(?:how (?:much|many|do|can|to|long)|what(?:'s| is| would| happens)|(?:is|will|did|does) (?:it|the|my))\b"
+    inside = (
+        r"\b(?:how (?:much|many|do|can|to|long)|what(?:'s| is| would| happens)"
+        r"|(?:is|will|did|does) (?:it|the|my))\b"
+    )
     return clause.endswith("?") or bool(re.match(opening, clause) or re.search(inside, clause))

@@ -47,6 +47,7 @@ class Thread(BaseModel):
     intent: str
     topic: str = ""
     may_propose: bool = False
+    proposed: bool = False
     focus: dict[str, Any] = {}
     asks: bool = False
     choices: list[str] = []
@@ -78,7 +79,7 @@ def _continuation(message: str, thread: Thread, classifier: Classifier) -> Readi
         return replace(carried, follows="question", may_propose=allowed)
     if carried.route == "control" and follow_ups.decides(text):
         # "Go ahead" turns a what-if into a proposal. Of a proposal, control says how to approve.
-        allowed = not thread.may_propose and follow_ups.agrees(text) and mood.may_propose(text)
+        allowed = not thread.proposed and follow_ups.agrees(text) and mood.may_propose(text)
         return replace(carried, may_propose=allowed)
     if follow_ups.asks_why(text):
         return replace(carried, topic="why")

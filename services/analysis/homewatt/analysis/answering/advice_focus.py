@@ -1,0 +1,57 @@
+"""Advice that leads with the part that was asked about."""
+
+from homewatt.analysis.answering.particulars import Particulars
+from homewatt.analysis.circuits import circuit_kind
+from homewatt.analysis.insight.subjects import spoken
+from homewatt.analysis.what_if.advice import Advice, Item
+from homewatt.shared import wording
+from homewatt.shared.results import Fact, Result
+
+_KINDS_ASKED_FOR = {
+    r"\bpeak\b|\bshift": ("peak hours", ("shift",)),
+    r"\bstandby|\balways[- ]on|\bphantom|\bvampire": ("standby power", ("always_on",)),
+    r"\bupgrade|\breplace|\bbuy\b|\binvest|\bpay ?back": ("upgrades", ("equipment", "solar")),
+}
+
+
+def about(result: Result, asked: Particulars, currency: str) -> Result:
+    """Any other result, and advice on the whole home, is given back as it is."""
+    if not isinstance(result, Advice):
+        return result
+    subject, items = _chosen(result.items, asked)
+    if not subject:
+        return result
+    if not items:
+        result.summary = f"I found no clear saving on {subject} in your readings. {result.summary}"
+        return result
+    items.sort(key=lambda item: -item.yearly_saving_alone)
+    steps = [
+        f"- {item.title}: {wording.money(item.yearly_saving_alone, currency)} a year"
+        + " (needs a purchase)" * item.needs_purchase
+        for item in items
+    ]
+    others = {item.assumption for item in result.items} - {item.assumption for item in items}
+    notes = [
+        note.replace(" Each saving is on top of those before it.", "") for note in result.notes
+    ]
+    return Result(
+        summary=f"For {subject}, each of these would save on its own:\n\n" + "\n".join(steps),
+        facts=[Fact(name=i.title, value=i.yearly_saving_alone, unit=currency) for i in items],
+        notes=[note for note in notes if note not in others],
+    )
+
+
+def _chosen(items: list[Item], asked: Particulars) -> tuple[str, list[Item]]:
+    if asked.circuits:
+        names = [spoken(name) for name in asked.circuits]
+        kinds = {circuit_kind(name) for name in asked.circuits} - {None}
+        return "the " + wording.listing(names), [
+            item
+            for item in items
+            if ("hvac" if item.kind == "setpoint" else circuit_kind(item.title)) in kinds
+            or any(name.lower() in item.title.lower() for name in names)
+        ]
+    for pattern, (subject, wanted) in _KINDS_ASKED_FOR.items():
+        if asked.says(pattern) and not asked.says(r"\b(?:can't|cannot|without|no)\b"):
+            return subject, [item for item in items if item.kind in wanted]
+    return "", []
