@@ -4,7 +4,8 @@ ARG BASE=python:3.12-slim
 FROM ${BASE}
 
 ENV PATH=/opt/homewatt/bin:$PATH \
-    HF_HOME=/opt/models \
+    HF_HOME=/opt/models/hub \
+    XDG_CACHE_HOME=/opt/models \
     PIP_NO_CACHE_DIR=1 \
     PYTHONUNBUFFERED=1
 
@@ -17,9 +18,10 @@ RUN python3 -m venv /opt/homewatt \
     && pip install -q -c constraints.txt ".[aws]" awslambdaric \
     && rm -rf /src
 
-# Lambda's file system is read-only, so the embedding model is part of the image.
+# Lambda's file system is read-only, so the embedding model and the classifier are baked in.
 WORKDIR /opt/run
 RUN python -c "from homewatt.shared.embedder import local_embedder; assert local_embedder()" \
+    && python -c "from homewatt.router.understanding.classifier import intent_classifier as fit; fit()" \
     && chmod -R a+rX /opt/models
 COPY infra infra
 

@@ -2,6 +2,7 @@
 
 import json
 import socket
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -91,4 +92,12 @@ def serve(host: "Host", listener: socket.socket) -> None:
     address = {"url": url_of(listener), "secret": host.operator_secret}
     write_atomically(host.folder / ADDRESS_FILE, json.dumps(address).encode())
     host.start(timers=True)
+    threading.Thread(target=_warm_up, args=(host,), daemon=True).start()
     uvicorn.Server(config).run([listener])
+
+
+def _warm_up(host: "Host") -> None:
+    """Fetch the embedding model and fit the classifier before the first question needs them."""
+    from homewatt.router.understanding.classifier import intent_classifier
+
+    host.runtime("router").resource(intent_classifier)
