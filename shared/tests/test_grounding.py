@@ -45,6 +45,7 @@ def test_a_rounded_or_converted_figure_is_grounded(evidence, reply):
         "That cost $1,234.57.",
         "Your peak was 1,234.6 kW.",
         "You save $48 a month.",
+        "You use 1,234.6 kWh a day.",
         "You save sixty dollars.",
         "It is 78 °C.",
         "That was July 2020.",

@@ -55,8 +55,7 @@ class Figure:
 
     def restates(self, source: "Figure") -> bool:
         """A figure may leave out its source's unit, but not change or add one."""
-        same_rate = self.per == source.per or not (self.per and source.per)
-        same_unit = self.quantity in ("", source.quantity) and same_rate
+        same_unit = self.quantity in ("", source.quantity) and self.per in ("", source.per)
         return same_unit and abs(self.value - source.value) <= self.slack + 1e-9
 
 
