@@ -174,4 +174,5 @@ def test_a_gap_is_not_a_fall_in_use(start):
 def test_this_month_is_compared_with_the_same_days_of_the_last(start):
     home = plant(start, imported=series("2019-02-01", "2019-03-14", lambda at: at.month))
     result = home.get("usage/comparison", period="this-month")
-    assert (answer(result), result["other_coverage"]["last_day"]) == (14 * 24, "2019-02-14")
+    assert result["other_coverage"]["last_day"] == "2019-02-14"
+    assert answer(result) == 3 * (14 * 24 - 1) - 2 * 14 * 24  # March 10 has 23 hours

@@ -187,3 +187,9 @@ def test_nothing_to_buy_is_offered_to_a_household_that_cannot(start, constraint)
     advice = pool_home(start, EVENING_PEAK, [constraint]).get("advice")
     assert [item["kind"] for item in advice["items"]] == ["shift"]
     assert any("left out because" in note for note in advice["notes"])
+
+
+def test_a_summer_months_cooling_is_not_counted_all_year(start):
+    home = plant(start, FLAT, imported=series(*JUNE, 2), circuits={"ac": series(*JUNE, 1)})
+    saving = answer(home.get("what-if/setpoint", degrees=1))
+    assert saving == pytest.approx(182 * 24 * 0.03 * 0.15, abs=CENTS)

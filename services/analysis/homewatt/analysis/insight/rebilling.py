@@ -61,6 +61,10 @@ class Scenario:
         return self.year.household
 
     @property
+    def is_short(self) -> bool:
+        return self.measured_h < _NEARLY_A_YEAR_H
+
+    @property
     def to_a_year(self) -> float:
         return YEAR_H / self.measured_h if self.measured_h < YEAR_H - 48 else 1.0
 
@@ -91,12 +95,13 @@ class Scenario:
 
     @property
     def name(self) -> str:
-        return f"your readings {self.year.period.during}, on the tariff “{self.rates.name}”"
+        scaled = ", scaled to a year" * self.is_short
+        return f"your readings {self.year.period.during}{scaled}, on the tariff “{self.rates.name}”"
 
     @property
     def notes(self) -> list[str]:
         notes = list(self.flows.notes)
-        if self.measured_h < _NEARLY_A_YEAR_H:
+        if self.is_short:
             notes.append(
                 f"Scaled to a year from {wording.count(round(self.measured_h / 24), 'day')} of "
                 "readings, so seasons that they do not cover may change the result."

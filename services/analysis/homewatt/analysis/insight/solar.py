@@ -111,7 +111,10 @@ def _say_self_use(report: Report, found: Study, result: Solar) -> None:
     result.self_consumption_percent = tidy(share := 100 * kept_kwh.sum() / made_kwh)
     sentence = f"You used {report.percent('self-consumption', share)} of it at home"
     if used is not None and (used_kwh := used.only(both).total_kwh) > 0:
-        share = min(100, 100 * kept_kwh[used.measured].sum() / used_kwh)
+        met_kwh = kept_kwh[used.measured].sum()
+        if readings.has_battery and readings.imported:  # some of what was kept is lost in storage
+            met_kwh = min(met_kwh, used_kwh - found.grid(readings.imported).only(both).total_kwh)
+        share = float(np.clip(100 * met_kwh / used_kwh, 0, 100))
         result.self_sufficiency_percent = tidy(share)
         sentence += f", which met {report.percent('self-sufficiency', share)} of your use,"
     report.say(f"{sentence} and exported {report.kwh('export', made_kwh - kept_kwh.sum())}.")

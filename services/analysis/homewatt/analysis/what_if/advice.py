@@ -57,6 +57,8 @@ def advise(lived: Scenario, measures: list[Measure]) -> Advice:
     if bought:
         clauses = [f"{item.title} ({_saving(report, item)} a year)" for item in bought[:3]]
         report.say(f"With a purchase, you could also {wording.listing(clauses)}.")
+    if lived.is_short:
+        report.say(f"These figures are scaled to a year from your readings {lived.year.during}.")
     if not lived.timing_matters:
         nothing = report.money("saving from moving loads on this tariff", 0)
         report.say(f"Moving loads to other hours saves {nothing} now, because {FLAT}.")

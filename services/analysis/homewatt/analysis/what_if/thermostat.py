@@ -20,7 +20,7 @@ from homewatt.shared.errors import Invalid
 Mode = Literal["cooling", "heating"]
 USUAL_SETBACK = {"F": 2.0, "C": 1.0}
 _SHARE_A_DEGREE_C = 0.054  # the rule of thumb of 3% for each degree Fahrenheit
-_FEWEST_DAYS_FOR_SEASONS = 180
+_FEWEST_DAYS_FOR_SEASONS, _SEASON_DAYS = 180, 182
 
 
 def in_celsius(degrees: float, unit: str) -> float:
@@ -90,13 +90,19 @@ def climate_of(lived: Scenario, weather: Weather | None) -> Climate:
         shape,
         {"cooling": slope * is_summer, "heating": slope * ~is_summer},
         {"cooling": degrees, "heating": degrees},
-        f"A rough figure: with no temperatures that explain your use, each degree is taken to "
-        f"change {basis} by 3% per °F (5.4% per °C), as cooling in the summer half of the year.",
+        f"The thermostat figure is rough, as no temperatures explain your use: {basis} is taken "
+        "to change by 3% per °F (5.4% per °C), and to be cooling in the warmer half of the year.",
     )
 
 
 def with_setpoints(scenario: Scenario, climate: Climate, warmer_c: dict[Mode, float]) -> Scenario:
-    added_kwh = np.sum([climate.added_kwh(mode, by_c) for mode, by_c in warmer_c.items()], axis=0)
+    added_kwh = np.zeros(len(scenario.slots))
+    for mode, by_c in warmer_c.items():
+        kwh = climate.added_kwh(mode, by_c)
+        yearly_days = len(np.unique(climate.day[kwh != 0])) * scenario.to_a_year
+        if scenario.is_short and yearly_days > _SEASON_DAYS:  # a winter's file is not all year
+            kwh *= _SEASON_DAYS / yearly_days
+        added_kwh += kwh
     return scenario.with_load(np.maximum(added_kwh, -scenario.use_kwh))
 
 
