@@ -106,7 +106,7 @@ class Coupling:
         exchange.set_actuator_value(state, self.handles["setpoint"], self.setpoint_c)
         if self.handles["at_home"] != -1:
             exchange.set_actuator_value(
-                state, self.handles["at_home"], action["occupancy"] == "home"
+                state, self.handles["at_home"], float(action["occupancy"] == "home")
             )
 
 
