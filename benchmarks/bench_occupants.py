@@ -96,7 +96,9 @@ def ageing_through_rest(folder: Path) -> None:
             return api.post(f"/agents/{agent_id}/step", {"environment": seen})
 
         def directly(at: datetime) -> object:
-            return step_agent(ctx, StepBody(agent_id=agent_id, environment=environment(timestep=at)))
+            return step_agent(
+                ctx, StepBody(agent_id=agent_id, environment=environment(timestep=at))
+            )
 
         ageing("REST", over_http, directly)
 

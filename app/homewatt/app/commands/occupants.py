@@ -1,12 +1,13 @@
 """`homewatt occupant ...`. These compute in this process, and need no home and no server."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
 from homewatt.app.commands import simulation
-from homewatt.app.options import JsonOption
+from homewatt.app.options import HomeOption, JsonOption
 from homewatt.shared.errors import Invalid
 
 commands = typer.Typer()
@@ -19,6 +20,7 @@ occupant.add_typer(tables, name="tables")
 
 _STRATA = ["O1", "O2", "O3", "O4"]
 _RESULTS = Path("results")
+_MOST_DAYS = 3 * 365
 
 FolderOption = Annotated[Path, typer.Option("--output-dir", help="Where to write the files.")]
 StrataOption = Annotated[
@@ -78,6 +80,32 @@ def run(
         return
     for insight in result.insights[-3:]:
         terminal.say(f"Insight: {insight}")
+
+
+@occupant.command(epilog="Example: homewatt occupant compare --home default --weather austin.epw")
+def compare(
+    home: HomeOption = "default",
+    homes: simulation.HomesOption = 200,
+    seed: simulation.SeedOption = 0,
+    weather: simulation.WeatherOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Set simulated homes beside your own readings: yearly use, and the shape of the day."""
+    from homewatt.app.connection import connect
+    from homewatt.occupant.population import comparison
+    from homewatt.shared.http.client import home_path
+
+    with connect("analysis") as api:
+        zone = api.get(home_path(home))["timezone"]
+        profile = api.get(f"{home_path(home)}/insights/profile")
+    if None in profile["hourly_kw"]:
+        raise Invalid("Some hours of the day have no readings. Import at least one whole day.")
+    covered = profile["coverage"]
+    plan = {"homes": homes, "seed": seed, "timezone": zone, "start": covered["first_day"]}
+    population = simulation.checked_population(plan | {"days": min(covered["days"], _MOST_DAYS)})
+    summary, notes = simulation.summarise(population, weather)
+    rows = comparison.compare(profile["hourly_kw"], summary, population.days)
+    _show([vars(row) for row in rows], None, as_json, [*profile["notes"], *notes])
 
 
 @study.command(epilog="Example: homewatt occupant study schedule-fit --stratum O1")
@@ -206,12 +234,16 @@ def _study_minds(
     _show(rows, folder, as_json)
 
 
-def _show(rows: list[dict[str, Any]], folder: Path, as_json: bool) -> None:
+def _show(
+    rows: list[dict[str, Any]], folder: Path | None, as_json: bool, notes: Sequence[str] = ()
+) -> None:
     from homewatt.app import terminal
 
     if as_json:
-        terminal.print_json({"rows": rows, "output_dir": str(folder)})
+        terminal.print_json({"rows": rows, "notes": notes, "output_dir": folder and str(folder)})
         return
     cells = ([f"{v:.3f}" if isinstance(v, float) else v for v in row.values()] for row in rows)
-    terminal.table([name.replace("_", " ").capitalize() for name in rows[0]], cells)
-    terminal.say(f"Wrote the files to {folder}")
+    terminal.table(list(rows[0]), cells)
+    terminal.show_notes(notes)
+    if folder:
+        terminal.say(f"Wrote the files to {folder}")

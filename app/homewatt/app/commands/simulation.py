@@ -8,7 +8,9 @@ import typer
 from homewatt.app.options import JsonOption
 
 if TYPE_CHECKING:
+    from homewatt.occupant.population.plan import Population
     from homewatt.occupant.population.report import PopulationReport
+    from homewatt.occupant.population.totals import Summary
 
 commands = typer.Typer()
 
@@ -90,28 +92,47 @@ def run_population(
     activities: Path | None = None,
     meters: Path | None = None,
 ) -> "PopulationReport":
+    from homewatt.occupant.population.report import report
+
+    population = checked_population(plan)
+    summary, notes = summarise(population, weather, tables, activities, meters)
+    return report(population, summary, notes)
+
+
+def checked_population(plan: dict[str, Any]) -> "Population":
     from pydantic import ValidationError
+
+    from homewatt.occupant.population.plan import Population
+    from homewatt.shared.skills import invalid_input
+
+    strata = [name.upper() for name in plan.get("strata") or Population().strata]
+    try:
+        return Population.model_validate(plan | {"strata": strata})
+    except ValidationError as error:
+        raise invalid_input(error) from error
+
+
+def summarise(
+    population: "Population",
+    weather: Path | None,
+    tables: Path | None = None,
+    activities: Path | None = None,
+    meters: Path | None = None,
+) -> tuple["Summary", list[str]]:
+    """Simulate with a progress bar. The notes say which weather was used."""
     from rich.progress import Progress
 
     from homewatt.app import options, terminal
+    from homewatt.occupant.homes.weather import weather_notes
     from homewatt.occupant.population import files
-    from homewatt.occupant.population.plan import Population
-    from homewatt.occupant.population.report import report
     from homewatt.occupant.survey.reading import BUILT_IN_TABLES
-    from homewatt.shared.skills import invalid_input
     from homewatt.shared.weather_files import read_weather_file
 
-    plan["strata"] = [name.upper() for name in plan["strata"] or Population().strata]
-    try:
-        population = Population.model_validate(plan)
-    except ValidationError as error:
-        raise invalid_input(error) from error
     outside = None
     if weather:
         outside = read_weather_file(options.read_file(weather)[1], population.zone, any_year=True)
-    with Progress(
-        console=terminal.err, transient=True, disable=not terminal.err.is_terminal
-    ) as bar:
+    hidden = not terminal.err.is_terminal
+    with Progress(console=terminal.err, transient=True, disable=hidden) as bar:
         task = bar.add_task("Simulating", total=1)
         summary = files.simulate(
             population,
@@ -121,13 +142,7 @@ def run_population(
             meters=meters,
             on_progress=lambda share: bar.update(task, completed=share),
         )
-    if not (weather and outside):
-        return report(population, summary)
-    result = report(population, summary, outside.place or weather.name)
-    result.notes += outside.notes
-    if not (outside.values[1] > 0).any():
-        result.notes.append("The file gives no sunshine, so there is no solar power or solar heat.")
-    return result
+    return summary, weather_notes(outside, population.zone)
 
 
 def show_population(result: "PopulationReport", as_json: bool, wrote: list[Path]) -> None:

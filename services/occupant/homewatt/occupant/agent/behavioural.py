@@ -11,7 +11,7 @@ from homewatt.occupant import willingness
 from homewatt.occupant.agent.memory import Entry
 from homewatt.occupant.agent.minds import CAN_WAIT, THERMOSTAT_PATIENCE_HOURS, Decision, Situation
 from homewatt.occupant.agent.persona import Persona
-from homewatt.occupant.agent.wire import Action, SignalResponse
+from homewatt.occupant.agent.wire import Action, SignalResponse, settable_c
 from homewatt.occupant.survey.codes import ACTIVITY_DEVICES, devices_for
 from homewatt.shared import wording
 
@@ -54,7 +54,7 @@ class BehaviouralMind:
             return SignalResponse(response="deferred", reasoning="I am not at home.")
         persona, environment = situation.persona, situation.environment
         discomfort_c = _saving_direction(situation) * (
-            environment.zone_temp_c - _usual_c(situation)
+            environment.zone_temp_c - situation.usual_setpoint_c
         )
         causes = willingness.leanings(
             signal,
@@ -88,10 +88,6 @@ class BehaviouralMind:
         ]
 
 
-def _usual_c(situation: Situation) -> float:
-    return situation.bearing.usual_setpoint_c or situation.persona.preferred_c
-
-
 def _saving_direction(situation: Situation) -> int:
     """Up when cooling, down when heating."""
     return -1 if situation.environment.outdoor_temp_c < _HEATING_BELOW_OUTDOOR_C else 1
@@ -102,7 +98,7 @@ def _thermostat(situation: Situation) -> Action | None:
     if asleep or not situation.can_adjust:
         return None
     bearing, band_c = situation.bearing, situation.persona.comfort_band_c
-    usual_c, saving = _usual_c(situation), _saving_direction(situation)
+    usual_c, saving = situation.usual_setpoint_c, _saving_direction(situation)
     current_c = situation.environment.setpoint_c or bearing.chosen_setpoint_c or usual_c
     patient = situation.hours_since_adjusting < THERMOSTAT_PATIENCE_HOURS
     off_by_c = situation.environment.zone_temp_c - usual_c
@@ -131,7 +127,7 @@ def _thermostat(situation: Situation) -> Action | None:
         wanted_c, why = usual_c, "Back to my usual setting."
     else:
         return None  # someone else's setting stands for as long as it is comfortable
-    if abs(wanted_c - current_c) < 0.25:
+    if abs(settable_c(wanted_c) - current_c) < 0.25:
         return None
     return Action(action_type="adjust_thermostat", value=round(wanted_c, 1), reasoning=why)
 

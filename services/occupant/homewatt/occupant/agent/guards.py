@@ -1,7 +1,7 @@
 """The limits on an action, whichever mind chose it."""
 
 from homewatt.occupant.agent.minds import Situation
-from homewatt.occupant.agent.wire import HIGHEST_SETPOINT_C, LOWEST_SETPOINT_C, Action
+from homewatt.occupant.agent.wire import Action, settable_c
 
 
 def allowed(action: Action, situation: Situation) -> Action:
@@ -13,7 +13,7 @@ def allowed(action: Action, situation: Situation) -> Action:
                 return Action(reasoning="The thermostat was given no temperature.")
             if not situation.can_adjust:
                 return Action(reasoning="The thermostat was just changed, or is out of reach.")
-            setpoint_c = min(max(action.value, LOWEST_SETPOINT_C), HIGHEST_SETPOINT_C)
+            setpoint_c = settable_c(action.value)
             listed = environment.thermostat
             target = target or (listed.device_id if listed else "thermostat")
             return action.model_copy(update={"target_id": target, "value": setpoint_c})

@@ -75,7 +75,8 @@ class MemoryStream:
 
     def __init__(self, *, keep_all: bool = True) -> None:
         self._keep_all = keep_all
-        self.restore({})
+        self._state = _Saved()
+        self._contenders: list[Entry] = []
 
     @property
     def entries(self) -> Sequence[Entry]:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from homewatt.occupant.agent.memory import Entry
 from homewatt.occupant.agent.persona import Persona
-from homewatt.occupant.agent.wire import Action, Environment, SignalResponse
+from homewatt.occupant.agent.wire import Action, Environment, SignalResponse, settable_c
 from homewatt.occupant.survey.codes import category_of
 from homewatt.occupant.willingness import SignalType
 
@@ -76,6 +76,10 @@ class Situation:
     @property
     def cutting_back(self) -> bool:
         return self.now < (self.bearing.cutting_back_until or self.now)
+
+    @property
+    def usual_setpoint_c(self) -> float:
+        return settable_c(self.bearing.usual_setpoint_c or self.persona.preferred_c)
 
     @property
     def hours_since_adjusting(self) -> float:

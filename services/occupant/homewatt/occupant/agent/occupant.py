@@ -219,7 +219,7 @@ def _after(situation: Situation, action: Action) -> Bearing:
     if action.action_type == "adjust_thermostat":
         bearing.chosen_setpoint_c = action.value
         bearing.adjusted_at, bearing.adjusted_on_step = situation.now, bearing.steps
-        if situation.cutting_back and action.value == bearing.usual_setpoint_c:
+        if situation.cutting_back and action.value == round(situation.usual_setpoint_c, 1):
             bearing.cutting_back_until = None  # given up
     elif is_pausing and action.value is False and action.target_id in CAN_WAIT:
         bearing.paused = sorted({*bearing.paused, str(action.target_id)})

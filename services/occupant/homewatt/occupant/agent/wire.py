@@ -10,7 +10,11 @@ from homewatt.occupant.survey.codes import CODE_PATTERN, Place
 
 ActionType = Literal["do_nothing", "toggle_device", "adjust_thermostat", "move_room"]
 Answer = Literal["accepted", "rejected", "deferred"]
-LOWEST_SETPOINT_C, HIGHEST_SETPOINT_C = 15.0, 31.0
+
+
+def settable_c(setpoint_c: float) -> float:
+    """The nearest setting that an occupant's thermostat allows."""
+    return min(max(setpoint_c, 15.0), 31.0)
 
 
 def checked_code(code: str) -> str:

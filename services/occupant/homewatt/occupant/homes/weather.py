@@ -1,7 +1,7 @@
 """The weather that simulated homes stand in, on their wall clock."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from homewatt.occupant.draws import Floats
 from homewatt.occupant.steps import STEP_HOURS, STEPS_PER_DAY, days_from, midnight, real_steps
 from homewatt.shared.errors import Invalid
-from homewatt.shared.synthetic_weather import LONGITUDE, synthetic_weather
+from homewatt.shared.synthetic_weather import LONGITUDE, SOURCE, synthetic_weather
 from homewatt.shared.weather_files import WeatherFile
 
 _LONGEST_GAP_HOURS = 6
@@ -48,6 +48,21 @@ def weather_for(
         since_start = (midnight(day, zone) - start) / timedelta(hours=1)
         middles[:, index] = since_start + (elapsed + 0.5) * STEP_HOURS
     return Weather(*(np.interp(middles, np.arange(hours) + 0.5, values) for values in hourly))
+
+
+def weather_notes(file: WeatherFile | None, zone: ZoneInfo) -> list[str]:
+    if file is None:
+        return [f"{SOURCE}."]
+    notes = [f"Weather: {file.place or 'from the file'}.", *file.notes]
+    if np.isnan(file.values[1]).all():
+        notes.append("The file gives no sunshine, so there is no solar power or solar heat.")
+    zone_hours = (datetime(2025, 1, 1, tzinfo=zone).utcoffset() or timedelta()) / timedelta(hours=1)
+    if file.typical and abs(file.utc_offset_hours - zone_hours) >= 1:
+        notes.append(
+            f"The weather's clock is UTC{file.utc_offset_hours:+g}, but the homes are in {zone}. "
+            "Give the weather's own time zone if the sun rises at the wrong hour."
+        )
+    return notes
 
 
 def _sun_longitude(zone: ZoneInfo) -> float:

@@ -36,7 +36,9 @@ def compare(measured_kw: Sequence[float], summary: Summary, days: int) -> list[L
                 peak_hour=int(simulated.argmax()),
                 mbe=metrics.mbe(simulated, measured),
                 cvrmse=metrics.cvrmse(simulated, measured),
-                shape_cvrmse=metrics.cvrmse(simulated * measured.mean() / simulated.mean(), measured),
+                shape_cvrmse=metrics.cvrmse(
+                    simulated * measured.mean() / simulated.mean(), measured
+                ),
             )
         )
     return rows

@@ -98,18 +98,21 @@ class _Kept:
                 file.write("".join([f"{who},{at},{CATEGORIES[doing]}\n" for at, doing in rows]))
 
     def write_meters(self, target: Path, stamps: list[str]) -> None:
-        row = "%s" + ",%.4f" * len(_METER_COLUMNS) + "\n"
+        """A home has no column for what it lacks, or never used."""
         for index, name in enumerate(self._names()):
             # Rounded first, so that the file's own columns add up.
             kwh = np.concatenate([day[:, :, index] for day in self.readings]).astype(float).round(4)
             solar, circuits = kwh[:, 1], kwh[:, 2:]
             used = kwh[:, 0] + circuits.sum(axis=1)
             flows = [used, np.maximum(used - solar, 0), np.maximum(solar - used, 0), solar]
-            table = np.column_stack([*flows, circuits]).tolist()
+            table = np.column_stack([*flows, circuits])
+            has = np.flatnonzero(table.any(axis=0))
+            columns = [f"{_METER_COLUMNS[column]}_kwh" for column in has]
+            row, rows = "%s" + ",%.4f" * len(columns) + "\n", table[:, has].tolist()
             path = target if target.suffix.lower() == ".csv" else target / f"{name}.csv"
             with written(path) as file:
-                file.write(",".join(["timestamp", *(f"{c}_kwh" for c in _METER_COLUMNS)]) + "\n")
-                file.writelines(row % (at, *kwh) for at, kwh in zip(stamps, table, strict=True))
+                file.write(",".join(["timestamp", *columns]) + "\n")
+                file.writelines(row % (at, *kwh) for at, kwh in zip(stamps, rows, strict=True))
 
     def _names(self) -> list[str]:
         first = self.part.first_home

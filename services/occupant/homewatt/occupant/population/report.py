@@ -1,6 +1,7 @@
 """A population's summary as figures, sentences and charts."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -11,7 +12,7 @@ from homewatt.occupant.population.running import event_steps
 from homewatt.occupant.population.totals import MWH_PER_KWH, NO_SIGNAL, Summary, Totals
 from homewatt.occupant.steps import STEP_HOURS, STEPS_PER_HOUR
 from homewatt.occupant.willingness import SIGNALS
-from homewatt.shared import synthetic_weather, wording
+from homewatt.shared import wording
 from homewatt.shared.results import Chart, ChartSeries, Fact, Result
 
 ALL_STRATA = "all"
@@ -46,9 +47,12 @@ class PopulationReport(Result):
 
 
 def report(
-    population: Population, summary: Summary, weather_source: str = synthetic_weather.SOURCE
+    population: Population, summary: Summary, weather: Sequence[str] = ()
 ) -> PopulationReport:
-    """With one signal the totals are under that signal; with several, under none."""
+    """With one signal the totals are under that signal; with several, under none.
+
+    `weather` holds notes on where the weather came from.
+    """
     events = population.events
     shown = events.signals[0] if events and len(events.signals) == 1 else NO_SIGNAL
     totals = summary.of_all_strata(shown)
@@ -70,7 +74,7 @@ def report(
             Fact(name="use per home and day", value=used, unit="kWh", source="simulation"),
             Fact(name="solar per home and day", value=solar, unit="kWh", source="simulation"),
         ],
-        notes=[f"These homes are simulated, not measured. Weather: {weather_source}."],
+        notes=["These homes are simulated, not measured.", *weather],
         chart=_day_chart("The mean home's day", {"use": mean_day_kw}),
         homes=totals.homes,
         occupant_steps=totals.occupant_steps,

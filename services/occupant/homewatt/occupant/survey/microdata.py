@@ -37,7 +37,7 @@ def rebuild(sources: Sequence[Path], folder: Path) -> dict[str, int]:
     people = people.assign(
         stratum=_strata(people),
         day_type=np.where(people.TUDIARYDAY.isin([_SUNDAY, _SATURDAY]), "weekend", "weekday"),
-    )[lambda rows: (rows.stratum != "") & (rows.TUFINLWGT > 0)]
+    ).query("stratum != '' and TUFINLWGT > 0")
     episodes = _diaries(episodes.merge(people, on="TUCASEID"))
     for stratum in STRATA:
         if episodes.day_type[episodes.stratum == stratum].nunique() < len(DAY_TYPES):
@@ -60,7 +60,8 @@ def rebuild(sources: Sequence[Path], folder: Path) -> dict[str, int]:
 
 
 def _read(sources: Sequence[Path], kind: str) -> pd.DataFrame:
-    wanted, frames = _COLUMNS[kind], []
+    wanted = _COLUMNS[kind]
+    frames: list[pd.DataFrame] = []
     try:
         for name, file in _files(sources, kind):
             frame = pd.read_csv(
@@ -75,7 +76,7 @@ def _read(sources: Sequence[Path], kind: str) -> pd.DataFrame:
             numbers = frame.apply(pd.to_numeric)
             if numbers.isna().any(axis=None):
                 raise Invalid(f"{name} has empty cells, so it may be cut short. Download it again.")
-            frames.append(numbers)
+            frames.append(pd.DataFrame(numbers))
     except (OSError, ValueError, zipfile.BadZipFile) as error:
         raise Invalid(f"Cannot read the survey files ({error}). Download them again.") from error
     if not frames:
