@@ -158,6 +158,13 @@ def test_peak_already_set_is_free_to_reach_again():
     assert charging(5).cost == pytest.approx(1.1)
 
 
+def test_solar_is_curtailed_to_import_at_a_negative_price_only_up_to_the_peak():
+    charge = {"price_per_kw": 10, "peak_so_far_kw": 2, "applies": [True]}
+    house = {"base_load_kw": [3], "solar_kw": [4], "export_price": [0.1], "export_limit_kw": 1}
+    found = solve(Problem(**case([-0.2], demand_charges=[charge], **house)))
+    assert (found.schedule.import_kw, found.schedule.curtail_kw) == ([2], [3])
+
+
 def test_time_limit_gives_the_best_valid_schedule_marked_as_such(monkeypatch):
     problem = Problem(**case([-0.2] * 24, export_price=[0.1] * 24, battery=BATTERY))
     problem.export_limit_kw, real_relax = 5, search._Tree._relax

@@ -59,7 +59,6 @@ def corner_points(
     for charge in problem.demand_charges:
         may_set_peak |= charge.applies
     uses_solar = ~paid | may_set_peak[pattern_step]
-    export_ceiling = np.where(~uses_solar & (sell <= 0), 0, solar)
 
     # Each regime is a range of the house's demand over which grid power is linear in it:
     # (where it applies, least demand, most demand, slope, grid power at no demand).
@@ -70,7 +69,7 @@ def corner_points(
         (sell > 0, np.maximum(floor, solar - most_out), solar, 1, -solar),
         (sell > 0, floor, solar - most_out, 0, zero - most_out),
         (sell <= 0, floor, zero, 1, zero),
-        (sell <= 0, zero, export_ceiling, 0, zero),
+        (uses_solar & (paid | (sell <= 0)), zero, solar, 0, zero),
     ]
     found = []
     for applies, low, high, slope, offset in regimes:

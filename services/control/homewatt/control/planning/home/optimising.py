@@ -57,17 +57,19 @@ class Optimiser:
         self, problem: Problem, solution: Solution, jobs: list[Job], stores: list[HeatStore]
     ) -> Optimised:
         _refuse_if_infeasible(solution)
-        rest, optimal = problem, solution.optimal
+        rest, solution = self._in_one_run(problem, solution)
+        optimal = solution.optimal
         loads: dict[str, list[float]] = {}
         setpoints_c: dict[str, list[float]] = {}
         parts: list[Job | HeatStore] = [*(j for j in jobs if j.load.mode == "variable"), *stores]
         for part in parts:
             name = part.device.name
-            best = self._fix(part, rest, solution)
+            best = self._fix(part, rest, solution, finely=bool(problem.demand_charges))
+            best = best or self._fix(part, rest, solution, finely=True)
             if best is None:  # a setpoint only approaches a power, so leave it some room
                 room_kw = max(0, rest.import_limit_kw - _MARGIN_KW)
                 tighter = rest.model_copy(update={"import_limit_kw": room_kw})
-                best = self._fix(part, rest, self.solve(tighter, explained=False))
+                best = self._fix(part, rest, self.solve(tighter, explained=False), finely=True)
             if best is None:
                 raise Invalid(
                     f"No settings of {name} keep it in its band and the home within its import "
@@ -91,8 +93,25 @@ class Optimiser:
             )
         return Optimised(loads, battery_kw, setpoints_c, optimal)
 
+    def _in_one_run(self, problem: Problem, solution: Solution) -> tuple[Problem, Solution]:
+        """Keep each switched load to one run, unless more starts pay for themselves."""
+        for load in problem.loads:
+            if load.mode != "on_off" or not solution.schedule or solution.cost is None:
+                continue
+            starts = sum(
+                on for _, _, on in runs([kw > 0 for kw in solution.schedule.loads[load.name]])
+            )
+            whole = load.model_copy(update={"mode": "one_run"})
+            loads = [whole if other is load else other for other in problem.loads]
+            joined = problem.model_copy(update={"loads": loads})
+            found = self.solve(joined, explained=False) if starts > 1 else solution
+            worth = 2 * (starts - 1) * self._action_cost
+            if found.cost is not None and found.cost <= solution.cost + worth:
+                problem, solution = joined, found
+        return problem, solution
+
     def _fix(
-        self, part: Job | HeatStore, problem: Problem, guide: Solution
+        self, part: Job | HeatStore, problem: Problem, guide: Solution, *, finely: bool
     ) -> tuple[Way, Problem, Solution] | None:
         """The best way, the problem with its draw in the base load, and that one's solution."""
         if guide.schedule is None:
@@ -101,7 +120,8 @@ class Optimiser:
         if isinstance(part, Job):
             ways = [(kw, kw) for kw in part.ways_to_follow(self._day, solved_kw)]
         else:
-            ways = [(each, part.replay(each)[0]) for each in part.ways_to_follow(solved_kw)]
+            setpoints = part.ways_to_follow(solved_kw, finely=finely)
+            ways = [(each, part.replay(each)[0]) for each in setpoints]
         others = {
             "import_limit_kw": problem.import_limit_kw + _ROUNDING_KW,
             "zones": [zone for zone in problem.zones if zone.name != name],

@@ -15,6 +15,7 @@ from homewatt.shared import wording
 USABLE_WATER_C = 48.89  # 120 F, the usual floor against Legionella
 _RECOVERY_STEPS = 4
 _DRAW_HOURS = (6, 7, 19, 20)
+_NOTCHES_C = (100, 5 / 18)  # only the edges of the band; half a degree Fahrenheit
 _CLOSE_C = 0.005
 
 
@@ -69,12 +70,13 @@ class HeatStore:
             update={"min_c": [min(b) for b in bounds], "max_c": [max(b) for b in bounds]}
         )
 
-    def ways_to_follow(self, power_kw: list[float]) -> Iterator[list[float]]:
+    def ways_to_follow(self, power_kw: list[float], *, finely: bool) -> Iterator[list[float]]:
         """Setpoints that keep to the band, from none at all to ones that track this power."""
         capability = self.device.can("set_temperature")
         finest = (capability and capability.step) or 0.01
         zone, seen = self.zone(), []
-        ways = [self._setpoints(power_kw, max(finest, notch)) for notch in (100, 5 / 18, 0)]
+        notches = (*_NOTCHES_C, 0) if finely else _NOTCHES_C
+        ways = [self._setpoints(power_kw, max(finest, notch)) for notch in notches]
         for setpoints in (self.held_c(), *ways):
             reached = zip(zone.min_c, self.replay(setpoints)[1], zone.max_c, strict=True)
             if setpoints not in seen and all(a - 1e-3 <= t <= b + 1e-3 for a, t, b in reached):
