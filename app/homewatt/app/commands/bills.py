@@ -85,7 +85,7 @@ def split_bill(
 
 @bill_commands.command(
     "check",
-    epilog="Example: homewatt bill check --from 2026-06-14 --to 2026-07-13 --total 116.46 --kwh 860",
+    epilog="Example: homewatt bill check --from 2026-06-14 --to 2026-07-13 --total 98.40 --kwh 712",
 )
 def check_bill(
     first: Annotated[str, typer.Option("--from", metavar="YYYY-MM-DD", help="Its first day.")],
@@ -119,7 +119,8 @@ def _show_lines(bill: dict[str, Any], currency: str) -> None:
 
     rows = []
     for line in bill["lines"]:
-        quantity, price = f"{line['quantity']:,.2f}", money(line["price"], currency, 5)
+        digits = 5 if line["unit"] in ("kWh", "day") else None
+        quantity, price = f"{line['quantity']:,.2f}", money(line["price"], currency, digits)
         if line["kind"] == "tax":
             quantity, price = money(line["quantity"], currency), f"{100 * line['price']:g}%"
         unit = "" if line["kind"] == "tax" else line["unit"]

@@ -20,9 +20,9 @@ class ReadingsRemoved(Event):
 
 
 class TariffChanged(Event):
-    """The tariff, or a price that it had already published, is different."""
+    """The tariff, or one of its published prices, is new or different."""
 
-    fingerprint: str
+    fingerprint: str = Field(description="Empty if the home now has no tariff.")
 
 
 class Prices(BaseModel):

@@ -10,7 +10,7 @@ from homewatt.analysis.billing.account import Account
 from homewatt.analysis.billing.cycles import cycle_of
 from homewatt.analysis.billing.engine import Bill, Biller
 from homewatt.analysis.billing.flows import Flows
-from homewatt.analysis.billing.prices import interval_prices
+from homewatt.analysis.billing.prices import IntervalPrices, interval_prices
 from homewatt.analysis.channels import signed_sum
 from homewatt.analysis.circuits import circuit_label
 from homewatt.analysis.insight.inputs import Circuits
@@ -108,7 +108,8 @@ def _parts(
         used_kwh = np.maximum(
             flows.import_kwh - flows.export_kwh + flows.solar_kwh, flows.import_kwh
         )
-    price = _price_of_use(biller, flows, used_kwh)
+    prices = interval_prices(biller, flows.start_s, flows.end_s)
+    price = _price_of_use(prices, flows, used_kwh)
     parts = []
     for name, kwh in circuit_kwh.items():
         series = account.readings.circuits[name]
@@ -135,7 +136,7 @@ def _parts(
             cost=round(np.dot(rest_kwh, price), 2),
         )
     )
-    remainder = parts[-1]
+    remainder = max(parts, key=lambda part: part.cost)  # takes the odd cents of rounding
     if standing := _standing_charges(account, bills):
         parts.append(
             Cost(
@@ -146,19 +147,19 @@ def _parts(
                 cost=standing,
             )
         )
-    if flows.export_kwh.any() or (flows.solar_kwh is not None and flows.solar_kwh.any()):
+    generates = flows.export_kwh.any() or (flows.solar_kwh is not None and flows.solar_kwh.any())
+    if generates and any(account.tariff.on(bill.last).metering != "none" for bill in bills):
         remainder = Cost(name="Solar credit", kind="solar", cost=0)
         parts.append(remainder)
     remainder.cost = round(remainder.cost + total - sum(part.cost for part in parts), 2) + 0.0
     return [part for part in parts if part.cost or part.kwh]
 
 
-def _price_of_use(biller: Biller, flows: Flows, used_kwh: Floats) -> Floats:
-    prices = interval_prices(biller, flows.start_s, flows.end_s)
+def _price_of_use(prices: IntervalPrices, flows: Flows, used_kwh: Floats) -> Floats:
     bought = np.divide(flows.import_kwh, used_kwh, out=np.ones(len(used_kwh)), where=used_kwh > 0)
     # Where a solar kWh is worth as much as a bought one, they share the tiers alike.
     own = np.where(prices.export == prices.marginal, prices.average, prices.export)
-    return np.nan_to_num(bought * prices.average + (1 - bought) * own)
+    return np.asarray(np.nan_to_num(bought * prices.average + (1 - bought) * own))
 
 
 def _standing_charges(account: Account, bills: list[Bill]) -> float:

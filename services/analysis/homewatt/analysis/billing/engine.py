@@ -199,7 +199,7 @@ def _slots(meters: list[Meter]) -> Iterator[Slot]:
     banking: net_metering.Pattern | None = None
     for meter in meters:
         timeline, rates = meter.timeline, meter.timeline.rates
-        in_season = [table.any(axis=(1, 2)).tolist() for table in timeline.schedule.demand]
+        in_season = [[bool(season.any()) for season in table] for table in timeline.schedule.demand]
         for index, stretch in enumerate(timeline.stretches):
             pattern = None
             if rates.metering == "net_metering":

@@ -1,8 +1,10 @@
 """Flows for days that the readings do not wholly cover, for projections and prices ahead."""
 
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from numpy.typing import NDArray
 
 from homewatt.analysis.billing.flows import Cuts, Flows
 from homewatt.analysis.billing.wall_clock import DAY_S, wall_seconds, weekday_of
@@ -57,7 +59,7 @@ def _typical(known: Flows, newest_s: int, zone: ZoneInfo) -> Floats:
     return _mean_or(sums, steps, any_day).reshape(len(kwh), -1)
 
 
-def _mean_or(sums: Floats, counts: "np.ndarray", fallback: Floats) -> Floats:
+def _mean_or(sums: NDArray[Any], counts: NDArray[Any], fallback: Floats) -> Floats:
     return np.where(counts > 0, sums / np.maximum(counts, 1e-12), fallback)
 
 

@@ -136,6 +136,10 @@ def flows_of(readings: Readings) -> Flows:
         export_kwh = np.where(export_metered, export_kwh, np.maximum(-net_kwh, 0))
         if solar:
             notes += _missing("Solar", ~metered & ~_covers(solar, start_s, end_s), start_s, end_s)
+    if readings.has_battery and not metered.all():
+        notes.append("Import is not metered, so the bills leave out what the battery did.")
+    if solar and not exported and not consumption:
+        notes.append("Export is not metered, so all solar production is taken as used at home.")
     if exported:
         notes += _missing("Export", metered & ~_covers(exported, start_s, end_s), start_s, end_s)
         unknown = ~metered & ~_covers(consumption, start_s, end_s)

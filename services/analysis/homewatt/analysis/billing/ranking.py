@@ -82,7 +82,7 @@ def rank_tariffs(account: Account, offers: list[Offer]) -> Ranking:
     _say_verdict(report, rows, current, "a year" if days >= _NEARLY_A_YEAR_DAYS else period.during)
     report.note(f"Each tariff was billed at today's rates on your readings {period.during}.")
     if days < _NEARLY_A_YEAR_DAYS:
-        report.note(f"That is only {days:g} days of readings; other seasons may rank differently.")
+        report.note("That is less than a year of readings; other seasons may rank differently.")
     report.note(shifting_assumption(loads), *rows[0].notes)
     if any(row.origin == "example" for row in rows):
         report.note(

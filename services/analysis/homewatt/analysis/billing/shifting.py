@@ -11,7 +11,7 @@ from homewatt.analysis.billing.prices import interval_prices
 from homewatt.analysis.billing.wall_clock import wall_seconds
 from homewatt.analysis.circuits import circuit_kind, circuit_label
 from homewatt.analysis.series import Floats, Readings
-from homewatt.analysis.tariffs.schedule import Indices
+from homewatt.analysis.tariffs.schedule import Indices, Mask
 from homewatt.shared import wording
 
 ANY_HOUR, OVERNIGHT = (0, 24), (18, 7)
@@ -77,9 +77,9 @@ def shifting_assumption(loads: list[FlexibleLoad]) -> str:
             "the always-on load is assumed to move to the cheapest hours of each day."
         )
     return (
-        f"{wording.listing([load.name for load in loads])}: moved to the cheapest hours of each "
-        "day at no more than its own power. A car charges only from 18:00 to 07:00, and only "
-        "half of a water heater's use moves."
+        f"These move to the cheapest hours of each day, at no more than their own power: "
+        f"{wording.listing([load.name for load in loads])}. A car charges only from 18:00 to "
+        "07:00, and only half of a water heater's use moves."
     )
 
 
@@ -128,6 +128,9 @@ class Shifter:
         buying, selling = (
             self._laid_out(np.nan_to_num(p)) for p in (prices.marginal, prices.export)
         )
+        if not any(meter.timeline.rates.varies_by_hour for meter in biller.meters):
+            # Slipping past midnight into another cycle's tier or season is no real saving.
+            buying, selling = buying[:, :1], selling[:, :1]
         price = (buying + self._solar_share * (selling - buying)).round(9)
         cheapest_first = np.argsort(price, axis=1, kind="stable")
         cheapest_first += self._shape[1] * np.arange(self._shape[0])[:, None]
@@ -159,7 +162,7 @@ class Shifter:
     def _table(self, by_interval: Floats) -> Floats:
         return self._laid_out(np.add.reduceat(by_interval, self._firsts))
 
-    def _laid_out(self, by_hour: "np.ndarray") -> Floats:
+    def _laid_out(self, by_hour: Floats | Mask) -> Floats:
         table = np.zeros(self._shape[0] * self._shape[1])
         table[self._cells] = by_hour
         return table.reshape(self._shape)

@@ -21,7 +21,7 @@ KIND_NAMES = {
     "fixed": "fixed charges",
     "minimum": "the minimum charge",
     "tax": "tax",
-    "export": "credit for solar",
+    "export": "solar credit",
     "true_up": "the true-up",
 }
 
@@ -101,15 +101,14 @@ def statement(account: Account, period: Period) -> Bills:
 
 
 def say_parts(report: Report, bill: Bill) -> None:
-    sums = {kind: sum(x.amount for x in bill.lines if x.kind == kind) for kind in KIND_NAMES}
-    parts = [
-        f"{report.money(KIND_NAMES[kind].removeprefix('the ').capitalize(), amount)} "
-        f"{'in' if kind == 'export' else 'for'} {KIND_NAMES[kind]}"
-        for kind, amount in sums.items()
-        if amount
-    ]
-    if len(parts) > 1:
-        report.say(f"That is {wording.listing(parts)}.")
+    charges, credits = list[str](), list[str]()
+    for kind, name in KIND_NAMES.items():
+        if amount := round(sum(line.amount for line in bill.lines if line.kind == kind), 2):
+            figure = report.money(name.removeprefix("the ").capitalize(), amount, signed=False)
+            (charges if amount > 0 else credits).append(f"{figure} for {name}")
+    if charges and len(charges + credits) > 1:
+        less = f", less {wording.listing(credits)}" if credits else ""
+        report.say(f"That is {wording.listing(charges)}{less}.")
 
 
 def partial_note(bill: Bill) -> list[str]:

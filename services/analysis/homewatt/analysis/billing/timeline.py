@@ -85,13 +85,13 @@ class Timeline:
         """Sums for each stretch and period."""
         shape = len(self.stretches), len(self.rates.energy)
         sums = np.bincount(self._key, run_values, shape[0] * shape[1])
-        return sums.reshape(shape).tolist()  # type: ignore[no-any-return]
+        return sums.reshape(shape).astype(float).tolist()  # type: ignore[no-any-return]
 
     def by_stretch(self, run_values: Floats) -> list[float]:
         return np.add.reduceat(run_values, self.first_runs).tolist()  # type: ignore[no-any-return]
 
     def of_runs(self, by_period: list[list[float]]) -> Floats:
-        return np.array(by_period, dtype=float).ravel()[self._key]
+        return np.array(by_period, dtype=np.float64).ravel()[self._key]
 
     def seasons(self, stretch: Stretch) -> Indices:
         """The season of each of its days."""

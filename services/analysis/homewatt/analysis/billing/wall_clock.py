@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -39,7 +40,7 @@ def wall_seconds(instants_s: Seconds, zone: ZoneInfo) -> Seconds:
     """Sorted instants as seconds since the wall clock's 1970-01-01 00:00."""
     stretches = np.array(offset_stretches(int(instants_s[0]), int(instants_s[-1]) + 1, zone))
     counts = np.diff(np.searchsorted(instants_s, stretches[:, 1]), prepend=0)
-    return instants_s + np.repeat(stretches[:, 2], counts)
+    return np.asarray(instants_s + np.repeat(stretches[:, 2], counts))
 
 
 def weekday_of(day_numbers: Seconds) -> Seconds:
@@ -50,15 +51,17 @@ def weekday_of(day_numbers: Seconds) -> Seconds:
 @lru_cache(maxsize=2048)
 def _changes(zone: ZoneInfo, year: int) -> tuple[int, ...]:
     start, end = ((date(each, 1, 1) - EPOCH).days * DAY_S for each in (year, year + 1))
-    found = []
-    for probe in range(start, end, 5 * DAY_S):
-        span = range(probe, min(probe + 5 * DAY_S, end) + 1)
-        before = _offset_s(probe, zone)
-        if _offset_s(span[-1], zone) != before:
-            found.append(
-                span[bisect_left(span, True, key=lambda at: _offset_s(at, zone) != before)]
-            )
-    return tuple(found)
+    probes = [*range(start, end, 5 * DAY_S), end]
+    return tuple(
+        _change_within(range(low, high + 1), zone)
+        for low, high in pairwise(probes)
+        if _offset_s(low, zone) != _offset_s(high, zone)
+    )
+
+
+def _change_within(span_s: range, zone: ZoneInfo) -> int:
+    before = _offset_s(span_s[0], zone)
+    return span_s[bisect_left(span_s, True, key=lambda at: _offset_s(at, zone) != before)]
 
 
 def _offset_s(instant_s: int, zone: ZoneInfo) -> int:

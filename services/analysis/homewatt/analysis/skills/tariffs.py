@@ -13,12 +13,13 @@ from homewatt.analysis.tariffs.octopus import fetch_series
 from homewatt.analysis.tariffs.options import TableOptions, TariffOptions
 from homewatt.analysis.tariffs.own_format import bad_tariff, checked, document_of, tariff_from
 from homewatt.analysis.tariffs.price_rows import merged
-from homewatt.analysis.tariffs.store import find_tariff, load_tariff, update_tariff
+from homewatt.analysis.tariffs.store import delete_tariff, find_tariff, load_tariff, update_tariff
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import HomeCreated
 from homewatt.shared.errors import Invalid
 from homewatt.shared.messages import Event
 from homewatt.shared.records import Later
+from homewatt.shared.results import Result
 from homewatt.shared.skills import HomeExport, Input, Nothing, Upload, listener, skill
 
 FEED_HISTORY = timedelta(days=400)
@@ -91,6 +92,13 @@ def set_tariff(ctx: Context, source: TariffSource) -> TariffView:
 def get_tariff(ctx: Context, when: TariffDay) -> TariffView:
     """The home's tariff explained: prices, peak hours, tiers, fixed charges and export credit."""
     return explain(load_tariff(ctx), ctx.home, when.on or ctx.today)
+
+
+@skill("write", "DELETE /v1/homes/{home}/tariff")
+def remove_tariff(ctx: Context, _: Nothing) -> Result:
+    """Remove the tariff, with its earlier versions. The readings stay."""
+    delete_tariff(ctx)
+    return Result(summary="This home now has no tariff.")
 
 
 @skill("write", "POST /v1/homes/{home}/tariff/prices")

@@ -57,7 +57,8 @@ def explain(tariff: Tariff, home: Home, day: date) -> TariffView:
     for other in tariff.versions:
         if other.effective_from:
             report.note(f"From {wording.day(other.effective_from)}: {other.name}.")
-    without_series = [version.model_copy(update={"series": None}) for version in tariff.versions]
+    if not rates.series and not any(any(priced.prices) for priced in rates.energy):
+        report.note("Energy has no price yet. Add a price series with `homewatt tariff prices`.")
     return TariffView(
         **report.fields(_chart(rates, home, day)),
         name=rates.name,
@@ -71,7 +72,7 @@ def explain(tariff: Tariff, home: Home, day: date) -> TariffView:
             PeriodView(name=p.name, when=_when(p, rates), prices=p.prices, in_season=i in in_season)
             for i, p in enumerate(rates.energy)
         ],
-        tariff=document_of(tariff.model_copy(update={"versions": tuple(without_series)})),
+        tariff=document_of(tariff, with_series=False),
         fingerprint=tariff.fingerprint(),
     )
 
@@ -91,7 +92,7 @@ def _say_energy(report: Report, rates: Rates, in_season: set[int]) -> None:
     spoken = periods if len(periods) <= _MOST_PERIODS_SPOKEN else periods[: len(in_season)][:12]
     for _, period in spoken:
         price = _price_words(report, period, "kWh")
-        when = f" ({_when(period, rates)})" if len(periods) > 1 else ""
+        when = _aside(_when(period, rates))
         report.say(f"{period.name}{when} {'adds' if rates.series else 'costs'} {price}.")
     if others := [price for _, period in periods[len(spoken) :] for price in period.prices]:
         low, high = (
@@ -118,7 +119,8 @@ def _say_series(report: Report, series: PriceSeries, day: date) -> None:
         for name, pick in (("Mean", fmean), ("Lowest", min), ("Highest", max))
     )
     report.say(
-        f"Its price changes through the day. {when} it runs from {low} to {high} a kWh, with a mean of {mean}."
+        f"Its price changes through the day. {when} it averages {mean} a kWh, and runs from "
+        f"{low} to {high}."
     )
     first, last = (
         datetime.fromtimestamp(s, zone).date() for s in (series.start_s[0], series.end_s[-1] - 1)
@@ -138,7 +140,7 @@ def _say_other_charges(report: Report, rates: Rates) -> None:
         total = _price(report, "Riders", sum(rider.prices[0] for rider in flat))
         report.say(f"Riders add {total} a kWh in all.")
     for charge in rates.demand:
-        when = f" ({_windows(charge.when)})" if charge.when else ""
+        when = _aside(_windows(charge.when))
         price = _price_words(report, charge, "kW")
         report.say(f"{charge.name}{when} costs {price} of the cycle's highest draw.")
     currency = report.home.currency
@@ -149,9 +151,8 @@ def _say_other_charges(report: Report, rates: Rates) -> None:
     if not rates.fixed and not rates.minimum:
         report.note("The tariff has no fixed or standing charge. If your bill has one, add it.")
     for tax in rates.taxes:
-        report.say(
-            f"{tax.name} is {report.given(tax.name, tax.percent, '%').replace(' ', '')} of the {tax.of}."
-        )
+        report.fact(tax.name, tax.percent, "%")
+        report.say(f"{tax.name} is {tax.percent:g}% of the {tax.of}.")
 
 
 def _say_metering(report: Report, rates: Rates) -> None:
@@ -164,6 +165,9 @@ def _say_metering(report: Report, rates: Rates) -> None:
         report.say(f"Exports offset imports and any surplus rolls over; {ending}.")
     elif rates.metering != "none":
         prices = sorted(set(map(rates.export_price_of, rates.energy)))
+        if prices == [0] and not (rates.series and rates.series.export_price):
+            report.note("The tariff gives no export price. If you have solar, set `export_price`.")
+            return
         earned = " to ".join(
             _price(report, "Export price", p) for p in sorted({prices[0], prices[-1]})
         )
@@ -186,7 +190,7 @@ def _price(report: Report, name: str, amount: float, unit: str = "kWh") -> str:
 def _price_words(report: Report, priced: Priced, unit: str) -> str:
     if priced.price is not None:
         return f"{_price(report, priced.name, priced.price, unit)} a {unit}"
-    steps = []
+    steps: list[str] = []
     for number, tier in enumerate(priced.tiers, 1):
         price = _price(report, f"{priced.name}, tier {number}", tier.price, unit)
         bound = "above that"
@@ -201,6 +205,10 @@ def _when(period: Period, rates: Rates) -> str:
     if not period.when:
         return "all other times" if len(rates.energy) > 1 else "all times"
     return _windows(period.when, period.name)
+
+
+def _aside(when: str) -> str:
+    return "" if when in ("", "all day", "all times") else f", {when.removesuffix(' all day')},"
 
 
 def _windows(windows: tuple[Window, ...], name: str = "") -> str:

@@ -36,11 +36,12 @@ def windows_of(cells: Iterable[Cell]) -> list[dict[str, str]]:
 def named_periods(
     cells: dict[Key, list[Cell]], price_of: Callable[[Key], float]
 ) -> dict[Key, dict[str, Any]]:
-    """A name and windows for each, the name from its rank among the prices of the same months."""
+    """A name and windows for each, the name from its rank among the prices of the same days."""
     months = {key: {cell.month for cell in found} for key, found in cells.items()}
+    days = {key: {cell[:2] for cell in found} for key, found in cells.items()}
     periods: dict[Key, dict[str, Any]] = {}
     for key, found in cells.items():
-        rivals = [price_of(other) for other in cells if months[other] & months[key]]
+        rivals = [price_of(other) for other in cells if days[other] & days[key]]
         name = "Mid-peak"
         if min(rivals) == max(rivals):
             name = "Energy"

@@ -46,7 +46,7 @@ def hourly_rates(table: Table) -> dict[str, Any]:
 
 
 def _minutes(table: Table) -> tuple[list[int], list[int]]:
-    """Each row's half-open span. Ends are inclusive where rows start an hour after the last ends."""
+    """Each row's half-open span. Ends are inclusive if rows start an hour after others end."""
     (starts, _), (ends, whole_hours) = (_clock(table, table.find(p)[0]) for p in (_START, _END))
     if whole_hours and ends.max() < DAY_MINUTES:
         beginnings = np.append(starts, DAY_MINUTES)

@@ -163,6 +163,16 @@ class Rates(Part):
         (), max_length=40, description="What bears on the bill and is left out or assumed."
     )
 
+    @field_validator("series", mode="before")
+    @classmethod
+    def _series_is_here(cls, series: object) -> object:
+        if isinstance(series, str):
+            raise ValueError(
+                "The price series is not in this file. Delete the `series` line, set the tariff, "
+                "and add the prices with `homewatt tariff prices FILE`"
+            )
+        return series
+
     @field_validator("holidays")
     @classmethod
     def _known_holidays(cls, rules: tuple[str, ...]) -> tuple[str, ...]:
@@ -191,7 +201,7 @@ class Rates(Part):
     @property
     def varies_by_hour(self) -> bool:
         """Whether the hour or weekday of a kWh changes its price. Seasons and tiers do not."""
-        prices = [(period.price, period.tiers) for period in self.energy]
+        prices = [(period.price, period.tiers, period.export_price) for period in self.energy]
         seasons = self.schedule().period
         return bool(self.series) or any(
             len({prices[index] for index in set(season.ravel().tolist())}) > 1 for season in seasons

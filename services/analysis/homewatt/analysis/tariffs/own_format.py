@@ -1,5 +1,6 @@
 """Homewatt's own tariff format, from YAML or JSON."""
 
+from itertools import pairwise
 from typing import Any
 
 import yaml
@@ -50,18 +51,25 @@ def tariff_from(document: dict[str, Any]) -> Tariff:
     return checked([_spelled_out(version) for version in versions])
 
 
-def document_of(tariff: Tariff) -> dict[str, Any]:
-    """What `tariff_from` reads back as the same tariff."""
-    first, *later = (
-        rates.model_dump(mode="json", exclude_defaults=True) for rates in tariff.versions
-    )
-    changes, before = [], first
-    for rates, fields in zip(tariff.versions[1:], later, strict=True):
-        differing = {k for k in {*before, *fields} if before.get(k) != fields.get(k)}
-        differences = rates.model_dump(mode="json", include=differing - {"effective_from"})
-        changes.append({"from": fields["effective_from"], **differences})
-        before = fields
-    return {"format": FORMAT, **first, **({"changes": changes} if changes else {})}
+def document_of(tariff: Tariff, *, with_series: bool = True) -> dict[str, Any]:
+    """What `tariff_from` reads back as the same tariff.
+
+    A series that is left out leaves a mark, unless a feed will restore it, so that the document
+    cannot pass for a tariff with no such prices.
+    """
+    versions = []
+    for rates in tariff.versions:
+        left_out = None if with_series else {"series"}
+        fields = rates.model_dump(mode="json", exclude_defaults=True, exclude=left_out)
+        if rates.series and not with_series and not rates.octopus:
+            fields["series"] = "left out"
+        versions.append(fields)
+    changes = []
+    for before, fields in pairwise(versions):
+        keys = [key for key in {**before, **fields} if before.get(key) != fields.get(key)]
+        change = {key: fields.get(key, Rates.model_fields[key].default or None) for key in keys}
+        changes.append({"from": change.pop("effective_from"), **change})
+    return {"format": FORMAT, **versions[0], **({"changes": changes} if changes else {})}
 
 
 def checked(versions: list[dict[str, Any]]) -> Tariff:

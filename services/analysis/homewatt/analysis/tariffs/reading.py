@@ -148,7 +148,7 @@ def _from_table(table: Table | None, name: str, home: Home) -> Tariff:
     return tariff_from({"name": name, "series": table_series(table, home.zone)})
 
 
-def _check_scale(rates: Rates, home: Home, options: TableOptions) -> None:
+def _check_scale(rates: Rates, home: Home, options: TariffOptions) -> None:
     """Cents read as dollars would make every bill a hundred times too high."""
     if options.price_unit == "per_kwh" or (rates.currency or home.currency) not in _DOLLAR_SIZED:
         return

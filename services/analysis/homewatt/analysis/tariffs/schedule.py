@@ -110,7 +110,7 @@ class _Cells:
         stop = slot + np.append(cells[season, day, slot:], False).argmin()
         slot_edges = [*self.slot_starts, DAY_MINUTES]
         text = f"{clock_text(slot_edges[slot])}-{clock_text(slot_edges[stop])}"
-        marked = cells[:, :, slot:stop].all(axis=2)
+        marked = np.asarray(cells[:, :, slot:stop].all(axis=2))
         days = set(np.flatnonzero(marked[season]).tolist())
         if len(days) < len(DAY_NAMES):
             groups = {(0, 1, 2, 3, 4): "weekdays", (5, 6): "weekends"}

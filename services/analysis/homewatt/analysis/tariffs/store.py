@@ -101,6 +101,15 @@ def store_tariff(ctx: Context, tariff: Tariff) -> None:
     update_tariff(ctx, lambda _: tariff)
 
 
+def delete_tariff(ctx: Context) -> None:
+    def attempt() -> None:
+        if found := ctx.records.find(StoredTariff, _CURRENT):
+            ctx.commit(Delete(_CURRENT, found.version), TariffChanged(fingerprint=""))
+            ctx.blobs.delete(found.value.blob)
+
+    until_committed(attempt)
+
+
 def load_candidates(ctx: Context) -> dict[str, Tariff]:
     """By id, which is the tariff's fingerprint."""
 

@@ -125,8 +125,8 @@ def _energy(record: _Record, caveats: list[str]) -> list[dict[str, Any]]:
     structure, fuel = record.energyratestructure, record.fueladjustmentsmonthly
     cells: dict[tuple[int, float], list[Cell]] = defaultdict(list)
     tables = record.energyweekdayschedule, record.energyweekendschedule
-    for period, cell in _scheduled("energy", len(structure), *tables):
-        cells[period, fuel[cell.month]].append(cell)
+    for index, cell in _scheduled("energy", len(structure), *tables):
+        cells[index, fuel[cell.month]].append(cell)
     periods = named_periods(cells, lambda key: _price(structure[key[0]][0]) + key[1])
     for (index, adjustment), period in periods.items():
         tiers = structure[index]
