@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -118,9 +118,9 @@ def _moved(tariff: Tariff, old: Period, new: Period, home: Home) -> Tariff:
     changes = [
         r for r in tariff.versions if old.first < (r.effective_from or old.first) <= old.last
     ]
-    versions = []
+    versions: list[Rates] = []
     for rates in [tariff.on(old.first), *changes]:
-        fields = dict(rates) | {
+        fields: dict[str, Any] = dict(rates) | {
             "effective_from": (rates.effective_from or old.first) + later if versions else None,
             "series": rates.series and _moved_series(rates.series, old, later_s, home),
             "source_days": tuple(_leap_year_day(min(old.first + day, old.last)) for day in days),
