@@ -1,6 +1,8 @@
 """Keeping the search index in step with the stored documents and the guide."""
 
+import threading
 from contextlib import suppress
+from functools import lru_cache
 
 from homewatt.knowledge.documents import (
     PATIENCE,
@@ -25,6 +27,8 @@ from homewatt.shared.runtime import Runtime
 from homewatt.shared.settings import load
 
 _GUIDE_OWNER = "guide"
+
+_embedding_guide = threading.Lock()  # questions that arrive together share the one result
 
 
 def search_index(runtime: Runtime) -> Search:
@@ -113,6 +117,11 @@ def overdue(ctx: Context, document: Document) -> bool:
     return ctx.runtime.now() - document.queued_at > PATIENCE
 
 
+@lru_cache(maxsize=1)
+def _guide_vectors(embedder: Embedder) -> bytes:
+    return vectors_file(guide_passages(), embedder)
+
+
 def guide_edition(ctx: Context, embedder: Embedder | None) -> Edition:
     """The guide is embedded once for each wording and embedder, and shared by all homes."""
     passages, embedder_name = guide_passages(), embedder.name if embedder else None
@@ -122,7 +131,8 @@ def guide_edition(ctx: Context, embedder: Embedder | None) -> Edition:
         blobs, key = ctx.in_home(None).blobs, f"guide/vectors-{edition.name}.npz"
         vectors = blobs.get(key)
         if embedder and vectors is None:
-            vectors = vectors_file(passages, embedder)
+            with _embedding_guide:
+                vectors = _guide_vectors(embedder)
             blobs.put(key, vectors)
         index.put(_GUIDE_OWNER, entries_of(edition.name, passages, vectors))
     return edition

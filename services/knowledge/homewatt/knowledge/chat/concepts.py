@@ -15,21 +15,20 @@ from homewatt.shared.contracts.turns import Answer
 from homewatt.shared.results import Citation
 
 # The guide is short and all about energy, so something in it is always somewhat near.
-_GUIDE_ANSWERS, _GUIDE_IS_CLOSE = 0.47, 0.58
-_DOCUMENT_ADDS = 0.55
+_GUIDE_ANSWERS, _GUIDE_IS_CLOSE = 0.45, 0.55
+_DOCUMENT_ADDS = 0.52
 _OWN_DOCUMENT_BONUS = 0.08
 _KINDS = (
     r"documents?|docs?|pdfs?|files?|uploads?|manual|guide|handbook|booklet|brochure|leaflet|lease"
     r"|contract|agreement|warranty|letter|report|notes|paperwork"
 )
-_LISTING = re.compile(
-    r"\b(what|which|list|show|many)\b.{0,20}\b(documents|docs|pdfs|uploads)\b"
-)
+_LISTING = re.compile(r"\b(what|which|list|show|many)\b.{0,20}\b(documents|docs|pdfs|uploads)\b")
 _ATTRIBUTION = re.compile(
     r"\b(?:what (?:does|do|did) |does |according to |per |in |from |search |check )"
     rf"(?:the|my|our|that|this) ((?:[\w'-]+ ){{0,4}}?(?:{_KINDS}))\b"
     r"(?: (?:that )?(?:i|we) (?:uploaded|added|sent))?"
-    r"(?: (?:say|mention|recommend|suggest|tell \w+|cover)s?)?(?: anything)?(?: (?:about|on|for))?,?",
+    r"(?: (?:say|mention|recommend|suggest|tell \w+|cover)s?)?"
+    r"(?: anything)?(?: (?:about|on|for))?,?",
     re.I,
 )
 _MORE = re.compile(
@@ -65,11 +64,11 @@ def answer_concept(ctx: Context, message: str, before: Focus, *, from_documents:
             return _simply(before)
         if _MORE.fullmatch(lower) or not terms(message):
             return _more(ctx, before)
-    if asks_for_tips(message):
-        return answer_tips(ctx, message, [])
     if before.subject and _PRONOUN.search(message) and not glossary.terms_in(message):
         message = _PRONOUN.sub(lambda _: before.subject, message, count=1)
-    elif before.documents and not _ATTRIBUTION.search(message):  # "and the deposit?"
+    if asks_for_tips(message):
+        return answer_tips(ctx, message, [])
+    if before.documents and not _ATTRIBUTION.search(message):  # "and the deposit?"
         within = [document for document in all_documents(ctx) if document.id in before.documents]
         if (answer := _from_documents(ctx, message, within)).citations:
             return answer
@@ -107,11 +106,16 @@ def explain(ctx: Context, message: str, *, from_documents: bool = False) -> Answ
         answer = Answer(
             text=f"I found nothing in {where} that answers that. If you have a document on it, "
             "add it with `homewatt documents add FILE` and ask again.",
-            suggestions=_TRY,
+            suggestions=_nearest_questions(found.best_first) or _TRY,
         )
     answer.text = "\n\n".join([answer.text, *found.notes[: not answer.citations]])
     answer.skills = ["explain_topic"]
     return answer
+
+
+def _nearest_questions(findings: list[Finding]) -> list[str]:
+    sections = [guide_sections()[f.hit.entry.number] for f in findings if not f.document]
+    return [section.questions[0] for section in sections[:3]]
 
 
 def _named(description: str, documents: list[Document]) -> list[Document]:

@@ -6,8 +6,8 @@ from datetime import date, datetime, time, timedelta
 
 from homewatt.knowledge.chat.focus import Focus
 from homewatt.knowledge.chat.quoting import escaped
+from homewatt.knowledge.chat.weather_wording import worded
 from homewatt.knowledge.skills.weather import checked, reporter
-from homewatt.knowledge.weather.results import WeatherReport
 from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.turns import Answer
@@ -19,25 +19,22 @@ from homewatt.shared.language.words import Words
 _PAST = r"\b(?:was|were|did|been|had|last|past|ago|yesterday|history|historical)\b"
 _AHEAD = r"\b(?:forecast|outlook|will|going to|gonna|expect\w*|coming|ahead|later|soon|due)\b"
 _NOW = r"\b(?:right now|now|currently|current|at the moment)\b"
+_NAMES_DAYS = re.compile(
+    r"\d/|\d-|\d(?:st|nd|rd|th)|holiday|birthday|break|\b(?:few|several|time)\b"
+)
 _NIGHT = Window(18 * 60, 8 * 60)
-# Each aspect, the words that ask for it, and the names of the facts that answer it.
 _ASPECTS = {
-    "cooling degree days": (r"cooling degree|cdd", ["Cooling degree days"]),
-    "degree days": (r"degree.days?|hdd", ["Heating degree days"]),
-    "solar": (r"solar|panels?|pv", ["Sunshine"]),
-    "energy": (
-        r"energy|bill|usage|electricity|cooling|heating|a/?c|air con\w*|hvac|affect|impact",
-        [],
-    ),
-    "rain": (
-        r"rain\w*|umbrella|wet|precip\w*|snow\w*|storm\w*",
-        ["Chance of rain", "Precipitation"],
-    ),
-    "temperature": (r"temp\w*", []),
-    "humidity": (r"humid\w*|muggy", ["Humidity"]),
-    "wind": (r"wind|windy|breez\w*", ["Wind"]),
-    "cold": (r"cold\w*|lows?|freez\w*|frost\w*|chilly|min\w*", ["Low"]),
-    "heat": (r"hot\w*|highs?|warm\w*|max\w*", ["High"]),
+    "cooling degree days": r"cooling degree|cdd",
+    "degree days": r"degree.days?|hdd",
+    "solar": r"solar|panels?|pv",
+    "energy": r"energy|bill|usage|electricity|cooling|heating|a/?c|air con\w*|hvac|affect|impact",
+    "rain": r"rain\w*|umbrella|wet|precip\w*|snow\w*|storm\w*",
+    "freeze": r"freez\w*|frost\w*",
+    "cold": r"cold\w*|cooler|lows?|lowest|chilly|min|minimum",
+    "heat": r"hot|hott\w+|highs?|highest|warm\w*|max|maximum",
+    "everything": r"temp\w*|weather|forecast",
+    "humidity": r"humid\w*|muggy",
+    "wind": r"wind|windy|breez\w*",
 }
 _PLACE = re.compile(r"\b(?:in|for|at) ([^\W\d][\w.'-]*(?:,? [^\W\d][\w.'-]*){0,3})")
 _NOT_A_PLACE = re.compile(
@@ -58,13 +55,14 @@ def answer_weather(ctx: Context, message: str, before: Focus) -> Answer:
             ctx,
             home_if_any=ctx.home.model_copy(update={"temperature_unit": "C" if unit[1] else "F"}),
         )
-    aspect = next(
-        (name for name, (said, _) in _ASPECTS.items() if words.has(rf"\b(?:{said})\b")), None
-    )
+    aspect = next((name for name, said in _ASPECTS.items() if words.has(rf"\b(?:{said})\b")), None)
     place, aspect = place or before.weather_place, aspect or before.weather_aspect
     asks_now, at_night = words.drop(_NOW), words.has(r"\b(?:tonight|night|overnight)\b")
     window = _window(words) or (_NIGHT if at_night else None)
     periods = _periods(ctx, words, before)
+    if unclear := [part for part in words.leftover() if _NAMES_DAYS.search(part)]:
+        text = f"I could not tell which days “{escaped(unclear[0])}” means. Give me their dates."
+        return Answer(text=text, asks=True, focus=Focus(weather_aspect=aspect).kept())
     if not periods and not asks_now:
         periods = _usual_periods(ctx, words, before, aspect, window)
 
@@ -86,7 +84,7 @@ def answer_weather(ctx: Context, message: str, before: Focus) -> Answer:
         weather_aspect=aspect,
         weather_place=place,
     )
-    answer = _worded(reports, aspect, named_place=source.elsewhere is not None)
+    answer = worded(reports, aspect, named_place=source.elsewhere is not None)
     return answer.model_copy(update={"focus": focus.kept(), "skills": [skill]})
 
 
@@ -147,31 +145,3 @@ def _hours(ctx: Context, day: date, window: Window) -> tuple[datetime, datetime,
         name = {"yesterday": "last night", "today": "tonight"}.get(name or "")
         name = name or f"the night of {wording.day(day)}"
     return start, start + timedelta(minutes=minutes), f"{name or wording.day(day)}, {window.label}"
-
-
-def _worded(reports: list[WeatherReport], aspect: str | None, *, named_place: bool) -> Answer:
-    first = reports[0]
-    wanted = _ASPECTS[aspect][1] if aspect in _ASPECTS else []
-    facts = [fact for report in reports for fact in report.facts]
-    facts.sort(key=lambda fact: wanted.index(fact.name) if fact.name in wanted else len(wanted))
-    opening = [f"In {escaped(first.place)}:"] if named_place and first.place else []
-    if aspect == "rain" and len(reports) == 1:
-        opening += _rain(first)
-    notes = dict.fromkeys(escaped(note).replace("\\`", "`") for r in reports for note in r.notes)
-    return Answer(
-        text="\n\n".join([*opening, *(report.summary for report in reports), " ".join(notes)]),
-        facts=facts,
-        chart=first.chart if len(reports) == 1 else None,
-        suggestions=["What about tomorrow?", "How will the weather affect my energy use?"]
-        if len(first.conditions) == 1 and aspect is None
-        else [],
-    )
-
-
-def _rain(report: WeatherReport) -> list[str]:
-    amounts = [each.precipitation_mm for each in report.conditions]
-    if None in amounts:
-        return ["I have no rainfall figures for all of that time."]
-    chances = [each.rain_chance_percent or 0 for each in report.conditions]
-    is_dry = sum(filter(None, amounts)) < 0.25 and max(chances) < 30
-    return ["No rain or snow."] if is_dry else []

@@ -15,6 +15,8 @@ from homewatt.knowledge.reading.blocks import (
     table_rows,
 )
 
+_LEADER = re.compile(r"\s?(?:\.\s?){5,}")
+_ENDS_IN_FIGURE = re.compile(r"\d[%¢]?$")
 _SIDEBAR_LEVEL = 0  # other headings take minus their size, so this lies under them all
 
 
@@ -27,6 +29,7 @@ class Line:
     size: float
     bold: bool
     left: float
+    last_cell_left: float
     right: float
     first_y: float
     last_y: float
@@ -34,7 +37,7 @@ class Line:
 
 
 def blocks_of(lines: list[Line]) -> list[Block]:
-    lines = _rejoined(_without_running_heads(lines) or lines)
+    lines = _rejoined(_without_leaders(_without_running_heads(lines)) or lines)
     mend = hyphen_mender("\n".join(line.text for line in lines))
     sizes = Counter[float]()
     for line in lines:
@@ -76,7 +79,8 @@ def _is_heading(lines: list[Line], body_size: float) -> bool:
         all(line.bold for line in lines) and size > 0.85 * body_size
     )
     is_label = len(text) < 100 and not re.search(r"\t|[.,%]$", text)
-    return stands_out and is_label and bool(re.search(r"[^\W\d]{3}", text))
+    is_running = lines[0].in_margin and size <= 1.12 * body_size  # such as the chapter's name
+    return stands_out and is_label and not is_running and bool(re.search(r"[^\W\d]{3}", text))
 
 
 def _without_running_heads(lines: list[Line]) -> list[Line]:
@@ -93,25 +97,54 @@ def _without_running_heads(lines: list[Line]) -> list[Line]:
     return [line for line in lines if not (line.in_margin and is_running(line))]
 
 
+def _without_leaders(lines: list[Line]) -> list[Line]:
+    """Dots that lead to a figure part two cells. A table of contents answers nothing, and goes."""
+    kept = []
+    for _, run in groupby(lines, lambda line: line.page):
+        page = [(line, _LEADER.split(line.text)) for line in run]
+        numbers = [int(c[-1]) for _, c in page if len(c) > 1 and re.fullmatch(r"\d{1,4}", c[-1])]
+        is_contents = len(numbers) >= 6 and numbers == sorted(numbers)
+        kept += [
+            replace(line, text="\t".join(filter(None, cells)))
+            for line, cells in page
+            if any(cells) and not (is_contents and len(cells) > 1)
+        ]
+    return kept
+
+
 def _rejoined(lines: list[Line]) -> list[Line]:
     """PDFium starts a new line after a superscript, and wherever a table's cell wraps."""
     joined = lines[:1]
-    for line in lines[1:]:
+    for before, line in pairwise(lines):
         above = joined[-1]
-        drop = (above.last_y - line.first_y) / above.size if above.page == line.page else 9
-        beside = abs(drop) < 0.6 and abs(line.left - above.right) < above.size
-        wraps = (
-            0 < drop < 1.6
-            and line.text[0].islower()
-            and _is_row(above) != _is_row(line)
-            and len(above.text.rpartition("\t")[2]) < 40
-        )
-        if beside or wraps:
-            text = above.text + (" " if wraps else "") + line.text
-            joined[-1] = replace(above, text=text, right=line.right, last_y=line.last_y)
-        else:
+        joint = _joint(above, line) if above.page == line.page else None
+        if joint is None:
             joined.append(line)
+            continue
+        new_cell = joint == "\t" or _is_row(line)
+        joined[-1] = replace(
+            above,
+            text=above.text + joint + line.text,
+            last_cell_left=line.last_cell_left if new_cell else above.last_cell_left,
+            right=max(line.right, before.right) if joint == " " else line.right,
+            last_y=line.last_y,
+        )
     return joined
+
+
+def _joint(above: Line, line: Line) -> str | None:
+    """What goes between two lines that are really one; None if they are two."""
+    drop, gap = (above.last_y - line.first_y) / above.size, (line.left - above.right) / above.size
+    if abs(drop) < 0.6 and abs(gap) < 1:
+        return ""
+    if gap > 0.5 and abs(above.first_y - line.first_y) < 2 * above.size and line.size == above.size:
+        return "\t"  # the next cell, set higher or lower because one of the two has several lines
+    if not 0 < drop < 1.6:
+        return None
+    if _is_row(above) and abs(line.left - above.last_cell_left) < above.size:
+        return " "
+    is_short = len(above.text.rpartition("\t")[2]) < 40
+    return " " if is_short and line.text[0].islower() and _is_row(above) != _is_row(line) else None
 
 
 def _groups(page: list[Line]) -> Iterator[list[Line]]:
@@ -134,7 +167,8 @@ def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
         )
         ends_early = short and not (above.bold and line.bold)  # a heading wraps where it likes
         apart = not runs_on and (not 0 < drop < 1.25 * usual_drop or ends_early)
-        if new_style or apart or BULLET.match(line.text) or (finished and indented):
+        listed = not runs_on and all(_ENDS_IN_FIGURE.search(each.text) for each in (above, line))
+        if new_style or apart or listed or BULLET.match(line.text) or (finished and indented):
             yield group
             group = []
         group.append(line)

@@ -96,14 +96,27 @@ def _lines(letters: Any, page: int, height: float) -> Iterator[Line]:
             continue
         longest = max(words, key=lambda word: len(word[0])).start()
         size = _font_size(handle, longest)
-        joined = words[0][0]
-        for before, word in pairwise(words):
-            apart = box(word.start())[0] - box(before.end() - 1)[2] > _CELL_GAP * size
-            joined += ("\t" if apart and not BULLET.fullmatch(joined + " ") else " ") + word[0]
         first, last = box(words[0].start()), box(words[-1].end() - 1)
-        bold = all(_is_bold(handle, word.start()) for word in (words[0], words[-1]))
-        in_margin = not 0.09 * height < first[1] < 0.91 * height
-        yield Line(joined, page, size, bold, first[0], last[2], first[1], last[1], in_margin)
+        joined, cell_left = words[0][0], first[0]
+        for before, word in pairwise(words):
+            left = box(word.start())[0]
+            apart = left - box(before.end() - 1)[2] > _CELL_GAP * size
+            if apart and not BULLET.fullmatch(joined + " "):
+                joined, cell_left = f"{joined}\t{word[0]}", left
+            else:
+                joined += f" {word[0]}"
+        yield Line(
+            text=joined,
+            page=page,
+            size=size,
+            bold=all(_is_bold(handle, word.start()) for word in (words[0], words[-1])),
+            left=first[0],
+            last_cell_left=cell_left,
+            right=last[2],
+            first_y=first[1],
+            last_y=last[1],
+            in_margin=not 0.09 * height < first[1] < 0.91 * height,
+        )
 
 
 def _font_size(handle: Any, index: int) -> float:

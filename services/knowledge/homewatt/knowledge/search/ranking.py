@@ -14,14 +14,14 @@ from homewatt.knowledge.search.port import Entry, Search
 from homewatt.knowledge.search.words import names_in, spelled_out, terms
 from homewatt.shared.embedder import Vectors
 
-ANSWERS = 0.33
+ANSWERS = 0.3
 """The least that the best passage must score."""
-ANSWERS_DESPITE_A_STRANGE_NAME = 0.7
+ANSWERS_DESPITE_A_STRANGE_NAME = 0.55
 """The least if the question names a brand, place or model that no passage does."""
 
-_FURTHER_PASSAGES = 0.25
-_CANDIDATES = 40  # from each of the two searches
-_WORD_WEIGHT, _NAME_WEIGHT = 0.1, 0.1
+_FURTHER_PASSAGES = 0.2
+_BY_WORDS, _BY_MEANING = 40, 100  # how many passages each search proposes
+_WORD_WEIGHT, _NAME_WEIGHT = 0.05, 0.1
 _ALL_THE_WORDS = 0.9
 _MOST_TERMS = 32
 _K1, _B, _USUAL_TERMS = 1.2, 0.75, 55  # BM25's usual constants, and a usual passage's length
@@ -73,10 +73,10 @@ def ranked(index: Search, editions: Sequence[Edition], question: Question, most:
     weights = {term: value / sum(rarity.values()) for term, value in rarity.items()}
     proper = names_in(question.text) & set(asked)
 
-    candidates = index.matching(names, [term for term in asked if counts[term]], _CANDIDATES)
+    candidates = index.matching(names, [term for term in asked if counts[term]], _BY_WORDS)
     comparable = [edition.name for edition in editions if edition.embedder == question.embedder]
     if question.vector is not None and comparable:
-        candidates += index.nearest(comparable, question.vector, _CANDIDATES)
+        candidates += index.nearest(comparable, question.vector, _BY_MEANING)
     hits = [
         _scored(entry, weights, proper, question.vector if entry.edition in comparable else None)
         for entry in {(entry.edition, entry.number): entry for entry in candidates}.values()
@@ -96,9 +96,10 @@ def _scored(
     words = sum(w * held[t] * (_K1 + 1) / (held[t] + damping) for t, w in weights.items())
     named = _NAME_WEIGHT * len(names & held.keys()) / max(len(names), 1)
     if vector is None or entry.vectors is None:
-        return Hit(entry, 0.2 + 0.4 * words + named, weights, None)
+        return Hit(entry, 0.17 + 0.4 * words + named, weights, None)
     similarity = (entry.vectors @ vector).tolist()
     score = (similarity[0] + max(similarity[1:])) / 2 + _WORD_WEIGHT * words + named
     if sum(weight for term, weight in weights.items() if held[term]) > _ALL_THE_WORDS:
-        score = max(score, ANSWERS + _WORD_WEIGHT * words)  # such as a code, which has no meaning
+        # Whatever the vectors say, which make little of a code or a rare word.
+        score = max(score, ANSWERS) + _WORD_WEIGHT * words
     return Hit(entry, score, weights, similarity[1 : 1 + len(sentences)])

@@ -21,7 +21,6 @@ _SHORT_FOR = {
     "ac": "air conditioner",
     "aircon": "air conditioner",
     "ev": "electric vehicle",
-    "evs": "electric vehicles",
     "fridge": "refrigerator",
     "hpwh": "heat pump water heater",
     "hvac": "heating and air conditioning",
@@ -29,8 +28,37 @@ _SHORT_FOR = {
     "temp": "temperature",
     "tou": "time-of-use",
 }
-_SHORT_FORM = re.compile(rf"\b({'|'.join(_SHORT_FOR)})\b", re.I)
-_NAME = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z]{2,}|\b(?=[\w-]*\d)(?=[\w-]*[A-Z])[\w-]{3,}")
+# British and Australian words for things in a home, where American documents use another.
+_AMERICAN_FOR = {
+    "boiler": "furnace",
+    "cellar": "basement",
+    "cooker": "stove",
+    "cylinder": "tank",
+    "downlight": "recessed light",
+    "draught": "draft",
+    "extractor": "exhaust fan",
+    "glazing": "windows",
+    "hob": "cooktop",
+    "immersion heater": "water heater",
+    "lagging": "insulation",
+    "loft": "attic",
+    "petrol": "gasoline",
+    "power cut": "outage",
+    "power point": "outlet",
+    "reverse cycle": "heat pump",
+    "skirting": "baseboard",
+    "socket": "outlet",
+    "standing charge": "fixed charge",
+    "tap": "faucet",
+    "tyre": "tire",
+}
+_GLOSSES = _SHORT_FOR | _AMERICAN_FOR
+_GLOSSED = re.compile(rf"\b({'|'.join(_GLOSSES)})s?\b", re.I | re.ASCII)
+_NAME = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z]{2,}|\b(?=[\w-]*\d)(?=[\w-]*[A-Z])[\w-]{2,}")
+_NOT_A_NAME = re.compile(
+    r"\b(January|February|March|April|June|July|August|September|October|November|December"
+    r"|\w+days?|Christmas|Celsius|Fahrenheit|\d+[FCWV])\b"
+)
 
 
 def terms(text: str) -> list[str]:
@@ -48,12 +76,12 @@ def _stem(word: str) -> str:
 
 
 def spelled_out(question: str) -> str:
-    """With each everyday abbreviation followed by what it stands for."""
-    return _SHORT_FORM.sub(lambda found: f"{found[0]} ({_SHORT_FOR[found[0].lower()]})", question)
+    """With each abbreviation or regional word followed by the usual one."""
+    return _GLOSSED.sub(lambda found: f"{found[0]} ({_GLOSSES[found[1].lower()]})", question)
 
 
 def names_in(question: str) -> set[str]:
     """The terms of brands, places and model numbers: words that have no paraphrase."""
     if question.isupper() or question.istitle():
         return set()
-    return set(terms(" ".join(_NAME.findall(_SHORT_FORM.sub("", question)))))
+    return set(terms(" ".join(_NAME.findall(_NOT_A_NAME.sub("", _GLOSSED.sub("", question))))))

@@ -85,6 +85,8 @@ class Reporter:
         return self._report(f"{text}\n\n{' '.join(closing)}".strip(), tell, hours, [*impacts])
 
     def _days(self, period: Period) -> tuple[Hours, list[Conditions]]:
+        if self.ctx.home.synthetic and (period.first - self.ctx.today).days > _MOST_LISTED_DAYS:
+            raise NotFound("Forecasts reach about 15 days ahead. Ask about nearer days.")
         hours = weather_of_days(self.ctx, period.first, period.last, self.elsewhere)
         require_some(self.ctx, hours, period.label)
         dates = [period.first + timedelta(days=n) for n in range(period.days + 1)]

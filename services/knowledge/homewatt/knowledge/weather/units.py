@@ -37,6 +37,10 @@ def percent(name: str, value: float) -> Fact:
     return Fact(name=name, value=round(value), unit="%")
 
 
+def spoken(fact: Fact) -> str:
+    return f"{fact.value:,g}{'' if fact.unit in ('%', '') else ' '}{fact.unit}"
+
+
 class Telling:
     """Words each figure and keeps it as a fact, so that the text and the facts cannot differ."""
 
@@ -46,5 +50,4 @@ class Telling:
 
     def __call__(self, fact: Fact) -> str:
         self.facts.append(fact.model_copy(update={"source": self._source}))
-        gap = "" if fact.unit in ("%", "") else " "
-        return f"{fact.value:,g}{gap}{fact.unit}"
+        return spoken(fact)

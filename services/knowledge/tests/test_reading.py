@@ -1,0 +1,148 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from homewatt.knowledge.reading.files import MOST_CHARACTERS, read_document
+from homewatt.knowledge.reading.passages import passages_of, split_sentences
+from homewatt.shared.errors import Refusal
+from services.knowledge.tests.library import MANUAL
+from services.knowledge.tests.pdfs import Text, lines, pdf
+
+
+def passages(name, content):
+    content = content.encode() if isinstance(content, str) else content
+    return passages_of(read_document(name, content)[1].blocks)
+
+
+def test_a_pdf_keeps_its_pages_headings_title_and_date():
+    _, contents = read_document("no-suffix", MANUAL)
+    assert (contents.title, contents.date) == ("Dishwasher manual", date(2019, 5, 4))
+    assert [(p.page, p.heading) for p in passages("m.pdf", MANUAL)] == [
+        (1, "Cleaning"),
+        (2, "Noise"),
+    ]
+
+
+def test_a_word_split_at_a_line_end_is_mended_and_a_compound_keeps_its_hyphen():
+    page = lines(
+        "Seal the base-", "ment, and choose off-", "peak hours. All off-peak power is cheap."
+    )
+    [passage] = passages("a.pdf", pdf(page))
+    assert (
+        passage.body == "Seal the basement, and choose off-peak hours. All off-peak power is cheap."
+    )
+
+
+def test_a_sentence_that_crosses_pages_stays_whole():
+    file = pdf(lines("The fee is waived for"), lines("anyone over 65. Ask at the office."))
+    assert [(p.page, p.body) for p in passages("a.pdf", file)] == [
+        (1, "The fee is waived for anyone over 65."),
+        (2, "Ask at the office."),
+    ]
+
+
+def test_page_numbers_running_heads_and_a_table_of_contents_are_left_out():
+    contents = lines(*(f"Chapter {n} . . . . . . . . {n + 1}" for n in range(6)))
+    pages = [
+        [Text("Acme Power", 760), *lines(f"Rule {n} applies."), Text(str(n), 30)] for n in (2, 3, 4)
+    ]
+    assert [p.body for p in passages("a.pdf", pdf(contents, *pages))] == [
+        f"Rule {n} applies." for n in (2, 3, 4)
+    ]
+
+
+def test_a_pdf_table_row_stays_whole_even_where_a_cell_wraps():
+    cells = [
+        *(Text("Period", 700), Text("Hours", 700, 200), Text("Price", 700, 400)),
+        *(Text("Peak", 670), Text("Weekdays but not", 676, 200), Text("Holidays", 664, 200)),
+        Text("$0.41", 670, 400),
+        *(Text("Night", 640), Text("All others", 640, 200), Text("$0.12", 640, 400)),
+    ]
+    assert passages("a.pdf", pdf(cells))[0].body.splitlines() == [
+        "Period: Peak; Hours: Weekdays but not Holidays; Price: $0.41",
+        "Period: Night; Hours: All others; Price: $0.12",
+    ]
+
+
+def test_every_row_of_a_long_table_names_its_columns():
+    rows = "".join(f"| Plan {n} | {n} cents. No more. |\n" for n in range(200))
+    found = passages("rates.md", "| Plan | Price |\n|---|---|\n" + rows)
+    assert len(found) > 3
+    assert [row.strip() for p in found for row in p.sentences] == [
+        f"Plan: Plan {n}; Price: {n} cents. No more." for n in range(200)
+    ]
+
+
+def test_html_gives_only_what_a_reader_sees():
+    page = """<title>Rates</title><meta name="date" content="2026-02-03"><script>steal()</script>
+    <nav>Home</nav><h2>Fees</h2><p hidden>secret</p><div style="display: none">secret</div>
+    <!-- secret --><p>A <b>late</b> fee is &pound;5.<ul><li><p>Pay online.</p></li></ul>
+    <table><tr><th>Season</th><th>Price</th></tr><tr><td rowspan=2>Summer</td><td>9</td></tr>
+    <tr><td>12</td></tr></table>"""
+    _, contents = read_document("a.html", page.encode())
+    assert (contents.title, contents.date) == ("Rates", date(2026, 2, 3))
+    assert passages("a.html", page)[0].text.splitlines() == [
+        "Fees",
+        "A late fee is £5.",
+        "• Pay online.",
+        "Season: Summer; Price: 9",
+        "Season: Summer; Price: 12",
+    ]
+
+
+def test_deeply_nested_html_is_read():
+    assert passages("a.html", "<div>" * 3000 + "Deep text.")[0].body == "Deep text."
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+def test_text_is_read_however_it_was_saved(encoding):
+    text = "HEATING\r\n\r\nKeep the café at 20 °C; it costs\r\n€3 a day.\r\n"
+    [passage] = passages("notes.txt", text.encode(encoding))
+    assert passage.text == "HEATING\nKeep the café at 20 °C; it costs €3 a day."
+
+
+def test_abbreviations_and_decimals_end_no_sentence():
+    text = "The U.S. Department says 1.5 kWh, e.g. Monday's. Is it so? Yes."
+    assert split_sentences(text) == [text[:48], "Is it so?", "Yes."]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "code", "advice"),
+    [
+        ("scan.pdf", pdf([], []), "SCANNED_DOCUMENT", "OCR"),
+        (
+            "locked.pdf",
+            pdf(lines("Some secret words."), locked=True),
+            "ENCRYPTED_DOCUMENT",
+            "password",
+        ),
+        ("cut.pdf", MANUAL[:200], "BROKEN_DOCUMENT", "again"),
+        ("page.pdf", b"<html>Please sign in</html>", "BROKEN_DOCUMENT", "again"),
+        ("empty.txt", b" \n", "EMPTY_DOCUMENT", "no text"),
+        ("word.docx", b"PK\x03\x04word", "UNSUPPORTED_DOCUMENT", "Save it as a PDF"),
+        ("photo.png", bytes(range(256)), "UNSUPPORTED_DOCUMENT", "Save it as a PDF"),
+        ("long.txt", b"a" * (MOST_CHARACTERS + 1), "TOO_LARGE", "Split it"),
+        ("long.pdf", pdf(*[[]] * 1001), "TOO_LARGE", "Split it"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unreadable_file_is_refused_with_the_next_step(name, content, code, advice):
+    with pytest.raises(Refusal, match=advice) as refused:
+        read_document(name, content)
+    assert refused.value.code == code
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["word ", "x", "Stop. ", "\n\n", "\n\n## "]), st.integers(1, 400))
+    )
+)
+def test_passages_fit_the_limit_and_lose_no_text(pieces):
+    text = "Start. " + "".join(piece * (1 if "\n" in piece else n) for piece, n in pieces)
+    blocks = read_document("a.md", text.encode())[1].blocks
+    found = passages_of(blocks)
+    assert max(len(passage.text) for passage in found) <= 1200
+    kept = "".join("".join(passage.body for passage in found).split())
+    assert all("".join(b.text.split()) in kept for b in blocks if b.kind == "paragraph")
