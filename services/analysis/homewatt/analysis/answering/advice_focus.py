@@ -5,6 +5,7 @@ from homewatt.analysis.circuits import circuit_kind
 from homewatt.analysis.insight.subjects import spoken
 from homewatt.analysis.what_if.advice import Advice, Item
 from homewatt.shared import wording
+from homewatt.shared.home import Home
 from homewatt.shared.results import Fact, Result
 
 _KINDS_ASKED_FOR = {
@@ -14,12 +15,11 @@ _KINDS_ASKED_FOR = {
 }
 
 
-def about(result: Result, asked: Particulars, currency: str) -> Result:
-    """Any other result, and advice on the whole home, is given back as it is."""
-    if not isinstance(result, Advice):
-        return result
+def advice_about(result: Advice, asked: Particulars, home: Home) -> Result:
+    currency = home.currency
     subject, items = _chosen(result.items, asked)
     if not subject:
+        result.summary += _for_priorities(result.items, asked, home)
         return result
     if not items:
         result.summary = f"I found no clear saving on {subject} in your readings. {result.summary}"
@@ -55,3 +55,21 @@ def _chosen(items: list[Item], asked: Particulars) -> tuple[str, list[Item]]:
         if asked.says(pattern) and not asked.says(r"\b(?:can't|cannot|without|no)\b"):
             return subject, [item for item in items if item.kind in wanted]
     return "", []
+
+
+def _for_priorities(items: list[Item], asked: Particulars, home: Home) -> str:
+    def titles(*kinds: str) -> str:
+        named = [item.title[0].lower() + item.title[1:] for item in items if item.kind in kinds]
+        return wording.listing(named[:3])
+
+    priorities, sentences = home.profile.priorities, []
+    is_green = "environment" in priorities or asked.says(r"\bcarbon|\bgreen|\bemissions|\bplanet")
+    if is_green and (steps := titles("setpoint", "always_on", "equipment", "solar")):
+        sentences.append(f"For emissions, favour the steps that cut what you buy: {steps}.")
+    if "comfort" in priorities and titles("setpoint"):
+        sentences.append(
+            "Only the thermostat steps touch your comfort; the rest work without them."
+        )
+    if "convenience" in priorities and titles("shift"):
+        sentences.append("A plan can move loads for you: ask me to plan your devices.")
+    return "\n\n" + " ".join(sentences) if sentences else ""

@@ -3,8 +3,8 @@
 from typing import Any
 
 from homewatt.analysis.answering import money_calls
-from homewatt.analysis.answering.advice_focus import about
 from homewatt.analysis.answering.calls import Call, Unclear, dates, reading_calls
+from homewatt.analysis.answering.leads import figure, led
 from homewatt.analysis.answering.next_steps import next_steps
 from homewatt.analysis.answering.particulars import Particulars, continued, read_particulars
 from homewatt.analysis.circuits import circuit_label
@@ -27,7 +27,6 @@ _FILTER_NAMES = {
     "days": "days of the week",
     "circuits": "appliance",
 }
-_DAYS_IN = {"week": 7, "month": 365.25 / 12, "season": 365.25 / 4, "year": 365.25}
 
 
 def answer(ctx: Context, question: AnswerQuestion) -> Answer:
@@ -44,14 +43,22 @@ def answer(ctx: Context, question: AnswerQuestion) -> Answer:
         before = Particulars.model_validate(question.focus["particulars"])
         if question.follows == "question" and topic == "setpoint":  # "it is at 75 now"
             asked.amounts = [*before.amounts, *asked.amounts]
+        means_reply = asked.says(r"\bthat (?:day|month)\b") or topic == "why"
+        if means_reply and before.measure in ("highest", "lowest") and question.history:
+            asked.periods = asked.periods or _picked_out(question.history[-1].reply, calendar)
+            before.measure = before.by = None
         asked = continued(before, asked, words, _alike(question.focus["intent"], intent))
     if topic == "why":
         intent, topic, asked = _why(intent, question.focus.get("topic", ""), asked)
     try:
         _check_understood(intent, topic, asked, circuits, question.follows == "question")
         calls = _calls(intent, topic, asked, calendar, ctx)
-        results = [about(_run(ctx, call), asked, ctx.home.currency) for call in calls]
+        results = [led(ctx, call, _run(ctx, call), asked, calendar.data) for call in calls]
+        if intent == "anomaly" and not asked.periods and asked.says(r"\bwhy\b|\bcaus|\bcost"):
+            results += _highest_day_examined(ctx, asked, calendar)
         reply = _joined(calls, results, asked)
+        if ctx.home.profile.level == "expert":
+            reply.text += f"\n\nComputed by {wording.listing([call.spelled for call in calls])}."
     except Unclear as unclear:
         reply = Answer(text=unclear.question, suggestions=unclear.suggestions, asks=True)
         if unclear.widens:
@@ -67,6 +74,21 @@ def answer(ctx: Context, question: AnswerQuestion) -> Answer:
 
 def _alike(intent: str, other: str) -> bool:
     return intent == other or {intent, other} == {"usage_total", "appliance_usage"}
+
+
+def _picked_out(reply: str, calendar: Calendar) -> list[Period]:
+    """The day or month in "the highest day ... was Friday, Mar 13, 2026"."""
+    named = read_periods(Words(reply.partition(" was ")[2]), calendar)
+    return [span.value for span in named[:1]]
+
+
+def _highest_day_examined(ctx: Context, asked: Particulars, calendar: Calendar) -> list[Result]:
+    """Why some days are dear, even where none is unusual: the top day, and what ran on it."""
+    highest = _run(ctx, Call("query_usage", {"measure": "highest", "circuits": asked.circuits}))
+    asked.periods = _picked_out(highest.summary, calendar)
+    if asked.circuits or not asked.periods or not load_household(ctx).readings.circuits:
+        return [highest]
+    return [highest, _run(ctx, Call("rank_appliances", dates(asked.periods[0])))]
 
 
 def _why(intent: str, topic: str, asked: Particulars) -> tuple[str, str, Particulars]:
@@ -109,7 +131,10 @@ def _calls(
         case "tariff_explain":
             return [Call("get_tariff", {"on": dates(next(iter(asked.periods), None)).get("from")})]
         case "tariff_compare":
-            return [Call("compare_tariffs")]
+            unsaved = (
+                "To price a rate of your own, add it with `homewatt tariff add`. Of those I have:"
+            )
+            return [Call("compare_tariffs", lead_in=unsaved if asked.amount("money") else "")]
         case "savings_advice":
             return [Call("advise_savings")]
         case "data_status" if not topic:
@@ -133,12 +158,6 @@ def _run(ctx: Context, call: Call) -> Result:
             widens=True,
         )
     result: Result = skill(ctx, skill.parse(arguments))
-    if call.lead_in:
-        result.summary = f"{call.lead_in} {result.summary}"
-    if call.per and result.facts[0].name == "daily mean":
-        energy_kwh = round(_figure(result) * _DAYS_IN[call.per], 2)
-        result.facts.insert(0, Fact(name=f"mean a {call.per}", value=energy_kwh, unit="kWh"))
-        result.summary = f"About {wording.kwh(energy_kwh)} a {call.per}. {result.summary}"
     return result
 
 
@@ -146,8 +165,8 @@ def _joined(calls: list[Call], results: list[Result], asked: Particulars) -> Ans
     paragraphs, facts = [r.summary for r in results], [f for r in results for f in r.facts]
     is_pair = len(results) == 2 and all(call.skill == "query_usage" for call in calls)
     if is_pair and (asked.comparing or asked.excluding) and results[0].facts[0].unit == "kWh":
-        results = sorted(results, key=_figure, reverse=True)
-        gap_kwh = round(_figure(results[0]) - _figure(results[1]), 4)
+        results = sorted(results, key=figure, reverse=True)
+        gap_kwh = round(figure(results[0]) - figure(results[1]), 4)
         lead = "The rest of the home used" if asked.excluding else "The difference is"
         paragraphs = [f"{lead} {wording.kwh(gap_kwh)}.", *(r.summary for r in results)]
         facts.insert(0, Fact(name="difference", value=gap_kwh, unit="kWh"))
@@ -160,10 +179,6 @@ def _joined(calls: list[Call], results: list[Result], asked: Particulars) -> Ans
         chart=results[0].chart,
         suggestions=next_steps(calls[0]),
     )
-
-
-def _figure(result: Result) -> float:
-    return float(result.facts[0].value or 0)
 
 
 def _instead(fields: dict[str, Any]) -> list[str]:

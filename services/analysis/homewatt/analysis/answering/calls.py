@@ -32,8 +32,13 @@ class Call:
     skill: str
     arguments: Arguments = field(default_factory=dict)
     lead_in: str = ""
-    per: str | None = None
-    """Restate the daily mean for an average week, month or year."""
+
+    @property
+    def spelled(self) -> str:
+        given = (
+            f"{name}={value}" for name, value in self.arguments.items() if value not in (None, [])
+        )
+        return f"`{self.skill}({', '.join(given).replace('`', '')})`"
 
 
 class Unclear(Exception):
@@ -49,13 +54,15 @@ class Unclear(Exception):
 def dates(period: Period | None, prefix: str = "") -> Arguments:
     if period is None:
         return {}
-    return {f"{prefix}from": period.first.isoformat(), f"{prefix}to": period.last.isoformat()}
+    return {f"{prefix}from": period.first, f"{prefix}to": period.last}
 
 
 def reading_calls(intent: str, topic: str, asked: Particulars) -> list[Call]:
     """For questions about the readings. Their particulars outrank a near miss of the intent."""
     if asked.priced_hours and not asked.windows and intent in (*_USAGE, "top_appliances"):
         intent, topic = "peak_hours", ""
+    if intent == "solar" and asked.says(r"\bsav(?:e|ed|ing)|\bworth\b|\bearning\b"):
+        return [Call("value_solar"), Call("analyze_solar", dates(next(iter(asked.periods), None)))]
     if _wants_a_figure(intent, topic, asked):
         return _figure_calls(intent, asked)
     skill = _PLAIN_SKILLS.get(f"{intent}/{topic}") or _PLAIN_SKILLS[intent]
@@ -170,27 +177,19 @@ def _figure_calls(intent: str, asked: Particulars) -> list[Call]:
         fixed = dates(this) | dates(other, "other_") | {"measure": measure}
         undated = asked.model_copy(update={"periods": [], "comparing": False})
         return [Call("compare_periods", chosen | fixed) for chosen in selections(undated)]
-    if asked.money and measure in ("total", "daily_mean", "bucket_mean", "share"):
+    if asked.money and measure in ("total", "daily_mean", "share"):
         costed = asked.model_copy(update={"flow": None})
         return [Call("cost_by_appliance", chosen) for chosen in selections(costed)]
     if measure == "share" and not (
         asked.circuits or asked.flow or asked.windows or asked.day_types
     ):
         raise Unclear("The share of which appliance, or of which hours?")
-    per = (
-        asked.by
-        if measure == "bucket_mean" or (not asked.measure and asked.says(" a month"))
-        else None
-    )
-    if per == "hour":
-        return [
-            Call("query_usage", chosen | {"measure": "mean_kw"}) for chosen in selections(asked)
-        ]
-    fixed = {
-        "measure": "daily_mean" if per else measure,
-        "by": None if asked.by == "day" and measure == "daily_mean" else asked.by,
-    }
-    return [Call("query_usage", chosen | fixed, per=per) for chosen in selections(asked)]
+    if measure == "daily_mean" and asked.by == "hour":
+        measure = "mean_kw"
+    by = None if asked.by == "day" and measure == "daily_mean" else asked.by
+    return [
+        Call("query_usage", chosen | {"measure": measure, "by": by}) for chosen in selections(asked)
+    ]
 
 
 def _all_but(asked: Particulars) -> list[Call]:

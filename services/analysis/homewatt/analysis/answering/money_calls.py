@@ -27,13 +27,14 @@ def bill_calls(topic: str, asked: Particulars, calendar: Calendar) -> list[Call]
             "I can project only the bill that is running now. Would you like that one?",
             ["What will my bill be this month?"],
         )
+    if asked.per == "day":
+        return [Call("cost_by_appliance", dates(next(iter(asked.periods), None)))]
     if not asked.periods:
         every = asked.measure or asked.by or asked.says(r"\bbills\b|\ball\b|\bannual|\ba year\b")
         return [Call("get_bills", {} if every else dates(_latest_bill(calendar)))]
-    chosen = zip(selections(asked.model_copy(update={"flow": None})), asked.periods, strict=False)
     return [
-        Call("get_bills" if period.days >= 28 else "cost_by_appliance", days)
-        for days, period in chosen
+        Call("get_bills" if (days["to"] - days["from"]).days >= 27 else "cost_by_appliance", days)
+        for days in selections(asked.model_copy(update={"flow": None}))
     ]
 
 

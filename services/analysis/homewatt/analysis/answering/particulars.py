@@ -35,6 +35,7 @@ _MEASURES = {
     r"|\b(?:peak(?:ed)?|max(?:ed)? out|top(?:ped)? out) at\b|"
     r"\bmost\b(?! (?:energy|electricity)).*\b(?:drew|drawn|pulled|at any)\b",
     "daily_mean": r"\b(?:per|a|each|every) (?:day|night|\0)|/ ?day\b|\bper-day\b"
+    r"|(?<!for )(?<!in )\b(?:a|per) (?:week|month|year)\b"
     r"|\b(?:average|mean|typical|normal|usual)(?:ly)?\b(?! (?:power|kw|demand|load|draw))",
     "mean_kw": r"\b(?:average|mean) (?:power|kw|demand|load|draw)\b",
     "highest": rf"\b{_MOST}\b",
@@ -67,6 +68,11 @@ class Particulars(BaseModel):
     unread: list[str] = []
     text: str = ""
 
+    @property
+    def per(self) -> str | None:
+        """The unit of time in "a month" or "per day"."""
+        return self.by if self.measure == "daily_mean" and self.by != "hour" else None
+
     def says(self, pattern: str) -> bool:
         return re.search(pattern, self.text) is not None
 
@@ -86,9 +92,8 @@ def read_particulars(words: Words, calendar: Calendar, circuits: Collection[str]
     periods = read_periods(words, calendar, compares(words))
     measure = _measure(words)
     by = _bucket(words, measure)
-    if measure == "daily_mean" and by not in (None, "day"):
-        measure = "bucket_mean"
     words.drop(r"\b15[- ]?min\w*|\b\d+[- ]day(?= (?:rolling|moving|average))")
+    words.drop(r"\ba week\b")
     lengths = [words.text[span.start : span.end] for span in read_durations(words)]
     unread = words.rest
     amounts = read_quantities(words)
@@ -158,10 +163,6 @@ def _bucket(words: Words, measure: str | None) -> str | None:
     if measure == "daily_mean":
         patterns.append(rf"\b(?:an?|average|typical|normal) {_BUCKET}\b")
     found = next(filter(None, (re.search(pattern, words.rest) for pattern in patterns)), None)
-    if found is None and words.has(
-        r"\b(?:use|cost|take|pull|get through)\w* (?:\w+ ){0,2}a month\b"
-    ):
-        return "month"
     return found[1].replace("dai", "day") if found else None
 
 

@@ -1,4 +1,4 @@
-"""What using more or less, at the same times as now, would do to the bills."""
+"""What the bills would be with more or less use, or without the panels."""
 
 from pydantic import Field
 
@@ -11,7 +11,7 @@ from homewatt.analysis.tariffs.store import load_tariff
 from homewatt.analysis.what_if.outcome import WhatIf, effect, outcome, saving_of
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Invalid
-from homewatt.shared.skills import Input, skill
+from homewatt.shared.skills import Input, Nothing, skill
 
 
 class UseChange(Input):
@@ -36,3 +36,23 @@ def what_if_use_changes(ctx: Context, asked: UseChange) -> WhatIf:
     report.say(f"Using {share} {'more' if asked.percent > 0 else 'less'}{on} {result}.")
     report.say(f"That is {yearly} a year.")
     return outcome(report, lived, after, ["Use changes by the same share at every hour."])
+
+
+@skill("read", "GET /v1/homes/{home}/what-if/no-solar")
+def value_solar(ctx: Context, _: Nothing) -> WhatIf:
+    """What the home's own panels save a year: its bills without them, less its bills with."""
+    lived = as_lived(load_household(ctx), load_tariff(ctx))
+    if lived.flows.solar_kwh is None:
+        raise Invalid(
+            "What panels save depends on what they make, which this home's readings do not show. "
+            "Import your inverter's file.",
+            code="NOT_METERED",
+        )
+    without, report = lived.with_solar(-lived.flows.solar_kwh), Report(ctx.home)
+    saving = report.money("saving a year", saving_of(without, lived))
+    bills = report.money("bills a year without panels", without.yearly_cost)
+    report.say(f"Your panels save {saving} a year. Without them your bills would be {bills}.")
+    result = outcome(Report(ctx.home), lived, without, ["The tariff is taken to stay the same."])
+    result.summary, result.facts = report.fields(None)["summary"], report.facts
+    result.notes.append(f"The baseline is {lived.name}.")
+    return result

@@ -1,6 +1,7 @@
 """Sending each request of a message to its specialist, and joining what they answer."""
 
 import logging
+import re
 
 from homewatt.router.chat import general
 from homewatt.router.chat.profiles import learn_profile
@@ -109,7 +110,7 @@ def _join(reply: Reply, reading: Reading, answer: Answer) -> None:
         reply.route = reply.route if reply.intents else reading.route
         reply.intents.append(reading.intent)
     if answer.text not in reply.text:
-        reply.text = f"{reply.text}\n\n{answer.text}".strip()
+        reply.text = f"{reply.text}\n\n{_less_repeated_notes(answer.text, reply.text)}".strip()
         reply.facts += answer.facts
     reply.citations += answer.citations
     reply.proposals += [answer.proposal] if answer.proposal else []
@@ -123,6 +124,12 @@ def _join(reply: Reply, reading: Reading, answer: Answer) -> None:
     reply.skills += answer.skills
     reply.tokens += answer.tokens
     reply.path = answer.path if reply.path == "local" else reply.path
+
+
+def _less_repeated_notes(text: str, earlier: str) -> str:
+    body, _, notes = text.partition("\n\nNote: ")
+    new = " ".join(note for note in re.split(r"(?<=\.) ", notes) if note not in earlier)
+    return f"{body}\n\nNote: {new}" if new else body
 
 
 def _jargon(text: str, conversation: Conversation) -> str:

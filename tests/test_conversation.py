@@ -1,0 +1,156 @@
+"""Chat across the real services: devices, HEMA's routes and the commands."""
+
+import io
+import json
+
+import pytest
+from starlette.testclient import TestClient
+from starlette.websockets import WebSocketDisconnect
+
+from homewatt.router.understanding.intents import ROUTES, examples
+from homewatt.shared.contracts.turns import AnswerQuestion
+
+HOME = "/v1/homes/default"
+READINGS = "local_15min,dryer\n" + "".join(
+    f"2018-07-01T{slot // 4:02}:{slot % 4 * 15:02}:00,2\n" for slot in range(96)
+)
+RATES = "hour_start,hour_end,month,day_type_id,rate_kwh\n" + "".join(
+    f"0,24,{month},{day_type},0.1\n" for month in range(1, 13) for day_type in (1, 2)
+)
+
+
+@pytest.fixture
+def demo(start):
+    world = start()
+    world.api.put(HOME, {"template": "demo"})
+    return world
+
+
+def say(world, message):
+    return world.api.post(f"{HOME}/chat", {"message": message, "conversation": "c"})
+
+
+def statuses(world):
+    return [proposal["status"] for proposal in world.api.get(f"{HOME}/proposals")["proposals"]]
+
+
+def test_a_question_what_if_or_negation_proposes_nothing(demo):
+    for message in ("is the pump running?", "should I turn on the pump", "don't start the pump"):
+        assert say(demo, message)["route"] == "control"
+    assert statuses(demo) == []
+
+
+def test_what_was_done_is_told_from_the_proposal_and_words_never_approve(demo):
+    proposal = say(demo, "Can you set the water heater to 120?")["proposal"]
+    assert "not been applied" in say(demo, "yes, approve it")["text"]
+    assert statuses(demo) == ["pending"]
+    demo.api.post(f"{HOME}/proposals/{proposal['id']}/approve")
+    demo.settle()
+    assert say(demo, "did it work?")["proposal"]["status"] == "applied"
+
+
+def test_celsius_is_never_taken_for_fahrenheit(demo):
+    assert say(demo, "make it 70 C")["proposal"] is None
+    assert say(demo, "make it 21")["asks"] and statuses(demo) == []
+    assert "69.8 °F / 21 °C" in say(demo, "celsius")["text"] and statuses(demo) == ["pending"]
+
+
+def test_with_two_thermostats_it_asks_which(start):
+    world = start("router", "control")
+    world.home()
+    for name in ("Upstairs thermostat", "Downstairs thermostat"):
+        world.api.post(f"{HOME}/devices", {"kind": "hvac", "name": name})
+    assert say(world, "set the thermostat to 70")["asks"] and statuses(world) == []
+    [action] = say(world, "downstairs")["proposal"]["actions"]
+    assert "downstairs" in action["device"]
+
+
+def test_every_kind_of_question_is_answered_for_the_demo_home(demo):
+    one_each = {example.label: example.text for example in examples()}
+    for label, message in one_each.items():
+        intent, _, topic = label.partition("/")
+        if ROUTES[intent] == "analysis":
+            question = AnswerQuestion(message=message, intent=intent, topic=topic)
+            assert demo.context("router").ask(question, service="analysis").text, label
+
+
+def test_a_hema_client_uploads_asks_and_clears(start):
+    world = start()
+    world.home(timezone="UTC")
+    api = world.api_as("human", "default")
+    assert world.client.get("/api/health").json()["status"] == "healthy"
+    assert api.get("/api/session/new")["workflow_step"] == "start"
+    api.upload("POST", "/api/data/upload/energy", {"file": ("e.csv", READINGS.encode())})
+    api.upload("POST", "/api/data/upload/rate", {"file": ("r.csv", RATES.encode())})
+    files = api.get("/api/data/files")
+    assert [
+        (f["filename"], f["size_bytes"]) for f in files["energy_files"] + files["rate_files"]
+    ] == [
+        ("e.csv", len(READINGS)),
+        ("r.csv", len(RATES)),
+    ]
+
+    reply = api.post("/api/chat", {"message": "How much did the dryer use?", "session_id": "a b"})
+    assert "48.0 kWh" in reply["response"] and reply["query_type"] == "appliance_usage"
+    assert reply["workflow_status"]["workflow_step"] == "analysis_complete"
+    history = api.get("/api/session/a%20b/history")
+    assert [said["role"] for said in history["messages"]] == ["user", "assistant"]
+    assert api.get("/api/session/a%20b/profile")["profile"]["interaction_count"] == 1
+
+    assert api.delete("/api/session/a%20b")["success"]
+    assert api.get("/api/session/a%20b/history")["total_messages"] == 0
+    assert api.delete("/api/data/files/energy/e.csv")["success"]
+    assert api.delete("/api/data/files/rate/r.csv")["success"]
+    assert api.get("/api/data/files") == {"energy_files": [], "rate_files": []}
+
+
+def test_hema_refusals_keep_their_statuses(start):
+    world = start()
+    world.home()
+    headers = {"Authorization": f"Bearer {world.token('human')}"}
+    sent = [
+        world.client.post(
+            "/api/data/upload/energy", files={"file": ("e.txt", b"x")}, headers=headers
+        ),
+        world.client.delete("/api/data/files/other/e.csv", headers=headers),
+        world.client.delete("/api/data/files/energy/e.csv", headers=headers),
+        world.client.post("/api/chat", json={}, headers=headers),
+    ]
+    assert [response.status_code for response in sent] == [400, 400, 404, 422]
+
+
+def test_the_socket_needs_a_token_and_answers_each_frame(start):
+    world = start()
+    world.home()
+    client, address = TestClient(world.app), "ws://localhost/api/chat/ws/s"
+    with pytest.raises(WebSocketDisconnect), client.websocket_connect(address):
+        pass
+    headers = {"Authorization": f"Bearer {world.token('agent')}"}
+    with client.websocket_connect(address, headers=headers) as socket:
+        socket.send_text("not JSON")
+        assert set(socket.receive_json()) == {"error", "done"}
+        socket.send_json({"message": "hello"})
+        frame = socket.receive_json()
+    assert (frame["query_type"], frame["done"]) == ("greeting", True)
+    assert "energy_data_path" not in frame["workflow_status"]
+
+
+def test_the_commands_ask_chat_and_keep_conversations(demo, cli, monkeypatch):
+    code, out, _ = cli("ask", "How much did I use yesterday?", "--json")
+    assert code == 0 and json.loads(out)["facts"][0]["unit"] == "kWh"
+
+    monkeypatch.setattr("sys.stdin", io.StringIO("turn on the pool pump\ny\nexit\n"))
+    assert "To approve it: homewatt approve" in cli("chat")[1]
+    assert set(statuses(demo)) == {"pending"}
+
+    newest, _ = json.loads(cli("conversations", "--json")[1])["conversations"]
+    assert cli("conversations", "rename", newest["id"], "Pump")[0] == 0
+    assert "Pump" in cli("conversations")[1]
+    assert "you> turn on the pool pump" in cli("conversations", "show", newest["id"])[1]
+    assert cli("conversations", "delete", newest["id"])[0] == 0
+    assert cli("conversations", "show", newest["id"])[0] == 1
+
+    cli("profile", "--level", "beginner", "--constraint", "renter")
+    assert cli("profile", "--constraint", "none")[1].split() == [
+        *("Level:", "beginner", "Priorities:", "none", "Constraints:", "none")
+    ]
