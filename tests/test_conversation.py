@@ -58,8 +58,12 @@ def test_celsius_is_never_taken_for_fahrenheit(demo):
 def test_with_two_thermostats_it_asks_which(start):
     world = start("router", "control")
     world.home()
-    for name in ("Upstairs thermostat", "Downstairs thermostat"):
-        world.api.post(f"{HOME}/devices", {"kind": "hvac", "name": name})
+    devices = {
+        floor: {"display_name": f"{floor.title()} thermostat", "device_type": "hvac"}
+        for floor in ("upstairs", "downstairs")
+    }
+    file = ("devices.json", json.dumps({"devices": devices}).encode())
+    world.api.upload("POST", f"{HOME}/devices", {"file": file})
     assert say(world, "set the thermostat to 70")["asks"] and statuses(world) == []
     [action] = say(world, "downstairs")["proposal"]["actions"]
     assert "downstairs" in action["device"]

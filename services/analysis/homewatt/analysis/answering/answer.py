@@ -14,7 +14,7 @@ from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.turns import Answer, AnswerQuestion
 from homewatt.shared.errors import Refusal
-from homewatt.shared.language import Calendar, Period, Words
+from homewatt.shared.language import Calendar, Period, Words, read_periods
 from homewatt.shared.results import Fact, Result
 
 # These are not about a chosen stretch of readings, so no stray phrase can narrow them.

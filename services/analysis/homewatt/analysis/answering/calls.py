@@ -138,7 +138,7 @@ def _wants_a_figure(intent: str, topic: str, asked: Particulars) -> bool:
             return not when and (how_much or asked.measure == "daily_mean") and filtered
         case "peak_hours":
             plain = len(asked.windows) == 1 and not asked.says(r"\bwhich\b|\brunning\b")
-            return plain and (asked.measure is not None or how_much)
+            return plain and not asked.priced_hours
         case "solar" if asked.flow:
             other = asked.says(r"\bhow much of\b|\b(?:sav|earn|credit|cover|self|myself|own\b)")
             wanted = asked.measure is not None or filtered or how_much
