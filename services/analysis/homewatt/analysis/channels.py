@@ -23,6 +23,7 @@ _BALANCES = {
     "import": {"consumption": 1, "export": 1, "solar": -1},
     "export": {"import": 1, "solar": 1, "consumption": -1},
 }
+_EXPORT_NOISE = 1e-4  # meters in homes with no generation still log a few watt-hours a year
 _FINER = 1.5  # so that a 23-hour day is not finer than a 25-hour one
 
 
@@ -55,7 +56,9 @@ def readings_of(
 
 
 def _derive(measured: Channels) -> Channels:
-    if any(flow in measured and measured[flow].kwh.any() for flow in ("solar", "export")):
+    total_kwh = {flow: abs(measured[flow].kwh).sum() for flow in FLOW_FIELDS if flow in measured}
+    noise_kwh = _EXPORT_NOISE * total_kwh.get("import", 0)
+    if total_kwh.get("solar", 0) > 0 or total_kwh.get("export", 0) > noise_kwh:
         sums = {
             flow: signed_sum([(sign, measured[term]) for term, sign in terms.items()])
             for flow, terms in _BALANCES.items()

@@ -49,7 +49,7 @@ def green_button_tracks(
     entries = _entries(text)
     if not any(entry.readings for entry in entries):
         raise no_readings(
-            "It is XML or a web page, but holds no Green Button readings. Download your usage "
+            "It is XML, but holds no Green Button readings. Download your usage "
             "again, as Green Button XML or CSV."
         )
     tracks = []

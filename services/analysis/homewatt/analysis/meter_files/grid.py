@@ -29,6 +29,7 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 _PADDING = " \t\r\n\xa0\u202f\u200b\ufeff\x1a'"  # spreadsheets mark text with an apostrophe
+_DAY_ZERO = datetime(1899, 12, 31)
 _CHUNK_ROWS = 500
 
 
@@ -44,7 +45,7 @@ class Grid:
             chunks.append(pc.utf8_trim(cells, _PADDING))
             cell_count += len(cells)
             limits.within(len(widths), limits.MAX_ROWS, "rows")
-            limits.within(max(widths[-len(chunk) :]), limits.MAX_COLUMNS, "columns")
+            limits.within(max(widths[-len(chunk) :]), limits.MAX_ROW_CELLS, "cells in a row")
             limits.within(cell_count, limits.MAX_CELLS, "cells")
         self._cells = pa.concat_arrays([*chunks, pa.array([""])])
         self.widths = np.array(widths, dtype=np.int64)
@@ -101,7 +102,7 @@ def _text_only(text: bytes) -> bytes:
     text = text.rstrip(b"\0")
     if b"\0" in text:
         raise unreadable("It is not text. Import a CSV, xlsx, Green Button XML or NEM12 file.")
-    return text
+    return text.replace("\xa0".encode(), b" ").replace("\u202f".encode(), b" ")
 
 
 def text_grid(text: bytes) -> Grid:
@@ -119,7 +120,7 @@ def _rows(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
     """A quote that is never closed, as in a title row, spoils only its own line."""
     for line in lines:
         if '"' not in line:
-            yield line.split(delimiter, limits.MAX_COLUMNS)
+            yield line.split(delimiter, limits.MAX_ROW_CELLS)
             continue
         cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
         if len(cells) == 1 and cells[0].count(delimiter):  # a whole row saved as one cell
@@ -161,10 +162,10 @@ def _text(cell: object) -> str:
     if isinstance(cell, datetime) and cell.year > 1904:  # a spreadsheet's times drift by a hair
         return (cell + timedelta(milliseconds=500)).isoformat(" ", "seconds")
     if isinstance(cell, datetime):  # 24:00
-        cell = cell - datetime(1899, 12, 31)
+        cell = cell - _DAY_ZERO
     if isinstance(cell, time):
-        cell = datetime.combine(datetime.min, cell) - datetime.min
+        cell = datetime.combine(_DAY_ZERO, cell) - _DAY_ZERO
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(round(cell.total_seconds()), 60)
         return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
-    return "" if cell is None else str(cell)
+    return "" if cell is None else " ".join(str(cell).split())

@@ -14,14 +14,15 @@ CIRCUIT_MARK = "circuit: "
 
 _LETTERS = str.maketrans({"ø": "o", "æ": "ae", "ß": "ss", "ł": "l", "%": " percent "})
 _BRACKETS = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
-_IDENTIFIER = re.compile(r"\b(?=(?:[A-Za-z-]*\d){6})[A-Za-z0-9]{6,}\b")
+_IDENTIFIER = re.compile(r"(?<![A-Za-z0-9])(?=(?:[A-Za-z]*\d){6})[A-Za-z0-9]+")
 _OTHER_UNIT = re.compile(r"[$€£¥]|[(\[]\s*(V|°?[CF]|p|ct)\s*[)\]]|/\s*kWh|°")
 
 
 @lru_cache(maxsize=8192)
 def words(label: str) -> str:
     label = label[:300]
-    label = next((w for code, w in vocabulary.CODES.items() if re.fullmatch(code, label)), label)
+    for code, meaning in vocabulary.CODES.items():
+        label = re.sub(code, f" {meaning} ", label)
     label = re.sub(r"(?i)(?<=[a-z])(kwh)\b", r" \1", label)
     label = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", label).lower().translate(_LETTERS)
     unaccented = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", label))
@@ -79,9 +80,8 @@ def meaning_of(label: str) -> Meaning:
 
 
 def _set_aside(label: str, unit: str | None) -> str | None:
-    if not mentions(label, vocabulary.APPLIANCE_WORDS) and (
-        fuel := first_match(label, vocabulary.FUELS)
-    ):
+    fuel = not mentions(label, vocabulary.APPLIANCE_WORDS) and first_match(label, vocabulary.FUELS)
+    if fuel and not (fuel == "water" and unit):  # water is never measured in watt-hours
         return fuel
     if reason := first_match(label, vocabulary.SET_ASIDE):
         return reason
@@ -96,6 +96,12 @@ def says_nothing(label: str) -> bool:
     """Whether it holds only a unit, a part's name and words such as "value"."""
     patterns = [*vocabulary.UNITS.values(), *vocabulary.PARTS.values(), vocabulary.COUNTER]
     return not _without(label, "|".join([*patterns, vocabulary.FILLER]))
+
+
+def own_words(label: str) -> set[str]:
+    """Those that are not in the vocabulary, such as a room's name."""
+    known = [*vocabulary.ROLES.values(), *vocabulary.UNITS.values(), *vocabulary.PARTS.values()]
+    return set(_without(label, "|".join([*known, vocabulary.COUNTER, vocabulary.FILLER])).split())
 
 
 def _without(label: str, pattern: str) -> str:

@@ -7,6 +7,7 @@ MAX_FILES = 80
 MAX_NESTING = 3
 MAX_ROWS = 6_000_000
 MAX_COLUMNS = 1_500  # a day of minutes in one row
+MAX_ROW_CELLS = 40_000  # a year of quarter hours, in a table whose columns are times
 MAX_CELLS = 70_000_000
 MAX_CHANNELS = 300
 FIRST_YEAR, LAST_YEAR = 1990, 2099

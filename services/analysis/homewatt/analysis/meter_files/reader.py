@@ -78,6 +78,11 @@ def _read(name: str, content: bytes, options: ReadOptions, zone: ZoneInfo) -> Me
     else:
         refuse_other_kinds(content)
         text, findings.read_as["encoding"] = as_utf8(content)
+        if re.match(rb"(?i)\s*<(!doctype html|html|table)", text):
+            raise no_readings(
+                "It is a web page. If it shows a table, open it in a spreadsheet and save it as "
+                "CSV; otherwise sign in and download your usage again."
+            )
         if re.match(rb"\s*<[?!\w]", text):
             tracks = green_button_tracks(text.decode().lstrip(), options, zone, findings)
         elif re.match(rb'\s*(\{|\[\s*[\[{"])', text):

@@ -1,11 +1,12 @@
 """Settling what each track is, from its label, the tracks beside it and the time of day."""
 
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from homewatt.analysis.circuits import circuit_kind
-from homewatt.analysis.meter_files.labels import anonymous
+from homewatt.analysis.meter_files.labels import anonymous, own_words
 from homewatt.analysis.meter_files.options import ReadOptions, ambiguous, quoted
 from homewatt.analysis.meter_files.tracks import Findings, Track
 from homewatt.analysis.meter_files.wall_clock import wall_of
@@ -28,6 +29,7 @@ def settle_roles(
     """
     tracks = _one_meter(tracks, options)
     tracks = _without_strays(tracks, findings)
+    _find_circuits(tracks)
     doubt = None
     if options.flow:
         _give_flow(tracks, options.flow)
@@ -62,7 +64,7 @@ def _one_meter(tracks: list[Track], options: ReadOptions) -> list[Track]:
         one[0] == other[0]
         and one[3] != other[3]
         and other[1] < one[2] - 86_400 * (one[1] < other[1])
-        for one, other in zip(spans, spans[1:], strict=False)
+        for one, other in pairwise(spans)
     )
     if side_by_side or options.meter:
         raise ambiguous(
@@ -74,15 +76,29 @@ def _one_meter(tracks: list[Track], options: ReadOptions) -> list[Track]:
 
 
 def _without_strays(tracks: list[Track], findings: Findings) -> list[Track]:
-    """Beside columns with a unit, a column with neither a unit nor a known meaning is no energy."""
-    units = {track.unit for track in tracks if track.unit}
+    """Beside columns with a unit, one with no unit and no meaning of its own is no energy."""
+    measured = {(track.role, track.part) for track in tracks if track.unit}
     kept = []
     for track in tracks:
-        if units and not track.unit and track.role in (None, "named"):
+        is_stray = track.role in (None, "named") or (track.role, track.part) in measured
+        if measured and not track.unit and is_stray and not track.by_hand:
             findings.ignored[anonymous(track.label)] = "no unit; use `column` to read it"
         else:
             kept.append(track)
     return kept
+
+
+def _find_circuits(tracks: list[Track]) -> None:
+    """ "Shed usage" is a circuit if another column could be the home."""
+    homes = [track for track in tracks if track.role in _HOME_ROLES and not track.by_hand]
+    if len({track.label for track in homes}) < 2:
+        return
+    own = {track.label: own_words(track.label) for track in tracks}
+    shared = set.intersection(*(own[track.label] for track in homes))
+    for track in homes:
+        if track.role in ("usage", "consumption") and own[track.label] - shared and not track.part:
+            is_beside_whole = any(not own[other.label] - shared for other in homes)
+            track.role = "circuit" if is_beside_whole else track.role
 
 
 def _main(tracks: list[Track]) -> list[Track]:
@@ -155,15 +171,14 @@ def _settle_by_company(tracks: list[Track], findings: Findings) -> None:
     rename("generation", "solar" if having("export") or is_monitor else "export")
     rename("grid", "import")
     usage, solar = having("usage"), having("solar")
-    if usage and solar and not having("import", "export") and _take_turns(usage[0], solar[0]):
+    bought = [track for track in having("import") if track.part != "extra"]
+    if usage and solar and not bought and not having("export") and _take_turns(usage[0], solar[0]):
         findings.assumed(
             f"{quoted(anonymous(solar[0].label))} was taken as energy sent to the grid, because "
             "use stops while it runs, as on a utility's meter. If not, undo this and use `column`."
         )
         rename("solar", "export")
-    is_whole_home = having("solar", "battery") or [t for t in having("import") if not t.part]
-    is_beside_mains = any(track.part == "phase" for track in having("import"))
-    rename("usage", "consumption" if is_whole_home or is_beside_mains else "import")
+    rename("usage", "consumption" if bought or having("solar", "battery") else "import")
     for track in having(None):
         if having("import", "net", "consumption") or findings.circuits_are_whole:
             track.role = "circuit" if any(map(str.isdigit, track.label)) else None

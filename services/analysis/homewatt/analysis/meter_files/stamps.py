@@ -33,6 +33,7 @@ NUMERIC_DATE = (
     r"^((19|20)\d{6}(T?\d{4}(\d\d)?Z?| .*)?|\d{9,10}(\.\d+)?|\d{13}|[345]\d{4}([.,]\d+)?)$"
 )
 CLOCK = r"^(\d\d?[:h]\d\d|\d\d?(\.\d\d)? ?[ap]\.? ?m\b)"
+_DATED = re.compile(DATED, re.IGNORECASE)
 _COMPACT = r"^(?P<date>(?:19|20)\d{6})T? ?(?P<clock>.*)$"
 _RANGE = r"\s+(?:to|bis|tot|à|[-–—])\s+"
 _CLOCK = re.compile(
@@ -52,6 +53,19 @@ class Stamps:
     wall_s: Floats
     offset_s: Floats
     date_order: str | None = None
+
+
+def is_date(cell: str) -> bool:
+    return bool(_DATED.match(cell[:100]))
+
+
+def is_clock(cell: str) -> bool:
+    return bool(re.match(CLOCK, cell, re.IGNORECASE))
+
+
+def date_within(text: str) -> str | None:
+    found = re.search(rf"(?i)\b{_DATE}(?!\d)", text[:200])
+    return found["date"] if found else None
 
 
 def split_range(cells: pa.Array) -> tuple[pa.Array, pa.Array] | None:

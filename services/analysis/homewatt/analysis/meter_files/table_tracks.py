@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from homewatt.analysis.meter_files import counters, limits, vocabulary
-from homewatt.analysis.meter_files.grid import Rows
+from homewatt.analysis.meter_files.grid import Rows, matches
 from homewatt.analysis.meter_files.labels import anonymous, is_only, meaning_of
-from homewatt.analysis.meter_files.layout import ELAPSED, Table
 from homewatt.analysis.meter_files.numbers import decimal_mark, parse_numbers
 from homewatt.analysis.meter_files.options import ReadOptions, ambiguous, quoted, unreadable
+from homewatt.analysis.meter_files.table import Table
 from homewatt.analysis.meter_files.time_columns import find_time_columns, row_times
 from homewatt.analysis.meter_files.timeline import RowTimes, Timeline, timeline_of, without_repeats
 from homewatt.analysis.meter_files.tracks import KWH_EACH, POWER_UNITS, Findings, Meaning, Track
@@ -22,6 +22,7 @@ from homewatt.analysis.meter_files.value_columns import Group, ValueColumn, grou
 from homewatt.analysis.series import Floats, Seconds
 from homewatt.shared.wording import count
 
+_STATED_ROLES = ("import", "export", "solar", "battery")
 _LONGEST_HOLD_S = 3600  # of a power sample, before the silence counts as a gap
 
 
@@ -40,11 +41,11 @@ class Reading:
 def table_tracks(
     table: Table, delimiter: str, options: ReadOptions, zone: ZoneInfo, findings: Findings
 ) -> list[Track]:
-    if ELAPSED in table.labels:  # spare columns for the 25-hour day are blank on all others
-        filled = pc.not_equal(table.columns[-1], "")
-        lines = table.lines[filled.to_numpy(zero_copy_only=False)]
-        table = Table(table.labels, [c.filter(filled) for c in table.columns], lines, table.hints)
     time_columns = find_time_columns(table, options)
+    for clock in [*time_columns.clocks[:1], *filter(None, [time_columns.ordinal])]:
+        if (is_total := matches(clock.cells, f"^({vocabulary.TOTAL_ROW})")).any():
+            findings.ignored[count(int(is_total.sum()), "total")] = "already in the readings"
+            return table_tracks(table.where(~is_total), delimiter, options, zone, findings)
     columns = sort_columns(table, time_columns.used, options, findings)
     if not time_columns.dates or not columns.values:
         return []
@@ -62,6 +63,7 @@ def table_tracks(
     titled = table.hints.role if len(columns.values) == 1 else None
     default = Meaning(
         role=stated if stated in ("import", "export") else titled,
+        part=table.hints.part,
         unit=table.hints.unit or ("kW" if is_power else None),
         set_aside=table.hints.fuel,
     )
@@ -73,6 +75,7 @@ def table_tracks(
         rows, line, most_repeats = group.rows[real[group.rows]], None, 0
         for column, numbers in zip(columns.values, values, strict=True):
             label, meaning, by_hand = _described(column, group, default, options)
+            label = f"{label} {table.hints.part_name}".strip()
             if meaning.set_aside:
                 findings.ignored[anonymous(label)] = meaning.set_aside
             elif np.isfinite(numbers[rows]).any():
@@ -125,9 +128,9 @@ def _described(
     cells = [text for text in group.description.split("\n") if len(text) > 1 or text == "W"]
     said = [meaning_of(text) for text in cells]
     if group.name:  # the device's type and room say nothing of its role
-        said = [m if m.unit or m.role in ("import", "export") else Meaning() for m in said]
+        said = [m if m.role in _STATED_ROLES else replace(m, role=None, part=None) for m in said]
         name = meaning_of(group.name)
-        said.insert(0, name if name.role or name.set_aside else replace(name, role="named"))
+        said.append(name if name.role or name.set_aside else replace(name, role="named"))
     else:
         said = [replace(m, role=None) if m.role in ("named", "circuit") else m for m in said]
         said.sort(key=lambda meaning: meaning.role in (None, "usage"))
@@ -159,9 +162,10 @@ def tracks_of(
 ) -> list[Track]:
     verdicts = [_verdict(reading, options) for reading in readings]
     mostly_counters = verdicts.count("counter") > verdicts.count("amounts")
-    tracks = []
+    has_units, tracks = any(reading.meaning.unit for reading in readings), []
     for reading, verdict in zip(readings, verdicts, strict=True):
-        if verdict == "unsure" and not mostly_counters:
+        is_stray = has_units and not reading.meaning.unit and reading.meaning.role in (None, "named")
+        if verdict == "unsure" and not (mostly_counters or is_stray):
             raise ambiguous(
                 f"{quoted(anonymous(reading.label))} may be a running total or the amount used in "
                 "each interval. Set `values` to counter or amounts.",
@@ -209,13 +213,13 @@ def _counter_track(reading: Reading, zone: ZoneInfo, findings: Findings) -> Trac
                 f"first at {datetime.fromtimestamp(times_s[0], zone):%Y-%m-%d %H:%M}; {how}."
             )
     series = found.series
-    if len(series.kwh) and (reading.line.length_s is None or reading.line.length_s.min() < 60):
-        if np.median(series.end_s - series.start_s) < 12 * 3600:
-            series = counters.evened(series)
-            findings.assumed(
-                "The counter was read at irregular times, so the energy between two readings was "
-                "spread evenly."
-            )
+    is_steady = reading.line.length_s is not None and reading.line.length_s.min() >= 60
+    if not is_steady and len(series.kwh) and np.median(series.end_s - series.start_s) < 12 * 3600:
+        series = counters.evened(series)
+        findings.assumed(
+            "The counter was read at irregular times, so the energy between two readings was "
+            "spread evenly."
+        )
     return replace(_track(reading, series.start_s, series.end_s, series.kwh), form="counter")
 
 

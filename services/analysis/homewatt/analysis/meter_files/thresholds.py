@@ -26,7 +26,7 @@ def read_thresholds(grid: Grid, options: ReadOptions) -> dict[str, float] | None
         if name and text:
             if not kw >= 0:
                 raise unreadable(
-                    f"Line {row + 1} has {quoted(text)}, which is not a threshold in kW. Correct it."
+                    f"Line {row + 1} has {quoted(text)}, which is not a number of kW. Correct it."
                 )
             thresholds_kw[circuit_names([name], [])[0]] = float(kw)
             limits.within(len(thresholds_kw), limits.MAX_CHANNELS, "appliances")

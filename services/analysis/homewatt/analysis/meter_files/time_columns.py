@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from homewatt.analysis.meter_files import vocabulary
 from homewatt.analysis.meter_files.grid import distinct, matches
 from homewatt.analysis.meter_files.labels import is_only, mentions, words
-from homewatt.analysis.meter_files.layout import DURATION, ELAPSED, Table, names_time
+from homewatt.analysis.meter_files.layout import names_time
 from homewatt.analysis.meter_files.numbers import parse_numbers
 from homewatt.analysis.meter_files.options import ReadOptions, quoted, unreadable
 from homewatt.analysis.meter_files.stamps import (
@@ -20,15 +20,18 @@ from homewatt.analysis.meter_files.stamps import (
     DAY_S,
     NUMERIC_DATE,
     Stamps,
+    parse_clock,
     parse_clocks,
     parse_stamps,
     split_range,
 )
+from homewatt.analysis.meter_files.table import DURATION, ELAPSED, Table
 from homewatt.analysis.meter_files.timeline import RowTimes
 from homewatt.analysis.meter_files.tracks import Findings
 from homewatt.analysis.meter_files.wall_clock import first_instants
 from homewatt.analysis.series import Floats
 
+_ZONE = rf"^([-+]\d|[a-z]+/[a-z]|({'|'.join(vocabulary.ZONE_HOURS)})\b)"
 _BARE_CLOCK = r"^([01]?\d|2[0-4])(\.[0-5]\d|[0-5]\d)$|^\d\d?$"
 
 
@@ -45,6 +48,7 @@ class TimeColumns:
     clocks: list[_Column] = field(default_factory=list)
     ordinal: _Column | None = None
     duration: _Column | None = None
+    zone: _Column | None = None
     used: set[int] = field(default_factory=set)
 
 
@@ -74,6 +78,8 @@ def find_time_columns(table: Table, options: ReadOptions) -> TimeColumns:
             and len(pc.unique(sample)) < 20
         ):
             found.duration = column
+        elif is_only(label, vocabulary.ZONE) and _mostly(sample, _ZONE):
+            found.zone = column
         elif _mostly(sample, DATED) or (named and _mostly(sample, NUMERIC_DATE)):
             _add(found.dates, column)
         elif _mostly(sample, CLOCK):
@@ -98,7 +104,7 @@ def _mostly(sample: pa.Array, pattern: str) -> bool:
 
 
 def _are_ordinals(sample: pa.Array) -> bool:
-    return bool(matches(sample, r"^[12]?\d?\d$").all())
+    return bool(matches(sample, r"^[12]?\d?\d$").mean() > 0.9)
 
 
 def _add(columns: list[_Column], column: _Column) -> None:
@@ -142,6 +148,11 @@ def row_times(
         side, labels = clocks[0].side or side, [*labels, clocks[0].label]
         end_clock = None if end_clock is clocks[0] else end_clock
         is_dates_only = False
+    if found.zone:
+        texts, which = distinct(found.zone.cells)
+        offset_s = np.array([parse_clock(f"0:00 {text}")[1] for text in texts])[which]
+        stamps.offset_s = np.where(np.isnan(stamps.offset_s), offset_s, stamps.offset_s)
+        labels.append(texts[0])
     zone = ZoneInfo(options.file_timezone) if options.file_timezone else _zone(labels, zone)
     length_s = _durations(found.duration) if found.duration else np.full(len(table.lines), np.nan)
     if is_dates_only and found.ordinal and not _repeats_date(found.ordinal, stamps):
@@ -156,7 +167,7 @@ def row_times(
         stamps.wall_s = _rounded_up(stamps.wall_s) + DAY_S * (is_dates_only and side == "end")
     findings.read_as["times"] = "each interval's end" if marks_end else "each interval's start"
     findings.read_as["zone"] = zone.key if np.isnan(stamps.offset_s).any() else "as the file states"
-    if is_dates_only and len(np.unique(stamps.wall_s)) == 1:
+    if is_dates_only and len(np.unique(stamps.wall_s)) == 1 and not _mostly(first.cells, ":"):
         length_s = np.where(np.isnan(length_s), DAY_S, length_s)
     if options.interval_minutes:
         length_s = np.full(len(length_s), 60.0 * options.interval_minutes)
@@ -234,7 +245,11 @@ def _numbered(
     dates: Stamps, ordinal: _Column, length_s: Floats, zone: ZoneInfo
 ) -> tuple[Stamps, Floats]:
     """Hours or intervals numbered through the day, from 0 or from 1."""
-    elapsed_s = np.nan_to_num(parse_numbers(ordinal.cells, "point"))
+    elapsed_s = parse_numbers(ordinal.cells, "point")
+    if not (
+        (elapsed_s >= 0) & (elapsed_s <= (2 * DAY_S if ordinal.label == ELAPSED else 300))
+    ).all():
+        raise unreadable(f"{quoted(ordinal.label)} must number every row's interval. Correct it.")
     if ordinal.label != ELAPSED:
         first = min(elapsed_s.min(), 1)
         slots = min((24, 48, 96, 288), key=lambda n: (elapsed_s.max() > n * 25 / 24, n))
@@ -270,8 +285,8 @@ def _lengths(start: Stamps, end: Stamps | None, clock: Stamps | None, dates_only
             length_s += DAY_S * is_inclusive
     # Across a clock change, the difference of two wall times is an hour out.
     usual_s = np.median(length_s)
-    an_hour_out = (abs(length_s - usual_s) == 3600) | (length_s - usual_s == DAY_S - 3600)
-    if usual_s < DAY_S and an_hour_out.mean() < 0.1:
+    an_hour_out = np.isin((length_s - usual_s) % DAY_S, (1800, 3600, DAY_S - 3600, DAY_S - 1800))
+    if usual_s < DAY_S and an_hour_out.sum() <= 2 + len(length_s) / 1000:
         length_s = np.where(an_hour_out, usual_s, length_s)
     return np.where(length_s > 0, length_s, np.nan)
 

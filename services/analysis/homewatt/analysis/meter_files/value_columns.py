@@ -16,9 +16,9 @@ from homewatt.analysis.meter_files.labels import (
     mentions,
     unit_in,
 )
-from homewatt.analysis.meter_files.layout import Table
 from homewatt.analysis.meter_files.numbers import NUMBER
 from homewatt.analysis.meter_files.options import ReadOptions
+from homewatt.analysis.meter_files.table import Table
 from homewatt.analysis.meter_files.time_columns import sample_of
 from homewatt.analysis.meter_files.tracks import Findings, Meaning
 
@@ -26,7 +26,7 @@ _MISSING = pa.array(sorted(vocabulary.MISSING | {"unavailable", "unknown"}))
 _MOST_KINDS = 24
 
 
-@dataclass
+@dataclass(eq=False)
 class ValueColumn:
     label: str
     cells: pa.Array
@@ -79,7 +79,7 @@ def sort_columns(table: Table, skip: set[int], options: ReadOptions, findings: F
             found.has_account = True
         elif is_only(label, r"(device|sensor|circuit|channel) id"):
             found.devices = cells
-        elif (is_identity and meaning.role != "circuit") or rank == 0:
+        elif (is_identity and meaning.role != "circuit") or rank == 0 or _is_code(header, cells):
             found.has_account |= mentions(label, r"account\w*|customer")
             findings.ignored[shown] = "not a reading"
         elif not is_numeric or is_only(label, r"obis( code)?"):
@@ -92,8 +92,18 @@ def sort_columns(table: Table, skip: set[int], options: ReadOptions, findings: F
         else:
             meaning = replace(meaning, unit=meaning.unit or _unit_of_cells(sample))
             found.values.append(ValueColumn(label, cells, meaning, None))
+    unused = [c for c in found.values if c.meaning.counter and not matches(c.cells, "[1-9]").any()]
+    if len(unused) < len(found.values):
+        found.values = [c for c in found.values if c.meaning.role or c not in unused]
     limits.within(len(found.values), limits.MAX_CHANNELS, "columns of readings")
     return found
+
+
+def _is_code(header: str, cells: pa.Array) -> bool:
+    """Row numbers, or one long number throughout, which is an account's or a product's."""
+    if header in ("", "#") and cells[:3].to_pylist() in (["0", "1", "2"], ["1", "2", "3"]):
+        return True
+    return bool(matches(cells[:100], r"^\d{10,}$").all()) and len(pc.unique(cells)) <= 2
 
 
 def _are_fractions(sample: pa.Array) -> bool:

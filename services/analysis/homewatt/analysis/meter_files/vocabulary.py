@@ -18,6 +18,7 @@ SET_ASIDE = {
     "emissions": r"co2\w*|carbon|emissions?",
     "self-consumption": r"self consum\w*|self use|eigenverbrauch|direktverbrauch|autoconsum\w*"
     r"|direct consumption|consumed directly|eigendeckung",
+    "worked out from the others": r"calculated (total|consumed|solar|grid|battery|untracked)",
     "not a reading": r"forecast|predicted|budget|neighbou?rs?|similar homes|last year"
     r"|previous( \w+)?|prior|multiplier|factor|faktor|quality|qualita\w*|status|flags?|count"
     r"|index col|unnamed \d+|row|days|number of \w+|weekday|latitude|longitude|version",
@@ -40,29 +41,29 @@ ROLES = {
     r"|terug\w*|injecti\w*|inject\w*|inyec\w*|inje[ct]ao|vertid\w*|excedent\w*|immess\w*|immissione"
     r"|eksport\w*|oddan\w*|myynti|dodavka|obis export",
     "import": r"import\w*|from (the )?grid|grid (consumption|usage|use)|delivered|purchased|bought"
-    r"|forward|inflow|controlled load|active energy|mains? ?[abc123]|\w*bezug|bezogen\w*"
+    r"|forward|inflow|controlled ?load|active energy|mains? ?[abc123]|\w*bezug|bezogen\w*"
     r"|(ge)?lever(ing|d)\w*|afname|soutir\w*|prelev\w*|prelievo|pobran\w*|pobor|odber|obis import",
-    "solar": r"solar\w*|pv|photovolta\w*|fotovolta\w*|inverter|yield|\w*ertrag|zonnepanelen|opwek\w*"
-    r"|opbrengst|solaire|produced|produ[ck]\w*|produzione|tuotanto",
+    "solar": r"solar\w*|pv|photovolta\w*|fotovolta\w*|inverter|yield|\w*ertrag|zonnepanelen"
+    r"|opwek\w*|opbrengst|solaire|produced|produ[ck]\w*|produzione|tuotanto",
     "generation": r"generat(ion|ed)|generacion|gen|erzeugung",
     "consumption": r"(total |house |home |site )?load(?! profile)|aggregate|whole (home|house)"
     r"|(home|house|household|site)( (use|usage|consumption|power|energy))?( k?wh?)?$"
     r"|hausverbrauch",
     "grid": r"grid|mains?|utility|netz",
-    "usage": r"usage|used?|consum\w*|\w*verbrauch|\w*verbruik|consommation|conso|\w*forbru[gk]"
+    "usage": r"\w*usage|used?|consum\w*|\w*verbrauch|\w*verbruik|consommation|conso|\w*forbru[gk]"
     r"|\w*forbrukning|kulutus|zuzycie|spotreba|fogyasztas",
 }
 # A monitor's name for everything that the home uses; on a utility's file it is a total of parts.
 TOTAL_USAGE = r"total (usage|use|consumption)|gesamtverbrauch"
 
 PARTS = {
-    "extra": r"controlled load\w*|(solar|pv|generation|inverter) ?[2-9]",
+    "extra": r"controlled ?load\w*|(solar|pv|generation|inverter) ?[2-9]",
     "phase": r"(phase|fase|leg|mains?|line) ?[abc123]|l[123]|[abc]$",
     "tier": r"(tier|step|block) ?\d",
     "overnight plan": r"ulo",
     "period": r"(off|on|mid|part|super off)? ?peak|shoulder|tou|t[1-4]|p[1-6]|f[123]|ht|nt|hp|hc"
-    r"|(tariff?|tarief|rate|register) ?\d|day|night|dag|nacht|dal|normaal|laag|hoog|low|high"
-    r"|hochtarif|niedertarif|heures (pleines|creuses)|punta|llano|valle|general|anytime",
+    r"|(tariff?|tarief|rate|register) ?\d|(?<!per )day|night|dag|nacht|dal|normaal|laag|hoog|low|high"
+    r"|hochtarif|niedertarif|heures (pleines|creuses)|punta|llano|valle|general\w*|anytime",
 }
 UNITS = {
     "kWh": r"kwh|kw h|kw ?hrs?|k(ilo)? ?watt ?hours?|kwhs|kilowattstunden?",
@@ -78,7 +79,7 @@ COUNTER = (
 # Words that say nothing of what was measured.
 FILLER = (
     r"values?|wert|\w*messwert|waarde|valeur|valor|valore|varde|verdi|amount|quantity|qty|menge"
-    r"|maengde|mangde|volume?n?|energ\w*|electric\w*|elec|strom|power|leistung|puissance|vermogen"
+    r"|maengde|mangde|maara|hh|half|hour|day|measured|gemessen\w*|volume?n?|energ\w*|electric\w*|elec|strom|power|leistung|puissance|vermogen"
     r"|demand|read(ing)?s?|meter(ed)?|state|sensor|data|interval|total|sum|avg|average|mean|real"
     r"|active|actual|hourly|daily|monthly|profile|column|in|of|the|per|en|de|min|\d+"
 )
@@ -87,7 +88,7 @@ EXTREME = r"max|maximum|minimum|min(?= power| demand)|peak (demand|power)"
 TIME = (
     r"\w*date\w*|\w*time\w*|\w*stamp|ts|dt|day|month|period\w*|interval\w*|start\w*|end\w*|from|to"
     r"|when|hours?|\w*datum\w*|\w*zeit\w*|tag|von|bis|beginn?|tijd\w*|van|tot|horodat\w*|jour"
-    r"|heure|debut|fin|fecha\w*|hora|data|ora|giorno|dato|tid\w*|fra|til|aika\w*|czas|godzina"
+    r"|heure|debut|fin|fecha\w*|hora|data|ora|giorno|dato|tid\w*|fra|til|\w*aika\w*|czas|godzina"
     r"|local ?(15 ?min|minute|hour)|last (changed|updated)|unix|epoch|utc"
 )
 END = (
@@ -96,7 +97,7 @@ END = (
 )
 START = r"start\w*|from|begin\w*|von|ab|van|debut|desde|inicio|inizio|fra|fran"
 DECOY_TIME = r"revision|revised|created|exported|download\w*|modified|bill(ing)?|due|last reset"
-DURATION = r"duration|dauer|duur|duree|pas|interval (length|minutes)|resolution|length|minutes"
+DURATION = r"duration|dauer|duur|duree|pas|interval (length|minutes)|resolu\w*|length|minutes"
 ORDINAL = (
     r"hour( ending| beginning| of day)?|hr|he|hora|ora|heure|stunde|uur|godzina|time"
     r"|(settlement |trading )?period|interval( number| no)?"
@@ -107,6 +108,7 @@ CALENDAR = {
     "day": r"day|tag|dag|jour|dia|giorno",
     "minute": r"minute|min",
 }
+ZONE = r"(time ?)?zone|tz|(utc )?offset|zeitzone"
 METER = (
     r"meter( (id|no|nr|number|serial( number)?|name))?|serial( number)?|mprn|mpan|nmi|esi ?id|ean"
     r"( code)?|cups|pod|prm|icp|dataid|(site|home|house|household|service( point)?|premise) id"
@@ -115,7 +117,7 @@ METER = (
 IDENTITY = (
     r"account\w*|acct|customer|address|adresse?|street|city|zip|post ?code|phone|email|kunde\w*"
     r"|klant\w*|contract|vertrag\w*|id|uuid|number|no|nr|notes?|comments?|remarks?|make|model"
-    r"|location"
+    r"|location|identifiant|tunnus"
 )
 # Columns whose cells name a circuit or sensor, the best first.
 NAMING = (
@@ -129,13 +131,14 @@ TOTAL_ROW = r"\w*totals?|totaal|totale|sum|summe|gesamt\w*|average|mean|mittel\w
 MISSING = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "no ct"}
 
 # Cells that are codes, by the words that they stand for.
+_THEN_UNIT = r"(?=(\W*k?Wh?\W*)?$)"
 CODES = {
-    r"(1-\d:)?1\.(8|9|29)\.0\b.*|A\+|\+A|E1": "obis import",
-    r"(1-\d:)?2\.(8|9|29)\.0\b.*|A-|-A|B1": "obis export",
-    r"(1-\d:)?1\.8\.[1-4]\b.*": "obis import t1",
-    r"(1-\d:)?2\.8\.[1-4]\b.*": "obis export t1",
-    r"E[2-9]": "controlled load",
-    r"[QK][1-9]": "reactive",
+    r"(1-\d:)?\b1\.(8|9|29)\.0\b|^(A\+|\+A|E1)" + _THEN_UNIT: "obis import",
+    r"(1-\d:)?\b2\.(8|9|29)\.0\b|^(A-|-A|B1)" + _THEN_UNIT: "obis export",
+    r"(1-\d:)?\b1\.8\.[1-4](?![.\d])": "obis import t1",
+    r"(1-\d:)?\b2\.8\.[1-4](?![.\d])": "obis export t1",
+    r"^E[2-9]" + _THEN_UNIT: "controlled load",
+    r"^[QK][1-9]$": "reactive",
     r"AE_kWh": "consumption kwh",
     r"AS_kWh": "export kwh",
 }

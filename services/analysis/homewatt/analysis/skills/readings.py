@@ -177,4 +177,5 @@ def download_readings(ctx: Context, days: Days) -> Download:
 
 @HomeExport
 def export_readings(ctx: Context) -> dict[str, bytes]:
-    return {"readings.csv": readings_csv(channels_of(held), ctx.home.zone) for held in _held(ctx)}
+    held = _held(ctx)
+    return {"readings.csv": readings_csv(channels_of(held[0]), ctx.home.zone)} if held else {}

@@ -1,0 +1,127 @@
+"""Layouts that do not have a dated row for each interval, reshaped so that they do."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from homewatt.analysis.meter_files import limits, vocabulary
+from homewatt.analysis.meter_files.grid import Grid, matches
+from homewatt.analysis.meter_files.labels import meaning_of, mentions, unit_in
+from homewatt.analysis.meter_files.numbers import is_number
+from homewatt.analysis.meter_files.stamps import (
+    DAY_S,
+    date_within,
+    is_clock,
+    is_date,
+    parse_clock,
+)
+from homewatt.analysis.meter_files.table import DURATION, ELAPSED, Table
+from homewatt.analysis.meter_files.tracks import Findings
+
+_CLOCK_IN_LABEL = re.compile(r"(?i)\d\d?:\d\d(:\d\d)?( ?[ap]m)?|\d\d? ?[ap]m")
+
+
+def with_dates_in_rows(grid: Grid) -> Grid:
+    """For tables whose dates head the columns, or stand in a title above each day's rows."""
+    head = [grid.row(index) for index in range(min(len(grid), 60))]
+    for index, (header, below) in enumerate(pairwise(head)):
+        lead = next((at for at, cell in enumerate(header[:8]) if is_date(cell)), 0)
+        if lead and len(below) > lead and all(map(is_date, header[lead:])):
+            is_table = len(header) > lead + 2 or is_clock(below[0])
+            if is_table and not any(map(is_date, below)) and any(map(is_number, below[lead:])):
+                return Grid(_unpivoted(grid, index, lead), grid.delimiter)
+    timed = [row for row in head if row and is_clock(row[0]) and not any(map(is_date, row))]
+    if len(timed) >= 12:
+        return Grid(_dated_by_titles(grid), grid.delimiter)
+    return grid
+
+
+def _unpivoted(grid: Grid, at: int, lead: int) -> Iterator[list[str]]:
+    header = grid.row(at)
+    rows = [row for index in range(at + 1, len(grid)) if len(row := grid.row(index)) > lead]
+    limits.within(len(rows) * (len(header) - lead), limits.MAX_ROWS, "readings")
+    yield from map(grid.row, range(at))
+    yield ["date", *header[:lead], "value"]
+    for column, day in enumerate(header[lead:], lead):
+        yield from ([day, *row[:lead], row[column]] for row in rows if len(row) > column)
+
+
+def _dated_by_titles(grid: Grid) -> Iterator[list[str]]:
+    day = ""
+    for row in map(grid.row, range(len(grid))):
+        if row and is_clock(row[0]):
+            yield [day, *row]
+        elif found := date_within(" ".join(row)):
+            day = found
+            yield []
+        else:
+            yield ["date", *row] if len(row) > 1 and mentions(row[0], vocabulary.TIME) else row
+
+
+def melted(table: Table, findings: Findings) -> Table:
+    """A row for each day and a column for each interval becomes a row for each interval."""
+    clocks = {i: m[0] for i, lab in enumerate(table.labels) if (m := _CLOCK_IN_LABEL.search(lab))}
+    slots = list(clocks) if len(clocks) >= 12 else _numbered_slots(table.labels)
+    if not slots:
+        return table
+    findings.read_as["layout"] = "a row for each day"
+    days = len(table.lines)
+    limits.within(days * len(slots), limits.MAX_ROWS, "readings")
+    day_of, slot_of = np.divmod(np.arange(days * len(slots)), len(slots))
+    kept = {
+        index: label
+        for index, label in enumerate(table.labels)
+        if index not in slots and not mentions(label, vocabulary.TOTAL_ROW) and not unit_in(label)
+        if not _CLOCK_IN_LABEL.search(label) and not _has_fractions(table.columns[index])
+    }
+    labels, columns = list(kept.values()), [table.columns[index].take(day_of) for index in kept]
+    if len(clocks) >= 12:
+        seconds = [parse_clock(clock)[0] for clock in clocks.values()]
+        texts = list(clocks.values())
+        is_end = seconds[0] > 0 and seconds[-1] % DAY_S == 0
+        if is_end:
+            texts[-1] = "24:00"
+        labels.append(
+            "end time" if is_end or mentions(table.labels[slots[0]], "end\\w*") else "time"
+        )
+        columns.append(pa.array(texts).take(slot_of))
+    else:
+        step_s = DAY_S // min((24, 48, 96, 144, 288), key=lambda n: abs(n - len(slots)))
+        labels += [ELAPSED, DURATION]
+        columns += [
+            pc.cast(pa.array(a), pa.string()) for a in (slot_of * step_s, slot_of * 0 + step_s)
+        ]
+    label = re.sub(
+        r"(?i)\b(to|hour|hr|he|ending|interval|int|period)\b|[\d:_–-]+|\b[ap]m\b",
+        " ",
+        _CLOCK_IN_LABEL.sub(" ", table.labels[slots[0]]),
+    )
+    stated = next(filter(None, map(unit_in, table.labels)), "")  # perhaps only on the day's total
+    label = " ".join(label.split()) if unit_in(label) or meaning_of(label).role != "named" else ""
+    values = pa.concat_arrays([table.columns[index] for index in slots])
+    long = Table(
+        [*labels, f"{label or 'value'} {'' if unit_in(label) else stated}".strip()],
+        [*columns, values.take(slot_of * days + day_of)],
+        table.lines[day_of],
+        table.hints,
+    )
+    # The spare columns for a 25-hour day are blank on all others.
+    return long.where(filled) if (filled := matches(long.columns[-1], ".")).any() else long
+
+
+def _has_fractions(column: pa.Array) -> bool:
+    return bool(matches(column[:200], r"^-?\d*[.,]\d+$").any())
+
+
+def _numbered_slots(labels: list[str]) -> list[int]:
+    """Columns such as H1 to H24, where the words do not name circuits."""
+    families: dict[str, list[int]] = {}
+    for index, label in enumerate(labels):
+        if re.search(r"\d", label) and not mentions(label, r"(circuit|channel|ch|ct|plug) ?\d*"):
+            families.setdefault(re.sub(r"\d+", "", label), []).append(index)
+    day_lengths = (24, 25, 48, 50, 96, 100, 144, 288)
+    return next((slots for slots in families.values() if len(slots) in day_lengths), [])

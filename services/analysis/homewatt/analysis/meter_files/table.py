@@ -1,0 +1,74 @@
+"""A header with its rows, and what the titles above it say."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from homewatt.analysis.meter_files import vocabulary
+from homewatt.analysis.meter_files.grid import Rows
+from homewatt.analysis.meter_files.labels import is_only, meaning_of, mentions, own_words, unit_in
+from homewatt.analysis.meter_files.numbers import is_number
+
+ELAPSED, DURATION = "elapsed since midnight (s)", "duration (s)"
+"""Headers of the columns that a wide table of numbered intervals is given."""
+
+
+@dataclass(frozen=True)
+class Hints:
+    """Nothing else of the title rows is kept, since they name the customer."""
+
+    unit: str | None = None
+    role: str | None = None
+    part: str | None = None
+    part_name: str = ""
+    fuel: str | None = None
+    utility: bool = False
+
+
+@dataclass
+class Table:
+    labels: list[str]
+    columns: list[pa.Array]
+    lines: Rows
+    hints: Hints
+
+    def where(self, keep: NDArray[np.bool_]) -> "Table":
+        columns = [column.filter(keep) for column in self.columns]
+        return Table(self.labels, columns, self.lines[keep], self.hints)
+
+
+def hints_from(titles: list[list[str]], earlier: Hints) -> Hints:
+    """What an earlier block's titles said holds until a later one's say otherwise."""
+    hints = earlier
+    private = f"{vocabulary.IDENTITY}|{vocabulary.METER}|name|disclaimer"
+    for row in titles[-60:]:
+        text = " ".join(row)
+        if mentions(re.split("[:=]", row[0])[0], private):
+            hints = replace(hints, utility=True)
+        elif len(text) < 120:
+            hints = _with_title(hints, text, has_figures=any(map(is_number, row)))
+        elif units := [cell for cell in row if is_only(cell, "|".join(vocabulary.UNITS.values()))]:
+            hints = replace(hints, unit=unit_in(units[0]))
+    return hints
+
+
+def _with_title(hints: Hints, text: str, has_figures: bool) -> Hints:
+    meaning, unit = meaning_of(text), unit_in(text)
+    if unit and not meaning.set_aside and not mentions(text, r"demand|capacity|size"):
+        hints = replace(hints, unit=unit)
+    if mentions(text, r"electric\w*|strom\w*"):
+        hints = replace(hints, fuel=None)
+    elif meaning.set_aside in vocabulary.FUELS and not re.search(r"\d", text):
+        hints = replace(hints, fuel=meaning.set_aside)
+    if has_figures or (
+        meaning.role in ("import", "export") and mentions(text, vocabulary.FILE_EXPORT)
+    ):
+        return hints
+    if meaning.role in ("import", "export", "solar", "generation", "usage"):
+        hints = replace(hints, role=meaning.role)
+    if not own_words(text):
+        hints = replace(hints, part=meaning.part, part_name=text if meaning.part else "")
+    return hints

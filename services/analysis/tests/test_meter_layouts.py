@@ -1,0 +1,300 @@
+"""One reader, many layouts. Every file covers January 13 and 14, 2024, with made-up figures."""
+
+from datetime import datetime
+from itertools import pairwise
+
+import pytest
+
+from services.analysis.tests.meter_samples import FIRST, read, rows, span, totals
+
+BOUGHT = {"import": 24}
+HOURS = [f"{hour:02}:00" for hour in range(25)]
+DAYS = ("2024-01-13", "2024-01-14")
+
+
+def wide(header, labels, *leads, value="0.5", mark=",", tail=""):
+    lines = [
+        mark.join([lead.format(day), *[value] * len(labels)]) + tail
+        for day in DAYS
+        for lead in leads
+    ]
+    return "\n".join([header.format(mark.join(labels)), *lines])
+
+
+def day_blocks(template, row):
+    return "".join(template + rows(row, days=1, first=datetime(2024, 1, day)) for day in (13, 14))
+
+
+LAYOUTS = {
+    "unit column and inclusive ends": (
+        "Name,A CUSTOMER\nAddress,1 Gas Street\n\nTYPE,DATE,START TIME,END TIME,USAGE,UNITS,COST\n"
+        + rows("Electric usage,{a:%Y-%m-%d},{a:%H:%M},{last:%H:%M},0.5,kWh,$0.12"),
+        BOUGHT,
+    ),
+    "blocks of ranges, delivered and received": (
+        "Energy Usage Information\nFor location: 1 A STREET\n\nMeter Reading Information\n"
+        '"Type of readings: Electricity"\n\n'
+        + "".join(
+            day_blocks(
+                '\n"Data for period starting: 2024-01-13 00:00:00  for 24 hours"\n'
+                f"Energy {way} time period,Usage(Real energy in kilowatt-hours),Reading quality\n",
+                '"{a:%Y-%m-%d %H:%M:%S}\xa0to {b:%Y-%m-%d %H:%M:%S}",' + f'"{value}",""',
+            )
+            for way, value in (("Delivered", "0.{dark:d}0"), ("Received", "{sun}"))
+        ),
+        {"import": 2.8, "export": 20},
+    ),
+    "blocks named by their titles": (
+        "".join(
+            f"{title}\nTime, Wh\n" + rows("{a:%d/%m/%Y %H:%M}, " + value) + "\n"
+            for title, value in (
+                *(("Phase A", "200"), ("Phase B", "300"), ("Total", "500")),
+                *(("Returned Phase A", "{sun}00"), ("Returned Total", "{sun}00")),
+            )
+        ),
+        {"import": 24, "export": 2},
+    ),
+    "a retailer's rate types": (
+        "AccountNumber,NMI,DeviceNumber,DeviceType,RegisterCode,RateTypeDescription,StartDate,"
+        "EndDate,ProfileReadValue (kWh),RegisterReadValue,QualityFlag\n"
+        + "".join(
+            rows(f"70000001,6100000001,0007,COMMS4D,{code},{kind},"
+                 "{a:%d/%m/%Y %I:%M:%S %p},{last:%d/%m/%Y %I:%M:59 %p}," + f"{value},0,A")
+            for code, kind, value in (
+                ("7#E1", "Generalusage", "0.{dark}"),
+                ("7#E2", "Controlledload", "0.{dark}"),
+                ("7#B1", "Solar", "{sun}"),
+            )
+        ),
+        {"import": 5.6, "export": 20},
+    ),
+    "usage types with from and to": (
+        "Usage Type,Amount Used (kWh),From (date/time),To (date/time)\n"
+        + rows("Consumption,0.5,{a:%Y-%m-%dT%H:%M:%S%z},{last:%Y-%m-%dT%H:%M:59%z}")
+        + rows("Feed In,{sun},{a:%Y-%m-%dT%H:%M:%S%z},{last:%Y-%m-%dT%H:%M:59%z}"),
+        {"import": 24, "export": 20},
+    ),
+    "French load curve in watts": (
+        "Identifiant PRM;Type de donnees;Date de debut;Date de fin;Grandeur physique;"
+        "Grandeur metier;Etape metier;Unite;Pas en minutes\n"
+        "01234567890123;Courbe de charge;13/01/2024;15/01/2024;Energie active;Consommation;"
+        "Comptage Brut;W;\nHorodate;Valeur\n" + rows("{b:%Y-%m-%dT%H:%M:%S}-06:00;500", 30),
+        BOUGHT,
+    ),
+    "Flemish day and night registers": (
+        "Van (datum);Van (tijdstip);Tot (datum);Tot (tijdstip);EAN-code;Meter;Metertype;Register;"
+        "Volume;Eenheid;Validatiestatus\n"
+        + "".join(
+            rows("{a:%d-%m-%Y;%H:%M:%S};{b:%d-%m-%Y;%H:%M:%S};" + '="541400000000000001";1SAG1;'
+                 f"Digitale meter;{register};{value};kWh;Uitgelezen",
+                 days=1, first=datetime(2024, 1, day))
+            for day, part in ((13, "Dag"), (14, "Nacht"))
+            for register, value in ((f"Afname {part}", "0,500"), (f"Injectie {part}", "{sun},000"))
+        ),
+        {"import": 24, "export": 20},
+    ),
+    "Spanish hours from 1": (
+        "CUPS;Fecha;Hora;Consumo_kWh;Metodo_obtencion\n"
+        + rows("ES0000000000000001AB;{a:%d/%m/%Y};{hour};0,500;R"),
+        BOUGHT,
+    ),
+    "Austrian ends that do not say so": (
+        "Messzeitpunkt;Gemessener Verbrauch (kWh);Ersatzwert;\n"
+        + rows("{b:%d.%m.%Y %H:%M};0,125000;;", 15),
+        BOUGHT,
+    ),
+    "Danish": (
+        "Målepunkt id;Fra dato;Til dato;Mængde;Måleenhed;Kvalitet;Type\n"
+        + rows("5713001;{a:%d-%m-%Y %H:%M:%S};{b:%d-%m-%Y %H:%M:%S};0,5;KWH;Målt;Tid"),
+        BOUGHT,
+    ),
+    "Finnish": (
+        "Mittauspisteen tunnus;Tuotteen tyyppi;Resoluutio;Yksikkötyyppi;Lukeman tyyppi;Alkuaika;"
+        "Määrä;Laatu\n"
+        + rows("6430001;8716867000030;PT1H;kWh;BN01;{utc:%Y-%m-%dT%H:%M:%SZ};0,500000;OK"),
+        BOUGHT,
+    ),
+    "Polish hours to 24:00": (
+        "Data; Strefa; Wartość kWh;Rodzaj\n" + rows("{a:%Y-%m-%d} {hour}:00;T1;0,5;pobór"),
+        BOUGHT,
+    ),
+    "Quebec": (
+        "Contrat;Date et heure;kWh;Code de consommation;Température moyenne (°C)\n"
+        + rows("0300000001;{a:%Y-%m-%d %H:%M:%S};0,5;R;-4"),
+        BOUGHT,
+    ),
+    "OBIS codes as headers": (
+        "Zeitstempel;1-1:1.29.0 [kWh];1-1:2.29.0 [kWh]\n" + rows("{a:%d.%m.%Y %H:%M};0,5;{sun}"),
+        {"import": 24, "export": 20},
+    ),
+    "net, inflow and outflow beside demand": (
+        "Account Holder,Account Number,Interval Start Date/Time,Net Consumption (kWh),Inflow (kWh),"
+        "Outflow (kWh),Demand (kW),Power Factor (%),Service Address,City\n"
+        + rows("A B,'000001,{a:%Y-%m-%d %H:%M},-0.5,0.5,1,3.1,N/A,1 Solar Way,Water Valley"),
+        {"import": 24, "export": 48},
+    ),
+    "usage beside demand": (
+        "Date,Time,kWh,kW,Temperature\n" + rows("{a:%b %d %Y},{a:%I:%M %p},0.125,0.5,40", 15),
+        BOUGHT,
+    ),
+    "a reading beside its usage": (
+        "Read time,Meter reading (kWh),Usage (kWh)\n" + rows("{a:%Y-%m-%d %H:%M},5{n:03},0.5"),
+        BOUGHT,
+    ),
+    "epoch first": (
+        "epochTimestamp,kWh,dateTime\n" + rows("{epoch},0.5,{utc:%Y-%m-%dT%H:%M:%S}"),
+        BOUGHT,
+    ),
+    "UTC in the header": (
+        "timestamp (UTC),energyConsumption (kWh)\n" + rows("{utc:%Y-%m-%d %H:%M},0.5"),
+        BOUGHT,
+    ),
+    "a research set's half hours": (
+        "LCLid,stdorToU,DateTime,KWH/hh (per half hour) \n"
+        + rows("MAC000002,Std,{a:%Y-%m-%d %H:%M:%S}.0000000, 0.25 ", 30),
+        BOUGHT,
+    ),
+    "year, month, day and hour": (
+        "Year,Month,Day,Hour,Usage (kWh)\n" + rows("{a.year},{a.month},{a.day},{a.hour},0.5"),
+        BOUGHT,
+    ),
+    "compact dates and times": ("DATE,TIME,USAGE_KWH\n" + rows("{a:%Y%m%d,%H%M},0.5"), BOUGHT),
+    "weekdays and zone names": (
+        "When,Used (kWh)\n" + rows('"{a:%A, %B %d, %Y %I:%M %p %Z}",0.5'),
+        BOUGHT,
+    ),
+    "a range of clock times": (
+        "Date,Interval,Consumption (kWh)\n" + rows("{a:%d-%b-%y},{a:%H:%M}-{b:%H:%M},0.5"),
+        BOUGHT,
+    ),
+    "an offset in its own column": (
+        "Time,Time zone,Consumption (kWh)\n" + rows("{utc:%Y-%m-%d %H:%M},UTC,0.5"),
+        BOUGHT,
+    ),
+    "units in the cells": ("Time,Usage\n" + rows("{a:%Y-%m-%d %H:%M},500 Wh"), BOUGHT),
+    "a row of units": (
+        "Date and time,Energy from grid,Energy to grid,PV production,Consumed directly\n"
+        "[dd.MM.yyyy HH:mm],[Wh],[Wh],[Wh],[Wh]\n"
+        + rows("{a:%d.%m.%Y %H:%M},{dark}00,{sun}00,{sun}000,{sun}00"),
+        {"import": 2.8, "export": 2, "solar": 20},
+    ),
+    "a row of groups": (
+        ",Import,,Export,\nTime,kWh,Cost,kWh,Cost\n" + rows("{a:%Y-%m-%d %H:%M},0.5,0.1,{sun},0.2"),
+        {"import": 24, "export": 20},
+    ),
+    "the date on each day's first row": (
+        "Date,Time,Usage (kWh)\n"
+        + "".join(f"{day * (h == '00:00')},{h},0.5\n" for day in DAYS for h in HOURS[:24]),
+        BOUGHT,
+    ),
+    "the date above each day": (
+        "".join(
+            f"Date: {day}\nTime,Usage (kWh)\n" + "".join(f"{h},0.5\n" for h in HOURS[:24])
+            for day in DAYS
+        ),
+        BOUGHT,
+    ),
+    "totals below the hours": (
+        "Time,Usage (kWh)\n" + day_blocks("", "{a:%Y-%m-%d %H:%M},0.5") + "Total,24\nAverage,0.5\n",
+        BOUGHT,
+    ),
+    "a dated total after each day": (
+        "Date,Time,Usage (kWh)\n"
+        + "".join("".join(f"{d},{h},0.5\n" for h in HOURS[:24]) + f"{d},Total,12\n" for d in DAYS),
+        BOUGHT,
+    ),
+    "an inverter with meters": (
+        "Date/Time,Energy Produced (Wh),Energy Consumed (Wh),Exported to Grid (Wh),"
+        "Imported from Grid (Wh)\n"
+        + rows("{a:%Y-%m-%d %H:%M:%S %z},{sun}000,100,{sun}00,{dark}00"),
+        {"solar": 20, "consumption": 4.8, "export": 2, "import": 2.8},
+    ),
+    "a monitor's use, generation and grid": (
+        '"Date & Time","use [kW]","gen [kW]","Grid [kW]","Furnace [kW]"\n'
+        + rows("{epoch},0.5,0,0.5,0.25"),
+        {"consumption": 24, "solar": 0, "import": 24, "Furnace": 12},
+    ),
+    "circuit codes": (
+        "dataid,local_15min,air1,car1,drye1,grid,leg1v\n"
+        + rows("26,{a:%Y-%m-%d %H:%M:%S}-06,0.25,0,0.125,0.5,121.2", 15),
+        {"Air conditioner": 12, "EV charger": 0, "Electric dryer": 6, "import": 24},
+    ),
+    "circuits whose names sound like something else": (
+        "Time,Mains (kWh),Main bedroom (kWh),Gas dryer (kWh),Solar pool pump (kWh),"
+        "Sub panel load (kWh),Water feature (kWh),Meeting room (kWh),Day room (kWh)\n"
+        + rows("{a:%Y-%m-%d %H:%M},0.5" + ",0.01" * 7),
+        {"import": 24} | dict.fromkeys(
+            ["Main bedroom", "Gas dryer", "Solar pool pump", "Sub panel load", "Water feature",
+             "Meeting room", "Day room"], 0.48),
+    ),
+    "a long table of circuits": (
+        "time,circuit,kwh\n" + rows("{a:%Y-%m-%d %H:%M},grid,0.5\n{a:%Y-%m-%d %H:%M},Shed,0.25"),
+        {"import": 24, "Shed": 12},
+    ),
+    "counters with maxima and gas": (
+        "time,Import T1 kWh,Import T2 kWh,Export T1 kWh,L1 max W,Total gas used\n"
+        + rows("{a:%Y-%m-%d %H:%M},1{n:03},2000,30.5,800,4{n:03}")
+        + "2024-01-15 00:00,1048,2000,30.5,700,4048",
+        {"import": 48, "export": 0},
+    ),
+    "a column for each time": (
+        "entity_id,type,unit," + ",".join(rows("{utc:%Y-%m-%dT%H:%M:%S.000Z}").split()) + "\n"
+        + "".join(
+            f"{lead}{f',{value}' * 48}\n"
+            for lead, value in (
+                ("sensor.meter_in,grid_consumption,kWh", 0.5),
+                ("sensor.meter_cost,grid_consumption_cost,EUR", 0.1),
+                ("sensor.gas,gas_consumption,m³", 2),
+                ("sensor.oven_energy,device_consumption,kWh", 0.25),
+                (",calculated_total_consumption,kWh", 0.5),
+            )
+        ),
+        {"import": 24, "oven_energy": 12},
+    ),
+    "wide, by hour ending, with totals": (
+        wide("Reading Date,{},Total On-Peak kWh Usage",
+             [f"{h % 12 or 12} {'pm' if 12 <= h < 24 else 'am'} kWh Usage" for h in range(1, 25)],
+             "{}", tail=",3.5"),
+        BOUGHT,
+    ),
+    "wide, by ranges, with a direction": (
+        wide("Unit: kWh\nNMI,CON/GEN,DATE,ESTIMATED?,{}",
+             [f"{a} - {b}" for a, b in pairwise(HOURS)],
+             "6001000001,Consumption,{},No", "6001000001,Generation,{},No"),
+        {"import": 24, "export": 24},
+    ),
+    "wide, by numbered hours": (
+        wide("Date;{};Total kWh", [f"H{h}" for h in range(1, 25)], "{}",
+             value="0,5", mark=";", tail=";12"),
+        BOUGHT,
+    ),
+    "wide, turned on its side": (
+        f"Usage in kWh\nTime,{','.join(DAYS)}\n" + "".join(f"{h},0.5,0.5\n" for h in HOURS[:24]),
+        BOUGHT,
+    ),
+    "days": ("Date,Usage (kWh),Usage per day,Days\n2024-01-13,12,12,1\n2024-01-14,12,12,1", BOUGHT),
+    "a billing period": (
+        "TYPE,START DATE,END DATE,USAGE (kWh),COST\nElectric billing,2024-01-13,2024-01-14,24,$3",
+        BOUGHT,
+    ),
+    "a summary table above the readings": (
+        "Period start,Period end,Total usage (kWh)\n2024-01-13,2024-01-14,24\n\n"
+        "Time,Usage (kWh)\n" + rows("{a:%Y-%m-%d %H:%M},0.5"),
+        BOUGHT,
+    ),
+    "electricity, then gas in kWh": (
+        "".join(
+            f"{fuel}\nTime,Consumption (kWh)\n" + rows("{a:%Y-%m-%d %H:%M}," + value)
+            for fuel, value in (("Electricity", "0.5"), ("Gas", "3"))
+        ),
+        BOUGHT,
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_layout_is_read_without_options(layout):
+    text, expected = LAYOUTS[layout]
+    file = read(text)
+    assert totals(file) == pytest.approx(expected)
+    assert span(file) == (FIRST, datetime(2024, 1, 15))
