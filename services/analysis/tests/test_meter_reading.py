@@ -241,6 +241,17 @@ def test_a_doubt_names_the_option_that_settles_it(text, option, answer, kwh):
     assert totals(read(text, **{option: answer})) == {"import": kwh}
 
 
+def test_rows_of_a_rare_tariff_period_keep_the_files_interval():
+    text = "time,period,usage kW\n" + rows("{a:%Y-%m-%d %H:%M},Off-peak,1")
+    series = read(text.replace("17:00,Off-peak", "17:00,Peak")).readings.imported
+    assert series.kwh == pytest.approx([1] * 48)
+
+
+def test_bills_dated_by_their_reading_end_on_that_day():
+    file = read("Read date,Usage kWh\n2024-02-14,300\n2024-03-15,280\n2024-04-14,250")
+    assert span(file) == (datetime(2024, 1, 15), datetime(2024, 4, 14))
+
+
 def test_a_replaced_meter_is_one_meter():
     later = rows("B2,{a:%Y-%m-%d %H:%M},2", first=datetime(2024, 1, 15))
     text = "meter,time,usage kWh\n" + rows("A1,{a:%Y-%m-%d %H:%M},1") + later

@@ -5,7 +5,7 @@ import csv
 import io
 import re
 import warnings
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time, timedelta
 from itertools import chain, islice
@@ -30,11 +30,12 @@ _BYTE_ORDER_MARKS = {
 }
 _PADDING = " \t\r\n\xa0\u202f\u200b\ufeff\x1a'"  # spreadsheets mark text with an apostrophe
 _DAY_ZERO = datetime(1899, 12, 31)
+_MOST_LINES_IN_A_CELL = 6
 _CHUNK_ROWS = 500
 
 
 class Grid:
-    """Rows may differ in length. Cells are trimmed, and one that a row lacks is empty."""
+    """The rows that are not blank. Cells are trimmed, and one that a row lacks is empty."""
 
     def __init__(self, rows: Iterable[list[str]], delimiter: str = "") -> None:
         self.delimiter = delimiter
@@ -48,21 +49,23 @@ class Grid:
             limits.within(max(widths[-len(chunk) :]), limits.MAX_ROW_CELLS, "cells in a row")
             limits.within(cell_count, limits.MAX_CELLS, "cells")
         self._cells = pa.concat_arrays([*chunks, pa.array([""])])
-        self.widths = np.array(widths, dtype=np.int64)
-        self._offsets = np.concatenate([[0], np.cumsum(self.widths)])
+        edges = np.cumsum([0, *widths])
+        edges_bytes = np.frombuffer(self._cells.buffers()[1], np.int32)[edges]
+        filled = np.flatnonzero(np.diff(edges_bytes))
+        self._starts, self.widths, self.lines = edges[filled], np.diff(edges)[filled], filled + 1
 
     def __len__(self) -> int:
         return len(self.widths)
 
     def row(self, index: int) -> list[str]:
-        cells: list[str] = self._cells[self._offsets[index] : self._offsets[index + 1]].to_pylist()
+        cells: list[str] = self._cells.slice(self._starts[index], self.widths[index]).to_pylist()
         while cells and not cells[-1]:
             cells.pop()
         return cells
 
     def column(self, index: int, rows: Rows) -> pa.Array:
         present = self.widths[rows] > index
-        return self._cells.take(np.where(present, self._offsets[rows] + index, self._offsets[-1]))
+        return self._cells.take(np.where(present, self._starts[rows] + index, len(self._cells) - 1))
 
 
 def matches(cells: pa.Array, pattern: str) -> NDArray[np.bool_]:
@@ -117,11 +120,16 @@ def text_grid(text: bytes) -> Grid:
 
 
 def _rows(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
-    """A quote that is never closed, as in a title row, spoils only its own line."""
-    for line in lines:
+    """A quoted cell may run over a few lines; a quote that is never closed spoils only its own."""
+    ahead: deque[str] = deque()
+    while line := ahead.popleft() if ahead else next(lines, ""):
         if '"' not in line:
             yield line.split(delimiter, limits.MAX_ROW_CELLS)
             continue
+        if line.count('"') % 2 and line.partition('"')[0].rstrip()[-1:] in ("", delimiter):
+            ahead += islice(lines, _MOST_LINES_IN_A_CELL - len(ahead))
+            closing = next((n for n, later in enumerate(ahead, 1) if later.count('"') % 2), 0)
+            line = " ".join([line, *(ahead.popleft() for _ in range(closing))]).replace("\n", "")
         cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
         if len(cells) == 1 and cells[0].count(delimiter):  # a whole row saved as one cell
             cells = next(csv.reader(cells, delimiter=delimiter, skipinitialspace=True))

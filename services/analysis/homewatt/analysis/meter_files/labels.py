@@ -58,8 +58,11 @@ def meaning_of(label: str) -> Meaning:
     if reason := _set_aside(label, unit):
         return Meaning(set_aside=reason)
     role, counter = first_match(label, vocabulary.ROLES), mentions(label, vocabulary.COUNTER)
-    if role == "usage" and mentions(label, vocabulary.TOTAL_USAGE):
+    is_home = set() < own_words(label) <= vocabulary.HOME
+    if role == "usage" and (is_home or mentions(label, vocabulary.TOTAL_USAGE)):
         role = "total usage"
+    elif role is None and is_home:
+        role = "consumption"
     if role != "battery" and mentions(label, vocabulary.ROLES["battery"]):
         role = "battery"
     # "Dryer usage" and "Solar pool pump" are circuits; "Office mains" is not.

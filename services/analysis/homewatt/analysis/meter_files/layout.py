@@ -56,9 +56,9 @@ def find_tables(grid: Grid, title: str, options: ReadOptions, findings: Findings
         limits.within(grid.widths[rows].max(), limits.MAX_COLUMNS, "columns")
         columns = [grid.column(index, rows) for index in range(grid.widths[rows].max())]
         if header:
-            _refuse_overflow(columns[len(header) :], rows, header)
+            _refuse_overflow(columns[len(header) :], grid.lines[rows], header)
         labels = [*header, *[""] * len(columns)][: len(columns)]
-        tables.append(melted(Table(labels, columns, rows + 1, hints), findings))
+        tables.append(melted(Table(labels, columns, grid.lines[rows], hints), findings))
     return tables
 
 
@@ -96,7 +96,6 @@ def _blocks(grid: Grid, dated: NDArray[np.bool_], findings: Findings) -> list[_B
     blocks, above, position, skipped = [_Block((), [], [])], list[list[str]](), 0, 0
     for first, stop in [*edges.tolist(), (len(grid), len(grid))]:
         block, between = blocks[-1], {index: grid.row(index) for index in range(position, first)}
-        between = {index: row for index, row in between.items() if row}
         position, run = stop, np.arange(first, stop)
         if block.rows:  # a date may be written only on its day's first row
             undated = [index for index, row in between.items() if _continues(row, grid, block)]
@@ -113,7 +112,8 @@ def _blocks(grid: Grid, dated: NDArray[np.bool_], findings: Findings) -> list[_B
             blocks.append(_Block(_labels(above, at), above[:at], [run]))
         else:
             if block.rows:
-                _refuse_lost_rows(between, grid.row(block.rows[-1][-1]), is_last=not len(run))
+                by_line = {int(grid.lines[index]): row for index, row in between.items()}
+                _refuse_lost_rows(by_line, grid.row(block.rows[0][0]), is_last=not len(run))
             else:
                 block.titles += above
             skipped += len(above)
@@ -187,23 +187,23 @@ def _labels(above: list[list[str]], at: int) -> tuple[str, ...]:
 def _refuse_lost_rows(rows: dict[int, list[str]], reading: list[str], is_last: bool) -> None:
     """A row that has a reading's figures but no readable date would be lost energy."""
     places = [index for index, cell in enumerate(reading) if is_number(cell)]
-    for index, row in rows.items():
+    for line, row in rows.items():
         has_figures = places and all(at < len(row) and is_number(row[at]) for at in places)
         is_note = row[0].startswith("# ") or any(mentions(c, vocabulary.TOTAL_ROW) for c in row)
         dates = [c for c, other in zip(row, reading, strict=False) if is_date(other)]
         is_footer = is_last and not any(re.search(r"\d", cell) for cell in dates)
         if has_figures and not is_note and not is_footer:
             raise unreadable(
-                f"Line {index + 1:,} has a reading, but {quoted(''.join(dates[:1]))} is not a "
+                f"Line {line:,} has a reading, but {quoted(''.join(dates[:1]))} is not a "
                 "date. Correct or remove that line."
             )
 
 
-def _refuse_overflow(extra: list[pa.Array], rows: Rows, header: tuple[str, ...]) -> None:
+def _refuse_overflow(extra: list[pa.Array], lines: Rows, header: tuple[str, ...]) -> None:
     for column in extra:
         if len(found := np.flatnonzero(matches(column, r"^\d+(\.\d+)?$"))):
             raise unreadable(
-                f"Line {rows[found[0]] + 1:,} has more figures than the header's {len(header)} "
+                f"Line {lines[found[0]]:,} has more figures than the header's {len(header)} "
                 "columns, perhaps from a comma inside a number. Put such numbers in quotes, or "
                 "give every column a header."
             )

@@ -28,7 +28,7 @@ class _Stream:
 
 
 def is_nem12(grid: Grid) -> bool:
-    rows = [row for index in range(min(len(grid), 8)) if (row := grid.row(index))]
+    rows = [grid.row(index) for index in range(min(len(grid), 8))]
     kinds = [row[0] for row in rows]
     if rows and kinds[0] == "100" and "NEM13" in rows[0]:
         raise unreadable("It is NEM13, which has no intervals. Ask your distributor for NEM12.")
@@ -62,7 +62,7 @@ def nem12_tracks(grid: Grid, findings: Findings) -> list[Track]:
                 estimated += _apply_quality(day[int(row[1]) - 1 : int(row[2])], row[3][:1])
         except (ValueError, IndexError, ZeroDivisionError) as error:
             raise unreadable(
-                f"Line {index + 1:,} is not a whole NEM12 {row[0]} record. Download it again."
+                f"Line {grid.lines[index]:,} is not a whole NEM12 {row[0]} record. Download it again."
             ) from error
     if estimated:
         findings.assumed(f"The meter's reader estimated {count(estimated, 'reading')}.")

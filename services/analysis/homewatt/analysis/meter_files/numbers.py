@@ -1,6 +1,7 @@
 """Numbers as any country or spreadsheet spells them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -57,19 +58,23 @@ def _first(cells: pa.Array, pattern: str) -> str | None:
 
 def parse_numbers(cells: pa.Array, decimal: str) -> Floats:
     """NaN where a cell is no number."""
-    texts, which = distinct(cells) if decimal == "comma" else (None, None)
-    try:
-        if texts is None:
-            blank_as_null = pc.if_else(pc.equal(cells, ""), None, cells)
-            values = pc.cast(blank_as_null, pa.float64()).to_numpy(zero_copy_only=False)
-            return np.where(np.abs(values) < _LARGEST, values, np.nan)
-    except pa.ArrowInvalid:
+    values = _plain_numbers(cells) if decimal == "point" else None
+    if values is None:
         texts, which = distinct(cells)
-    values = np.array([_parse(text, decimal) for text in texts or ()], dtype=np.float64)[which]
+        values = np.array([_parse(text, decimal) for text in texts], dtype=np.float64)[which]
     return np.where(np.abs(values) < _LARGEST, values, np.nan)
 
 
+def _plain_numbers(cells: pa.Array) -> Floats | None:
+    try:
+        numbers = pc.cast(pc.if_else(pc.equal(cells, ""), None, cells), pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return np.asarray(numbers.to_numpy(zero_copy_only=False), dtype=np.float64)
+
+
 def _parse(text: str, decimal: str) -> float:
+    text = text if text.isascii() else unicodedata.normalize("NFKC", text)
     found = _NUMBER.match(text)
     if not found:
         return np.nan

@@ -82,10 +82,19 @@ def _without_strays(tracks: list[Track], findings: Findings) -> list[Track]:
     for track in tracks:
         is_stray = track.role in (None, "named") or (track.role, track.part) in measured
         if measured and not track.unit and is_stray and not track.by_hand:
-            findings.ignored[anonymous(track.label)] = "no unit; use `column` to read it"
+            _leave_out(track, "no unit", findings)
         else:
             kept.append(track)
     return kept
+
+
+def _leave_out(track: Track, lack: str, findings: Findings) -> None:
+    findings.ignored[anonymous(track.label)] = lack
+    if track.values.any():
+        findings.assumed(
+            f"{quoted(anonymous(track.label))} was left out, having {lack}. If it is energy, name "
+            "it with `column`."
+        )
 
 
 def _find_circuits(tracks: list[Track]) -> None:
@@ -126,7 +135,7 @@ def _doubt_of_flow(tracks: list[Track], zone: ZoneInfo, findings: Findings) -> s
     at_night = _night_share(main, zone)
     if role in ("export", "solar", "generation"):
         if at_night is not None and at_night > 0.03 and "battery" not in roles:
-            return f"{label} is labelled as generation or export, yet it runs at night."
+            return f"{label} is labelled as generation or export, yet runs at night in {zone.key}."
         if roles == {"generation"} and not findings.from_utility:
             return f"{label} may be all that the panels made, or only what was sent to the grid."
         return None
@@ -183,7 +192,7 @@ def _settle_by_company(tracks: list[Track], findings: Findings) -> None:
         if having("import", "net", "consumption") or findings.circuits_are_whole:
             track.role = "circuit" if any(map(str.isdigit, track.label)) else None
         if track.role is None:
-            findings.ignored[anonymous(track.label)] = "unclear; use `column` to read it"
+            _leave_out(track, "no clear meaning", findings)
     tracks[:] = [track for track in tracks if track.role]
 
 

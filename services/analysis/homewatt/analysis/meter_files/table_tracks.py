@@ -43,7 +43,7 @@ def table_tracks(
 ) -> list[Track]:
     time_columns = find_time_columns(table, options)
     for clock in [*time_columns.clocks[:1], *filter(None, [time_columns.ordinal])]:
-        if (is_total := matches(clock.cells, f"^({vocabulary.TOTAL_ROW})")).any():
+        if (is_total := matches(clock.cells, rf"^({vocabulary.TOTAL_ROW})\b")).any():
             findings.ignored[count(int(is_total.sum()), "total")] = "already in the readings"
             return table_tracks(table.where(~is_total), delimiter, options, zone, findings)
     columns = sort_columns(table, time_columns.used, options, findings)
@@ -79,7 +79,7 @@ def table_tracks(
             if meaning.set_aside:
                 findings.ignored[anonymous(label)] = meaning.set_aside
             elif np.isfinite(numbers[rows]).any():
-                line = line or timeline_of(times.take(rows), step_s if group.name else None)
+                line = line or _own_timeline(times.take(rows), step_s)
                 own_line, own, repeats = without_repeats(
                     anonymous(label), line, numbers[rows][line.order], times.zone, findings
                 )
@@ -100,11 +100,17 @@ def _real_dates(times: RowTimes, findings: Findings) -> NDArray[np.bool_]:
 
 
 def _shared_step_s(times: RowTimes) -> int | None:
-    """A device is often listed only while it is on, so all rows together show the interval."""
+    """A device or tariff period is listed only while it is on, so all rows show the interval."""
     length_s = timeline_of(times).length_s
     if length_s is None or length_s.min() != length_s.max() or length_s[0] < 60:
         return None
     return int(length_s[0])
+
+
+def _own_timeline(times: RowTimes, shared_step_s: int | None) -> Timeline:
+    steps_s = np.abs(np.diff(times.wall_s))
+    is_steady = len(steps_s) >= 12 and (steps_s == steps_s[0]).mean() > 0.95 and steps_s[0] <= 3600
+    return timeline_of(times, None if is_steady else shared_step_s)
 
 
 def _numbers(column: ValueColumn, decimal: str, lines: Rows, findings: Findings) -> Floats:
@@ -164,7 +170,9 @@ def tracks_of(
     mostly_counters = verdicts.count("counter") > verdicts.count("amounts")
     has_units, tracks = any(reading.meaning.unit for reading in readings), []
     for reading, verdict in zip(readings, verdicts, strict=True):
-        is_stray = has_units and not reading.meaning.unit and reading.meaning.role in (None, "named")
+        is_stray = (
+            has_units and not reading.meaning.unit and reading.meaning.role in (None, "named")
+        )
         if verdict == "unsure" and not (mostly_counters or is_stray):
             raise ambiguous(
                 f"{quoted(anonymous(reading.label))} may be a running total or the amount used in "

@@ -22,11 +22,11 @@ def read_thresholds(grid: Grid, options: ReadOptions) -> dict[str, float] | None
     cells = grid.column(header.index("threshold kw"), rows)
     values_kw = parse_numbers(cells, options.decimal or decimal_mark([cells], grid.delimiter))
     thresholds_kw = {}
-    for row, name, text, kw in zip(rows, names, cells.to_pylist(), values_kw, strict=True):
+    for line, name, text, kw in zip(grid.lines[rows], names, cells.to_pylist(), values_kw, strict=True):
         if name and text:
             if not kw >= 0:
                 raise unreadable(
-                    f"Line {row + 1} has {quoted(text)}, which is not a number of kW. Correct it."
+                    f"Line {line} has {quoted(text)}, which is not a number of kW. Correct it."
                 )
             thresholds_kw[circuit_names([name], [])[0]] = float(kw)
             limits.within(len(thresholds_kw), limits.MAX_CHANNELS, "appliances")

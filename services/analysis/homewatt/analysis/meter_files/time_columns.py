@@ -292,10 +292,19 @@ def _lengths(start: Stamps, end: Stamps | None, clock: Stamps | None, dates_only
 
 
 def _marks_end(side: str | None, wall_s: Floats, findings: Findings) -> bool:
-    if side or len(wall_s) < 24:
-        return side == "end"
     times_s = np.unique(wall_s)
-    whole_days = len(times_s) > 1 and times_s[-1] % DAY_S == 0
+    if side or len(times_s) < 3:
+        return side == "end"
+    if np.diff(times_s).min() > 20 * DAY_S:
+        days = times_s.astype(np.int64).astype("datetime64[s]").astype("datetime64[D]")
+        if (days == days.astype("datetime64[M]")).all():
+            return False
+        findings.assumed(
+            "Each date was taken as the day the meter was read, which ends its period. If the "
+            "dates are starts, set `stamps`."
+        )
+        return True
+    whole_days = len(times_s) >= 23 and times_s[-1] % DAY_S == 0
     if whole_days and 0 < times_s[0] % DAY_S == times_s[1] - times_s[0] <= 3600:
         findings.assumed(
             "Times were taken as the ends of intervals, because they run from just after midnight "

@@ -78,7 +78,7 @@ def infer_lengths(at_s: Seconds) -> Seconds | None:
     steps_s = np.diff(unique_s)
     if not len(steps_s):
         return None
-    if (usual_s := int(np.median(steps_s))) >= 6 * DAY_S:  # weeks, months and billing periods
+    if (usual_s := int(np.sort(steps_s)[(len(steps_s) - 1) // 2])) >= 6 * DAY_S:  # weeks, months and billing periods
         steps_s = np.where(steps_s < 1.5 * usual_s, steps_s, usual_s)
         return np.append(steps_s, usual_s)[which]
     steps_s = np.where(abs(steps_s - DAY_S) == _HOUR_S, DAY_S, steps_s)
@@ -104,7 +104,7 @@ def infer_lengths(at_s: Seconds) -> Seconds | None:
 
 def _by_calendar(at_s: Seconds, length_s: Seconds, sign: int, zone: ZoneInfo) -> Seconds:
     """A day runs to the same time tomorrow, and a month from its first day to the next month's."""
-    long = length_s >= _ABOUT_A_DAY_S
+    long = (length_s >= _ABOUT_A_DAY_S) & ((length_s + _HOUR_S) % DAY_S <= 2 * _HOUR_S)
     if not long.any():
         return length_s
     wall_s, days = wall_of(at_s[long], zone), np.round(length_s[long] / DAY_S).astype(np.int64)

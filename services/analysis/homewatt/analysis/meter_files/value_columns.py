@@ -15,6 +15,7 @@ from homewatt.analysis.meter_files.labels import (
     meaning_of,
     mentions,
     unit_in,
+    words,
 )
 from homewatt.analysis.meter_files.numbers import NUMBER
 from homewatt.analysis.meter_files.options import ReadOptions
@@ -135,8 +136,11 @@ def _describes(cells: pa.Array) -> bool:
 def groups_of(columns: Columns, row_count: int) -> Iterator[Group]:
     """In the file's order."""
 
-    keys = [columns.naming, columns.meters, columns.devices, *columns.describing]
+    keys = [columns.naming, columns.meters, columns.devices]
     coded = [distinct(cells) if cells is not None else None for cells in keys]
+    for texts, which in map(distinct, columns.describing):  # one kind, however it is spelled
+        spellings = [words(text) for text in texts]
+        coded.append((texts, np.array([spellings.index(same) for same in spellings])[which]))
     if coded[1] and "" in coded[1][0] and len(coded[1][0]) == 2:  # rows filled in by hand
         coded[1] = [max(coded[1][0])], np.zeros(row_count, dtype=np.int64)
     code = np.zeros(row_count, dtype=np.int64)
@@ -146,5 +150,5 @@ def groups_of(columns: Columns, row_count: int) -> Iterator[Group]:
     limits.within(int(code.max()) + 1, limits.MAX_CHANNELS, "channels or meters")
     order = np.argsort(code, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(code[order])) + 1):
-        name, meter, device, *words = (key[0][key[1][rows[0]]] if key else "" for key in coded)
-        yield Group(rows, name or device, "\n".join(words), meter)
+        name, meter, device, *kinds = (key[0][key[1][rows[0]]] if key else "" for key in coded)
+        yield Group(rows, name or device, "\n".join(kinds), meter)

@@ -46,14 +46,14 @@ ROLES = {
     "solar": r"solar\w*|pv|photovolta\w*|fotovolta\w*|inverter|yield|\w*ertrag|zonnepanelen"
     r"|opwek\w*|opbrengst|solaire|produced|produ[ck]\w*|produzione|tuotanto",
     "generation": r"generat(ion|ed)|generacion|gen|erzeugung",
-    "consumption": r"(total |house |home |site )?load(?! profile)|aggregate|whole (home|house)"
-    r"|(home|house|household|site)( (use|usage|consumption|power|energy))?( k?wh?)?$"
+    "consumption": r"(total |house |home |site )?load(?! profile)|aggregate"
     r"|hausverbrauch",
     "grid": r"grid|mains?|utility|netz",
     "usage": r"\w*usage|used?|consum\w*|\w*verbrauch|\w*verbruik|consommation|conso|\w*forbru[gk]"
     r"|\w*forbrukning|kulutus|zuzycie|spotreba|fogyasztas",
 }
 # A monitor's name for everything that the home uses; on a utility's file it is a total of parts.
+HOME = {"home", "house", "household", "site", "whole", "building"}
 TOTAL_USAGE = r"total (usage|use|consumption)|gesamtverbrauch"
 
 PARTS = {
@@ -62,14 +62,15 @@ PARTS = {
     "tier": r"(tier|step|block) ?\d",
     "overnight plan": r"ulo",
     "period": r"(off|on|mid|part|super off)? ?peak|shoulder|tou|t[1-4]|p[1-6]|f[123]|ht|nt|hp|hc"
-    r"|(tariff?|tarief|rate|register) ?\d|(?<!per )day|night|dag|nacht|dal|normaal|laag|hoog|low|high"
+    r"|(tariff?|tarief|rate|register) ?\d|(?<!per )day|night"
+    r"|dag|nacht|dal|normaal|laag|hoog|low|high"
     r"|hochtarif|niedertarif|heures (pleines|creuses)|punta|llano|valle|general\w*|anytime",
 }
 UNITS = {
-    "kWh": r"kwh|kw h|kw ?hrs?|k(ilo)? ?watt ?hours?|kwhs|kilowattstunden?",
-    "MWh": r"mwh",
+    "kWh": r"k ?w ?h|kw ?hrs?|k(ilo)? ?watt ?hours?|kwhs|kilowattstunden?",
+    "MWh": r"m ?wh",
     "Wh": r"wh|w h|watt ?hours?|watt ?hrs?",
-    "kW": r"kw|k(ilo)? ?watts?",
+    "kW": r"k ?w|k(ilo)? ?watts?",
     "W": r"w|watts?|wattage",
 }
 COUNTER = (
