@@ -23,7 +23,9 @@ def by_month(channels: Channels) -> dict[str, Channels]:
         edges = np.searchsorted(series.start_s, calendar.astype("datetime64[s]").astype(np.int64))
         for month, (low, high) in zip(calendar, pairwise(edges), strict=False):
             if high > low:
-                part = Series(*(a[low:high] for a in (series.start_s, series.end_s, series.kwh)))
+                part = Series(
+                    series.start_s[low:high], series.end_s[low:high], series.kwh[low:high]
+                )
                 months.setdefault(str(month), {})[name] = part
     return dict(sorted(months.items()))
 

@@ -1,5 +1,7 @@
 """Tracks with settled roles become channels in kWh: parts are added, and signs sorted out."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from homewatt.analysis.channels import CIRCUIT, Channels, merge, overlaps, same_times, select
@@ -84,11 +86,11 @@ def _best_form(tracks: list[Track], findings: Findings) -> list[Track]:
 
 
 def _refuse_rivals(name: str, wholes: dict[str, Series]) -> None:
-    (label, first), *others = wholes.items() or [("", None)]
-    for other_label, other in others:
-        if first is None or not (shared := overlaps(other, first)).any():
-            continue
-        mine, theirs = first.kwh[overlaps(first, other)].sum(), other.kwh[shared].sum()
+    for (label, first), (other_label, other) in pairwise(wholes.items()):
+        mine, theirs = (
+            first.kwh[overlaps(first, other)].sum(),
+            other.kwh[overlaps(other, first)].sum(),
+        )
         if not np.isclose(mine, theirs, rtol=0.005):
             raise ambiguous(
                 f"Both {quoted(anonymous(label))} and {quoted(anonymous(other_label))} look like "
@@ -148,9 +150,7 @@ def _sort_signs(channels: Channels, findings: Findings) -> None:
         channels["export"] = exact_sum([(1, bought), (-1, net)])
     elif net and sold:
         channels["import"] = exact_sum([(1, net), (1, sold)])
-    elif net or (bought and not sold and (bought.kwh < 0).any()):
-        signed = net or bought
-        assert signed is not None
+    elif (signed := net or bought) and (net or (not sold and (signed.kwh < 0).any())):
         for name, sign in (("import", 1), ("export", -1)):
             channels[name] = Series(
                 signed.start_s, signed.end_s, np.maximum(sign * signed.kwh, 0.0)

@@ -57,7 +57,7 @@ class Grid:
     def __len__(self) -> int:
         return len(self.widths)
 
-    def row(self, index: int) -> list[str]:
+    def row(self, index: int | np.integer) -> list[str]:
         cells: list[str] = self._cells.slice(self._starts[index], self.widths[index]).to_pylist()
         while cells and not cells[-1]:
             cells.pop()
@@ -156,7 +156,7 @@ def workbook_grids(content: bytes) -> list[tuple[str, Grid]]:
             limits.within(len(book.worksheets), limits.MAX_FILES * 2, "sheets")
             grids = []
             for sheet in book.worksheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]  # writers misstate them
+                sheet.reset_dimensions()  # writers misstate them
                 rows = ([_text(c) for c in row] for row in sheet.iter_rows(values_only=True))
                 grids.append((sheet.title, Grid(rows)))
             return grids

@@ -1,4 +1,4 @@
-"""How large a file may be. Ten years of 16 circuits at 15 minutes are a tenth of any of these."""
+"""How large a file may be. Ten years of 16 circuits at 15 minutes use about a tenth of it."""
 
 from homewatt.shared.errors import TooLarge
 

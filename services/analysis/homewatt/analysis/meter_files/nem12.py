@@ -62,7 +62,7 @@ def nem12_tracks(grid: Grid, findings: Findings) -> list[Track]:
                 estimated += _apply_quality(day[int(row[1]) - 1 : int(row[2])], row[3][:1])
         except (ValueError, IndexError, ZeroDivisionError) as error:
             raise unreadable(
-                f"Line {grid.lines[index]:,} is not a whole NEM12 {row[0]} record. Download it again."
+                f"Line {grid.lines[index]:,} is not a whole {row[0]} record. Download it again."
             ) from error
     if estimated:
         findings.assumed(f"The meter's reader estimated {count(estimated, 'reading')}.")

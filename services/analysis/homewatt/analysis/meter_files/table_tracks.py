@@ -67,11 +67,12 @@ def table_tracks(
         unit=table.hints.unit or ("kW" if is_power else None),
         set_aside=table.hints.fuel,
     )
-    step_s = (
-        _shared_step_s(times.take(np.flatnonzero(real))) if columns.naming is not None else None
-    )
-    readings = []
-    for group in groups_of(columns, len(table.lines)):
+    groups, readings = list(groups_of(columns, len(table.lines))), []
+    step_s = None
+    takes_turns = len(groups) > 1 and len(np.unique(times.wall_s)) > 0.95 * len(times.wall_s)
+    if takes_turns or columns.naming is not None:
+        step_s = _shared_step_s(times.take(np.flatnonzero(real)))
+    for group in groups:
         rows, line, most_repeats = group.rows[real[group.rows]], None, 0
         for column, numbers in zip(columns.values, values, strict=True):
             label, meaning, by_hand = _described(column, group, default, options)

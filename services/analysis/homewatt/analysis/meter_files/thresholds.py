@@ -22,7 +22,9 @@ def read_thresholds(grid: Grid, options: ReadOptions) -> dict[str, float] | None
     cells = grid.column(header.index("threshold kw"), rows)
     values_kw = parse_numbers(cells, options.decimal or decimal_mark([cells], grid.delimiter))
     thresholds_kw = {}
-    for line, name, text, kw in zip(grid.lines[rows], names, cells.to_pylist(), values_kw, strict=True):
+    for line, name, text, kw in zip(
+        grid.lines[rows], names, cells.to_pylist(), values_kw, strict=True
+    ):
         if name and text:
             if not kw >= 0:
                 raise unreadable(

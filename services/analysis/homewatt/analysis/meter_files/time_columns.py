@@ -159,8 +159,10 @@ def row_times(
         stamps, length_s = _numbered(stamps, found.ordinal, length_s, zone)
         side, is_dates_only = "start", False
     elif end_clock or end_date:
-        end = end_date and _stamps(end_date, table, options, findings, date_order)
-        length_s = _lengths(stamps, end, end_clock and _clocks(end_clock, table), is_dates_only)
+        end = _stamps(end_date, table, options, findings, date_order) if end_date else None
+        length_s = _lengths(
+            stamps, end, _clocks(end_clock, table) if end_clock else None, is_dates_only
+        )
         side = "start"
     marks_end = _marks_end(options.stamps or side, stamps.wall_s, findings)
     if marks_end:

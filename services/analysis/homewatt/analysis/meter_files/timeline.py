@@ -78,7 +78,9 @@ def infer_lengths(at_s: Seconds) -> Seconds | None:
     steps_s = np.diff(unique_s)
     if not len(steps_s):
         return None
-    if (usual_s := int(np.sort(steps_s)[(len(steps_s) - 1) // 2])) >= 6 * DAY_S:  # weeks, months and billing periods
+    if (
+        usual_s := int(np.sort(steps_s)[(len(steps_s) - 1) // 2])
+    ) >= 6 * DAY_S:  # weeks, months and billing periods
         steps_s = np.where(steps_s < 1.5 * usual_s, steps_s, usual_s)
         return np.append(steps_s, usual_s)[which]
     steps_s = np.where(abs(steps_s - DAY_S) == _HOUR_S, DAY_S, steps_s)
