@@ -70,6 +70,8 @@ class Day:
         found = [(first, stop) for first, stop, flag in runs(flags) if flag]
         if len(found) > _MOST_SPANS_NAMED:
             first, stop = found[0][0], found[-1][1]
+            if stop - first > STEPS * 3 // 4:
+                return f"in {len(found)} spells over the day"
             return f"in {len(found)} spells between {self.clock(first)} and {self.clock(stop)}"
         return wording.listing([f"{self.clock(first)}–{self.clock(stop)}" for first, stop in found])
 

@@ -24,21 +24,33 @@ class Job:
     load: Load
     raised_limit_percent: float | None = None
 
-    def ways_to_follow(self, day: Day, kw: list[float]) -> list[list[float]]:
-        """This power, and steady rates over the steps that it uses or over all as cheap."""
+    def ways_to_follow(self, day: Day, kw: list[float], *, finely: bool) -> list[list[float]]:
+        """Steady rates: over the steps that this power uses, over all as cheap, or spell by spell.
+
+        The power itself is a way too, but if it would have the charger stutter, only `finely`.
+        """
         prices, load = day.prices.import_price, self.load
-        used = [step for step in range(STEPS) if kw[step] > 1e-4]
+        kw = [round(power, 5) * (power > 1e-4) for power in kw]
+        used = [step for step in range(STEPS) if kw[step]]
         dearest = max(prices[step] for step in used)
         window = range(load.earliest_step, min(load.deadline_step, STEPS))
-        most_steps = max(1, int(load.energy_kwh / STEP_HOURS / max(self._least_kw, 0.1)))
-        ways = []
-        for steps in (used, [step for step in window if prices[step] <= dearest]):
-            chosen = steps[-most_steps:]
-            rate_kw = round(load.energy_kwh / STEP_HOURS / len(chosen), 5)
-            steady = [rate_kw * (step in chosen) for step in range(STEPS)]
-            if rate_kw <= load.power_kw + 1e-4 and steady not in ways:
-                ways.append(steady)
-        return [*ways, [round(power, 5) * (power > 1e-4) for power in kw]]
+        as_cheap = [step for step in window if prices[step] <= dearest]
+        spells = [
+            self._steady(sorted(range(first, stop), key=kw.__getitem__), sum(kw[first:stop]))
+            for first, stop, is_on in runs([power > 0 for power in kw])
+            if is_on
+        ]
+        ways = [self._steady(steps, sum(kw)) for steps in (used, as_cheap)]
+        ways.append(list(map(sum, zip(*spells, strict=True))))
+        if finely or all(kw[step] >= self._least_kw for step in used):
+            ways.append(kw)
+        possible = (tuple(way) for way in ways if max(way) <= load.power_kw + 1e-4)
+        return [list(way) for way in dict.fromkeys(possible)]
+
+    def _steady(self, steps: list[int], total_kw: float) -> list[float]:
+        """One rate in as many of the last of these steps as keeps it above the charger's least."""
+        chosen = steps[-max(1, int(total_kw / max(self._least_kw, 0.1))) :]
+        return [round(total_kw / len(chosen), 5) * (step in chosen) for step in range(STEPS)]
 
     @property
     def _least_kw(self) -> float:
@@ -95,12 +107,12 @@ class Job:
         text = f"Takes {wording.kwh(sum(kw) * STEP_HOURS)} {day.spans([p > 0 for p in kw])}"
         if self.load.deadline_step < STEPS:
             text += f", to be done by {day.clock(self.load.deadline_step)}"
-        text += f". The grid's price then is {planned} a kWh"
-        text += ", as it is unplanned." if planned == unplanned else f", not {unplanned}."
         spare_kw = (sun - base for sun, base in zip(day.solar_kw, day.base_load_kw, strict=True))
-        if sum(min(p, max(0, spare)) for p, spare in zip(kw, spare_kw, strict=True)) > sum(kw) / 4:
-            text += " It runs while solar is to spare."
-        return text
+        solar_kw = sum(min(p, max(0, spare)) for p, spare in zip(kw, spare_kw, strict=True))
+        if solar_kw > sum(kw) / 4:
+            return f"{text}. Solar is to spare for {solar_kw / sum(kw):.0%} of that."
+        other = "the same as" if planned == unplanned else f"against {unplanned}"
+        return f"{text}. The grid's price then is {planned} a kWh, {other} with no plan."
 
 
 def job_for(device: Device, need: Need, day: Day, now: datetime, busy: set[int]) -> Job | None:

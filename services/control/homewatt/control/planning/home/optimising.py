@@ -118,7 +118,7 @@ class Optimiser:
             return None
         name, solved_kw = part.device.name, guide.schedule.loads[part.device.name]
         if isinstance(part, Job):
-            ways = [(kw, kw) for kw in part.ways_to_follow(self._day, solved_kw)]
+            ways = [(kw, kw) for kw in part.ways_to_follow(self._day, solved_kw, finely=finely)]
         else:
             setpoints = part.ways_to_follow(solved_kw, finely=finely)
             ways = [(each, part.replay(each)[0]) for each in setpoints]
