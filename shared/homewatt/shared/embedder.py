@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
@@ -24,7 +24,7 @@ _RETRY_AFTER_S = 600
 Vectors = NDArray[np.float32]
 
 
-class Embedder(Protocol):
+class Embedder(Hashable, Protocol):
     name: str
     """Vectors can be compared only if they came from embedders of the same name."""
 

@@ -108,7 +108,9 @@ def stored_original(ctx: Context, document: Document) -> bytes | None:
 def stored_passages(ctx: Context, document: Document) -> list[Passage]:
     """Empty if the document has just been deleted."""
     content = ctx.blobs.get(document.folder + "passages.json")
-    stored = json.loads(content) if content else {"format": _PASSAGES_FORMAT, "passages": []}
+    if content is None:
+        return []
+    stored = json.loads(content)
     if stored["format"] > _PASSAGES_FORMAT:
         raise NewerFormat(document.name, stored["format"], _PASSAGES_FORMAT)
     return _Passages.model_validate(stored).passages
