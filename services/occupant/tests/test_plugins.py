@@ -4,7 +4,7 @@ import pytest
 
 from homewatt.occupant import testing
 from homewatt.occupant.agent import plugins
-from homewatt.occupant.library import FixedScheduler, MemoryStream, Occupant, SurveyScheduler
+from homewatt.occupant.library import FixedScheduler, MemoryStream, SurveyScheduler
 from homewatt.shared.errors import Invalid
 
 PLUGIN = """
@@ -37,7 +37,7 @@ def test_an_installed_stratum_works_over_rest_and_a_broken_one_warns(tmp_path, m
 
 
 def test_the_built_in_parts_keep_their_contracts_and_their_names():
-    testing.check_stratum(lambda seed: Occupant("O3", seed).persona)
+    testing.check_stratum(lambda seed: testing.mock_occupant("O3", seed).persona)
     testing.check_scheduler(SurveyScheduler)
     testing.check_scheduler(FixedScheduler)
     testing.check_memory(MemoryStream)

@@ -52,4 +52,4 @@ def solar_kwh(homes: Households, weather: Weather) -> Floats:
     yield_ = (
         weather.sun_w_m2 / 1000 * (1 - _PANEL_LOSSES) * (1 - _PANEL_LOSS_PER_C * (panel_c - 25))
     )
-    return homes.solar_kw * yield_ * STEP_HOURS
+    return np.asarray(homes.solar_kw * yield_ * STEP_HOURS)

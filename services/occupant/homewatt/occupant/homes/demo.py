@@ -34,7 +34,7 @@ def demo_readings(first_day: date, last_day: date, zone: ZoneInfo) -> DemoReadin
     order = np.concatenate([real_steps(d, zone) + n * STEPS_PER_DAY for n, d in enumerate(days)])
 
     def metered(kwh: Floats) -> Floats:
-        return kwh.T.ravel()[order].round(4)
+        return np.take(kwh.T, order).round(4)
 
     circuits = {name: metered(kwh) for name, kwh in lived.circuits_kwh.items()}
     return DemoReadings(

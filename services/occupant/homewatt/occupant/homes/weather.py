@@ -34,7 +34,7 @@ def weather_for(
     hours = 24 * days + 4
     if file is None:
         made_up = synthetic_weather(start, hours, longitude=_sun_longitude(zone))
-        hourly = [made_up.temperature_c, made_up.ghi_w_m2]
+        hourly: list[Floats] = [made_up.temperature_c, made_up.ghi_w_m2]
     else:
         found = file.between(start, hours)
         no_sun = np.isnan(file.values[1]).all()

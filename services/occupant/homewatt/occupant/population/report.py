@@ -160,7 +160,7 @@ def _margin_mwh(totals: Totals) -> float | None:
 
 
 def _mean_kw(by_step_mwh: list[int], home_days: int) -> Floats:
-    return np.array(by_step_mwh, float) / (MWH_PER_KWH * STEP_HOURS * home_days)
+    return np.array([mwh / (MWH_PER_KWH * STEP_HOURS * home_days) for mwh in by_step_mwh])
 
 
 def _day_chart(title: str, kw_by_name: dict[str, Floats]) -> Chart:

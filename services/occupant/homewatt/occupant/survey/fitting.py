@@ -83,7 +83,7 @@ def _scale(chances: Floats, weights: Floats, wanted: Floats, pull: Floats) -> Fl
         if np.abs(reached - wanted).max() < _CLOSE_ENOUGH:
             break
         pull = pull * wanted / reached
-    return np.maximum(pull / pull.max(), 1e-6)
+    return np.asarray(np.maximum(pull / pull.max(), 1e-6))
 
 
 def _by_category(by_state: Floats) -> Floats:

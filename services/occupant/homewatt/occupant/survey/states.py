@@ -46,7 +46,7 @@ _BACK_TO_WORK = 20.0
 def succession_weights(transitions: Floats | None) -> Floats:
     """[from, to]: how much likelier a state is after another than its frequency alone suggests."""
     lift = _assumed_lift() if transitions is None else _counted_lift(transitions)
-    weights = lift[np.ix_(CATEGORY_OF_STATE, CATEGORY_OF_STATE)]
+    weights: Floats = lift[np.ix_(CATEGORY_OF_STATE, CATEGORY_OF_STATE)]
     for origin, (category, place) in enumerate(STATES):
         for target, (next_category, next_place) in enumerate(STATES):
             weight = _NEXT_PLACES[place].get(next_place, 0.0) * (category != next_category)
