@@ -119,6 +119,13 @@ def test_a_sleeper_defers_and_home_working_decides_the_place():
     assert places == ["home", "away"]
 
 
+def test_a_signal_finds_the_occupant_where_the_last_step_left_them():
+    occupant, seen = occupant_who(habit=20), environment(timestep="2025-08-11T03:00")
+    assert occupant.signal("A", "Now", seen).reasoning == "I am asleep."
+    occupant.step(seen, TV)
+    assert occupant.signal("A", "Now", seen).response == "accepted"
+
+
 def test_a_meal_out_stays_out_and_an_away_room_is_used():
     rooms = [{"room_id": "kitchen", "occupied": True}, {"room_id": "away", "occupied": False}]
     occupant, seen = occupant_who(appliances=()), environment(rooms=rooms)

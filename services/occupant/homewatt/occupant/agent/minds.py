@@ -38,6 +38,7 @@ class Bearing(BaseModel):
     steps: int = 0
     now: datetime | None = None
     utc_offset_s: float | None = Field(None, description="The first seen; `now` is kept in it.")
+    stepped_at: datetime | None = None
     code: str | None = None
     at_home: bool = True
     last_action: Action | None = None

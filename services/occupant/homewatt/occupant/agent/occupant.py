@@ -2,6 +2,7 @@
 
 import logging
 import random
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Self
@@ -12,6 +13,7 @@ from homewatt.occupant.agent.behavioural import BehaviouralMind
 from homewatt.occupant.agent.memory import Memory
 from homewatt.occupant.agent.minds import CAN_WAIT, Bearing, Decision, Mind, Situation
 from homewatt.occupant.agent.wire import Action, Environment, SignalResponse, Step, checked_code
+from homewatt.occupant.steps import STEP
 from homewatt.occupant.survey.codes import category_of, place_of
 from homewatt.shared.errors import Invalid, NewerFormat, Unavailable
 
@@ -80,11 +82,18 @@ class Occupant:
     ) -> SignalResponse:
         """Accepting changes no device now; the steps of the next `duration_minutes` act on it.
 
-        A signal that is dated before the last step is one that arrives late.
+        A signal that is dated before the last step is one that arrives late. With no `atus_code`,
+        it finds the occupant doing what they did in a step that has only just been taken.
         """
         if signal_type not in willingness.SIGNALS:
             raise Invalid(f"{signal_type!r} is not a type of signal. Use A, B or C.")
-        situation = self._situation(environment, atus_code, extra_context, None)
+        situation, last = self._situation(environment, atus_code, extra_context, None), self.bearing
+        if (
+            not atus_code
+            and last.code
+            and situation.now - (last.stepped_at or situation.now) <= STEP
+        ):
+            situation = replace(situation, code=last.code, at_home=last.at_home)
         reply = self.mind.respond(situation, signal_type, content)
         self.bearing = situation.bearing
         self.bearing.fatigue += 1
@@ -223,7 +232,7 @@ def _after(situation: Situation, action: Action) -> Bearing:
             bearing.cutting_back_until = None  # given up
     elif is_pausing and action.value is False and action.target_id in CAN_WAIT:
         bearing.paused = sorted({*bearing.paused, str(action.target_id)})
-    bearing.steps += 1
+    bearing.steps, bearing.stepped_at = bearing.steps + 1, situation.now
     bearing.code, bearing.at_home, bearing.last_action = situation.code, situation.at_home, action
     return bearing
 

@@ -101,9 +101,11 @@ def _add_responses(result: PopulationReport, summary: Summary, events: Events, c
     name = next(words for signal, words in SIGNALS.items() if signal == best.signal)
     result.summary += (
         f" In {wording.count(count, 'event')} from {events.from_hour}:00 to {events.to_hour}:00, "
-        f"signal {best.signal} ({name}) cut {'most: ' if len(events.signals) > 1 else ''}"
+        f"signal {best.signal} ({name}) cut {'the most, ' if len(events.signals) > 1 else ''}"
         f"{best.reduction_kw:.2f} kW a home, or {best.reduction_percent:.1f}%."
     )
+    if best.peak_change_percent > 0:
+        result.summary += f" Its rebound raised the day's peak by {best.peak_change_percent:.0f}%."
     result.facts.insert(0, Fact(name="reduction per home", value=best.reduction_kw, unit="kW"))
     result.notes.append(
         "Who accepts rests on assumed parameters. The 95% intervals cover the sampling of homes "

@@ -20,6 +20,8 @@ from homewatt.occupant.steps import STEPS_PER_DAY, STEPS_PER_HOUR, days_from, re
 from homewatt.occupant.strata import STRATA, comfort_band_c
 from homewatt.occupant.survey.reading import BUILT_IN_TABLES
 
+_MOST_LATE_STEPS = 5  # by hand, homes resume 0 to 60 minutes after an event; an assumption
+
 Watcher = Callable[[date, People, Day], None]
 """Sees each day of a slice as it is lived, under the last of the signals."""
 
@@ -81,6 +83,11 @@ def _responses(
     able = np.zeros((STEPS_PER_DAY, len(homes)), bool)
     able[during] = np.logical_or.accumulate(people.awake_at_home[during] > 0)
     able[during] |= homes.smart_thermostat
+    late_steps = _MOST_LATE_STEPS * uniform(homes.keys, "resuming", day.toordinal())
+    since_end = np.arange(STEPS_PER_DAY - during.stop)[:, None] + 1
+    able[during.stop :] = (
+        able[during.stop - 1] & ~homes.smart_thermostat & (since_end <= late_steps)
+    )
     draw, responses = uniform(homes.keys, "signal", day.toordinal()), {}
     for signal in event.signals:
         causes = willingness.leanings(
