@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from homewatt.control.devices import inventory
+from homewatt.control.proposals.agenda import read_agenda
 from homewatt.control.proposals.basis import basis_of
 from homewatt.control.proposals.filing import Draft, file_proposal
 from homewatt.control.proposals.model import ActionRequest
@@ -93,8 +94,6 @@ class Household:
             self.harness.advance(to=min([local(to), *due]))
 
     def agenda(self):
-        from homewatt.control.proposals.agenda import read_agenda
-
         return read_agenda(self.harness.context("control"))[0]
 
     def get(self, route, **query):

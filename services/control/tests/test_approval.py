@@ -164,6 +164,19 @@ def test_one_uncovered_action_leaves_the_whole_proposal_pending(house):
     assert house.propose(act("pump", "turn_on"))["status"] == "pending"
 
 
+def test_a_standing_approval_cannot_displace_a_plan_for_other_devices(house):
+    house.decide(house.plan(act("car", "start_charging", at="23:00", until="05:00")))
+    house.post("standing-approvals", device="pump", until="2018-07-12")
+    assert house.plan(NIGHT_RUN)["status"] == "pending"
+
+
+def test_a_plan_over_a_limit_that_was_lowered_since_is_refused(house):
+    plan = house.post("plans")
+    house.harness.api.patch(f"{house.path}/plan-settings", {"import_limit_kw": 2})
+    with pytest.raises(Conflict, match="import limit of 2 kW"):
+        house.decide(plan)
+
+
 def test_revoking_a_standing_approval_undoes_what_it_is_holding(house):
     grant = house.post("standing-approvals", device="hvac", until="2018-07-20")
     held = house.propose(WARMER | {"until": "20:00"})

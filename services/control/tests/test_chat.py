@@ -40,10 +40,12 @@ def proposed(answer):
         ("switch the thermostat to heat", "set the mode to heat"),
         ("water heater to 120", "Water heater: set the temperature to 120 °F"),
         ("put the water heater in vacation mode", "turn vacation mode on"),
-        ("heat water only off-peak", "Water heater: turn off every day at 06:00 until 23:00"),
+        ("heat water only off-peak", "110 °F (now 130 °F) every day at 06:00 until 23:00"),
         ("run the pump when power is cheapest", "every day at 23:00 until 05:00, then turn off"),
         ("trun on teh pool pmup for 90 minutes", "turn on until Tue Jul 10, 13:30"),
         ("pump on mondays from 1am to 3am", "every Mon at 01:00 until 03:00"),
+        ("I plug in at 6pm, schedule the car off-peak", "start charging every day at 00:00"),
+        ("run the pump off-peak, 1am to 4am", "01:00 until 04:00"),
         ("slow the pump down", "set the speed to medium"),
         ("charge the car tonight", "start charging on Wed Jul 11, 00:30 until 03:30"),
         ("set the charge limit to 90%", "charge limit to 90% (now 80%)"),
@@ -93,6 +95,17 @@ def test_an_unclear_wish_gets_one_question_and_the_reply_is_understood(house, me
     assert text in proposed(say(house, reply, after=question))[0]
 
 
+def test_a_follow_up_adjusts_the_last_request(house):
+    first = say(house, "run the pump 4 hours a day when power is cheapest")
+    second = say(house, "make it 6 hours instead", after=first)
+    assert "every day at 23:00 until 05:00" in proposed(second)[0]
+    third = say(house, "actually start at 1am", after=second)
+    assert "every day at 01:00 until 07:00" in proposed(third)[0]
+    month = say(house, "how much is that a month?", after=third, may_propose=False)
+    cost = third.proposal["cost"]
+    assert month.facts[0].value == pytest.approx(30 * (cost["before"] - cost["after"]), abs=0.01)
+
+
 def test_a_time_that_does_not_exist_is_met_with_an_offer(start):
     house = Household(start, now="2018-03-10T22:00")
     question = say(house, "run the pump at 2:30am", "device_schedule")
@@ -104,6 +117,9 @@ def test_a_time_that_does_not_exist_is_met_with_an_offer(start):
     ("message", "text"),
     [
         ("make it 70 C", "out of range"),
+        ("keep it between 70 and 76", "did not understand"),
+        ("set the ac to 70 on June 31 at 5pm", "did not understand"),
+        ("run the pump for 0 minutes", "did not understand"),
         ("preheat the oven", "never starts"),
         ("turn on the pool lights", "no such device"),
     ],

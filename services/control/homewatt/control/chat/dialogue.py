@@ -27,7 +27,8 @@ _CALL_OFF = _CALL_OFF.format("plan|schedule|rule|override|vacation(?! mode)|even
 _CALL_OFF += r"|^undo|(?:i'?m|i am|we'?re|we are) (?:back|home)(?! (?:on|in|by|at|next|tomorrow))"
 _WHAT_CAME_OF_IT = (
     r"did (?:it|that|this|the \w+) (?:work|go|happen|take|apply|change|get)|gone through|in effect"
-    r"|approv\w+|confirm\w*|pending|applied|proposals?|is (?:it|that) (?:done|set|all set)"
+    r"|approv\w+|confirm\w*|pending|applied|proposals?"
+    r"|is (?:it|that|everything) (?:done|set|all set)"
 )
 _ABOUT_IT = r"why|how (?:much|come)|explain|what (?:will|would|does) (?:it|that|this)|reason|worth"
 _GLUE = {"value": "to", "time": "at", "return": "back"}
@@ -53,11 +54,18 @@ def respond(ctx: Context, question: AnswerQuestion) -> Answer:
                 may_propose = may_propose and focus.wanted
         if focus.skill and heard.has(_YES) and is_bare:
             named = [device for device in devices if device.id in focus.devices]
-            return _propose(ctx, question, Call(focus.skill, focus.arguments, named), may_propose)
+            return _propose(
+                ctx, question, Call(focus.skill, focus.arguments, named), may_propose, focus
+            )
         if now.message == message and (
             answer := _about_proposals(ctx, heard, focus, is_bare, devices)
         ):
             return answer
+        if question.follows == "answer":
+            if _amends(heard, focus, devices):
+                now.amends, now.intent = [*focus.amends, focus.message][-5:], "device_set"
+            elif intent in _CALLS and heard.has("what about|how about") and not heard.is_timed:
+                now.intent = "device_status" if naming.mentions(message, devices) else intent
         if now.intent in _READING:
             named = requests.devices_meant(
                 now.message, devices, now, heard if _means_one(heard, now) else None
@@ -68,7 +76,7 @@ def respond(ctx: Context, question: AnswerQuestion) -> Answer:
             groups = naming.mentions(message, devices)
             state = reporting.presently(ctx, [device for group in groups for device in group])
             return Answer(text=f"Understood: I have proposed nothing, and nothing changes. {state}")
-        return _propose(ctx, question, _call(ctx, now, focus, devices), may_propose)
+        return _propose(ctx, question, _call(ctx, now, focus, devices), may_propose, now)
     except Unclear as unclear:
         asking = now.model_copy(update={"asked": unclear.slot} | unclear.focus)
         about = [d for d in devices if d.id in unclear.focus.get("devices", [])]
@@ -87,8 +95,12 @@ def _call(ctx: Context, now: Focus, before: Focus, devices: list[Device]) -> Cal
     is_one_setting = len(named) == 1 and not (heard.periods or heard.duration)
     if now.intent == "vacation" and is_one_setting and heard.has("(?:vacation|away|holiday) mode"):
         build = requests.command
-    elif now.intent == "plan" and len(named) == 1 and not heard.has("plan\\w*|everything"):
-        build = requests.plan if named[0][0].kind == "battery" else requests.command
+    elif (
+        now.intent == "plan"
+        and not heard.has("plan\\w*|everything")
+        and len(meant := requests.devices_meant(now.message, devices, now)) == 1
+    ):
+        build = requests.plan if meant[0].kind == "battery" else requests.command
     try:
         return build(ctx, now.message, devices, now)
     except Unclear as unclear:
@@ -98,6 +110,15 @@ def _call(ctx: Context, now: Focus, before: Focus, devices: list[Device]) -> Cal
             (device,) = requests.devices_meant(now.message, devices, now)
             return requests.command(ctx, before.message, [device], Focus(devices=[device.id]))
         raise
+
+
+def _amends(heard: Heard, focus: Focus, devices: list[Device]) -> bool:
+    named = {d.id for group in naming.mentions(heard.text, devices) for d in group}
+    is_about_it = bool(focus.message) and len(focus.devices) == 1 and named <= set(focus.devices)
+    is_relative = any(quantity.is_change for quantity in heard.quantities)
+    has_news = bool(heard.quantities or heard.is_timed) and not is_relative
+    cue = "instead|rather|actually|(?:make|change|do) (?:it|that)|(?:what|how) about"
+    return is_about_it and has_news and heard.has(cue)
 
 
 def _means_one(heard: Heard, now: Focus) -> bool:
@@ -115,7 +136,9 @@ def _starts_afresh(heard: Heard, focus: Focus, devices: list[Device]) -> bool:
 
 def _with_reply(ctx: Context, focus: Focus, reply: Heard, devices: list[Device]) -> Focus:
     """The request that led to the question, with the answer worked into it."""
-    now = Focus(**focus.model_dump(include={"devices", "intent", "message", "chosen", "wanted"}))
+    now = Focus(
+        **focus.model_dump(include={"devices", "intent", "message", "amends", "chosen", "wanted"})
+    )
     text, said = hear(ctx, focus.message, devices).text, reply.text.strip(" .!")
     if focus.asked == "device":
         candidates = [device for device in devices if device.id in focus.candidates]
@@ -174,6 +197,9 @@ def _about_proposals(
         parts = [reporting.safe(view.summary), f"Right now: {reporting.presently(ctx, used)}"]
         details = reporting.described(view, "In full:")
         parts += details[1:] if heard.has(_ABOUT_IT) else details[:1] * (len(view.actions) > 1)
+    if heard.has("month\\w*"):
+        text, facts = reporting.by_the_month(view)
+        parts, view.facts = [text, *parts], facts + view.facts
     return _with_proposal(view, parts, focus)
 
 
@@ -208,10 +234,14 @@ def _how_to_call_off(ctx: Context, heard: Heard, focus: Focus, devices: list[Dev
     return _with_proposal(views.view_of(ctx, live[-1]), [lead, "\n".join(lines)], focus)
 
 
-def _propose(ctx: Context, question: AnswerQuestion, call: Call, may_propose: bool) -> Answer:
+def _propose(
+    ctx: Context, question: AnswerQuestion, call: Call, may_propose: bool, said: Focus
+) -> Answer:
     skill = ctx.runtime.service.skills[call.skill]
     request_key = question.turn and f"{question.turn}/{question.intent}/{question.message}"
-    focus = Focus(devices=[device.id for device in call.devices], message=question.message)
+    focus = Focus(devices=[device.id for device in call.devices])
+    if call.skill == "propose_actions":
+        focus.message, focus.amends = said.message, said.amends
     try:
         with filing.only_once(request_key) if may_propose else filing.previewing():
             view: views.ProposalView = skill(ctx, skill.parse(call.arguments))
@@ -272,7 +302,9 @@ def _with_proposal(view: views.ProposalView, parts: list[str], focus: Focus) -> 
         chart=view.chart,
         proposal=view.model_dump(mode="json"),
         suggestions=["Did it work?"] if view.status == "pending" else ["What is scheduled?"],
-        focus=Focus(devices=used, message=focus.message, proposal_id=view.id).model_dump(),
+        focus=Focus(
+            devices=used, message=focus.message, amends=focus.amends, proposal_id=view.id
+        ).model_dump(),
     )
 
 

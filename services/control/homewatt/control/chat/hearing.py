@@ -1,7 +1,7 @@
 """The times, days and values in a request, and the focus that one turn leaves for the next."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Any, Literal
 
@@ -29,6 +29,8 @@ _CHEAP_HOURS = (
     r"|(?:avoid\w*|outside(?: of)?|out of|away from|around|after|not (?:in|during)) (?:the )?"
     r"(?:on[- ]?)?(?:peak|expensive))"
 )
+# A range, or a date that does not exist, must not be taken for the value that is wanted.
+_SECOND_FIGURE = re.compile(r"\b(?:between \d+ and|\d+ or|(?:feb|apr|jun|sep|nov)[a-z]*) \d\d\b")
 _DEAR_HOURS = r"\b(?:during|in|at|for|through|over) (?:the )?(?:on[- ]?)?(?:peak|expensive|pricey)"
 
 
@@ -37,6 +39,8 @@ class Focus(BaseModel):
     intent: str = ""
     message: str = ""
     proposal_id: str | None = None
+    amends: list[str] = []
+    """The earlier messages that `message` only adjusts, as in "make it 6 hours instead"."""
     asked: Slot | None = None
     candidates: list[str] = []
     chosen: list[str] = []
@@ -79,6 +83,19 @@ class Heard:
         """The last: in "it's at 68, make it 72" that is the wish."""
         return next((each for each in reversed(self.quantities) if each.unit in units), None)
 
+    def amended_by(self, later: "Heard") -> "Heard":
+        has_hours = later.window or later.times or later.delay or later.cheap_hours
+        hours = later if has_hours else self
+        return replace(
+            hours,
+            text=f"{self.text}, {later.text}",
+            repeat=later.repeat or self.repeat,
+            periods=later.periods or self.periods,
+            duration=later.duration or (None if later.window else self.duration),
+            quantities=later.quantities or self.quantities,
+            unread=later.unread,
+        )
+
     @property
     def day(self) -> date | None:
         return self.periods[0].first if self.periods else None
@@ -113,9 +130,11 @@ def hear(ctx: Context, message: str, devices: list[Device]) -> Heard:
     words.drop(r"\btonight\b")
     kinds_of_day = language.read_day_types(words)
     spans = language.read_durations(words)
+    empty = [words.text[span.start : span.end] for span in spans if not span.value]
     delays = [s for s in spans if re.search(r"\b(?:in|after) $", words.text[: s.start])]
     calendar = language.Calendar.of(ctx.home, ctx.today, ahead=True)
     periods = [span.value for span in language.read_periods(words, calendar)]
+    doubtful = _SECOND_FIGURE.findall(words.rest)
     quantities = [span.value for span in language.read_quantities(words)]
     words.drop(r"\b(?:since|without|before (?:i|we)|(?:hot|cold|warm) (?:days?|nights?))\b")
     repeat: Repeat | None = "daily" if daily else None
@@ -134,7 +153,7 @@ def hear(ctx: Context, message: str, devices: list[Device]) -> Heard:
         quantities=quantities,
         cheap_hours=cheap,
         dear_hours=dear,
-        unread=words.leftover(),
+        unread=words.leftover() + empty + doubtful,
     )
 
 

@@ -3,7 +3,7 @@
 import re
 
 from homewatt.control.chat.hearing import Focus, Heard
-from homewatt.control.devices.descriptions import state_in_words
+from homewatt.control.devices.descriptions import is_on, state_in_words
 from homewatt.control.devices.model import Device
 from homewatt.control.proposals import approval, views
 from homewatt.control.proposals.model import PREFIX, Proposal
@@ -19,7 +19,7 @@ _ABILITIES = (
     r"can (?:it|the|my|you|i)\b.*\b(?:do|control|change)|actions|options|modes|range|limits"
 )
 _IS_IT_ON = re.compile(
-    r"\b(?:is|are|did (?:i|we) leave)\b.*\b(on|off|running|going|charging|done|finished)\b"
+    r"\b(?:is|are|did (?:i|we) leave)\b.*\b(on|off|running|going|charging|charged|done|finished)\b"
     r"(?! \w+ mode)"
 )
 _FIRST_FACT = {
@@ -81,7 +81,7 @@ def overview(ctx: Context, heard: Heard) -> Answer:
     elif heard.has("on|running|using|drawing|most|active") and not heard.has(
         "all|each|status|list"
     ):
-        shown = [device for device in shown if _is_on(device) and device.number("power_kw") >= 0]
+        shown = [device for device in shown if is_on(device) and device.number("power_kw") >= 0]
         most = f" {safe(shown[0].name)} draws the most." if shown else " Nothing is running."
         lead, facts = lead + most, facts[::-1]
     facts += [
@@ -114,6 +114,15 @@ def described(view: views.ProposalView, heading: str) -> list[str]:
     return [what, why, " ".join(filter(None, [cost, *map(safe, view.notes)]))]
 
 
+def by_the_month(view: views.ProposalView) -> tuple[str, list[Fact]]:
+    if view.cost is None or view.cost.period != "a day":
+        return "", []
+    amount = round(abs(view.cost.before - view.cost.after) * 30, 2)
+    word = "less" if view.cost.after < view.cost.before else "more"
+    text = f"About {wording.money(amount, view.currency)} {word} over 30 days like this one."
+    return text, [Fact(name=f"{word}_in_30_days", value=amount, unit=view.currency)]
+
+
 def how_to_decide(view: views.ProposalView) -> str:
     return (
         f"**{views.APPROVAL_REQUIRED}.** Nothing changes until you approve it, with the Approve "
@@ -127,20 +136,13 @@ def bullets(heading: str, items: list[str]) -> str:
     return "\n".join([heading, "", *lines]) if items else ""
 
 
-def _is_on(device: Device) -> bool:
-    if not device.online:
-        return False
-    if "power_kw" in device.state and (device.number("power_kw") or "mode" in device.state):
-        return bool(device.number("power_kw"))
-    switched = device.state.get("running") or device.state.get("status") == "running"
-    return bool(switched) or device.state.get("mode", "off") != "off"
-
-
 def _yes_or_no(heard: Heard, device: Device) -> str:
     asked = _IS_IT_ON.search(heard.text)
     if not asked or not device.online or not device.state or heard.has("what|which|when|how|why"):
         return ""
-    is_on = _is_on(device)
+    holds = is_on(device)
     if "mode" in device.state and asked[1] in ("on", "off"):
-        is_on = device.state["mode"] != "off"
-    return "Yes. " if is_on != (asked[1] in ("off", "done", "finished")) else "No. "
+        holds = device.state["mode"] != "off"
+    if asked[1] == "charged":
+        holds = device.number("charge_percent") >= device.number("charge_limit_percent", 100) - 1
+    return "Yes. " if holds != (asked[1] in ("off", "done", "finished")) else "No. "

@@ -7,8 +7,10 @@ from typing import Any
 
 from homewatt.control.chat import scheduling
 from homewatt.control.chat.hearing import Focus, Heard, Unclear, hear
-from homewatt.control.chat.wishes import SAVE, what_to_do, wishes_for
+from homewatt.control.chat.wishes import OFF, SAVE, what_to_do, wishes_for
 from homewatt.control.devices import naming, units
+from homewatt.control.devices.commands import can_stop
+from homewatt.control.devices.descriptions import is_on
 from homewatt.control.devices.model import Device
 from homewatt.control.proposals.model import ActionRequest
 from homewatt.control.proposals.outlook import STEP, outlook_from
@@ -47,7 +49,7 @@ def devices_meant(
         if feels and not any(
             d.can("set_temperature") or not heard.has(_ABOUT_THE_AIR) for d in lately
         ):
-            lately = thermostats
+            lately = thermostats and naming.narrowed_by(thermostats, naming.words_of(text))
         groups = [lately] if lately else []
     sure = [group[0] for group in groups if len(group) == 1]
     for group in (each for each in groups if len(each) > 1):
@@ -80,6 +82,8 @@ def command(ctx: Context, message: str, devices: list[Device], focus: Focus) -> 
     reasons, used = [], []
     for device, text in clauses:
         heard = hear(ctx, text, devices)
+        for earlier in reversed(focus.amends):
+            heard = hear(ctx, earlier, devices).amended_by(heard)
         heard.repeat = heard.repeat or (whole.repeat if heard.times or heard.window else None)
         if _is_deadline(heard, device):
             return plan(ctx, message, devices, focus)
@@ -103,11 +107,7 @@ def command(ctx: Context, message: str, devices: list[Device], focus: Focus) -> 
         except Unclear as unclear:
             unclear.focus["devices"] = [device.id]
             raise
-        for wish in wishes.each:
-            is_limit = wish.action in ("set_charge_limit", "set_max_rate") and len(wishes.each) > 1
-            actions.append(
-                scheduling.request_for(device, wish, scheduling.When() if is_limit else when)
-            )
+        actions += [scheduling.request_for(device, wish, when) for wish in wishes.each]
         reasons += [wishes.reason, when.reason]
         used.append(device)
     reason = " ".join(dict.fromkeys(filter(None, reasons))) or "You asked for it."
@@ -121,7 +121,10 @@ def _clauses(
     """Each device, with the words that are about it."""
     meant = devices_meant(message, devices, focus, whole)
     parts = _CLAUSE_BREAK.split(message)
-    if len(meant) == 1 and len(whole.times) > 1 and len(whole.quantities) > 1:
+    if not meant and whole.has("everything|all (?:my |the )?devices") and whole.has(OFF):
+        return [(device, message) for device in devices if is_on(device) and can_stop(device)]
+    is_twofold = len(whole.times) > 1 or whole.has("freezer")
+    if len(meant) == 1 and is_twofold and len(whole.quantities) > 1:
         return [(meant[0], part) for part in parts[::2]]  # "68 at 10pm and 72 at 6am"
     if len(meant) < 2:
         return [(device, message) for device in meant]
@@ -212,6 +215,8 @@ def vacation(ctx: Context, message: str, devices: list[Device], focus: Focus) ->
     else:
         raise Unclear("When will you be back?", "return", "In a week", "In 2 weeks")
     arguments = {"until": last.isoformat()}
+    if heard.has("weekend") and not is_return:
+        arguments["until"] += "T15:00"
     if first > ctx.today:
         leaving = heard.time("at", "after")
         start = datetime.combine(
@@ -228,11 +233,11 @@ def event(ctx: Context, message: str, devices: list[Device], focus: Focus) -> Ca
     if (
         heard.window
         and heard.window.vague
-        and heard.window.start_minute < 720
+        and heard.window.start_minute <= 720
         and heard.has(r"from \d")
     ):
         start = datetime.combine(
-            heard.day or now.date(), time(heard.window.start_minute // 60 + 12)
+            heard.day or now.date(), time(heard.window.start_minute // 60 % 12 + 12)
         )
         length = timedelta(minutes=(heard.window.end_minute - heard.window.start_minute) % 720)
     elif heard.window and not heard.window.vague:

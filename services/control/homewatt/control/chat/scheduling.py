@@ -35,6 +35,8 @@ def when_of(ctx: Context, heard: Heard, device: Device, wishes: list[Wish]) -> W
     is_run = any(wish.action in RUNS for wish in wishes) and device.kind != "hvac"
     exact = heard.times or heard.delay or (heard.window and not heard.window.vague)
     vaguely_at_night = is_run and heard.window and heard.has("\\w*nights?|nightly")
+    if exact and heard.cheap_hours and not _starts_cheap(ctx, heard, now):
+        exact = False  # "I plug in at 6 pm" tells how things are, not what is wanted
     if not exact and (heard.cheap_hours or heard.dear_hours or vaguely_at_night):
         when = _by_price(ctx, heard, device, is_run)
     else:
@@ -49,12 +51,14 @@ def when_of(ctx: Context, heard: Heard, device: Device, wishes: list[Wish]) -> W
 
 
 def request_for(device: Device, wish: Wish, when: When) -> ActionRequest:
-    if wish.action == "start_cycle":  # a cycle ends by itself
+    if wish.lasting:
+        when = When()
+    elif wish.action == "start_cycle":  # a cycle ends by itself
         when = replace(when, until=None)
     is_run = wish.action in RUNS and when.until and not device.can("set_temperature")
 
     def text(instant: datetime | None) -> str | None:
-        return instant and instant.isoformat(timespec="minutes")
+        return instant.isoformat(timespec="minutes") if instant else None
 
     return ActionRequest(
         device=device.id,
@@ -121,6 +125,19 @@ def _by_clock(ctx: Context, heard: Heard, now: datetime) -> When:
     elif heard.duration:
         when.last_day = ctx.today + heard.duration
     return when
+
+
+def _starts_cheap(ctx: Context, heard: Heard, now: datetime) -> bool:
+    outlook = outlook_from(ctx, ctx.now)
+    if outlook is None:
+        return True
+    try:
+        start = _by_clock(ctx, heard, now).at or now
+    except Unclear:
+        return False
+    prices = outlook.day(typical=True)
+    step = (4 * start.hour + start.minute // 15 - outlook.slot(0)) % DAY_STEPS
+    return prices[step] <= min(prices) + (max(prices) - min(prices)) / 4
 
 
 def _later_by(ctx: Context, at: datetime | None, length: timedelta, *, wall: bool) -> datetime:

@@ -1,6 +1,6 @@
 """What a request wants of one device, leaving aside when."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from homewatt.control.chat.hearing import Heard, Unclear
 from homewatt.control.devices import commands, units
@@ -44,6 +44,7 @@ _HVAC_MODES |= {
 }
 _NUDGE_C = {"F": 2 / 1.8, "C": 1}
 _SETBACK_C = {"F": 4 / 1.8, "C": 2}
+_WAITING_TANK_C = {"F": units.celsius(110), "C": 44}
 _THRIFTY_TANK_C = {"F": units.celsius(120), "C": 49}
 
 
@@ -52,6 +53,8 @@ class Wish:
     action: str
     value: Value = None
     unit: str | None = None
+    lasting: bool = False
+    """It is made at once and for good, whatever times the rest of the request has."""
 
 
 @dataclass
@@ -87,6 +90,8 @@ def wishes_for(device: Device, heard: Heard, home: Home) -> Wishes:
     if (heard.has(_ON) or is_implied) and (is_run or not only_a_setting):
         cycle = device.can("start_cycle")
         choice = next((c for c in cycle.choices if heard.has(c)), None) if cycle else None
+        if device.kind == "ev_charger":
+            named = [replace(limit, lasting=True) for limit in named]
         named.append(Wish(commands.capability_for(device, "turn_on").action, choice))
     return Wishes(named)
 
@@ -211,21 +216,7 @@ def _direction(device: Device, heard: Heard) -> int:
 def _thrifty(device: Device, heard: Heard, unit: str) -> Wishes:
     setpoint_c = device.number("setpoint_c")
     if device.kind == "water_heater":
-        if heard.cheap_hours or heard.dear_hours:
-            heard.cheap_hours, heard.dear_hours = False, True
-            reason = "The tank stays warm for hours, so it can wait and reheat at the lower price."
-            return Wishes([Wish("turn_off")], reason)
-        wishes, reasons, modes = [], [], device.can("set_mode")
-        if setpoint_c > _THRIFTY_TANK_C[unit] + 0.1:
-            wishes.append(Wish("set_temperature", units.in_unit(_THRIFTY_TANK_C[unit], unit), unit))
-            reasons.append("A cooler tank loses less heat, and is still hot enough for most homes.")
-        if modes and "heat_pump" in modes.choices and device.state.get("mode") != "heat_pump":
-            wishes.append(Wish("set_mode", "heat_pump"))
-            reasons.append("Heat pump mode moves heat rather than making it, but reheats slower.")
-        if not wishes:
-            heard.cheap_hours = True
-            return _thrifty(device, heard, unit)
-        return Wishes(wishes, " ".join(reasons))
+        return _thrifty_tank(device, heard, unit)
     mode = device.state.get("mode")
     if device.kind != "hvac" or mode not in ("heat", "cool"):
         raise Unclear("To what temperature?", "value")
@@ -237,6 +228,27 @@ def _thrifty(device: Device, heard: Heard, unit: str) -> Wishes:
         raise Invalid("That is already the thriftiest setting that it allows.")
     reason = f"The nearer it is set to the temperature outdoors, the less it has to {mode}."
     return Wishes([Wish("set_temperature", units.in_unit(target_c, unit), unit)], reason)
+
+
+def _thrifty_tank(device: Device, heard: Heard, unit: str) -> Wishes:
+    wishes, reasons, modes = [], [], device.can("set_mode")
+    by_price = heard.cheap_hours or heard.dear_hours
+    if not by_price or heard.has("optimi\\w+|efficien\\w+"):
+        lasting = by_price or not heard.is_timed
+        if device.number("setpoint_c") > _THRIFTY_TANK_C[unit] + 0.1:
+            thrifty = units.in_unit(_THRIFTY_TANK_C[unit], unit)
+            wishes.append(Wish("set_temperature", thrifty, unit, lasting))
+            reasons.append("A cooler tank loses less heat, and is still hot enough for most homes.")
+        if modes and "heat_pump" in modes.choices and device.state.get("mode") != "heat_pump":
+            wishes.append(Wish("set_mode", "heat_pump", lasting=lasting))
+            reasons.append("Heat pump mode moves heat rather than making it, but reheats slower.")
+    if by_price or not wishes:
+        heard.cheap_hours, heard.dear_hours = False, True
+        lowest_c = commands.capability_for(device, "set_temperature").minimum or 0
+        waiting = units.in_unit(max(lowest_c, _WAITING_TANK_C[unit]), unit)
+        wishes.append(Wish("set_temperature", waiting, unit))
+        reasons.append("The tank stays warm for hours, so it can wait and reheat when it is cheap.")
+    return Wishes(wishes, " ".join(reasons))
 
 
 def _numbers(device: Device, heard: Heard) -> list[Wish]:

@@ -34,6 +34,10 @@ def capability_for(device: Device, action: str) -> Capability:
     raise Invalid(f"{device.name} {why}.", code="UNKNOWN_ACTION")
 
 
+def can_stop(device: Device) -> bool:
+    return any(device.can(action) for action in _OFF)
+
+
 def checked_value(
     device: Device, capability: Capability, value: Value, unit: str | None, temperature_unit: str
 ) -> Value:

@@ -47,7 +47,7 @@ def state_in_words(device: Device, temperature_unit: str) -> str:
         return "not a smart device, so it reports nothing"
     if not device.online:
         return "offline"
-    told = {
+    told: State = {
         key: value
         for key, value in device.state.items()
         if key not in _UNSAID and value is not None and (value or key not in _ONLY_IF_ON)
@@ -59,6 +59,15 @@ def state_in_words(device: Device, temperature_unit: str) -> str:
         flow = f"{'drawing' if power_kw > 0 else 'supplying'} {abs(power_kw):g} kW"
         text = f"{flow}, {text}" if device.kind == "solar_inverter" else f"{text}, {flow}"
     return text
+
+
+def is_on(device: Device) -> bool:
+    if not device.online:
+        return False
+    if "power_kw" in device.state and (device.number("power_kw") or "mode" in device.state):
+        return bool(device.number("power_kw"))
+    switched = device.state.get("running") or device.state.get("status") == "running"
+    return bool(switched) or device.state.get("mode", "off") != "off"
 
 
 def capability_in_words(capability: Capability, temperature_unit: str) -> str:

@@ -5,13 +5,13 @@ import math
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, cast
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from homewatt.control.devices import simulation, units
 from homewatt.control.devices.kinds import TYPICAL, rate_at, typical_device
-from homewatt.control.devices.model import Device, Kind, Value
+from homewatt.control.devices.model import Device, Value
 from homewatt.shared.errors import Invalid
 from homewatt.shared.skills import invalid_input
 from homewatt.shared.text_files import decoded
@@ -89,7 +89,7 @@ def read_hema_file(content: bytes, now: datetime) -> HemaFile:
         elif not device_id(key) or any(device.id == device_id(key) for device in read.devices):
             raise Invalid(f"The device key {key[:80]!r} is not distinct. Rename it.")
         else:
-            device = typical_device(cast(Kind, kind), now, device_id(key), described.display_name)
+            device = typical_device(kind, now, device_id(key), described.display_name)
             _describe(device, described, read.notes)
             read.devices.append(device)
     return read

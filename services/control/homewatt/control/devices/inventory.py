@@ -47,7 +47,7 @@ def stored_devices(ctx: Context) -> list[Device]:
 def read_devices(ctx: Context, devices: list[Device] | None = None) -> list[Device]:
     """These devices, or all of the home's, with their present state."""
     devices = stored_devices(ctx) if devices is None else devices
-    present = {}
+    present: dict[str, Device] = {}
     for name, driver in ctx.resource(drivers).items():
         if its_own := [device for device in devices if device.driver == name]:
             present |= {device.id: device for device in driver.read(ctx, its_own)}

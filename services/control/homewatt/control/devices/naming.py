@@ -73,7 +73,7 @@ def mentions(text: str, devices: list[Device]) -> list[list[Device]]:
     # "Pool heater" in a home without one is neither its pool pump nor its thermostat.
     compounds = {max(p) + 1 for p in longest if _OTHER_THINGS & {*words[max(p) + 1 : max(p) + 2]}}
     longest = [p for p in longest if max(p) + 1 not in compounds and min(p) not in compounds]
-    found = [_narrowed(list(meant[place].values()), words) for place in sorted(longest, key=min)]
+    found = [narrowed_by(list(meant[place].values()), words) for place in sorted(longest, key=min)]
     return [group for index, group in enumerate(found) if group not in found[:index]]
 
 
@@ -81,7 +81,7 @@ def names_something_else(text: str) -> bool:
     return not _OTHER_THINGS.isdisjoint(words_of(text))
 
 
-def _narrowed(candidates: list[Device], words: list[str]) -> list[Device]:
+def narrowed_by(candidates: list[Device], words: list[str]) -> list[Device]:
     """Those whose own names say most: "the thermostat upstairs" is the Upstairs thermostat."""
     names = [set(words_of(device.name)) for device in candidates]
     common = set.intersection(*names) | {w for c in _CALLED.values() for w in words_of(c)}
@@ -91,9 +91,11 @@ def _narrowed(candidates: list[Device], words: list[str]) -> list[Device]:
 
 def picked(text: str, candidates: list[Device]) -> Device | None:
     """The one that a reply to "which?" names."""
-    narrowed = _narrowed(candidates, words_of(text))
-    if len(narrowed) == 1:
-        return narrowed[0]
+    words = words_of(text)
+    for word in words:
+        having = [d for d in candidates if any(_same(word, own) for own in words_of(d.name))]
+        if len(having) == 1 and word not in ("the", "one"):
+            return having[0]
     return next((group[0] for group in mentions(text, candidates) if len(group) == 1), None)
 
 

@@ -3,6 +3,7 @@
 import logging
 
 from homewatt.control.devices.inventory import stored_devices
+from homewatt.control.planning.home.requests import read_settings
 from homewatt.control.proposals import audit, basis, steps
 from homewatt.control.proposals.agenda import KEY, Agenda, read_agenda
 from homewatt.control.proposals.model import PREFIX, Decision, Proposal, Status
@@ -81,20 +82,24 @@ def applying(
     proposal.decision.standing_approvals = standing_approvals
     steps.begin(proposal, ctx.now)
     changes: list[Change] = [approved, ProposalApproved(proposal_id=proposal.id)]
-    earlier_plan = [agenda.plan_id] if proposal.kind == "plan" and agenda.plan_id else []
-    for old_id in {*proposal.replaces, *earlier_plan}:
-        if is_live((old := find_proposal(ctx, old_id)).value):
-            old.value.replaced_by = proposal.id
-            steps.stop(old.value, ctx.now)
-            changes += steps.reschedule(agenda, old.value)
-            changes.append(Put(old.key, old.value, old.version))
-            detail = f"{old.value.title}; replaced by {proposal.id}"
-            changes.append(audit.entry(ctx, "proposal_replaced", detail, old_id))
+    for old in to_be_replaced(ctx, proposal, agenda):
+        old.value.replaced_by = proposal.id
+        steps.stop(old.value, ctx.now)
+        changes += steps.reschedule(agenda, old.value)
+        changes.append(Put(old.key, old.value, old.version))
+        detail = f"{old.value.title}; replaced by {proposal.id}"
+        changes.append(audit.entry(ctx, "proposal_replaced", detail, old.value.id))
     if proposal.is_plan:
         agenda.plan_change = proposal.decision.event_id
     if proposal.kind == "plan":
         agenda.plan_id = proposal.id
     return [*changes, *steps.reschedule(agenda, proposal)]
+
+
+def to_be_replaced(ctx: Context, proposal: Proposal, agenda: Agenda) -> list[Found[Proposal]]:
+    earlier_plan = [agenda.plan_id] if proposal.kind == "plan" and agenda.plan_id else []
+    every = (find_proposal(ctx, old_id) for old_id in [*proposal.replaces, *earlier_plan])
+    return [found for found in every if is_live(found.value)]
 
 
 def reject(ctx: Context, proposal_id: str, reason: str) -> bool:
@@ -187,7 +192,14 @@ def _require_pending(ctx: Context, proposal: Proposal, verb: str) -> None:
 
 
 def _require_possible(ctx: Context, proposal: Proposal) -> None:
-    """Devices can be removed or replaced while a proposal waits."""
+    """Limits can be lowered, and devices removed or replaced, while a proposal waits."""
+    limit_kw = read_settings(ctx)[0].import_limit_kw if proposal.kind == "plan" else None
+    if limit_kw is not None and proposal.details.get("peak_kw", 0) > limit_kw + 0.01:
+        raise Conflict(
+            f"This plan goes over the home's import limit of {limit_kw:g} kW. Reject it and ask "
+            "for another.",
+            code="INVALID_PLAN",
+        )
     devices = {device.id: device for device in stored_devices(ctx)}
     for action in proposal.actions:
         can = devices[action.device].can(action.action) if action.device in devices else None

@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from typing import Literal
 
 from homewatt.control.devices.descriptions import settings_in_words
@@ -24,9 +25,11 @@ PATIENCE_S = 5
 def run_due(ctx: Context, *, wait: bool = False) -> None:
     """Carry out all that is due. With `wait`, give another worker that is at it time to finish."""
     ctx, give_up_s = replace(ctx, caller=SYSTEM), time.monotonic() + PATIENCE_S * wait
-    while (state := until_committed(lambda: _advance(ctx))) != "idle":
+    while (state := until_committed(partial(_advance, ctx))) != "idle":
         if isinstance(state, Claim):
             _carry_out(ctx, state)
+            if not ctx.home.clock:  # what fell due meanwhile found this worker busy
+                ctx = replace(ctx, now=max(ctx.now, ctx.runtime.now()))
         elif state == "busy":
             if time.monotonic() >= give_up_s:
                 ctx.commit(Later(ctx.now + LEASE, StepsCameDue()))  # in case that worker has died
@@ -200,7 +203,7 @@ def _failed(ctx: Context, action: Action, is_return: bool, why: str) -> Outcome:
 
 def _missed(ctx: Context, action: Action) -> Outcome:
     due = timing.said(action.at or ctx.now, ctx.home.zone)
-    detail = f"Missed on {due}, while no server was running, and not run late. {action.text}."
+    detail = f"Missed on {due}, and not run late. {action.text}."
     return Outcome(at=ctx.now, result="missed", detail=detail)
 
 

@@ -165,7 +165,8 @@ def _keep(ctx: Context, proposal: Proposal) -> Proposal:
         changes.append(Put(key, Filed(proposal_id=proposal.id), NEW))
     created = audit.entry(ctx, "proposal_created", proposal.title, proposal.id)
     agenda, version = read_agenda(ctx)
-    grants = standing.covering(ctx, proposal)
+    replaced = [found.value for found in approval.to_be_replaced(ctx, proposal, agenda)]
+    grants = standing.covering(ctx, proposal, replaced)
     if grants and proposal.basis.active_plan == agenda.plan_fingerprint:
         grantor = replace(ctx, caller=Caller(role="human", actor=grants[0].value.granted_by))
         changes += [Unchanged(grant.key, grant.version) for grant in grants]

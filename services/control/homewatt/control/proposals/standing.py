@@ -47,11 +47,17 @@ def standing_approvals(ctx: Context) -> list[Found[StandingApproval]]:
     return [found for found in every if found.value.until >= ctx.today]
 
 
-def covering(ctx: Context, proposal: Proposal) -> list[Found[StandingApproval]]:
-    """The approvals that between them cover every action, or none if any action is left out."""
-    if proposal.kind == "rule":
-        return []
+def covering(
+    ctx: Context, proposal: Proposal, replaced: list[Proposal]
+) -> list[Found[StandingApproval]]:
+    """The approvals that between them cover every action, or none if any action is left out.
+
+    Replacing a proposal stops its devices, so each of those must have an approval too.
+    """
     in_force, used = standing_approvals(ctx), {}
+    stopped = {a.device for old in replaced for a in old.actions if a.stage != "over"}
+    if proposal.kind == "rule" or not stopped <= {grant.value.device for grant in in_force}:
+        return []
     for action in proposal.actions:
         grant = next((g for g in in_force if g.value.covers(action, ctx.home, ctx.now)), None)
         if grant is None:
