@@ -65,6 +65,12 @@ def ask(start):
         ("how did dryer use change from June to July", "trend", 32),
         ("how much did we use in June, not counting the dryer", "usage_total", 720),
         ("We argued after dinner about the dryer. What did it use in June?", "appliance_usage", 30),
+        ("The dryer broke in June, so how much did the house use that month?", "usage_total", 750),
+        ("We got the dryer in spring. How much did it use in June?", "appliance_usage", 30),
+        ("We had more guests. What did we use from June to July?", "usage_total", 750 + 808),
+        ("dryer use on an average Sunday in July", "appliance_usage", 2),
+        ("June evenings between 6 and 8", "usage_total", 90),
+        ("first half of July vs the second", "compare_periods", 15 * 26 + 2 - 16 * 26),
         ("what was my June bill", "bill", 85),
         ("what was my last bill", "bill", 90.8),
         ("which bill was lowest", "bill", 85),
@@ -91,7 +97,9 @@ def test_that_month_and_that_day_are_the_ones_just_spoken_of(ask):
     assert "Jul 10, 2018" in ask("what ran that day?", "top_appliances", follows="answer").text
 
 
-@pytest.mark.parametrize("message", ["use in July while we were away", "use on June 31"])
+@pytest.mark.parametrize(
+    "message", ["use in July while we were away", "use on June 31", "the hottest day of July"]
+)
 def test_a_qualifier_that_is_not_understood_gets_a_question_and_no_figure(ask, message):
     asked = ask(message)
     assert asked.asks and not asked.facts

@@ -7,7 +7,7 @@ import typer
 from homewatt.app.options import HomeOption, JsonOption
 
 if TYPE_CHECKING:
-    from homewatt.shared.http.client import Api
+    from homewatt.app.connection import Connection
 
 commands = typer.Typer()
 conversation_commands = typer.Typer(help="List, read, rename and delete conversations.")
@@ -89,7 +89,7 @@ def _next_line(prompt: str) -> str | None:
     return None if line.lower() in ("exit", "quit") else line
 
 
-def _say(api: "Api", home: str, message: str, conversation: str | None) -> dict[str, Any]:
+def _say(api: "Connection", home: str, message: str, conversation: str | None) -> dict[str, Any]:
     from homewatt.app import terminal
     from homewatt.shared.http.client import home_path
 
@@ -115,7 +115,7 @@ def _show(reply: dict[str, Any]) -> None:
         terminal.say(f"Worded by {reply['path']}; the figures are Homewatt's own.", "dim")
 
 
-def _offer_approval(api: "Api", home: str, reply: dict[str, Any]) -> None:
+def _offer_approval(api: "Connection", home: str, reply: dict[str, Any]) -> None:
     """Only a person at a keyboard is asked: a piped "y" is not a decision."""
     import sys
 

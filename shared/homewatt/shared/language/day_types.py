@@ -42,7 +42,7 @@ def read_day_types(words: Words) -> list[Span[DayType]]:
     spans = [
         *words.take(rf"\b{_NOT}{_NAME}s? ?{THROUGH} ?{_NAME}s?\b", run),
         *words.take(
-            rf"\b{_NOT}(?:(?:every|each|an? (?:typical|average)) {_NAME}"
+            rf"\b{_NOT}(?:(?:every |each |(?<=typical )|(?<=average )){_NAME}"
             rf"|{_NAME}s(?<!tues)(?<!thurs)|{_NAME}(?={and_}{_NAME}))(?:{and_}{_NAME}s?)*\b",
             lambda m: kind(m, named(m)),
         ),

@@ -25,7 +25,7 @@ WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thu(?:rs
 UNIT = r"(?:day|night|week|month|quarter|year)"
 THROUGH = r"(?:-|to|through|until|up to|up until)"
 YEAR = r"(?:19[7-9]\d|20\d\d)(?![\d:]| ?(?:kw|rpm|w\b|watt|sq|dollar))"
-_MONTH = (
+MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
 )
@@ -148,12 +148,12 @@ def _numeric_dates(words: Words, calendar: Calendar) -> list[Span[Mention]]:
 
 def _named_dates(words: Words) -> list[Span[Mention]]:
     def days_then_month(match: re.Match[str]) -> Mention | None:
-        has_own_month = re.search(rf"\b{_MONTH} $", match.string[: match.start()])
+        has_own_month = re.search(rf"\b{MONTH} $", match.string[: match.start()])
         return None if has_own_month else _days(match[3], match[1], match[2])
 
     onward = rf" ?{THROUGH} ?(?:the )?"
-    month_first, day_first = rf"({_MONTH})\.? ?(?:the )?{_DAY}", rf"{_DAY} (?:of )?({_MONTH})"
-    alone = rf"(?! (?:of )?{_MONTH})"
+    month_first, day_first = rf"({MONTH})\.? ?(?:the )?{_DAY}", rf"{_DAY} (?:of )?({MONTH})"
+    alone = rf"(?! (?:of )?{MONTH})"
     spans = []
     for before, join in (("between ", " and (?:the )?"), (_NAMED_DAY, onward)):
         spans += words.take(
@@ -198,7 +198,7 @@ def _parts_of_year(words: Words, calendar: Calendar) -> list[Span[Mention]]:
         return months((_SEASON_STARTS[match[1]] + (5 if calendar.southern else -1)) % 12 + 1, 3)
 
     return [
-        *words.take(rf"\b(?:the month of )?({_MONTH})", month),
+        *words.take(rf"\b(?:the month of )?({MONTH})", month),
         *words.take(rf"\b({'|'.join(_SEASON_STARTS)})(?:time| months| season)?\b", season),
         *words.take(
             r"\b(?:q|quarter )([1-4])\b|\b([1-4])(?:st|nd|rd|th) quarter\b",

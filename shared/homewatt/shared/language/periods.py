@@ -59,6 +59,7 @@ def read_periods(words: Words, calendar: Calendar, comparing: bool = False) -> l
         phrases = phrases if comparing and len(joined) == 1 and len(phrases) == 2 else joined
         spans = [_open_ended(words, _settled(p, phrases, calendar), calendar) for p in phrases]
         spans += _earlier(words, spans[-1].value) if spans else []
+        spans += _other_half(words, spans[0]) if len(spans) == 1 else []
     except (ValueError, OverflowError):
         spans = []
     if not all(s.value.first.year >= 1970 and s.value.days > 0 for s in spans) or not spans:
@@ -66,7 +67,7 @@ def read_periods(words: Words, calendar: Calendar, comparing: bool = False) -> l
         return []
     for span in spans:
         words.consume(span.start, span.end)
-    return spans
+    return sorted(spans, key=lambda span: span.start)
 
 
 def _with_years(
@@ -162,7 +163,7 @@ def _around(period: Period, match: re.Match[str]) -> Period:
     day = period.first
     if match[1] == "week":  # a Sunday starts the week for those who name it so
         return days_from(day, 7) if day.weekday() == 6 else unit_holding(day, "week")
-    return unit_holding(day - DAY if day.weekday() == 0 else day, "weekend")
+    return days_from(day - 2 * DAY, 3) if day.weekday() == 0 else unit_holding(day, "weekend")
 
 
 _Narrowing = Callable[[Period, re.Match[str]], Period]
@@ -268,3 +269,16 @@ def _earlier(words: Words, period: Period) -> list[Span[Period]]:
         r"\b(?:the|a) (day|week|month|quarter|year|one) (?:before|earlier|prior)\b(?: that| it)?",
         before,
     )
+
+
+def _other_half(words: Words, span: Span[Period]) -> list[Span[Period]]:
+    """As in "the first half of May, or the second"."""
+    half, said = span.value, words.text[span.start : span.end]
+    if "1st half" in said:
+        months = half.whole_months
+        last = half.moved(months).last if months else unit_holding(half.last, "month").last
+        return words.take(r"\b2nd\b(?: half)?", lambda _: Period(half.last + DAY, last))
+    if "2nd half" in said:
+        first = half.previous().first if half.whole_months else half.first.replace(day=1)
+        return words.take(r"\b1st\b(?: half)?", lambda _: Period(first, half.first - DAY))
+    return []

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Literal
 
+from homewatt.shared.language.mentions import MONTH
 from homewatt.shared.language.words import Span, Words
 
 MINUTES_A_DAY = 1440
@@ -69,8 +70,10 @@ def read_windows(
         if match[3] == "and" and match[1] != "between":
             return None
         (start, start_sure), (end, end_sure) = _minute(match[2]), _minute(match[4])
-        if not re.search("[a-z:]", match[2] + match[4]) and not match[5]:
-            return None  # two bare numbers
+        is_bare = not re.search("[a-z:]", match[2] + match[4]) and not match[5]
+        dated = re.match(rf" (?:of )?{MONTH}", match.string[match.end() :])
+        if is_bare and (dated or not match[1] or _half_meant(words.text) is None):
+            return None
         if not start_sure and not end_sure and (half := _half_meant(words.text)):
             end, end_sure = end % 720 + half, True
         # An end that lacks am or pm is whichever makes the window shorter.

@@ -20,6 +20,7 @@ _QUALIFIER = re.compile(
     r"|(?:before|after|since|until|minus)(?! (?:the )?\0+(?!\0| (?:was|were|got|came|went)))"
     r"|ago|holidays?|(?:days|nights|hours) (?:when|that|with|over|above|below|under)"
     r"|(?:hot|cold|warm|sunny|cloudy|rainy|school) (?:days?|nights?)|\w+ break|heat ?wave"
+    r"|(?:hott|cold|warm|cool|sunni|cloudi|wett)est (?:days?|nights?|weeks?|months?)"
     r"|birthday|sunrise|sunset|(?:last|past|next|previous|that) (?:few|several|time|season))\b"
     r"(?: [a-z'\0]+){0,4}"
     r"|(?<![a-z\d])\d[\w:/-]*"

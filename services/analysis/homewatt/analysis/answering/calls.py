@@ -66,13 +66,14 @@ def reading_calls(intent: str, topic: str, asked: Particulars) -> list[Call]:
     if _wants_a_figure(intent, topic, asked):
         return _figure_calls(intent, asked)
     skill = _PLAIN_SKILLS.get(f"{intent}/{topic}") or _PLAIN_SKILLS[intent]
-    unused = {
+    beside_the_point: dict[str, Arguments] = {
         "top_appliances": {"circuits": [], "flow": None},
         "weekday_weekend": {"day_types": []},
         "always_on": {"windows": [], "circuits": [], "flow": None},
         "solar": {"flow": None},
         "anomaly": {"windows": []},
-    }.get(intent, {})
+    }
+    unused = beside_the_point.get(intent, {})
     if intent == "top_appliances" and asked.money and not (asked.windows or asked.day_types):
         skill = "cost_by_appliance"
     if skill == "load_profile" and len(asked.windows) > 1:

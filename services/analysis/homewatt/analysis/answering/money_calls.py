@@ -27,6 +27,8 @@ def bill_calls(topic: str, asked: Particulars, calendar: Calendar) -> list[Call]
             "I can project only the bill that is running now. Would you like that one?",
             ["What will my bill be this month?"],
         )
+    if (paid := asked.amount("money")) and len(asked.periods) == 1 and asked.periods[0].days > 27:
+        return [Call("check_paper_bill", dates(asked.periods[0]) | {"total": paid})]
     if asked.per == "day":
         return [Call("cost_by_appliance", dates(next(iter(asked.periods), None)))]
     if not asked.periods:

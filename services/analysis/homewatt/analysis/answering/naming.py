@@ -46,7 +46,13 @@ _USER = (
     r"(?:us(?:e|ed|ing)|consum(?:e|ed|ing)|draw|pull|cost(?:ing)?|take|burn|eat)\b"
 )
 _WHOLE = r"\b(?:house|home|household|place|family|property|apartment|flat|condo|whole|everything)\b"
-_NOT_A_THING = r"\b(?:electric\w*|energy|power|usage|daily|average|total|peak|meter|bill|day|data)\b"
+_WHOLE_HOME_USES = (
+    r"^(?!.*\b(?:it|its|that(?! day| week| month)|they|share|percent\w*|fraction)\b).*"
+    r"\b(?:(?:the|our|my|whole)[- ](?:house|home|household|place)|(?:i|we) (?:use|consume)d?)\b"
+)
+_NOT_A_THING = (
+    r"\b(?:electric\w*|energy|power|usage|daily|average|total|peak|meter|bill|day|data)\b"
+)
 
 
 def read_circuits(words: Words, circuits: Collection[str]) -> list[str]:
@@ -57,7 +63,9 @@ def read_circuits(words: Words, circuits: Collection[str]) -> list[str]:
     def take(pattern: str, names: list[str]) -> None:
         found.extend(words.take(rf"\b(?:{pattern})(?:'?s)?\b", lambda _: names))
 
-    spellings = {Words(said).text: name for name in circuits for said in (name, circuit_label(name))}
+    spellings = {
+        Words(said).text: name for name in circuits for said in (name, circuit_label(name))
+    }
     for said in sorted(filter(None, spellings), key=len, reverse=True):
         # "Dryer" means both dryers, and "pool" in "pool pump" is not a circuit called Pool.
         if not any(re.fullmatch(pattern, said) for pattern in _KINDS.values()):
@@ -69,8 +77,22 @@ def read_circuits(words: Words, circuits: Collection[str]) -> list[str]:
     take("pump", [name for name in circuits if "pump" in (circuit_kind(name) or "")] or ["pump"])
     if not found:
         found = words.take(_USER, _unknown_thing)
+    # In "the pump broke, so what did the house use?", the pump is only background.
+    for clause in asking_clauses(words):
+        if any(span.start in clause for span in found):
+            break
+        if re.search(_WHOLE_HOME_USES, words.text[clause.start : clause.stop]):
+            found = []
+            break
     in_order = (name for span in sorted(found, key=lambda s: s.start) for name in span.value)
     return list(dict.fromkeys(in_order))
+
+
+def asking_clauses(words: Words) -> list[range]:
+    clauses = re.finditer(r"(?:[^.!?;]|\.\d)+", words.text)
+    asks = ((c, re.search(r"\b(?:how (?:much|many)|what|which)\b", c[0])) for c in clauses)
+    # A sentence is cut at the last comma before its question word.
+    return [range(c.start() + c[0].rfind(",", 0, at.start()) + 1, c.end()) for c, at in asks if at]
 
 
 def read_flow(words: Words) -> str | None:

@@ -2,10 +2,16 @@
 
 import re
 from collections.abc import Collection
+from copy import copy
 
 from pydantic import BaseModel
 
-from homewatt.analysis.answering.naming import means_whole_home, read_circuits, read_flow
+from homewatt.analysis.answering.naming import (
+    asking_clauses,
+    means_whole_home,
+    read_circuits,
+    read_flow,
+)
 from homewatt.shared.language import (
     Calendar,
     DayType,
@@ -89,7 +95,7 @@ def read_particulars(words: Words, calendar: Calendar, circuits: Collection[str]
     )
     words.drop(r"\b(?:top|best|worst) \d+\b|\b\d+ (?=biggest|largest|highest|most|top)|\b24/7\b")
     windows, day_types = read_windows(words), read_day_types(words)
-    periods = read_periods(words, calendar, compares(words))
+    periods, comparing = _periods(words, calendar)
     measure = _measure(words)
     by = _bucket(words, measure)
     words.drop(r"\b15[- ]?min\w*|\b\d+[- ]day(?= (?:rolling|moving|average))")
@@ -113,7 +119,7 @@ def read_particulars(words: Words, calendar: Calendar, circuits: Collection[str]
         measure=measure,
         by=by,
         money=words.has(_MONEY) and not words.has(r"\bkwh?\b|\bhow much (?:energy|power)"),
-        comparing=compares(words),
+        comparing=comparing,
         amounts=[span.value for span in amounts],
         unread=_unread(words, periods) + [n for n in lengths if n[0].isdigit() and not periods],
         text=words.text,
@@ -135,6 +141,29 @@ def continued(old: Particulars, new: Particulars, words: Words, same_intent: boo
     if same_intent:
         merged.text = f"{new.text} | {old.text}"[:600]
     return merged
+
+
+def _periods(words: Words, calendar: Calendar) -> tuple[list[Span[Period]], bool]:
+    """The periods asked about, and whether they are compared. Background counts for neither."""
+    asking, mentioned = asking_clauses(words), read_periods(copy(words), calendar)
+    bearing = [
+        sentence[0]
+        for sentence in re.finditer(r"[^.!?]+\??", words.text)
+        if not asking
+        or re.search(r"\?|\b(?:how|what|which)\b", sentence[0])
+        or any(sentence.start() <= span.start < sentence.end() for span in mentioned)
+    ]
+    comparing = compares(Words(" ".join(bearing)))
+    spans = read_periods(words, calendar, comparing)
+    if comparing:
+        return spans, True
+    spans = [span for span in spans if any(span.start in at for at in asking)] or spans
+
+    def holds_another(whole: Period) -> bool:  # "the summer months of June and July"
+        parts = (span.value for span in spans if span.value != whole)
+        return any(whole.first <= part.first and part.last <= whole.last for part in parts)
+
+    return [span for span in spans if not holds_another(span.value)], False
 
 
 def _measure(words: Words) -> str | None:

@@ -16,7 +16,8 @@ _JOINT = re.compile(
 def split(message: str) -> list[str]:
     """The pieces are the user's own words, in order."""
     joints = list(_JOINT.finditer(message))
-    pieces, start = [], 0
+    pieces: list[str] = []
+    start = 0
     for index, joint in enumerate(joints):
         end = joints[index + 1].start() if index + 1 < len(joints) else len(message)
         left, right = message[start : joint.start()], message[joint.end() : end]
