@@ -1,7 +1,10 @@
 """A year of 15-minute bills beside NREL-PySAM's Utilityrate5, and a hundred tariffs ranked.
 
 Both engines start from a tariff that they have read and two arrays in memory, load and solar, and
-end with twelve monthly bills. Times are the median CPU time of a call.
+end with twelve monthly bills. A re-bill, which is what rankings and what-ifs repeat, gives new
+arrays to an engine that is set up for the tariff; a first bill includes that setting up. PySAM is
+given lists, its fastest input. Each time is the median CPU time of a call, in the best of several
+rounds that alternate between the engines.
 """
 
 import json
@@ -32,7 +35,7 @@ from homewatt.analysis.tariffs.schedule import build_schedule
 from homewatt.analysis.tariffs.urdb import urdb_rates
 from homewatt.shared.home import Home
 
-STEPS, RUNS = 35_040, 25
+STEPS, RUNS, ROUNDS = 35_040, 15, 4
 TIMES_FASTER, RANKING_S, SKILL_S = 10, 0.5, 0.05
 KINDS = ("flat", "tiers", "time of use", "time of use, tiers, demand")
 FLEXIBLE = ("ev_charger", "water_heater", "pool_pump", "dishwasher", "washer", "dryer")
@@ -42,24 +45,34 @@ import json, statistics, sys, time
 import PySAM.Utilityrate5 as utilityrate
 from PySAM.UtilityRateTools import URDBv8_to_ElectricityRates
 
-job, results = json.load(sys.stdin), []
-for urdb, option in job["tariffs"]:
+job = json.load(sys.stdin)
+
+def set_up(rates):
     model = utilityrate.new()
-    model.ElectricityRates.assign(URDBv8_to_ElectricityRates(urdb))
-    model.ElectricityRates.assign({"ur_metering_option": option, "rate_escalation": [0]})
+    model.ElectricityRates.assign(rates)
     model.Lifetime.assign(
         {"analysis_period": 1, "inflation_rate": 0, "system_use_lifetime_output": 0}
     )
     model.SystemOutput.degradation = [0]
+    return model
+
+def bill(model):
+    model.Load.load, model.SystemOutput.gen = job["load_kw"], job["solar_kw"]
+    model.execute(0)
+    return model.Outputs.year1_monthly_utility_bill_w_sys
+
+def cpu_s(work):
     times = []
     for _ in range(job["runs"]):
         began = time.process_time()
-        model.Load.load, model.SystemOutput.gen = job["load_kw"], job["solar_kw"]
-        model.execute(0)
-        bills = model.Outputs.year1_monthly_utility_bill_w_sys
+        work()
         times.append(time.process_time() - began)
-    results.append([statistics.median(times), bills])
-print(json.dumps(results))
+    return statistics.median(times)
+
+rates = URDBv8_to_ElectricityRates(job["urdb"])
+rates.update(ur_metering_option=job["option"], rate_escalation=[0])
+model = set_up(rates)
+print(json.dumps([cpu_s(lambda: bill(model)), cpu_s(lambda: bill(set_up(rates))), bill(model)]))
 """
 
 
@@ -119,33 +132,36 @@ def verdict(met: bool) -> str:
     return "met" if met else "MISSED"
 
 
-def beside_pysam(readings: Readings) -> None:
+def beside_pysam(readings: Readings, kind: str, dgrules: str, option: int) -> None:
     assert readings.consumption and readings.solar
-    rules = {"Net Metering": 0, "Net Billing Instantaneous": 2}
-    cases = [(urdb_tariff(k, 0, rule), option) for k in KINDS for rule, option in rules.items()]
+    urdb = urdb_tariff(kind, 0, dgrules)
     job = {
-        "tariffs": cases,
+        "urdb": urdb,
+        "option": option,
         "runs": RUNS,
         "load_kw": (4 * readings.consumption.kwh).tolist(),
         "solar_kw": (4 * readings.solar.kwh).tolist(),
     }
     command = [str(peer_python("NREL-PySAM==7.1.1.post1")), "-c", PEER]
-    peer = subprocess.run(
-        command, input=json.dumps(job), stdout=subprocess.PIPE, text=True, check=True
+    tariff, zone = ours(urdb), ZoneInfo("UTC")  # PySAM knows no clock changes
+    biller = Biller(tariff, flows_of(readings), zone)
+    rounds = []
+    for _ in range(ROUNDS):
+        peer = subprocess.check_output(command, input=json.dumps(job), text=True)
+        *peer_s, peer_bills = json.loads(peer)
+        again_s = cpu_s(lambda: biller.bills(flows_of(readings)), 10 * RUNS)
+        first_s = cpu_s(lambda: bill_readings(readings, tariff, zone), 10 * RUNS)
+        rounds.append([again_s, first_s, *peer_s])
+    again_ms, first_ms, peer_again_ms, peer_first_ms = 1000 * np.min(rounds, axis=0)
+    gap = max(abs(a.total - b) for a, b in zip(biller.bills(), peer_bills, strict=True))
+    print(
+        f"  {kind}; {dgrules.lower()} (bills within ${gap:.2f})\n"
+        f"    re-bill {again_ms:.2f} ms, PySAM {peer_again_ms:.1f} ms: "
+        f"{peer_again_ms / again_ms:.1f}x, "
+        f"{verdict(peer_again_ms / again_ms >= TIMES_FASTER and gap < 0.05)}; "
+        f"first bill {first_ms:.2f} ms, PySAM {peer_first_ms:.1f} ms: "
+        f"{peer_first_ms / first_ms:.1f}x, {verdict(peer_first_ms / first_ms >= TIMES_FASTER)}"
     )
-    zone = ZoneInfo("UTC")  # PySAM knows no clock changes
-    print(f"A year of 15-minute bills (target: {TIMES_FASTER}x faster than PySAM)")
-    for (urdb, _), (peer_s, peer_bills) in zip(cases, json.loads(peer.stdout), strict=True):
-        bill = partial(bill_readings, readings, ours(urdb), zone)
-        our_s = cpu_s(bill)
-        again_s = cpu_s(Biller(ours(urdb), flows_of(readings), zone).bills)
-        gap = max(abs(a.total - b) for a, b in zip(bill(), peer_bills, strict=True))
-        name = f"{urdb['name'].removesuffix(' 0')}; {urdb['dgrules'].lower()[:12].strip()}"
-        print(
-            f"  {name:42} {1000 * our_s:.2f} ms (again {1000 * again_s:.2f}), PySAM "
-            f"{1000 * peer_s:.1f} ms: {peer_s / our_s:.1f}x, bills within ${gap:.2f}: "
-            f"{verdict(peer_s / our_s >= TIMES_FASTER and gap < 0.05)}"
-        )
 
 
 def skills(readings: Readings) -> None:
@@ -178,5 +194,8 @@ def skills(readings: Readings) -> None:
 
 if __name__ == "__main__":
     year = year_of_readings()
-    beside_pysam(year)
+    print(f"A year of 15-minute bills (target: {TIMES_FASTER}x faster than PySAM)")
+    for each in KINDS:
+        beside_pysam(year, each, "Net Metering", 0)
+        beside_pysam(year, each, "Net Billing Instantaneous", 2)
     skills(year)

@@ -122,7 +122,7 @@ def _parts(
                 kind="circuit",
                 circuit=name,
                 kwh=round(kwh.sum(), 4) if measured else None,
-                cost=round(np.dot(kwh, price), 2),
+                cost=round((kwh * price).sum(), 2),
             )
         )
     parts.sort(key=lambda part: -part.cost)
@@ -133,7 +133,7 @@ def _parts(
             name=name,
             kind="unmetered",
             kwh=round(rest_kwh.sum(), 4) + 0.0,
-            cost=round(np.dot(rest_kwh, price), 2),
+            cost=round((rest_kwh * price).sum(), 2),
         )
     )
     remainder = max(parts, key=lambda part: part.cost)  # takes the odd cents of rounding

@@ -1,7 +1,6 @@
 """The lines of a bill, from quantities and prices."""
 
 from dataclasses import dataclass
-from math import copysign, floor
 from typing import Literal
 
 from homewatt.analysis.billing.metering import Metered
@@ -10,6 +9,7 @@ from homewatt.analysis.tariffs.model import Fixed, Priced, Rates
 
 Kind = Literal["fixed", "energy", "rider", "demand", "export", "minimum", "tax", "true_up"]
 NEGLIGIBLE_KWH = 1e-9
+_HALF = 0.5000001  # halves go away from zero, even where binary makes 10.965 a hair less
 
 
 @dataclass(slots=True)
@@ -24,31 +24,30 @@ class Line:
     amount: float
 
 
-class Lines(list[Line]):
+class Lines:
+    """A bill being written. Each line is rounded once, to whole cents or the like."""
+
+    __slots__ = ("_minor_units", "_sum", "lines")
+
     def __init__(self, minor_digits: int) -> None:
-        super().__init__()
-        self._minor_units = 10**minor_digits
+        self.lines: list[Line] = []
+        self._minor_units: int = 10**minor_digits
+        self._sum = 0
 
     def add(self, kind: Kind, name: str, quantity: float, unit: str, price: float) -> None:
-        self.append(Line(kind, name, quantity, unit, price, self.rounded(quantity * price)))
+        exact = quantity * price * self._minor_units
+        units = int(exact + _HALF if exact > 0 else exact - _HALF)
+        self._sum += units
+        self.lines.append(Line(kind, name, quantity, unit, price, units / self._minor_units))
 
-    def rounded(self, amount: float) -> float:
-        """Halves go away from zero; the margin undoes binary error in sums such as 10.965."""
-        units = floor(abs(amount) * self._minor_units + 0.5000001)
-        return copysign(units, amount) / self._minor_units if units else 0.0
+    def top_up(self, name: str, minimum: float) -> None:
+        shortfall = int(minimum * self._minor_units + _HALF) - self._sum
+        if shortfall > 0:
+            self.add("minimum", name, 1, "bill", shortfall / self._minor_units)
 
-    def total(self, *kinds: Kind) -> float:
-        return self.rounded(sum([line.amount for line in self if not kinds or line.kind in kinds]))
-
-
-def tier_quantities(priced: Priced, total: float, scale: float) -> list[float]:
-    """How much of the total falls in each tier, with the bounds multiplied by `scale`."""
-    quantities, below = [], 0.0
-    for tier in priced.tiers:
-        reached = total if tier.up_to is None else min(total, tier.up_to * scale)
-        quantities.append(reached - below)
-        below = reached
-    return quantities or [total]
+    @property
+    def total(self) -> float:
+        return self._sum / self._minor_units
 
 
 def allowance_scale(priced: Priced, stretch: Stretch) -> float:
@@ -73,12 +72,11 @@ def itemise(
     if rates.metering in ("net_billing", "buy_all_sell_all"):
         _export(lines, rates, metered)
     if rates.minimum:
-        shortfall = lines.rounded(rates.minimum.amount * _duration(rates.minimum, stretch)[0])
-        shortfall -= lines.total()
-        if lines.rounded(shortfall) > 0:
-            lines.add("minimum", "Up to the minimum charge", 1, "bill", shortfall)
+        minimum = rates.minimum.amount * _duration(rates.minimum, stretch)[0]
+        lines.top_up("Up to the minimum charge", minimum)
     if rates.taxes:
-        bases = {"bill": lines.total(), "energy": lines.total("energy", "rider")}
+        energy = sum(line.amount for line in lines.lines if line.kind in ("energy", "rider"))
+        bases = {"bill": lines.total, "energy": energy}
         for tax in rates.taxes:
             lines.add("tax", tax.name, max(bases[tax.of], 0), "subtotal", tax.percent / 100)
 
@@ -135,11 +133,16 @@ def _tiered(
     if priced.price is not None:
         lines.add(kind, priced.name, total * portion, unit, priced.price * price_share)
         return
-    quantities = tier_quantities(priced, total, scale)
-    for number, (tier, quantity) in enumerate(zip(priced.tiers, quantities, strict=True), 1):
-        if quantity > NEGLIGIBLE_KWH:
-            name = f"{priced.name}, tier {number}"
-            lines.add(kind, name, quantity * portion, unit, tier.price * price_share)
+    below = 0.0
+    for number, tier in enumerate(priced.tiers, 1):
+        reached = tier.up_to * scale if tier.up_to else total
+        if last := reached > total - NEGLIGIBLE_KWH:
+            reached = total
+        name = f"{priced.name}, tier {number}"
+        lines.add(kind, name, (reached - below) * portion, unit, tier.price * price_share)
+        if last:
+            return
+        below = reached
 
 
 def _duration(fixed: Fixed, stretch: Stretch) -> tuple[float, str]:

@@ -2,6 +2,7 @@
 
 from calendar import monthrange
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -21,6 +22,7 @@ class Cycle(NamedTuple):
         return max(1, round(self.days / 30.44))
 
 
+@lru_cache(maxsize=2048)
 def cycle_of(day: date, billing_day: int) -> Cycle:
     """The cycle that holds a day. In a month too short for the billing day, its last day serves."""
     month = 12 * day.year + day.month - 1

@@ -1,9 +1,8 @@
 """Itemised bills. The rules are set out in docs/tariffs.md."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from homewatt.analysis.billing import net_metering
@@ -58,7 +57,7 @@ class Bill:
         return self.coverage < 1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Slot:
     """A stretch that has readings, with all about it that the kWh cannot change."""
 
@@ -68,6 +67,7 @@ class Slot:
     rates: Rates
     demand_shares: list[float]
     inherits: tuple[int, ...] | None  # the period that takes each of the last slot's surpluses
+    trues_up: bool
 
 
 @dataclass(slots=True)
@@ -106,16 +106,20 @@ class Biller:
                 for rates, stretches in _stretches(tariff, cycles, first, last)
             ]
         self._slots = list(_slots(self.meters))
+        cycles_billed = dict.fromkeys(slot.stretch.cycle for slot in self._slots)
         self._cycle_s = {
-            cycle: day_end_s(cycle.last, zone) - midnight_s(cycle.first, zone)
-            for cycle in {slot.stretch.cycle for slot in self._slots}
+            c: day_end_s(c.last, zone) - midnight_s(c.first, zone) for c in cycles_billed
         }
 
     def bills(self, flows: Flows | None = None) -> list[Bill]:
         """Oldest first, for each cycle that has readings. Other `flows` keep the intervals."""
         flows = flows or self.flows
-        by_cycle = groupby(self.settle(flows), lambda settled: settled.slot.stretch.cycle)
-        return [self._bill(cycle, list(parts), flows) for cycle, parts in by_cycle]
+        bills: list[Bill] = []
+        for part in self.settle(flows):
+            bill = self._bill(part, flows)
+            continues = bills and bills[-1].cycle == bill.cycle
+            bills.append(self._joined(bills.pop(), bill) if continues else bill)
+        return bills
 
     def total(self, flows: Flows | None = None) -> float:
         return round(sum(bill.total for bill in self.bills(flows)), self._minor_digits)
@@ -132,42 +136,44 @@ class Biller:
                     for period, kwh in zip(slot.inherits, settled[-1].banked_kwh, strict=True):
                         banked[period] += kwh
                 billed, banked = net_metering.net(metered, banked)
-                pays_out = net_metering.is_true_up(slot.rates, slot.stretch) or bool(
-                    following and not following.inherits
-                )
+                pays_out = slot.trues_up or (following is not None and not following.inherits)
             settled.append(Settled(slot, metered, billed, banked, pays_out))
         return settled
 
-    def _bill(self, cycle: Cycle, parts: list[Settled], flows: Flows) -> Bill:
+    def _bill(self, part: Settled, flows: Flows) -> Bill:
+        slot, metered, stretch = part.slot, part.metered, part.slot.stretch
         lines = Lines(self._minor_digits)
-        notes: list[str] = []
-        import_kwh = export_kwh = covered_s = 0.0
-        for part in parts:
-            slot, metered = part.slot, part.metered
-            own = Lines(self._minor_digits)
-            itemise(own, slot.rates, slot.stretch, metered, part.billed_kwh, slot.demand_shares)
-            if part.pays_out and (surplus_kwh := sum(part.banked_kwh)) > NEGLIGIBLE_KWH:
-                price = 0 - slot.rates.true_up_price
-                own.add("true_up", "Surplus at true-up", surplus_kwh, "kWh", price)
-            if len(parts) > 1:
-                for line in own:
-                    line.name += f" (from {wording.day(slot.stretch.first)})"
-            lines += own
-            import_kwh += sum(metered.bought_kwh)
-            export_kwh += sum(metered.sold_kwh)
-            covered_s += slot.meter.covered_s[slot.index]
-            notes += [note for note in _notes(part, flows) if note not in notes]
+        itemise(lines, slot.rates, stretch, metered, part.billed_kwh, slot.demand_shares)
+        banked_kwh = sum(part.banked_kwh)
+        if part.pays_out and banked_kwh > NEGLIGIBLE_KWH:
+            price = 0 - slot.rates.true_up_price
+            lines.add("true_up", "Surplus at true-up", banked_kwh, "kWh", price)
         return Bill(
-            cycle=cycle,
-            first=parts[0].slot.stretch.first,
-            last=parts[-1].slot.stretch.last,
-            total=lines.total(),
-            lines=list(lines),
-            import_kwh=import_kwh,
-            export_kwh=export_kwh,
-            banked_kwh=0.0 if parts[-1].pays_out else sum(parts[-1].banked_kwh),
-            coverage=round(covered_s) / self._cycle_s[cycle],
-            notes=notes,
+            stretch.cycle,
+            stretch.first,
+            stretch.last,
+            lines.total,
+            lines.lines,
+            sum(metered.bought_kwh),
+            sum(metered.sold_kwh),
+            0.0 if part.pays_out else banked_kwh,
+            slot.meter.covered_s[slot.index] / self._cycle_s[stretch.cycle],
+            list(_notes(part, flows)),
+        )
+
+    def _joined(self, earlier: Bill, later: Bill) -> Bill:
+        """One cycle's bill, from its parts before and after a change of tariff."""
+        for line in later.lines:
+            line.name += f" (from {wording.day(later.first)})"
+        return replace(
+            later,
+            first=earlier.first,
+            total=round(earlier.total + later.total, self._minor_digits),
+            lines=earlier.lines + later.lines,
+            import_kwh=earlier.import_kwh + later.import_kwh,
+            export_kwh=earlier.export_kwh + later.export_kwh,
+            coverage=round(earlier.coverage + later.coverage, 9),
+            notes=list(dict.fromkeys(earlier.notes + later.notes)),
         )
 
 
@@ -199,21 +205,22 @@ def _slots(meters: list[Meter]) -> Iterator[Slot]:
     banking: net_metering.Pattern | None = None
     for meter in meters:
         timeline, rates = meter.timeline, meter.timeline.rates
-        in_season = [[bool(season.any()) for season in table] for table in timeline.schedule.demand]
+        in_season = timeline.schedule.demand_in_season
         for index, stretch in enumerate(timeline.stretches):
-            pattern = None
+            trues_up, pattern = net_metering.is_true_up(rates, stretch), None
+
             if rates.metering == "net_metering":
                 pattern = net_metering.pattern_of(timeline, stretch)
             if stretch.cycle in with_readings:
-                seasons = timeline.seasons(stretch).tolist() if in_season else []
+                seasons = timeline.seasons(stretch)
                 days = [sum(map(charged.__getitem__, seasons)) for charged in in_season]
                 inherits = (
                     net_metering.successors(banking, pattern) if banking and pattern else None
                 )
                 shares = [stretch.months * count / stretch.days for count in days]
-                yield Slot(meter, index, stretch, rates, shares, inherits)
+                yield Slot(meter, index, stretch, rates, shares, inherits, trues_up)
                 banking = pattern
-            if net_metering.is_true_up(rates, stretch):
+            if trues_up:
                 banking = None
 
 

@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from homewatt.analysis.billing.flows import Cuts, Flows
+from homewatt.analysis.billing.cuts import Cuts
+from homewatt.analysis.billing.flows import Flows
 from homewatt.analysis.billing.wall_clock import DAY_S, wall_seconds, weekday_of
 from homewatt.analysis.series import Floats, Seconds
 from homewatt.analysis.tariffs.schedule import Indices
@@ -43,7 +44,7 @@ def _sample(known: Flows, edges_s: Seconds) -> tuple[Floats, Floats]:
     cuts = Cuts(known.start_s, known.end_s, edges_s)
     channels = (known.import_kwh, known.export_kwh, known.solar_kwh)
     kwh = np.array([cuts.between(channel) for channel in channels if channel is not None])
-    return kwh, cuts.between((known.end_s - known.start_s) / STEP_S).round(9)
+    return kwh, cuts.covered_s() / STEP_S
 
 
 def _typical(known: Flows, newest_s: int, zone: ZoneInfo) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from homewatt.analysis.billing.cuts import Cuts
 from homewatt.analysis.series import Floats, Readings, Seconds, Series
 from homewatt.shared import wording
 from homewatt.shared.errors import Conflict
@@ -75,32 +76,15 @@ class Flows:
         return regrid(series, self.start_s, self.end_s)
 
 
-class Cuts:
-    """Sums of sorted intervals' energy up to given instants, each interval's spread evenly."""
-
-    def __init__(self, start_s: Seconds, end_s: Seconds, instants_s: Seconds) -> None:
-        self.index = np.maximum(np.searchsorted(start_s, instants_s, "right") - 1, 0)
-        start = start_s[self.index]
-        self.share = ((instants_s - start) / (end_s[self.index] - start)).clip(0, 1)
-        self._whole = self.index + (self.share == 1)
-        self._splits = bool(((self.share > 0) & (self.share < 1)).any())
-
-    def between(self, values: Floats) -> Floats:
-        """The sum from each instant to the next."""
-        # `reduceat` is several times faster than a running total, and keeps zeros exact.
-        inside = int(np.searchsorted(self._whole, len(values)))
-        sums = np.zeros(len(self._whole))
-        if inside:
-            sums[:inside] = np.add.reduceat(values, self._whole[:inside])
-        sums = np.where(self._whole[1:] > self._whole[:-1], sums[:-1], 0.0)
-        if self._splits:
-            sums += np.diff(values[self.index] * (self.share % 1))
-        return sums
-
-
 def regrid(series: Series, start_s: Seconds, end_s: Seconds) -> Floats:
     if _same_intervals(series, start_s, end_s):
         return series.kwh
+    first = int(series.start_s.searchsorted(start_s[0])) if len(start_s) else 0
+    run = slice(first, first + len(start_s))
+    if np.array_equal(series.start_s[run], start_s) and np.array_equal(series.end_s[run], end_s):
+        return series.kwh[run]
+    if not len(series.kwh):
+        return np.zeros(len(start_s))
     edges = np.column_stack([start_s, end_s]).ravel()
     return Cuts(series.start_s, series.end_s, edges).between(series.kwh)[::2]
 
@@ -123,28 +107,43 @@ def flows_of(readings: Readings) -> Flows:
         )
     start_s, end_s = _common_intervals([*billable, *([exported] if exported else [])])
     solar_kwh = regrid(solar, start_s, end_s) if solar else None
-    import_kwh, export_kwh = (
-        regrid(series, start_s, end_s) if series else np.zeros(len(start_s))
-        for series in (imported, exported)
-    )
-    notes = []
     metered = _covers(imported, start_s, end_s)
+    export_metered = _covers(exported, start_s, end_s)
     if consumption and not metered.all():
-        net_kwh = regrid(consumption, start_s, end_s) - (0.0 if solar_kwh is None else solar_kwh)
-        import_kwh = np.where(metered, import_kwh, np.maximum(net_kwh, 0))
-        export_metered = metered | _covers(exported, start_s, end_s)
-        export_kwh = np.where(export_metered, export_kwh, np.maximum(-net_kwh, 0))
-        if solar:
-            notes += _missing("Solar", ~metered & ~_covers(solar, start_s, end_s), start_s, end_s)
-    if readings.has_battery and not metered.all():
-        notes.append("Import is not metered, so the bills leave out what the battery did.")
-    if solar and not exported and not consumption:
-        notes.append("Export is not metered, so all solar production is taken as used at home.")
+        import_kwh, export_kwh = netted(regrid(consumption, start_s, end_s), solar_kwh)
+        export_kwh[metered] = 0
+        for series, kwh, known in (
+            (imported, import_kwh, metered),
+            (exported, export_kwh, export_metered),
+        ):
+            if series:
+                kwh[known] = regrid(series, start_s, end_s)[known]
+    else:
+        import_kwh = regrid(billable[0], start_s, end_s)
+        export_kwh = regrid(exported, start_s, end_s) if exported else np.zeros(len(start_s))
+
+    notes = []
+    if solar and consumption:
+        notes += _missing("Solar", ~metered & ~_covers(solar, start_s, end_s), start_s, end_s)
     if exported:
-        notes += _missing("Export", metered & ~_covers(exported, start_s, end_s), start_s, end_s)
+        notes += _missing("Export", metered & ~export_metered, start_s, end_s)
         unknown = ~metered & ~_covers(consumption, start_s, end_s)
         notes += _missing("Import", unknown, start_s, end_s)
+    elif solar and not consumption:
+        notes.append("Export is not metered, so all solar production is taken as used at home.")
+    if readings.has_battery and not metered.all():
+        notes.append("Import is not metered, so the bills leave out what the battery did.")
     return Flows(start_s, end_s, import_kwh, export_kwh, solar_kwh, tuple(notes))
+
+
+def netted(use_kwh: Floats, solar_kwh: Floats | None) -> tuple[Floats, Floats]:
+    """Import and export, interval by interval."""
+    flows = np.empty((2, len(use_kwh)))  # one allocation, which matters at this speed
+    made_kwh = 0.0 if solar_kwh is None else solar_kwh
+    np.maximum(use_kwh, made_kwh, out=flows[1])
+    np.subtract(flows[1], made_kwh, out=flows[0])
+    flows[1] -= use_kwh
+    return flows[0], flows[1]
 
 
 def _same_intervals(series: Series, start_s: Seconds, end_s: Seconds) -> bool:

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from homewatt.analysis.billing.flows import Cuts, Flows
+from homewatt.analysis.billing.cuts import Cuts
+from homewatt.analysis.billing.flows import Flows
 from homewatt.analysis.billing.timeline import Timeline
-from homewatt.analysis.series import Floats, Seconds
+from homewatt.analysis.series import Seconds
 
 DEFAULT_DEMAND_MINUTES = 15
 _LONGEST_USUAL_DEMAND_MINUTES = 60
@@ -31,8 +32,9 @@ class Meter:
     def __init__(self, timeline: Timeline, start_s: Seconds, end_s: Seconds) -> None:
         self.timeline, self._start_s, self._end_s = timeline, start_s, end_s
         self._cuts = Cuts(start_s, end_s, timeline.edges_s)
-        self._lengths_s = (end_s - start_s).astype(float)
-        self.covered_s = timeline.by_stretch(self._cuts.between(self._lengths_s))
+        self.covered_s: list[int] = (
+            Cuts(start_s, end_s, timeline.stretch_edges_s).covered_s().tolist()
+        )
 
     def read(self, flows: Flows) -> list[Metered]:
         timeline = self.timeline
@@ -56,46 +58,49 @@ class Meter:
     @cached_property
     def hides_price_changes(self) -> list[bool]:
         """For each stretch, whether the price changes within a reading."""
-        timeline, share = self.timeline, self._cuts.share[1:-1]
+        timeline, splits = self.timeline, self._cuts.splits[1:-1]
+        if not splits.any():
+            return [False] * len(self.covered_s)
         changes = np.diff(timeline.period) != 0
         if timeline.quotes:
             changes |= np.diff(timeline.quotes.price) != 0
-        hidden = np.append(False, changes & (share > 0) & (share < 1))
-        return [count > 0 for count in timeline.by_stretch(hidden.astype(float))]
+        hidden = np.append(0.0, changes & splits)
+        return [count > 0 for count in timeline.by_stretch(hidden)]
 
     @cached_property
     def hides_demand(self) -> list[bool]:
         """For each stretch, whether a reading is longer than the tariff averages demand over."""
-        minutes = self.timeline.rates.demand_minutes or _LONGEST_USUAL_DEMAND_MINUTES
-        coarse = self._lengths_s > 60 * minutes
-        if not self.timeline.demand or not coarse.any():
+        longest_s = 60 * (self.timeline.rates.demand_minutes or _LONGEST_USUAL_DEMAND_MINUTES)
+        if not self.timeline.demand or self._length_range_s[1] <= longest_s:
             return [False] * len(self.covered_s)
-        counts = self.timeline.by_stretch(self._cuts.between(coarse.astype(float)))
-        return [count > 0 for count in counts]
+        coarse = self._cuts.between((self._end_s - self._start_s > longest_s).astype(float))
+        return [count > 0 for count in self.timeline.by_stretch(coarse)]
 
     def _peaks_kw(self, flows: Flows) -> list[list[float]]:
         timeline = self.timeline
         if not timeline.demand:
             return [[] for _ in timeline.stretches]
-        windows, per_hour, bounds = self._demand_windows
-        power_kw = (windows.between(flows.import_kwh) if windows else flows.import_kwh) * per_hour
-        run_peaks = np.maximum.reduceat(np.append(power_kw, 0), bounds.ravel())[::2]
-        run_peaks[bounds[:, 0] >= bounds[:, 1]] = 0
-        peaks = np.maximum.reduceat(run_peaks * timeline.demand, timeline.first_runs, axis=1)
+        shortest_s, longest_s = self._length_range_s
+        window_s = 60 * (timeline.rates.demand_minutes or DEFAULT_DEMAND_MINUTES)
+        if shortest_s < window_s:
+            into_windows, into_runs = self._demand_windows
+            run_kw = into_runs.highest(into_windows.between(flows.import_kwh)) * (3600 / window_s)
+        elif shortest_s == longest_s:
+            run_kw = self._cuts.highest(flows.import_kwh) * (3600 / longest_s)
+        else:
+            run_kw = self._cuts.highest(flows.import_kwh * 3600 / (self._end_s - self._start_s))
+        peaks = np.maximum.reduceat(run_kw * timeline.demand, timeline.first_runs, axis=1)
         return peaks.T.tolist()  # type: ignore[no-any-return]
 
     @cached_property
-    def _demand_windows(self) -> tuple[Cuts | None, Floats | float, Seconds]:
-        """How to average readings into kW, and which of those averages each run touches."""
-        edges_s = self.timeline.edges_s
+    def _length_range_s(self) -> tuple[int, int]:
+        lengths_s = self._end_s - self._start_s
+        return int(lengths_s.min()), int(lengths_s.max())
+
+    @cached_property
+    def _demand_windows(self) -> tuple[Cuts, Cuts]:
+        """Fine readings are averaged over windows on the clock, before their peak is taken."""
         window_s = 60 * (self.timeline.rates.demand_minutes or DEFAULT_DEMAND_MINUTES)
-        windows, start_s, end_s = None, self._start_s, self._end_s
-        per_hour: Floats | float = 3600 / window_s
-        if self._lengths_s.min() < window_s:
-            window_edges_s = np.arange(edges_s[0], edges_s[-1] + window_s, window_s)
-            windows = Cuts(start_s, end_s, window_edges_s)
-            start_s, end_s = window_edges_s[:-1], window_edges_s[1:]
-        else:
-            per_hour = 3600 / self._lengths_s
-        first = np.searchsorted(end_s, edges_s[:-1], "right")
-        return windows, per_hour, np.column_stack([first, np.searchsorted(start_s, edges_s[1:])])
+        runs_s = self.timeline.edges_s
+        edges_s = np.arange(runs_s[0], runs_s[-1] + window_s, window_s)
+        return Cuts(self._start_s, self._end_s, edges_s), Cuts(edges_s[:-1], edges_s[1:], runs_s)

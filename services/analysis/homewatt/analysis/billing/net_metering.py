@@ -13,7 +13,7 @@ Pattern = tuple[Schedule, tuple[int, ...], int]
 
 
 def pattern_of(timeline: Timeline, stretch: Stretch) -> Pattern:
-    seasons = tuple(sorted(set(timeline.seasons(stretch).tolist())))
+    seasons = tuple(sorted(set(timeline.seasons(stretch))))
     return timeline.schedule, seasons, len(timeline.rates.energy)
 
 
@@ -22,7 +22,9 @@ def successors(old: Pattern, new: Pattern) -> tuple[int, ...]:
     """For each old period, the new one that covers most of the same hours of the week."""
     if old == new:
         return tuple(range(old[2]))
-    shared_minutes = old[0].week(*old[1:]).astype(float) @ new[0].week(*new[1:]).T
+    new_week = new[0].week(*new[1:])
+    weeks = old[0].week(*old[1:])
+    shared_minutes = np.array([(new_week & week).sum(axis=1) for week in weeks], dtype=float)
     if old[0] is new[0]:
         shared_minutes += 0.5 * np.eye(old[2])  # in a tie, credit stays where it is
     return tuple(shared_minutes.argmax(axis=1).tolist())
@@ -30,13 +32,12 @@ def successors(old: Pattern, new: Pattern) -> tuple[int, ...]:
 
 def net(metered: Metered, banked_kwh: list[float]) -> tuple[list[float], list[float]]:
     """The kWh left to bill, and those left in the bank, by period. Periods never offset."""
-    balances = [
-        bought - sold - banked
-        for bought, sold, banked in zip(
-            metered.bought_kwh, metered.sold_kwh, banked_kwh, strict=True
-        )
-    ]
-    return [max(kwh, 0.0) for kwh in balances], [max(-kwh, 0.0) for kwh in balances]
+    billed, left = [], []
+    for period, banked in enumerate(banked_kwh):
+        balance = metered.bought_kwh[period] - metered.sold_kwh[period] - banked
+        billed.append(balance if balance > 0 else 0.0)
+        left.append(-balance if balance < 0 else 0.0)
+    return billed, left
 
 
 def is_true_up(rates: Rates, stretch: Stretch) -> bool:

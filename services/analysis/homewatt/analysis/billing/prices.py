@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from homewatt.analysis.billing.charges import NEGLIGIBLE_KWH, allowance_scale, tier_quantities
+from homewatt.analysis.billing.charges import NEGLIGIBLE_KWH, allowance_scale
 from homewatt.analysis.billing.engine import Biller, Settled
 from homewatt.analysis.billing.flows import Flows
 from homewatt.analysis.billing.timeline import Stretch, Timeline
@@ -112,11 +112,14 @@ def _mean_and_top(priced: Priced, total_kwh: float, stretch: Stretch) -> tuple[f
     if priced.price is not None:
         return priced.price, priced.price
     scale = allowance_scale(priced, stretch)
-    top = next(t.price for t in priced.tiers if t.up_to is None or total_kwh < t.up_to * scale)
-    if total_kwh <= NEGLIGIBLE_KWH:
-        return top, top
-    quantities = tier_quantities(priced, total_kwh, scale)
-    return sum(map(float.__mul__, quantities, priced.prices)) / total_kwh, top
+    cost = below = 0.0
+    for tier in priced.tiers:
+        if tier.up_to is None or total_kwh < tier.up_to * scale:
+            break
+        cost += (tier.up_to * scale - below) * tier.price
+        below = tier.up_to * scale
+    cost += (total_kwh - below) * tier.price
+    return cost / total_kwh if below else tier.price, tier.price
 
 
 def _never_used(settled: list[Settled]) -> list[list[bool]]:

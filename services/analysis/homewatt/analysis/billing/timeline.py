@@ -5,8 +5,8 @@ out for those and the readings are only ever summed.
 """
 
 from calendar import isleap
-from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -26,24 +26,18 @@ from homewatt.analysis.series import Floats, Seconds
 from homewatt.analysis.tariffs.holiday_rules import holiday_dates
 from homewatt.analysis.tariffs.model import Rates
 from homewatt.analysis.tariffs.schedule import Indices, Mask
-from homewatt.analysis.tariffs.windows import HOLIDAY, YEAR_DAYS
+from homewatt.analysis.tariffs.windows import DAY_NAMES, HOLIDAY, YEAR_DAYS
 
 
-@dataclass(frozen=True)
 class Stretch:
     """The days of one cycle that one version of the tariff bills."""
 
-    cycle: Cycle
-    first: date
-    last: date
+    __slots__ = ("cycle", "days", "first", "last", "months")
 
-    @property
-    def days(self) -> int:
-        return (self.last - self.first).days + 1
-
-    @property
-    def months(self) -> float:
-        return self.cycle.months * self.days / self.cycle.days
+    def __init__(self, cycle: Cycle, first: date, last: date) -> None:
+        self.cycle, self.first, self.last = cycle, first, last
+        self.days = (last - first).days + 1
+        self.months = cycle.months * self.days / cycle.days
 
 
 class Timeline:
@@ -58,27 +52,28 @@ class Timeline:
         day_numbers = np.arange((first - EPOCH).days, (last - EPOCH).days + 1)
         slot_starts_s = 60 * schedule.slot_starts_min
 
-        starts_s = _instants(
-            (DAY_S * day_numbers[:, None] + slot_starts_s).ravel(), start_s, end_s, zone
-        )
+        wall_s = (DAY_S * day_numbers[:, None] + slot_starts_s).ravel()
+        starts_s, wall_s = _instants(wall_s, start_s, end_s, zone)
         if rates.series:
             starts_s = np.union1d(starts_s, series_edges(rates.series, start_s, end_s))
+            wall_s = wall_seconds(starts_s, zone)
         self.edges_s: Seconds = np.append(starts_s, end_s)
+        self.stretch_edges_s: Seconds = np.array([*stretch_starts_s, end_s])
         self.quotes: Quotes | None = quote(rates.series, starts_s, zone) if rates.series else None
 
-        day, second = np.divmod(wall_seconds(starts_s, zone), DAY_S)
-        day = (day - day_numbers[0]).clip(0, len(day_numbers) - 1)
-        self.season_of_day = schedule.season_of_day[_leap_year_days(first, last)]
-        cell = (
-            self.season_of_day[day],
-            _day_types(day_numbers, rates.holidays, range(first.year, last.year + 2))[day],
-            np.searchsorted(slot_starts_s, second, "right") - 1,
-        )
-        self.period: Indices = schedule.period[cell]
-        self.demand: list[Mask] = [table[cell] for table in schedule.demand]
-        self.first_runs: Indices = np.searchsorted(starts_s, stretch_starts_s)
-        run_counts = np.diff(self.first_runs, append=len(starts_s))
-        self.stretch: Indices = np.repeat(np.arange(len(stretches)), run_counts)
+        day = wall_s // DAY_S
+        slot = slot_starts_s.searchsorted(wall_s - DAY_S * day, "right") - 1
+        day -= day_numbers[0]
+        season_of_day = schedule.season_of_day[_leap_year_days(first, last)]
+        self._season_of_day: list[int] = season_of_day.tolist()
+        day_types = _day_types(day_numbers, rates.holidays, range(first.year, last.year + 2))
+        rows = (season_of_day * len(DAY_NAMES) + day_types) * len(slot_starts_s)
+        cell = rows.take(day, mode="clip") + slot
+        self.period: Indices = schedule.period.take(cell)
+        self.demand: list[Mask] = [table.take(cell) for table in schedule.demand]
+        run_edges = self.edges_s.searchsorted(self.stretch_edges_s)
+        self.first_runs: Indices = run_edges[:-1]
+        self.stretch: Indices = np.arange(len(stretches)).repeat(run_edges[1:] - run_edges[:-1])
         self._key = self.stretch * len(rates.energy) + self.period
 
     def by_period(self, run_values: Floats) -> list[list[float]]:
@@ -93,21 +88,26 @@ class Timeline:
     def of_runs(self, by_period: list[list[float]]) -> Floats:
         return np.array(by_period, dtype=np.float64).ravel()[self._key]
 
-    def seasons(self, stretch: Stretch) -> Indices:
+    def seasons(self, stretch: Stretch) -> list[int]:
         """The season of each of its days."""
         start = (stretch.first - self.stretches[0].first).days
-        return self.season_of_day[start : start + stretch.days]
+        return self._season_of_day[start : start + stretch.days]
 
 
-def _instants(wall_s: Seconds, start_s: int, end_s: int, zone: ZoneInfo) -> Seconds:
-    """Whenever the wall clock reads one of these times (twice, if it does), or is changed."""
-    pieces = []
+def _instants(wall_s: Seconds, start_s: int, end_s: int, zone: ZoneInfo) -> tuple[Seconds, Seconds]:
+    """When the wall clock reads one of these times (twice, if it does) or is changed.
+
+    Returns the instants, and what the clock reads at each.
+    """
+    instants, readings = [], []
     for start, end, offset in offset_stretches(start_s, end_s, zone):
-        low, high = np.searchsorted(wall_s, [start + offset + 1, end + offset])
-        pieces += [np.array([start]), wall_s[low:high] - offset]
-    return np.concatenate(pieces)
+        low, high = wall_s.searchsorted((start + offset + 1, end + offset)).tolist()
+        readings.append(np.concatenate(((start + offset,), wall_s[low:high])))
+        instants.append(readings[-1] - offset)
+    return np.concatenate(instants), np.concatenate(readings)
 
 
+@lru_cache(maxsize=64)
 def _leap_year_days(first: date, last: date) -> Indices:
     """For each day, its place in a leap year."""
     leap = np.arange(YEAR_DAYS)
@@ -120,6 +120,8 @@ def _leap_year_days(first: date, last: date) -> Indices:
 
 def _day_types(day_numbers: Seconds, rules: tuple[str, ...], years: range) -> Indices:
     types = weekday_of(day_numbers)
+    if not rules:
+        return types
     holidays = {day for rule in rules for year in years for day in holiday_dates(rule, year)}
     offsets = [(day - EPOCH).days - int(day_numbers[0]) for day in holidays]
     types[[offset for offset in offsets if 0 <= offset < len(types)]] = HOLIDAY

@@ -14,11 +14,13 @@ DAY_S = 86_400
 EPOCH = date(1970, 1, 1)
 
 
+@lru_cache(maxsize=4096)
 def midnight_s(day: date, zone: ZoneInfo) -> int:
     """The day's first instant, also where the clocks skip or repeat midnight."""
     return int(datetime.combine(day, time(), zone).timestamp())
 
 
+@lru_cache(maxsize=4096)
 def day_end_s(day: date, zone: ZoneInfo) -> int:
     return midnight_s(day + timedelta(1), zone)
 
@@ -27,13 +29,14 @@ def local_day(instant_s: int, zone: ZoneInfo) -> date:
     return datetime.fromtimestamp(instant_s, zone).date()
 
 
-def offset_stretches(start_s: int, end_s: int, zone: ZoneInfo) -> list[tuple[int, int, int]]:
+@lru_cache(maxsize=256)
+def offset_stretches(start_s: int, end_s: int, zone: ZoneInfo) -> tuple[tuple[int, int, int], ...]:
     """Start, end and UTC offset of each stretch between clock changes."""
     first, last = (datetime.fromtimestamp(instant, UTC).year for instant in (start_s, end_s))
     changes = [at for year in range(first, last + 1) for at in _changes(zone, year)]
     starts = [start_s, *(at for at in changes if start_s < at < end_s)]
     ends = [*starts[1:], end_s]
-    return [(start, end, _offset_s(start, zone)) for start, end in zip(starts, ends, strict=True)]
+    return tuple((at, end, _offset_s(at, zone)) for at, end in zip(starts, ends, strict=True))
 
 
 def wall_seconds(instants_s: Seconds, zone: ZoneInfo) -> Seconds:

@@ -66,7 +66,7 @@ def document_of(tariff: Tariff, *, with_series: bool = True) -> dict[str, Any]:
         versions.append(fields)
     changes = []
     for before, fields in pairwise(versions):
-        keys = [key for key in {**before, **fields} if before.get(key) != fields.get(key)]
+        keys = [key for key in {**before, **fields} if before.get(key, ...) != fields.get(key, ...)]
         change = {key: fields.get(key, Rates.model_fields[key].default or None) for key in keys}
         changes.append({"from": change.pop("effective_from"), **change})
     return {"format": FORMAT, **versions[0], **({"changes": changes} if changes else {})}

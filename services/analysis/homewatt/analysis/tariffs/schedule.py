@@ -1,7 +1,7 @@
 """A tariff's windows as look-up tables, proved to have no hole and no overlap."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,11 @@ class Schedule:
     slot_starts_min: Indices
     period: Indices
     demand: tuple[Mask, ...]
+
+    @cached_property
+    def demand_in_season(self) -> list[list[bool]]:
+        """For each demand charge and season, whether it applies at any time."""
+        return [[bool(season.any()) for season in table] for table in self.demand]
 
     def week(self, seasons: tuple[int, ...], period_count: int) -> Mask:
         """For each period, the minutes of a week that it covers in any of these seasons."""

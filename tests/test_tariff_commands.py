@@ -1,0 +1,24 @@
+import json
+from pathlib import Path
+
+
+def test_a_household_goes_from_the_template_to_an_itemised_bill(cli):
+    rows = (f"2018-01-{day:02} {hour:02}:00,1" for day in range(1, 32) for hour in range(24))
+    Path("usage.csv").write_text("\n".join(["start,import_kwh", *rows]))
+    Path("mine.yaml").write_text(cli("tariff", "template")[1])
+    assert cli("import", "usage.csv", "--timezone", "America/Chicago")[0] == 0
+    assert "Peak" in cli("tariff", "set", "mine.yaml")[1]
+
+    # 12 + 500 x 0.11 + 244 x 0.13 + 744 x 0.042 = 129.97, and 6.25% tax
+    shown = cli("bill")[1]
+    assert "Off-peak, tier 2" in shown and "$138.09" in shown
+    Path("again.yaml").write_text(cli("tariff", "show", "--yaml")[1])
+    cli("tariff", "set", "again.yaml")
+    assert json.loads(cli("bill", "--json")[1])["total"] == 138.09
+
+    assert "Austin Energy" in cli("tariff", "add", "austin-energy")[1]
+    assert "Austin Energy residential, FY2026 is cheapest" in cli("tariff", "compare")[1]
+    paper = ["--from", "2018-01-01", "--to", "2018-01-31", "--total", "138.09"]
+    assert "the same as" in cli("bill", "check", *paper)[1]
+    code, _, error = cli("tariff", "set", "missing.yaml")
+    assert code != 0 and "Cannot read missing.yaml" in error
