@@ -181,3 +181,8 @@ def test_deadlines_vacations_and_events_go_to_the_planner(house):
     assert all(a["at"] > "2018-07-11" and a["until"] > "2018-07-24" for a in away["actions"])
     event = say(house, "grid event today 4-7pm, go to 78", "demand_response")
     assert any("78 °F" in text and "16:00 until 19:00" in text for text in proposed(event))
+
+
+def test_a_part_of_the_request_that_a_plan_cannot_take_is_named(house):
+    answer = say(house, "away for a week, keep the house at 80", "vacation")
+    assert "not 80 degrees" in answer.text

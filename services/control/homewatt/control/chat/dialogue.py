@@ -253,6 +253,7 @@ def _propose(
         answer = _refused(refusal, focus)
         answer.text = f"{answer.text} {reporting.presently(ctx, call.devices)}".strip()
         return answer
+    view.notes[:0] = [call.unmet] if call.unmet else []
     state = reporting.presently(ctx, call.devices[:3])
     state = state and f"Right now: {state}"
     if not may_propose:

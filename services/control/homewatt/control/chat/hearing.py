@@ -12,6 +12,7 @@ from homewatt.control.proposals.model import WEEKDAYS, Repeat
 from homewatt.shared import language
 from homewatt.shared.context import Context
 from homewatt.shared.language import ClockTime, Period, Quantity, Window, Words
+from homewatt.shared.language.words import TAKEN
 
 Slot = Literal["device", "unit", "detail", "value", "time", "half_of_day", "return", "consent"]
 
@@ -134,7 +135,9 @@ def hear(ctx: Context, message: str, devices: list[Device]) -> Heard:
     delays = [s for s in spans if re.search(r"\b(?:in|after) $", words.text[: s.start])]
     calendar = language.Calendar.of(ctx.home, ctx.today, ahead=True)
     periods = [span.value for span in language.read_periods(words, calendar)]
-    doubtful = _SECOND_FIGURE.findall(words.rest)
+    doubtful = [
+        m[0] for m in _SECOND_FIGURE.finditer(words.text) if words.rest[m.end() - 1] != TAKEN
+    ]
     quantities = [span.value for span in language.read_quantities(words)]
     words.drop(r"\b(?:since|without|before (?:i|we)|(?:hot|cold|warm) (?:days?|nights?))\b")
     repeat: Repeat | None = "daily" if daily else None

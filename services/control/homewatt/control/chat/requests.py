@@ -33,6 +33,8 @@ class Call:
     skill: str
     arguments: dict[str, Any]
     devices: list[Device] = field(default_factory=list)
+    unmet: str = ""
+    """A sentence on any part of the request that the skill cannot take."""
 
 
 def devices_meant(
@@ -187,7 +189,16 @@ def plan(ctx: Context, message: str, devices: list[Device], focus: Focus) -> Cal
         arguments["devices"] = list(dict.fromkeys(device.id for device, _ in clauses))
     if limit := whole.quantity("kW"):
         arguments["import_limit_kw"] = limit.value
-    return Call("propose_energy_plan", arguments, [device for device, _ in clauses])
+    degrees = sorted(q.value for q in whole.quantities if q.unit in ("degrees", None))
+    unmet = ""
+    if len(degrees) == 2 and whole.has("between"):
+        arguments |= {"comfort_min": degrees[0], "comfort_max": degrees[1]}
+    elif whole.unread or whole.repeat or whole.quantity("F", "C", "degrees"):
+        unmet = (
+            "This plan is for the next 24 hours, and takes in only deadlines and amounts from "
+            "your message. Plan settings hold comfort limits, and can repeat it every evening."
+        )
+    return Call("propose_energy_plan", arguments, [device for device, _ in clauses], unmet)
 
 
 def vacation(ctx: Context, message: str, devices: list[Device], focus: Focus) -> Call:
@@ -224,7 +235,15 @@ def vacation(ctx: Context, message: str, devices: list[Device], focus: Focus) ->
         )
         arguments["start"] = start.replace(tzinfo=ctx.home.zone).isoformat()
     affected = [device for device in devices if device.kind in ("hvac", "water_heater")]
-    return Call("propose_vacation_plan", arguments, affected)
+    unmet = ""
+    if said := heard.quantity("F", "C", "degrees") or (
+        heard.has(r"(?:to|at) \d\d") and heard.quantity(None)
+    ):
+        unmet = (
+            f"A vacation plan uses its own setback, not {said.value:g} degrees. For that figure, "
+            "ask me to set the thermostat to it until the day that you return."
+        )
+    return Call("propose_vacation_plan", arguments, affected, unmet)
 
 
 def event(ctx: Context, message: str, devices: list[Device], focus: Focus) -> Call:

@@ -48,7 +48,7 @@ class _Energy(_Part):
 
 
 class _Device(_Part):
-    display_name: str = Field("", max_length=80)
+    display_name: str | None = Field(None, max_length=80)
     device_type: str
     smart_enabled: bool = True
     connection_status: str = "online"
@@ -89,7 +89,8 @@ def read_hema_file(content: bytes, now: datetime) -> HemaFile:
         elif not device_id(key) or any(device.id == device_id(key) for device in read.devices):
             raise Invalid(f"The device key {key[:80]!r} is not distinct. Rename it.")
         else:
-            device = typical_device(kind, now, device_id(key), described.display_name)
+            name = " ".join((described.display_name or "").replace("\0", "").split())
+            device = typical_device(kind, now, device_id(key), name)
             _describe(device, described, read.notes)
             read.devices.append(device)
     return read
