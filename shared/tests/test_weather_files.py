@@ -84,3 +84,17 @@ def test_a_long_gap_stays_unknown():
 def test_a_file_that_is_unclear_is_refused_with_the_cause(text, said):
     with pytest.raises(Invalid, match=said):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("cells", "irradiance"),
+    [
+        (("1.050,5", "980,5"), [1050.5, 980.5]),
+        (("1,050", "980"), [1050, 980]),
+        (("1.050", "980.125"), [1.05, 980.125]),
+        (("1 050", "980"), [1050, 980]),
+    ],
+)
+def test_a_thousands_mark_is_told_from_a_decimal_mark(cells, irradiance):
+    rows = [f"2025-06-01 1{hour}:00;30;{cell}" for hour, cell in enumerate(cells)]
+    assert read("\n".join(["time;temp_c;ghi", *rows])).values[1].tolist() == irradiance

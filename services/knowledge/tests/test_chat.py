@@ -1,4 +1,5 @@
 from datetime import date
+from random import Random
 
 import pytest
 from markdown_it import MarkdownIt
@@ -17,6 +18,8 @@ def test_the_guide_answers_in_its_readers_words_or_says_that_it_cannot(knowledge
         "explain TOU": "depends on when you use it",
         "whats a vampire load": "off or idle",
         "is it wasteful to leave the aircon running while I'm out": "catching up later",
+        "how can I save on heating": "Turn the heat down",
+        "are heat pumps noisy": "The nearest I have",
         "what does AFUE mean": "furnace's or boiler's fuel",
         "how does a nuclear reactor work": "I found nothing",
         "how do I pair my doorbell with wifi": "I found nothing",
@@ -134,3 +137,20 @@ def test_an_old_leaflets_offer_is_not_passed_off_as_current(knowledge, embedder)
 def test_every_section_of_the_guide_is_short(knowledge):
     assert len(knowledge.api.get("/v1/guide")["topics"]) >= 25
     assert max(len(passage.body) for passage in guide_passages()) < 450
+
+
+WORDS = (
+    "weather in for at tomorrow tonight last next year week 2099 0001 31 february 25:00 5pm to "
+    "rain solar degree days than more it tips 25C HEAR rebate my lease says source ? \0 💡 -"
+)
+
+
+def test_no_message_makes_the_specialist_fail(knowledge):
+    knowledge.home(template="demo", location=AUSTIN)
+    add(knowledge, "/v1/homes/default")
+    random, answer = Random(0), None
+    for _ in range(80):
+        message = " ".join(random.choices(WORDS.split(), k=random.randrange(7)))
+        intent = random.choice(["concept", "document", "rebate", "weather", "weather"])
+        answer = ask(knowledge, message, intent, answer if random.random() < 0.5 else None)
+        assert answer.text.strip(), message

@@ -79,7 +79,7 @@ def test_html_gives_only_what_a_reader_sees():
     page = """<title>Rates</title><meta name="date" content="2026-02-03"><script>steal()</script>
     <nav>Home</nav><h2>Fees</h2><p hidden>secret</p><div style="display: none">secret</div>
     <!-- secret --><p>A <b>late</b> fee is &pound;5.<ul><li><p>Pay online.</p></li></ul>
-    <table><tr><th>Season</th><th>Price</th></tr><tr><td rowspan=2>Summer</td><td>9</td></tr>
+    <table><tr><th>Season<th>Price<tr><td rowspan=2>Summer</td><td>9</td></tr>
     <tr><td>12</td></tr></table>"""
     _, contents = read_document("a.html", page.encode())
     assert (contents.title, contents.date) == ("Rates", date(2026, 2, 3))

@@ -1,7 +1,9 @@
 """Text from bytes, however the file was saved."""
 
 import codecs
+import re
 
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -13,7 +15,7 @@ _MARKS = (
 def decoded(content: bytes) -> str | None:
     """The text, with plain line ends; None if the file is not text."""
     text = _decode(content).replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
-    text = text.rstrip("\x00\x1a")
+    text = _COLOUR_CODE.sub("", text).rstrip("\x00\x1a")
     sample = text[:4000]
     controls = sum(letter < " " and letter not in "\n\t\f" for letter in sample)
     return None if controls > len(sample) / 50 else text

@@ -63,7 +63,10 @@ def read_weather_csv(
     values = np.array(
         [
             _temperatures_c(table, temperature_unit),
-            *(_numbers(table, found[0]) if found else hours * np.nan for found in sun),
+            *(
+                _numbers(table, found[0], grouped=True) if found else hours * np.nan
+                for found in sun
+            ),
         ]
     )
     values[1:] = np.where(values[1:] > 1600, np.nan, np.maximum(values[1:], 0))
@@ -211,14 +214,25 @@ def _temperatures_c(table: _Table, unit: str | None) -> Floats:
     return celsius
 
 
-def _numbers(table: _Table, column: int) -> Floats:
+def _thousands_mark(cells: list[str]) -> str:
+    """Whichever of the point and the comma is not the column's decimal mark."""
+    for cell in cells:
+        # Irradiance can just pass a thousand, so only a figure like 1,050 could be read both ways.
+        if (mark := re.search(r"[.,](?=\d*$)", cell)) and not re.fullmatch(r"1[.,]\d{3}", cell):
+            return "," if mark[0] == "." else "."
+    return ".,"
+
+
+def _numbers(table: _Table, column: int, *, grouped: bool = False) -> Floats:
     values = np.full(len(table.rows), np.nan)
-    for row, cell in enumerate(table.cells(column)):
+    cells = table.cells(column)
+    marks = _thousands_mark(cells) if grouped else ""
+    grouping = re.compile(rf"(?<=^\d)[\s'{marks}](?=\d{{3}}(\D|$))")
+    for row, cell in enumerate(cells):
         if cell.lower() in _UNKNOWN:
             continue
-        plain = cell.replace(",", "") if "." in cell else cell  # else a comma is the decimal mark
         try:
-            values[row] = float(plain.replace("−", "-").replace(",", "."))
+            values[row] = float(grouping.sub("", cell).replace("−", "-").replace(",", "."))
         except ValueError:
             raise Invalid(
                 f"Line {table.lines[row]} has {cell[:40]!r} under `{table.names[column][:60]}`, "

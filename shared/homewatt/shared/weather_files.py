@@ -81,7 +81,9 @@ def _hour_of_year(local_hours: Floats) -> NDArray[np.int64]:
 
 
 def _read_epw(text: str, any_year: bool) -> WeatherFile:
-    rows = [(n, row) for n, row in enumerate(csv.reader(text.splitlines()), 1) if any(row)]
+    rows = [
+        (n, row) for n, row in enumerate(csv.reader(text.splitlines()), 1) if "".join(row).strip()
+    ]
     header = rows[0][1]
     try:
         offset_hours = float(header[8])

@@ -15,7 +15,7 @@ from homewatt.shared.contracts.turns import Answer
 from homewatt.shared.results import Citation
 
 # The guide is short and all about energy, so something in it is always somewhat near.
-_GUIDE_ANSWERS, _GUIDE_IS_CLOSE = 0.45, 0.55
+_GUIDE_ANSWERS, _GUIDE_IS_CLOSE, _GUIDE_IS_CLOSE_IN_OTHER_WORDS = 0.45, 0.55, 0.72
 _DOCUMENT_ADDS = 0.52
 _OWN_DOCUMENT_BONUS = 0.08
 _KINDS = (
@@ -176,7 +176,8 @@ def _quoted(ctx: Context, finding: Finding, focus: Focus) -> Answer:
 def _from_guide(ctx: Context, finding: Finding, focus: Focus) -> Answer:
     section, profile = guide_sections()[finding.hit.entry.number], ctx.home.profile
     paragraphs = [section.text]
-    if finding.hit.score < _GUIDE_IS_CLOSE and not focus.told:
+    needed = _GUIDE_IS_CLOSE if finding.hit.share_of_words > 0.6 else _GUIDE_IS_CLOSE_IN_OTHER_WORDS
+    if finding.hit.score < needed and not focus.told:
         paragraphs = [
             f"The nearest I have is on this question: {section.questions[0]}",
             section.text,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import count, groupby
 
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PageElement
@@ -84,16 +84,32 @@ def _html_table(table: Tag) -> Iterator[Block]:
         yield Block("paragraph", tidy(table.caption.get_text()))
     rows: list[list[str]] = []
     spanning: dict[int, tuple[str, int]] = {}  # by column: the text, and the last row it covers
-    for number, row in enumerate(table.find_all("tr")):
+    written = _written_rows(table)
+    for number, row in enumerate(written):
         cells = {column: text for column, (text, last) in spanning.items() if last >= number}
-        for cell in row.find_all(["td", "th"], recursive=False):
-            column = next(free for free in range(len(cells) + 1) if free not in cells)
-            cells[column] = tidy(cell.get_text(" "))
+        free_columns = (column for column in count() if column not in cells)
+        for (cell, pieces), column in zip(row, free_columns, strict=False):
+            cells[column] = tidy("".join(pieces))
             if re.fullmatch(r"\d{1,3}", span := str(cell.get("rowspan", ""))):
                 spanning[column] = cells[column], number + int(span) - 1
         rows.append([cells[column] for column in sorted(cells)])
-    has_header = True if table.tr and table.tr.th and not table.tr.td else None
-    yield from table_rows(rows, None, has_header)
+    all_headers = written and all(cell.name == "th" for cell, _ in written[0])
+    yield from table_rows(rows, None, True if all_headers else None)
+
+
+def _written_rows(table: Tag) -> list[list[tuple[Tag, list[str]]]]:
+    """Each cell with its text. This goes by order, not nesting: end tags are optional."""
+    rows: list[list[tuple[Tag, list[str]]]] = [[]]
+    for node in table.descendants:
+        if isinstance(node, Tag) and node.name == "tr":
+            rows.append([])
+        elif isinstance(node, Tag) and node.name in ("td", "th"):
+            rows[-1].append((node, []))
+        elif rows[-1] and type(node) is NavigableString:
+            rows[-1][-1][1].append(node)
+        elif rows[-1] and isinstance(node, Tag) and node.name not in _INLINE:
+            rows[-1][-1][1].append(" ")
+    return [row for row in rows if row]
 
 
 def read_markdown(text: str) -> Contents:

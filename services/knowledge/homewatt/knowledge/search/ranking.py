@@ -51,6 +51,11 @@ class Hit:
     similarities: list[float] | None
     """Of each sentence to the question."""
 
+    @property
+    def share_of_words(self) -> float:
+        """How much of the question the passage holds, rare words counting for most."""
+        return sum(self.weights.get(term, 0) for term in set(self.entry.terms))
+
     def sentence_scores(self) -> list[float]:
         shares = [
             sum(self.weights.get(term, 0) for term in set(terms(sentence)))

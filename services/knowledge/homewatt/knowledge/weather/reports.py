@@ -43,8 +43,7 @@ class Reporter:
         hour = int(self.ctx.now.timestamp() // 3600)
         hours = require_some(self.ctx, weather_for(self.ctx, hour, 1, self.elsewhere), "this hour")
         found, tell = conditions_of(hours, self.ctx.today), Telling(hours.credit)
-        opening = "At this hour it is typically" if hours.typical else "It is"
-        text = f"{opening} {self._describe(found, tell, brief=False)}"
+        text = f"It is {self._describe(found, tell, brief=False)}"
         return self._report(text, tell, hours, [found])
 
     def between(self, start: datetime, end: datetime, label: str) -> WeatherReport:
@@ -199,7 +198,7 @@ class Reporter:
     ) -> WeatherReport:
         place = self.elsewhere or self.ctx.home.location
         return WeatherReport(
-            summary=text,
+            summary=f"Going by a typical year:\n\n{text}" if hours.typical else text,
             facts=tell.facts,
             notes=[*hours.notes, f"{hours.credit}."],
             chart=self._chart(days) if len(days) > 1 else None,
