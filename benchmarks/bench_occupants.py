@@ -62,45 +62,44 @@ def population_speed(folder: Path) -> None:
         show("  times BuildOcc", f"{ours / peer:,.0f}", "500 or more", ours / peer >= 500)
 
 
-def ageing(name: str, step: Stepper, hurry: Stepper) -> None:
-    """Every step of the 90 days is lived; `hurry` takes those between the first and the last."""
-    took_s = []
-    for index in range(DAYS * STEPS_A_DAY):
+def ageing(name: str, young: Stepper, old: Stepper, grow_old: Stepper) -> None:
+    """Day 1 and day 90 take turns, so that a change in the machine's load falls on both."""
+    lived = (DAYS - 1) * STEPS_A_DAY
+    for index in range(lived):
+        grow_old(START + index * STEP)
+
+    def took_s(step: Stepper, index: int) -> float:
         began = time.process_time()
-        (step if index // STEPS_A_DAY in (0, DAYS - 1) else hurry)(START + index * STEP)
-        took_s.append(time.process_time() - began)
-    first, last = median(took_s[:STEPS_A_DAY]), median(took_s[-STEPS_A_DAY:])
+        step(START + index * STEP)
+        return time.process_time() - began
+
+    turns = [(took_s(young, n), took_s(old, lived + n)) for n in range(STEPS_A_DAY)]
+    first, last = map(median, zip(*turns, strict=True))
     figures = f"{1e3 * first:.2f}, {1e3 * last:.2f}"
     show(f"{name}: median CPU ms a step, day 1 and day {DAYS}", figures)
     show("  ratio", f"{last / first:.2f}", "2 or less", last / first <= 2)
 
 
-def ageing_in_the_library() -> None:
+def in_the_library() -> Stepper:
     occupant = Occupant("O1", 1)
-
-    def step(at: datetime) -> object:
-        return occupant.step(environment(timestep=at))
-
-    ageing("Library", step, step)
+    return lambda at: occupant.step(environment(timestep=at))
 
 
-def ageing_through_rest(folder: Path) -> None:
-    with Host(folder / "data") as host:
-        api = Api(in_process_client(host.app(["occupant"])), host.operator_secret)
-        new = {"stratum": "O1", "seed": 1, "llm_provider": "behavioural"}
-        agent_id = api.post("/agents/initialize", new)["agent_id"]
-        ctx = host.runtime("occupant").context(None)
+def served_by(host: Host) -> tuple[Stepper, Stepper]:
+    """One agent, through the HTTP app and through the skill behind it."""
+    api = Api(in_process_client(host.app(["occupant"])), host.operator_secret)
+    new = {"stratum": "O1", "seed": 1, "llm_provider": "behavioural"}
+    agent_id = api.post("/agents/initialize", new)["agent_id"]
+    ctx = host.runtime("occupant").context(None)
 
-        def over_http(at: datetime) -> object:
-            seen = environment(timestep=at).model_dump(mode="json")
-            return api.post(f"/agents/{agent_id}/step", {"environment": seen})
+    def over_http(at: datetime) -> object:
+        seen = environment(timestep=at).model_dump(mode="json")
+        return api.post(f"/agents/{agent_id}/step", {"environment": seen})
 
-        def directly(at: datetime) -> object:
-            return step_agent(
-                ctx, StepBody(agent_id=agent_id, environment=environment(timestep=at))
-            )
+    def directly(at: datetime) -> object:
+        return step_agent(ctx, StepBody(agent_id=agent_id, environment=environment(timestep=at)))
 
-        ageing("REST", over_http, directly)
+    return over_http, directly
 
 
 def memory() -> None:
@@ -121,8 +120,10 @@ def main() -> None:
     memory()  # first, because a child's peak starts from its parent's
     with tempfile.TemporaryDirectory() as folder:
         population_speed(Path(folder))
-        ageing_in_the_library()
-        ageing_through_rest(Path(folder))
+        old = in_the_library()
+        ageing("Library", in_the_library(), old, old)
+        with Host(Path(folder, "new")) as new_store, Host(Path(folder, "old")) as old_store:
+            ageing("REST", served_by(new_store)[0], *served_by(old_store))
 
 
 if __name__ == "__main__":
