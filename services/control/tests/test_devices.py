@@ -104,6 +104,10 @@ def test_what_cannot_be_done_is_refused_with_what_can(house, action, message):
         house.propose(action)
 
 
+def test_a_temperature_on_the_other_scale_is_shown_on_both(house):
+    assert "69.8 °F / 21 °C" in house.propose(act("hvac", "set_temperature", "21 °C"))["title"]
+
+
 def test_a_car_charges_at_its_rate_and_stops_at_its_limit(start):
     house = Household(start, now="2018-07-10T20:00")
     house.do(act("car", "start_charging"))

@@ -40,6 +40,7 @@ def connect_hub(
     ] = None,
     devices: Annotated[bool, typer.Option(help="Discover its devices.")] = True,
     energy: Annotated[bool, typer.Option(help="Read its energy statistics every hour.")] = True,
+    timezone: Annotated[str | None, typer.Option(help="To create the home, if it is new.")] = None,
     home: HomeOption = "default",
     as_json: JsonOption = False,
 ) -> None:
@@ -53,6 +54,14 @@ def connect_hub(
     chosen = {"entities": [p[0] for p in pairs], "kinds": {p[0]: p[2] for p in pairs if p[2]}}
     sources, results = _sources(source) if source else None, {}
     with connect("control", "analysis") as api, terminal.working("Asking Home Assistant"):
+        try:
+            api.get(home_path(home))
+        except NotFound:
+            if timezone is None:
+                raise Invalid(
+                    "This home is new. Add --timezone, such as --timezone America/Chicago."
+                ) from None
+            api.put(home_path(home), {"timezone": timezone})
         if devices:
             results["devices"] = api.put(path, hub | chosen)
         try:

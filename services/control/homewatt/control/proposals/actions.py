@@ -62,7 +62,8 @@ def build_action(
     _check_times(action, device, home, now)
     if request.repeat or request.last_day:
         _make_recurring(action, request, home, now)
-    change = _change_in_words(action, capability, value, request.unit, home.temperature_unit)
+    given_unit = request.unit or str(request.value).lstrip("+-0123456789. ")  # as in "22C"
+    change = _change_in_words(action, capability, value, given_unit, home.temperature_unit)
     action.text = f"{device.name}: {change}{_times_in_words(action, device, home)}"
     return action
 
@@ -136,13 +137,13 @@ def _make_recurring(action: Action, request: ActionRequest, home: Home, now: dat
 
 
 def _change_in_words(
-    action: Action, capability: Capability, value: Value, given_unit: str | None, home_unit: str
+    action: Action, capability: Capability, value: Value, given_unit: str, home_unit: str
 ) -> str:
     if not capability.setting:
         return capability.does
     new = units.shown(value, capability.unit, home_unit)
     other_unit = "C" if home_unit == "F" else "F"
-    if capability.unit == "C" and (given_unit or "").strip("° ").upper().startswith(other_unit):
+    if capability.unit == "C" and given_unit.strip("° ").upper().startswith(other_unit):
         new += f" / {units.shown(value, 'C', other_unit)}"
     if capability.action == "start_cycle":
         return f"start the {new} cycle"
