@@ -72,7 +72,10 @@ def answer_concept(ctx: Context, message: str, before: Focus, *, from_documents:
         within = [document for document in all_documents(ctx) if document.id in before.documents]
         if (answer := _from_documents(ctx, message, within)).citations:
             return answer
-    return explain(ctx, message, from_documents=from_documents)
+    answer = explain(ctx, message, from_documents=from_documents)
+    if "told" in answer.focus:
+        answer.focus["told"] = [*before.told[-20:], *answer.focus["told"]]
+    return answer
 
 
 def explain(ctx: Context, message: str, *, from_documents: bool = False) -> Answer:

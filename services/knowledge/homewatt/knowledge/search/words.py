@@ -10,6 +10,7 @@ _WORD = re.compile(r"[^\W_]+")
 _COMMON = frozenset(
     """a about after again all also am an and any anything are aren as at be because been before
     being but by can cannot could d did didn do does doesn doing don for from get gets getting got
+    describe explain
     had has have having he her here him his how i if in into is isn it its just let ll m many may
     me might more most much must my need needs no not of ok okay on one or other our ought please
     re really s say says shall she should so some something such t tell than that the their them
