@@ -51,7 +51,7 @@ def test_replaying_every_message_backwards_repeats_no_action(stack, eventually):
     for fahrenheit in (80, 72):
         reply = api.post(f"{home}/chat", {"message": f"Set the thermostat to {fahrenheit} F"})
         assert approve(api, home, reply["proposal"]["id"]) == "applied"
-    before = audit(api, home), api.get(f"{home}/devices/hvac")["state"]["setpoint_c"]
+    before = audit(api, home), api.get(f"{home}/devices/hvac")["device"]["state"]["setpoint_c"]
 
     bodies = []
     while batch := sqs.receive_message(QueueUrl=tap, WaitTimeSeconds=2).get("Messages"):
@@ -73,7 +73,7 @@ def test_replaying_every_message_backwards_repeats_no_action(stack, eventually):
         return sum(map(int, counts.values()))
 
     eventually(lambda: not any(map(waiting, queues.values())))
-    assert (audit(api, home), api.get(f"{home}/devices/hvac")["state"]["setpoint_c"]) == before
+    assert (audit(api, home), api.get(f"{home}/devices/hvac")["device"]["state"]["setpoint_c"]) == before
 
 
 def test_with_a_service_killed_in_mid_turn_the_rest_go_on_and_it_catches_up(stack, eventually):

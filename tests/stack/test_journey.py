@@ -24,7 +24,7 @@ def host(request, tmp_path_factory):
 
 
 def setpoint_f(api, home):
-    return round(api.get(f"{home}/devices/hvac")["state"]["setpoint_c"] * 1.8 + 32)
+    return round(api.get(f"{home}/devices/hvac")["device"]["state"]["setpoint_c"] * 1.8 + 32)
 
 
 def test_a_household_imports_and_asks(host):
