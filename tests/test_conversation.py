@@ -43,6 +43,8 @@ def test_a_question_what_if_or_negation_proposes_nothing(demo):
 def test_what_was_done_is_told_from_the_proposal_and_words_never_approve(demo):
     proposal = say(demo, "Can you set the water heater to 120?")["proposal"]
     assert "not been applied" in say(demo, "yes, approve it")["text"]
+    for message in ("how much would that save per month?", "great, is everything set?"):
+        assert say(demo, message)["proposal"]["id"] == proposal["id"]
     assert statuses(demo) == ["pending"]
     demo.api.post(f"{HOME}/proposals/{proposal['id']}/approve")
     demo.settle()

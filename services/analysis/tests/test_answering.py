@@ -90,6 +90,14 @@ def test_a_follow_up_changes_only_what_it_names(ask):
     assert figures == [750, 30, 9, 750]
 
 
+def test_the_month_before_leans_on_the_last_answer(ask):
+    ask("how much did we use in July?")
+    compared = ask("How does that compare with the period before?", "compare_periods", "", "answer")
+    assert compared.facts[0].value == 808 - 750
+    ask("how much did we use in July?")
+    assert ask("and the month before?", follows="answer").facts[0].value == 750
+
+
 def test_that_month_and_that_day_are_the_ones_just_spoken_of(ask):
     ask("How much did I buy from the grid in June 2018")
     assert ask("what was that month's bill?", "bill", follows="answer").facts[0].value == 85

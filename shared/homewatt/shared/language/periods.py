@@ -58,7 +58,7 @@ def read_periods(words: Words, calendar: Calendar, comparing: bool = False) -> l
         joined = _joined(words, phrases)
         phrases = phrases if comparing and len(joined) == 1 and len(phrases) == 2 else joined
         spans = [_open_ended(words, _settled(p, phrases, calendar), calendar) for p in phrases]
-        spans += _earlier(words, spans[-1].value) if spans else []
+        spans += read_earlier(words, spans[-1].value) if spans else []
         spans += _other_half(words, spans[0]) if len(spans) == 1 else []
     except (ValueError, OverflowError):
         spans = []
@@ -257,7 +257,7 @@ def _open_ended(words: Words, span: Span[Period], calendar: Calendar) -> Span[Pe
     return Span(period, match.start(), span.end)
 
 
-def _earlier(words: Words, period: Period) -> list[Span[Period]]:
+def read_earlier(words: Words, period: Period) -> list[Span[Period]]:
     """The "month before", which leans on the period that was just named."""
 
     def before(match: re.Match[str]) -> Period:
@@ -266,7 +266,7 @@ def _earlier(words: Words, period: Period) -> list[Span[Period]]:
         return period.moved(-1) if match[1] == "month" else period.previous()
 
     return words.take(
-        r"\b(?:the|a) (day|week|month|quarter|year|one) (?:before|earlier|prior)\b(?: that| it)?",
+        r"\b(?:the|a) (day|week|month|quarter|year|period|one) (?:before|earlier|prior)\b(?: that| it)?",
         before,
     )
 

@@ -27,6 +27,7 @@ from homewatt.shared.language import (
     read_quantities,
     read_windows,
 )
+from homewatt.shared.language.periods import read_earlier
 from homewatt.shared.language.words import EXCLUDING
 
 _MOST = r"(?:max|maximum|highest|biggest|largest|greatest|top|most|heaviest|hardest|worst|record)"
@@ -136,6 +137,11 @@ def continued(old: Particulars, new: Particulars, words: Words, same_intent: boo
     if same_intent:
         kept |= {"measure", "by", "money", "comparing", "amounts", "priced_hours"}
     merged = new.model_copy(update={n: getattr(old, n) for n in kept if not getattr(new, n)})
+    if old.periods and not new.periods and (earlier := read_earlier(words, old.periods[0])):
+        merged.periods = old.periods[:1] * new.comparing + [earlier[0].value]
+        merged.unread = words.leftover()
+    elif new.comparing and not merged.periods and words.drop(r"\bthe period before\b"):
+        merged.unread = words.leftover()  # a comparison with no dates assumes as much
     if new.comparing and len(new.periods) == 1 and old.periods[:1] != new.periods:
         merged.periods = [*old.periods[:1], *new.periods]  # "how does that compare with June?"
     if same_intent:

@@ -16,6 +16,7 @@ from homewatt.shared.glossary import terms_in
 
 _TERMS_A_REPLY = 2
 _SUGGESTIONS = 3
+_ASKS_MEANING = r"\bwhat\b[^.?]*\b(?:means?|stands? for)\b|\bwhat(?:'s| is) that\b"
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +47,8 @@ def reply_to(ctx: Context, turn: Turn, conversation: Conversation) -> Reply:
         _join(reply, reading, answer)
     if failures == len(readings):
         reply.status = "failed"
+    if "concept" not in reply.intents and re.search(_ASKS_MEANING, turn.message, re.IGNORECASE):
+        reply.text = f"{_jargon(turn.message, conversation)}\n\n{reply.text}".strip()
     if ctx.home.profile.level == "beginner" and reply.route in ("analysis", "control"):
         reply.text += _jargon(reply.text, conversation)
     if noted and readings[0].topic != "profile":

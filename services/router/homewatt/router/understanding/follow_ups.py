@@ -45,7 +45,9 @@ def decides(text: str) -> bool:
 
 def is_fragment(message: str) -> bool:
     """It names new particulars and nothing else, as in "and in June?"."""
-    tokens = outline(message)[1]
+    text, tokens = outline(message)
+    if re.fullmatch(r"(?:and |what about |how about )+the (?:day|week|month|year) before\W*", text):
+        return True
     particular = [token.startswith("<") for token in tokens]
     return any(particular) and all(
         p or t in _FILLERS for p, t in zip(particular, tokens, strict=True)
@@ -54,6 +56,15 @@ def is_fragment(message: str) -> bool:
 
 def asks_why(text: str) -> bool:
     return _WHY.fullmatch(text) is not None
+
+
+def asks_about_proposal(message: str) -> bool:
+    """As in "what would that save?" or "is everything set?", naming nothing new."""
+    text, tokens = outline(message)
+    outcome = r"\b(?:sav\w+|cost|worth|cheaper|set|done|ready|applied|confirmed|in place)\b"
+    is_about_it = points_back(text) or re.search(r"\b(?:everything|all set)\b", text)
+    names_more = "<appliance>" in tokens or "<number>" in tokens
+    return bool(is_about_it and re.search(outcome, text)) and not names_more
 
 
 def points_back(text: str) -> bool:

@@ -81,6 +81,8 @@ def _continuation(message: str, thread: Thread, classifier: Classifier) -> Readi
         # "Go ahead" turns a what-if into a proposal. Of a proposal, control says how to approve.
         allowed = not thread.proposed and follow_ups.agrees(text) and mood.may_propose(text)
         return replace(carried, may_propose=allowed)
+    if thread.proposed and mood.is_question(text) and follow_ups.asks_about_proposal(message):
+        return carried
     if follow_ups.asks_why(text):
         return replace(carried, topic="why")
     if follow_ups.is_fragment(message):
