@@ -172,6 +172,15 @@ def test_a_paper_bill_is_given_the_likely_reason_for_its_difference(home, total,
     assert (result["reasons"], result["difference"]) == (reasons, round(total - 72, 2))
 
 
+@pytest.mark.parametrize(
+    ("last", "months"), [("2018-06-15", 0.49), ("2018-07-03", 1), ("2018-07-31", 2)]
+)
+def test_a_paper_bill_has_as_many_monthly_charges_as_its_length(home, last, months):
+    given(home, {"energy": 0, "fixed": 1}, steady("2018-06-01", "2018-08-01"))
+    result = home.api.get(f"{H}/bills/check", {"from": "2018-06-01", "to": last, "total": 1})
+    assert result["bill"]["total"] == months
+
+
 def test_the_cheapest_tariff_changes_once_the_car_charges_at_night(home):
     car = only_at(SUMMER, {f"2018-06-{day:02} 18:00": 7 for day in range(4, 14)})
     given(home, {"name": "Flat", "energy": 0.15}, car, circuits={"ev_charger": car})

@@ -72,6 +72,7 @@ SAME_TARIFF = {
     "URDB in its envelope": {"items": [URDB]},
     "YAML": YAML,
     "YAML from Windows": YAML.replace("\n", "\r\n").encode("utf-16"),
+    "YAML pasted from a page": "```yaml\n" + YAML.replace("  ", "\xa0\xa0") + "```",
     "JSON": {"energy": TIME_OF_USE},
     "HEMA, exclusive ends": hema(1, 2, inclusive=False),
     "HEMA, inclusive ends": hema(0, 1, inclusive=True),
@@ -99,6 +100,7 @@ def test_hemas_table_of_named_months_is_in_cents():
         "from,to,Price (p/kWh)\n2018-07-09T05:30Z,2018-07-09T06:00Z,-2\n"
         "2018-07-09T05:00Z,2018-07-09T05:30Z,12.5",
         "Datum;Zeit;Preis EUR/MWh\n09.07.2018;00:00;125,0\n09.07.2018;00:30;-20,0",
+        "start,price\nlocal,c/kWh\n2018-07-09 00:00,12.5\n2018-07-09 00:30,-2\nTotal,10.5",
         "Interval ending,Price ($/kWh)\n2018-07-09 00:30,0.125\n2018-07-09 01:00,-0.02",
         "Time (UTC),price exc,price inc VAT\n2018-07-09 05:00,9,0.125\n2018-07-09 05:30,9,-0.02",
     ],
@@ -107,6 +109,14 @@ def test_a_price_series_is_read_in_its_own_units_and_stamps(text):
     series, midnight = read(text).versions[0].series, instant("2018-07-09")
     assert series.start_s == (midnight, midnight + 1800)
     assert (series.end_s[-1], series.price) == (midnight + 3600, (0.125, -0.02))
+
+
+@pytest.mark.parametrize(("header", "first"), [("hour", 0), ("hour", 1), ("hour ending", 1)])
+def test_numbered_hours_start_at_midnight_and_other_figures_are_reported(header, first):
+    rows = [f"2018-07-09,{first + n},0.1,0.5" for n in range(24)]
+    [rates] = read("\n".join([f"date,{header},price,standing charge", *rows])).versions
+    assert rates.series.start_s[0] == instant("2018-07-09")
+    assert rates.caveats == ("The column 'standing charge' is not in these bills.",)
 
 
 def test_a_price_series_keeps_the_repeated_hour_and_leaves_a_gap_open():
@@ -138,7 +148,7 @@ def test_a_price_series_keeps_the_repeated_hour_and_leaves_a_gap_open():
         ({"items": [URDB, {**URDB, "label": "b"}]}, "Set `label`"),
         ("start,price\n2018-07-09 00:00,12.5\n2018-07-09 01:00,14", "`price_unit`"),
         ("start,price\n2018-07-09 00:00,0,12\n2018-07-09 01:00,0,14", "more cells"),
-        ("timestamp,kwh\n2018-07-09 00:00,1", "homewatt import"),
+        ("start,import_kwh,generated\n2018-07-09 00:00,1,2", "homewatt import"),
         (b"%PDF-1.7", "paper bill"),
         ("", "empty"),
     ],

@@ -68,7 +68,7 @@ class Account:
         whole = [bill for bill in bills if not bill.partial] or bills
         latest = Period(whole[-1].first, whole[-1].last) if whole else span
         return Conflict(
-            f"There is no data {period.during}. The latest period with a bill is {latest}.",
+            f"There is no data {period.during}. The latest like period with data is {latest}.",
             code="NO_DATA",
             latest_from=latest.first.isoformat(),
             latest_to=latest.last.isoformat(),

@@ -14,12 +14,12 @@ from homewatt.analysis.billing.prices import IntervalPrices, interval_prices
 from homewatt.analysis.channels import signed_sum
 from homewatt.analysis.circuits import circuit_label
 from homewatt.analysis.insight.inputs import Circuits
-from homewatt.analysis.insight.periods import Period
+from homewatt.analysis.insight.periods import DAY, Period
 from homewatt.analysis.insight.report import Report, chart
 from homewatt.analysis.insight.subjects import named_subject, spoken
 from homewatt.analysis.series import Floats
 from homewatt.shared import wording
-from homewatt.shared.errors import Invalid
+from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.results import Result
 
 RULE = (
@@ -63,8 +63,8 @@ def appliance_costs(account: Account, asked: Circuits) -> Costs:
     report = account.report(bills)
     if subject:
         chosen = [part for part in parts if part.circuit in subject.circuits]
-        if not any(part.kwh is not None for part in chosen):
-            raise Invalid(
+        if not chosen:
+            raise Conflict(
                 f"There are no readings for {subject.who} {billed.during}.", code="NO_DATA"
             )
         cost = report.money("Cost", sum(part.cost for part in chosen))
@@ -78,11 +78,10 @@ def appliance_costs(account: Account, asked: Circuits) -> Costs:
         report.note("Only some circuits are metered, so this is not the whole bill.")
     elif not readings.circuits:
         report.note("Your readings are for the whole home, so they cannot be split by appliance.")
-    start_s, end_s = account.seconds(
-        period.overlap(Period(period.first, max(account.today, billed.last))) or billed
-    )
+    elapsed = Period(period.first, min(period.last, max(account.today - DAY, billed.last)))
+    start_s, end_s = account.seconds(elapsed)
     if (covered := (flows.end_s - flows.start_s).sum() / (end_s - start_s)) < 0.995:
-        report.note(f"Readings cover {covered:.1%} of {period}; what is missing is left out.")
+        report.note(f"Readings cover {covered:.1%} of {elapsed}; what is missing is left out.")
     names, costs = [part.name for part in parts], [part.cost for part in parts]
     picture = chart("bar", f"Cost {billed.during}", account.home.currency, names, {"Cost": costs})
     return Costs(**report.fields(picture), total=total, currency=account.home.currency, parts=parts)
@@ -101,58 +100,50 @@ def _bills(account: Account, period: Period) -> tuple[Biller, list[Bill]]:
 def _parts(
     account: Account, biller: Biller, flows: Flows, bills: list[Bill], total: float
 ) -> list[Cost]:
-    circuit_kwh = {name: flows.on_intervals(s) for name, s in account.readings.circuits.items()}
+    circuit_kwh = {
+        name: flows.on_intervals(series)
+        for name, series in account.readings.circuits.items()
+        if series.end_s.searchsorted(flows.start_s[0], "right")
+        < series.start_s.searchsorted(flows.end_s[-1])
+    }
     metered_kwh = sum(circuit_kwh.values(), np.zeros(len(flows.start_s)))
-    used_kwh = np.maximum(flows.import_kwh, metered_kwh if flows.export_kwh.any() else 0)
-    if flows.solar_kwh is not None:
-        used_kwh = np.maximum(
-            flows.import_kwh - flows.export_kwh + flows.solar_kwh, flows.import_kwh
-        )
-    prices = interval_prices(biller, flows.start_s, flows.end_s)
-    price = _price_of_use(prices, flows, used_kwh)
-    parts = []
-    for name, kwh in circuit_kwh.items():
-        series = account.readings.circuits[name]
-        measured = np.searchsorted(series.start_s, flows.end_s[-1]) > np.searchsorted(
-            series.end_s, flows.start_s[0], "right"
-        )
-        parts.append(
-            Cost(
-                name=circuit_label(name),
-                kind="circuit",
-                circuit=name,
-                kwh=round(kwh.sum(), 4) if measured else None,
-                cost=round((kwh * price).sum(), 2),
-            )
-        )
-    parts.sort(key=lambda part: -part.cost)
-    rest_kwh = used_kwh - metered_kwh
-    name = "Energy" if not parts else "Not metered" if rest_kwh.sum() > -0.01 else "Metered twice"
-    parts.append(
-        Cost(
+    used_kwh = _used_kwh(flows, metered_kwh)
+    price = _price_of_use(interval_prices(biller, flows.start_s, flows.end_s), flows, used_kwh)
+
+    def priced(name: str, kwh: Floats, circuit: str | None = None) -> Cost:
+        return Cost(
             name=name,
-            kind="unmetered",
-            kwh=round(rest_kwh.sum(), 4) + 0.0,
-            cost=round((rest_kwh * price).sum(), 2),
+            kind="circuit" if circuit else "unmetered",
+            circuit=circuit,
+            kwh=round(kwh.sum(), 4) + 0.0,
+            cost=round((kwh * price).sum(), 2) + 0.0,
         )
-    )
+
+    parts = [priced(circuit_label(name), kwh, name) for name, kwh in circuit_kwh.items()]
+    parts.sort(key=lambda part: -part.cost)
+    rest = priced("Not metered" if parts else "Energy", used_kwh - metered_kwh)
+    if rest.cost < 0 and (rest.kwh or 0) < 0:
+        rest.name = "Metered twice"  # as when a plug is also on a metered circuit
+    if rest.cost or not parts:
+        parts.append(rest)
     remainder = max(parts, key=lambda part: part.cost)  # takes the odd cents of rounding
     if standing := _standing_charges(account, bills):
-        parts.append(
-            Cost(
-                name="Fixed and demand charges"
-                if any(line.kind == "demand" for bill in bills for line in bill.lines)
-                else "Fixed charges",
-                kind="standing",
-                cost=standing,
-            )
-        )
+        demand = any(line.kind == "demand" for bill in bills for line in bill.lines)
+        name = "Fixed and demand charges" if demand else "Fixed charges"
+        parts.append(Cost(name=name, kind="standing", cost=standing))
     generates = flows.export_kwh.any() or (flows.solar_kwh is not None and flows.solar_kwh.any())
     if generates and any(account.tariff.on(bill.last).metering != "none" for bill in bills):
         remainder = Cost(name="Solar credit", kind="solar", cost=0)
         parts.append(remainder)
     remainder.cost = round(remainder.cost + total - sum(part.cost for part in parts), 2) + 0.0
-    return [part for part in parts if part.cost or part.kwh]
+    return parts
+
+
+def _used_kwh(flows: Flows, metered_kwh: Floats) -> Floats:
+    """What the home used; with panels that are not metered, the least that it can have."""
+    if flows.solar_kwh is not None:
+        return flows.import_kwh + np.maximum(flows.solar_kwh - flows.export_kwh, 0)
+    return np.maximum(flows.import_kwh, metered_kwh if flows.export_kwh.any() else 0)
 
 
 def _price_of_use(prices: IntervalPrices, flows: Flows, used_kwh: Floats) -> Floats:
@@ -172,7 +163,7 @@ def _standing_charges(account: Account, bills: list[Bill]) -> float:
 
 
 def _say_parts(report: Report, parts: list[Cost]) -> None:
-    circuits = [part for part in parts if part.kind == "circuit"][:3]
+    circuits = [part for part in parts if part.kind == "circuit" and part.cost][:3]
     if dearest := [f"the {spoken(p.name)} ({report.money(p.name, p.cost)})" for p in circuits]:
         report.say(f"The most went on {wording.listing(dearest)}.")
     others = [part for part in parts if part.kind != "circuit"]

@@ -17,9 +17,10 @@ class Cycle(NamedTuple):
         return (self.last - self.first).days + 1
 
     @property
-    def months(self) -> int:
-        """How many monthly charges and allowances it has: three, for a quarterly bill."""
-        return max(1, round(self.days / 30.44))
+    def months(self) -> float:
+        """Its monthly charges and allowances: three if quarterly, a share if it is cut short."""
+        months = self.days / 30.44
+        return round(months) if months > 0.8 else months
 
 
 @lru_cache(maxsize=2048)

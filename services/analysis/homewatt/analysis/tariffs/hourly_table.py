@@ -38,10 +38,9 @@ def hourly_rates(table: Table) -> dict[str, Any]:
         spans = [(start, end)] if start < end else [(start, DAY_MINUTES), (0, end)]
         cells[price] += [Cell(month, days, *span) for days in day_types for span in spans]
     read = {*rates, *adjustments, *table.find(f"{_START}|{_END}|{_MONTH}|{_DAY_TYPE}")}
-    unread = [name for index, name in enumerate(table.written_names) if index not in read and name]
     return {
         "energy": [{**period, "price": p} for p, period in named_periods(cells, float).items()],
-        "caveats": [f"The column {name[:60]!r} is not in these bills." for name in unread[:20]],
+        "caveats": table.unread(read),
     }
 
 

@@ -36,7 +36,9 @@ Day = Annotated[date, Field(ge=date(1970, 1, 1), le=date(2200, 1, 1))]
 
 
 class Tier(Part):
-    up_to: float | None = Field(None, gt=0, description="Cumulative; the last tier has none.")
+    up_to: float | None = Field(
+        None, gt=0, le=1e12, description="Cumulative; the last tier has none."
+    )
     price: Money
 
 
@@ -218,6 +220,8 @@ class Tariff(Part):
         starts = [rates.effective_from or date.min for rates in self.versions]
         if any(earlier >= later for earlier, later in pairwise(starts)):
             raise ValueError("Each change of the tariff needs a date later than the one before")
+        if sum(len(rates.series.price) for rates in self.versions if rates.series) > MOST_PRICES:
+            raise ValueError(f"A tariff holds at most {MOST_PRICES:,} prices. Give fewer")
         return self
 
     @classmethod

@@ -11,6 +11,7 @@ from homewatt.shared.errors import Invalid
 
 FORMAT = 1
 MOST_YAML_CHARACTERS = 200_000
+_MOST_WITH_CHANGES = 5_000_000  # characters, since each change repeats the rest
 _DEEPEST = 12
 _MOST_NODES = 50_000
 
@@ -24,7 +25,8 @@ def parse_yaml(text: str) -> object:
     if len(text) > MOST_YAML_CHARACTERS:
         raise bad_tariff("The file is too long for a YAML tariff. Give long price lists as CSV.")
     try:
-        return _plain(yaml.compose(text, yaml.BaseLoader), 0, [_MOST_NODES])
+        spaced = text.replace("\xa0", " ").replace("\t", "  ")  # as editors and web pages give it
+        return _plain(yaml.compose(spaced, yaml.BaseLoader), 0, [_MOST_NODES])
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         raise bad_tariff(
@@ -44,6 +46,8 @@ def tariff_from(document: dict[str, Any]) -> Tariff:
         isinstance(c, dict) and "from" in c for c in changes
     ):
         raise bad_tariff("`changes` must be a list, each with a date `from` and what changed.")
+    if changes and len(changes) * len(repr([document, changes])) > _MOST_WITH_CHANGES:
+        raise bad_tariff("The tariff is too long for so many changes. Give fewer of them.")
     versions = [document]
     for change in changes:
         differences = {key: value for key, value in change.items() if key != "from"}

@@ -12,7 +12,7 @@ from homewatt.analysis.tariffs.model import Rates, Tariff
 from homewatt.analysis.tariffs.octopus import is_octopus, octopus_series
 from homewatt.analysis.tariffs.options import TableOptions, TariffOptions
 from homewatt.analysis.tariffs.own_format import bad_tariff, checked, parse_yaml, tariff_from
-from homewatt.analysis.tariffs.series_table import table_series
+from homewatt.analysis.tariffs.series_table import series_rates
 from homewatt.analysis.tariffs.table import Table
 from homewatt.analysis.tariffs.urdb import is_urdb, urdb_rates
 from homewatt.shared.errors import Invalid, TooLarge
@@ -23,6 +23,7 @@ from homewatt.shared.text_files import decoded
 MOST_BYTES = 30_000_000
 MOST_IN_A_FILE = 200
 _OWN_FORMAT = re.compile(r"^[ \t]*(energy|octopus) *:", re.MULTILINE)
+_FENCE = re.compile(r"^```.*$", re.MULTILINE)  # as pasted from a chat or a web page
 _DOLLAR_SIZED = {"USD", "CAD", "AUD", "NZD", "EUR", "GBP", "CHF"}
 _HIGHEST_LIKELY_PRICE = 2.5
 _KINDS = "URDB JSON, Homewatt's YAML, or a CSV or xlsx table of times and prices"
@@ -42,6 +43,7 @@ def read_tariffs(file: Upload, options: TableOptions, home: Home) -> dict[str, T
             f"The file is not {_KINDS}. From a paper bill, copy the prices into the file that "
             "`homewatt tariff template` prints."
         )
+    text = _FENCE.sub("", text)
     if not text.strip():
         raise bad_tariff("The file is empty. Check that it was saved.")
     if text.lstrip().startswith(("{", "[")):
@@ -145,7 +147,7 @@ def _from_table(table: Table | None, name: str, home: Home) -> Tariff:
         raise refusal
     if is_hourly_table(table):
         return checked([{"name": name, **hourly_rates(table)}])
-    return tariff_from({"name": name, "series": table_series(table, home.zone)})
+    return tariff_from({"name": name, **series_rates(table, home.zone)})
 
 
 def _check_scale(rates: Rates, home: Home, options: TariffOptions) -> None:

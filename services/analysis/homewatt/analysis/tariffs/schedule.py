@@ -24,7 +24,7 @@ from homewatt.analysis.tariffs.windows import (
 Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Named = tuple[tuple[str, tuple[Window, ...]], ...]
-_MOST_CELLS = 20_000
+_MOST_WINDOWS, _MOST_CELL_TESTS = 3000, 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,8 @@ def build_schedule(periods: Named, demand: Named) -> Schedule:
         _starts([season_spans(window.season) for window in windows], YEAR_DAYS),
         _starts([minute_spans(window.hours) for window in windows], DAY_MINUTES),
     )
-    if len(cells.season_starts) * len(cells.slot_starts) * len(windows) > 50 * _MOST_CELLS:
+    cell_tests = len(cells.season_starts) * len(cells.slot_starts) * len(windows)
+    if len(windows) > _MOST_WINDOWS or cell_tests > _MOST_CELL_TESTS:
         raise ValueError("The tariff has too many different windows. Give it as a price series")
     owner, rank = np.full(cells.shape, -1), np.full(cells.shape, -1)
     own_holidays = _names_holidays(periods)

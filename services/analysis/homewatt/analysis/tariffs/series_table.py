@@ -1,6 +1,7 @@
 """Tables with a price for each dated interval."""
 
 from datetime import datetime, timedelta
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -9,7 +10,6 @@ import pyarrow as pa
 from homewatt.analysis.meter_files.grid import matches
 from homewatt.analysis.meter_files.stamps import Stamps, parse_clocks, parse_stamps, split_range
 from homewatt.analysis.series import Floats
-from homewatt.analysis.tariffs.model import PriceSeries
 from homewatt.analysis.tariffs.own_format import bad_tariff
 from homewatt.analysis.tariffs.price_rows import PriceRow, series_of
 from homewatt.analysis.tariffs.table import PRICE, WHEN, Table
@@ -22,8 +22,8 @@ _DAY_S = 86_400
 _UNEVEN = 1.15  # months, and days with a clock change, differ in length by less than this
 
 
-def table_series(table: Table, zone: ZoneInfo) -> PriceSeries:
-    """Times with no offset are the home's, or UTC where the header says so."""
+def series_rates(table: Table, zone: ZoneInfo) -> dict[str, Any]:
+    """The fields of `Rates`. Times with no offset are the home's, unless headed UTC."""
     price, export = _price_columns(table)
     times = [column for column in table.find(WHEN + "|" + _END) if column not in table.find(PRICE)]
     ends = [column for column in times if column in table.find(_END)]
@@ -41,6 +41,8 @@ def table_series(table: Table, zone: ZoneInfo) -> PriceSeries:
     if any("utc" in table.names[column] for column in (starts or ends)[:2]):
         zone = ZoneInfo("UTC")
     start, end = _stamps(table, starts or ends)
+    if starts and _hours_from_one(table, starts):
+        start.wall_s -= 3600  # the day's hours are numbered 1 to 24
     if starts and ends and not _is_clock(table, ends[-1]):
         end, _ = _stamps(table, ends)
     start_s = _instants(start, zone)
@@ -52,7 +54,8 @@ def table_series(table: Table, zone: ZoneInfo) -> PriceSeries:
         start_s, end_s = start_s - _spacing_s(-start_s), start_s
     exports = [None] * len(start_s) if export is None else table.prices(export).tolist()
     edges = (column.astype(int).tolist() for column in (start_s, end_s))
-    return series_of(map(PriceRow, *edges, table.prices(price).tolist(), exports))
+    series = series_of(map(PriceRow, *edges, table.prices(price).tolist(), exports))
+    return {"series": series, "caveats": table.unread([*times, *table.find(PRICE)])}
 
 
 def _price_columns(table: Table) -> tuple[int, int | None]:
@@ -69,7 +72,15 @@ def _price_columns(table: Table) -> tuple[int, int | None]:
 
 
 def _is_clock(table: Table, column: int) -> bool:
-    return bool(matches(table.cells(column), _CLOCK_ONLY).mean() > 0.5)
+    return bool(matches(table.cells(column), _CLOCK_ONLY).mean() > 0.5) or _is_hour(table, column)
+
+
+def _is_hour(table: Table, column: int) -> bool:
+    return "hour" in table.names[column] and bool(matches(table.cells(column), r"^\d\d?$").all())
+
+
+def _hours_from_one(table: Table, columns: list[int]) -> bool:
+    return any(_is_hour(table, column) and table.numbers(column).max() == 24 for column in columns)
 
 
 def _stamps(table: Table, columns: list[int]) -> tuple[Stamps, Stamps | None]:
@@ -83,7 +94,8 @@ def _stamps(table: Table, columns: list[int]) -> tuple[Stamps, Stamps | None]:
 
     def parse(cells: pa.Array) -> Stamps:
         stamps = parse_stamps(cells, table.options.date_order)
-        table.readable(dated, stamps.wall_s, "a date")
+        plausible = (stamps.wall_s > _DAY_S) & (stamps.wall_s < 7e9)
+        table.readable(dated, np.where(plausible, stamps.wall_s, np.nan), "a date")
         return stamps
 
     if (sides := split_range(table.cells(dated))) and not matches(sides[1], _CLOCK_ONLY).any():
