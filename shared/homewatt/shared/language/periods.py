@@ -266,7 +266,8 @@ def read_earlier(words: Words, period: Period) -> list[Span[Period]]:
         return period.moved(-1) if match[1] == "month" else period.previous()
 
     return words.take(
-        r"\b(?:the|a) (day|week|month|quarter|year|period|one) (?:before|earlier|prior)\b(?: that| it)?",
+        r"\b(?:the|a) (day|week|month|quarter|year|period|one) "
+        r"(?:before|earlier|prior)\b(?: that| it)?",
         before,
     )
 

@@ -27,10 +27,12 @@ _STATEMENTS = {
     ("priorities", "comfort"): rf"{_CARES}comfort|comfort{_MATTERS}",
     ("priorities", "convenience"): rf"{_CARES}convenience|convenience{_MATTERS}",
     ("constraints", "renter"): (
-        rf"{_I_AM}(?:renter|tenant|renting)\b(?! out)|\b(?:i|we) rent\b(?! out)|\b(?:my|our) landlord"
+        rf"{_I_AM}(?:renter|tenant|renting)\b(?! out)|\b(?:i|we) rent\b(?! out)"
+        r"|\b(?:my|our) landlord"
     ),
     ("constraints", "no_budget"): (
-        r"\b(?:i|we) (?:can't|cannot) (?:afford (?:\w+ ){0,3}(?:upgrade|new|buy|replace)|buy anything)"
+        r"\b(?:i|we) (?:can't|cannot) (?:afford (?:\w+ ){0,3}(?:upgrade|new|buy|replace)"
+        r"|buy anything)"
         rf"|\bmoney is tight|{_I_AM}on a (?:tight budget|fixed income)|\bno (?:money|budget) for"
     ),
     ("constraints", "fixed_schedule"): (
