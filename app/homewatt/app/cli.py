@@ -10,14 +10,9 @@ from typing import Annotated
 import typer
 
 from homewatt.app import commands, options
+from homewatt.app.overview import Overview
 from homewatt.shared import version
 from homewatt.shared.errors import Refusal
-
-EXAMPLES = """Try it with made-up data: [bold]homewatt demo[/]
-
-Start with your own: [bold]homewatt import usage.csv --timezone America/Chicago[/]
-
-Then: [bold]homewatt ask "Why was my bill so high in July?"[/]"""
 
 
 def _show_version(asked: bool) -> None:
@@ -42,7 +37,7 @@ def _before_command(
 
 def build() -> typer.Typer:
     app = typer.Typer(
-        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, epilog=EXAMPLES
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, cls=Overview
     )
     app.callback()(_before_command)
     for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
