@@ -1,4 +1,4 @@
-"""All that goes to and from a model in a three-question conversation, at four characters a token."""
+"""All that goes to and from a model in three questions, at four characters a token."""
 
 import json
 import re
@@ -57,5 +57,6 @@ if __name__ == "__main__":
             tokens, requests = conversation_tokens(provider, calls_a_tool)
             verdict = "met" if tokens < TARGET_TOKENS else "missed"
             print(
-                f"{provider}, {habit}: {tokens:,} tokens in {requests} requests (under {TARGET_TOKENS:,}): {verdict}"
+                f"{provider}, {habit}: {tokens:,} tokens in {requests} requests "
+                f"(under {TARGET_TOKENS:,}): {verdict}"
             )
