@@ -166,7 +166,8 @@ def beside_pysam(readings: Readings, kind: str, dgrules: str, option: int) -> No
 
 def skills(readings: Readings) -> None:
     home = Home(id="bench", name="bench", timezone="America/Chicago")
-    tariffs = [ours(urdb_tariff(KINDS[n % 4], n, "Net Billing Instantaneous")) for n in range(101)]
+    rules = "Net Billing Instantaneous", "Net Metering"
+    tariffs = [ours(urdb_tariff(KINDS[n % 4], n, rules[n // 4 % 2])) for n in range(101)]
     offers = [Offer(str(n), "candidate", tariff) for n, tariff in enumerate(tariffs[:100])]
     account = partial(Account, home, date(2018, 12, 20), readings)
 

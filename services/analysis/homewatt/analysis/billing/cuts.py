@@ -27,7 +27,7 @@ class Cuts:
     @property
     def splits(self) -> NDArray[np.bool_]:
         """For each instant, whether it falls within an interval."""
-        return self._into_s > 0
+        return np.asarray(self._into_s > 0)
 
     def between(self, values: Floats) -> Floats:
         """The sum from each instant to the next."""

@@ -86,7 +86,7 @@ class Timeline:
         return np.add.reduceat(run_values, self.first_runs).tolist()  # type: ignore[no-any-return]
 
     def of_runs(self, by_period: list[list[float]]) -> Floats:
-        return np.array(by_period, dtype=np.float64).ravel()[self._key]
+        return np.asarray(np.take(by_period, self._key), dtype=np.float64)
 
     def seasons(self, stretch: Stretch) -> list[int]:
         """The season of each of its days."""
