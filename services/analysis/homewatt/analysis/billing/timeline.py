@@ -64,10 +64,10 @@ class Timeline:
         day = wall_s // DAY_S
         slot = slot_starts_s.searchsorted(wall_s - DAY_S * day, "right") - 1
         day -= day_numbers[0]
-        season_of_day = schedule.season_of_day[_leap_year_days(first, last)]
-        self._season_of_day: list[int] = season_of_day.tolist()
+        self.season_of_day: Indices = schedule.season_of_day[_leap_year_days(first, last)]
+        self._seasons: list[int] = self.season_of_day.tolist()
         day_types = _day_types(day_numbers, rates.holidays, range(first.year, last.year + 2))
-        rows = (season_of_day * len(DAY_NAMES) + day_types) * len(slot_starts_s)
+        rows = (self.season_of_day * len(DAY_NAMES) + day_types) * len(slot_starts_s)
         cell = rows.take(day, mode="clip") + slot
         self.period: Indices = schedule.period.take(cell)
         self.demand: list[Mask] = [table.take(cell) for table in schedule.demand]
@@ -91,7 +91,7 @@ class Timeline:
     def seasons(self, stretch: Stretch) -> list[int]:
         """The season of each of its days."""
         start = (stretch.first - self.stretches[0].first).days
-        return self._season_of_day[start : start + stretch.days]
+        return self._seasons[start : start + stretch.days]
 
 
 def _instants(wall_s: Seconds, start_s: int, end_s: int, zone: ZoneInfo) -> tuple[Seconds, Seconds]:
