@@ -289,6 +289,137 @@ LAYOUTS = {
         ),
         BOUGHT,
     ),
+    "titles in one cell each, and a duration in words": (
+        '"Name : A B",,\n"Service Type: Electric",,\n"Reading Start: 12/31/1969",,\n'
+        '"Total Usage: 5.495",,\n"UOM: kWh",,\n,,\nMeter Number,Date,Start Time,Duration,Consumed\n'
+        + rows('"0000001","{a:%m/%d/%Y}",{a:%I:%M:%S %p},"Hour","0.5"'),
+        BOUGHT,
+    ),
+    "French ends and power": (
+        "Début;Fin;Valeur (en Kw)\n"
+        + rows("{a:%d/%m/%Y %H:%M:%S};{b:%d/%m/%Y %H:%M:%S};0,500", 30),
+        BOUGHT,
+    ),
+    "three phases, each way": (
+        "timestamp,"
+        + ",".join(f"{phase}_{name}" for phase in "abc" for name in (
+            "total_act_energy Wh", "fund_act_energy", "total_act_ret_energy Wh", "lag_react_energy",
+            "max_act_power", "min_act_power", "avg_voltage", "avg_current")) + "\n"
+        + rows("{epoch}" + ",100,99,{sun}0,7,900,1,230,2" * 3),
+        {"import": 14.4, "export": 0.6},
+    ),
+    "tariff registers called production": (
+        "time,consumption_tarif_1 kWh,consumption_tarif_2 kWh,production_tarif_1 kWh\n"
+        + rows("{a:%Y-%m-%d %H:%M},0.25,0.25,{sun}"),
+        {"import": 24, "export": 20},
+    ),
+    "export counted as positive": (
+        "Time,PV(W),Grid(W),Load(W)\n" + rows("{a:%Y/%m/%d %H:%M},0,-500,500", 5),
+        {"import": 24, "solar": 0, "consumption": 24},
+    ),
+    "daily registers in a long table": (
+        "MPRN,Meter Serial Number,Read Value,Read Type,Read Date and End Time\n"
+        + "".join(
+            f"10000000001,24,{base + n * step},{kind} Register (kWh),{13 + n}-01-2024 00:00\n"
+            for n in (2, 1, 0)
+            for kind, base, step in (
+                ("24 Hr Active Import", 9000, 12), ("Night Import", 4000, 4),
+                ("Day Peak Import", 1000, 2), ("Day Off-Peak Import", 4000, 6))
+        ),
+        BOUGHT,
+    ),
+    "hours with am and pm": (
+        "Hourly Usage\nMeter 1234\nDay,Hour,kWh Delivered,kWh Received,Avg Temp (°F)\n"
+        + rows("{a:%m/%d/%Y},{a:%I %p},0.5,0,41"),
+        {"import": 24, "export": 0},
+    ),
+    "an account's energy by direction": (
+        "Meter;Start Time;End Time;Direction;Value;UOM;Quality\n"
+        + rows("X1;{a:%Y-%m-%dT%H:%M%z};{b:%Y-%m-%dT%H:%M%z};DEL;0.5;KWH;Actual\n"
+               "X1;{a:%Y-%m-%dT%H:%M%z};{b:%Y-%m-%dT%H:%M%z};REC;{sun};KWH;Actual"),
+        {"import": 24, "export": 20},
+    ),
+    "Spanish surplus beside self-consumption": (
+        "CUPS;Fecha;Hora;AE_kWh;AS_KWh;AE_AUTOCONS_kWh;REAL/ESTIMADO\n"
+        + rows("ES01;{a:%d/%m/%Y};{hour};0,5;{sun};0,1;R"),
+        {"import": 24, "export": 20},
+    ),
+    "Italian quarter hours": (
+        wide("Energia prelevata (kWh)\nGiorno;{}", rows("{a:%H:%M}-{b:%H:%M}", 15, 1).split(),
+             "{}", value='"0,125"', mark=";"),
+        BOUGHT,
+    ),
+    "Swedish": (
+        "Anläggning;Tidpunkt;Förbrukning (kWh);Produktion (kWh);Spotpris (öre/kWh)\n"
+        + rows("Villan;{a:%Y-%m-%d %H:%M};0,{dark};{sun};88,1"),
+        {"import": 2.8, "export": 20},
+    ),
+    "Norwegian": (
+        "Fra;Til;KWH 60 Forbruk;Kvalitet\n"
+        + rows("{a:%d.%m.%Y %H:%M};{b:%d.%m.%Y %H:%M};0,5;Avlest"),
+        BOUGHT,
+    ),
+    "Portuguese": (
+        "Contador;Data;Hora;Consumo registado (kW);Estado\n"
+        + rows("000123;{b:%Y/%m/%d;%H:%M};0,5;Real", 15),
+        BOUGHT,
+    ),
+    "Dutch with gas": (
+        "datum_tijd;levering_normaal kWh;levering_laag kWh;teruglevering_normaal kWh;gas m3;"
+        "buitentemperatuur\n" + rows("{a:%d-%m-%Y %H:%M:%S %z};0,25;0,25;{sun};0,3;4,5"),
+        {"import": 24, "export": 20},
+    ),
+    "German purchase and delivery": (
+        "Zeitstempel;Netzbezug [kWh];Netzeinspeisung [kWh];Gesamterzeugung [kWh];"
+        "Batterieladung [kWh];Gesamtverbrauch [kWh]\n"
+        + rows('"=""{a:%d.%m.%Y %H:%M}""";0,{dark};0,{sun};{sun};0,{sun};0,5'),
+        {"import": 2.8, "export": 2, "solar": 20, "consumption": 24},
+    ),
+    "Czech": (
+        "Datum;Profil +A [kW];Status;Datum;Profil -A [kW];Status\n"
+        + rows("{b:%d.%m.%Y %H:%M:%S};0,5;OK;{b:%d.%m.%Y %H:%M:%S};{sun};OK", 15),
+        {"import": 24, "export": 20},
+    ),
+    "wide, with a unit on each column": (
+        wide("Account No,Recorder ID,Date,{}",
+             [f"{t} kWH" for t in rows("{a:%I:%M %p}", 30, 1).splitlines()],
+             "1234567890,R1,{}", value="0.25"),
+        BOUGHT,
+    ),
+    "wide, by half hours from 00:30 to 00:00": (
+        wide("Site Id,Meter Number,Data Type,Reading Date,{}",
+             rows("{b:%H:%M}", 30, 1).split(), "7,K1,kWh,{}", value="0.25"),
+        BOUGHT,
+    ),
+    "consumption with its tariff and bill": (
+        "Date,Start,Billing period,Rate,Season,Usage kWh,Rate per kWh,Amount\n"
+        + rows("{a:%Y-%m-%d,%H:%M},2024-02-01,E-TOU-C,Winter,0.5,0.31,0.16"),
+        BOUGHT,
+    ),
+    "an estimate's flag that changes": (
+        "Time,Read type,Usage kWh\n"
+        + rows("{a:%Y-%m-%d %H:%M},Actual usage,0.5").replace("7:00,Actual", "7:00,Estimated"),
+        BOUGHT,
+    ),
+    "a plug named for its meter": (
+        "Date;Smart meter [kWh];Heat pump [kWh];Wallbox [kWh]\n"
+        + rows("{a:%Y-%m-%d %H:%M};0.5;0.25;0"),
+        {"import": 24, "Heat pump": 12, "Wallbox": 0},
+    ),
+    "an inverter's five-minute power": (
+        "Date/Time,Power Produced (W)\n"
+        + rows("{a:%Y-%m-%d %H:%M:%S %z},{sun}000", 5) + 'Total,"20,000"',
+        {"solar": 20},
+    ),
+    "a total beside circuits": (
+        "timestamp,total_kwh,hvac_kwh,other_kwh\n" + rows("{a:%Y-%m-%d %H:%M},0.5,0.25,0.25"),
+        {"import": 24, "hvac": 12, "other": 12},
+    ),
+    "unused circuits of a panel's counters": (
+        "time,Mains kWh,Oven kWh,Spare kWh\n" + rows("{a:%Y-%m-%d %H:%M},7{n:03},3.{n:03},1.5")
+        + "2024-01-15 00:00,7048,3.048,1.5",
+        {"import": 48, "Oven": 0.048, "Spare": 0},
+    ),
 }  # fmt: skip
 
 

@@ -141,6 +141,15 @@ def test_a_counter_that_starts_again_each_day_is_asked_about_unless_labelled():
     assert totals(read("time,import kWh\n" + climbing, values="amounts")) == {"import": 1200}
 
 
+def test_a_few_large_rising_figures_are_asked_about_and_steady_ones_are_amounts():
+    text = "Date,Usage kWh\n" + "".join(f"2024-01-{13 + n},{1500 + 11 * n}\n" for n in range(5))
+    assert refusal(text).fields == {"needs": ["values"]}
+    assert totals(read(text, values="counter")) == {"import": 44}
+    mislabelled = read(plain(500, "usage kWh"))
+    assert totals(mislabelled) == {"import": 24_000}
+    assert "far above a home's" in mislabelled.findings.assumptions[0]
+
+
 def test_counters_read_at_odd_times_still_balance():
     lines = ["entity_id,state,last_changed"]
     for name, kw, every_s in (("grid_import", 1, 97), ("grid_export", 0.5, 211), ("solar", 2, 143)):
@@ -183,6 +192,15 @@ def test_green_button_joins_channels_by_their_links():
     assert totals(file) == {"import": 2, "export": 3}
     assert file.findings.duplicates == 1
     assert "only gas" in refusal(espi(channels[-1])).detail
+
+
+def test_green_button_hours_stand_over_a_daily_channel_and_rivals_can_be_ignored():
+    hours = (DELIVERED_WH, [(NOON_S + 3600 * n, 3600, 1000, "") for n in range(6)])
+    day = (DELIVERED_WH, [(NOON_S, 86_400, 20_000, "")])
+    assert read(espi(hours, day)).readings.imported.kwh.tolist() == [1] * 6 + [14]
+    rivals = espi(hours, (DELIVERED_WH, [(NOON_S, 3600, 5000, "")]))
+    assert refusal(rivals).fields == {"needs": ["column"]}
+    assert totals(read(rivals, column=["channel 2=ignore"])) == {"import": 6}
 
 
 def test_nem12_adds_controlled_load_and_leaves_unread_intervals_out():
@@ -250,6 +268,13 @@ def test_rows_of_a_rare_tariff_period_keep_the_files_interval():
 def test_bills_dated_by_their_reading_end_on_that_day():
     file = read("Read date,Usage kWh\n2024-02-14,300\n2024-03-15,280\n2024-04-14,250")
     assert span(file) == (datetime(2024, 1, 15), datetime(2024, 4, 14))
+
+
+def test_a_long_tables_unknown_kinds_can_be_named_by_hand():
+    text = "time,way,kWh\n" + rows("{a:%Y-%m-%d %H:%M},P,0.5\n{a:%Y-%m-%d %H:%M},M,{sun}")
+    assert refusal(text).fields == {"needs": ["column"]}
+    file = read(text, column=["way=circuit", "P=import", "M=export"])
+    assert totals(file) == {"import": 24, "export": 20}
 
 
 def test_a_replaced_meter_is_one_meter():

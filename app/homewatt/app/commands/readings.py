@@ -108,16 +108,10 @@ def _import(api: "Api", home: str, timezone: str | None, form: "Json", dry_run: 
             )
         return send(f"{path}/readings", dry_run=dry_run)
     zone = zone or _own_zone()
-    if dry_run:
-        report = send("/v1/readings/preview", timezone=zone)
-    else:
+    report = send("/v1/readings/preview", timezone=zone)  # so that a refusal leaves no home
+    if not dry_run:
         api.put(path, {"timezone": zone})
-        try:
-            report = send(f"{path}/readings")
-        except (Refusal, KeyboardInterrupt):
-            if not api.get(f"{path}/imports")["imports"]:
-                api.delete(path)
-            raise
+        report = send(f"{path}/readings")
     if not timezone:
         report["notes"].append(
             f"The home takes this computer's time zone, {zone}. If that is wrong, "

@@ -86,12 +86,14 @@ def _best_form(tracks: list[Track], findings: Findings) -> list[Track]:
 
 
 def _refuse_rivals(name: str, wholes: dict[str, Series]) -> None:
+    """Hours beside days are one channel twice; two alike that differ need a choice."""
     for (label, first), (other_label, other) in pairwise(wholes.items()):
         mine, theirs = (
             first.kwh[overlaps(first, other)].sum(),
             other.kwh[overlaps(other, first)].sum(),
         )
-        if not np.isclose(mine, theirs, rtol=0.005):
+        short_s, long_s = sorted(np.median(s.end_s - s.start_s) for s in (first, other))
+        if long_s < 2 * short_s and not np.isclose(mine, theirs, rtol=0.005):
             raise ambiguous(
                 f"Both {quoted(anonymous(label))} and {quoted(anonymous(other_label))} look like "
                 f"{name}, but they differ. Use `column` to set one to ignore, or both to {name} "
@@ -155,4 +157,4 @@ def _sort_signs(channels: Channels, findings: Findings) -> None:
             channels[name] = Series(
                 signed.start_s, signed.end_s, np.maximum(sign * signed.kwh, 0.0)
             )
-        findings.assumed("Negative grid readings were taken as energy sent to the grid.")
+        findings.assumed("The grid readings have a sign, and were split into import and export.")

@@ -11,7 +11,7 @@ from homewatt.analysis.series import Floats, Seconds, Series
 Verdict = Literal["counter", "amounts", "unsure", "either"]
 """`unsure` needs a person; `either` moves too little to tell, and follows its neighbours."""
 
-_IMPLAUSIBLE_KW = 100
+_HIGH_KW, _IMPLAUSIBLE_KW = 10, 100  # as the mean draw of a home
 _LOOK_AHEAD = 3000
 _JITTER_ROWS = 12
 _QUARTER_HOUR_S, _HOUR_S = 900, 3600
@@ -38,9 +38,12 @@ def judge(at_s: Seconds, values: Floats, labelled: bool, kwh_each: float | None)
     hours = max(float(np.median(np.diff(at_s))), _QUARTER_HOUR_S) / _HOUR_S
     rise = float(np.median(steps[steps > 0])) if rises else 0
     level = float(values.max())
-    too_high = level * (kwh_each or 1) / hours > _IMPLAUSIBLE_KW and level > 50 * rise
-    if too_high and falls <= 0.35 * rises and (rises or kwh_each):
-        return "counter" if kwh_each or rises >= 12 else "unsure"
+    level_kw = level * (kwh_each or 1) / hours
+    if level > 30 * rise > 0 and falls <= 0.35 * rises:
+        if level_kw > _IMPLAUSIBLE_KW and (kwh_each or rises >= 12):
+            return "counter"
+        if level_kw > _HIGH_KW and rises >= 2:
+            return "unsure"
     if rises >= 12 and falls == 0:
         return "unsure"
     if _starts_again_regularly(at_s, values):

@@ -182,8 +182,12 @@ def _meaning(kind: dict[str, str], point: _Entry) -> Meaning:
         return Meaning(set_aside=fuel)
     if uom and uom not in _UNITS:
         return Meaning(set_aside="not active energy")
+    if kind.get("flowDirection") not in (None, "", "0", *_ROLES):
+        return Meaning(set_aside="neither delivered, received nor net energy")
+    is_part = any(kind.get(name, "0") not in ("", "0") for name in ("tou", "consumptionTier"))
     titled = meaning_of(kind["title"]).role
     role = _ROLES.get(kind.get("flowDirection", "")) or (
         "export" if titled == "export" else "import"
     )
-    return Meaning(role, _UNITS.get(uom) or unit_in(kind.get("unitOfMeasure", "")))
+    unit = _UNITS.get(uom) or unit_in(kind.get("unitOfMeasure", ""))
+    return Meaning(role, unit, "period" if is_part else None)

@@ -168,7 +168,7 @@ def workbook_grids(content: bytes) -> list[tuple[str, Grid]]:
 
 def _text(cell: object) -> str:
     if isinstance(cell, datetime) and cell.year > 1904:  # a spreadsheet's times drift by a hair
-        return (cell + timedelta(milliseconds=500)).isoformat(" ", "seconds")
+        return (cell + timedelta(milliseconds=500)).isoformat(" ")[:19].removesuffix(" 00:00:00")
     if isinstance(cell, datetime):  # 24:00
         cell = cell - _DAY_ZERO
     if isinstance(cell, time):

@@ -16,7 +16,7 @@ from homewatt.analysis.series import Floats
 from homewatt.shared.wording import count
 
 _MARKET_TIME = timezone(timedelta(hours=10))
-_ROLES = {"E": "import", "B": "export", "N": "net", "A": "export", "D": "import"}
+_ROLES = {"E": "import", "B": "export", "N": "net"}
 _NO_READING = "N"
 _NOT_MEASURED = ("E", "S", "F")
 
@@ -69,7 +69,7 @@ def nem12_tracks(grid: Grid, findings: Findings) -> list[Track]:
     tracks = []
     for (nmi, suffix), stream in streams.items():
         if suffix[:1] not in _ROLES or not stream.unit:
-            findings.ignored[suffix[:2]] = "not active energy"
+            findings.ignored[suffix[:2]] = "not an E, B or N stream of energy"
         elif stream.days and len((track := _track(nmi, suffix, stream)).values):
             tracks.append(track)
     return tracks

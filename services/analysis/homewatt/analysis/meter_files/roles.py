@@ -4,6 +4,7 @@ from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from numpy.typing import NDArray
 
 from homewatt.analysis.circuits import circuit_kind
 from homewatt.analysis.meter_files.labels import anonymous, own_words
@@ -16,7 +17,9 @@ _MAIN_FIRST = (
     *("import", "grid", "usage", "total usage", "net", "consumption", None),
     *("export", "generation", "solar", "named", "circuit"),
 )
+_READING_ROLES = (*_MAIN_FIRST, "battery")
 _HOME_ROLES = {"import", "grid", "usage", "total usage", "net", "consumption"}
+_STRAY_SHARE = 0.03  # what an inverter on standby may show at night
 _FLOWS = "import, export, solar or consumption"
 
 
@@ -27,7 +30,10 @@ def settle_roles(
 
     A question about the unit and one about the flow are asked together.
     """
-    tracks = _one_meter(tracks, options)
+    for track in tracks:  # Green Button's channels and NEM12's streams, by their labels
+        if role := options.role_of(track.label):
+            track.role, track.part, track.by_hand = role, "extra", True
+    tracks = _one_meter([track for track in tracks if track.role in _READING_ROLES], options)
     tracks = _without_strays(tracks, findings)
     _find_circuits(tracks)
     doubt = None
@@ -49,6 +55,7 @@ def settle_roles(
     for track in unitless or (tracks if len({t.unit for t in tracks}) == 1 else ()):
         track.unit = options.unit or track.unit
     _settle_by_company(tracks, findings)
+    _face_the_grid(tracks, zone, findings)
     return tracks
 
 
@@ -90,7 +97,7 @@ def _without_strays(tracks: list[Track], findings: Findings) -> list[Track]:
 
 def _leave_out(track: Track, lack: str, findings: Findings) -> None:
     findings.ignored[anonymous(track.label)] = lack
-    if track.values.any():
+    if track.values.any() and not track.part:
         findings.assumed(
             f"{quoted(anonymous(track.label))} was left out, having {lack}. If it is energy, name "
             "it with `column`."
@@ -106,7 +113,8 @@ def _find_circuits(tracks: list[Track]) -> None:
     shared = set.intersection(*(own[track.label] for track in homes))
     for track in homes:
         if track.role in ("usage", "consumption") and own[track.label] - shared and not track.part:
-            is_beside_whole = any(not own[other.label] - shared for other in homes)
+            wholes = (other for other in homes if not own[other.label] - shared)
+            is_beside_whole = any(np.isin(track.start_s, other.start_s).any() for other in wholes)
             track.role = "circuit" if is_beside_whole else track.role
 
 
@@ -134,14 +142,14 @@ def _doubt_of_flow(tracks: list[Track], zone: ZoneInfo, findings: Findings) -> s
     role, label = main[0].role, quoted(anonymous(main[0].label))
     at_night = _night_share(main, zone)
     if role in ("export", "solar", "generation"):
-        if at_night is not None and at_night > 0.03 and "battery" not in roles:
+        if at_night is not None and at_night > _STRAY_SHARE and "battery" not in roles:
             return f"{label} is labelled as generation or export, yet runs at night in {zone.key}."
         if roles == {"generation"} and not findings.from_utility:
             return f"{label} may be all that the panels made, or only what was sent to the grid."
         return None
     if role == "circuit" or (role == "named" and any(circuit_kind(t.label) for t in tracks)):
         return None
-    if role is None and at_night is not None and at_night > 0.03:
+    if role is None and at_night is not None and at_night > _STRAY_SHARE:
         findings.assumed(
             f"{label} was taken as energy bought from the grid: the file does not say, but it "
             "shows use at night. If it is something else, undo this and set `flow`."
@@ -152,17 +160,36 @@ def _doubt_of_flow(tracks: list[Track], zone: ZoneInfo, findings: Findings) -> s
     return f"It does not say what {label} measures."
 
 
+def _at_night(track: Track, zone: ZoneInfo) -> NDArray[np.bool_]:
+    hours = wall_of(track.start_s, zone) // 3600 % 24
+    return (track.end_s - track.start_s <= 2 * 3600) & ((hours >= 23) | (hours < 4))
+
+
+def _face_the_grid(tracks: list[Track], zone: ZoneInfo, findings: Findings) -> None:
+    """Some inverters count export as positive. With no battery, a home can only buy at night."""
+    solar_at_night = _night_share([track for track in tracks if track.role == "solar"], zone)
+    if (solar_at_night or 0) > _STRAY_SHARE or any(track.role == "battery" for track in tracks):
+        return
+    for track in tracks:
+        if track.role in ("import", "net") and (track.values < 0).any():
+            dark = _at_night(track, zone)
+            if dark.sum() >= 10 and (track.values[dark] < 0).mean() > 0.9:
+                track.values = 0.0 - track.values
+                findings.assumed(
+                    f"{quoted(anonymous(track.label))} is negative at night, so its negative "
+                    "figures were taken as energy bought."
+                )
+
+
 def _night_share(tracks: list[Track], zone: ZoneInfo) -> float | None:
     """Of all the energy, the share from 23:00 to 04:00; None if the readings cannot show it."""
     night = total = 0.0
     seen = False
     for track in tracks:
-        hours = wall_of(track.start_s, zone) // 3600 % 24
-        short = track.end_s - track.start_s <= 2 * 3600
-        dark = short & ((hours >= 23) | (hours < 4))
+        dark = _at_night(track, zone)
         seen |= bool(dark.any())
         night += np.abs(track.values[dark]).sum()
-        total += np.abs(track.values[short]).sum()
+        total += np.abs(track.values).sum()
     return night / total if seen and total > 0.05 else None
 
 
@@ -175,9 +202,13 @@ def _settle_by_company(tracks: list[Track], findings: Findings) -> None:
             track.role = new
 
     rename("named", "circuit")
-    is_monitor = bool(having("grid", "consumption", "solar", "circuit", "battery"))
+    is_monitor = bool(having("grid", "consumption", "solar", "battery")) or bool(
+        having("circuit") and not findings.from_utility
+    )
     rename("total usage", "consumption" if is_monitor else "usage")
     rename("generation", "solar" if having("export") or is_monitor else "export")
+    for track in having("solar"):  # only a grid meter keeps a register for each tariff period
+        track.role = "export" if track.part == "period" else track.role
     rename("grid", "import")
     usage, solar = having("usage"), having("solar")
     bought = [track for track in having("import") if track.part != "extra"]

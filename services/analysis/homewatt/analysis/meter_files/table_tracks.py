@@ -14,6 +14,7 @@ from homewatt.analysis.meter_files.grid import Rows, matches
 from homewatt.analysis.meter_files.labels import anonymous, is_only, meaning_of
 from homewatt.analysis.meter_files.numbers import decimal_mark, parse_numbers
 from homewatt.analysis.meter_files.options import ReadOptions, ambiguous, quoted, unreadable
+from homewatt.analysis.meter_files.stamps import DAY_S
 from homewatt.analysis.meter_files.table import Table
 from homewatt.analysis.meter_files.time_columns import find_time_columns, row_times
 from homewatt.analysis.meter_files.timeline import RowTimes, Timeline, timeline_of, without_repeats
@@ -51,6 +52,7 @@ def table_tracks(
         return []
     times = row_times(table, time_columns, options, zone, findings)
     real = _real_dates(times, findings)
+    _note_days_that_start_late(times, findings)
     decimal = options.decimal or decimal_mark((c.cells for c in columns.values), delimiter)
     findings.read_as["decimal mark"] = decimal
     findings.from_utility |= columns.has_account or table.hints.utility
@@ -98,6 +100,15 @@ def _real_dates(times: RowTimes, findings: Findings) -> NDArray[np.bool_]:
     if not real.all():
         findings.ignored[count(int((~real).sum()), "reading")] = outside
     return real
+
+
+def _note_days_that_start_late(times: RowTimes, findings: Findings) -> None:
+    time_of_day_s = times.wall_s % DAY_S
+    if np.isnan(times.length_s).all() and time_of_day_s.min() == time_of_day_s.max() > 0:
+        findings.assumed(
+            "All rows have one time of day, so each was taken to last a day or more. If they are "
+            "shorter, set `interval_minutes`."
+        )
 
 
 def _shared_step_s(times: RowTimes) -> int | None:
@@ -189,7 +200,7 @@ def tracks_of(
         if verdict == "counter" or follows:
             tracks.append(_counter_track(reading, zone, findings))
         else:
-            tracks.append(_amounts_track(reading, options, findings))
+            tracks.append(_amounts_track(reading, findings))
     return [track for track in tracks if len(track.values)]
 
 
@@ -232,7 +243,7 @@ def _counter_track(reading: Reading, zone: ZoneInfo, findings: Findings) -> Trac
     return replace(_track(reading, series.start_s, series.end_s, series.kwh), form="counter")
 
 
-def _amounts_track(reading: Reading, options: ReadOptions, findings: Findings) -> Track:
+def _amounts_track(reading: Reading, findings: Findings) -> Track:
     line = reading.line
     if line.length_s is not None:
         return _track(reading, *line.bounds(line.length_s), reading.values)

@@ -138,6 +138,7 @@ def row_times(
     date_order, side, labels = stamps.date_order, first.side, [first.label]
     end_date = next((c for c in dates[1:] if c.side == "end" != first.side), None)
     is_dates_only = not (stamps.wall_s % DAY_S).any()
+    names_days = is_dates_only and not _mostly(first.cells[:50], ":")  # and not their midnights
     clocks = sorted(found.clocks, key=lambda column: column.side == "end")
     end_clock = next((c for c in clocks if c.side == "end"), None)
     if end_clock is None and len(clocks) == 2:
@@ -147,7 +148,7 @@ def row_times(
         stamps = Stamps(stamps.wall_s + clock.wall_s, clock.offset_s)
         side, labels = clocks[0].side or side, [*labels, clocks[0].label]
         end_clock = None if end_clock is clocks[0] else end_clock
-        is_dates_only = False
+        is_dates_only = names_days = False
     if found.zone:
         texts, which = distinct(found.zone.cells)
         offset_s = np.array([parse_clock(f"0:00 {text}")[1] for text in texts])[which]
@@ -157,19 +158,19 @@ def row_times(
     length_s = _durations(found.duration) if found.duration else np.full(len(table.lines), np.nan)
     if is_dates_only and found.ordinal and not _repeats_date(found.ordinal, stamps):
         stamps, length_s = _numbered(stamps, found.ordinal, length_s, zone)
-        side, is_dates_only = "start", False
+        side, names_days = "start", False
     elif end_clock or end_date:
         end = _stamps(end_date, table, options, findings, date_order) if end_date else None
         length_s = _lengths(
-            stamps, end, _clocks(end_clock, table) if end_clock else None, is_dates_only
+            stamps, end, _clocks(end_clock, table) if end_clock else None, names_days
         )
         side = "start"
     marks_end = _marks_end(options.stamps or side, stamps.wall_s, findings)
     if marks_end:
-        stamps.wall_s = _rounded_up(stamps.wall_s) + DAY_S * (is_dates_only and side == "end")
+        stamps.wall_s = _rounded_up(stamps.wall_s) + DAY_S * (names_days and side == "end")
     findings.read_as["times"] = "each interval's end" if marks_end else "each interval's start"
     findings.read_as["zone"] = zone.key if np.isnan(stamps.offset_s).any() else "as the file states"
-    if is_dates_only and len(np.unique(stamps.wall_s)) == 1 and not _mostly(first.cells, ":"):
+    if names_days and len(np.unique(stamps.wall_s)) == 1:
         length_s = np.where(np.isnan(length_s), DAY_S, length_s)
     if options.interval_minutes:
         length_s = np.full(len(length_s), 60.0 * options.interval_minutes)

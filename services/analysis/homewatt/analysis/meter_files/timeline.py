@@ -169,7 +169,7 @@ def _conflict(label: str, when: str, line: Timeline) -> Exception:
     return ambiguous(
         f"{quoted(label)} has different values for the same times, first {when}, as if it held "
         "several meters or channels. Import each as a file of its own, or name the column that "
-        "tells them apart with `column` as NAME=circuit.",
+        "tells them apart with `column` as NAME=circuit, and its values as VALUE=import and so on.",
         "column",
     )
 

@@ -10,13 +10,14 @@ SET_ASIDE = {
     r"|sek|nok|pence|cents?|dollars?|\w*kosten|\w*preis|prijs|bedrag|betrag|prix|cout|montant"
     r"|precio|coste|importe|costo|\w*pris|kostnad|hinta|cena|currency|vat|tax|unit rate|per kwh"
     r"|standing charge|savings?",
-    "reactive or apparent power": r"k?varh?|k?vah?|reactive|reaktiv\w*|reactiva|blind\w*|apparent",
+    "reactive or apparent power": r"k?varh?|k?vah?|reactive|reaktiv\w*|reactiva|blind\w*|apparent"
+    r"|react|aprt|fund act",
     "a voltage or current": r"volts?|voltage|leg\d ?v|amps?|amperes?|current a|spannung|tension"
     r"|frequency|hz|power factor|pf|cos phi",
     "weather": r"temp|temperat\w*|humidity|weather|degree days|[hc]dd|irradiance|wind speed",
     "a share": r"percent\w*|soc|state of charge|remaining|autarkie|independence",
     "emissions": r"co2\w*|carbon|emissions?",
-    "self-consumption": r"self consum\w*|self use|eigenverbrauch|direktverbrauch|autoconsum\w*"
+    "self-consumption": r"self consum\w*|self use|eigenverbrauch|direktverbrauch|autocons\w*"
     r"|direct consumption|consumed directly|eigendeckung",
     "worked out from the others": r"calculated (total|consumed|solar|grid|battery|untracked)",
     "not a reading": r"forecast|predicted|budget|neighbou?rs?|similar homes|last year"
@@ -36,19 +37,21 @@ APPLIANCE_WORDS = r"heater|heating|pump|dryer|furnace|range|stove|oven|boiler|ho
 ROLES = {
     "net": r"net(?! (import|export|consumed|generat|product))|netto|saldo",
     "battery": r"batter(y|ie|ia|ij)\w*(?! charger)|powerwall|\w*speicher|akku",
-    "export": r"export\w*|to (the )?grid|feed ?in|fed in|returned|return|received|surplus\w*"
+    "export": r"export\w*|to (the )?grid|feed ?in|fed in|returned|return|ret|received"
+    r"|surplus\w*"
     r"|reverse|sold|sent|outflow|excess|\w*einspeis\w*|eingespeist\w*|uberschuss\w*|rucklieferung"
     r"|terug\w*|injecti\w*|inject\w*|inyec\w*|inje[ct]ao|vertid\w*|excedent\w*|immess\w*|immissione"
     r"|eksport\w*|oddan\w*|myynti|dodavka|obis export",
     "import": r"import\w*|from (the )?grid|grid (consumption|usage|use)|delivered|purchased|bought"
-    r"|forward|inflow|controlled ?load|active energy|mains? ?[abc123]|\w*bezug|bezogen\w*"
+    r"|forward|inflow|controlled ?load|act(ive)? energy|mains? ?[abc123]"
+    r"|\w*bezug|bezogen\w*"
     r"|(ge)?lever(ing|d)\w*|afname|soutir\w*|prelev\w*|prelievo|pobran\w*|pobor|odber|obis import",
     "solar": r"solar\w*|pv|photovolta\w*|fotovolta\w*|inverter|yield|\w*ertrag|zonnepanelen"
     r"|opwek\w*|opbrengst|solaire|produced|produ[ck]\w*|produzione|tuotanto",
-    "generation": r"generat(ion|ed)|generacion|gen|erzeugung",
+    "generation": r"generat(ion|ed)|generacion|gen|\w*erzeugung",
     "consumption": r"(total |house |home |site )?load(?! profile)|aggregate"
     r"|hausverbrauch",
-    "grid": r"grid|mains?|utility|netz",
+    "grid": r"grid|mains?|utility|netz|smart ?meter|slimme meter",
     "usage": r"\w*usage|used?|consum\w*|\w*verbrauch|\w*verbruik|consommation|conso|\w*forbru[gk]"
     r"|\w*forbrukning|kulutus|zuzycie|spotreba|fogyasztas",
 }
@@ -58,7 +61,7 @@ TOTAL_USAGE = r"total (usage|use|consumption)|gesamtverbrauch"
 
 PARTS = {
     "extra": r"controlled ?load\w*|(solar|pv|generation|inverter) ?[2-9]",
-    "phase": r"(phase|fase|leg|mains?|line) ?[abc123]|l[123]|[abc]$",
+    "phase": r"(phase|fase|leg|mains?|line) ?[abc123]|l[123]|[abc]$|^[abc]",
     "tier": r"(tier|step|block) ?\d",
     "overnight plan": r"ulo",
     "period": r"(off|on|mid|part|super off)? ?peak|shoulder|tou|t[1-4]|p[1-6]|f[123]|ht|nt|hp|hc"
@@ -82,9 +85,9 @@ FILLER = (
     r"values?|wert|\w*messwert|waarde|valeur|valor|valore|varde|verdi|amount|quantity|qty|menge"
     r"|maengde|mangde|maara|hh|half|hour|day|measured|gemessen\w*|volume?n?|energ\w*|electric\w*|elec|strom|power|leistung|puissance|vermogen"
     r"|demand|read(ing)?s?|meter(ed)?|state|sensor|data|interval|total|sum|avg|average|mean|real"
-    r"|active|actual|hourly|daily|monthly|profile|column|in|of|the|per|en|de|min|\d+"
+    r"|active|actual|estimated|hourly|daily|monthly|profile|column|in|of|the|per|en|de|min|\d+"
 )
-EXTREME = r"max|maximum|minimum|min(?= power| demand)|peak (demand|power)"
+EXTREME = r"max|maximum|minimum|min(?= power| demand| act)|peak (demand|power)"
 
 TIME = (
     r"\w*date\w*|\w*time\w*|\w*stamp|ts|dt|day|month|period\w*|interval\w*|start\w*|end\w*|from|to"
@@ -134,14 +137,14 @@ MISSING = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null",
 # Cells that are codes, by the words that they stand for.
 _THEN_UNIT = r"(?=(\W*k?Wh?\W*)?$)"
 CODES = {
-    r"(1-\d:)?\b1\.(8|9|29)\.0\b|^(A\+|\+A|E1)" + _THEN_UNIT: "obis import",
-    r"(1-\d:)?\b2\.(8|9|29)\.0\b|^(A-|-A|B1)" + _THEN_UNIT: "obis export",
+    r"(1-\d:)?\b1\.(8|9|29)\.0\b|^(A\+|(Profil )?\+A|E1|DEL)" + _THEN_UNIT: "obis import",
+    r"(1-\d:)?\b2\.(8|9|29)\.0\b|^(A-|(Profil )?-A|B1|REC)" + _THEN_UNIT: "obis export",
     r"(1-\d:)?\b1\.8\.[1-4](?![.\d])": "obis import t1",
     r"(1-\d:)?\b2\.8\.[1-4](?![.\d])": "obis export t1",
     r"^E[2-9]" + _THEN_UNIT: "controlled load",
     r"^[QK][1-9]$": "reactive",
-    r"AE_kWh": "consumption kwh",
-    r"AS_kWh": "export kwh",
+    r"(?i)^AE_kWh": "consumption kwh",
+    r"(?i)^AS_kWh": "export kwh",
 }
 # A time column's header that gives away a layout: its unit, and whether circuits are all the load.
 POWER_LAYOUTS = r"local ?(15 ?min|minute)"
