@@ -277,6 +277,16 @@ def test_a_long_tables_unknown_kinds_can_be_named_by_hand():
     assert totals(file) == {"import": 24, "export": 20}
 
 
+def test_a_device_that_is_listed_only_while_on_is_otherwise_off():
+    text = (
+        "DateTime,Device ID,Name,Avg Wattage,kWh\n"
+        + rows("{a:%Y-%m-%d %H:%M},mains,Total Usage,1000,1")
+        + "2024-01-13 07:00,a1b2,Kettle,200,0.2\n2024-01-14 07:00,a1b2,Kettle,100,0.1"
+    )
+    kettle = read(text).readings.circuits["Kettle"]
+    assert (len(kettle.kwh), kettle.kwh[7], kettle.kwh[8], kettle.kwh[31]) == (48, 0.2, 0, 0.1)
+
+
 def test_a_replaced_meter_is_one_meter():
     later = rows("B2,{a:%Y-%m-%d %H:%M},2", first=datetime(2024, 1, 15))
     text = "meter,time,usage kWh\n" + rows("A1,{a:%Y-%m-%d %H:%M},1") + later

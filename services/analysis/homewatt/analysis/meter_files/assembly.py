@@ -31,6 +31,8 @@ def assemble(tracks: list[Track], findings: Findings) -> Channels:
             findings.ignored[anonymous(track.label)] = "follows from import and export"
     channels = {name: _channel(name, own, findings) for name, own in by_channel.items()}
     _sort_signs(channels, findings)
+    if findings.lists_devices_when_on and "consumption" in channels:
+        _fill_hours_off(channels, findings)
     parts = [series for name, series in channels.items() if name.startswith(CIRCUIT)]
     if parts and not channels.keys() & {"import", "consumption"}:
         if findings.circuits_are_whole:
@@ -57,8 +59,10 @@ def _channel(name: str, tracks: list[Track], findings: Findings) -> Series:
         for track in own:
             family = "extra" if name.startswith(CIRCUIT) else track.part
             families.setdefault(family, {}).setdefault(track.label, []).append(_in_kwh(track))
-            form = " counter" if track.form == "counter" else ""
-            findings.columns[anonymous(track.label)] = f"{name}, in {track.unit}{form}"
+            form = " (a counter)" if track.form == "counter" else ""
+            findings.columns[anonymous(track.label)] = (
+                f"{name.partition(':')[0]}, in {track.unit}{form}"
+            )
         extras = [series for same in families.pop("extra", {}).values() for series in same]
         wholes = {label: _merged(same) for label, same in families.pop(None, {}).items()}
         _refuse_rivals(name, wholes)
@@ -139,6 +143,15 @@ def add(parts: list[Series]) -> Series:
         return Series(first.start_s, first.end_s, np.sum([part.kwh for part in parts], axis=0))
     edges_s = np.unique(np.concatenate([a for part in parts for a in (part.start_s, part.end_s)]))
     return counters.shared_out(parts, edges_s)
+
+
+def _fill_hours_off(channels: Channels, findings: Findings) -> None:
+    whole = channels["consumption"]
+    off = Series(whole.start_s, whole.end_s, np.zeros(len(whole.kwh)))
+    for name, series in channels.items():
+        if name.startswith(CIRCUIT) and (absent := ~overlaps(off, series)).any():
+            channels[name] = _merged([select(off, absent), series])
+            findings.assumed("A device with no row, while the home has one, was taken to be off.")
 
 
 def _sort_signs(channels: Channels, findings: Findings) -> None:

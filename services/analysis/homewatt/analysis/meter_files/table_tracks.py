@@ -61,6 +61,7 @@ def table_tracks(
     time_label = time_columns.dates[0].label
     is_power = is_only(time_label, vocabulary.POWER_LAYOUTS)
     findings.circuits_are_whole |= is_power
+    findings.lists_devices_when_on |= columns.devices is not None and columns.naming is not None
     stated = meaning_of(time_label).role  # such as "Energy received time period"
     titled = table.hints.role if len(columns.values) == 1 else None
     default = Meaning(

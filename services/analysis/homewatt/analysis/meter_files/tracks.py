@@ -54,6 +54,7 @@ class Findings:
     assumptions: list[str] = field(default_factory=list)
     cost: float | None = None
     from_utility: bool = False
+    lists_devices_when_on: bool = False
     circuits_are_whole: bool = False
     """The layout lists every appliance and no total."""
 
