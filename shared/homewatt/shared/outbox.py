@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from homewatt.shared.clock import id_prefix
 from homewatt.shared.errors import Refusal
-from homewatt.shared.messages import Event
+from homewatt.shared.messages import Event, ServiceName
 from homewatt.shared.ports.bus import Bus, Envelope, event_text
 from homewatt.shared.ports.store import MAX_WRITES, Store, Write, delete_rows
 from homewatt.shared.records import Change, Later
@@ -30,10 +30,23 @@ class Outbox:
         self._store, self._bus = store, bus
 
     def commit(self, ctx: "Context", changes: Sequence[Change], also: Sequence[Write] = ()) -> None:
+        self._commit(ctx, changes, also, None)
+
+    def tell_self(self, ctx: "Context", events: Sequence[Event], *changes: Change) -> None:
+        """Commit events that only this service hears."""
+        self._commit(ctx, [*events, *changes], (), ctx.runtime.name)
+
+    def _commit(
+        self,
+        ctx: "Context",
+        changes: Sequence[Change],
+        also: Sequence[Write],
+        target: ServiceName | None,
+    ) -> None:
         writes, prompt = list(also), {}
         for change in changes:
             if isinstance(change, Event):
-                envelope = ctx.envelope(change)
+                envelope = ctx.envelope(change, target)
                 write = self.hold(envelope, ctx.runtime.now() + SWEEP_AFTER)
                 prompt[write.key] = envelope
             elif isinstance(change, Later):

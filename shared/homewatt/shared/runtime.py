@@ -15,6 +15,7 @@ from homewatt.shared.clock import Clock, id_prefix, real_time
 from homewatt.shared.context import SYSTEM, Context
 from homewatt.shared.contracts.homes import HomeDeleted
 from homewatt.shared.directory import Directory
+from homewatt.shared.embedded.workflow import QueueWorkflow
 from homewatt.shared.errors import NewerFormat, Refusal, Unavailable
 from homewatt.shared.home import Caller, Home
 from homewatt.shared.logs import correlated
@@ -22,6 +23,7 @@ from homewatt.shared.outbox import Outbox
 from homewatt.shared.ports.blobs import Blobs, DirectTransfers
 from homewatt.shared.ports.bus import Bus, Delivery, Envelope, Outcome
 from homewatt.shared.ports.store import MAX_WRITES, Store, Write, delete_rows
+from homewatt.shared.ports.workflow import Workflow
 from homewatt.shared.service import Service
 
 if TYPE_CHECKING:
@@ -44,6 +46,7 @@ class Ports:
     bus: Bus
     directory: Directory
     public_api: Callable[[], "httpx2.Client"]
+    workflow: Workflow = field(default_factory=QueueWorkflow)
     clock: Clock = real_time
     data_folder: Path | None = None
     """Where an embedded adapter may keep a file of its own; None on AWS."""

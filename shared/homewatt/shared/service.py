@@ -10,6 +10,8 @@ from homewatt.shared import builtin_skills, jobs
 from homewatt.shared.contracts.runtime import Manifest, SkillInfo
 from homewatt.shared.messages import Request, ServiceName
 from homewatt.shared.skills import Download, HomeExport, Listener, Pollable, Skill, WebRoutes
+from homewatt.shared.workflow import FanOut
+from homewatt.shared.workflow import listeners as workflow_listeners
 
 
 class Service:
@@ -18,11 +20,14 @@ class Service:
         self.skills: dict[str, Skill[Any, Any]] = {}
         self.request_handlers: dict[str, Skill[Any, Any]] = {}
         self.listeners: dict[str, list[Listener[Any]]] = {}
+        self.fan_outs: dict[str, FanOut[Any, Any]] = {}
         self.exports: list[HomeExport] = []
         self.web_routes: list[WebRoutes] = []
         # Built-in listeners come last, so a home's records outlast its own service's farewell.
         everything = (*definitions, *vars(jobs).values(), *vars(builtin_skills).values())
         for definition in {id(definition): definition for definition in everything}.values():
+            self._add(definition)
+        for definition in vars(workflow_listeners).values() if self.fan_outs else ():
             self._add(definition)
 
     def _add(self, definition: object) -> None:
@@ -33,6 +38,8 @@ class Service:
                 self.request_handlers[definition.input_type.__name__] = definition
         elif isinstance(definition, Listener):
             self.listeners.setdefault(definition.event_type.__name__, []).append(definition)
+        elif isinstance(definition, FanOut):
+            self.fan_outs[definition.name] = definition
         elif isinstance(definition, HomeExport):
             self.exports.append(definition)
         elif isinstance(definition, WebRoutes):
