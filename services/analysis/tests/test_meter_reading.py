@@ -220,6 +220,7 @@ def test_nem12_adds_controlled_load_and_leaves_unread_intervals_out():
     assert totals(file) == {"import": 36, "export": 40}
     assert span(file, "Australia/Sydney")[0] == datetime(2024, 1, 13, 1)  # summer time
     assert "Line 3" in refusal(text.replace("0.5,", "", 1)).detail
+    assert "Line 3" in refusal(text.replace("300,", "#N/A,", 1)).detail
 
 
 def test_a_given_flow_applies_to_the_main_column_whatever_its_label():
@@ -285,6 +286,11 @@ def test_a_device_that_is_listed_only_while_on_is_otherwise_off():
     )
     kettle = read(text).readings.circuits["Kettle"]
     assert (len(kettle.kwh), kettle.kwh[7], kettle.kwh[8], kettle.kwh[31]) == (48, 0.2, 0, 0.1)
+
+
+def test_one_oddly_spelled_row_keeps_the_files_interval():
+    text = "time,type,kW\n" + rows("{a:%Y-%m-%d %H:%M},Import,1\n{a:%Y-%m-%d %H:%M},Export,{sun}")
+    assert totals(read(text.replace("Import", "Import (late)", 1))) == {"import": 48, "export": 20}
 
 
 def test_a_replaced_meter_is_one_meter():

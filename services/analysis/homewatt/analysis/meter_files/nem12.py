@@ -60,9 +60,11 @@ def nem12_tracks(grid: Grid, findings: Findings) -> list[Track]:
                 estimated += _apply_quality(day, quality)
             elif row[:1] == ["400"]:
                 estimated += _apply_quality(day[int(row[1]) - 1 : int(row[2])], row[3][:1])
+            elif streams and len(row) > slots:  # a day's readings under a damaged record type
+                raise ValueError
         except (ValueError, IndexError, ZeroDivisionError) as error:
             raise unreadable(
-                f"Line {grid.lines[index]:,} is not a whole {row[0]} record. Download it again."
+                f"Line {grid.lines[index]:,} is not a whole NEM12 record. Download it again."
             ) from error
     if estimated:
         findings.assumed(f"The meter's reader estimated {count(estimated, 'reading')}.")

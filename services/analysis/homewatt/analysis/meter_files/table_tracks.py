@@ -73,7 +73,8 @@ def table_tracks(
     groups, readings = list(groups_of(columns, len(table.lines))), []
     step_s = None
     takes_turns = len(groups) > 1 and len(np.unique(times.wall_s)) > 0.95 * len(times.wall_s)
-    if takes_turns or columns.naming is not None:
+    is_sparse = takes_turns or columns.naming is not None
+    if is_sparse or (len(groups) > 1 and any(len(group.rows) == 1 for group in groups)):
         step_s = _shared_step_s(times.take(np.flatnonzero(real)))
     for group in groups:
         rows, line, most_repeats = group.rows[real[group.rows]], None, 0
@@ -83,7 +84,9 @@ def table_tracks(
             if meaning.set_aside:
                 findings.ignored[anonymous(label)] = meaning.set_aside
             elif np.isfinite(numbers[rows]).any():
-                line = line or _own_timeline(times.take(rows), step_s)
+                line = line or _own_timeline(
+                    times.take(rows), step_s if is_sparse or len(rows) == 1 else None
+                )
                 own_line, own, repeats = without_repeats(
                     anonymous(label), line, numbers[rows][line.order], times.zone, findings
                 )
