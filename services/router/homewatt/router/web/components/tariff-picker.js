@@ -1,0 +1,36 @@
+// The three ways to give a tariff: type it, upload it or choose an example.
+
+import { api } from "../api.js";
+import { fill, h } from "../dom.js";
+import { day } from "../format.js";
+import { fileDrop } from "./file-drop.js";
+import { choices, field, form, valuesOf, withoutBlanks } from "./forms.js";
+import { segmented } from "./layout.js";
+import { loaded } from "./states.js";
+import { tariffForm } from "./tariff-form.js";
+
+const WAYS = [["enter", "From my bill"], ["upload", "A file"], ["example", "An example"]];
+
+/** With `asCandidate` it is kept for comparison. With `replacing` it may start on a date. */
+export function tariffPicker(home, onSaved, { asCandidate = false, replacing = false } = {}) {
+  const [method, path, action] = asCandidate ? ["POST", "tariff/candidates", "Compare this tariff"] : ["PUT", "tariff", "Use this tariff"];
+  const start = h("div", replacing && field("Starts on", { name: "effective_from", type: "date" }, "Leave this empty to replace your tariff for all dates."));
+  const options = () => withoutBlanks(valuesOf(start));
+  const save = async (body) => void onSaved(await home.api[method.toLowerCase()](path, { ...body, ...options() }));
+
+  const ways = {
+    enter: tariffForm(home, action, (tariff) => save({ tariff })),
+    upload: fileDrop({
+      title: "Drop a tariff here",
+      hint: "Utility Rate Database JSON, a CSV of prices, or Homewatt's YAML",
+      send: async (files, answers) => void onSaved(await home.api.upload(method, path, files, { ...answers, ...options() })),
+    }),
+    example: loaded(home, async () => {
+      const { examples } = await api.get("tariff-examples");
+      const option = ({ example, name, utility, as_of }) => [example, [name, h("small", utility && as_of ? `Prices of ${day(as_of)}` : "Made up, for trying things out")]];
+      return form(action, save, choices("Choose an example", { type: "radio", name: "example", required: true }, examples.map(option)));
+    }),
+  };
+  const chosen = h("div", ways.enter);
+  return h("div.stack", segmented("How to give the tariff", WAYS, "enter", (way) => fill(chosen, ways[way])), start, chosen);
+}

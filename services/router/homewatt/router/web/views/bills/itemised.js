@@ -1,0 +1,70 @@
+import { chart } from "../../components/chart.js";
+import { openDialog } from "../../components/dialog.js";
+import { field, fields, form, select } from "../../components/forms.js";
+import { badge, card, figure, table } from "../../components/layout.js";
+import { bullets, notes, result } from "../../components/result.js";
+import { empty, loaded } from "../../components/states.js";
+import { fill, h } from "../../dom.js";
+import { currencySign, days, money, number, price, quantity } from "../../format.js";
+
+export const itemised = (home) =>
+  loaded(home, async () => {
+    const all = await home.api.get("bills");
+    const { bills } = all;
+    if (!bills.length) return card(null, empty("bills", "No bills yet", all.summary));
+
+    const detail = h("div.columns");
+    const show = (index) => fill(detail, lines(home, bills[index]), change(home, bills[index], bills[index - 1]));
+    const latestWhole = bills.findLastIndex(({ partial }) => !partial);
+    const start = latestWhole < 0 ? bills.length - 1 : latestWhole;
+    const choices = bills.map((bill, i) => [i, days(bill.from, bill.to) + (bill.partial ? " (partial)" : "")]).reverse();
+    show(start);
+    return [
+      h("div.row", select({ class: "fitted", "aria-label": "Billing cycle", onchange: ({ target }) => show(Number(target.value)) }, choices, start)),
+      detail,
+      bills.length > 1 && card("Bill by bill", h("p.prose", all.summary), chart(all.chart, { titled: false }), notes(all)),
+    ];
+  });
+
+function lines(home, bill) {
+  const basis = ({ quantity: amount, unit, price: each, kind }) => {
+    if (amount === null || each === null || kind === "tax") return null;
+    return h("small", `${number(amount, 2)} ${unit} × ${price(each, home.currency)}`);
+  };
+  const total = money(bill.total, home.currency);
+  return card(
+    ["Itemised ", bill.partial && badge("Partial", "warn")],
+    figure(total, `for ${quantity(bill.import_kwh, "kWh")} over ${bill.days} days`),
+    table("The bill's lines", ["Charge", "#Amount"], bill.lines.map((line) => [[line.name, basis(line)], money(line.amount, home.currency)]), ["Total", total]),
+    bullets(bill.notes),
+    h("div.row", h("button.small", { onclick: () => checkPaperBill(home, bill) }, "Check against your paper bill")),
+  );
+}
+
+function change(home, bill, before) {
+  const explain = async () => {
+    if (!before) return h("p.unknown", "This is the first bill in your readings, so there is none to compare it with.");
+    const why = await home.api.get("insights/bill-change", { from: bill.from, to: bill.to, other_from: before.from, other_to: before.to });
+    return [
+      figure(money(Math.abs(why.difference), home.currency), `${why.difference > 0 ? "more" : "less"} than the bill before`),
+      chart(why.chart, { titled: false }),
+      notes({ notes: [why.summary, ...why.notes] }, "In words"),
+    ];
+  };
+  return card("Why it changed", loaded(home, explain));
+}
+
+function checkPaperBill(home, bill) {
+  openDialog("Check your paper bill", () =>
+    form(
+      "Compare",
+      async (values) => result(await home.api.get("bills/check", values)),
+      fields(
+        field("First day", { name: "from", type: "date", value: bill.from, required: true }),
+        field("Last day", { name: "to", type: "date", value: bill.to, required: true }),
+        field(`Its total (${currencySign(home.currency)})`, { name: "total", type: "number", required: true }),
+        field("Its kWh, if shown", { name: "kwh", type: "number", min: 0 }),
+      ),
+    ),
+  );
+}

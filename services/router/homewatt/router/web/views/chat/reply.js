@@ -1,0 +1,60 @@
+// One reply: its words, chart, proposals, citations and the source of its figures.
+
+import { chart } from "../../components/chart.js";
+import { openDialog } from "../../components/dialog.js";
+import { disclosure } from "../../components/layout.js";
+import { statusBadge } from "../../components/proposal.js";
+import { factTable } from "../../components/result.js";
+import { loaded, notice } from "../../components/states.js";
+import { h, isWebAddress, outsideLink } from "../../dom.js";
+import { day, label } from "../../format.js";
+import { icon } from "../../icons.js";
+
+export function reply(home, turn, words) {
+  if (turn.status === "failed") return notice("bad", words);
+  return h(
+    "div.reply",
+    h("span.unseen", "Homewatt: "),
+    words,
+    turn.chart && h("div.card", chart(turn.chart)),
+    turn.proposals.map((proposal) => proposalLink(home, proposal.id ?? proposal)),
+    turn.citations.length > 0 && h("div.row", turn.citations.map((cited) => citation(home, cited))),
+    turn.facts.length > 0 && sources(turn),
+  );
+}
+
+/** Deciding is kept out of the conversation, where a model's words could pass for the facts. */
+const proposalLink = (home, id) =>
+  loaded(home, async () => {
+    const proposal = await home.api.get(`proposals/${id}`);
+    const isPending = proposal.status === "pending";
+    return h(
+      "div.card.handover",
+      h("div", statusBadge(proposal), h("p.item-title", proposal.title)),
+      h(isPending ? "a.button.primary" : "a.button", { href: home.link(`plans/proposals/${id}`) }, isPending ? "Review in Plans" : "Open in Plans"),
+    );
+  });
+
+function sources({ facts, skills, path }) {
+  const steps = skills.map((name) => label(name).toLowerCase()).join(", ");
+  const wording = path === "local" ? "No language model was used." : "A language model chose the steps and the words; it computed nothing.";
+  return disclosure("Where these figures came from", factTable(facts), h("p.small.muted", `Worked out by Homewatt${steps && ` (${steps})`}. ${wording}`));
+}
+
+function citation(home, cited) {
+  const title = cited.page ? `${cited.title}, page ${cited.page}` : cited.title;
+  const isOwn = cited.document !== "guide" && !cited.document.startsWith("incentive-");
+  const path = `documents/${encodeURIComponent(cited.document)}`;
+  const wholePage = async () => {
+    const { passages } = await home.api.get(`${path}/passages`, { page: cited.page });
+    return disclosure(cited.page ? "The whole page" : "The whole document", passages.map(({ text }) => h("p.lines", text)));
+  };
+  const open = () =>
+    openDialog(title, () => [
+      h("blockquote.lines", cited.text),
+      cited.date && h("p.small.muted", `As of ${/^\d{4}-\d\d-\d\d$/.test(cited.date) ? day(cited.date) : cited.date}`),
+      isWebAddress(cited.url) && h("p", outsideLink(cited.url, "Open the source")),
+      isOwn && [loaded(home, wholePage), h("p", h("a", { href: home.api.url(`${path}/file`), download: "" }, "Download the original"))],
+    ]);
+  return h("button.chip.citation", { onclick: open }, icon("document"), title);
+}

@@ -1,0 +1,37 @@
+import { api, go, homeLink } from "../api.js";
+import { action, field, form } from "../components/forms.js";
+import { card } from "../components/layout.js";
+import { notice } from "../components/states.js";
+import { zoneField } from "../components/zone-field.js";
+import { h } from "../dom.js";
+
+export function newHome(homes, session) {
+  const isTaken = (name) => homes.some((home) => home.name === name);
+  // A first home is the one that commands use when they name none.
+  const givenName = session.home ?? (isTaken("default") ? null : "default");
+
+  async function create({ name = givenName, timezone }) {
+    name = name.replaceAll(" ", "-");
+    if (isTaken(name)) return notice("bad", `You already have a home named ${name}. Choose another name.`);
+    await api.put(`homes/${encodeURIComponent(name)}`, { timezone });
+    go(homeLink(name, "start/readings"));
+  }
+
+  async function openDemo() {
+    if (!isTaken("demo")) await api.put("homes/demo", { template: "demo" });
+    go(homeLink("demo", "overview"));
+  }
+
+  return card(
+    null,
+    h("h1", givenName ? "See where your electricity goes" : "Add a home"),
+    h("p.muted", "Bring a meter file from your utility and the prices from your bill. Homewatt works out what you pay, why, and how to pay less."),
+    form(
+      "Set up my home",
+      create,
+      !givenName && field("Name", { name: "name", required: true, maxlength: 64, placeholder: "Cabin" }),
+      zoneField(Intl.DateTimeFormat().resolvedOptions().timeZone),
+    ),
+    !session.home && h("p.small.muted", "No file to hand? ", action("button.link", "Look round a demo home", openDemo)),
+  );
+}

@@ -1,0 +1,169 @@
+import { go } from "../api.js";
+import { barRows } from "../components/bars.js";
+import { chart } from "../components/chart.js";
+import { card, figure, pageHead, segmented, stats } from "../components/layout.js";
+import { notes } from "../components/result.js";
+import { empty, loaded } from "../components/states.js";
+import { fill, h } from "../dom.js";
+import { addDays, days, daysBetween, label, money, number, quantity, today, wholeMoney } from "../format.js";
+
+const SPANS = [[7, "Week"], [30, "30 days"], [90, "90 days"], [365, "Year"]];
+const MOST_SAVINGS = 3;
+const MOST_APPLIANCES = 7;
+
+export function render(home) {
+  const lead = h("span", " ");
+  const content = loaded(home, async () => {
+    const { imports } = await home.api.get("imports");
+    if (!imports.length) {
+      const begin = h("a.button.primary", { href: home.link("start/readings") }, "Add a meter file");
+      return card(null, empty("upload", "Nothing here yet", "One file from your utility is enough to see your use, your bills and what you could save.", begin));
+    }
+    const data = await home.api.get("insights/data");
+    const channels = [...data.flows, ...data.circuits];
+    const first = channels.map(({ first_day }) => first_day).sort()[0];
+    const last = channels.map(({ last_day }) => last_day).sort().at(-1);
+    fill(lead, `Readings from ${days(first, last)}`, data.tariff && ` · ${data.tariff}`);
+    const addTariff = h("a.button.primary", { href: home.link("start/tariff") }, "Add a tariff");
+    return [
+      data.tariff
+        ? h("div.columns.lead", h("section.card.hero", loaded(home, () => cycle(home, last))), card(null, loaded(home, () => savings(home))))
+        : card(null, empty("bills", "Add your tariff to see costs", "With the prices from your bill, Homewatt works out bills and savings.", addTariff)),
+      usage(home, data, first, last),
+    ];
+  });
+  return [pageHead("Overview", lead, askBox(home)), content];
+}
+
+function askBox(home) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    go(home.link("chat"));
+    history.replaceState({ question: event.target.elements.question.value }, "");
+  };
+  return h("form.ask-box", { onsubmit }, h("input", { name: "question", required: true, autocomplete: "off", "aria-label": "Ask a question", placeholder: "Ask: why was my bill higher?" }), h("button", "Ask"));
+}
+
+async function cycle(home, lastDay) {
+  const isRecent = daysBetween(lastDay, today(home)) < 62;
+  const projection = isRecent && (await home.api.get("bills/projection").catch(unlessUnknowable));
+  if (!projection?.bill || projection.total === null) return latestBill(home, lastDay);
+
+  const { bill, total, so_far: soFar, previous_total: previous } = projection;
+  const cash = (amount) => (amount === null ? "No data" : money(amount, home.currency));
+  const length = daysBetween(bill.from, bill.to) + 1;
+  const measured = Math.max(0, daysBetween(bill.from, projection.readings_until ?? lastDay) + 1);
+  return [
+    h("h2", `This bill, ${days(bill.from, bill.to)}`),
+    figure(cash(total), ["projected", previous !== null && `, ${cash(Math.abs(total - previous))} ${total > previous ? "more" : "less"} than the last`]),
+    h("div.cycle", { role: "img", "aria-label": `Readings reach day ${measured} of ${length}` }, Array.from({ length }, (_, i) => h("i", { class: i < measured && "past" }))),
+    stats([["So far", cash(soFar)], ["Last bill", cash(previous)], ["Days read", `${Math.min(measured, length)} of ${length}`]]),
+    notes(projection, "How this is estimated"),
+  ];
+}
+
+function unlessUnknowable(error) {
+  if (![404, 409, 422].includes(error.status)) throw error;
+  return null;
+}
+
+async function latestBill(home, lastDay) {
+  const { bills, summary } = await home.api.get("bills", { from: addDays(lastDay, -62), to: lastDay });
+  const bill = bills.findLast(({ partial }) => !partial) ?? bills.at(-1);
+  if (!bill) return h("p", summary);
+  return [
+    h("h2", `Latest bill, ${days(bill.from, bill.to)}`),
+    figure(money(bill.total, home.currency), bill.partial && `for the ${number(bill.coverage_percent, 0)}% of the cycle that has readings`),
+    stats([["Bought", quantity(bill.import_kwh, "kWh")], ["Days", bill.days]]),
+    h("p.small", "To project this month's bill, ", h("a", { href: home.link("settings/data") }, "add newer readings"), "."),
+  ];
+}
+
+async function savings(home) {
+  const advice = await home.api.get("advice").catch(unlessUnknowable);
+  const heading = h("h2", "What you could save");
+  if (!advice) return [heading, h("p.unknown", "There are too few readings yet to work out savings.")];
+  const top = advice.items.filter((item) => !item.needs_purchase && item.yearly_saving > 0).slice(0, MOST_SAVINGS);
+  const saving = ({ title, yearly_saving }) => h("li", h("span", title), h("strong", wholeMoney(yearly_saving, home.currency)));
+  return [
+    heading,
+    top.length ? [figure(wholeMoney(advice.yearly_saving, home.currency), "a year, without buying anything"), h("ol.savings", top.map(saving))] : h("p.prose", advice.summary),
+    h("a.more", { href: home.link("bills/savings") }, "All savings and what-ifs"),
+  ];
+}
+
+function usage(home, data, first, last) {
+  const panels = h("div.stack.roomy");
+  const dates = h("p.muted.small");
+  const has = (flow) => data.flows.some(({ name }) => name === flow);
+  const panel = (title, build) => card(title, loaded(home, build));
+
+  function show(span) {
+    const period = { from: [first, addDays(last, 1 - span)].sort().at(-1), to: last };
+    const side = [
+      data.circuits.length > 0 && panel("Appliances", () => appliances(home, period, data.tariff)),
+      has("solar") && panel("Solar", () => solar(home, period)),
+    ].filter(Boolean);
+    if (side.length < 2) side.push(panel("Always on", () => alwaysOn(home, period)));
+    fill(dates, days(period.from, period.to));
+    fill(panels, h("div.columns", panel("Day by day", () => daily(home, period)), panel("Hour by hour", () => hourly(home, period))), h("div.columns", side));
+  }
+
+  show(30);
+  return [h("header.section-head", h("div", h("h2", "Your use"), dates), segmented("Period", SPANS, 30, show)), panels];
+}
+
+async function daily(home, period) {
+  const use = await home.api.get("usage/query", { ...period, by: "day" });
+  const { days: all, days_with_data: read } = use.coverage;
+  return [
+    figure(quantity(use.daily_mean_kwh, "kWh"), `a day, ${quantity(use.total_kwh, "kWh")} in all${read < all ? `, on ${read} of ${all} days` : ""}`),
+    chart(use.chart, { titled: false, height: 232 }),
+    notes(use),
+  ];
+}
+
+async function hourly(home, period) {
+  const map = await home.api.get("insights/heat-map", period);
+  const [peak] = map.facts;
+  return [peak && figure(quantity(peak.value, peak.unit), "in the heaviest hour"), chart(map.chart, { titled: false, height: 206 })];
+}
+
+async function appliances(home, period, hasTariff) {
+  const [ranking, costs] = await Promise.all([home.api.get("insights/appliances", period), hasTariff && home.api.get("costs", period).catch(unlessUnknowable)]);
+  const known = ranking.appliances.filter(({ total_kwh }) => total_kwh !== null);
+  if (!known.length) return h("p.unknown", ranking.summary);
+  const rowOf = (name, kwh, colour, cost) => ({
+    name,
+    spans: [{ from: 0, to: kwh, colour, text: [`${number(kwh, kwh < 10 ? 1 : 0)} kWh`, costs && h("span.cost", cost != null && money(cost, home.currency))] }],
+  });
+  const partOf = (circuit) => costs?.parts?.find((part) => part.circuit === circuit);
+  const nameOf = (circuit) => partOf(circuit)?.name ?? label(circuit);
+  const rest = known.slice(MOST_APPLIANCES);
+  const sum = (amounts) => amounts.reduce((a, b) => a + b, 0);
+  const rows = known.slice(0, MOST_APPLIANCES).map(({ name, total_kwh }) => rowOf(nameOf(name), total_kwh, "use", partOf(name)?.cost));
+  if (rest.length) rows.push(rowOf(`${rest.length} more`, sum(rest.map(({ total_kwh }) => total_kwh)), "use", sum(rest.map(({ name }) => partOf(name)?.cost ?? 0))));
+  if (ranking.unmetered_kwh > 0) rows.push(rowOf("Not metered", ranking.unmetered_kwh, "grey", costs?.parts?.find(({ name }) => name === "Not metered")?.cost));
+  const [top] = known;
+  return [
+    top.share_percent !== null && figure(`${number(top.share_percent, 0)}%`, `of your use: ${nameOf(top.name)}`),
+    barRows(rows),
+    notes({ notes: [...ranking.notes, ...(costs?.notes ?? [])] }),
+  ];
+}
+
+async function solar(home, period) {
+  const made = await home.api.get("insights/solar", period);
+  const share = made.self_sufficiency_percent;
+  return [
+    figure(quantity(made.solar_kwh, "kWh"), share === null ? "made" : `made, meeting ${number(share, 0)}% of your use`),
+    chart(made.chart, { height: 200 }),
+    notes(made),
+  ];
+}
+
+async function alwaysOn(home, period) {
+  const load = await home.api.get("insights/always-on", period);
+  const cost = load.yearly_cost == null ? "" : `, about ${wholeMoney(load.yearly_cost, home.currency)} a year`;
+  return [figure(quantity(Math.round(load.watts), "W"), `never switches off${cost}`), chart(load.chart, { height: 200 }), notes(load)];
+}

@@ -1,0 +1,14 @@
+import { tabbed } from "../components/layout.js";
+import { auditLog } from "./plans/audit-log.js";
+import { devices } from "./plans/devices.js";
+import { permissions } from "./plans/permissions.js";
+import { proposals } from "./plans/proposals.js";
+
+const PARTS = {
+  proposals: ["Proposals", proposals],
+  devices: ["Devices", devices],
+  permissions: ["Standing approvals", permissions],
+  log: ["Audit log", auditLog],
+};
+
+export const render = (home, path) => tabbed(home, "plans", "Plans and devices", PARTS, path);

@@ -1,0 +1,65 @@
+import { api } from "../../api.js";
+import { openDialog, removal } from "../../components/dialog.js";
+import { action, field, fields, form, select } from "../../components/forms.js";
+import { badge, items, row } from "../../components/layout.js";
+import { loaded, toast } from "../../components/states.js";
+import { h } from "../../dom.js";
+import { moment } from "../../format.js";
+import { section } from "./section.js";
+
+const ROLES = [["agent", "An assistant: cannot approve"], ["human", "A person: can approve"]];
+
+export function access(home, _, session) {
+  const list = loaded(home, (reload) => tokens(home, session, reload));
+  const create = async (request) => {
+    const { token } = await api.post("tokens", request);
+    showSecret("Your new token", "Copy it now. It is not kept, so it cannot be shown again.", token);
+    list.reload();
+  };
+  const link = async () => {
+    const { path } = await api.post("sign-in-links");
+    showSecret("Sign-in link", "It signs one browser in, once, within a day.", location.origin + path);
+  };
+  const signOut = async () => {
+    await api.delete("session");
+    dispatchEvent(new Event("signed-out"));
+  };
+  const reach = [[home.name, "This home"], ...(session.home ? [] : [["", "All homes"]])];
+  return [
+    section("Who has access", "Browsers that are signed in, and tokens for other programs.", list, row(action("button.small", "Sign in another device", link), action("button.small", "Sign out", signOut))),
+    section(
+      "New token",
+      ["For scripts and MCP clients. See the ", h("a", { href: "/docs" }, "API reference"), "."],
+      form(
+        "Make a token",
+        create,
+        fields(
+          field("Name", { name: "label", required: true, maxlength: 80 }),
+          field("For", select({ name: "role" }, ROLES)),
+          field("Reaches", select({ name: "home" }, reach)),
+          field("Lasts (days)", { name: "days", type: "number", min: 1, max: 3650, step: 1, placeholder: "For ever" }),
+        ),
+      ),
+    ),
+  ];
+}
+
+function showSecret(title, advice, secret) {
+  const box = h("input", { readonly: true, value: secret, onfocus: () => box.select() });
+  const copy = () => navigator.clipboard.writeText(secret).then(() => toast("Copied."));
+  openDialog(title, () => [field(advice, box), navigator.clipboard && row(action("button.primary", "Copy", copy))]);
+}
+
+async function tokens(home, session, reload) {
+  const { tokens: all } = await api.get("tokens");
+  const entry = ({ id, label, kind, role, home: reach, created_at, expires_at }) => {
+    const name = kind === "session" ? "Browser" : label || "Unnamed token";
+    const facts = [role === "human" ? "Can approve" : "Cannot approve", reach ?? "all homes", `made ${moment(created_at, home)}`, expires_at && `ends ${moment(expires_at, home)}`];
+    return {
+      title: name,
+      detail: facts.filter(Boolean).join(" · "),
+      aside: id === session.token_id ? badge("This browser", "good") : removal("Revoke", name, "It will stop working at once.", () => api.delete(`tokens/${id}`).then(reload)),
+    };
+  };
+  return items(all.map(entry));
+}

@@ -1,0 +1,47 @@
+import { removal } from "../../components/dialog.js";
+import { QUESTIONS, fileDrop } from "../../components/file-drop.js";
+import { items, row } from "../../components/layout.js";
+import { FLOWS, meterImport } from "../../components/meter-import.js";
+import { loaded, notice, toast } from "../../components/states.js";
+import { h } from "../../dom.js";
+import { count, days } from "../../format.js";
+import { section } from "./section.js";
+
+export function data(home) {
+  const list = loaded(home, (reload) => imports(home, reload));
+  const onImported = ({ summary }) => {
+    toast(summary);
+    list.reload();
+  };
+  return [
+    section(
+      "Add readings",
+      "Files may overlap: nothing is counted twice.",
+      home.name === "demo" ? h("p.unknown", "The demo home takes no real readings. Add a home of your own from the menu of homes.") : meterImport(home, onImported),
+    ),
+    section("Imports", "Undoing one leaves the others as they were.", list),
+    section("Weather file", "Optional. It is used in place of weather from the internet.", loaded(home, (reload) => weatherFile(home, reload))),
+  ];
+}
+
+async function imports(home, reload) {
+  const { imports: all } = await home.api.get("imports");
+  if (!all.length) return h("p.unknown", "Nothing has been imported yet.");
+  const entry = ({ id, name, first_day, last_day, flows, circuits }) => ({
+    title: name,
+    detail: [days(first_day, last_day), ...flows.map((flow) => FLOWS[flow]), circuits.length > 0 && count(circuits.length, "circuit")].filter(Boolean).join(" · "),
+    aside: removal("Undo", name, "Its readings will be taken out of this home.", () => home.api.delete(`imports/${id}`).then(reload)),
+  });
+  return [items(all.map(entry)), row(h("a.button.small", { href: home.api.url("readings.csv"), download: "" }, "Download all readings as CSV"))];
+}
+
+async function weatherFile(home, reload) {
+  const held = await home.api.get("weather/file").catch((error) => (error.status === 404 ? null : Promise.reject(error)));
+  if (held) return [notice("good", held.summary), row(removal("Remove", "the weather file", "Weather will come from your location again.", () => home.api.delete("weather/file").then(reload)))];
+  return fileDrop({
+    title: "Drop a weather file here",
+    hint: "EPW, or a CSV of hourly temperatures",
+    questions: { ...QUESTIONS, date_order: ["How are dates written?", [["month_first", "Month first"], ["day_first", "Day first"]]] },
+    send: (files, answers) => home.api.upload("PUT", "weather/file", files, answers).then(reload),
+  });
+}

@@ -1,0 +1,59 @@
+// The first run: readings, then a tariff, then a first answer.
+
+import { go } from "../api.js";
+import { chart } from "../components/chart.js";
+import { card, figure, pageHead, row } from "../components/layout.js";
+import { meterImport } from "../components/meter-import.js";
+import { notes } from "../components/result.js";
+import { loaded } from "../components/states.js";
+import { tariffPicker } from "../components/tariff-picker.js";
+import { h } from "../dom.js";
+import { days, money, quantity } from "../format.js";
+
+const STEPS = {
+  readings: ["Readings", "Start with your meter readings", "Most utilities offer them under “Download my data” or “Green Button”. A year is best; a week will do.", readings],
+  tariff: ["Tariff", "What do you pay?", "Copy the prices from a recent bill. You can change them at any time.", tariff],
+  insight: ["First look", "Your first look", null, insight],
+};
+
+export function render(home, [chosen]) {
+  const current = Object.hasOwn(STEPS, chosen) ? chosen : "readings";
+  const [, title, lead, step] = STEPS[current];
+  const marks = Object.entries(STEPS).map(([name, [text]]) => h("li", { "aria-current": name === current && "step" }, text));
+  return [h("ol.steps", { "aria-label": "Steps" }, marks), pageHead(title, lead), step(home)];
+}
+
+function readings(home) {
+  const next = async () => {
+    const { tariff } = await home.api.get("insights/data").catch(() => ({}));
+    go(home.link(tariff ? "start/insight" : "start/tariff"));
+  };
+  return [
+    card(null, meterImport(home, next)),
+    h("p.small.muted", "Already use Home Assistant? ", h("a", { href: home.link("settings/home-assistant") }, "Read your energy from there"), "."),
+  ];
+}
+
+function tariff(home) {
+  return [
+    card(null, tariffPicker(home, () => go(home.link("start/insight")))),
+    h("p.small.muted", "No bill to hand? ", h("a", { href: home.link("start/insight") }, "Skip this for now"), "."),
+  ];
+}
+
+function insight(home) {
+  const content = loaded(home, async () => {
+    const summary = await home.api.get("insights/summary");
+    const bills = summary.tariff && (await home.api.get("bills"));
+    const dates = days(summary.coverage.first_day, summary.coverage.last_day);
+    const energy = quantity(summary.total_kwh, "kWh");
+    return [
+      bills?.bills.length ? figure(money(bills.total, home.currency), `is what your electricity cost, ${dates}`) : figure(energy, dates),
+      h("p.prose", summary.summary),
+      chart(summary.chart),
+      notes(summary),
+      row(h("a.button.primary", { href: home.link("overview") }, "Go to the overview"), h("a.button", { href: home.link("chat") }, "Ask a question")),
+    ];
+  });
+  return card(null, content);
+}
