@@ -25,6 +25,7 @@ DEMO_SETTINGS: dict[str, Any] = {
     "timezone": "America/Chicago",
     "location": Location(latitude=30.27, longitude=-97.74, name="Austin, Texas"),
 }
+SANDBOX_PREFIX = "eval-sandbox-"
 # In this order, because the demo's readings follow its weather, and its devices its readings.
 KEEPERS_OF_HOME_STATE: tuple[ServiceName, ...] = ("knowledge", "analysis", "control")
 
@@ -74,12 +75,14 @@ def put_home(ctx: Context, settings: HomeSettings) -> Home:
 
     def create_or_change() -> Home:
         found = ctx.runtime.ports.directory.homes.find(Home, settings.home)
-        return _change(ctx, found, settings) if found else _create(ctx, settings)
+        if not found and settings.home.startswith(SANDBOX_PREFIX):
+            raise Invalid(f"Names that start {SANDBOX_PREFIX} are for evaluations. Choose another.")
+        return _change(ctx, found, settings) if found else create_home(ctx, settings)
 
     return until_committed(create_or_change)
 
 
-def _create(ctx: Context, settings: HomeSettings) -> Home:
+def create_home(ctx: Context, settings: HomeSettings) -> Home:
     if settings.home == DEMO_HOME and not settings.template:
         raise Invalid("The name demo is kept for the synthetic demo home. Choose another name.")
     fields = (DEMO_SETTINGS if settings.template else {}) | settings.changes()
@@ -123,7 +126,8 @@ def list_homes(ctx: Context, _: Nothing) -> HomeList:
     """The homes that this token reaches."""
     homes = ctx.runtime.ports.directory.homes
     if ctx.caller.home is None:
-        return HomeList(homes=[found.value for found in homes.all(Home, "")])
+        every = (found.value for found in homes.all(Home, ""))
+        return HomeList(homes=[home for home in every if not home.name.startswith(SANDBOX_PREFIX)])
     home = homes.get(Home, ctx.caller.home)
     return HomeList(homes=[home] if home else [])
 

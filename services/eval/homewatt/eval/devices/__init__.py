@@ -1,0 +1,1 @@
+"""What devices did during a run, and how well."""

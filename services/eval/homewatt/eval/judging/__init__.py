@@ -1,0 +1,1 @@
+"""Reading a transcript: by rules, or by a model with median voting."""

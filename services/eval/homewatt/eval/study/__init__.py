@@ -1,0 +1,1 @@
+"""Who talks and about what: personas and scenarios, as data."""
