@@ -32,6 +32,17 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("HOMEWATT_DATA", str(tmp_path / "data"))
 
 
+@pytest.fixture(scope="session")
+def opensearch_url():
+    from infra.opensearch import opensearch
+
+    if url := os.environ.get("HOMEWATT_TEST_OPENSEARCH_URL"):
+        yield url
+    else:
+        with opensearch() as url:
+            yield url
+
+
 @pytest.fixture
 def start(tmp_path):
     """`start("analysis", stand_ins={"knowledge": [skill]}, now=...)`; with no names, all six."""

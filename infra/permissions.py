@@ -62,6 +62,20 @@ def service_statements(service: ServiceName) -> list[Json]:
     return statements
 
 
+def workflow_statements(service: ServiceName) -> list[Json]:
+    machine = NAMES.state_machine(service)
+    return [
+        allow(["states:StartExecution"], arn("states", f"stateMachine:{machine}")),
+        allow(["states:StopExecution"], arn("states", f"execution:{machine}:*")),
+        # These name no resource. The task's token, sent only to this service, is the authority.
+        allow(["states:SendTaskSuccess", "states:SendTaskFailure"], "*"),
+    ]
+
+
+def state_machine_role(service: ServiceName) -> Json:
+    return role("states.amazonaws.com", [allow(["sqs:SendMessage"], queue_arn(service, "events"))])
+
+
 def queue_policy(service: ServiceName) -> Json:
     """Only the service's own rules may put messages on its queues."""
     queues = {"events": "EventQueue", "requests": "RequestQueue", "dead": "DeadQueue"}

@@ -5,6 +5,7 @@ Emulators differ in how much of CloudFormation they run, but agree on these few 
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,12 +13,11 @@ from typing import Any
 
 from botocore.exceptions import ClientError
 
+from homewatt.app.aws.process import LEASE_S
 from homewatt.shared.aws.clients import client, error_code
 from infra.resources import BUCKET, Json
 
 ACCOUNT = "000000000000"
-# A killed process's event comes back after this long; the template's figure suits Lambda.
-LOCAL_VISIBILITY_S = 20
 
 
 def resolved(value: Any, stack: str, account: str = ACCOUNT) -> Any:
@@ -30,6 +30,7 @@ def resolved(value: Any, stack: str, account: str = ACCOUNT) -> Any:
         return {key: resolved(item, stack, account) for key, item in value.items()}
     region = os.environ.get("AWS_DEFAULT_REGION", "us-east-1")
     known = {"StackName": stack, "AccountId": account, "Partition": "aws", "Region": region}
+    known["URLSuffix"] = "amazonaws.com"
     text = value["Fn::Sub"]
     for name, replacement in known.items():
         text = text.replace(f"${{AWS::{name}}}", replacement)
@@ -73,7 +74,7 @@ def _bucket(s3: Any, properties: Json) -> None:
 
 def _queue(sqs: Any, properties: Json) -> None:
     name, attributes = properties.pop("QueueName"), properties
-    attributes["VisibilityTimeout"] = LOCAL_VISIBILITY_S
+    attributes["VisibilityTimeout"] = LEASE_S  # the template's figure suits Lambda
     sqs.create_queue(QueueName=name, Attributes={k: json.dumps(v) for k, v in attributes.items()})
 
 
@@ -86,9 +87,13 @@ def _rule(events: Any, properties: Json) -> None:
 
 
 def _state_machine(stepfunctions: Any, properties: Json) -> None:
+    text = properties["DefinitionString"]
+    for queue in set(re.findall(r"https://sqs[^\"]+/([\w-]+)", text)):
+        url = client("sqs").get_queue_url(QueueName=queue)["QueueUrl"]
+        text = re.sub(rf"https://sqs[^\"]+/{queue}", url, text)
     stepfunctions.create_state_machine(
         name=properties["StateMachineName"],
-        definition=properties["DefinitionString"],
+        definition=text,
         roleArn=f"arn:aws:iam::{ACCOUNT}:role/emulated",
     )
 

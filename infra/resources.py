@@ -3,13 +3,16 @@
 The template and every local stack are made from these same definitions.
 """
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from homewatt.shared.aws.names import EVENT_SOURCE, EVERYONE, REQUEST_SOURCE, Names, QueueKind
-from homewatt.shared.messages import SERVICES, ServiceName
+from homewatt.shared.messages import ServiceName
 from homewatt.shared.ports.blobs import TRANSIT, UPLOADS
 from homewatt.shared.ports.bus import MAX_ATTEMPTS
+from homewatt.shared.ports.workflow import ItemDue
+from infra.state_machine import definition
 
 Json = dict[str, Any]
 
@@ -56,7 +59,7 @@ def data_plane(listens_to: Mapping[ServiceName, Sequence[str]]) -> Json:
             | {"TimeToLiveSpecification": {"AttributeName": "expires_at", "Enabled": True}},
         ),
     }
-    for service in SERVICES:
+    for service in listens_to:
         resources[logical(service, "Table")] = resource(
             "DynamoDB::Table",
             _table(NAMES.table(service), pk="HASH", sk="RANGE")
@@ -64,7 +67,24 @@ def data_plane(listens_to: Mapping[ServiceName, Sequence[str]]) -> Json:
             keep=True,
         )
         resources |= _queues(service) | _rules(service, listens_to[service])
+        if fans_out(listens_to[service]):
+            resources[logical(service, "StateMachine")] = _state_machine(service)
     return resources
+
+
+def fans_out(listens_to: Sequence[str]) -> bool:
+    return ItemDue.__name__ in listens_to
+
+
+def _state_machine(service: ServiceName) -> Json:
+    host = "https://sqs.${AWS::Region}.${AWS::URLSuffix}"
+    queue_url = f"{host}/${{AWS::AccountId}}/{NAMES.queue(service, 'events')}"
+    properties = {
+        "StateMachineName": sub(NAMES.state_machine(service)),
+        "DefinitionString": sub(json.dumps(definition(queue_url, WORKER_TIMEOUT_S + 60))),
+        "RoleArn": {"Fn::GetAtt": [logical(service, "StateMachineRole"), "Arn"]},
+    }
+    return resource("StepFunctions::StateMachine", properties, [logical(service, "EventQueue")])
 
 
 def _bucket() -> Json:

@@ -6,14 +6,14 @@ import os
 import signal
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
 from homewatt.app.aws.first_token import first_token
-from homewatt.shared.messages import SERVICES
+from homewatt.shared.messages import SERVICES, ServiceName
 from infra import emulators
 from infra.demo import show_demo
 from infra.processes import Server, free_port
@@ -33,10 +33,10 @@ class Stack:
 
 
 @contextmanager
-def running_stack(
-    folder: Path, port: int, settings: Mapping[str, str], on_localstack: bool = False
-) -> Iterator[Stack]:
-    """While it runs, this process's own AWS clients reach the emulator too."""
+def emulated_aws(
+    folder: Path, listens_to: Mapping[ServiceName, Sequence[str]], on_localstack: bool = False
+) -> Iterator[str]:
+    """The bucket's name. While it runs, this process's own AWS clients reach the emulator."""
     with ExitStack() as running:
         endpoint = running.enter_context(emulators.ministack(folder))
         aws = emulators.DUMMY_ACCOUNT | {"AWS_ENDPOINT_URL": endpoint}
@@ -46,13 +46,21 @@ def running_stack(
         running.enter_context(patch.dict(os.environ, aws))
         for name in ("AWS_PROFILE", "AWS_SESSION_TOKEN"):
             os.environ.pop(name, None)
-        provision(data_plane(subscriptions()), STACK)
+        provision(data_plane(listens_to), STACK)
+        yield bucket_name(STACK)
 
+
+@contextmanager
+def running_stack(
+    folder: Path, port: int, settings: Mapping[str, str], on_localstack: bool = False
+) -> Iterator[Stack]:
+    with ExitStack() as running:
+        bucket = running.enter_context(emulated_aws(folder, subscriptions(), on_localstack))
         url, servers = f"http://127.0.0.1:{port}", {}
         common = {
             "PYTHONPATH": str(CHECKOUT),
             "HOMEWATT_STACK": STACK,
-            "HOMEWATT_BUCKET": bucket_name(STACK),
+            "HOMEWATT_BUCKET": bucket,
             "HOMEWATT_PUBLIC_URL": url,
             **settings,
         }

@@ -25,6 +25,13 @@ PARAMETERS = {
 def template() -> Json:
     resources = data_plane(subscriptions()) | _common()
     for service in SERVICES:
+        statements = permissions.service_statements(service)
+        if logical(service, "StateMachine") in resources:
+            statements += permissions.workflow_statements(service)
+            resources[logical(service, "StateMachineRole")] = permissions.state_machine_role(
+                service
+            )
+        resources[logical(service, "Role")] = permissions.role("lambda.amazonaws.com", statements)
         resources |= _functions(service) | _triggers(service) | _alarms(service)
     for route_key, service in {"$default": DEFAULT_SERVICE, **route_table()}.items():
         name = "Route" + "".join(word.title() for word in re.findall(r"[A-Za-z0-9]+", route_key))
@@ -85,6 +92,7 @@ def _functions(service: ServiceName) -> Json:
         "HOMEWATT_SERVICE": service,
         "HOMEWATT_STACK": {"Ref": "AWS::StackName"},
         "HOMEWATT_BUCKET": sub(BUCKET),
+        "HOMEWATT_STATE_MACHINES": arn("states", "stateMachine:"),
         "HOMEWATT_PUBLIC_URL": sub(f"https://{API_HOST}"),
         "HOMEWATT_ALLOWED_HOSTS": sub(API_HOST + ",${CustomDomain}"),
         "HOMEWATT_SECRET_ID": {"Ref": "ProviderKeys"},
@@ -110,13 +118,12 @@ def _functions(service: ServiceName) -> Json:
             "Environment": {"Variables": environment},
             "LoggingConfig": {"LogGroup": {"Ref": logical(service, "Logs")}},
         }
+        if handler == "queue":  # a long job queues its own next step, more than 16 times over
+            properties["RecursiveLoop"] = "Allow"
         return resource("Lambda::Function", properties)
 
     return {
         logical(service, "Logs"): resource("Logs::LogGroup", {"RetentionInDays": 30}),
-        logical(service, "Role"): permissions.role(
-            "lambda.amazonaws.com", permissions.service_statements(service)
-        ),
         logical(service, "QueuePolicy"): permissions.queue_policy(service),
         logical(service, "Http"): function("http", GATEWAY_TIMEOUT_S, 1769),  # one whole core
         logical(service, "Worker"): function("queue", WORKER_TIMEOUT_S, 2048),

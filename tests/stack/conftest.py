@@ -7,19 +7,18 @@ import httpx2
 import pytest
 
 from homewatt.shared.http.client import Api
-from infra.opensearch import opensearch
 from infra.processes import free_port
 from infra.stack import running_stack
 
 
-@pytest.fixture(scope="module")
-def stack(tmp_path_factory):
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory, opensearch_url):
     on_localstack = os.environ.get("HOMEWATT_TEST_EMULATOR") == "localstack"
     with ExitStack() as running:
-        search = os.environ.get("HOMEWATT_TEST_OPENSEARCH_URL") or running.enter_context(
-            opensearch()
+        folder, settings = (
+            tmp_path_factory.mktemp("stack"),
+            {"HOMEWATT_OPENSEARCH_URL": opensearch_url},
         )
-        folder, settings = tmp_path_factory.mktemp("stack"), {"HOMEWATT_OPENSEARCH_URL": search}
         stack = running.enter_context(running_stack(folder, free_port(), settings, on_localstack))
         client = running.enter_context(
             httpx2.Client(base_url=stack.url, timeout=60, trust_env=False)

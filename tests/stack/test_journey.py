@@ -73,6 +73,12 @@ def test_an_occupant_takes_a_step(host):
     assert len(host.api.send("GET", "/agents/").json()) == 1
 
 
+def test_a_population_fans_out(host, cli):
+    words = ["simulate", "--homes", 8, "--days", 1, "--json"]
+    queued = cli("--url", host.url, "--token", host.token, *words, "--queue")
+    assert json.loads(queued[1]) == json.loads(cli(*words)[1])
+
+
 def test_the_command_line_imports_a_file_beyond_lambdas_payload(host, cli, tmp_path):
     content = steady_csv("2024-01-01", days=182, kwh=0.01, minutes=1)
     assert len(content) > 6_000_000

@@ -1,6 +1,5 @@
 """One contract, for both adapters."""
 
-import os
 from uuid import uuid4
 
 import numpy as np
@@ -11,17 +10,6 @@ from homewatt.knowledge.search.port import Entry
 from homewatt.knowledge.search.sqlite import SqliteSearch
 from homewatt.shared.errors import Refusal
 from services.knowledge.tests.library import MANUAL, add, search
-
-
-@pytest.fixture(scope="module")
-def opensearch_url():
-    from infra.opensearch import opensearch
-
-    if url := os.environ.get("HOMEWATT_TEST_OPENSEARCH_URL"):
-        yield url
-    else:
-        with opensearch() as url:
-            yield url
 
 
 @pytest.fixture(params=["sqlite", "temporary", pytest.param("opensearch", marks=pytest.mark.stack)])

@@ -12,6 +12,7 @@ from homewatt.shared.aws.bus import AwsBus
 from homewatt.shared.aws.clients import client, reaching
 from homewatt.shared.aws.names import Names
 from homewatt.shared.aws.store import DynamoStore
+from homewatt.shared.aws.workflow import StepFunctionsWorkflow
 from homewatt.shared.directory import Directory
 from homewatt.shared.messages import ServiceName
 from homewatt.shared.runtime import Ports, Runtime
@@ -26,6 +27,8 @@ class DeploymentSettings(settings.Settings):
     service: ServiceName
     bucket: str
     stack: str = "homewatt"
+    # How the state machines' ARNs begin. The default is an emulator's.
+    state_machines: str = "arn:aws:states:us-east-1:000000000000:stateMachine:"
     public_url: str = "http://127.0.0.1:8000"
     storage_url: str | None = None  # where clients reach S3, if not where the services do
     secret_id: str | None = None
@@ -64,6 +67,9 @@ def deploy(
         bus=bus,
         directory=Directory(DynamoStore(dynamodb, names.table("router"))),
         public_api=public_api,
+        workflow=StepFunctionsWorkflow(
+            configured.state_machines + names.state_machine(configured.service)
+        ),
         transfers=S3Blobs(client("s3", outside), configured.bucket) if outside else blobs,
         measure=measure,
     )

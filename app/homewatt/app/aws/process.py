@@ -1,15 +1,20 @@
 """One service as a long-lived process: `python -m homewatt.app.aws.process --port 8001`."""
 
 import argparse
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 import uvicorn
 
 from homewatt.app.aws.deployment import DeploymentSettings, deploy
 from homewatt.app.background import Background
 from homewatt.shared import logs, settings
+from homewatt.shared.errors import Unavailable
 
 REQUEST_WORKERS, EVENT_WORKERS = 4, 2
 POLL_S, TICK_S = 5, 1
+LEASE_S = 12  # how soon a killed process's event comes back
 
 
 def main() -> None:
@@ -27,13 +32,31 @@ def main() -> None:
 
     def hear() -> None:
         if delivery := bus.receive(runtime.name, POLL_S):
-            runtime.consume(delivery)
+            with _kept_hidden(lambda: bus.hide(runtime.name, delivery, LEASE_S)):
+                runtime.consume(delivery)
 
     app = deployed.app()
     background.repeat("requests", answer, threads=REQUEST_WORKERS)
     background.repeat("events", hear, threads=EVENT_WORKERS)
     background.repeat("tick", runtime.tick, pause_s=TICK_S)
     uvicorn.run(app, host=arguments.host, port=arguments.port, log_level="warning")
+
+
+@contextmanager
+def _kept_hidden(renew: Callable[[], None]) -> Iterator[None]:
+    """Renew an event's lease while it is in hand, or a long one would be given out again."""
+    done = threading.Event()
+
+    def keep() -> None:
+        while not done.wait(LEASE_S / 3):
+            with suppress(Unavailable):
+                renew()
+
+    threading.Thread(target=keep, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""`homewatt simulate`. It computes in this process, and needs no home and no server."""
+"""`homewatt simulate`. It needs no home, and computes in this process unless it is queued."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -69,6 +69,12 @@ def simulate(
     event_to: EventToOption = 19,
     event_every: EventEveryOption = 3,
     event_price: EventPriceOption = 0.22,
+    queue: Annotated[
+        bool, typer.Option("--queue", help="Run as a job, on the server if there is one.")
+    ] = False,
+    resume: Annotated[
+        str | None, typer.Option(metavar="ID", help="Finish a queued job, or show it again.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Simulate people and their homes, from one to a million."""
@@ -77,7 +83,11 @@ def simulate(
     if signal:
         plan["events"] = event_plan(event_from, event_to, event_every, event_price)
         plan["events"]["signals"] = [signal.upper()]
-    result = run_population(plan, weather, tables, activities, meters)
+    if queue or resume:
+        files = {"weather": weather, "tables": tables, "activities": activities, "meters": meters}
+        result = run_queued(plan, resume, [name for name, path in files.items() if path])
+    else:
+        result = run_population(plan, weather, tables, activities, meters)
     show_population(result, as_json, [path for path in (activities, meters) if path])
 
 
@@ -97,6 +107,37 @@ def run_population(
     population = checked_population(plan)
     summary, notes = summarise(population, weather, tables, activities, meters)
     return report(population, summary, notes)
+
+
+def run_queued(plan: dict[str, Any], resume: str | None, files: list[str]) -> "PopulationReport":
+    from rich.progress import Progress
+
+    from homewatt.app import terminal
+    from homewatt.app.connection import connect
+    from homewatt.occupant.population.report import PopulationReport
+    from homewatt.shared.errors import Conflict, Invalid
+    from homewatt.shared.http.client import segment
+
+    if files:
+        raise Invalid(f"A queued job cannot use --{files[0]}. Leave out one or the other.")
+    population = checked_population(plan).model_dump(mode="json")
+    bar = Progress(console=terminal.err, transient=True, disable=not terminal.err.is_terminal)
+    with connect("occupant") as api, bar:
+        if resume:
+            job = api.post(f"/v1/simulations/{segment(resume)}/resume", wait=False)
+        else:
+            job = api.post("/v1/simulations", population, wait=False)
+        task = bar.add_task("Simulating", total=job["total"])
+        to_resume = f"Carry on with: homewatt simulate --resume {job['id']}"
+        try:
+            job = api.follow(job, lambda state: bar.update(task, completed=state["done"]))
+        except KeyboardInterrupt:
+            api.post(f"/v1/simulations/{job['id']}/cancel", wait=False)
+            terminal.warn(f"Stopped. {to_resume}")
+            raise
+    if job["report"] is None:
+        raise Conflict(f"{job['detail'] or 'The job was cancelled.'} {to_resume}")
+    return PopulationReport.model_validate(job["report"])
 
 
 def checked_population(plan: dict[str, Any]) -> "Population":

@@ -16,6 +16,7 @@ from homewatt.shared.aws.names import (
     Names,
     QueueKind,
 )
+from homewatt.shared.aws.workflow import for_task
 from homewatt.shared.clock import real_time
 from homewatt.shared.errors import Unavailable
 from homewatt.shared.messages import ServiceName
@@ -56,11 +57,14 @@ class AwsBus:
 
     def retry(self, service: ServiceName, delivery: Delivery, delay_s: int) -> None:
         """SQS itself moves a message aside, when it next comes up after its last attempt."""
+        self.hide(service, delivery, delay_s if delivery.attempt < MAX_ATTEMPTS else 0)
+
+    def hide(self, service: ServiceName, delivery: Delivery, for_s: int) -> None:
         with reaching("SQS"):
             self._sqs.change_message_visibility(
                 QueueUrl=self._url(service, "events"),
                 ReceiptHandle=delivery.receipt,
-                VisibilityTimeout=delay_s if delivery.attempt < MAX_ATTEMPTS else 0,
+                VisibilityTimeout=for_s,
             )
 
     def dead_letters(self, service: ServiceName) -> list[Envelope]:
@@ -134,7 +138,9 @@ class AwsBus:
 
     @staticmethod
     def unpack(message_body: str) -> Envelope:
-        return Envelope.model_validate(json.loads(message_body)["detail"]["envelope"])
+        detail = json.loads(message_body)["detail"]
+        envelope = Envelope.model_validate(detail["envelope"])
+        return for_task(envelope, detail["task"]) if "task" in detail else envelope
 
     def _entry(self, source: str, envelope: Envelope, text: str) -> dict[str, str]:
         return {

@@ -27,5 +27,8 @@ class Names:
     def table(self, service: ServiceName) -> str:
         return f"{self.stack}-{service}"
 
+    def state_machine(self, service: ServiceName) -> str:
+        return f"{self.stack}-{service}"
+
     def queue(self, service: ServiceName, kind: QueueKind) -> str:
         return f"{self.stack}-{service}-{kind}"

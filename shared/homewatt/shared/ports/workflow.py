@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from homewatt.shared.context import Context
 
 MAX_ROUND_ITEMS = 1_000  # with every retry, this fits one Step Functions execution's history
+MAX_CONCURRENCY = 40  # an inline Map runs no more at once
 ITEM_ATTEMPTS = 3
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Invalid, NotFound
-from homewatt.shared.ports.workflow import MAX_ROUND_ITEMS, RoundDue
+from homewatt.shared.ports.workflow import MAX_CONCURRENCY, MAX_ROUND_ITEMS, RoundDue
 from homewatt.shared.records import NEW, Delete, Found, Later, Put, until_committed
 from homewatt.shared.workflow.state import (
     ITEMS_PER_BLOB,
@@ -26,7 +26,6 @@ Out = TypeVar("Out", bound=BaseModel)
 Hook = Callable[[Context, str], None]
 
 MAX_ITEMS = 20_000
-MAX_CONCURRENCY = 40  # an inline Map runs no more at once
 
 
 class Progress(BaseModel):
