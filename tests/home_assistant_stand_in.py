@@ -30,6 +30,7 @@ def demo_entities():
 class StandIn:
     def __init__(self):
         self.entities, self.statistics, self.preferences = demo_entities(), {}, None
+        self.calls = []
         self.app = FastAPI()
         self.app.get("/api/config")(self.config)
         self.app.get("/api/states")(self.states)
@@ -53,6 +54,7 @@ class StandIn:
 
     def call(self, domain: str, service: str, body: dict, request: Request):
         _authorize(request)
+        self.calls.append(body)
         if body["entity_id"] not in demo_entities():
             return []
         entity = self.entities[body["entity_id"]]
@@ -123,9 +125,9 @@ def _milliseconds(iso):
 
 
 @contextmanager
-def running():
+def running(stand_in=None):
     """Its address and an access token."""
-    config = uvicorn.Config(StandIn().app, log_config=None, lifespan="off")
+    config = uvicorn.Config((stand_in or StandIn()).app, log_config=None, lifespan="off")
     server = uvicorn.Server(config)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

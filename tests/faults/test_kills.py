@@ -1,0 +1,77 @@
+"""`kill -9` at random moments, while every kind of work is under way."""
+
+import os
+import random
+import sqlite3
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import timedelta
+
+import pytest
+
+from homewatt.app import backups
+from homewatt.shared.errors import Unavailable
+from tests import home_assistant_stand_in, surroundings
+from tests.faults import workloads
+from tests.faults.victim import victim
+
+pytestmark = pytest.mark.faults
+
+KILLS = int(os.environ.get("HOMEWATT_TEST_KILLS", "200"))
+KILLS_A_HOME = 5  # checking reads a whole home, so each is kept small
+DOWNTIME = timedelta(seconds=100)  # past a turn's deadline and a device's lease
+
+
+def test_a_killed_server_loses_nothing_and_repeats_nothing(tmp_path, monkeypatch):
+    chance, folder = random.Random(12), tmp_path / "data"
+    hub, running = home_assistant_stand_in.StandIn(), []
+    with (
+        surroundings.stand_ins() as settings,
+        home_assistant_stand_in.running(hub) as (url, token),
+    ):
+        for name, value in (settings | {"HOMEWATT_EMBEDDER": "off"}).items():
+            monkeypatch.setenv(name, value)
+        for number in range(KILLS + 1):
+            with victim(folder, number * DOWNTIME) as server:
+                api = server.api
+                if running and chance.random() < 0.2 and number % KILLS_A_HOME and number < KILLS:
+                    api.get("/health")
+                    time.sleep(chance.uniform(0, 0.1))
+                    continue  # killed again, while it recovers
+                for workload in running:
+                    workload.check(api)
+                if number == KILLS:
+                    assert api.get("/v1/dead-letters")["dead_letters"] == []
+                    break
+                if number % KILLS_A_HOME == 0:
+                    running = [
+                        workloads.Imports(api, new_home(api, f"imports-{number}")),
+                        workloads.Turns(api, new_home(api, f"turns-{number}")),
+                        workloads.Approvals(
+                            api, new_home(api, f"hub-{number}"), hub, {"url": url, "token": token}
+                        ),
+                    ]
+                work_until_killed(server, running, chance.uniform(0.02, 0.5))
+    with closing(sqlite3.connect(folder / backups.DATABASE)) as database:
+        assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    assert "Traceback" not in (tmp_path / "server.log").read_text()
+
+
+def new_home(api, name):
+    api.put(f"/v1/homes/{name}", {"timezone": "UTC", "temperature_unit": "F"})
+    return f"/v1/homes/{name}"
+
+
+def work_until_killed(server, running, after_s):
+    def work(workload):
+        with pytest.raises(Unavailable, match="No answer came"):
+            while True:
+                workload.step(server.api)
+
+    with ThreadPoolExecutor(len(running)) as pool:
+        working = [pool.submit(work, workload) for workload in running]
+        time.sleep(after_s)
+        server.kill()
+    for each in working:
+        each.result()
