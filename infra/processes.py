@@ -39,6 +39,10 @@ class Server:
             )
         return self
 
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid if self._process else None
+
     def wait_until_healthy(self, timeout_s: float = 120) -> None:
         give_up_s = time.monotonic() + timeout_s
         with httpx2.Client(trust_env=False, timeout=5) as client:
