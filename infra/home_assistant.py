@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 VERSION = "2026.12.2"
-FOLDER = Path.home() / ".cache" / "homewatt-dev" / "home-assistant"
+FOLDER = user_cache_path("homewatt-dev") / "home-assistant"
 PYTHON = FOLDER / "venv" / "bin" / "python"
 BOOT = Path(__file__).with_name("home_assistant_boot.py")
 BOOT_LIMIT_S = 240
