@@ -214,3 +214,42 @@ def test_the_webhook_hears_of_pending_approvals_and_failed_actions(house, monkey
     assert [(n["type"], n["proposal_id"], n["home"]) for n in heard] == [
         (kind, proposal["id"], "default") for kind in ("approval_pending", "action_failed")
     ]
+
+
+def test_a_standing_approval_cannot_end_what_it_could_not_have_approved(house):
+    house.decide(house.plan(act("car", "start_charging", at="23:00", until="05:00")))
+    house.do(act("hvac", "set_temperature", 82, at="09:00", repeat="daily"))
+    house.post("standing-approvals", device="car", minimum=70, until="2018-07-12")
+    house.post("standing-approvals", device="hvac", minimum=72, maximum=78, until="2018-07-12")
+    once = {"at": "09:00", "repeat": "daily", "last_day": "2018-07-11"}
+    for rival in (house.plan(act("car", "set_charge_limit", 80)), house.propose(WARMER | once)):
+        assert rival["status"] == "pending"
+        assert "covers ending the proposal that this one replaces" in rival["notes"][-1]
+
+
+def test_a_proposal_beyond_a_standing_approval_says_which_action_is(house):
+    house.post("standing-approvals", device="hvac", minimum=72, maximum=77, until="2018-07-12")
+    assert (
+        "covers this. Thermostat: set the temperature to 78" in house.propose(WARMER)["notes"][-1]
+    )
+
+
+def test_a_standing_approval_that_could_cover_nothing_is_refused(house):
+    grant = {"device": "pump", "actions": ["run_for_duration"], "until": "2018-07-12"}
+    with pytest.raises(Invalid, match="turn_on and turn_off"):
+        house.post("standing-approvals", **grant)
+
+
+def test_a_price_change_names_an_hour_to_come_and_leaves_a_vacation_unflagged(house):
+    away = house.decide(house.plan(WARMER | {"until": "2018-07-20T12:00"}, kind="vacation"))
+    plan = house.decide(house.plan(NIGHT_RUN))
+    house.advance("2018-07-11T02:00")
+    house.change_prices(0.27)
+    assert "on Wed Jul 11, 02:00" in house.get(f"proposals/{plan['id']}")["flags"][0]
+    assert not house.get(f"proposals/{away['id']}")["flags"]
+
+
+def test_a_timed_run_is_compared_with_an_average_hour_and_not_the_worst(house):
+    cost = house.propose(NIGHT_RUN)["cost"]
+    mean_price = (7 * 0.10 + 17 * 0.30) / 24
+    assert cost["before"] / cost["after"] == pytest.approx(mean_price / 0.10, rel=0.001)

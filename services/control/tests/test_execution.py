@@ -2,6 +2,7 @@ from contextlib import suppress
 
 import pytest
 
+from homewatt.control.proposals import approval
 from homewatt.shared.errors import Invalid, Refusal
 from services.control.tests.household import Household, act, local
 
@@ -181,3 +182,67 @@ def test_a_timed_rule_waits_for_its_conditions(house):
     house.decide(house.post("rules", name="Top up", only_if=[low], actions=[action]))
     house.advance("2018-07-12T00:00")
     assert house.writes("ev_charger") == [("11 23:00", True)]
+
+
+def test_a_start_cancelled_after_a_crash_is_not_sent(house):
+    proposal = house.propose(act("hvac", "set_temperature", 80))
+    house.driver.before_write = crash
+    with suppress(Refusal):
+        house.decide(proposal)
+    house.driver.before_write = None
+    approval.cancel(house.harness.context("control"), proposal["id"])
+    house.restart()
+    house.harness.settle()
+    house.harness.advance(minutes=2)
+    assert house.agenda().claim is None
+    assert house.writes("hvac") == []
+
+
+def test_an_action_that_its_device_can_no_longer_take_fails_unsent(house):
+    proposal = house.do(act("battery", "set_power", 5, at="23:00", until="23:30"))
+    house.put_device("battery", power_kw=3)
+    house.advance("2018-07-11T00:00")
+    assert "it can no longer do this" in house.get(f"proposals/{proposal['id']}")["summary"]
+    assert house.writes("battery") == []
+
+
+def test_a_new_device_does_not_return_to_the_settings_of_a_removed_one(house):
+    held = house.do(VACATION)
+    house.put_device("hvac", online=False)
+    house.decide(held, "cancel")
+    house.harness.api.delete(f"{house.path}/devices/hvac")
+    house.advance("2018-07-10T13:00")
+    house.put_device("hvac", kind="hvac")
+    house.do(act("hvac", "set_temperature", 70, until="14:00"))
+    house.advance("2018-07-10T15:00")
+    assert house.setpoint_f() == 75
+
+
+def test_a_charger_stops_before_its_full_rate_returns(house):
+    window = {"at": "13:00", "until": "14:00"}
+    house.do(act("car", "set_max_rate", 2, **window), act("car", "start_charging", **window))
+    house.advance("2018-07-10T15:00")
+    assert [value for _, value in house.writes("ev_charger")][:3] == [2, True, False]
+
+
+def test_only_the_last_of_joined_settings_is_logged_as_a_return(house):
+    proposal = house.do(
+        act("battery", "set_power", 1, at="13:00", until="14:00"),
+        act("battery", "set_power", -1, at="14:00", until="15:00"),
+    )
+    house.advance("2018-07-10T16:00")
+    assert house.logged(proposal)[2:] == ["action_done", "action_done", "returned_to_normal"]
+
+
+def test_hemas_schedule_and_toggle_become_a_repeat_and_a_setting(house):
+    house.do(act("pump", "set_schedule", "23:00-05:00"), act("fridge", "toggle_ice_maker"))
+    house.advance("2018-07-12T00:00")
+    assert house.writes("pool_pump") == [
+        ("10 23:00", True),
+        ("11 05:00", False),
+        ("11 23:00", True),
+    ]
+    assert house.state("refrigerator")["ice_maker"] is False
+    for device, advice in (("pump", "such as 23:00"), ("hvac", "`set_temperature`")):
+        with pytest.raises(Invalid, match=advice):
+            house.propose(act(device, "set_schedule", "soon"))

@@ -13,7 +13,13 @@ _PHRASES = {
     "mode": "in {} mode",
     "fan_mode": "fan {}",
     "charge_percent": "at {} charge",
-    "target_kw": "set to {}",
+    "max_rate_kw": "limited to {}",
+    "charge_limit_percent": "set to stop at {}",
+    "departure_time": "set for departure at {}",
+    "speed_rpm": "set to {}",
+    "reserve_percent": "keeping {} in reserve",
+    "freezer_setpoint_c": "freezing at {}",
+    "export_limit_kw": "limited to {} of export",
     "status": "{}",
     "running": "{}",
     "value": "set to {}",
@@ -21,7 +27,9 @@ _PHRASES = {
 _EITHER = {
     "charging": ("charging", "not charging"),
     "connected": ("plugged in", "not plugged in"),
-    "away": ("away mode on", "away mode off"),
+    "away": ("in away mode", "out of away mode"),
+    "ice_maker": ("making ice", "not making ice"),
+    "boost": ("at full power", "at normal power"),
 }
 _ONLY_IF_ON = ("away", "boost")
 
@@ -34,8 +42,9 @@ def settings_in_words(settings: State, temperature_unit: str) -> str:
             phrases.append(_EITHER[key][not value])
         elif key == "mode" and value == "off":
             phrases.append("off")
-        elif key == "target_kw" and not value:
-            phrases.append("holding its charge")
+        elif key == "target_kw" and isinstance(value, int | float):
+            flow = f"set to {'charge' if value > 0 else 'discharge'} at {text.lstrip('-')}"
+            phrases.append(flow if value else "holding its charge")
         else:
             phrases.append(_PHRASES.get(key, f"{units.label_of(key)} {{}}").format(text))
     return ", ".join(phrases)

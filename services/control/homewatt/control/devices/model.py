@@ -81,6 +81,13 @@ class Device(Stored):
     def can(self, action: str) -> Capability | None:
         return next((each for each in self.capabilities if each.action == action), None)
 
+    def can_take(self, action: str, value: Value) -> bool:
+        """For a value that was checked earlier: a device's actions and ranges can change."""
+        capability = self.can(action)
+        if capability is None or capability.minimum is None or capability.maximum is None:
+            return capability is not None
+        return not isinstance(value, float) or capability.minimum <= value <= capability.maximum
+
     def number(self, key: str, default: float = 0) -> float:
         value = self.state.get(key)
         return float(value) if isinstance(value, int | float) else default

@@ -18,6 +18,7 @@ def build_action(
     request: ActionRequest, devices: list[Device], home: Home, now: datetime
 ) -> Action:
     device = naming.named(request.device, devices)
+    request = _spelled_out(request, device)
     capability = commands.capability_for(device, request.action)
     value = commands.checked_value(
         device, capability, request.value, request.unit, home.temperature_unit
@@ -104,6 +105,22 @@ def condition_in_words(condition: Condition, devices: list[Device], home: Home) 
     value = units.shown(condition.value, units.unit_of(key), home.temperature_unit)
     name = naming.named(condition.device, devices).name
     return f"{name} {units.label_of(key)} {_COMPARISONS[condition.operator]} {value}"
+
+
+def _spelled_out(request: ActionRequest, device: Device) -> ActionRequest:
+    """HEMA's names for what is here a repeat, or an absolute setting."""
+    if request.action == "toggle_ice_maker" and "ice_maker" in device.state:
+        action = "disable_ice_maker" if device.state["ice_maker"] else "enable_ice_maker"
+        return request.model_copy(update={"action": action})
+    if request.action != "set_schedule":
+        return request
+    start, _, end = (part.strip() for part in str(request.value).partition("-"))
+    if "mode" in device.state:
+        raise Invalid(f"To schedule {device.name}, give `set_temperature` an `at` and a `repeat`.")
+    if request.at or request.until or not all(map(timing.clock_in, (start, end or start))):
+        raise Invalid("`set_schedule` takes only a value, such as 23:00 or 23:00-05:00.")
+    daily = {"at": start, "until": end or None, "repeat": request.repeat or "daily"}
+    return request.model_copy(update={"action": "turn_on", "value": None, **daily})
 
 
 def _check_times(action: Action, device: Device, home: Home, now: datetime) -> None:

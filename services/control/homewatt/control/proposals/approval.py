@@ -1,22 +1,22 @@
 """Decisions. Each is committed together with its audit event, on the versions that it read."""
 
-import logging
-
 from homewatt.control.devices.inventory import stored_devices
 from homewatt.control.planning.home.requests import read_settings
-from homewatt.control.proposals import audit, basis, steps
+from homewatt.control.proposals import audit, basis, steps, timing
 from homewatt.control.proposals.agenda import KEY, Agenda, read_agenda
 from homewatt.control.proposals.model import PREFIX, Decision, Proposal, Status
 from homewatt.control.proposals.views import is_live, settings_by_device, status_at
 from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.control import ProposalApproved
-from homewatt.shared.errors import Conflict, NotFound, Refusal
+from homewatt.shared.errors import Conflict, NotFound
 from homewatt.shared.records import Change, Found, Put, until_committed
 
 MOST_LIVE = 200
 
-log = logging.getLogger(__name__)
+
+class Outdated(Conflict):
+    """The same request, made again, may well be approved."""
 
 
 def find_proposal(ctx: Context, proposal_id: str) -> Found[Proposal]:
@@ -35,36 +35,29 @@ def what_changed(ctx: Context, proposal: Proposal, agenda: Agenda) -> dict[str, 
 def approve(ctx: Context, proposal_id: str) -> bool:
     """Returns whether it had been approved before."""
 
-    def attempt() -> tuple[Proposal, dict[str, str] | None]:
+    def attempt() -> bool:
         # The agenda first: a rival approval of this same proposal must not look like a new plan.
         agenda, version = read_agenda(ctx)
         found = find_proposal(ctx, proposal_id)
         proposal = found.value
         if proposal.status == "applied":
-            return proposal, None
+            return True
         if proposal.status == "stale" and proposal.decision:
-            raise Conflict(f"{proposal.decision.reason} Ask for it again.", code="STALE_PROPOSAL")
+            raise Outdated(proposal.decision.reason, code="STALE_PROPOSAL")
+        if proposal.kind == "plan" and status_at(proposal, ctx.now) == "expired":
+            when = timing.said(proposal.expires_at, ctx.home.zone)
+            raise Outdated(f"This plan expired on {when}, when it could no longer run in full.")
         _require_pending(ctx, proposal, "approved")
         if changed := what_changed(ctx, proposal, agenda):
             why = f"Since this was proposed, {wording.listing(list(changed.values()))}."
             ctx.commit(*_closing(ctx, found, "stale", "proposal_stale", why))
-        else:
-            _require_possible(ctx, proposal)
-            changes = applying(ctx, proposal, agenda, [])
-            ctx.commit(Put(found.key, proposal, found.version), Put(KEY, agenda, version), *changes)
-        return proposal, changed
+            raise Outdated(why, code="STALE_PROPOSAL", changed=list(changed))
+        _require_possible(ctx, proposal)
+        changes = applying(ctx, proposal, agenda, [])
+        ctx.commit(Put(found.key, proposal, found.version), Put(KEY, agenda, version), *changes)
+        return False
 
-    proposal, changed = until_committed(attempt)
-    if changed and proposal.decision:
-        fresh = _remade(ctx, proposal)
-        next_step = f"Review the fresh proposal {fresh}." if fresh else "Ask for it again."
-        raise Conflict(
-            f"{proposal.decision.reason} Nothing was changed. {next_step}",
-            code="STALE_PROPOSAL",
-            changed=list(changed),
-            fresh_proposal_id=fresh,
-        )
-    return changed is None
+    return until_committed(attempt)
 
 
 def applying(
@@ -166,7 +159,12 @@ def flag_if_prices_changed(ctx: Context, proposal_id: str) -> None:
     def attempt() -> None:
         found = find_proposal(ctx, proposal_id)
         proposal = found.value
-        if is_live(proposal) and (change := basis.price_change(ctx, proposal.basis)):
+        follows_prices = proposal.kind not in ("vacation", "demand_response")
+        if (
+            follows_prices
+            and is_live(proposal)
+            and (change := basis.price_change(ctx, proposal.basis))
+        ):
             flag = f"Since this was approved, {change}. Cancel it or propose it afresh."
             if flag not in proposal.flags:
                 proposal.flags = [flag]
@@ -202,14 +200,8 @@ def _require_possible(ctx: Context, proposal: Proposal) -> None:
         )
     devices = {device.id: device for device in stored_devices(ctx)}
     for action in proposal.actions:
-        can = devices[action.device].can(action.action) if action.device in devices else None
-        value = action.value
-        if can is None or (
-            isinstance(value, float)
-            and can.minimum is not None
-            and can.maximum is not None
-            and not can.minimum <= value <= can.maximum
-        ):
+        device = devices.get(action.device)
+        if device is None or not device.can_take(action.action, action.value):
             raise Conflict(
                 f"{action.device_name} has been removed or can no longer do this. Reject this "
                 "proposal and ask again.",
@@ -228,14 +220,3 @@ def _closing(
 
 def _decision(ctx: Context, entry: Put, reason: str = "") -> Decision:
     return Decision(at=ctx.now, actor=ctx.caller.actor, event_id=audit.id_of(entry), reason=reason)
-
-
-def _remade(ctx: Context, proposal: Proposal) -> str | None:
-    if proposal.remake is None:
-        return None
-    skill = ctx.runtime.service.skills[proposal.remake.skill]
-    try:
-        return str(skill(ctx, skill.parse(proposal.remake.arguments)).id)
-    except Refusal as refusal:
-        log.info("No fresh proposal for %s: %s", proposal.id, refusal.detail)
-        return None

@@ -52,10 +52,12 @@ def price_change(ctx: Context, basis: Basis) -> str | None:
         return "the tariff no longer gives prices for these hours"
     if prices.fingerprint == basis.tariff:
         return None
+    length = timedelta(minutes=prices.step_minutes)
     pairs = list(enumerate(zip(basis.import_price, prices.import_price, strict=False)))
+    pairs = pairs[max(0, (ctx.now - prices.start) // length) :]
     step, (old, new) = max(pairs, key=lambda p: abs(p[1][1] - p[1][0]), default=(0, (0, 0)))
     if abs(new - old) < 0.0005:
         return "the tariff has changed"
-    when = timing.said(prices.start + step * timedelta(minutes=prices.step_minutes), ctx.home.zone)
+    when = timing.said(prices.start + step * length, ctx.home.zone)
     was, now = (wording.money(price, ctx.home.currency, 3) for price in (old, new))
     return f"the tariff has changed (a kWh on {when} went from {was} to {now})"

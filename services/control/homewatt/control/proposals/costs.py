@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import datetime
+from statistics import fmean
 
 from homewatt.control.devices import simulation
 from homewatt.control.devices.kinds import typical_device
@@ -51,7 +52,7 @@ def add_cost(ctx: Context, proposal: Proposal, devices: list[Device]) -> None:
         if outlook.is_flat(typical=typical):
             before, baseline = shifted[0], "at any other hour, since the price does not vary"
         elif actions[0].at:
-            before, baseline = max(shifted), "running it in the dearest hours"
+            before, baseline = fmean(shifted), "running it at an average time of day"
         if (extra := shifted[0] - min(shifted)) >= 0.05:
             cheapest = outlook.clock(outlook.best_start(sum(map(bool, kwh)), typical=typical))
             saving = wording.money(extra, ctx.home.currency)

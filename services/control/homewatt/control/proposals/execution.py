@@ -61,7 +61,9 @@ def _advance(ctx: Context) -> Claim | Literal["idle", "busy", "settled"]:
             steps.move_on(proposal, action, ctx.now)
         elif not is_return and not _conditions_hold(ctx, action):
             steps.move_on(proposal, action, ctx.now)
-        elif (device := read_device(ctx, action.device)) and device.online:
+        elif (device := read_device(ctx, action.device)) and not (
+            problem := _obstacle(device, action, is_return)
+        ):
             holds = agenda.holds.get(device.id, Holds()).model_copy(deep=True)
             settings = _settings(holds, _layer(proposal, index), action, device, is_return)
             agenda.claim = Claim(
@@ -76,7 +78,7 @@ def _advance(ctx: Context) -> Claim | Literal["idle", "busy", "settled"]:
             ctx.commit(Put(KEY, agenda, version))
             return agenda.claim
         else:
-            outcome = _failed(ctx, action, is_return, "it is offline" if device else "it is gone")
+            outcome = _failed(ctx, action, is_return, problem if device else "it is gone")
             changes = _record(ctx, proposal, action, is_return, outcome)
             if is_return and device:
                 action.retry_at = ctx.now + steps.LOOK_AGAIN
@@ -84,6 +86,12 @@ def _advance(ctx: Context) -> Claim | Literal["idle", "busy", "settled"]:
                 steps.move_on(proposal, action, ctx.now)
     _save(ctx, found, agenda, version, changes)
     return "settled"
+
+
+def _obstacle(device: Device, action: Action, is_return: bool) -> str:
+    if not (is_return or device.can_take(action.action, action.value)):
+        return "it can no longer do this"
+    return "" if device.online else "it is offline"
 
 
 def _conditions_hold(ctx: Context, action: Action) -> bool:
@@ -114,9 +122,12 @@ def _settings(holds: Holds, layer: str, action: Action, device: Device, is_retur
 
 def _carry_out(ctx: Context, claim: Claim) -> None:
     """The claim may be a dead worker's, so what the device already shows is not sent again."""
-    action = _proposal(ctx, claim.proposal_id).value.actions[claim.index]
+    proposal = _proposal(ctx, claim.proposal_id).value
+    action = proposal.actions[claim.index]
     device, problem = read_device(ctx, action.device), "it is offline"
-    too_late = not claim.is_return and steps.is_too_late(action, ctx.now)
+    too_late = not claim.is_return and bool(
+        proposal.stopped_at or steps.is_too_late(action, ctx.now)
+    )
     if device and device.online and not too_late and not _is_exactly(device, claim.settings):
         try:
             write_device(ctx, device, claim.settings)
@@ -127,7 +138,7 @@ def _carry_out(ctx: Context, claim: Claim) -> None:
     after = {key: device.state.get(key) for key in claim.settings} if device else {}
     reading = settings_in_words(after, ctx.home.temperature_unit)
     if not claim.settings:
-        detail = f"{action.device_name} stays as it is, under another approval."
+        detail = f"{action.device_name} stays as it is, under another approved setting."
         outcome = Outcome(at=ctx.now, result="done", detail=detail)
     elif device and device.shows(claim.settings):
         detail = f"{device.name} is {'back to normal:' if claim.is_return else 'now'} {reading}."
@@ -156,6 +167,8 @@ def _finish(ctx: Context, claim: Claim, outcome: Outcome) -> None:
     changes = _record(ctx, proposal, action, claim.is_return, outcome)
     layer, is_done = _layer(proposal, claim.index), outcome.result == "done"
     # A start that seemed to fail may yet have reached the device, so it too gets its return.
+    if claim.is_return and not claim.settings and _is_followed(proposal, action):
+        changes, action.ending = [], None  # it was no return, and the next start is in the log
     is_held = not claim.is_return and layer in claim.holds_after.layers
     if is_done or is_held:
         agenda.holds[action.device] = claim.holds_after
@@ -168,6 +181,13 @@ def _finish(ctx: Context, claim: Claim, outcome: Outcome) -> None:
     else:
         steps.move_on(proposal, action, ctx.now)
     _save(ctx, found, agenda, version, changes)
+
+
+def _is_followed(proposal: Proposal, ended: Action) -> bool:
+    return not proposal.stopped_at and any(
+        other.stage == "holding" and (other.device, other.at) == (ended.device, ended.until)
+        for other in proposal.actions
+    )
 
 
 def _record(

@@ -1,6 +1,7 @@
 """Filing a proposal. Every change to a device starts here, and filing alone changes nothing."""
 
 import hashlib
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -12,7 +13,7 @@ from homewatt.control.devices.inventory import read_devices
 from homewatt.control.devices.model import Device
 from homewatt.control.proposals import approval, audit, execution, standing, timing
 from homewatt.control.proposals.actions import build_action, checked_condition, condition_in_words
-from homewatt.control.proposals.agenda import KEY, read_agenda
+from homewatt.control.proposals.agenda import KEY, Agenda, read_agenda
 from homewatt.control.proposals.events import ProposalRanOut
 from homewatt.control.proposals.model import (
     MOST_ACTIONS,
@@ -25,18 +26,20 @@ from homewatt.control.proposals.model import (
     ProposalKind,
     Remake,
 )
+from homewatt.control.proposals.standing import StandingApproval
 from homewatt.control.proposals.views import ProposalView, view_of
 from homewatt.shared import wording
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
-from homewatt.shared.errors import Invalid
+from homewatt.shared.errors import Invalid, Refusal
 from homewatt.shared.home import Caller
-from homewatt.shared.records import NEW, Change, Later, Put, Unchanged, until_committed
+from homewatt.shared.records import NEW, Change, Found, Later, Put, Unchanged, until_committed
 from homewatt.shared.results import Chart, Fact
 from homewatt.shared.stored import Stored
 
 LIFE = timedelta(hours=24)
 
+log = logging.getLogger(__name__)
 _request_key: ContextVar[str] = ContextVar("request_key", default="")
 _previewing: ContextVar[bool] = ContextVar("previewing", default=False)
 
@@ -83,6 +86,25 @@ def keep(ctx: Context, proposal: Proposal) -> ProposalView:
         execution.run_due(ctx, wait=True)
         kept = approval.find_proposal(ctx, kept.id).value
     return view_of(ctx, kept)
+
+
+def needs_a_person(ctx: Context, proposal: Proposal) -> bool:
+    """Whether it would be kept as pending."""
+    return not _covering(ctx, proposal, read_agenda(ctx)[0])
+
+
+def file_afresh(ctx: Context, outdated: Proposal) -> ProposalView | None:
+    """The same request on today's facts, filed once however often it is asked for."""
+    if outdated.remake is None:
+        return None
+    skill = ctx.runtime.service.skills[outdated.remake.skill]
+    try:
+        with only_once(f"in place of {outdated.id}"):
+            fresh: ProposalView = skill(ctx, skill.parse(outdated.remake.arguments))
+    except Refusal as refusal:
+        log.info("No fresh proposal for %s: %s", outdated.id, refusal.detail)
+        return None
+    return fresh
 
 
 @contextmanager
@@ -165,15 +187,21 @@ def _keep(ctx: Context, proposal: Proposal) -> Proposal:
         changes.append(Put(key, Filed(proposal_id=proposal.id), NEW))
     created = audit.entry(ctx, "proposal_created", proposal.title, proposal.id)
     agenda, version = read_agenda(ctx)
-    replaced = [found.value for found in approval.to_be_replaced(ctx, proposal, agenda)]
-    grants = standing.covering(ctx, proposal, replaced)
-    if grants and proposal.basis.active_plan == agenda.plan_fingerprint:
+    if grants := _covering(ctx, proposal, agenda):
         grantor = replace(ctx, caller=Caller(role="human", actor=grants[0].value.granted_by))
         changes += [Unchanged(grant.key, grant.version) for grant in grants]
         changes += approval.applying(grantor, proposal, agenda, [g.value.id for g in grants])
         changes.append(Put(KEY, agenda, version))
     else:
+        proposal.notes += standing.why_not_covered(ctx, proposal)
         changes.append(Later(proposal.expires_at, ProposalRanOut(proposal_id=proposal.id)))
         changes.append(audit.notice(created, "approval_pending", view_of(ctx, proposal).summary))
     ctx.commit(*changes, Put(proposal.key, proposal, NEW), created)
     return proposal
+
+
+def _covering(ctx: Context, proposal: Proposal, agenda: Agenda) -> list[Found[StandingApproval]]:
+    if proposal.basis.active_plan != agenda.plan_fingerprint:
+        return []
+    replaced = [found.value for found in approval.to_be_replaced(ctx, proposal, agenda)]
+    return standing.covering(ctx, proposal, replaced)

@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 from pydantic import AwareDatetime, Field
 
 from homewatt.control.proposals.model import Action, Proposal
+from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.home import Home
 from homewatt.shared.records import Found
@@ -52,15 +53,30 @@ def covering(
 ) -> list[Found[StandingApproval]]:
     """The approvals that between them cover every action, or none if any action is left out.
 
-    Replacing a proposal stops its devices, so each of those must have an approval too.
+    Replacing a proposal stops it, so what it has left to do must be within their bounds too.
     """
-    in_force, used = standing_approvals(ctx), {}
-    stopped = {a.device for old in replaced for a in old.actions if a.stage != "over"}
-    if proposal.kind == "rule" or not stopped <= {grant.value.device for grant in in_force}:
+    in_force = standing_approvals(ctx)
+    stopped = [action for old in replaced for action in old.actions if action.stage != "over"]
+    if proposal.kind == "rule" or not all(_grant_for(ctx, a, in_force) for a in stopped):
         return []
-    for action in proposal.actions:
-        grant = next((g for g in in_force if g.value.covers(action, ctx.home, ctx.now)), None)
-        if grant is None:
-            return []
-        used[grant.key] = grant
-    return list(used.values())
+    grants = [_grant_for(ctx, action, in_force) for action in proposal.actions]
+    return list({grant.key: grant for grant in grants if grant}.values()) if all(grants) else []
+
+
+def why_not_covered(ctx: Context, proposal: Proposal) -> list[str]:
+    """A note for someone who has approved one of its devices in advance, and expects no click."""
+    in_force = standing_approvals(ctx)
+    devices = {action.device for action in proposal.actions}
+    if proposal.kind == "rule" or not any(grant.value.device in devices for grant in in_force):
+        return []
+    beyond = [action.text for action in proposal.actions if not _grant_for(ctx, action, in_force)]
+    if not beyond:
+        return ["No standing approval covers ending the proposal that this one replaces."]
+    more = f" Nor {wording.count(len(beyond) - 1, 'other action')}." if beyond[1:] else ""
+    return [f"No standing approval covers this. {beyond[0]}.{more}"]
+
+
+def _grant_for(
+    ctx: Context, action: Action, in_force: list[Found[StandingApproval]]
+) -> Found[StandingApproval] | None:
+    return next((each for each in in_force if each.value.covers(action, ctx.home, ctx.now)), None)

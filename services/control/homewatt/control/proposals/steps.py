@@ -15,6 +15,7 @@ def next_step(proposal: Proposal) -> tuple[datetime, bool, int] | None:
     """Its time, whether it is a return, and its action's index.
 
     At one instant starts come before returns, so that back-to-back windows join without a flicker.
+    Returns unwind in reverse, so that a charger stops before its full rate comes back.
     """
     steps = []
     for index, action in enumerate(proposal.actions):
@@ -23,7 +24,7 @@ def next_step(proposal: Proposal) -> tuple[datetime, bool, int] | None:
         elif action.stage == "holding":
             end = min(filter(None, (action.until, proposal.stopped_at)))
             steps.append((action.retry_at or end, True, index))
-    return min(steps, default=None)
+    return min(steps, key=lambda s: (s[0], s[1], -s[2] if s[1] else s[2]), default=None)
 
 
 def reschedule(agenda: Agenda, proposal: Proposal) -> list[Later]:

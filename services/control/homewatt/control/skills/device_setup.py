@@ -177,12 +177,18 @@ def _store(
         needed = {
             a.device: f.value for f in approval.live_proposals(ctx, agenda) for a in f.value.actions
         }
-        for device in removed if may_be_in_use else removed + put:
+        # Even a return to normal must not start what has turned out to be an oven.
+        rekinded = [d for d in put if d.id in present and present[d.id].kind != d.kind]
+        if held := next((d for d in rekinded if d.id in agenda.holds and d.id not in needed), None):
+            raise Conflict(f"{held.name} has yet to return to normal. Wait for that, or remove it.")
+        for device in removed + (rekinded if may_be_in_use else put):
             if proposal := needed.get(device.id):
                 raise Conflict(
                     f"An approved proposal still uses {device.name}. Cancel it first, with "
                     f"`homewatt cancel {proposal.id}`."
                 )
+        for device in removed:
+            agenda.holds.pop(device.id, None)
         named = [device.name for device in put or removed]
         what = wording.listing(named) if 0 < len(named) < 4 else wording.count(len(named), "device")
         ctx.commit(

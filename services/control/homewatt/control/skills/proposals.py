@@ -16,6 +16,7 @@ from homewatt.control.proposals.commanding import (
 from homewatt.control.proposals.model import PREFIX, Proposal, Status, Word
 from homewatt.control.proposals.views import ProposalView, status_at, view_of
 from homewatt.shared.context import Context
+from homewatt.shared.errors import Conflict
 from homewatt.shared.skills import Input, Nothing, skill
 
 Cursor = Annotated[
@@ -117,7 +118,10 @@ def get_proposal(ctx: Context, which: ProposalId) -> CheckedProposal:
 @skill("decide", "POST /v1/homes/{home}/proposals/{proposal_id}/approve", mcp=True)
 def approve_energy_plan(ctx: Context, which: ProposalId) -> Decided:
     """Approve a proposal of any kind, if its facts still hold. Approving twice changes nothing."""
-    replayed = approval.approve(ctx, which.proposal_id)
+    try:
+        replayed = approval.approve(ctx, which.proposal_id)
+    except approval.Outdated as outdated:
+        raise _with_fresh_proposal(ctx, which, outdated) from None
     execution.run_due(ctx, wait=True)
     return _decided(ctx, which, replayed)
 
@@ -145,6 +149,17 @@ def get_audit_log(ctx: Context, query: AuditQuery) -> AuditLog:
     )
     events = [found.value for found in page[: query.limit]]
     return AuditLog(events=events, next=events[-1].event_id if len(page) > query.limit else None)
+
+
+def _with_fresh_proposal(ctx: Context, which: ProposalId, outdated: Conflict) -> Conflict:
+    fresh = filing.file_afresh(ctx, approval.find_proposal(ctx, which.proposal_id).value)
+    next_step = "Nothing was changed. Ask for it again."
+    if fresh and fresh.status == "applied":
+        next_step = f"The fresh proposal {fresh.id} is approved in its place."
+    elif fresh:
+        next_step = f"Nothing was changed. Review the fresh proposal {fresh.id}."
+    fields = outdated.fields | {"fresh_proposal_id": fresh.id if fresh else None}
+    return Conflict(f"{outdated.detail} {next_step}", code=outdated.code, **fields)
 
 
 def _decided(ctx: Context, which: ProposalId, replayed: bool) -> Decided:

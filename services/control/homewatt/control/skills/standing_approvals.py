@@ -20,6 +20,7 @@ from homewatt.shared.skills import Input, Nothing, skill
 
 LONGEST = timedelta(days=366)
 MOST_IN_FORCE = 50
+SHORTHANDS = {"run_for_duration": "turn_on and turn_off", "delay_start": "start_cycle"}
 
 
 class Grant(Input):
@@ -54,6 +55,8 @@ def grant_standing_approval(ctx: Context, grant: Grant) -> StandingApproval:
         raise Conflict(f"This home has {MOST_IN_FORCE} standing approvals. Revoke one first.")
     device = naming.named(grant.device, stored_devices(ctx))
     allowed = [commands.capability_for(device, action) for action in grant.actions]
+    if shorthand := next((c.action for c in allowed if c.action in SHORTHANDS), None):
+        raise Invalid(f"`{shorthand}` is proposed as {SHORTHANDS[shorthand]}. Name that instead.")
     bounds = _bounds(ctx, grant, device, allowed)
     allowed = allowed or ([bounds] if bounds else device.capabilities)
     if not allowed:
