@@ -19,7 +19,7 @@ BOOT_LIMIT_S = 240
 
 
 def install() -> None:
-    """About 800 MB. It needs Python 3.14.2 or later, from the PATH or else through micromamba."""
+    """About 1.2 GB. It needs Python 3.14.2 or later, from the PATH or else through micromamba."""
     done = FOLDER / f"installed-{VERSION}"
     if done.exists():
         return

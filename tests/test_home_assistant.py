@@ -131,6 +131,22 @@ def test_a_switch_that_feeds_an_oven_is_never_turned_on(house, hub):
         carried_out(house, "oven", "turn_on")
 
 
+def test_a_switch_that_turns_out_to_feed_an_oven_keeps_no_way_to_start(house, hub):
+    conjure(hub, "switch.relay", "on")
+    route, relay = f"{house.path}/home-assistant", hub | {"entities": ["switch.relay"]}
+    house.api.put(route, relay)
+    pause = {"device": "relay", "action": "turn_off", "at": "03:00", "until": "04:00"}
+    filed = (house.api.post(f"{house.path}/proposals", {"actions": [pause]}) for _ in range(2))
+    approved, waiting = (f"{house.path}/proposals/{each['id']}" for each in filed)
+    house.api.post(f"{approved}/approve")
+    with pytest.raises(Conflict, match="Cancel it first"):
+        house.api.put(route, relay | {"kinds": {"switch.relay": "oven"}})
+    house.api.post(f"{approved}/cancel")
+    house.api.put(route, relay | {"kinds": {"switch.relay": "oven"}})
+    with pytest.raises(Conflict, match="can no longer do this"):
+        house.api.post(f"{waiting}/approve")
+
+
 @pytest.mark.parametrize("route", ["home-assistant", "home-assistant/energy"])
 def test_only_a_person_with_the_right_token_connects(house, hub, route):
     with pytest.raises(Forbidden):

@@ -5,6 +5,9 @@ import pytest
 
 from homewatt.control.devices import inventory
 from homewatt.control.devices.kinds import rate_at, typical_device
+from homewatt.control.planning.home.day import load_day
+from homewatt.control.planning.home.jobs import job_for
+from homewatt.control.planning.home.requests import Need, PlanSettings
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import (
     DemandCharge,
@@ -343,3 +346,83 @@ def test_standing_approval_lets_the_evening_plan_run_with_no_click(start):
     house.harness.advance(hours=8)
     house.harness.advance(hours=5)
     assert house.state("pool_pump")["running"] is True
+
+
+def test_price_limit_of_zero_takes_only_free_hours_and_alone_gets_what_fits(start):
+    house = House(start, "ev_charger", price=lambda hour: 0 if hour == 2 else 0.0002)
+    plan = house.plan(needs=[{"device": "car", "max_price": 0}])
+    assert times_on(plan, "ev_charger") == ["02:00", "02:15", "02:30", "02:45"]
+    assert any("under its price limit" in note for note in plan["notes"])
+    with pytest.raises(Invalid, match="Raise the price limit"):
+        house.plan(needs=[{"device": "car", "max_price": 0, "target_percent": 80}])
+
+
+def test_charger_is_not_started_for_a_few_seconds(start):
+    house = House(start, "ev_charger", "hvac")
+    ctx = house.harness.context("control")
+    car = inventory.read_device(ctx, "ev_charger")
+    day = load_day(ctx, ctx.now, PlanSettings(), [car])
+    job = job_for(car, Need(device="car", energy_kwh=9.6), day, ctx.now, set())
+    dribbling_kw = [0.0004, 0, 0, 0, 0, 9.6, 9.6, 9.6, 9.5996] + [0] * 87
+    for way in job.ways_to_follow(day, dribbling_kw, finely=False):
+        assert (way[0], sum(way)) == (0, pytest.approx(38.4, abs=1e-3))
+    actions = job.course(day, dribbling_kw).actions
+    assert all(action.at < action.until for action in actions)
+
+
+def test_evening_plan_leaves_time_to_approve_it_by_hand(start):
+    house = House(start, "ev_charger", "battery", now=local(2018, 7, 11, 19))
+    house.settings(evening_at="20:00")
+    house.harness.advance(hours=1)
+    house.harness.advance(hours=2, minutes=55)
+    house.approve(house.proposals()[0])
+    for _ in range(33):
+        house.harness.advance(minutes=15)
+    assert house.state("ev_charger")["charge_percent"] == pytest.approx(80, abs=0.1)
+
+
+def test_approving_an_expired_plan_brings_one_fresh_plan(start):
+    house = House(start, "ev_charger")
+    plan = house.plan()
+    house.harness.advance(to=datetime.fromisoformat(plan["expires_at"]))
+    for _ in range(2):
+        with pytest.raises(Conflict, match="expired on Wed Jul 11") as refusal:
+            house.approve(plan)
+    fresh, old = house.proposals()
+    assert (fresh["id"], fresh["status"]) == (refusal.value.fields["fresh_proposal_id"], "pending")
+    assert old["status"] == "expired"
+
+
+def test_evening_plan_does_not_replace_what_a_person_asked_for(start):
+    house = House(start, "ev_charger", now=local(2018, 7, 11, 19))
+    house.settings(evening_at="20:00")
+    house.api.post(f"{house.path}/standing-approvals", {"device": "car", "until": "2018-07-31"})
+    house.plan(needs=[{"device": "car", "target_percent": 95}])
+    for _ in range(48):
+        house.harness.advance(minutes=15)
+    assert house.state("ev_charger")["charge_percent"] == pytest.approx(95, abs=0.1)
+
+
+def command(house, **action):
+    house.approve(house.api.post(f"{house.path}/proposals", {"actions": [action]}))
+
+
+def test_pump_with_a_schedule_of_its_own_is_not_run_twice(start):
+    house = House(start, "pool_pump", "ev_charger")
+    command(house, device="pump", action="turn_on", at="23:00", until="05:00", repeat="daily")
+    assert {action["device"] for action in house.plan()["actions"]} == {"ev_charger"}
+
+
+def test_battery_charging_that_is_already_approved_counts_against_the_limit(start):
+    house = House(start, "battery", "ev_charger")
+    house.settings(import_limit_kw=9)
+    command(house, device="battery", action="set_power", value=4, at="04:30", until="06:00")
+    plan = house.plan()
+    assert max(load_of(plan, "ev_charger")["kw"][26:32]) <= 9 - 1 - 4 + 1e-3
+
+
+def test_vacation_saves_only_the_heat_that_a_tank_would_lose(start):
+    house = House(start, "water_heater", price=lambda hour: 0.20)
+    cost = house.plan("/vacation", until="2018-07-24")["cost"]
+    lost_kwh = 0.002 * (54.44 - 21) * 24  # its rated loss, in a room at 21 C
+    assert cost["before"] - cost["after"] == pytest.approx(0.20 * lost_kwh / 2, rel=0.02)

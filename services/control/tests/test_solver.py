@@ -107,10 +107,35 @@ def test_impossible_need_states_the_shortfall_and_ways_out():
     found = solve(Problem(**case([0.1] * 24, load("ev", 7, 40, 3, 6, "variable"))))
     assert "at most 21 kWh, 19 short" in found.reason
     assert found.ways_out == [
+        "Ask for 21 kWh for ev.",
         "Let ev finish by step 9.",
         "Let ev start at step 0.",
-        "Ask for 21 kWh for ev.",
     ]
+
+
+def test_ways_out_of_a_short_window_keep_to_the_import_limit():
+    ev = load("ev", 7, 40, 3, 6, "variable")
+    found = solve(Problem(**case([0.1] * 24, ev, import_limit_kw=5)))
+    assert "at most 15 kWh, 25 short" in found.reason
+    assert found.ways_out == ["Ask for 15 kWh for ev.", "Let ev finish by step 11."]
+
+
+@pytest.mark.parametrize("mode", ["variable", "on_off", "one_run"])
+def test_a_price_limit_of_zero_is_a_limit(mode):
+    def charge(energy_kwh):
+        ev = load("ev", 7, energy_kwh, 0, 4, mode) | {"max_price": 0}
+        return solve(Problem(**case([0.10, 0.00, -0.40, 0.05], ev)))
+
+    assert (charge(7).schedule.loads["ev"], charge(7).cost) == ([0, 0, 7, 0], pytest.approx(-2.8))
+    assert charge(14).schedule.loads["ev"] == [0, 7, 7, 0]
+    assert "at most 14 kWh, 7 short" in charge(21).reason
+    assert charge(21).ways_out[-1] == "Raise the price limit of ev to 0.05 a kWh."
+
+
+@pytest.mark.parametrize("mode", ["variable", "on_off", "one_run"])
+def test_a_price_limit_holds_even_where_solar_would_be_cheaper(mode):
+    ev = load("ev", 7, 7, 0, 2, mode) | {"max_price": 0.2}
+    assert solve(Problem(**case([0.3, 0.1], ev, solar_kw=[7, 0]))).schedule.loads["ev"] == [0, 7]
 
 
 def test_window_beyond_the_horizon_is_not_moved_into_it():

@@ -5,12 +5,14 @@ from typing import Annotated, Any
 
 import typer
 
+from homewatt.app.commands.proposals import show_how_to_approve, warn_if_stranded
 from homewatt.app.options import HomeOption, JsonOption
 from homewatt.shared.errors import Invalid
 
 _NEED = re.compile(
     r"(?P<device>.+?)(?:\s+(?P<amount>\d+(?:\.\d+)?)\s*(?P<unit>kwh|h|hours?|%))?"
-    r"(?:\s+(?:after\s+(?P<not_before>\S+)|by\s+(?P<by>\S+))){0,2}",
+    r"(?:\s+(?:after\s+(?P<not_before>\S+)|by\s+(?P<by>\S+)"
+    r"|under\s+[$£€]?(?P<max_price>-?\d*\.?\d+))){0,3}",
     re.IGNORECASE,
 )
 _AMOUNTS = {"k": "energy_kwh", "h": "hours", "%": "target_percent"}
@@ -18,7 +20,9 @@ _BARS = " ▁▂▃▄▅▆▇█"
 
 NeedOption = Annotated[
     list[str] | None,
-    typer.Option("--need", metavar="TEXT", help="DEVICE [30kWh|4h|80%] [after TIME] [by TIME]."),
+    typer.Option(
+        "--need", metavar="TEXT", help="DEVICE [30kWh|4h|80%] [after TIME] [by TIME] [under PRICE]."
+    ),
 ]
 StartOption = Annotated[
     str | None, typer.Option(metavar="TIME", help="HH:MM, a date or an ISO time. Default: now.")
@@ -130,7 +134,7 @@ def _read_need(text: str) -> dict[str, Any]:
     found = _NEED.fullmatch(text.strip()[:300])
     if not found:
         raise Invalid('A need names a device. Write it as --need "car 30kWh by 07:00".')
-    need = {name: found[name] for name in ("device", "by", "not_before")}
+    need = {name: found[name] for name in ("device", "by", "not_before", "max_price")}
     if found["unit"]:
         need[_AMOUNTS[found["unit"][0].lower()]] = float(found["amount"])
     return need
@@ -144,6 +148,7 @@ def _propose(home: str, kind: str, body: dict[str, Any], as_json: bool) -> None:
 
     with connect("control") as api:
         proposal = api.post(f"{home_path(home)}/plans{kind}", body)
+        warn_if_stranded(proposal, api.has_server)
     if as_json:
         terminal.print_json(proposal)
         return
@@ -163,9 +168,7 @@ def _propose(home: str, kind: str, body: dict[str, Any], as_json: bool) -> None:
             "bold",
         )
     terminal.show_notes(proposal["notes"])
-    if proposal["status"] == "pending":
-        where = "" if home == "default" else f" --home {home}"
-        terminal.say(f"\nTo go ahead: homewatt approve {proposal['id']}{where}")
+    show_how_to_approve(proposal, home)
 
 
 def _chart(timeline: dict[str, Any]) -> str:

@@ -166,9 +166,18 @@ def show_proposal(proposal: dict[str, Any], home: str) -> None:
         if action["text"] != proposal["title"]:
             terminal.say(f"  - {action['text']}")
     terminal.show_notes(proposal["notes"])
+    show_how_to_approve(proposal, home)
+
+
+def show_how_to_approve(proposal: dict[str, Any], home: str) -> None:
+    from datetime import datetime
+
+    from homewatt.app import terminal
+
     if proposal["status"] == "pending":
+        by = f"{datetime.fromisoformat(proposal['expires_at']):%a %H:%M}"
         where = "" if home == "default" else f" --home {home}"
-        terminal.say(f"To approve it: homewatt approve {proposal['id']}{where}", "bold")
+        terminal.say(f"To approve it, by {by}: homewatt approve {proposal['id']}{where}", "bold")
 
 
 def warn_if_stranded(proposal: dict[str, Any], has_server: bool) -> None:

@@ -63,9 +63,11 @@ class Model:
             share = self._add_adjustable(load.name, window, load.power_kw)
             full_steps = load.energy_kwh / (load.power_kw * problem.step_hours)
             program.add(program.rows(1, full_steps), share)
+            self._keep_to_max_price(load, window, share)
             return
 
         steps, on = self._add_switch(index, load, window)
+        self._keep_to_max_price(load, steps, on)
         length = problem.run_steps(load)
         if load.mode == "on_off" or length <= 1:
             program.add(program.rows(1, length), on)
@@ -76,6 +78,10 @@ class Model:
         program.add(running[steps - load.earliest_step], on)
         covered = np.add.outer(np.arange(len(starts)), np.arange(length)).ravel()
         program.add(running[covered], np.repeat(starts, length), -1)
+
+    def _keep_to_max_price(self, load: Load, steps: Ints, on: Ints) -> None:
+        if too_dear := self.problem.too_dear(load):
+            self.program.add(self.program.rows(1), on[np.isin(steps, too_dear)])
 
     def _add_switch(self, index: int, load: Load, window: Ints) -> tuple[Ints, Ints]:
         """The columns that mean that the load is on, and the step of each."""

@@ -1,8 +1,9 @@
 """A scheduling problem and its answer. Steps are numbered from 0; windows are half-open."""
 
+from itertools import pairwise
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, PrivateAttr, model_validator
 
 from homewatt.shared.skills import Input
 
@@ -25,6 +26,9 @@ class Load(Input):
     deadline_step: Step
     mode: Literal["variable", "on_off", "one_run"] = Field(
         description="Any power up to `power_kw`; full power or none; or one unbroken run."
+    )
+    max_price: Price | None = Field(
+        None, description="It runs only where `import_price` is this or less. 0 is a limit too."
     )
 
 
@@ -91,6 +95,7 @@ class Problem(Input):
     zones: list[Zone] = Field([], max_length=MOST_ZONES)
     demand_charges: list[PeakCharge] = Field([], max_length=8)
     time_limit_s: float = Field(10, gt=0, le=20)
+    _stated_price: list[float] | None = PrivateAttr(None)
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -120,6 +125,35 @@ class Problem(Input):
     def window(self, load: Load) -> range:
         """The part of a load's window that lies within the horizon."""
         return range(min(load.earliest_step, self.steps), min(load.deadline_step, self.steps))
+
+    @property
+    def stated_price(self) -> list[float]:
+        return self._stated_price or self.import_price
+
+    def repriced(self, import_price: list[float], export_price: list[float]) -> Self:
+        """With another objective. Each `max_price` still goes by the prices first stated."""
+        prices = {"import_price": import_price, "export_price": export_price}
+        copy = self.model_copy(update=prices)
+        copy._stated_price = self.stated_price
+        return copy
+
+    def too_dear(self, load: Load) -> list[int]:
+        """The steps of a load's window that its `max_price` rules out."""
+        if load.max_price is None:
+            return []
+        prices = self.stated_price
+        return [step for step in self.window(load) if prices[step] > load.max_price + 1e-9]
+
+    def room_kwh(self, load: Load) -> float:
+        """The most that a load could take with the house to itself."""
+        window, dear = self.window(load), self.too_dear(load)
+        edges = [window.start - 1, *dear, window.start + len(window)]
+        stretches = [after - before - 1 for before, after in pairwise(edges)]
+        steps = max(stretches) if load.mode == "one_run" else sum(stretches)
+        return steps * self.step_hours * load.power_kw
+
+    def cramped_loads(self) -> list[Load]:
+        return [x for x in self.loads if self.delivered_kwh(x) > self.room_kwh(x) + 1e-7]
 
     def run_steps(self, load: Load) -> int:
         """Steps at full power, rounded up. Energy given to a ten-thousandth counts as whole."""

@@ -14,47 +14,63 @@ StepNamer = Callable[[int], str]
 _NOTCH = 0.1  # kW or kWh: how finely a way out is sought
 
 
-def plain_obstacle(problem: Problem, name_step: StepNamer) -> Solution | None:
-    """Loads that would not fit their windows even with the house to themselves."""
+def explain(problem: Problem, name_step: StepNamer, deadline: float) -> Solution:
+    """Try one change at a time. Each way out that is offered has been seen to have a schedule."""
+    free = [0.0] * problem.steps
+    unpriced = problem.repriced(free, free).model_copy(update={"demand_charges": []})
+
+    def works(**changes: Any) -> bool:
+        changed = unpriced.model_copy(update=changes)
+        if changed.cramped_loads():
+            return False
+        return search(Model(changed).program, deadline, first_will_do=True).values is not None
+
+    if not (cramped := problem.cramped_loads()):
+        return _too_little_power(problem, works, name_step)
+    fitted = [
+        load.model_copy(update={"energy_kwh": problem.room_kwh(load)}) if load in cramped else load
+        for load in problem.loads
+    ]
     reasons, shortfalls, ways_out = [], [], []
-    for load in problem.loads:
-        window = problem.window(load)
-        possible_kwh = len(window) * problem.step_hours * load.power_kw
-        if problem.delivered_kwh(load) <= possible_kwh + 1e-7:
-            continue
-        shortfalls.append(_shortfall(load, possible_kwh))
-        reasons.append(_short_by(shortfalls[-1]))
-        end = name_step(problem.steps)
-        if load.earliest_step >= problem.steps:
-            reasons.append(f"Its window opens after the plan ends, at {end}.")
-            ways_out.append(f"Plan {load.name} nearer the time, or open its window before {end}.")
-            continue
-        hours = len(window) * problem.step_hours
-        reasons.append(f"Its window within the plan is {hours:g} h, at {load.power_kw:g} kW.")
-        length = problem.run_steps(load)
-        if window.start + length <= problem.steps:
-            ways_out.append(f"Let {load.name} finish by {name_step(window.start + length)}.")
-        if window.stop >= length:
-            ways_out.append(f"Let {load.name} start at {name_step(window.stop - length)}.")
-        ways_out.append(_ask_for_less(load, possible_kwh))
-    if not reasons:
-        return None
+    for load in cramped:
+        loads = [load if other.name == load.name else other for other in fitted]
+        found = _too_little_time(
+            problem.model_copy(update={"loads": loads}), load, works, name_step
+        )
+        reasons += [found.reason or ""]
+        shortfalls += found.shortfalls
+        ways_out += found.ways_out
     return Solution(
         feasible=False, reason=" ".join(reasons), shortfalls=shortfalls, ways_out=ways_out
     )
 
 
-def explain(problem: Problem, name_step: StepNamer, deadline: float) -> Solution:
-    """Try one change at a time. Each way out that is offered has been seen to have a schedule."""
-    free = [0.0] * problem.steps
-    unpriced = problem.model_copy(
-        update={"import_price": free, "export_price": free, "demand_charges": []}
-    )
+def _too_little_time(
+    problem: Problem, load: Load, works: Callable[..., bool], name_step: StepNamer
+) -> Solution:
+    """For a load that would not fit even with the house to itself."""
+    shortfall, end = _shortfall(load, problem.room_kwh(load)), name_step(problem.steps)
+    hours = shortfall.possible_kwh / load.power_kw
+    limited = "" if load.max_price is None else " and its price limit"
+    why = f"Its window within the plan{limited} is {_figure(hours)} h, at {load.power_kw:g} kW."
+    if load.earliest_step >= problem.steps:
+        why = f"Its window opens after the plan ends, at {end}."
+        ways_out = [f"Plan {load.name} nearer the time, or open its window before {end}."]
+    elif found := _give_way(problem, load, works, name_step):
+        ways_out = found[1]
+        if found[0].possible_kwh < shortfall.possible_kwh - _NOTCH:
+            shortfall = found[0]
+            why += f" The import limit of {problem.import_limit_kw:g} kW takes away more."
+    else:
+        why += " The rest has no schedule either."
+        ways_out = [f"Leave {load.name} out, to see what else is in the way."]
+    reason = f"{_short_by(shortfall)} {why}"
+    return Solution(feasible=False, reason=reason, shortfalls=[shortfall], ways_out=ways_out)
 
-    def works(**changes: Any) -> bool:
-        program = Model(unpriced.model_copy(update=changes)).program
-        return search(program, deadline, first_will_do=True).values is not None
 
+def _too_little_power(
+    problem: Problem, works: Callable[..., bool], name_step: StepNamer
+) -> Solution:
     reasons, shortfalls, ways_out = [], [], []
     limit_kw = _least_import_limit(problem, works)
     if limit_kw is not None:
@@ -123,6 +139,11 @@ def _give_way(
     sooner = _nearest_that_works(window.start, 0, lambda n: works_with(earliest_step=n))
     if sooner is not None:
         ways_out.append(f"Let {load.name} start at {name_step(sooner)}.")
+    prices = sorted({problem.stated_price[step] for step in problem.too_dear(load)})
+    enough = _nearest_that_works(-1, len(prices) - 1, lambda n: works_with(max_price=prices[n]))
+    if enough is not None:
+        price = math.ceil(round(prices[enough] * 1000, 6)) / 1000
+        ways_out.append(f"Raise the price limit of {load.name} to {price:g} a kWh.")
     return _shortfall(load, possible_kwh), ways_out
 
 

@@ -7,7 +7,7 @@ import time
 from homewatt.control.planning.model import Model
 from homewatt.control.planning.problem import Problem, Solution
 from homewatt.control.planning.search import search
-from homewatt.control.planning.shortfall import StepNamer, explain, plain_obstacle
+from homewatt.control.planning.shortfall import StepNamer, explain
 from homewatt.control.planning.validator import cost_of, violations
 from homewatt.shared.errors import Invalid, Unavailable
 from homewatt.shared.wording import count
@@ -20,8 +20,8 @@ def solve(
 ) -> Solution:
     """The least-cost schedule. `name_step` words the start of a step in explanations."""
     deadline = time.monotonic() + problem.time_limit_s
-    if obstacle := plain_obstacle(problem, name_step):
-        return obstacle
+    if problem.cramped_loads():
+        return explain(problem, name_step, deadline) if explained else Solution(feasible=False)
     model = Model(problem)
     outcome = search(model.program, deadline)
     if outcome.values is None:

@@ -77,6 +77,8 @@ def _load(problem: Problem, load: Load, power_kw: list[float]) -> Iterator[str]:
         "power": all(_within(kw, 0, load.power_kw) for kw in power_kw),
         "energy": _within(sum(power_kw) * problem.step_hours, due_kwh, due_kwh),
         "window": all(load.earliest_step <= step < load.deadline_step for step in on),
+        "price limit": load.max_price is None
+        or all(problem.stated_price[step] <= load.max_price + 1e-9 for step in on),
         "full power": load.mode == "variable"
         or all(power_kw[step] >= load.power_kw - _SLACK for step in on),
         "single run": load.mode != "one_run" or not on or on[-1] - on[0] + 1 == len(on),

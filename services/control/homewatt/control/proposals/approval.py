@@ -1,6 +1,7 @@
 """Decisions. Each is committed together with its audit event, on the versions that it read."""
 
 from homewatt.control.devices.inventory import stored_devices
+from homewatt.control.devices.model import NEVER_STARTED
 from homewatt.control.planning.home.requests import read_settings
 from homewatt.control.proposals import audit, basis, steps, timing
 from homewatt.control.proposals.agenda import KEY, Agenda, read_agenda
@@ -182,6 +183,13 @@ def live_proposals(ctx: Context, agenda: Agenda | None = None) -> list[Found[Pro
     return [found for found in every if is_live(found.value)]
 
 
+def active_plan(ctx: Context) -> Proposal | None:
+    """The energy plan that is running."""
+    plan_id = read_agenda(ctx)[0].plan_id
+    plan = find_proposal(ctx, plan_id).value if plan_id else None
+    return plan if plan and is_live(plan) else None
+
+
 def _require_pending(ctx: Context, proposal: Proposal, verb: str) -> None:
     status = status_at(proposal, ctx.now)
     if status != "pending":
@@ -201,7 +209,11 @@ def _require_possible(ctx: Context, proposal: Proposal) -> None:
     devices = {device.id: device for device in stored_devices(ctx)}
     for action in proposal.actions:
         device = devices.get(action.device)
-        if device is None or not device.can_take(action.action, action.value):
+        if (
+            device is None
+            or not device.can_take(action.action, action.value)
+            or (action.until and device.kind in NEVER_STARTED)
+        ):
             raise Conflict(
                 f"{action.device_name} has been removed or can no longer do this. Reject this "
                 "proposal and ask again.",

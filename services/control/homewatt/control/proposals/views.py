@@ -77,7 +77,8 @@ def view_of(ctx: Context, proposal: Proposal) -> ProposalView:
     return ProposalView(
         **(
             dict(proposal)
-            | {"status": status, "facts": proposal.facts or _facts(proposal, currency)}
+            | {"status": status, "expires_at": ctx.home.local(proposal.expires_at)}
+            | {"facts": proposal.facts or _facts(proposal, currency)}
         ),
         summary=_summary(proposal, status, currency),
         label=f"Approved, {progress}" if progress else label,

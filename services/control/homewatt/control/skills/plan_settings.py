@@ -4,20 +4,18 @@ from datetime import timedelta
 
 from pydantic import AwareDatetime, Field
 
-from homewatt.control.devices.inventory import read_devices, stored_devices
+from homewatt.control.devices.inventory import stored_devices
 from homewatt.control.planning.home.requests import (
     SETTINGS_KEY,
     BandC,
     LimitKw,
     Need,
-    PlanRequest,
     PlanSettings,
     read_settings,
 )
 from homewatt.control.planning.home.roster import needs_by_device
 from homewatt.control.proposals import audit, timing
-from homewatt.control.proposals.filing import file_proposal, only_once
-from homewatt.control.proposals.model import Remake
+from homewatt.control.proposals.filing import keep, only_once
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import HomeChanged
 from homewatt.shared.errors import Refusal
@@ -75,7 +73,7 @@ def follow_the_home_clock(ctx: Context, _: HomeChanged) -> None:
 
 @listener
 def propose_evening_plan(ctx: Context, evening: EveningCame) -> None:
-    from homewatt.control.planning.home.energy_plan import draft_energy_plan
+    from homewatt.control.planning.home.evening import evening_plan
 
     settings = read_settings(ctx)[0]
     clock, zone = timing.clock_in(settings.evening_at or ""), ctx.home.zone
@@ -84,17 +82,15 @@ def propose_evening_plan(ctx: Context, evening: EveningCame) -> None:
     ctx.commit(*_next_evening(ctx, settings))
     if ctx.now - evening.at > TOO_LATE:
         return
-    devices = read_devices(ctx)
     try:
-        draft = draft_energy_plan(ctx, PlanRequest(), devices)
+        plan = evening_plan(ctx)
     except Refusal as refusal:
         if refusal.status >= 500:
             raise
         _report(ctx, refusal)
         return
-    draft.remake = Remake(skill="propose_energy_plan", arguments={})
     with only_once(f"evening plan at {evening.at.isoformat()}"):
-        file_proposal(ctx, draft, devices)
+        keep(ctx, plan)
 
 
 def _next_evening(ctx: Context, settings: PlanSettings) -> list[Later]:

@@ -5,7 +5,6 @@ from pydantic import BaseModel
 from homewatt.control.devices.inventory import read_devices
 from homewatt.control.planning.home.requests import (
     EventRequest,
-    Need,
     PlanRequest,
     VacationRequest,
 )
@@ -14,16 +13,6 @@ from homewatt.control.proposals.model import Remake
 from homewatt.control.proposals.views import ProposalView
 from homewatt.shared.context import Context
 from homewatt.shared.skills import skill
-
-__all__ = [
-    "EventRequest",
-    "Need",
-    "PlanRequest",
-    "VacationRequest",
-    "propose_energy_plan",
-    "propose_event_plan",
-    "propose_vacation_plan",
-]
 
 
 @skill("propose", "POST /v1/homes/{home}/plans", model=True, mcp=True)

@@ -1,6 +1,6 @@
 """The least-cost plan for a home's next 24 hours."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from homewatt.control.devices import simulation, units
 from homewatt.control.devices.model import Device
@@ -23,6 +23,7 @@ from homewatt.control.planning.home.storage import battery_course, battery_of
 from homewatt.control.planning.home.thermal import HeatStore
 from homewatt.control.planning.problem import MOST_LOADS, MOST_ZONES, Battery, Problem, Solution
 from homewatt.control.proposals import timing
+from homewatt.control.proposals.approval import active_plan
 from homewatt.control.proposals.filing import LIFE, Draft
 from homewatt.shared import wording
 from homewatt.shared.context import Context
@@ -30,14 +31,21 @@ from homewatt.shared.errors import Conflict, Invalid
 
 USUAL_HOT_WATER_BY = "06:00"
 _NOTICEABLE_C = 0.3
+_NO_DEVICES = (
+    "This home has no devices to plan. Connect some with `homewatt home-assistant connect`, or "
+    "simulate one with `homewatt devices add`."
+)
 _BASELINE = (
     "With no plan, each device starts as soon as it can (a metered pump at its usual hours), "
     "setpoints stay as they are, and a battery is idle."
 )
 
 
-def draft_energy_plan(ctx: Context, request: PlanRequest, devices: list[Device]) -> Draft:
-    start, settings = next_step(ctx.now), _settings_for(ctx, request)
+def draft_energy_plan(
+    ctx: Context, request: PlanRequest, devices: list[Device], notice: timedelta = timedelta(0)
+) -> Draft:
+    """With `notice`, the plan starts that much later, from the devices' present state."""
+    start, settings = next_step(ctx.now + notice), _settings_for(ctx, request)
     roster = roster_for(ctx, devices, request, settings, start)
     outside_c = _outside_c(ctx, roster, start)
     day = load_day(ctx, start, settings, [entry.device for entry in roster.entries])
@@ -56,6 +64,7 @@ def draft_energy_plan(ctx: Context, request: PlanRequest, devices: list[Device])
 
     for store in stores:
         store.take_from_base_load(day)
+    day.base_load_kw = list(map(sum, zip(day.base_load_kw, roster.battery_kw, strict=True)))
 
     optimiser = Optimiser(day)
     asked = {entry.device.id for entry in roster.entries if entry.asked}
@@ -67,7 +76,9 @@ def draft_energy_plan(ctx: Context, request: PlanRequest, devices: list[Device])
     courses += [battery_course(battery, day, found.battery_kw)] if battery else []
     if not any(course.actions for course in courses):
         why = [f"{course.device.name}: {course.reason}" for course in courses] + roster.notes
-        hint = "No plan is needed." if devices else "Add devices with `homewatt devices` first."
+        why += [note for note in day.notes if note.startswith(tuple(d.name for d in devices))]
+        why = list(dict.fromkeys(why))
+        hint = "No plan is needed." if devices else _NO_DEVICES
         raise Conflict(" ".join([hint, *why]), code="NOTHING_TO_PLAN")
 
     draft = Draft(
@@ -78,10 +89,11 @@ def draft_energy_plan(ctx: Context, request: PlanRequest, devices: list[Device])
         title=f"Plan for the 24 hours from {day.said(0)}",
         notes=[*solution.notes],
     )
-    timeline = present(
-        draft, day, courses, "running with no plan", "the next 24 hours", found.optimal
-    )
+    period = "its 24 hours" if notice else "the next 24 hours"
+    timeline = present(draft, day, courses, "running with no plan", period, found.optimal)
     draft.notes.append(_BASELINE)
+    if running := active_plan(ctx):
+        draft.notes.append(f"It replaces the plan that is running ({running.title}).")
     if (limit_kw := settings.import_limit_kw) and timeline.baseline_peak_kw > limit_kw:
         draft.notes.append(f"With no plan, the home would pass its {limit_kw:g} kW import limit.")
     if solution.optimal and not found.optimal:
@@ -200,9 +212,10 @@ def _solve(
             return problem, solution
         for job in giving_way:
             shortfall = short[job.load.name]
+            under = "" if job.load.max_price is None else " under its price limit"
             day.notes.append(
                 f"{job.load.name} gets only {wording.kwh(shortfall.possible_kwh)} of the "
-                f"{wording.kwh(shortfall.needed_kwh)} that it could use: no more fits by "
+                f"{wording.kwh(shortfall.needed_kwh)} that it could use: no more fits{under} by "
                 f"{day.said(min(STEPS, job.load.deadline_step))}."
             )
             job.load.energy_kwh = shortfall.possible_kwh - 0.001

@@ -16,6 +16,7 @@ from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
 
 _WORTH_PLANNING_KWH = 0.05
+_MINUTE = timedelta(minutes=1) / STEP
 
 
 @dataclass
@@ -31,6 +32,7 @@ class Job:
         """
         prices, load = day.prices.import_price, self.load
         kw = [round(power, 5) * (power > 1e-4) for power in kw]
+        exact_kw, kw = kw, self._without_dribbles(day, kw)
         used = [step for step in range(STEPS) if kw[step]]
         dearest = max(prices[step] for step in used)
         window = range(load.earliest_step, min(load.deadline_step, STEPS))
@@ -42,10 +44,28 @@ class Job:
         ]
         ways = [self._steady(steps, sum(kw)) for steps in (used, as_cheap)]
         ways.append(list(map(sum, zip(*spells, strict=True))))
-        if finely or all(kw[step] >= self._least_kw for step in used):
-            ways.append(kw)
+        ways += [kw] if finely or all(kw[step] >= self._least_kw for step in used) else []
+        ways += [exact_kw] if finely else []
         possible = (tuple(way) for way in ways if max(way) <= load.power_kw + 1e-4)
         return [list(way) for way in dict.fromkeys(possible)]
+
+    def _without_dribbles(self, day: Day, kw: list[float]) -> list[float]:
+        """Spells of less than one step at the least rate are moved into, or beside, the others."""
+        kept = list(kw)
+        for first, stop, _ in runs([power > 0 for power in kw]):
+            if sum(kw[first:stop]) < self._least_kw:
+                kept[first:stop] = [0.0] * (stop - first)
+        prices, load, left_kw = day.prices.import_price, self.load, sum(kw) - sum(kept)
+        dearest = max(price for price, power in zip(prices, kw, strict=True) if power)
+        near = [
+            step
+            for step in range(load.earliest_step, min(load.deadline_step, STEPS))
+            if any(kept[max(0, step - 1) : step + 2]) and prices[step] <= dearest
+        ]
+        for step in sorted(near, key=lambda step: (prices[step], not kept[step])):
+            moved_kw = max(0, min(left_kw, load.power_kw - kept[step]))
+            kept[step], left_kw = round(kept[step] + moved_kw, 5), left_kw - moved_kw
+        return kept if left_kw < 1e-5 else kw
 
     def _steady(self, steps: list[int], total_kw: float) -> list[float]:
         """One rate in as many of the last of these steps as keeps it above the charger's least."""
@@ -141,6 +161,7 @@ def job_for(device: Device, need: Need, day: Day, now: datetime, busy: set[int])
         earliest_step=first,
         deadline_step=stop,
         mode=mode,
+        max_price=need.max_price,
     )
     return Job(device, load, _raised_limit(device, load, day))
 
@@ -227,11 +248,11 @@ def _is_normally_on(device: Device) -> bool:
 
 
 def _charging_windows(kw: list[float], least_kw: float) -> list[tuple[float, float]]:
-    """Below a charger's least rate, it runs at that rate for part of the step."""
+    """Below a charger's least rate, it runs at that rate for part of the step: a minute or more."""
     windows: list[tuple[float, float]] = []
     for step, power in enumerate(kw):
         if power:
             joins = windows and windows[-1][1] == step
             first = windows.pop()[0] if joins else step
-            windows.append((first, step + power / max(power, least_kw)))
+            windows.append((first, step + max(_MINUTE, power / max(power, least_kw))))
     return windows

@@ -44,13 +44,12 @@ class Optimiser:
     def solve(self, problem: Problem, *, explained: bool = True) -> Solution:
         """Of equally cheap times the latest wins, which keeps runs whole and tanks hot."""
         nudges = [self._mean_price * _LATENESS * (STEPS - step) for step in range(STEPS)]
-        nudged = {
-            name: [price + nudge for price, nudge in zip(prices, nudges, strict=True)]
-            for name, prices in problem
-            if name in ("import_price", "export_price")
-        }
+        buy, sell = (
+            [price + nudge for price, nudge in zip(prices, nudges, strict=True)]
+            for prices in (problem.import_price, problem.export_price)
+        )
         time_limit_s = max(0.3, (self._deadline - time.monotonic()) / 4)
-        hurried = problem.model_copy(update=nudged | {"time_limit_s": time_limit_s})
+        hurried = problem.repriced(buy, sell).model_copy(update={"time_limit_s": time_limit_s})
         return solve(hurried, self._day.said, explained=explained)
 
     def realise(
@@ -173,8 +172,9 @@ def _uneven(kw: list[float], prices: list[float]) -> Iterator[tuple[int, int]]:
 
 def _refuse_if_infeasible(solution: Solution) -> None:
     if not solution.feasible:
+        choice = "For each, one of these" if solution.shortfalls[1:] else "Any one of these"
         raise Invalid(
-            " ".join([solution.reason or "", "Any one of these would help:", *solution.ways_out]),
+            " ".join([solution.reason or "", f"{choice} would help:", *solution.ways_out]),
             code="INFEASIBLE_PLAN",
             shortfalls=[shortfall.model_dump() for shortfall in solution.shortfalls],
             ways_out=solution.ways_out,

@@ -28,6 +28,13 @@ class Need(Input):
     target_percent: float | None = Field(None, ge=0, le=100)
     by: Word | None = Field(None, description="HH:MM or an ISO time.")
     not_before: Word | None = None
+    max_price: float | None = Field(None, ge=-100_000, le=100_000, description="Of a kWh.")
+
+    @property
+    def is_firm(self) -> bool:
+        """A price limit alone asks for as much as that price allows."""
+        stated = (self.energy_kwh, self.hours, self.target_percent, self.by)
+        return self.max_price is None or any(each is not None for each in stated)
 
     @model_validator(mode="after")
     def _has_one_amount(self) -> Self:

@@ -10,11 +10,13 @@ from homewatt.control.planning.home.requests import Need, PlanRequest, PlanSetti
 from homewatt.control.planning.home.storage import is_dispatchable
 from homewatt.control.planning.home.thermal import is_steerable
 from homewatt.control.proposals.agenda import read_agenda
-from homewatt.control.proposals.model import PREFIX, Proposal
+from homewatt.control.proposals.approval import live_proposals
+from homewatt.control.proposals.model import Action
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Invalid
 
 _PLANNED_UNASKED = ("ev_charger", "pool_pump", "hvac", "water_heater", "battery")
+_RUNS = ("turn_on", "start_charging")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Entry:
 class Roster:
     entries: list[Entry] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    battery_kw: list[float] = field(default_factory=lambda: [0.0] * STEPS)  # approved already
 
 
 def as_normal(ctx: Context, devices: list[Device]) -> list[Device]:
@@ -62,15 +65,22 @@ def roster_for(
     asked = needs_by_device(request.needs, devices)
     only = {naming.named(name, devices).id for name in request.devices or []}
     needs = {need.device: need for need in settings.needs} | asked
-    busy, roster = _busy_steps(ctx, start), Roster()
+    held, roster = _held(ctx, start), Roster()
+    for action, steps in held:
+        if action.action == "set_power" and isinstance(action.value, float):
+            roster.battery_kw[steps.start : steps.stop] = [action.value] * len(steps)
     for device in as_normal(ctx, devices):
         named = device.id in asked or device.id in only
         unasked = device.kind in _PLANNED_UNASKED or device.id in needs
         if not (named or (unasked and request.devices is None)):
             continue
         need = needs.get(device.id, Need(device=device.id))
-        entry = Entry(device, need, device.id in needs, busy.get(device.id, set()))
-        if obstacle := _obstacle(entry, roster):
+        own = [(action, steps) for action, steps in held if action.device == device.id]
+        busy = {step for _, steps in own for step in steps}
+        entry = Entry(device, need, device.id in needs and need.is_firm, busy)
+        if not named and any(action.recurrence and action.action in _RUNS for action, _ in own):
+            roster.notes.append(f"{device.name} is left alone: it has a schedule of its own.")
+        elif obstacle := _obstacle(entry, roster):
             if named:
                 raise Invalid(f"{device.name} {obstacle}, so it cannot be planned. Leave it out.")
             roster.notes.append(f"{device.name} is left alone: it {obstacle}.")
@@ -87,6 +97,8 @@ def needs_by_device(needs: list[Need], devices: list[Device]) -> dict[str, Need]
             raise Invalid(f"{device.name} has two needs. Give it one.")
         if device.kind in ("hvac", "battery") and need != Need(device=need.device):
             raise Invalid(f"{device.name} takes no amount or deadline. Name it alone.")
+        if need.max_price is not None and Entry(device, need, True, set()).is_heat_store:
+            raise Invalid(f"A price limit could leave {device.name} cold. Give it a deadline.")
         found[device.id] = need.model_copy(update={"device": device.id})
     return found
 
@@ -112,14 +124,12 @@ def _obstacle(entry: Entry, roster: Roster) -> str | None:
     return None if device.ratings.power_kw else "has no rated power"
 
 
-def _busy_steps(ctx: Context, start: datetime) -> dict[str, set[int]]:
-    """By device, the steps that a vacation, an event or a temporary command holds."""
-    busy: dict[str, set[int]] = {}
-    for proposal_id in read_agenda(ctx)[0].due:
-        proposal = ctx.records.get(Proposal, PREFIX + proposal_id)
-        for action in proposal.actions if proposal and proposal.kind != "plan" else []:
+def _held(ctx: Context, start: datetime) -> list[tuple[Action, range]]:
+    """What vacations, events and temporary commands hold within the plan, and in which steps."""
+    held = []
+    for proposal in (found.value for found in live_proposals(ctx)):
+        for action in proposal.actions if proposal.kind != "plan" else []:
             if action.until and action.stage != "over":
                 first = max(0, ((action.at or start) - start) // STEP)
-                stop = min(STEPS, -((start - action.until) // STEP))
-                busy.setdefault(action.device, set()).update(range(first, stop))
-    return busy
+                held.append((action, range(first, min(STEPS, -((start - action.until) // STEP)))))
+    return [(action, steps) for action, steps in held if steps]

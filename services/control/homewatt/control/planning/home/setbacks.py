@@ -63,11 +63,11 @@ def draft_vacation(ctx: Context, request: VacationRequest, devices: list[Device]
     title = f"Vacation from {timing.said(start, zone)} to {timing.said(end, zone)}"
     draft = Draft(actions, _reason(actions, devices, "set back"), "vacation", title)
     if day := _day(ctx, draft, next_step(start), setbacks):
-        courses = _courses(ctx, day, setbacks, "while nobody is home")
-        present(draft, day, courses, "leaving the settings alone", "the first 24 hours")
+        courses = _courses(ctx, day, setbacks, "while nobody is home", away=True)
+        present(draft, day, courses, "leaving the settings alone", "a day away")
         draft.notes.append(
-            "The first day saves most, as stored heat or cool runs down, and recovering it is not "
-            "counted. Both costs take the rest of the home's use to be as on a usual day."
+            "The costs are for a day once the home has settled; a trip of a day or two saves less. "
+            "Both take it that no hot water is drawn, and that other use is as on a usual day."
         )
     return draft
 
@@ -174,7 +174,9 @@ def _step(day: Day, instant: datetime) -> int:
     return min(STEPS, max(0, math.ceil((instant - day.start) / STEP)))
 
 
-def _courses(ctx: Context, day: Day, setbacks: list[Setback], why: str) -> list[Course]:
+def _courses(
+    ctx: Context, day: Day, setbacks: list[Setback], why: str, *, away: bool = False
+) -> list[Course]:
     outside_c = outdoor_c(ctx, day.start)
     if outside_c is None:
         outside_c = [simulation.typical_outdoor_c(ctx.home, day.at(step)) for step in range(STEPS)]
@@ -189,7 +191,13 @@ def _courses(ctx: Context, day: Day, setbacks: list[Setback], why: str) -> list[
             for step in range(_step(day, first), _step(day, last)):
                 setpoints_c[step] = degrees
         reason = f"Keeps to {day.degrees(kept_c)} {why}."
-        courses.append(replace(store.course(day, setpoints_c), reason=reason))
+        if away and not is_room:
+            store.physics.unconditioned_c = [simulation.ROOM_C] * STEPS
+        course = (store.settled(setpoints_c) if away else store).course(day, setpoints_c)
+        if away:
+            normal_c = [store.normal_c] * STEPS
+            course = replace(course, baseline_kw=store.settled(normal_c).replay(normal_c)[0])
+        courses.append(replace(course, reason=reason))
     return courses
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from homewatt.control.devices import simulation
 from homewatt.control.devices.kinds import TYPICAL
@@ -47,6 +47,13 @@ class HeatStore:
             power_kw.append(min(zone.power_kw, max(0, (setpoint - now) / per_kw)))
             now += per_kw * power_kw[-1]
         return power_kw, temperatures_c(zone, power_kw, STEP_HOURS)
+
+    def settled(self, setpoints_c: list[float]) -> "HeatStore":
+        """After a week of such days, when using up stored heat no longer looks like a saving."""
+        store = replace(self, physics=self.physics.model_copy())
+        for _ in range(7):
+            store.physics.start_c = store.replay(setpoints_c)[1][-1]
+        return store
 
     def take_from_base_load(self, day: Day) -> None:
         """With no meter of its own, its use is in the base load. The quietest hour is a floor."""
