@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import distribution
@@ -46,7 +47,15 @@ class StaticFiles:
 
     def page(self, name: str) -> str:
         html = (FOLDER / name).read_text(encoding="utf-8")
+        html = html.replace("</head>", f"{self._map_style_stand_ins}</head>")
         return html.replace('"/static/', f'"/static/{self.edition}/')
+
+    @cached_property
+    def _map_style_stand_ins(self) -> str:
+        """plotly adds an inline stylesheet for maps, which is forbidden, unless its id is taken."""
+        script = self.by_name["plotly.min.js"].content
+        ids = re.findall(rb'getElementById\("([0-9a-f]{64})"\)', script)
+        return "".join(f'<template id="{taken.decode()}"></template>' for taken in ids)
 
 
 def static_files(_: Runtime) -> StaticFiles:

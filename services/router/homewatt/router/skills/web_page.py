@@ -8,10 +8,9 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from homewatt.router.static_files import static_files
 from homewatt.shared import version
-from homewatt.shared.context import Context
 from homewatt.shared.errors import NotFound
 from homewatt.shared.http.access import Gate
-from homewatt.shared.ports.blobs import UPLOADS
+from homewatt.shared.ports.blobs import UPLOADS, DirectTransfers
 from homewatt.shared.skills import WebRoutes
 
 # The hash of no text: plotly adds an empty <style> element, and fills it through the CSSOM.
@@ -23,7 +22,7 @@ FOR_EVER = "public, max-age=31536000, immutable"
 def serve_page(app: FastAPI, gate: Gate) -> None:
     def html(request: Request, name: str) -> Response:
         ctx = gate.admit(request, "public")
-        headers = {"Content-Security-Policy": _content_policy(ctx)}
+        headers = {"Content-Security-Policy": content_policy(ctx.runtime.ports.transfers)}
         return HTMLResponse(ctx.resource(static_files).page(name), headers=headers)
 
     def front(request: Request) -> Response:
@@ -53,9 +52,9 @@ def serve_page(app: FastAPI, gate: Gate) -> None:
     app.add_route("/static/{edition}/{name:path}", static)
 
 
-def _content_policy(ctx: Context) -> str:
+def content_policy(transfers: DirectTransfers | None) -> str:
     storage = ""
-    if transfers := ctx.runtime.ports.transfers:
+    if transfers:
         place = urlsplit(transfers.upload_form(UPLOADS + "origin", 1)[0])
         storage = f" {place.scheme}://{place.netloc}"
     return (

@@ -6,8 +6,8 @@ import { label, quantity } from "../format.js";
 /** Each row is { name, spans: [{ from, to, colour, text }] }. */
 export function barRows(rows) {
   const ends = rows.flatMap(({ spans }) => spans.flatMap(({ from, to }) => [from, to]));
-  const least = Math.min(0, ...ends);
-  const percent = (amount) => `${(100 * amount) / (Math.max(0, ...ends) - least || 1)}%`;
+  const least = Math.min(...ends);
+  const percent = (amount) => `${(100 * amount) / (Math.max(...ends) - least || 1)}%`;
   const bar = ({ from, to, colour, text, series }) => [
     h("span.track", h("i", { style: { marginLeft: percent(Math.min(from, to) - least), width: percent(Math.abs(to - from)), background: `var(--${colour})` } })),
     h("span.amount", series && h("span.unseen", `${series}: `), text),
@@ -29,16 +29,16 @@ export const rankedBars = ({ x, series, unit }, colours) =>
     })),
   );
 
-/** From a first total, through signed steps, to a last. */
+/** From a first total, through signed steps, to a last. Totals are marks, so the steps fill the width. */
 export function waterfall({ x, series: [{ values }], unit }) {
   let level = 0;
   const rows = x.map((name, i) => {
     const amount = values[i] ?? 0;
     const isTotal = i === 0 || i === x.length - 1;
-    const from = isTotal ? 0 : level;
-    level = from + amount;
+    const from = isTotal ? amount : level;
+    level = isTotal ? amount : level + amount;
     const text = (!isTotal && amount > 0 ? "+" : "") + quantity(values[i], unit);
-    return { name, isTotal, spans: [{ from, to: level, text, colour: isTotal ? "grey" : amount > 0 ? "clay" : "use" }] };
+    return { name, isTotal, spans: [{ from, to: level, text, colour: isTotal ? "ink" : amount > 0 ? "clay" : "use" }] };
   });
   const list = barRows(rows);
   list.classList.add("waterfall");

@@ -33,14 +33,15 @@ function inFull(x) {
   return instant ? `${day(instant[1], {})}, ${instant[2]}` : x;
 }
 
-const inShort = (x) => (DAY.test(x) ? day(x, {}) : inFull(x).replace(/^([A-Z][a-z]{2})[a-z]* (\d{4})$/, "$1 $2").replace(/ to .*/, ""));
+const inShort = (x) => (DAY.test(x) ? day(x, {}) : inFull(x).replace(/^([A-Z][a-z]{2})[a-z]* (\d{4})\b.*/, "$1 $2").replace(/ to .*/, ""));
 
 /** Positions, not names, so that an hour that the clocks repeat keeps both its places. */
 export function positionAxis(colours, names, width, more) {
   const longest = Math.max(...names.map((name) => name.length));
   const needed = Math.ceil(names.length / Math.max(2, Math.floor((width - 60) / (7 * longest + 26))));
   const every = [1, 2, 3, 4, 6, 8, 12, 16, 24].find((step) => step >= needed) ?? needed;
-  const tickvals = names.map((_, i) => i).filter((i) => i % every === 0);
+  const firstHour = Math.max(0, names.findIndex((name) => name.endsWith(":00")));
+  const tickvals = names.map((_, i) => i).filter((i) => i % every === firstHour % every);
   const ticktext = tickvals.map((i) => literal(names[i]));
   return axis(colours, { tickvals, ticktext, tickangle: 0, range: [-0.5, names.length - 0.5], ...more });
 }
@@ -59,6 +60,7 @@ function gapsIn({ x, series }) {
 function overTime(chart, tints, height) {
   const { x, series, unit, kind } = chart;
   const names = x.map(inFull);
+  const opacity = x.map((name) => (name.endsWith("(partial)") ? 0.4 : 1));
   const hovertext = names.map((name, i) =>
     [`<b>${literal(name)}</b>`, ...series.map((each) => literal(`${label(each.name)}: ${quantity(each.values[i], unit)}`))].join("<br>"),
   );
@@ -67,7 +69,7 @@ function overTime(chart, tints, height) {
       const color = colours[tints[s]];
       const line = { mode: x.length < 3 || values.includes(null) ? "lines+markers" : "lines", line: { color, width: 2 }, marker: { size: 3 } };
       const area = series.length < 3 && !values.includes(null) && { fill: "tozeroy", fillcolor: faded(color, 0.12) };
-      const look = kind === "line" ? { type: "scatter", ...line, ...area } : { type: "bar", marker: { color, line: { width: 0 } } };
+      const look = kind === "line" ? { type: "scatter", ...line, ...area } : { type: "bar", marker: { color, opacity, line: { width: 0 } } };
       return { y: values, hovertext, hoverinfo: "text", ...look };
     }),
     layout: {

@@ -23,7 +23,7 @@ function beforeAndAfter({ cost, currency, details }) {
   const saving = cost.before - cost.after;
   const isSame = money(cost.before, currency) === money(cost.after, currency);
   const change = (before, after) => [h("span.was", before), h("span.unseen", " becomes "), h("span.was", { "aria-hidden": "true" }, " → "), after];
-  const rounded = (amount) => Number(amount.toFixed(2));
+  const rounded = (amount) => Number(money(amount, currency).replace("−", "-").replace(/[^\d.-]/g, "")); // so that the three agree
   return h(
     "div.split",
     isSame
@@ -78,7 +78,7 @@ export function proposalCard(home, first) {
   const decision = (proposal) =>
     h(
       "footer.decision",
-      h("p", h("strong", "Nothing changes until you approve."), h("span.muted", ` Open until ${moment(proposal.expires_at, home)}.`)),
+      h("p", h("strong", "Nothing changes until you approve."), h("span.muted", " ", h("span.whole", `Open until ${moment(proposal.expires_at, home)}.`))),
       h("div.row", action("button", "Reject", () => decide(proposal, "reject")), action("button.primary", [icon("check"), "Approve"], () => decide(proposal, "approve"))),
     );
 

@@ -13,7 +13,7 @@ export const bullets = (texts) => texts.length > 0 && h("ul.notes", texts.map((t
 
 export function notes({ notes: all = [] }, title = "Assumptions and notes") {
   const shown = all.filter((note) => note !== DEMO_NOTE);
-  return shown.length > 0 && disclosure(`${title} (${shown.length})`, bullets(shown));
+  return shown.length > 0 && disclosure(title, bullets(shown));
 }
 
 export function factTable(facts) {

@@ -3,6 +3,7 @@ import { barRows } from "../components/bars.js";
 import { chart } from "../components/chart.js";
 import { card, figure, pageHead, segmented, stats } from "../components/layout.js";
 import { notes } from "../components/result.js";
+import { savingList } from "../components/saving.js";
 import { empty, loaded } from "../components/states.js";
 import { fill, h } from "../dom.js";
 import { addDays, days, daysBetween, label, money, number, quantity, today, wholeMoney } from "../format.js";
@@ -84,10 +85,9 @@ async function savings(home) {
   const heading = h("h2", "What you could save");
   if (!advice) return [heading, h("p.unknown", "There are too few readings yet to work out savings.")];
   const top = advice.items.filter((item) => !item.needs_purchase && item.yearly_saving > 0).slice(0, MOST_SAVINGS);
-  const saving = ({ title, yearly_saving }) => h("li", h("span", title), h("strong", wholeMoney(yearly_saving, home.currency)));
   return [
     heading,
-    top.length ? [figure(wholeMoney(advice.yearly_saving, home.currency), "a year, without buying anything"), h("ol.savings", top.map(saving))] : h("p.prose", advice.summary),
+    top.length ? [figure(wholeMoney(advice.yearly_saving, home.currency), "a year, without buying anything"), savingList(top, home.currency)] : h("p.prose", advice.summary),
     h("a.more", { href: home.link("bills/savings") }, "All savings and what-ifs"),
   ];
 }

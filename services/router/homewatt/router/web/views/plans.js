@@ -7,7 +7,7 @@ import { proposals } from "./plans/proposals.js";
 const PARTS = {
   proposals: ["Proposals", proposals],
   devices: ["Devices", devices],
-  permissions: ["Standing approvals", permissions],
+  permissions: ["Permissions", permissions],
   log: ["Audit log", auditLog],
 };
 

@@ -5,7 +5,7 @@ import { badge, card, figure, table } from "../../components/layout.js";
 import { bullets, notes, result } from "../../components/result.js";
 import { empty, loaded } from "../../components/states.js";
 import { fill, h } from "../../dom.js";
-import { currencySign, days, money, number, price, quantity } from "../../format.js";
+import { currencySign, day, days, money, number, price, quantity } from "../../format.js";
 
 export const itemised = (home) =>
   loaded(home, async () => {
@@ -22,9 +22,15 @@ export const itemised = (home) =>
     return [
       h("div.row", select({ class: "fitted", "aria-label": "Billing cycle", onchange: ({ target }) => show(Number(target.value)) }, choices, start)),
       detail,
-      bills.length > 1 && card("Bill by bill", h("p.prose", all.summary), chart(all.chart, { titled: false }), notes(all)),
+      bills.length > 1 && card("Bill by bill", h("p.prose", all.summary), chart(byMonth(all), { titled: false }), notes(all)),
     ];
   });
+
+/** Each bill under the month in which it starts, so that the axis reads evenly. */
+function byMonth({ bills, chart: totals }) {
+  const x = bills.map(({ from, partial }) => day(from, { day: undefined, year: "numeric" }) + (partial ? " (partial)" : ""));
+  return totals && { ...totals, x, series: [{ name: "Total", values: bills.map(({ total }) => total) }] };
+}
 
 function lines(home, bill) {
   const basis = ({ quantity: amount, unit, price: each, kind }) => {

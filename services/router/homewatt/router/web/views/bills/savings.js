@@ -1,6 +1,7 @@
 import { field, fields, form, select } from "../../components/forms.js";
-import { badge, card, figure, items, segmented } from "../../components/layout.js";
+import { card, figure, segmented } from "../../components/layout.js";
 import { notes, result } from "../../components/result.js";
+import { savingList } from "../../components/saving.js";
 import { loaded } from "../../components/states.js";
 import { fill, h } from "../../dom.js";
 import { currencySign, label, wholeMoney } from "../../format.js";
@@ -15,15 +16,11 @@ export const savings = (home) =>
 async function ways(home) {
   const advice = await home.api.get("advice");
   const cash = (amount) => wholeMoney(amount, home.currency);
-  const entry = ({ title, yearly_saving, needs_purchase }) => ({
-    title: [title, " ", needs_purchase && badge("To buy")],
-    aside: h("strong.gain", cash(yearly_saving)),
-  });
   return [
     advice.yearly_saving > 0
       ? figure(cash(advice.yearly_saving), `a year off ${cash(advice.yearly_cost_before)}, without buying anything`)
       : h("p.prose", advice.summary),
-    items(advice.items.map(entry)),
+    savingList(advice.items, home.currency),
     notes(advice),
   ];
 }
@@ -52,12 +49,15 @@ function whatIf(home, circuits) {
     ]],
   };
   const chosen = h("div");
-  const show = (name) =>
-    fill(chosen, form("Work it out", async (values) => result(await home.api.get(`what-if/${name}`, values)), fields(cases[name][1]())));
-  show("battery");
+  function show(name) {
+    const asking = form("Work it out", async (values) => result(await home.api.get(`what-if/${name}`, values)), fields(cases[name][1]()));
+    fill(chosen, asking);
+    asking.dispatchEvent(new Event("submit", { cancelable: true }));
+  }
+  show("solar");
   return [
     h("p.muted", "Try a change against your own readings and tariff."),
-    segmented("Change to try", Object.entries(cases).map(([name, [title]]) => [name, title]), "battery", show),
+    segmented("Change to try", Object.entries(cases).map(([name, [title]]) => [name, title]), "solar", show),
     chosen,
   ];
 }

@@ -54,8 +54,9 @@ async function comparison(home, reload) {
   const cells = (each) => [title(each), [cash(each.cost), h("small", difference(each.saving))], [cash(each.cost_if_moved), h("small", difference(each.saving_if_moved))]];
   const [best] = compared.tariffs;
   return [
-    best?.saving > 0 && figure(`${wholeMoney(best.saving, home.currency)} less`, `over ${Math.round(compared.days)} days on ${best.name}`),
-    h("p.prose", compared.summary),
+    best?.saving > 0
+      ? figure(`${wholeMoney(best.saving, home.currency)} less`, `over ${Math.round(compared.days)} days on ${best.origin === "example" ? "the example " : ""}${best.name}`)
+      : h("p.prose", compared.summary),
     table("Tariffs compared", ["Tariff", "#As you live now", "#With loads moved"], compared.tariffs.map(cells)),
     disclosure("Assumptions and notes", bullets([...compared.notes, ...compared.tariffs.flatMap(({ name, notes }) => notes.map((note) => `${name}: ${note}`))])),
     row(h("button.small", { onclick: add }, "Add a tariff to compare")),

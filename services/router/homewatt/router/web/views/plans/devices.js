@@ -5,7 +5,7 @@ import { badge, card, row } from "../../components/layout.js";
 import { bullets } from "../../components/result.js";
 import { empty, loaded } from "../../components/states.js";
 import { h } from "../../dom.js";
-import { label, quantity } from "../../format.js";
+import { label, number } from "../../format.js";
 import { icon } from "../../icons.js";
 import { proposeChange } from "./requests.js";
 
@@ -54,11 +54,11 @@ function tile(home, device) {
     "li.card",
     h(
       "header",
-      h("span.medallion", { class: `medallion${powerKw ? " on" : ""}` }, icon(PICTURES[device.kind] ?? "plug")),
+      h("span", { class: `medallion${powerKw ? " on" : ""}` }, icon(PICTURES[device.kind] ?? "plug")),
       h("h2", device.name),
-      !device.online && isControlled ? badge("Offline", "bad") : Boolean(powerKw) && badge(quantity(powerKw, "kW"), "warn"),
+      !device.online && isControlled ? badge("Offline", "bad") : Boolean(powerKw) && badge(`${number(powerKw, 2)} kW`, "warn"),
     ),
-    h("p.muted", label(device.summary)),
+    h("p.muted", label(device.summary).replaceAll(" °", "\u00a0°")),
     row(
       isControlled && h("button.small", { "aria-label": `Change ${device.name}`, onclick: () => proposeChange(home, device) }, "Change"),
       removal("Remove", device.name, "Homewatt will no longer read or plan it.", remove),
