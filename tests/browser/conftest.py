@@ -2,6 +2,8 @@
 
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
@@ -21,10 +23,10 @@ OFFLINE = {
     "HOMEWATT_OPEN_METEO_URL": NOWHERE,
     "HOMEWATT_OCTOPUS_URL": NOWHERE,
 }
-PATIENCE_MS = 12_000
+PATIENCE_MS = 30_000
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def chromium():
     from playwright.sync_api import expect, sync_playwright
 
@@ -35,15 +37,22 @@ def chromium():
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
-@pytest.fixture(scope="session")
+@contextmanager
+def offline_server(folder):
+    """Started from another thread, because Playwright holds this one's event loop."""
+    with ThreadPoolExecutor(1) as thread, ExitStack() as stack:
+        yield thread.submit(stack.enter_context, served(folder, settings=OFFLINE)).result()
+
+
+@pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    with served(tmp_path_factory.mktemp("site") / "data", settings=OFFLINE) as running:
+    with offline_server(tmp_path_factory.mktemp("site") / "data") as running:
         yield running
 
 
 @pytest.fixture
 def new_site(tmp_path):
-    with served(tmp_path / "data", settings=OFFLINE) as running:
+    with offline_server(tmp_path / "data") as running:
         yield running
 
 

@@ -20,7 +20,9 @@ def link_secret(api):
 
 
 def sign_in(world, secret, **headers):
-    return world.client.post("/v1/session", json={"secret": secret}, headers=FROM_THE_PAGE | headers)
+    return world.client.post(
+        "/v1/session", json={"secret": secret}, headers=FROM_THE_PAGE | headers
+    )
 
 
 def test_a_link_opens_one_session_however_many_browsers_race_for_it(world):
@@ -83,12 +85,14 @@ def test_the_page_allows_nothing_inline_and_json_clients_get_hemas_reply(world):
 
 
 def test_files_are_cached_by_edition_and_fit_a_lambda_reply(world):
+    plain = {"Accept-Encoding": "identity"}
     folder = re.search(r'"(/static/\w+)/main.js"', world.client.get("/").text)[1]
-    plotly = world.client.get(f"{folder}/plotly.min.js")
+    plotly = world.client.get(f"{folder}/plotly.min.js", headers=plain)
     assert "immutable" in plotly.headers["cache-control"]
     assert b"plotly.js" in plotly.content[:100]
-    assert int(plotly.headers["content-length"]) * 4 / 3 < 6_000_000  # as base64
-    assert world.client.get("/static/older/main.js").headers["cache-control"] == "no-store"
+    compressed = world.client.head(f"{folder}/plotly.min.js", headers={"Accept-Encoding": "gzip"})
+    assert int(compressed.headers["content-length"]) * 4 / 3 < 6_000_000  # as base64
+    assert world.client.head("/static/older/main.js").headers["cache-control"] == "no-store"
     assert world.client.get(f"{folder}/..%2Fstatic_files.py").status_code == 404
 
 

@@ -27,8 +27,12 @@ class Report:
     def note(self, *notes: str) -> None:
         self.notes += notes
 
-    def fact(self, name: str, value: float | str | None, unit: str = "") -> None:
-        fact = Fact(name=name, value=value if isinstance(value, str) else tidy(value), unit=unit)
+    def fact(self, name: str, value: float | str | None, unit: str = "", source: str = "") -> None:
+        if not isinstance(value, str):
+            is_money = unit.startswith(self.home.currency)
+            source = source or f"worked out from your readings{' and tariff' * is_money}"
+            value = tidy(value)
+        fact = Fact(name=name, value=value, unit=unit, source=source)
         if fact not in self.facts:
             self.facts.append(fact)
 
@@ -53,7 +57,7 @@ class Report:
 
     def given(self, name: str, value: float, unit: str) -> str:
         """A figure that the caller chose, spelled as they would."""
-        self.fact(name, value, unit)
+        self.fact(name, value, unit, "as asked, or else assumed")
         return f"{round(value, 2):,g} {unit}"
 
     def money(self, name: str, value: float, *, signed: bool = True) -> str:

@@ -62,7 +62,7 @@ function overTime(chart, tints, height) {
   const names = x.map(inFull);
   const opacity = x.map((name) => (name.endsWith("(partial)") ? 0.4 : 1));
   const hovertext = names.map((name, i) =>
-    [`<b>${literal(name)}</b>`, ...series.map((each) => literal(`${label(each.name)}: ${quantity(each.values[i], unit)}`))].join("<br>"),
+    [literal(name), ...series.map((each) => literal(`${label(each.name)}: ${quantity(each.values[i], unit)}`))].join("<br>"),
   );
   return plot(chart.title, height, (colours, width) => ({
     data: series.map(({ values }, s) => {

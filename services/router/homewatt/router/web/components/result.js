@@ -17,9 +17,8 @@ export function notes({ notes: all = [] }, title = "Assumptions and notes") {
 }
 
 export function factTable(facts) {
-  const withSources = facts.some(({ source }) => source);
-  const cells = ({ name, value, unit, source }) => [label(name), quantity(value, unit), ...(withSources ? [source] : [])];
-  return table("Figures", ["Figure", "#Value", ...(withSources ? ["From"] : [])], facts.map(cells));
+  const cells = ({ name, value, unit, source }) => [[label(name), source && h("small", label(source))], quantity(value, unit)];
+  return table("Figures", ["Figure and source", "#Value"], facts.map(cells));
 }
 
 export function result(answer) {

@@ -35,10 +35,14 @@ const proposalLink = (home, id) =>
     );
   });
 
-function sources({ facts, skills, path }) {
+// For a figure that names no source of its own: all that the answering service works from.
+const SOURCES = { analysis: "your readings and tariff", control: "your devices and tariff", knowledge: "the source named in the reply" };
+
+function sources({ facts: given, skills, path, route }) {
+  const facts = given.map((fact) => ({ ...fact, source: fact.source || SOURCES[route] }));
   const steps = skills.map((name) => label(name).toLowerCase()).join(", ");
   const wording = path === "local" ? "No language model was used." : "A language model chose the steps and the words; it computed nothing.";
-  return disclosure("Where these figures came from", factTable(facts), h("p.small.muted", `Worked out by Homewatt${steps && ` (${steps})`}. ${wording}`));
+  return disclosure("Where these figures came from", factTable(facts), h("p.small.muted", steps && `Steps: ${steps}. `, wording));
 }
 
 function citation(home, cited) {
