@@ -43,12 +43,15 @@ def gateway(upstreams: Mapping[ServiceName, str]) -> Starlette:
         return forward
 
     routes = [
-        Route(key.split()[1] + ending, forward_to(service), methods=[key.split()[0]])
-        for key, service in sorted(route_table().items(), key=lambda item: item[0].count("{"))
-        for ending in ("", "/")
+        Route(key.split()[1].replace("+}", ":path}"), forward_to(service), methods=key.split()[:1])
+        for key, service in sorted(route_table().items(), key=lambda item: _looseness(item[0]))
     ]
     rest = Route("/{rest:path}", forward_to(DEFAULT_SERVICE), methods=_METHODS)
     return Starlette(routes=[*routes, rest])
+
+
+def _looseness(route_key: str) -> tuple[bool, int]:
+    return "+}" in route_key, route_key.count("{")
 
 
 async def _exchange(

@@ -9,11 +9,17 @@ DEFAULT_SERVICE: ServiceName = "router"
 def route_table() -> dict[str, ServiceName]:
     """Route keys such as `GET /v1/homes/{home}/usage`. The router takes whatever is not here."""
     return {
-        f"{skill.method} {skill.path.rstrip('/')}": service
+        f"{skill.method} {path}": service
         for service in SERVICES
         for skill in discover(service).skills.values()
         if skill.path and service != DEFAULT_SERVICE
+        for path in _matching(skill.path)
     }
+
+
+def _matching(path: str) -> list[str]:
+    """A route key cannot end in a slash, so such a path takes the keys on both sides of it."""
+    return [path.rstrip("/"), path + "{proxy+}"] if path.endswith("/") else [path]
 
 
 def subscriptions() -> dict[ServiceName, list[str]]:

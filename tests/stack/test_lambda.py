@@ -1,7 +1,10 @@
 """Each service's Lambda handlers, alone, with the events that AWS would send."""
 
+import base64
+import gzip
 import json
 import logging
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -67,6 +70,29 @@ def test_http_checks_the_token_and_reaches_the_skill(aws, service):
     for _ in range(2):  # a warm function must answer again
         reply = handlers.http(http_event("GET", A_ROUTE[service], headers), None)
         assert reply["statusCode"] == 200 or json.loads(reply["body"])["code"] == "NO_SUCH_HOME"
+
+
+@pytest.mark.parametrize("service", ["router"], indirect=True)
+def test_the_page_its_compressed_files_its_cookie_and_mcp_pass_through_api_gateway(aws, service):
+    page = handlers.http(http_event("GET", "/"), None)
+    script = re.search(r'"([^"]*static/[^"]+\.js)"', page["body"])[1]
+    zipped = handlers.http(http_event("GET", script, {"Accept-Encoding": "gzip"}), None)
+    plain = handlers.http(http_event("GET", script), None)
+    assert gzip.decompress(base64.b64decode(zipped["body"])).decode() == plain["body"]
+
+    token = first_token(aws.names.stack)
+    secret = json.dumps({"secret": token}).encode()
+    event = http_event("POST", "/v1/session", {"X-Requested-With": "page"}, secret)
+    (cookie,) = handlers.http(event, None)["cookies"]
+    assert "Secure" in cookie
+    signed_in = http_event("GET", "/v1/homes") | {"cookies": ["a=b", cookie.split(";")[0]]}
+    assert handlers.http(signed_in, None)["statusCode"] == 200
+
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    headers["Accept"] = "application/json, text/event-stream"
+    ping = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"}).encode()
+    for _ in range(2):
+        assert handlers.http(http_event("POST", "/mcp", headers, ping), None)["statusCode"] == 200
 
 
 def test_the_queue_handler_answers_requests_ticks_and_reports_only_failed_events(

@@ -33,6 +33,7 @@ Resource = TypeVar("Resource")
 
 HEARD = "heard"
 REMEMBER_HEARD = timedelta(days=15)  # a day beyond the longest that SQS keeps a message
+FORGET_PAGES_A_TICK = 50  # on AWS a tick comes once a minute, and must keep up
 
 log = logging.getLogger(__name__)
 
@@ -162,8 +163,12 @@ class Runtime:
         now = self.now()
         self.outbox.sweep(now)
         too_old = id_prefix(now - REMEMBER_HEARD)
-        oldest = self.ports.store.page(HEARD, "", None, MAX_WRITES)
-        delete_rows(self.ports.store, HEARD, [row.key for row in oldest if row.key < too_old])
+        for _ in range(FORGET_PAGES_A_TICK):
+            oldest = self.ports.store.page(HEARD, "", None, MAX_WRITES)
+            forgotten = [row.key for row in oldest if row.key < too_old]
+            delete_rows(self.ports.store, HEARD, forgotten)
+            if len(forgotten) < MAX_WRITES:
+                break
 
 
 def retry_delay_s(attempt: int) -> int:

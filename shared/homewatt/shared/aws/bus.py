@@ -193,10 +193,10 @@ class AwsBus:
         return list(reply.get("Messages", []))
 
     def _dead(self, service: ServiceName) -> Iterator[Any]:
-        """Up to a thousand at a time."""
+        """Up to a thousand. Without a wait, SQS asks only some servers and may miss letters."""
         for _ in range(100):
             messages = self._messages(
-                service, "dead", 0, MaxNumberOfMessages=10, VisibilityTimeout=30
+                service, "dead", 1, MaxNumberOfMessages=10, VisibilityTimeout=30
             )
             if not messages:
                 return

@@ -1,7 +1,10 @@
 """boto3 clients with short timeouts, and their failures in our words."""
 
+import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import boto3
@@ -16,12 +19,24 @@ _CONFIG = Config(
     retries={"mode": "standard", "max_attempts": 3},
     max_pool_connections=32,
 )
+_making = threading.Lock()  # a session is not thread-safe, though its clients are
+
+
+@cache
+def _session() -> Any:
+    """One, since each reads AWS's endpoint tables anew."""
+    return boto3.Session()
 
 
 def client(service: str, endpoint_url: str | None = None) -> Any:
-    make: Any = boto3.Session().client
-    config = _CONFIG.merge(Config(signature_version="s3v4")) if service == "s3" else _CONFIG
-    return make(service, config=config, endpoint_url=endpoint_url)
+    config = _CONFIG
+    if service == "s3":
+        # By default links name S3's global host, which redirects for a new bucket's first day.
+        is_emulated = endpoint_url or os.environ.get("AWS_ENDPOINT_URL")
+        style: Any = {"addressing_style": "path" if is_emulated else "virtual"}
+        config = config.merge(Config(signature_version="s3v4", s3=style))
+    with _making:
+        return _session().client(service, config=config, endpoint_url=endpoint_url)
 
 
 def error_code(error: ClientError) -> str:
