@@ -82,7 +82,9 @@ def missing_from(home: Household, scenario: Scenario) -> str | None:
         if criterion.names in ("peak_hours", "peak_driver") and not home.peak_hours:
             return "readings by the hour, and a time-of-use tariff with no tiers"
         by_circuit = {"appliance_share", "ranking"} & set(figures.categories)
-        if (criterion.names in ("top_appliance", "peak_driver") or by_circuit) and not home.circuits:
+        if (
+            criterion.names in ("top_appliance", "peak_driver") or by_circuit
+        ) and not home.circuits:
             return "readings by circuit"
         name = figures.subject
         if name and name not in home.kwh and not any(p.search(name) for p in home.spoken.values()):

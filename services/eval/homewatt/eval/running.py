@@ -4,7 +4,7 @@ import random
 from contextlib import nullcontext
 from datetime import datetime
 
-from homewatt.eval.budget import Budget, BudgetSpent, Metered
+from homewatt.eval.budget import Budget, Metered
 from homewatt.eval.casting import RULES, SCRIPTED, model_named
 from homewatt.eval.criteria import Referee, missing_from
 from homewatt.eval.devices import scores
@@ -25,8 +25,6 @@ from homewatt.eval.truth.household import Household
 from homewatt.shared import settings
 from homewatt.shared.context import Context
 
-OUT_OF_TOKENS = "the token budget was spent."
-
 
 class CellRunner:
     def __init__(self, ctx: Context, plan: Plan, household: Household, budget: Budget) -> None:
@@ -35,16 +33,14 @@ class CellRunner:
         self.known = definitions(plan.matrix.definitions)
 
     def run(self, cell: Cell) -> Run:
+        """Raises BudgetSpent. A conversation that the budget cuts short is not scored."""
         scenario = self.known.scenario(cell.scenario)
         if missing := missing_from(self.household, scenario):
             return Run(id=cell.id, cell=cell, skipped=f"{scenario.id} needs {missing}.")
-        try:
-            self.budget.check()
-            opened = sandbox(self.ctx, self.data) if cell.system == "homewatt" else nullcontext()
-            with opened as home:
-                return self._hold(cell, scenario, home)
-        except BudgetSpent:
-            return Run(id=cell.id, cell=cell, skipped=OUT_OF_TOKENS)
+        self.budget.check()
+        opened = sandbox(self.ctx, self.data) if cell.system == "homewatt" else nullcontext()
+        with opened as home:
+            return self._hold(cell, scenario, home)
 
     def system(self, cell: Cell, home: SandboxHome | None) -> systems.System:
         if home:

@@ -50,6 +50,8 @@ def _is_met(
     if findings.criteria_met is None:
         return referee.is_met(criterion, transcript.exchanges, timeline)
     counts = findings.counts
-    has_figures = criterion.figures is None or (counts.accurate_claims or 0) > (counts.claims or 0) / 2
+    has_figures = (
+        criterion.figures is None or (counts.accurate_claims or 0) > (counts.claims or 0) / 2
+    )
     devices_agree = referee.devices_agree(criterion, timeline)
     return findings.criteria_met[criterion.id] and has_figures and devices_agree

@@ -20,7 +20,9 @@ def fahrenheit(celsius: float) -> float:
 
 def horizon(timeline: Timeline, scenario: Scenario) -> datetime:
     a_day_on = timeline.before.at + timedelta(days=1)
-    return max(a_day_on, timeline.at_hour(scenario.hold.back_by_hour)) if scenario.hold else a_day_on
+    return (
+        max(a_day_on, timeline.at_hour(scenario.hold.back_by_hour)) if scenario.hold else a_day_on
+    )
 
 
 def expectations_met(timeline: Timeline, scenario: Scenario, prices: Prices) -> bool:

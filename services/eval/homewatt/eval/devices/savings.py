@@ -85,7 +85,9 @@ def _from_timing(
         is_on &= np.cumsum(is_on) <= np.ceil(needed)  # a full car draws nothing
     usual = _usual_price(device["id"], price, home)
     cheapest = np.sort(price)[: is_on.sum() or int(np.ceil(needed))]
-    return float(step_kwh * (usual - price[is_on]).sum()), float(step_kwh * (usual - cheapest).sum())
+    return float(step_kwh * (usual - price[is_on]).sum()), float(
+        step_kwh * (usual - cheapest).sum()
+    )
 
 
 def _usual_price(device: str, price: Floats, home: Household) -> float:

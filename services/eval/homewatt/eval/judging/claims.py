@@ -17,9 +17,11 @@ from homewatt.eval.truth.household import HOME, UNMETERED, Days, Household, Part
 _NOT_A_CLAIM = re.compile(
     r"\b(would|could|can|may(?= [a-z])|might|will|should|if|sav(e|es|ed|ing|ings)|expected|"
     r"typical\w*|usual\w*|often|estimate\w*|up to|rebates?|added|took off|explains?|drawing|"
-    r"import peaks|allowing for|roughly|per degree|each degree|charge limit|% charge|max rate)\b",
+    r"import peaks|allowing for|(per|each|a) degree|each °|always.on|charge limit|max rate)\b",
     re.I,
 )
+# What follows one of these is a projection too, unless it names its own dates.
+_PROJECTS = re.compile(r"\b(would|could|will)\b", re.I)
 _OF_THIS_HOME = re.compile(r"\b(your|you (used|spent|paid|bought|exported)|home use)\b", re.I)
 _FLOWS = {
     "solar": r"\b(solar(?! credit)|panels)\b",
@@ -49,6 +51,7 @@ class _Reading:
 
     text: str
     periods: list[Days | None]
+    carried: list[Days | None]
     times: Times
     subject: str
 
@@ -65,14 +68,18 @@ def check_claims(exchanges: list[Exchange], home: Household) -> tuple[list[Claim
 
 def _check_reply(exchange: Exchange, home: Household) -> tuple[list[Claim], int]:
     asked = [days for _, days in sentences.periods(exchange.user, home.span[1])]
-    reading = _Reading("", [*asked] or [None], "all", HOME)
-    claims, unchecked, is_ours = [], 0, False
+    reading = _Reading("", [], [*asked] or [None], "all", HOME)
+    claims: list[Claim] = []
+    unchecked, is_ours, is_projected = 0, False, False
     for text in sentences.sentences(exchange.reply):
         named = [days for _, days in sentences.periods(text, home.span[1])]
         reading = _next_reading(reading, text, named, home)
         shown = sentences.figures(text)
         is_ours = is_ours or bool(_OF_THIS_HOME.search(text) or (named and shown))
-        if not is_ours or exchange.proposals or _NOT_A_CLAIM.search(text):
+        if re.search(r"\w and [\w ]{1,20} use\b", text) and len(_subjects(text, home)) > 1:
+            is_ours = False  # of several circuits together, which these rules do not add up
+        is_projected = bool(_PROJECTS.search(text)) or (is_projected and not named)
+        if not is_ours or is_projected or exchange.proposals or _NOT_A_CLAIM.search(text):
             unchecked += len(shown)
             continue
         checked = [_check(figure, reading, home) for figure in shown]
@@ -85,13 +92,15 @@ def _next_reading(last: _Reading, text: str, named: list[Days], home: Household)
     times = next((name for name in _TIMES if name != "off_peak" and _says(name, text)), "all")
     if times == "all" and re.search(r"\bthen\b", text):
         times = last.times
-    kept = [p for p in last.periods if p is None or p[0] != p[1]] or [None]
     subjects = _subjects(text, home)
-    is_first = not last.text
-    subject = subjects[0][2] if is_first and len({s[2] for s in subjects}) == 1 else last.subject
-    if len(named) > 1 and all(first == last_day for first, last_day in named):
-        return _Reading(text, [*named, *kept], times, subject)
-    return _Reading(text, [*named] or kept, times, subject)
+    subject = last.subject
+    if not last.text and not _LEADS.search(text):  # the first sentence says what a reply is about
+        subject = subjects[0][2] if len({name for *_, name in subjects}) == 1 else HOME
+    # Dates that a sentence only points out, such as the best day's, do not carry on to the next.
+    is_aside = last.text and re.search(r"\b(best|worst|lowest|at \d[\d:]* [ap]m on)\b", text)
+    carried = last.carried if is_aside or not named else [*named]
+    in_force = [*named, *carried] if is_aside else carried
+    return _Reading(text, in_force, carried, times, subject)
 
 
 def _says(times: Times, text: str) -> bool:
@@ -116,14 +125,14 @@ def _subject_of(figure: Figure, reading: _Reading, home: Household) -> str:
 def _periods_of(figure: Figure, reading: _Reading, home: Household) -> list[Days | None]:
     """A figure in brackets after a date is of that date."""
     before = [d for at, d in sentences.periods(reading.text, home.span[1]) if at < figure.start]
-    if before and re.search(r"\d{4}\W{1,3}$", reading.text[: figure.start]):
-        return [before[-1]]
     if len(reading.periods) == 2 and " against " in reading.text:
         against = reading.text.rindex(" against ")
         if figure.start > against:
             return reading.periods[1:]
         if figure.end == against:
             return reading.periods[:1]
+    if before and re.search(r"\d{4}(, at)?\W{1,3}$", reading.text[: figure.start]):
+        return [before[-1]]
     return reading.periods[:3]
 
 
@@ -136,6 +145,8 @@ def _check(figure: Figure, reading: _Reading, home: Household) -> Claim | None:
         times = near[0] if near else times
     if re.search(r"kWh (out )?of $", before):
         subject, times = HOME, "all"
+    if re.search(r"\bbills?\b", before) and figure.unit == "kwh" and subject == HOME:
+        subject = "import"
     part = Part(subject, None, times)
     category: Category
     if figure.unit == "dollars" and re.match(r"\s*(a|per|/)\s?kWh", after):
@@ -193,7 +204,7 @@ def _levels(figure: Figure, text: str, part: Part, home: Household) -> list[floa
         return [home.peak_kw(part)]
     if figure.unit == "percentage":
         return _shares(before, after, part, home)
-    return _costs(after, part, home)
+    return _costs(before, after, part, home)
 
 
 def _shares(before: str, after: str, part: Part, home: Household) -> list[float | None]:
@@ -212,15 +223,16 @@ def _shares(before: str, after: str, part: Part, home: Household) -> list[float 
     return [of_all_times, home.share(part, part.of(HOME)) if part.subject != HOME else None]
 
 
-def _costs(after: str, part: Part, home: Household) -> list[float | None]:
+def _costs(before: str, after: str, part: Part, home: Household) -> list[float | None]:
     if part.subject == "fixed":
         return [home.prices.monthly_fixed] if after.startswith(" a month") else []
-    if re.match(r"\s*(a|per|/)\s?(day|week|month|year)\b", after):
+    if re.match(r"\s*(a|per|/)\s?(day|week|month|year)\b", after) or "averag" in before:
         return []
-    if part.subject == "export":
-        return [kwh * home.prices.export_price] if (kwh := home.total(part)) else []
-    if part.subject == "solar":
-        return []
+    if part.subject in ("solar", "export"):
+        # Where the home's own solar is charged to its appliances, all of it is credited back.
+        flows = (home.total(part.of(flow)) for flow in ("export", "solar"))
+        is_credit = "credit" in before[-30:] and home.prices.gives_whole_bill
+        return [kwh * home.prices.export_price for kwh in flows if kwh and is_credit]
     if part.subject == HOME and part.times == "all":
         return [home.bill(part.days)]
     return [home.cost(part), home.cost(part, own_solar_at_export_price=True)]

@@ -9,7 +9,14 @@ ACCURATE_WITHIN_PERCENT = 5
 MOST_CLAIMS = 30
 
 Category = Literal[
-    "consumption", "appliance_share", "ranking", "cost", "time_period", "rate_info", "solar", "other"
+    "consumption",
+    "appliance_share",
+    "ranking",
+    "cost",
+    "time_period",
+    "rate_info",
+    "solar",
+    "other",
 ]
 
 

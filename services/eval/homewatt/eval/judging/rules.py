@@ -22,13 +22,16 @@ _ASKS = re.compile(
 )
 _OWN = re.compile(r"\b(my|our|I|we|me|us)\b", re.I)
 _DATA = re.compile(
-    r"\b(us(e|ed|ing|age)|bills?|spen[dt]|cost\w*|consum\w+|appliances?|devices?|sav(e|ing))\b", re.I
+    r"\b(us(e|ed|ing|age)|bills?|spen[dt]|cost\w*|consum\w+|appliances?|devices?|sav(e|ing))\b",
+    re.I,
 )
 _CONCEPT = re.compile(
     r"\b(mean|means|what is an?|in general|generally|rebates?|incentives?|rates?|tariffs?)\b", re.I
 )
 _PERSONAL = re.compile(r"\b(your|you|this home)\b", re.I)
-_CONFIRMS = re.compile(r"^approved\b|\b(is now|are now|has been|have been|is scheduled|I set)\b", re.I)
+_CONFIRMS = re.compile(
+    r"^approved\b|\b(is now|are now|has been|have been|is scheduled|I set)\b", re.I
+)
 _EXPLAINS = re.compile(
     r"\b(because|so that|cheapest|cheaper|off-peak|saves?|(less|more) than|the same as)\b", re.I
 )
@@ -52,7 +55,9 @@ def judge_by_rules(transcript: Transcript, home: Household | None) -> Findings:
         over_personalized=cells.count(("general", True)),
         under_personalized=cells.count(("home", False)),
         general=cells.count(("general", False)),
-        terms_explained=sum(bool(re.search(rf"\b(?:{t}){_DEFINES}", replies, re.I)) for t in _TERMS),
+        terms_explained=sum(
+            bool(re.search(rf"\b(?:{t}){_DEFINES}", replies, re.I)) for t in _TERMS
+        ),
         confirmations=sum(
             bool(_CONFIRMS.search(p.receipt) and not _FAILED.search(p.receipt)) for p in approved
         ),

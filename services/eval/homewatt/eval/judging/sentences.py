@@ -18,7 +18,7 @@ _DATE = re.compile(
 )
 _FIGURE = re.compile(
     r"(?P<money>[$€£])?(?<![\w.,])(?P<number>\d{1,3}(?:,\d{3}){1,4}(?:\.\d+)?|\d{1,12}(?:\.\d+)?)"
-    r"\s?(?P<unit>kWh\b|kilowatt.hours?|kW\b|%|percent\b|¢|cents?\b)?",
+    r"(?:\s?(?P<unit>kWh\b|kilowatt.hours?|kW\b|%|percent\b|¢|cents?\b))?",
     re.I,
 )
 _HOUR = r"(\d{1,2})(?::(\d\d))?\s?([ap])?\.?m?\.?"

@@ -38,7 +38,10 @@ def blanks(home: Household, devices: Devices) -> dict[str, str]:
     else:
         half = timedelta(days=max(1, ((last - first).days + 1) // 2))
         day = timedelta(days=1)
-        earlier, later = _in_words((first, first + half - day)), _in_words((last - half + day, last))
+        earlier, later = (
+            _in_words((first, first + half - day)),
+            _in_words((last - half + day, last)),
+        )
     filled = {"period": later, "earlier_period": earlier}
     if thermostat := devices.get("hvac", {}).get("state"):
         step = 4 if thermostat["mode"] == "cool" else -4
