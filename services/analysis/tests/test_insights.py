@@ -137,7 +137,8 @@ def test_solar_self_use_and_a_circuits_alignment(start):
     assert (solar["solar_kwh"], solar["export_kwh"]) == (480, 360)
     assert solar["self_consumption_percent"] == 25
     assert solar["self_sufficiency_percent"] == pytest.approx(100 / 6, abs=1e-3)
-    assert solar["appliances"] == [{"name": "pool", "in_sun_percent": 50, "solar_percent": 50}]
+    [pool] = solar["appliances"]
+    assert (pool["name"], pool["in_sun_percent"], pool["solar_percent"]) == ("pool", 50, 50)
 
 
 def test_always_on_load_is_priced_by_the_tariff_and_not_hidden_by_solar(start):

@@ -40,13 +40,16 @@ def show_bills(
         return
     bills, currency = result["bills"], result["currency"]
     if len(bills) > 1:
+        flows = {"import_kwh": "kWh"}
+        if any(b["export_kwh"] for b in bills):
+            flows = {"import_kwh": "kWh bought", "export_kwh": "kWh sold"}
         terminal.table(
-            ["From", "To", "kWh", "Total", ""],
+            ["From", "To", *flows.values(), "Total", ""],
             (
                 [
                     b["from"],
                     b["to"],
-                    f"{b['import_kwh']:,.1f}",
+                    *(f"{b[flow]:,.1f}" for flow in flows),
                     wording.money(b["total"], currency),
                     "partial" * b["partial"],
                 ]

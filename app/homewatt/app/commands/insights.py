@@ -121,7 +121,7 @@ def insight(
     circuits: CircuitsOption = None,
     hours: HoursOption = None,
     days: DaysOption = None,
-    by: Annotated[str | None, typer.Option(help="For variability: hour, day, week, month.")] = None,
+    by: Annotated[str | None, typer.Option(help="For variability or solar: hour, day...")] = None,
     window_days: Annotated[int | None, typer.Option(help="For trend; 7 by default.")] = None,
     home: HomeOption = "default",
     as_json: JsonOption = False,

@@ -84,7 +84,8 @@ def hourly_kw(series: Series, hours: Hours) -> Floats:
         return np.diff(np.interp(edges, knots, running))
 
     covered = in_each_hour((end_s - start_s) / HOUR_S)
-    return in_each_hour(series.kwh[near]) / np.where(covered >= _LEAST_COVERAGE, covered, np.nan)
+    covered[covered < _LEAST_COVERAGE] = np.nan
+    return in_each_hour(series.kwh[near]) / covered
 
 
 def forecast_load(
@@ -123,11 +124,11 @@ def per_step(kw: Floats, hours: Hours, start: datetime, steps: int, step_minutes
     edges = start.timestamp() + 60 * step_minutes * np.arange(steps + 1)
     knots = np.append(hours.start_s, hours.start_s[-1] + HOUR_S)
     energy_kwh = np.interp(edges, knots, np.append(0, np.cumsum(kw)))
-    return np.diff(energy_kwh) * 60 / step_minutes
+    return np.asarray(np.diff(energy_kwh) * 60 / step_minutes)
 
 
 def _recency(past: Hours, half_life_days: float) -> Floats:
-    return np.exp2((past.day - past.day[-1]) / half_life_days)
+    return np.asarray(np.exp2((past.day - past.day[-1]) / half_life_days))
 
 
 def _daily_mean(values: Floats, hours: Hours) -> Floats:

@@ -8,9 +8,7 @@ import pytest
 
 from homewatt.analysis.readings_store import store_readings
 from homewatt.analysis.series import Readings
-from homewatt.analysis.skills.tariffs import seed_demo_tariff
 from homewatt.shared.contracts.analysis import GetPrices, TariffChanged
-from homewatt.shared.contracts.homes import HomeCreated
 from homewatt.shared.errors import Refusal
 from homewatt.shared.skills import listener
 from services.analysis.tests.billing.building import CHICAGO, PEAK, TIME_OF_USE, only_at, steady
@@ -55,10 +53,21 @@ def test_a_home_without_a_tariff_is_told_how_to_set_one(home):
     assert refusal.code == "NO_TARIFF" and "homewatt tariff set" in refusal.detail
 
 
-def test_a_demo_home_starts_with_a_time_of_use_tariff(home):
+def test_a_demo_home_starts_with_a_time_of_use_tariff_even_if_its_readings_fail(home):
     path = home.home("demo", template="demo")
-    seed_demo_tariff.function(home.context("analysis", "demo"), HomeCreated())
     assert home.api.get(f"{path}/tariff")["varies_by_hour"]
+
+
+def test_an_agent_may_not_remove_the_tariff(home):
+    given(home, {"energy": 0.1})
+    assert refusal_of(home.api_as("agent").delete, f"{H}/tariff").status == 403
+
+
+def test_an_export_price_is_used_or_said_not_to_be(home):
+    netted = {"tariff": {"energy": 0.2, "metering": "net_metering"}, "export_price": 0.05}
+    assert "Exports earn $0.05" in home.api.put(f"{H}/tariff", netted)["summary"]
+    kept = home.api.put(f"{H}/tariff", netted | {"metering": "net_metering"})
+    assert any("export price is not used" in note for note in kept["notes"])
 
 
 def test_only_a_real_change_is_announced_and_it_outlasts_a_restart(home):

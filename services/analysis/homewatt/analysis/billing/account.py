@@ -65,10 +65,10 @@ class Account:
                 code="NO_TARIFF",
             )
         bills = self.biller().bills()
-        whole = [bill for bill in bills if not bill.partial] or bills
+        whole = [bill for bill in bills if bill.is_nearly_whole] or bills
         latest = Period(whole[-1].first, whole[-1].last) if whole else span
         return Conflict(
-            f"There is no data {period.during}. The latest like period with data is {latest}.",
+            f"There is no data {period.during}. The latest bill is for {latest}.",
             code="NO_DATA",
             latest_from=latest.first.isoformat(),
             latest_to=latest.last.isoformat(),

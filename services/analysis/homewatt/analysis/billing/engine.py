@@ -56,6 +56,11 @@ class Bill:
     def partial(self) -> bool:
         return self.coverage < 1
 
+    @property
+    def is_nearly_whole(self) -> bool:
+        """Fit to set beside other bills: a few missing hours do not spoil a month."""
+        return self.coverage > 0.98
+
 
 @dataclass(slots=True)
 class Slot:
@@ -82,7 +87,9 @@ class Settled:
 class Biller:
     """A tariff on the intervals of some flows. Build it once to bill many changes to them.
 
-    `cycles`, which must follow on from each other, replaces those of the billing day.
+    `cycles`, which must follow on from each other, replaces those of the billing day. With
+    `repeats`, the days stand for any year: net-metering credit left at their end is carried into
+    their start, so that the cost does not depend on the month in which the readings stop.
     """
 
     def __init__(
@@ -93,6 +100,8 @@ class Biller:
         billing_day: int = 1,
         currency: str = "USD",
         cycles: list[Cycle] | None = None,
+        *,
+        repeats: bool = False,
     ) -> None:
         self.flows, self.zone = flows, zone
         self._minor_digits = wording.minor_digits(currency)
@@ -106,6 +115,8 @@ class Biller:
                 for rates, stretches in _stretches(tariff, cycles, first, last)
             ]
         self._slots = list(_slots(self.meters))
+        if repeats and self._slots:
+            self._slots[0].inherits = _heirs(self._slots[-1], self._slots[0])
         cycles_billed = dict.fromkeys(slot.stretch.cycle for slot in self._slots)
         self._cycle_s = {
             c: day_end_s(c.last, zone) - midnight_s(c.first, zone) for c in cycles_billed
@@ -127,13 +138,28 @@ class Biller:
     def settle(self, flows: Flows) -> list[Settled]:
         """The kWh to pay for in each slot and period, once net metering has been applied."""
         readings = {meter: meter.read(flows) for meter in self.meters}
+        once = self._netted(readings, [])
+        if not (once and once[0].slot.inherits and any(left_kwh := once[-1].banked_kwh)):
+            return once
+        again = self._netted(readings, left_kwh)
+        if again[-1].slot.rates.true_up_month and not any(part.pays_out for part in again):
+            # These days miss the true-up, which would pay for what each repeat adds to the bank.
+            grown = zip(again[-1].banked_kwh, left_kwh, strict=True)
+            again[-1].banked_kwh = [max(now - then, 0) for now, then in grown]
+            again[-1].pays_out = True
+        return again
+
+    def _netted(
+        self, readings: dict[Meter, list[Metered]], opening_kwh: list[float]
+    ) -> list[Settled]:
         settled: list[Settled] = []
         for slot, following in zip(self._slots, [*self._slots[1:], None], strict=False):
             metered = readings[slot.meter][slot.index]
             billed, banked, pays_out = metered.bought_kwh, [0.0] * len(slot.rates.energy), False
             if slot.rates.metering == "net_metering":
-                if slot.inherits:
-                    for period, kwh in zip(slot.inherits, settled[-1].banked_kwh, strict=True):
+                carried_kwh = settled[-1].banked_kwh if settled else opening_kwh
+                if slot.inherits and carried_kwh:
+                    for period, kwh in zip(slot.inherits, carried_kwh, strict=True):
                         banked[period] += kwh
                 billed, banked = net_metering.net(metered, banked)
                 pays_out = slot.trues_up or (following is not None and not following.inherits)
@@ -208,7 +234,6 @@ def _slots(meters: list[Meter]) -> Iterator[Slot]:
         in_season = timeline.schedule.demand_in_season
         for index, stretch in enumerate(timeline.stretches):
             trues_up, pattern = net_metering.is_true_up(rates, stretch), None
-
             if rates.metering == "net_metering":
                 pattern = net_metering.pattern_of(timeline, stretch)
             if stretch.cycle in with_readings:
@@ -222,6 +247,15 @@ def _slots(meters: list[Meter]) -> Iterator[Slot]:
                 banking = pattern
             if trues_up:
                 banking = None
+
+
+def _heirs(last: Slot, first: Slot) -> tuple[int, ...] | None:
+    """The first slot's periods that take the last one's surpluses, when the days repeat."""
+    if last.trues_up or {last.rates.metering, first.rates.metering} != {"net_metering"}:
+        return None
+    return net_metering.successors(
+        *(net_metering.pattern_of(slot.meter.timeline, slot.stretch) for slot in (last, first))
+    )
 
 
 def _notes(part: Settled, flows: Flows) -> Iterator[str]:

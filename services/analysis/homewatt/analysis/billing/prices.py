@@ -126,14 +126,15 @@ def _never_used(settled: list[Settled]) -> list[list[bool]]:
     """By period, whether one more banked kWh would last until the true-up."""
     lost: list[list[bool]] = []
     following: Settled | None = None
-    for part in reversed(settled):
+    repeats = bool(settled and settled[0].slot.inherits)
+    for part in reversed(settled * (1 + repeats)):
         later = [part.pays_out or part.slot.rates.true_up_month is not None] * len(part.banked_kwh)
         if following and following.slot.inherits and not part.pays_out:
             later = [lost[-1][period] for period in following.slot.inherits]
         banked = zip(part.banked_kwh, later, strict=True)
         lost.append([kwh > NEGLIGIBLE_KWH and stays for kwh, stays in banked])
         following = part
-    return lost[::-1]
+    return lost[::-1][: len(settled)]
 
 
 def _means(

@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.billing.account import Account
-from homewatt.analysis.billing.engine import Biller
 from homewatt.analysis.billing.shifting import Shifter, flexible_loads, shifting_assumption
 from homewatt.analysis.insight.periods import Period
+from homewatt.analysis.insight.rebilling import CREDIT_CARRIED_ROUND, yearly_biller
 from homewatt.analysis.insight.report import Report, chart
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.shared.results import Result
@@ -56,12 +56,13 @@ def rank_tariffs(account: Account, offers: list[Offer]) -> Ranking:
     rows: list[Ranked] = []
     for offer in [Offer("current", "current", account.tariff), *others]:
         rates = offer.tariff.on(account.today)
-        biller = Biller(Tariff.of(rates), flows, home.zone, home.billing_day, home.currency)
+        biller = yearly_biller(home, rates, flows)
         bills = biller.bills()
         cost = round(sum(bill.total for bill in bills), 2)
         moved = shifter.move(biller, cost) if shifter else None
         baseline, cost_if_moved = rows[0].cost if rows else cost, moved.total if moved else cost
         notes = [*(note for bill in bills for note in bill.notes), *rates.caveats]
+        notes += [CREDIT_CARRIED_ROUND] * bool(bills[-1].banked_kwh)
         rows.append(
             Ranked(
                 id=offer.id,
@@ -80,23 +81,26 @@ def rank_tariffs(account: Account, offers: list[Offer]) -> Ranking:
     days = round(float((flows.end_s - flows.start_s).sum()) / 86_400, 1)
     report = Report(home, flows.notes)
     _say_verdict(report, rows, current, "a year" if days >= _NEARLY_A_YEAR_DAYS else period.during)
+    if rows[0].origin == "example" and not home.synthetic:
+        report.say(
+            "An example has another place's prices or made-up ones, so that is no saving you can "
+            "count on."
+        )
     report.note(f"Each tariff was billed at today's rates on your readings {period.during}.")
     if days < _NEARLY_A_YEAR_DAYS:
         report.note("That is less than a year of readings; other seasons may rank differently.")
     report.note(shifting_assumption(loads), *rows[0].notes)
     if any(row.origin == "example" for row in rows):
         report.note(
-            "The examples show what kind of tariff suits you, but may not be offered where you "
-            "live. Add real offers with `homewatt tariff add FILE`."
+            "The examples may not be offered where you live. Add real offers with "
+            "`homewatt tariff add FILE`."
         )
     shown = rows[:_MOST_BARS]
     bars = {
         "As you live now": [r.cost for r in shown],
         "With loads moved": [r.cost_if_moved for r in shown],
     }
-    picture = chart(
-        "bar", f"Cost {period.during}", home.currency, [r.name for r in shown], {**bars}
-    )
+    picture = chart("bar", f"Cost {period.during}", home.currency, [r.name for r in shown], bars)
     return Ranking(**report.fields(picture), tariffs=rows, days=days, currency=home.currency)
 
 

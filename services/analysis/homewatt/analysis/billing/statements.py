@@ -86,7 +86,7 @@ def statement(account: Account, period: Period) -> Bills:
     else:
         count = report.count("Bills", len(bills), "bill")
         report.say(f"Your {count} {billed.during} come to {cost}, for {energy}.")
-        _say_range(report, [bill for bill in bills if not bill.partial])
+        _say_range(report, [bill for bill in bills if bill.is_nearly_whole])
     if bills[-1].banked_kwh:
         report.say(f"{report.kwh('Banked', bills[-1].banked_kwh)} of credit rolls over.")
     _note_what_is_missing(report, account, period, bills)

@@ -145,11 +145,11 @@ def bill_change(
         f"{report.money(f'bill for {old.period}', old.bill.total)}."
     )
     for part in sorted(parts, key=lambda part: -abs(part.amount)):
-        if part.amount:
-            report.say(f"{_cause(report, part, pair)} {_effect(report, part)}.")
+        if part.amount or (part.cause == "amount" and len(amount_parts) > 1):
+            report.say(_sentence(report, part, pair))
         if part.cause == "amount" and len(amount_parts) > 1:
             _say_within(report, amount_parts)
-    if partial := [str(billed.period) for billed in (old, new) if billed.bill.partial]:
+    if partial := [str(billed.period) for billed in (old, new) if not billed.bill.is_nearly_whole]:
         report.note(f"Only part of the bill was measured for {wording.listing(partial)}.")
 
     bars = [*parts[:1], *(amount_parts or parts[1:2]), *parts[2:]]
@@ -231,25 +231,27 @@ def _effect(report: Report, part: Part) -> str:
     return f"{'added' if part.amount > 0 else 'took off'} {amount}"
 
 
-def _cause(report: Report, part: Part, pair: BillPair) -> str:
+def _sentence(report: Report, part: Part, pair: BillPair) -> str:
+    old, new, effect = pair.old, pair.new, _effect(report, part)
+    days = round((new.hours - old.hours) / 24)
     if part.cause == "amount":
         kwh = report.amount("change in kWh", part.kwh or 0, "kWh", signed=False)
-        net = ", net of exports," * any(one.bill.export_kwh > 0 for one in (pair.old, pair.new))
-        return (
-            f"{'buying' if net else 'using'} {kwh} {'more' if (part.kwh or 0) > 0 else 'less'}{net}"
-        )
-    if part.cause == "days":
-        days = round((pair.new.hours - pair.old.hours) / 24)
-        if not days:
-            return "the slightly different length of time measured"
+        change = f"{kwh} {'more' if (part.kwh or 0) > 0 else 'less'}"
+        exports = any(one.bill.export_kwh > 0 for one in (old, new))
+        change = f"bought {change}, net of exports" if exports else f"used {change}"
+        return f"{'over the same number of days, ' * bool(days)}you {change}, which {effect}."
+    if part.cause == "days" and days:
         counted = report.count("change in days", abs(days), "day")
-        of_readings = " of readings" * (pair.old.bill.partial or pair.new.bill.partial)
-        return f"having {counted} {'more' if days > 0 else 'fewer'}{of_readings}"
-    return {
-        "timing": "a change in when you used it",
+        whole = old.bill.is_nearly_whole and new.bill.is_nearly_whole
+        length = "the billing period was" if whole else "the time with readings was"
+        return f"{length} {counted} {'longer' if days > 0 else 'shorter'}, which {effect}."
+    cause = {
+        "days": "a slightly different length of time",
+        "timing": "using it at different times",
         "prices": f"{'higher' if part.amount > 0 else 'lower'} prices",
         "credit": "net-metering credit from other months",
     }[part.cause]
+    return f"{cause} {effect}."
 
 
 def _say_within(report: Report, amount_parts: list[Part]) -> None:
@@ -260,4 +262,4 @@ def _say_within(report: Report, amount_parts: list[Part]) -> None:
             name = f"{'lower' if part.amount > 0 else 'higher'} solar output"
         clauses.append(f"{name} {_effect(report, part)}")
     if clauses:
-        report.say(f"In the amount used, {wording.listing(clauses)}.")
+        report.say(f"Within that, {wording.listing(clauses)}.")

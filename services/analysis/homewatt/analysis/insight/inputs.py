@@ -39,6 +39,10 @@ class Circuits(Dates):
     )
 
 
+class SolarQuery(Circuits):
+    by: Literal["day", "hour"] | None = Field(None, description="Breaks down circuits' alignment.")
+
+
 class Selection(Circuits):
     from_hour: Hour | None = None
     to_hour: Hour | None = Field(None, description="Excluded; may wrap midnight.")

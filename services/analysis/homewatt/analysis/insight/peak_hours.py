@@ -68,7 +68,8 @@ def peak_hours(household: Household, asked: Selection, tariff: Tariff | None) ->
     if tariff is None:
         report.note("No tariff is set, so these may not be your own peak hours.")
     elif found.subject.flow not in ("solar", "export"):
-        saving = _say_saving(report, timeline, np.minimum(inside.kwh, import_kwh), price)
+        is_netted = tariff.on(found.period.last).metering == "net_metering"
+        saving = _say_saving(report, timeline, np.minimum(inside.kwh, import_kwh), price, is_netted)
     all_hours = timeline.by_hour(load.hours)
     parts = {"Peak": inside, "Other hours": outside}
     bars = {name: ratio(timeline.by_hour(part.kwh), all_hours) for name, part in parts.items()}
@@ -142,7 +143,7 @@ def _describe(peak: Bools, timeline: Timeline) -> str:
 
 
 def _say_saving(
-    report: Report, timeline: Timeline, bought_kwh: Floats, price: Floats
+    report: Report, timeline: Timeline, bought_kwh: Floats, price: Floats, is_netted: bool
 ) -> float | None:
     if not np.isfinite(price).any():
         report.note("The tariff begins after these days, so they have no prices.")
@@ -150,7 +151,9 @@ def _say_saving(
     premium = np.nan_to_num(price - _lowest_of_the_day(timeline, price))
     saving = round(float((np.maximum(bought_kwh, 0) * premium).sum()), 2)
     amount = report.money("most that moving it would save", saving)
-    if premium.max() < 1e-9:
+    if is_netted and saving == 0 and premium.max() > 0:
+        report.say(f"Net-metering credit already covers it, so moving it would save {amount}.")
+    elif premium.max() < 1e-9:
         report.say(f"Your energy price is the same all day, so moving it would save {amount}.")
     else:
         report.say(

@@ -6,25 +6,37 @@ from functools import cached_property
 import numpy as np
 
 from homewatt.analysis.billing.cycles import cycle_of
-from homewatt.analysis.billing.engine import Bill, Biller
+from homewatt.analysis.billing.engine import Biller
 from homewatt.analysis.billing.flows import Flows, flows_of
 from homewatt.analysis.billing.prices import IntervalPrices, interval_prices
 from homewatt.analysis.insight.inputs import Dates
 from homewatt.analysis.insight.periods import DAY, Period, month_start
 from homewatt.analysis.insight.study import Household, Study, study
-from homewatt.analysis.insight.timeline import WHOLE, Gridder, Indices, Load, days_of
+from homewatt.analysis.insight.timeline import WHOLE, Bools, Gridder, Indices, Load, days_of
 from homewatt.analysis.series import Floats, Series
 from homewatt.analysis.tariffs.model import Rates, Tariff
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
+from homewatt.shared.home import Home
 
+CREDIT_CARRIED_ROUND = (
+    "Net-metering credit left at the end of these days is carried into their start, as it would "
+    "be into the next year."
+)
 YEAR_H = 8760
 _NEARLY_A_YEAR_H = 330 * 24
+_CHARGED_BY_THE_DAY = ("fixed", "demand", "minimum")
 
 
 def biller_for(household: Household, tariff: Tariff, flows: Flows) -> Biller:
     home = household.home
     return Biller(tariff, flows, home.zone, home.billing_day, home.currency)
+
+
+def yearly_biller(home: Home, rates: Rates, flows: Flows) -> Biller:
+    """For days that stand for any year, all at one set of rates."""
+    tariff = Tariff.of(rates)
+    return Biller(tariff, flows, home.zone, home.billing_day, home.currency, repeats=True)
 
 
 def on_grid(flows: Flows, grid: Gridder) -> tuple[Flows, Load]:
@@ -70,13 +82,22 @@ class Scenario:
 
     @cached_property
     def yearly_cost(self) -> float:
+        """A gap in the readings lowers a bill's kWh but not its days, so the two scale apart."""
         bills = self.biller.bills(self.flows)
-        total = sum(bill.total for bill in bills) - _worth_of_banked(bills, self.rates)
-        return total * self.to_a_year
+        days = sum(bill.days for bill in bills)
+        standing = sum(x.amount for b in bills for x in b.lines if x.kind in _CHARGED_BY_THE_DAY)
+        by_use = sum(bill.total for bill in bills) - standing
+        return by_use * self.to_a_year + standing * (365 / days if days < 363 else 1)
 
     @cached_property
     def prices(self) -> IntervalPrices:
         return interval_prices(self.biller)
+
+    @cached_property
+    def spare_credit(self) -> Bools:
+        """Slots in which one more kWh only uses up net-metering credit that would be left over."""
+        is_netted = self.rates.metering == "net_metering"
+        return (self.prices.marginal == self.rates.true_up_price) & is_netted  # type: ignore[no-any-return]
 
     @cached_property
     def use_kwh(self) -> Floats:
@@ -101,6 +122,8 @@ class Scenario:
     @property
     def notes(self) -> list[str]:
         notes = list(self.flows.notes)
+        if self.rates.metering == "net_metering" and self.biller.bills()[-1].banked_kwh:
+            notes.append(CREDIT_CARRIED_ROUND)
         if self.is_short:
             notes.append(
                 f"Scaled to a year from {wording.count(round(self.measured_h / 24), 'day')} of "
@@ -125,7 +148,7 @@ class Scenario:
         return replace(self, flows=self.flows.changed(solar_kwh=solar_kwh))
 
     def at(self, rates: Rates) -> "Scenario":
-        biller = biller_for(self.household, Tariff.of(rates), self.flows)
+        biller = yearly_biller(self.household.home, rates, self.flows)
         return replace(self, rates=rates, biller=biller)
 
 
@@ -154,20 +177,6 @@ def as_lived(household: Household, tariff: Tariff) -> Scenario:
         measured_h=float(imported.hours.sum()),
         is_timed=bool(imported.timed.sum() > imported.measured.sum() / 2),
         rates=rates,
-        biller=biller_for(household, Tariff.of(rates), flows),
+        biller=yearly_biller(home, rates, flows),
         flows=flows,
     )
-
-
-def _worth_of_banked(bills: list[Bill], rates: Rates) -> float:
-    """Net-metering credit left at the end would meet the same first months of the next year."""
-    if not (banked_kwh := bills[-1].banked_kwh):
-        return 0.0
-    billed_kwh = cost = 0.0
-    for bill in bills:
-        billed_kwh += sum(line.quantity for line in bill.lines if line.kind == "energy")
-        cost += sum(line.amount for line in bill.lines if line.kind in ("energy", "rider"))
-        if bill.cycle.last.month == rates.true_up_month:
-            break
-    used_kwh = min(banked_kwh, billed_kwh)
-    return used_kwh * cost / (billed_kwh or 1) + (banked_kwh - used_kwh) * rates.true_up_price

@@ -1,27 +1,23 @@
 """When the panels produce, and how well the home's use lines up with them."""
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from homewatt.analysis.insight.appliances import active_slots, each_circuit
 from homewatt.analysis.insight.buckets import buckets, natural_bucket
-from homewatt.analysis.insight.inputs import Circuits, Dates
+from homewatt.analysis.insight.inputs import Dates, SolarQuery
 from homewatt.analysis.insight.query import bucket_chart, say_total
 from homewatt.analysis.insight.report import HOURS, Report, chart, clock, tidy
+from homewatt.analysis.insight.solar_alignment import (
+    Alignment,
+    alignments,
+    breakdown_chart,
+    say_alignment,
+)
 from homewatt.analysis.insight.study import Household, Insight, Study, study
-from homewatt.analysis.insight.subjects import flow_subject, named_subject, spoken
-from homewatt.analysis.insight.timeline import Load, ratio
+from homewatt.analysis.insight.subjects import flow_subject, named_subject
+from homewatt.analysis.insight.timeline import ratio
 from homewatt.analysis.series import Floats
-from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
-
-_SHINING_KW = 0.01
-
-
-class Alignment(BaseModel):
-    name: str
-    in_sun_percent: float | None = Field(description="Of its running time, with solar producing.")
-    solar_percent: float | None = Field(description="Of its energy; all loads share solar alike.")
 
 
 class Solar(Insight):
@@ -34,7 +30,7 @@ class Solar(Insight):
     appliances: list[Alignment] = []
 
 
-def solar(household: Household, asked: Circuits) -> Solar:
+def solar(household: Household, asked: SolarQuery) -> Solar:
     readings = household.readings
     panels = flow_subject(readings, "solar")
     if not (subject := panels or flow_subject(readings, "export")):
@@ -51,9 +47,9 @@ def solar(household: Household, asked: Circuits) -> Solar:
     is_timed = bool(found.load.timed.any())
     if panels and is_timed:
         scope = found.about(named) if named else found.whole_home()
-        result.appliances = _alignments(found.timed(), scope)
+        result.appliances = alignments(found.timed(), scope, asked.by)
     if named and named.circuits:
-        _say_alignment(report, result.appliances, found)
+        say_alignment(report, result.appliances, found)
     say_total(report, found)
 
     if panels:
@@ -75,6 +71,10 @@ def solar(household: Household, asked: Circuits) -> Solar:
         if (whole := found.whole_home()).subject != subject and whole.load.timed.any():
             lines[whole.subject.noun] = whole.timed().hourly_kw
         picture = chart("line", f"An average day, {found.period}", "kW", HOURS, lines)
+    if asked.by and result.appliances:
+        picture = breakdown_chart(result.appliances, asked.by, found)
+    elif asked.by:
+        report.note(f"A breakdown by {asked.by} needs hourly readings of solar and of a circuit.")
     return result.model_copy(update=report.fields(picture))
 
 
@@ -118,39 +118,3 @@ def _say_self_use(report: Report, found: Study, result: Solar) -> None:
         result.self_sufficiency_percent = tidy(share)
         sentence += f", which met {report.percent('self-sufficiency', share)} of your use,"
     report.say(f"{sentence} and exported {report.kwh('export', made_kwh - kept_kwh.sum())}.")
-
-
-def _alignments(panels: Study, scope: Study) -> list[Alignment]:
-    made, consumption = panels.load, panels.readings.consumption
-    shining = ratio(made.kwh, made.hours) > _SHINING_KW
-    used: Load | None = panels.grid(consumption) if consumption else None
-    covered = np.nan_to_num(np.clip(ratio(made.kwh, used.kwh), 0, 1)) if used else None
-    alignments = []
-    for circuit in each_circuit(scope):
-        running = active_slots(circuit)[0] & made.measured & circuit.load.timed
-        if not running.any():
-            continue
-        kwh = circuit.load.only(made.measured & used.measured if used else made.measured).kwh
-        met = 100 * (kwh * covered).sum() / kwh.sum() if covered is not None and kwh.any() else None
-        alignments.append(
-            Alignment(
-                name=circuit.subject.circuits[0],
-                in_sun_percent=tidy(100 * (running & shining).sum() / running.sum()),
-                solar_percent=tidy(met),
-            )
-        )
-    return alignments
-
-
-def _say_alignment(report: Report, alignments: list[Alignment], found: Study) -> None:
-    if not alignments:
-        report.say("The readings do not show that circuit running beside solar output.")
-    for one in alignments:
-        clauses = []
-        if one.in_sun_percent is not None:
-            share = report.percent(f"{one.name} time in sun", one.in_sun_percent)
-            clauses.append(f"the panels were producing for {share} of its running time")
-        if one.solar_percent is not None:
-            share = report.percent(f"{one.name} energy from solar", one.solar_percent)
-            clauses.append(f"solar met {share} of its energy")
-        report.say(f"For the {spoken(one.name)} {found.during}, {wording.listing(clauses)}.")

@@ -208,7 +208,7 @@ class Study:
 def study(
     household: Household, asked: Dates, period: Period | None = None, subject: Subject | None = None
 ) -> Study:
-    """Refused with NO_DATA, naming the latest like period that has some, if none is chosen."""
+    """Refused with NO_DATA, naming the latest such period that has some, if none is chosen."""
     span = household.span()
     names = asked.circuits if isinstance(asked, Circuits) else []
     named = subject or named_subject(household.readings, names)
@@ -242,7 +242,7 @@ def no_data(period: Period, span: Period, subject: Subject, filters: str = "") -
     held = f"Your readings are all {span.during}"
     if latest != span:
         held = f"Your readings run from {wording.day(span.first)} to {wording.day(span.last)}"
-    offer = f"; the latest like period with data is {latest}" if latest != span else ""
+    offer = f"; try {latest}, the latest such period with data" if latest != span else ""
     return Conflict(
         f"There is no data{of} {when}. {held}{offer}.",
         code="NO_DATA",

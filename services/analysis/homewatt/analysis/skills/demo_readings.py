@@ -1,4 +1,4 @@
-"""The demo home's synthetic readings: a year at first, then each day as it ends."""
+"""The demo home's tariff and synthetic readings: a year at first, then each day as it ends."""
 
 from datetime import date, datetime, time, timedelta
 
@@ -6,6 +6,8 @@ import numpy as np
 
 from homewatt.analysis.readings_store import find_import, merge_readings, standing_id
 from homewatt.analysis.series import Floats, Readings, Series
+from homewatt.analysis.tariffs import catalogue
+from homewatt.analysis.tariffs.store import update_tariff
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import HomeCreated
 from homewatt.shared.contracts.occupant import DemoReadings, GetDemoReadings
@@ -19,6 +21,13 @@ _DAY, _YEAR = timedelta(days=1), timedelta(days=365)
 
 class DemoDayEnded(Event):
     """A timer, at each local midnight."""
+
+
+@listener
+def seed_demo_tariff(ctx: Context, _: HomeCreated) -> None:
+    """Before the readings, which wait on another service: a failure holds up later listeners."""
+    if ctx.home.template:
+        update_tariff(ctx, lambda present: present or catalogue.example(catalogue.DEMO))
 
 
 @listener

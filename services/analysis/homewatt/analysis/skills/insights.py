@@ -9,6 +9,7 @@ from homewatt.analysis.insight.inputs import (
     Circuits,
     Dates,
     Selection,
+    SolarQuery,
     Trend,
     TwoBills,
     Variability,
@@ -91,7 +92,7 @@ def usage_variability(ctx: Context, asked: Variability) -> appliances.Steadiness
 
 
 @skill("read", f"{_GET}/solar")
-def analyze_solar(ctx: Context, asked: Circuits) -> Solar:
+def analyze_solar(ctx: Context, asked: SolarQuery) -> Solar:
     """Existing panels: output, hours, self-use, and how circuits line up with them."""
     return solar(load_household(ctx), asked)
 

@@ -15,7 +15,6 @@ from homewatt.analysis.tariffs.own_format import bad_tariff, checked, document_o
 from homewatt.analysis.tariffs.price_rows import merged
 from homewatt.analysis.tariffs.store import delete_tariff, find_tariff, load_tariff, update_tariff
 from homewatt.shared.context import Context
-from homewatt.shared.contracts.homes import HomeCreated
 from homewatt.shared.errors import Invalid
 from homewatt.shared.messages import Event
 from homewatt.shared.records import Later
@@ -94,7 +93,7 @@ def get_tariff(ctx: Context, when: TariffDay) -> TariffView:
     return explain(load_tariff(ctx), ctx.home, when.on or ctx.today)
 
 
-@skill("write", "DELETE /v1/homes/{home}/tariff")
+@skill("write", "DELETE /v1/homes/{home}/tariff", human_only=True)
 def remove_tariff(ctx: Context, _: Nothing) -> Result:
     """Remove the tariff, with its earlier versions. The readings stay."""
     delete_tariff(ctx)
@@ -127,12 +126,6 @@ def list_tariff_examples(ctx: Context, _: Nothing) -> Examples:
             for key, t in catalogue.examples().items()
         ]
     )
-
-
-@listener
-def seed_demo_tariff(ctx: Context, _: HomeCreated) -> None:
-    if ctx.home.template:
-        update_tariff(ctx, lambda present: present or catalogue.example(catalogue.DEMO))
 
 
 @listener

@@ -26,6 +26,10 @@ _OWN_FORMAT = re.compile(r"^[ \t]*(energy|octopus) *:", re.MULTILINE)
 _FENCE = re.compile(r"^```.*$", re.MULTILINE)  # as pasted from a chat or a web page
 _DOLLAR_SIZED = {"USD", "CAD", "AUD", "NZD", "EUR", "GBP", "CHF"}
 _HIGHEST_LIKELY_PRICE = 2.5
+_EXPORT_PRICE_UNUSED = (
+    "The export price is not used. To be paid it for each kWh exported, set `metering` to "
+    "net_billing; what net metering pays for a year's surplus is `true_up_price`."
+)
 _KINDS = "URDB JSON, Homewatt's YAML, or a CSV or xlsx table of times and prices"
 
 
@@ -81,15 +85,22 @@ def with_options(tariff: Tariff, options: TariffOptions, home: Home) -> Tariff:
         fields = {**dict(rates), **overrides}
         if options.export_price is not None:
             fields["export_price"] = options.export_price
+            if options.metering is None and rates.metering == "net_metering":
+                fields["metering"] = "net_billing"
         if fields["metering"] == "none" and options.metering is None:
             exports = rates.series and rates.series.export_price
             if exports or fields["export_price"] or any(p.export_price for p in rates.energy):
                 fields["metering"] = "net_billing"
             elif fields["true_up_price"]:
                 fields["metering"] = "net_metering"
+        warnings = []
+        if fields["export_price"] and fields["metering"] in ("none", "net_metering"):
+            warnings.append(_EXPORT_PRICE_UNUSED)
         if rates.currency not in (None, home.currency):
-            warning = f"Its prices are in {rates.currency}, but are shown as {home.currency}."
-            fields["caveats"] = list(dict.fromkeys([warning, *rates.caveats]))[:40]
+            warnings.append(
+                f"Its prices are in {rates.currency}, but are shown as {home.currency}."
+            )
+        fields["caveats"] = list(dict.fromkeys([*warnings, *rates.caveats]))[:40]
         if rates is (tariff.on(start) if start else tariff.versions[0]):
             versions = [{**fields, "effective_from": start}]
         else:

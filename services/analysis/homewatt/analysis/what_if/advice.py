@@ -5,8 +5,8 @@ from pydantic import BaseModel, Field
 from homewatt.analysis.insight.rebilling import Scenario
 from homewatt.analysis.insight.report import Report, chart
 from homewatt.analysis.insight.study import Insight
+from homewatt.analysis.what_if.best_hours import best_hours
 from homewatt.analysis.what_if.measures import Kind, Measure
-from homewatt.analysis.what_if.moving import hours_gaining
 from homewatt.analysis.what_if.outcome import FLAT, saving_of
 from homewatt.shared import wording
 
@@ -97,7 +97,7 @@ def _ranked(lived: Scenario, now: Scenario, left: list[Measure]) -> tuple[list[I
         best, after = min(tried, key=lambda pair: pair[1].yearly_cost)
         if saving_of(now, after) < least:
             break
-        hours = f" ({hours_gaining(now, after)})" if best.kind == "shift" else ""
+        hours = f" {best_hours(now, after, best.window)}" if best.kind == "shift" else ""
         items.append(
             Item(
                 kind=best.kind,
@@ -121,6 +121,5 @@ def _saving(report: Report, item: Item) -> str:
 def _say_items(report: Report, items: list[Item]) -> None:
     first, *others = items
     report.say(f"Above all, {first.title}, which saves {_saving(report, first)}.")
-    if others:
-        clauses = [f"{item.title} for {_saving(report, item)}" for item in others]
-        report.say(f"Then {'; '.join(clauses)}.")
+    for item in others:
+        report.say(f"To save {_saving(report, item)} more, {item.title}.")

@@ -18,7 +18,7 @@ def add_battery(
     lived: Scenario, asked: AddBattery, dispatch: Callable[[DispatchBattery], BatteryDispatch]
 ) -> WhatIf:
     report = Report(lived.household.home)
-    assumptions = ["The worth of backup power and of any utility programme is not counted."]
+    assumptions = ["The worth of backup power and of any utility program is not counted."]
     after, delivered_kwh = lived, 0.0
     if lived.timing_matters:
         need_hours(lived, "a battery")
@@ -50,6 +50,8 @@ def add_battery(
     report.say(f"A battery of {report.given('size', asked.kwh, 'kWh')} {answer}{because}.")
     if delivered_kwh:
         report.say(f"It would supply {report.kwh('supplied a year', delivered_kwh)} of your use.")
+    elif lived.timing_matters and lived.spare_credit.any():
+        report.say("Net-metering credit already covers the hours in which it would help.")
     elif lived.timing_matters:
         report.say("Your energy prices differ too little to make up for its losses.")
     return outcome(report, lived, after, assumptions, asked.price)

@@ -6,8 +6,9 @@ from homewatt.analysis.billing.shifting import OVERNIGHT
 from homewatt.analysis.insight.rebilling import Scenario
 from homewatt.analysis.insight.report import Report, clock
 from homewatt.analysis.insight.timeline import SLOT_H, sums
+from homewatt.analysis.what_if.best_hours import best_hours
 from homewatt.analysis.what_if.inputs import AddCar
-from homewatt.analysis.what_if.moving import days_from, fill, hours_gaining
+from homewatt.analysis.what_if.moving import days_from, fill
 from homewatt.analysis.what_if.outcome import WhatIf, outcome, saving_of
 from homewatt.shared.errors import Invalid
 
@@ -54,7 +55,7 @@ def add_car(lived: Scenario, asked: AddCar) -> WhatIf:
     if asked.start_hour is not None:
         when = f"from {clock(asked.start_hour)}"
     elif lived.rates.varies_by_hour:
-        when = f"in the night's cheapest hours ({hours_gaining(lived, after)})"
+        when = f"overnight, {best_hours(lived, after, OVERNIGHT)}"
     else:
         when = "overnight"
     report.say(

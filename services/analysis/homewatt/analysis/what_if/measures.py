@@ -7,7 +7,12 @@ from typing import Literal
 
 import numpy as np
 
-from homewatt.analysis.billing.shifting import FLEXIBLE_KINDS, flexible_loads, shifting_assumption
+from homewatt.analysis.billing.shifting import (
+    ANY_HOUR,
+    FLEXIBLE_KINDS,
+    flexible_loads,
+    shifting_assumption,
+)
 from homewatt.analysis.circuits import circuit_kind
 from homewatt.analysis.insight.always_on import always_on_kw, without
 from homewatt.analysis.insight.rebilling import Scenario
@@ -31,7 +36,10 @@ _MOST_TARIFFS = 3
 
 @dataclass(frozen=True)
 class Measure:
-    """`ruled_out_by` names a profile's constraints; `facts` are the title's figures."""
+    """`ruled_out_by` names a profile's constraints; `facts` are the title's figures.
+
+    A shift's title is finished by the best hours, among those of its `window`.
+    """
 
     kind: Kind
     title: str
@@ -39,6 +47,7 @@ class Measure:
     apply: Callable[[Scenario], Scenario]
     ruled_out_by: tuple[str, ...] = ()
     facts: tuple[Fact, ...] = ()
+    window: tuple[int, int] = ANY_HOUR
 
     @property
     def needs_purchase(self) -> bool:
@@ -82,15 +91,16 @@ def _shifts(lived: Scenario) -> Iterator[Measure]:
     for name in names:
         yield Measure(
             "shift",
-            f"run the {spoken(name)} in the cheapest hours",
+            f"run the {spoken(name)}",
             "A moved load keeps its daily energy and power; half of a water heater's moves.",
             partial(_shifted, name=name),
             () if circuit_kind(name) in _ON_TIMERS else ("fixed_schedule",),
+            window=circuit_load(lived, name).hours,
         )
     if not names and (loads := flexible_loads(lived.year.readings, lived.flows)):
         yield Measure(
             "shift",
-            "run laundry, dishes and any charging in the cheapest hours",
+            "run laundry, dishes and any charging",
             shifting_assumption(loads),
             lambda scenario: to_cheapest_hours(scenario, loads),
             ("fixed_schedule",),

@@ -15,10 +15,11 @@ from homewatt.analysis.billing.shifting import (
 from homewatt.analysis.circuits import circuit_kind
 from homewatt.analysis.insight.always_on import always_on_kw
 from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.report import Report, clock, hour_ranges
+from homewatt.analysis.insight.report import Report, clock
 from homewatt.analysis.insight.subjects import circuits_of_kind, named_subject, spoken
 from homewatt.analysis.insight.timeline import SLOT_H, Indices, sums
 from homewatt.analysis.series import Floats
+from homewatt.analysis.what_if.best_hours import best_hours
 from homewatt.analysis.what_if.inputs import MoveLoad
 from homewatt.analysis.what_if.outcome import FLAT, WhatIf, effect, need_hours, outcome, saving_of
 from homewatt.shared import wording
@@ -72,12 +73,9 @@ def to_cheapest_hours(
     )
 
 
-def hours_gaining(before: Scenario, after: Scenario) -> str:
-    """The hours of the day that took most of a moved or added load."""
-    old, new = before.flows, after.flows
-    added_kwh = new.import_kwh - new.export_kwh - old.import_kwh + old.export_kwh
-    by_hour = sums(before.year.timeline.hour[before.slots], added_kwh, 24)
-    return hour_ranges(np.flatnonzero(by_hour > 0.1 * by_hour.max()))
+def shared_window(loads: list[FlexibleLoad]) -> tuple[int, int]:
+    windows = {load.hours for load in loads}
+    return windows.pop() if len(windows) == 1 else ANY_HOUR
 
 
 def _to_hour(scenario: Scenario, loads: list[FlexibleLoad], hour: float) -> Scenario:
@@ -127,9 +125,8 @@ def _loads(lived: Scenario, asked: MoveLoad) -> tuple[list[FlexibleLoad], str]:
         names = tuple(circuits_of_kind(readings, *FLEXIBLE_KINDS))
         if not names:
             loads = flexible_loads(readings, lived.flows)
-            return [replace(load, name="use that can wait") for load in loads], shifting_assumption(
-                loads
-            )
+            renamed = [replace(load, name="use that can wait") for load in loads]
+            return renamed, shifting_assumption(loads)
     if not names:
         load, assumption = _unmetered(lived, asked)
         return [load], assumption
@@ -164,15 +161,14 @@ def move_load(lived: Scenario, asked: MoveLoad) -> WhatIf:
         is_ceiling = asked.circuit or asked.kwh_per_day
         answer = answer.replace("would save", "could save up to" if is_ceiling else "might save")
     report.say(f"Moving the {what} to {when} {answer}.")
+    window = shared_window(loads)
     if asked.to_hour is None and saving:
-        report.say(f"That means running mostly from {hours_gaining(lived, after)}.")
+        report.say(f"That means running {best_hours(lived, after, window)}.")
     elif asked.to_hour is None:
         report.say("No other hours that suit it would lower your bill.")
-    elif (best := saving_of(lived, cheapest := to_cheapest_hours(lived, loads))) > 1.1 * max(
-        saving, 1
-    ):
-        report.say(
-            f"The cheapest hours, mostly {hours_gaining(lived, cheapest)}, would save "
-            f"{report.money('saving in the cheapest hours', best)}."
-        )
+    else:
+        cheapest = to_cheapest_hours(lived, loads)
+        if (best := saving_of(lived, cheapest)) > 1.1 * max(saving, 1):
+            amount = report.money("saving in the cheapest hours", best)
+            report.say(f"Running {best_hours(lived, cheapest, window)} would save {amount}.")
     return outcome(report, lived, after, [assumption])

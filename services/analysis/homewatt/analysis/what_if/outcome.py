@@ -8,10 +8,7 @@ from homewatt.analysis.insight.study import Insight
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
 
-FLAT = (
-    "your tariff charges the same for a kWh at every hour, with no demand charge and no solar "
-    "surplus to make better use of"
-)
+FLAT = "your tariff charges the same for a kWh at every hour, and has no demand charge"
 
 
 class WhatIf(Insight):

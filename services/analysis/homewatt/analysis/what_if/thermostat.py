@@ -21,6 +21,7 @@ Mode = Literal["cooling", "heating"]
 USUAL_SETBACK = {"F": 2.0, "C": 1.0}
 _SHARE_A_DEGREE_C = 0.054  # the rule of thumb of 3% for each degree Fahrenheit
 _FEWEST_DAYS_FOR_SEASONS, _SEASON_DAYS = 180, 182
+_FEWEST_MONTHS_FOR_A_SHAPE = 10
 
 
 def in_celsius(degrees: float, unit: str) -> float:
@@ -70,20 +71,20 @@ def climate_of(lived: Scenario, weather: Weather | None) -> Climate:
 
     month = np.array([date.month for date in year.timeline.dates])
     day_kwh, basis = sums(day, kwh, days), "your heating and cooling circuits' use"
+    known = np.isfinite(year.daily_kwh)
+    counts = sums(month, known, 13)
+    means = ratio(sums(month, np.nan_to_num(year.daily_kwh), 13), counts * (counts >= 10))
     if not names:
-        known = np.isfinite(year.daily_kwh)
         if known.sum() < _FEWEST_DAYS_FOR_SEASONS:
             raise Invalid(
                 "These readings do not show how much goes on heating and cooling. Set the home's "
                 "location for its weather, or import half a year of readings or an HVAC circuit.",
                 code="NOT_METERED",
             )
-        counts = sums(month, known, 13)
-        means = ratio(sums(month, np.nan_to_num(year.daily_kwh), 13), counts * (counts >= 10))
         day_kwh = np.maximum(np.nan_to_num(means[month] - np.nanmin(means)), 0)
         basis = "what each month used above your mildest month"
     site = site_of(lived.household.home)
-    is_summer = ((month >= 5) & (month <= 10)) != (site is not None and site.latitude < 0)
+    is_summer = np.isin(month, _cooling_months(means, site is not None and site.latitude < 0))
     slope, degrees = _SHARE_A_DEGREE_C * day_kwh, np.full(days, 1 / _SHARE_A_DEGREE_C)
     return Climate(
         day,
@@ -91,8 +92,22 @@ def climate_of(lived: Scenario, weather: Weather | None) -> Climate:
         {"cooling": slope * is_summer, "heating": slope * ~is_summer},
         {"cooling": degrees, "heating": degrees},
         f"The thermostat figure is rough, as no temperatures explain your use: {basis} is taken "
-        "to change by 3% per °F (5.4% per °C), and to be cooling in the warmer half of the year.",
+        "to change by 3% per °F (5.4% per °C), and a rise in summer to be cooling.",
     )
+
+
+def _cooling_months(mean_kwh: Floats, southern: bool) -> Indices:
+    """Those between spring's lowest use and autumn's: none, if use is lowest in midsummer.
+
+    `mean_kwh` is indexed by month. With few months measured, it is the warmer half of the year.
+    """
+    from_midwinter = np.roll(np.arange(1, 13), 6 * southern)
+    kwh = mean_kwh[from_midwinter]
+    if np.isfinite(kwh).sum() < _FEWEST_MONTHS_FOR_A_SHAPE:
+        return from_midwinter[4:10]
+    spring = int(np.nanargmin(kwh[:7]))
+    autumn = 11 - int(np.nanargmin(kwh[:6:-1]))
+    return from_midwinter[spring + 1 : autumn]
 
 
 def with_setpoints(scenario: Scenario, climate: Climate, warmer_c: dict[Mode, float]) -> Scenario:
