@@ -3,7 +3,9 @@ from datetime import timedelta
 
 import pytest
 
-from homewatt.control.devices.kinds import TYPICAL
+from homewatt.control.devices import physics
+from homewatt.control.devices.kinds import SWITCH, TYPICAL, Typical
+from homewatt.control.devices.model import Ratings
 from homewatt.shared.errors import Forbidden, Invalid
 from services.control.tests.household import Household, act
 
@@ -179,3 +181,21 @@ def test_commands_propose_approve_and_warn_that_no_server_runs(cli, start):
     assert "supplying 2 kW" in cli("devices")[1]
     assert "proposal approved" in cli("audit")[1]
     assert "Approved, running" in cli("proposals")[1]
+
+
+def test_one_entry_makes_a_new_kind_of_device(house, monkeypatch):
+    with pytest.raises(Invalid, match="no kind of device"):
+        house.put_device("cellar", kind="air_dryer")
+    entry = Typical(
+        "Air dryer",
+        Ratings(power_kw=0.5),
+        {"running": False},
+        SWITCH,
+        "damp trap",
+        physics.switched,
+    )
+    monkeypatch.setitem(TYPICAL, "air_dryer", entry)
+    house.put_device("cellar", kind="air_dryer")
+    house.do(act("damp trap", "turn_on", until="14:00"))
+    house.advance("2018-07-10T15:00")
+    assert house.state("cellar")["energy_today_kwh"] == pytest.approx(1)

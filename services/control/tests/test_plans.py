@@ -426,3 +426,8 @@ def test_vacation_saves_only_the_heat_that_a_tank_would_lose(start):
     cost = house.plan("/vacation", until="2018-07-24")["cost"]
     lost_kwh = 0.002 * (54.44 - 21) * 24  # its rated loss, in a room at 21 C
     assert cost["before"] - cost["after"] == pytest.approx(0.20 * lost_kwh / 2, rel=0.02)
+
+
+def test_avoided_demand_charge_is_not_passed_off_as_a_daily_saving(start):
+    plan = House(start, "ev_charger", price=lambda hour: 0.1, peak_so_far_kw=6).plan()
+    assert any("avoids $55.20 of demand charge" in note for note in plan["notes"])  # 4.6 kW at $12

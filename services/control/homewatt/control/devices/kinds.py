@@ -1,19 +1,27 @@
-"""A typical device of each kind: its capabilities, its ratings and the state that it starts in."""
+"""Every kind of device. One entry in `TYPICAL` is all that a new kind needs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
+from pydantic import AfterValidator, Field
+
+from homewatt.control.devices import physics
 from homewatt.control.devices.model import Capability, Device, Kind, Ratings, State
 from homewatt.control.devices.units import celsius
 
 
 @dataclass(frozen=True)
 class Typical:
+    """`called` is what people say for it, and `model` how it moves with time if simulated."""
+
     name: str
     ratings: Ratings
     state: State = field(default_factory=dict)
     capabilities: list[Capability] = field(default_factory=list)
+    called: str = ""
+    model: Callable[[Device, physics.Span], float] | None = None
 
 
 def fixed(action: str, does: str, **settings: Any) -> Capability:
@@ -41,7 +49,12 @@ _PUMP_PRESETS_RPM = {"low": 1100, "medium": 1800, "high": 2800, "max": 3450}
 
 
 def _appliance(
-    name: str, power_kw: float, cycles: dict[str, float], delay_h: int, *more: Capability
+    name: str,
+    power_kw: float,
+    cycles: dict[str, float],
+    delay_h: int,
+    *more: Capability,
+    called: str,
 ) -> Typical:
     start = chosen(
         "start_cycle", "start the cycle", "cycle", " ".join(cycles), also_sets={"status": "running"}
@@ -56,6 +69,8 @@ def _appliance(
             fixed("cancel_cycle", "cancel the cycle", status="idle"),
             *more,
         ],
+        called,
+        physics.cycle,
     )
 
 
@@ -82,6 +97,9 @@ TYPICAL: dict[Kind, Typical] = {
             RESUME,
             fixed("turn_off", "turn off", mode="off"),
         ],
+        called="thermostat, hvac, ac, aircon, air conditioner, air conditioning, air con, air, "
+        "furnace, heating, heat, heater, cooling, heat pump, nest, ecobee, climate",
+        model=physics.house,
     ),
     "water_heater": Typical(
         "Water heater",
@@ -111,6 +129,9 @@ TYPICAL: dict[Kind, Typical] = {
             RESUME,
             fixed("turn_off", "turn off", mode="off"),
         ],
+        called="water heater, hot water, boiler, tank, heater, geyser, immersion, water, "
+        "heat pump water heater, hot water heater, water heating",
+        model=physics.tank,
     ),
     "ev_charger": Typical(
         "EV charger",
@@ -137,6 +158,9 @@ TYPICAL: dict[Kind, Typical] = {
                 unit="HH:MM",
             ),
         ],
+        called="ev charger, ev, car, charger, car charger, vehicle, tesla, wallbox, truck, "
+        "car battery, ev battery",
+        model=physics.car,
     ),
     "pool_pump": Typical(
         "Pool pump",
@@ -154,6 +178,8 @@ TYPICAL: dict[Kind, Typical] = {
             ),
             RUN_FOR,
         ],
+        called="pool pump, pump, pool, filter, pool filter",
+        model=physics.pump,
     ),
     "battery": Typical(
         "Home battery",
@@ -164,9 +190,16 @@ TYPICAL: dict[Kind, Typical] = {
             ranged("set_reserve", "set the reserve to", "reserve_percent", 0, 100, "%"),
             fixed("turn_off", "hold its charge", target_kw=0),
         ],
+        called="battery, home battery, house battery, powerwall",
+        model=physics.battery,
     ),
     "washing_machine": _appliance(
-        "Washing machine", 0.5, {"normal": 60, "quick": 30, "heavy": 90, "delicate": 45}, 19, _PAUSE
+        "Washing machine",
+        0.5,
+        {"normal": 60, "quick": 30, "heavy": 90, "delicate": 45},
+        19,
+        _PAUSE,
+        called="washing machine, washer, laundry, wash, washing",
     ),
     "clothes_dryer": _appliance(
         "Dryer",
@@ -175,14 +208,31 @@ TYPICAL: dict[Kind, Typical] = {
         19,
         _PAUSE,
         ranged("extend_time", "extend the cycle by", "extra_min", 1, 120, "min"),
+        called="dryer, drier, clothes dryer, tumble dryer",
     ),
     "dishwasher": _appliance(
-        "Dishwasher", 0.7, {"normal": 120, "quick": 60, "heavy": 150, "eco": 180}, 24
+        "Dishwasher",
+        0.7,
+        {"normal": 120, "quick": 60, "heavy": 150, "eco": 180},
+        24,
+        called="dishwasher, dish washer, dishes",
     ),
     "oven": Typical(
-        "Oven", Ratings(power_kw=3.4), {"running": False, "temperature_c": 21}, [SWITCH[1]]
+        "Oven",
+        Ratings(power_kw=3.4),
+        {"running": False, "temperature_c": 21},
+        [SWITCH[1]],
+        called="oven",
+        model=physics.oven,
     ),
-    "cooktop": Typical("Cooktop", Ratings(power_kw=7.4), {"running": False}, [SWITCH[1]]),
+    "cooktop": Typical(
+        "Cooktop",
+        Ratings(power_kw=7.4),
+        {"running": False},
+        [SWITCH[1]],
+        called="cooktop, stove, stovetop, hob, burner",
+        model=physics.switched,
+    ),
     "refrigerator": Typical(
         "Refrigerator",
         Ratings(power_kw=0.15, daily_kwh=1.6),
@@ -200,6 +250,8 @@ TYPICAL: dict[Kind, Typical] = {
             fixed("disable_ice_maker", "turn the ice maker off", ice_maker=False),
             fixed("activate_power_cool", "cool at full power", boost=True),
         ],
+        called="refrigerator, fridge, freezer, ice maker",
+        model=physics.fridge,
     ),
     "solar_inverter": Typical(
         "Solar inverter",
@@ -209,14 +261,29 @@ TYPICAL: dict[Kind, Typical] = {
             ranged("limit_export", "limit export to", "export_limit_kw", 0, 5, "kW"),
             fixed("enable_full_export", "allow full export", export_limit_kw=5),
         ],
+        called="solar inverter, inverter, solar, pv, panels, solar panels, export",
+        model=physics.solar,
     ),
-    "microwave": Typical("Microwave", Ratings(power_kw=1.2)),
-    "garbage_disposal": Typical("Garbage disposal", Ratings(power_kw=0.5)),
-    "switch": Typical("Switch", Ratings(), {"running": False}, [*SWITCH, RUN_FOR]),
+    "microwave": Typical("Microwave", Ratings(power_kw=1.2), called="microwave"),
+    "garbage_disposal": Typical(
+        "Garbage disposal", Ratings(power_kw=0.5), called="garbage disposal, disposal"
+    ),
+    "switch": Typical(
+        "Switch", Ratings(), {"running": False}, [*SWITCH, RUN_FOR], model=physics.switched
+    ),
     "number": Typical(
         "Setting", Ratings(), {"value": 0}, [ranged("set_value", "set to", "value", 0, 100, "")]
     ),
 }
+
+
+def _known(kind: str) -> str:
+    if kind not in TYPICAL:
+        raise ValueError(f"That is no kind of device. Use one of {', '.join(TYPICAL)}")
+    return kind
+
+
+KnownKind = Annotated[Kind, AfterValidator(_known), Field(json_schema_extra={"enum": [*TYPICAL]})]
 
 
 def typical_device(kind: Kind, now: datetime, device_id: str = "", name: str = "") -> Device:

@@ -6,24 +6,7 @@ from pydantic import AwareDatetime, BaseModel, Field
 
 from homewatt.shared.stored import Stored
 
-Kind = Literal[
-    "hvac",
-    "water_heater",
-    "ev_charger",
-    "pool_pump",
-    "battery",
-    "washing_machine",
-    "clothes_dryer",
-    "dishwasher",
-    "oven",
-    "cooktop",
-    "refrigerator",
-    "solar_inverter",
-    "microwave",
-    "garbage_disposal",
-    "switch",
-    "number",
-]
+Kind = str  # a key of kinds.TYPICAL
 Value = bool | float | str | None
 State = dict[str, Value]
 

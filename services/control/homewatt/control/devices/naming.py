@@ -4,29 +4,11 @@ import re
 
 from rapidfuzz.distance import OSA
 
-from homewatt.control.devices.model import Device, Kind
+from homewatt.control.devices.kinds import TYPICAL
+from homewatt.control.devices.model import Device
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
 
-_CALLED: dict[Kind, str] = {
-    "hvac": "thermostat, hvac, ac, aircon, air conditioner, air conditioning, air con, air, "
-    "furnace, heating, heat, heater, cooling, heat pump, nest, ecobee, climate",
-    "water_heater": "water heater, hot water, boiler, tank, heater, geyser, immersion, water, "
-    "heat pump water heater, hot water heater, water heating",
-    "ev_charger": "ev charger, ev, car, charger, car charger, vehicle, tesla, wallbox, truck, "
-    "car battery, ev battery",
-    "pool_pump": "pool pump, pump, pool, filter, pool filter",
-    "battery": "battery, home battery, house battery, powerwall",
-    "washing_machine": "washing machine, washer, laundry, wash, washing",
-    "clothes_dryer": "dryer, drier, clothes dryer, tumble dryer",
-    "dishwasher": "dishwasher, dish washer, dishes",
-    "oven": "oven",
-    "cooktop": "cooktop, stove, stovetop, hob, burner",
-    "refrigerator": "refrigerator, fridge, freezer, ice maker",
-    "solar_inverter": "solar inverter, inverter, solar, pv, panels, solar panels, export",
-    "microwave": "microwave",
-    "garbage_disposal": "garbage disposal, disposal",
-}
 _OTHER_THINGS = {"heater", "light", "lights", "lamp", "lamps", "door", "doors", "cover", "valve"}
 _OTHER_THINGS |= {"purifier", "softener", "fryer", "camera", "tv", "television", "blinds", "lock"}
 _OTHER_THINGS |= {"sprinkler", "sprinklers", "kettle", "tub", "sauna", "alarm", "dehumidifier"}
@@ -65,7 +47,7 @@ def mentions(text: str, devices: list[Device]) -> list[list[Device]]:
     meant: dict[frozenset[int], dict[str, Device]] = {}
     for device in devices:
         own = words_of(device.name)
-        called = [name.split() for name in _CALLED.get(device.kind, "").split(", ")]
+        called = [name.split() for name in TYPICAL[device.kind].called.split(", ")]
         for name in (own, words_of(device.id), own[-1:], *called):
             for place in _places(words, name):
                 meant.setdefault(place, {})[device.id] = device
@@ -84,7 +66,7 @@ def names_something_else(text: str) -> bool:
 def narrowed_by(candidates: list[Device], words: list[str]) -> list[Device]:
     """Those whose own names say most: "the thermostat upstairs" is the Upstairs thermostat."""
     names = [set(words_of(device.name)) for device in candidates]
-    common = set.intersection(*names) | {w for c in _CALLED.values() for w in words_of(c)}
+    common = set.intersection(*names) | {w for t in TYPICAL.values() for w in words_of(t.called)}
     scores = [sum(any(_same(w, part) for w in words) for part in name - common) for name in names]
     return [d for d, score in zip(candidates, scores, strict=True) if score == max(scores)]
 
@@ -115,7 +97,7 @@ def named(name: str, devices: list[Device]) -> Device:
         known = {
             word
             for device in (groups[0] if groups else [])
-            for word in words_of(f"the my {device.name} {device.id} {_CALLED.get(device.kind, '')}")
+            for word in words_of(f"the my {device.name} {device.id} {TYPICAL[device.kind].called}")
         }
         if len(groups) != 1 or not all(any(_same(w, k) for k in known) for w in wanted):
             ids = wording.listing([device.id for device in devices[:20]])

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from homewatt.control.devices import hema_file, hub, naming
 from homewatt.control.devices.inventory import MOST_DEVICES, read_devices, stored_devices
-from homewatt.control.devices.kinds import rate_at, typical_device
-from homewatt.control.devices.model import PREFIX, Device, Kind
+from homewatt.control.devices.kinds import KnownKind, rate_at, typical_device
+from homewatt.control.devices.model import PREFIX, Device
 from homewatt.control.proposals import approval, audit, filing
 from homewatt.control.proposals.agenda import KEY as AGENDA
 from homewatt.control.proposals.agenda import read_agenda
@@ -29,7 +29,7 @@ class DeviceSettings(Input):
     device: str = Field(
         max_length=100, pattern=r"^[A-Za-z0-9_]+$", description="Its id: letters, digits and _."
     )
-    kind: Kind | None = Field(None, description="Needed for a new device.")
+    kind: KnownKind | None = Field(None, description="Needed for a new device.")
     name: str | None = Field(None, min_length=1, max_length=80)
     power_kw: float | None = Field(None, gt=0, le=1000)
     capacity_kwh: float | None = Field(None, gt=0, le=10_000)
@@ -49,7 +49,7 @@ class HubRequest(Input):
     url: Address
     token: AccessToken
     entities: list[EntityId] = Field([], max_length=MOST_DEVICES, description="By default, all.")
-    kinds: dict[EntityId, Kind] = Field(
+    kinds: dict[EntityId, KnownKind] = Field(
         {}, max_length=MOST_DEVICES, description="Such as that a switch is a pool_pump or an oven."
     )
 

@@ -1,18 +1,24 @@
 """Proposing plans. None of these changes a device: each files a proposal for a person."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from pydantic import BaseModel
 
 from homewatt.control.devices.inventory import read_devices
+from homewatt.control.devices.model import Device
 from homewatt.control.planning.home.requests import (
     EventRequest,
     PlanRequest,
     VacationRequest,
 )
-from homewatt.control.proposals.filing import file_proposal
+from homewatt.control.proposals.filing import Draft, file_proposal
 from homewatt.control.proposals.model import Remake
 from homewatt.control.proposals.views import ProposalView
 from homewatt.shared.context import Context
 from homewatt.shared.skills import skill
+
+Asked = TypeVar("Asked", bound=BaseModel)
 
 
 @skill("propose", "POST /v1/homes/{home}/plans", model=True, mcp=True)
@@ -20,10 +26,7 @@ def propose_energy_plan(ctx: Context, request: PlanRequest) -> ProposalView:
     """Propose the cheapest way to run the car, pump, heat, hot water and battery for 24 hours."""
     from homewatt.control.planning.home.energy_plan import draft_energy_plan
 
-    devices = read_devices(ctx)
-    draft = draft_energy_plan(ctx, request, devices)
-    draft.remake = _remake("propose_energy_plan", request)
-    return file_proposal(ctx, draft, devices)
+    return _file(ctx, "propose_energy_plan", draft_energy_plan, request)
 
 
 @skill("propose", "POST /v1/homes/{home}/plans/vacation", model=True, mcp=True)
@@ -31,10 +34,7 @@ def propose_vacation_plan(ctx: Context, request: VacationRequest) -> ProposalVie
     """Propose setting the home back while nobody is there, with its return to normal."""
     from homewatt.control.planning.home.setbacks import draft_vacation
 
-    devices = read_devices(ctx)
-    draft = draft_vacation(ctx, request, devices)
-    draft.remake = _remake("propose_vacation_plan", request)
-    return file_proposal(ctx, draft, devices)
+    return _file(ctx, "propose_vacation_plan", draft_vacation, request)
 
 
 @skill("propose", "POST /v1/homes/{home}/plans/event", model=True, mcp=True)
@@ -42,11 +42,17 @@ def propose_event_plan(ctx: Context, request: EventRequest) -> ProposalView:
     """Propose drawing less during a demand-response event, with its return to normal."""
     from homewatt.control.planning.home.setbacks import draft_event
 
+    return _file(ctx, "propose_event_plan", draft_event, request)
+
+
+def _file(
+    ctx: Context,
+    skill_name: str,
+    draw_up: Callable[[Context, Asked, list[Device]], Draft],
+    request: Asked,
+) -> ProposalView:
     devices = read_devices(ctx)
-    draft = draft_event(ctx, request, devices)
-    draft.remake = _remake("propose_event_plan", request)
+    draft = draw_up(ctx, request, devices)
+    arguments = request.model_dump(mode="json", exclude_none=True)
+    draft.remake = Remake(skill=skill_name, arguments=arguments)
     return file_proposal(ctx, draft, devices)
-
-
-def _remake(skill_name: str, request: BaseModel) -> Remake:
-    return Remake(skill=skill_name, arguments=request.model_dump(mode="json", exclude_none=True))

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from homewatt.control.devices.model import Device
-from homewatt.control.devices.simulation import PUMP_TOP_RPM
+from homewatt.control.devices.physics import PUMP_TOP_RPM
 from homewatt.control.planning.home.day import STEP, STEP_HOURS, STEPS, Course, Day, runs
 from homewatt.control.planning.home.requests import Need
 from homewatt.control.planning.problem import Load

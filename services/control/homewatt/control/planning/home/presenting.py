@@ -92,6 +92,16 @@ def present(
     draft.notes += day.notes
     if problem.demand_charges:
         draft.notes.append("Costs include any rise in this cycle's demand charge.")
+        by_kwh = problem.model_copy(update={"demand_charges": []})
+        avoided = before - after - (cost_of(by_kwh, unplanned) - cost_of(by_kwh, planned))
+        if avoided >= 0.01:
+            draft.facts.append(
+                Fact(name="demand_charge_avoided", value=round(avoided, 2), unit=day.home.currency)
+            )
+            draft.notes.append(
+                f"The plan avoids {wording.money(avoided, day.home.currency)} of demand charge. "
+                "That is saved once a cycle, not daily, and only if no later day passes the peak."
+            )
     draft.chart = Chart(
         kind="line",
         title="Power from the grid",

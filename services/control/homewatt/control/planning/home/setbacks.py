@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from homewatt.control.devices import simulation
+from homewatt.control.devices import physics, simulation
 from homewatt.control.devices.model import Device
 from homewatt.control.planning.home import thermal
 from homewatt.control.planning.home.day import (
@@ -50,7 +50,7 @@ def draft_vacation(ctx: Context, request: VacationRequest, devices: list[Device]
         if device.kind in ("hvac", "water_heater") and thermal.is_steerable(device):
             away_c = _away_c(device)
             if device.can("enable_vacation_mode"):
-                action, away_c = "enable_vacation_mode", simulation.VACATION_TANK_C
+                action, away_c = "enable_vacation_mode", physics.VACATION_TANK_C
             elif away_c != device.number("setpoint_c"):
                 action, value = "set_temperature", away_c
             setbacks.append((device, start, end, away_c))
@@ -119,8 +119,8 @@ def _away_c(device: Device) -> float:
     """Never further than it is set already."""
     normal_c = device.number("setpoint_c")
     if device.state.get("mode") == "cool":
-        return max(normal_c, thermal.within_range(device, simulation.AWAY_COOL_C))
-    away_c = simulation.AWAY_HEAT_C if device.kind == "hvac" else simulation.VACATION_TANK_C
+        return max(normal_c, thermal.within_range(device, physics.AWAY_COOL_C))
+    away_c = physics.AWAY_HEAT_C if device.kind == "hvac" else physics.VACATION_TANK_C
     return min(normal_c, thermal.within_range(device, away_c))
 
 
@@ -192,7 +192,7 @@ def _courses(
                 setpoints_c[step] = degrees
         reason = f"Keeps to {day.degrees(kept_c)} {why}."
         if away and not is_room:
-            store.physics.unconditioned_c = [simulation.ROOM_C] * STEPS
+            store.physics.unconditioned_c = [physics.ROOM_C] * STEPS
         course = (store.settled(setpoints_c) if away else store).course(day, setpoints_c)
         if away:
             normal_c = [store.normal_c] * STEPS

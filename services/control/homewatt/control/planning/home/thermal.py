@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from homewatt.control.devices import simulation
 from homewatt.control.devices.kinds import TYPICAL
 from homewatt.control.devices.model import Device
+from homewatt.control.devices.physics import INTERNAL_GAINS_KW, ROOM_C, TANK_COP_BY_MODE
 from homewatt.control.planning.home.day import STEP_HOURS, STEPS, Course, Day, runs
 from homewatt.control.planning.problem import Zone
 from homewatt.control.planning.validator import temperatures_c
@@ -172,7 +172,7 @@ def room(
         own.power_kw or typical.power_kw or 1,
         sign * (own.cop or typical.cop or 1) / capacity,
         capacity / loss,
-        [degrees + simulation.INTERNAL_GAINS_KW / loss for degrees in outdoor_c],
+        [degrees + INTERNAL_GAINS_KW / loss for degrees in outdoor_c],
     )
     normal_c, width_c = device.number("setpoint_c"), day.settings.comfort_band_c
     if "fixed_comfort" in day.home.profile.constraints:
@@ -194,7 +194,7 @@ def tank(device: Device, day: Day, hot_by_step: int | None = None) -> HeatStore:
     own, typical = device.ratings, TYPICAL["water_heater"].ratings
     loss = own.heat_loss_kw_per_c or typical.heat_loss_kw_per_c or 1
     capacity = own.heat_capacity_kwh_per_c or typical.heat_capacity_kwh_per_c or 1
-    cop = simulation.TANK_COP_BY_MODE.get(str(device.state.get("mode")), own.cop or 1)
+    cop = TANK_COP_BY_MODE.get(str(device.state.get("mode")), own.cop or 1)
     heat_kw = (own.power_kw or typical.power_kw or 1) * (0.6 if cop > 1 else 1)
     usual_kw = day.usual_kw.get("water_heater")
     if usual_kw and device.driver != "simulated":
@@ -203,7 +203,7 @@ def tank(device: Device, day: Day, hot_by_step: int | None = None) -> HeatStore:
         daily_kwh = (own.daily_kwh or typical.daily_kwh or 0) * (own.cop or typical.cop or 1)
         hours = (day.home.local(day.at(step)).hour for step in range(STEPS))
         draw_kw = [daily_kwh / len(_DRAW_HOURS) * (hour in _DRAW_HOURS) for hour in hours]
-    unconditioned_c = [simulation.ROOM_C - kw / loss for kw in draw_kw]
+    unconditioned_c = [ROOM_C - kw / loss for kw in draw_kw]
     physics = _physics(device, heat_kw / cop, cop / capacity, capacity / loss, unconditioned_c)
     normal_c = device.number("setpoint_c")
     eased = [min(normal_c, within_range(device, USABLE_WATER_C))] * STEPS
