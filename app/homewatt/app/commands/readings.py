@@ -92,8 +92,7 @@ def _import(api: "Api", home: str, timezone: str | None, form: "Json", dry_run: 
     from homewatt.shared.http.client import home_path
 
     def send(path: str, **more: object) -> "Json":
-        response = api.send("POST", path, files=form["files"], data=form["data"] | more)
-        return dict(response.json())
+        return api.upload("POST", path, form["files"], form["data"] | more)
 
     path, zone = home_path(home), _zone(timezone) if timezone else None
     try:

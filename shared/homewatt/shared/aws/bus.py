@@ -32,6 +32,7 @@ from homewatt.shared.ports.bus import (
 
 ENTRIES_PER_CALL = 3  # three of the largest events stay under PutEvents' 1 MB
 REPLY_LIFE_S = 86_400
+PICK_UP_S = 20  # longer than a cold start
 _IN_BLOB = "@"  # no JSON text starts with this
 
 
@@ -94,7 +95,7 @@ class AwsBus:
             update={"body": self._shrunk(envelope.body), "target": service}
         )
         self._put_events([self._entry(REQUEST_SOURCE, packed, packed.model_dump_json())])
-        pause_s = 0.02
+        pause_s, withdraw_at_s = 0.02, time.monotonic() + PICK_UP_S
         while envelope.deadline and real_time() < envelope.deadline:
             time.sleep(pause_s)
             pause_s = min(0.25, 1.3 * pause_s)
@@ -108,26 +109,19 @@ class AwsBus:
                 return Outcome(
                     status=int(reply["status"]["N"]), body=self._whole(reply["body"]["S"])
                 )
+            if not reply and time.monotonic() > withdraw_at_s and self._claim(envelope):
+                break  # nobody took it, and now nobody can
         raise Unavailable(f"The {service} service is unavailable. Try again in a minute.")
 
     def serve_request(self, request: Envelope, answer: Callable[[Envelope], Outcome]) -> None:
         """Answer a request at most once: the first copy claims the reply's row."""
-        if request.deadline is None or request.deadline < real_time():
+        if request.deadline is None or request.deadline < real_time() or not self._claim(request):
             return
-        item = _reply_key(request) | {"expires_at": {"N": str(int(time.time()) + REPLY_LIFE_S)}}
-        table = self._names.replies_table
-        with reaching("DynamoDB"):
-            try:
-                unclaimed = "attribute_not_exists(pk)"
-                self._dynamodb.put_item(TableName=table, Item=item, ConditionExpression=unclaimed)
-            except ClientError as error:
-                if error_code(error) == "ConditionalCheckFailedException":
-                    return
-                raise
         outcome = answer(request.model_copy(update={"body": self._whole(request.body)}))
+        item = _reply_row(request)
         item |= {"status": {"N": str(outcome.status)}, "body": {"S": self._shrunk(outcome.body)}}
         with reaching("DynamoDB"):
-            self._dynamodb.put_item(TableName=table, Item=item)
+            self._dynamodb.put_item(TableName=self._names.replies_table, Item=item)
 
     def take_request(self, service: ServiceName, wait_s: float) -> Envelope | None:
         """For a process that polls; Lambda is handed its requests."""
@@ -141,6 +135,20 @@ class AwsBus:
         detail = json.loads(message_body)["detail"]
         envelope = Envelope.model_validate(detail["envelope"])
         return for_task(envelope, detail["task"]) if "task" in detail else envelope
+
+    def _claim(self, request: Envelope) -> bool:
+        with reaching("DynamoDB"):
+            try:
+                self._dynamodb.put_item(
+                    TableName=self._names.replies_table,
+                    Item=_reply_row(request),
+                    ConditionExpression="attribute_not_exists(pk)",
+                )
+            except ClientError as error:
+                if error_code(error) == "ConditionalCheckFailedException":
+                    return False
+                raise
+        return True
 
     def _entry(self, source: str, envelope: Envelope, text: str) -> dict[str, str]:
         return {
@@ -205,6 +213,10 @@ class AwsBus:
     def _delete(self, service: ServiceName, kind: QueueKind, receipt: str) -> None:
         with reaching("SQS"):
             self._sqs.delete_message(QueueUrl=self._url(service, kind), ReceiptHandle=receipt)
+
+
+def _reply_row(request: Envelope) -> dict[str, Any]:
+    return _reply_key(request) | {"expires_at": {"N": str(int(time.time()) + REPLY_LIFE_S)}}
 
 
 def _reply_key(request: Envelope) -> dict[str, Any]:
