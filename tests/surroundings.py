@@ -34,6 +34,7 @@ def stand_ins(today=lambda: datetime.now(UTC).date()):
 def confined_to(settings):
     """This process can look up only the addresses in `settings`. Yields any others it tried."""
     allowed = {(url.hostname, url.port) for url in map(urlsplit, settings.values()) if url.port}
+    allowed |= {(host, None) for host, _ in allowed}
     look_up, strays = socket.getaddrinfo, []
 
     def guarded(host, port, *rest, **options):

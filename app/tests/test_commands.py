@@ -16,7 +16,7 @@ def names(cli):
 
 
 def test_help_loads_no_service_and_no_heavy_library():
-    script = "import sys, homewatt.app.cli as cli; cli.build(); print(*sys.modules)"
+    script = "import sys, homewatt.app.command_tree as tree; tree.build(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "typer" in loaded.split()
     assert not {"fastapi", "numpy", "pydantic", "httpx2", "homewatt.analysis"} & set(loaded.split())

@@ -54,7 +54,7 @@ def edges(schema, sound):
         yield from schema["enum"]
     elif kind == "object":
         sound = sound if isinstance(sound, dict) else {}
-        fields = dict.fromkeys(sound, {}) | schema.get("properties", {})
+        fields = dict.fromkeys(sound) | schema.get("properties", {})
         for name, field in fields.items():
             field = field or _like(sound.get(name))
             yield from (sound | {name: value} for value in edges(field, sound.get(name)))
@@ -87,7 +87,9 @@ def send_edges(app, chance, most=None, only=""):
             variants = list(edges(_arguments_schema(app, operation), sound))
             chosen = chance.sample(variants, min(len(variants), most or len(variants)))
             for arguments in [*chosen, sound]:  # the last leaves the home as others expect it
-                arguments = arguments | {"home": sound["home"]} if "home" in sound else arguments
+                if method != "GET":  # a write may use up the proposal or agent that it names
+                    fresh = app.sound(path, operation, home)
+                    arguments = arguments | {k: fresh[k] for k in sound if arguments[k] == sound[k]}
                 response = app.send(method, path, arguments)
                 if response.is_success and method != "GET":
                     _use_what_was_stored(app, by_name, name, home, response)

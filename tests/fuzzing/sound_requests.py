@@ -41,6 +41,7 @@ PROBLEM = {
     | {"charge_kw": 5, "discharge_kw": 5, "charge_efficiency": 0.9, "discharge_efficiency": 0.9},
     "loads": [
         {"name": "car", "power_kw": 7, "energy_kwh": 7, "earliest_step": 0, "deadline_step": 4}
+        | {"mode": "on_off"}
     ],
     "zones": [
         {"name": "house", "power_kw": 3, "degrees_per_kwh": -1, "time_constant_hours": 10}

@@ -57,7 +57,7 @@ class Target(logging.Handler):
     def send(self, method, path, arguments):
         """Arguments go into the path, and then the query, the form or the JSON body."""
         rest = dict(arguments)
-        url = re.sub(r"{(\w+)[^}]*}", lambda m: segment(_text(rest.pop(m[1], "x"))) or "x", path)
+        url = re.sub(r"{(\w+)[^}]*}", lambda m: segment(_text(rest.pop(m[1], "")) or "x"), path)
         if method in ("GET", "DELETE"):
             content = {"params": _form(rest)}
         elif isinstance(rest.get("file"), str) and rest["file"] in FILES:

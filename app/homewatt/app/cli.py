@@ -1,60 +1,77 @@
-"""The `homewatt` command."""
+"""The `homewatt` command. However it ends, a person sees a sentence and never a traceback."""
 
-import importlib
 import io
 import json
-import pkgutil
+import os
 import sys
-from typing import Annotated
+from typing import NoReturn
 
-import typer
+from homewatt.shared.errors import Invalid, Refusal, Unavailable
 
-from homewatt.app import commands, options
-from homewatt.app.overview import Overview
-from homewatt.shared import version
-from homewatt.shared.errors import Refusal
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        typer.echo(f"homewatt {version()}")
-        raise typer.Exit
-
-
-def _before_command(
-    url: Annotated[
-        str | None, typer.Option(help="A server to use, not this machine's data.")
-    ] = None,
-    token: Annotated[str | None, typer.Option(help="Its token; HOMEWATT_TOKEN is safer.")] = None,
-    _: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """A home-energy assistant: exact bills, plain answers, and plans that you approve."""
-    options.remote = options.Remote(url, token)
-
-
-def build() -> typer.Typer:
-    app = typer.Typer(
-        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, cls=Overview
-    )
-    app.callback()(_before_command)
-    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
-        app.add_typer(importlib.import_module(module.name).commands)
-    return app
+INTERRUPTED = 130  # as a shell reports Ctrl+C
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a legacy console lacks some of our characters
-            stream.reconfigure(errors="replace")
     try:
-        build()(prog_name="homewatt")
-    except Refusal as refusal:
-        from homewatt.app import terminal
+        _prepare_streams()
+        from homewatt.app.command_tree import build  # here, so that Ctrl+C is caught while it loads
 
-        if "--json" in sys.argv:
-            typer.echo(json.dumps(refusal.body(), default=str))
-        terminal.warn(refusal.detail, "red")
+        try:
+            build()(prog_name="homewatt")
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        _drop_output()
         sys.exit(1)
+    except Refusal as refusal:
+        _fail(refusal)
+    except Exception as error:
+        if os.environ.get("HOMEWATT_LOG_LEVEL") == "DEBUG":
+            raise
+        _fail(_explained(error))
+
+
+def _prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        stream = getattr(sys, name)
+        if stream is None:  # closed by whoever started us
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+        elif isinstance(stream, io.TextIOWrapper) and stream.errors != "replace":
+            stream.reconfigure(errors="replace")  # a legacy console lacks some of our characters
+
+
+def _explained(error: Exception) -> Refusal:
+    if isinstance(error, UnicodeEncodeError):
+        return Invalid(
+            "Some of what was typed is not text in this terminal's encoding. Set the terminal to "
+            "UTF-8, or use plain letters."
+        )
+    if isinstance(error, OSError) and error.strerror:
+        return Unavailable(
+            f"Cannot use {error.filename or 'a file or the output'} ({error.strerror}). Check the "
+            "path, its permissions and the free space."
+        )
+    return Refusal(
+        f"Homewatt hit a fault of its own ({type(error).__name__}). Run the command again with "
+        "HOMEWATT_LOG_LEVEL=DEBUG, and report what it prints."
+    )
+
+
+def _fail(refusal: Refusal) -> NoReturn:
+    from homewatt.app import terminal
+
+    try:
+        if "--json" in sys.argv:
+            print(json.dumps(refusal.body(), default=str))
+        sys.stdout.flush()
+    except OSError:
+        _drop_output()
+    terminal.warn(refusal.detail, "red")
+    sys.exit(1)
+
+
+def _drop_output() -> None:
+    """Or Python would try to write it again as it exits, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from logging.handlers import RotatingFileHandler
 
 import httpx2
+from pydantic import HttpUrl
 
 from homewatt.app import options
 from homewatt.app.server import running_server
@@ -41,18 +42,26 @@ def connect(*services: ServiceName) -> Iterator[Connection]:
     token = options.remote.token or (
         configured.token.get_secret_value() if configured.token else None
     )
+    token = token and token.strip()
     if token and not (token.isascii() and token.isprintable()):
         raise Invalid("That is not a Homewatt token. Copy it again, whole.")
     if url:
-        if not url.startswith(("http://", "https://")):
-            raise Invalid(f"{url} is not a web address. Start it with http:// or https://.")
-        with httpx2.Client(base_url=url, timeout=TIMEOUT) as client:
+        with httpx2.Client(base_url=_web_address(url), timeout=TIMEOUT) as client:
             yield Connection(client, token)
     elif server := running_server(configured.data):
         with httpx2.Client(base_url=server.url, timeout=TIMEOUT, trust_env=False) as client:
             yield Connection(client, token, server.secret)
     else:
         yield from _hosted(configured, services, token)
+
+
+def _web_address(url: str) -> str:
+    try:
+        return str(HttpUrl(url))
+    except ValueError:
+        raise Invalid(
+            f"{url} is not a web address. Write it as http://NAME:PORT or https://NAME."
+        ) from None
 
 
 def _hosted(

@@ -28,7 +28,7 @@ remote = Remote()
 def read_file(path: Path) -> tuple[str, bytes]:
     """A file's name and content, as an upload takes them."""
     try:
-        return path.name, path.read_bytes()
+        return path.name.encode(errors="replace").decode(), path.read_bytes()
     except OSError as error:
         raise Invalid(f"Cannot read {path} ({error.strerror}). Check the path.") from error
 

@@ -23,7 +23,11 @@ class Settings(BaseSettings):
     """Each part of the product declares the settings that it reads as a subclass."""
 
     model_config = SettingsConfigDict(
-        env_prefix="HOMEWATT_", env_file=".env", extra="ignore", env_ignore_empty=True
+        env_prefix="HOMEWATT_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",  # or a byte-order mark would hide the first setting
+        extra="ignore",
+        env_ignore_empty=True,
     )
 
 
@@ -43,6 +47,10 @@ SomeSettings = TypeVar("SomeSettings", bound=Settings)
 def load(kind: type[SomeSettings]) -> SomeSettings:
     try:
         return kind()
+    except UnicodeDecodeError:
+        raise Invalid("The file .env is not UTF-8 text. Save it again as UTF-8.") from None
+    except OSError as error:
+        raise Invalid(f"Cannot read .env ({error.strerror}). Check its permissions.") from None
     except ValidationError as error:
         problem = error.errors()[0]  # never its input, which may be a key
         name = str(problem["loc"][0]).upper() if problem["loc"] else "*"

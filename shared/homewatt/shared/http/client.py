@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import httpx2
 
-from homewatt.shared.errors import Refusal, Unavailable
+from homewatt.shared.errors import Invalid, Refusal, Unavailable
 from homewatt.shared.ports.blobs import MAX_THROUGH_HOST_BYTES
 
 Json = dict[str, Any]
@@ -20,6 +20,8 @@ def home_path(home: str) -> str:
 
 def segment(text: str) -> str:
     """Text as one part of a path, whatever it holds."""
+    if not text:
+        raise Invalid("A name or id was left empty. Give one.")
     return quote(text, safe="").replace(".", "%2E")
 
 
@@ -86,7 +88,9 @@ class Api:
             response = self.client.request(
                 method, path, headers=self._headers, follow_redirects=True, **content
             )
-        except httpx2.TransportError as error:
+        except httpx2.InvalidURL as error:
+            raise Invalid("A name or value is far too long to send. Shorten it.") from error
+        except httpx2.RequestError as error:
             raise Unavailable(
                 f"No answer came from {self.client.base_url} ({type(error).__name__}). Check the "
                 "address, and that the server is running."
