@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import AwareDatetime
 
 from homewatt.shared.errors import NotFound
-from homewatt.shared.home import Caller, Home, Role
+from homewatt.shared.home import DEMO_HOME, Caller, Home, Role
 from homewatt.shared.ports.store import Store
 from homewatt.shared.records import Records
 from homewatt.shared.stored import Stored
@@ -47,9 +47,10 @@ class Directory:
     def home(self, name: str) -> Home:
         if home := self.homes.get(Home, name):
             return home
+        making = "Run `homewatt demo`" if name == DEMO_HOME else "Import a meter file"
         raise NotFound(
-            f"There is no home named {name[:80]!r}. Import a meter file to create it, or list "
-            "your homes with `homewatt home list`.",
+            f"There is no home named {name[:80]!r}. {making} to create it, or list your homes "
+            "with `homewatt home list`.",
             code="NO_SUCH_HOME",
         )
 
