@@ -6,7 +6,22 @@ from tests.browser.pages import choose_file, follow, june_by_the_hour, press, sa
 pytestmark = pytest.mark.browser
 
 MARKUP = "<img src=x onerror=alert(1)><b>Sauna</b>"
-VIEWS = ["chat", "overview", "bills", "bills/tariff", "bills/savings", "plans", "plans/devices", "plans/permissions", "plans/log", "settings", "settings/data", "settings/documents", "settings/home-assistant", "settings/access"]
+VIEWS = [
+    "chat",
+    "overview",
+    "bills",
+    "bills/tariff",
+    "bills/savings",
+    "plans",
+    "plans/devices",
+    "plans/permissions",
+    "plans/log",
+    "settings",
+    "settings/data",
+    "settings/documents",
+    "settings/home-assistant",
+    "settings/access",
+]
 
 
 def demo_home(site, name):
@@ -31,6 +46,8 @@ def test_a_first_run_goes_from_a_file_to_a_bill_with_no_terminal(new_site, visit
     assert new_site.api.get("/v1/homes/default/imports")["imports"] == []
     press(page, "Keep these readings")
 
+    page.get_by_label("Price ($ a kWh)").fill("10")
+    assert "as 0.1." in page.get_by_label("Price ($ a kWh)").evaluate("e => e.validationMessage")
     page.get_by_label("Price ($ a kWh)").fill("0.10")
     press(page, "A price for certain hours")
     page.get_by_label("Its price").fill("0.30")

@@ -9,6 +9,7 @@ import { brand } from "./icons.js";
 import { applyTheme } from "./preferences.js";
 
 const HOME = "/v1/homes/{home}";
+const COMPATIBLE = "HEMA and BuildOcc routes";
 const DEEPEST = 3;
 
 function reference({ info, paths, components }) {
@@ -33,7 +34,7 @@ function reference({ info, paths, components }) {
     ]);
   }
 
-  const fieldRow = (name, schema, isRequired) => [[h("code", name), isRequired && h("small", "required")], typeOf(schema), withCode(schema.description ?? "")];
+  const fieldRow = (name, schema, isRequired) => [[h("code", name), isRequired && h("span.muted", " *")], typeOf(schema), withCode(schema.description ?? "")];
   const fieldTable = (title, rows) => rows.length > 0 && [h("h3", title), table(title, ["Name", "Type", "Meaning"], rows)];
 
   function operation({ method, path, summary = "", description, parameters = [], requestBody, responses }) {
@@ -52,18 +53,18 @@ function reference({ info, paths, components }) {
   }
 
   const all = Object.entries(paths).flatMap(([path, methods]) => Object.entries(methods).map(([method, rest]) => ({ path, method, ...rest })));
-  const subjectOf = ({ path }) => (path.startsWith("/v1/") ? path.replace(`${HOME}/`, "/v1/").split(/[/.]/)[2] : "HEMA and BuildOcc routes");
+  const subjectOf = ({ path }) => (path.startsWith("/v1/") ? path.replace(`${HOME}/`, "/v1/").split(/[/.]/)[2] : COMPATIBLE);
   const list = h("div.stack.roomy");
   const show = (words) => {
     const found = all.filter(({ path, summary }) => `${path} ${summary}`.toLowerCase().includes(words.toLowerCase()));
-    const subjects = [...new Set(found.map(subjectOf))].sort((a, b) => a.localeCompare(b));
+    const subjects = [...new Set(found.map(subjectOf))].sort((a, b) => (a === COMPATIBLE) - (b === COMPATIBLE) || a.localeCompare(b));
     const group = (subject) => h("section.card", h("h2", label(subject.replaceAll("-", " "))), h("div", found.filter((each) => subjectOf(each) === subject).map(operation)));
     fill(list, found.length ? subjects.map(group) : h("p.unknown", "No route matches that."));
   };
   show("");
   return [
     h("h1", `API reference, version ${info.version}`),
-    h("p.prose", withCode(`Send \`Authorization: Bearer TOKEN\`. \`H\` stands for \`${HOME}\`. An error has a \`code\` and a \`detail\` for a person. A 202 names a \`Location\` to poll. `), "The same, for programs: ", h("a", { href: "/openapi.json" }, "openapi.json"), "."),
+    h("p.prose", withCode(`Send \`Authorization: Bearer TOKEN\`. \`H\` stands for \`${HOME}\`. An error has a \`code\` and a \`detail\` for a person. A * marks a field that is always there. A 202 names a \`Location\` to poll. `), "The same, for programs: ", h("a", { href: "/openapi.json" }, "openapi.json"), "."),
     h("input", { type: "search", "aria-label": "Find a route", placeholder: "Find a route", oninput: ({ target }) => show(target.value.trim()) }),
     list,
   ];

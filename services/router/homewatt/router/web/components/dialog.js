@@ -22,7 +22,7 @@ export const askFor = (title, action, submit, ...content) =>
   openDialog(title, (close) => form(action, (values) => submit(values).then(close), content));
 
 /** A button for what cannot be undone. It says what will be lost, and asks first. */
-export function removal(verb, what, consequence, remove) {
+export function removal(verb, what, consequence, remove, text = verb) {
   const onclick = () => askFor(`${verb} ${what}?`, verb, remove, h("p", consequence)).classList.add("destructive");
-  return h("button.small.quiet", { type: "button", "aria-label": `${verb} ${what}`, onclick }, verb);
+  return h("button.small.quiet", { type: "button", "aria-label": `${verb} ${what}`, onclick }, text);
 }

@@ -14,7 +14,7 @@ const channelName = ({ name, is_circuit }) => (is_circuit ? label(name) : (FLOWS
 
 function howItWasRead(file) {
   const described = (entries, word) => Object.entries(entries).map(([name, meaning]) => [word(name), meaning]);
-  return table(`How ${file.name} was read`, [label(file.name), "Read as"], [
+  return table(`How ${file.name} was read`, [`In ${file.name}`, "Read as"], [
     ["Format", file.format],
     ...described(file.columns, (name) => `Column “${name}”`),
     ...described(file.read_as, label),

@@ -27,8 +27,8 @@ function beforeAndAfter({ cost, currency, details }) {
   return h(
     "div.split",
     isSame
-      ? figure("Same cost", `over ${cost.period} as ${cost.baseline}`)
-      : figure(`${money(Math.abs(rounded(cost.before) - rounded(cost.after)), currency)} ${saving > 0 ? "less" : "more"}`, `over ${cost.period} than ${cost.baseline}`),
+      ? figure("Same cost", `as ${cost.baseline}, over ${cost.period}`)
+      : figure(`${money(Math.abs(rounded(cost.before) - rounded(cost.after)), currency)} ${saving > 0 ? "less" : "more"}`, `than ${cost.baseline}, over ${cost.period}`),
     stats([
       ["Expected cost", change(money(cost.before, currency), money(cost.after, currency))],
       details.peak_kw != null && ["Highest draw", change(quantity(details.baseline_peak_kw, "kW"), quantity(details.peak_kw, "kW"))],
@@ -57,13 +57,12 @@ export function proposalCard(home, first) {
 
   function show(proposal, banner) {
     card.dataset.status = proposal.status;
-    card.dataset.id = proposal.id;
     const isPending = proposal.status === "pending";
     fill(
       card,
       h("header", h("h2", proposal.title), statusBadge(proposal)),
-      banner,
-      !banner && proposal.status !== "applied" && proposal.decision?.reason && h("p.muted", proposal.decision.reason),
+      banner ?? (proposal.status === "stale" && staleBanner(proposal)),
+      !["applied", "stale"].includes(proposal.status) && Boolean(proposal.decision?.reason) && h("p.muted", proposal.decision.reason),
       proposal.flags.length > 0 && notice("warn", h("strong", "Changed since you approved it"), bullets(proposal.flags)),
       beforeAndAfter(proposal),
       proposal.details.times && timeline(proposal.details, proposal.currency),
@@ -91,9 +90,14 @@ export function proposalCard(home, first) {
   /** The fresh proposal is a new decision, so it is shown, never approved on the old one's click. */
   function staleBanner(stale, freshId) {
     const next = freshId
-      ? action("button.primary.small", "Review the fresh proposal", async () => announce(await read(freshId)))
-      : h("p", "Ask for it again to get a fresh one.");
+      ? action("button.primary.small", "Review the fresh proposal", () => review(stale, freshId))
+      : h("p", h("a", { href: home.link("plans") }, "See what is waiting, or ask for a fresh one"));
     return notice("warn", h("strong", "This is out of date, so nothing was changed"), h("p", stale.decision?.reason), next);
+  }
+
+  async function review(stale, freshId) {
+    announce(await read(freshId));
+    history.replaceState(null, "", location.hash.replace(stale.id, freshId));
   }
 
   /** What the card says of a device comes from reading it back, which follows the approval. */

@@ -25,7 +25,7 @@ export function result(answer) {
   const [first] = answer.facts;
   return h(
     "div.stack",
-    first && figure(quantity(first.value, first.unit), first.name.replaceAll("_", " ")),
+    first && figure(quantity(first.value, first.unit), first.name.replaceAll("_", " ").replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase())),
     h("p.prose", withCode(answer.summary)),
     chart(answer.chart),
     notes(answer),

@@ -6,11 +6,17 @@ import { icon } from "../icons.js";
 
 const FIRST_STEPS = {
   NO_TARIFF: ["bills", "Add your tariff to see costs", "With the prices from your bill, Homewatt works out bills and savings.", "tariff", "Add a tariff"],
-  NO_DATA: ["upload", "No readings yet", "Download your usage from your utility's site, and drop the file here.", "readings", "Add a meter file"],
+  NO_DATA: ["upload", "No readings of your use yet", "Download them from your utility's site, and add the file.", "readings", "Add a meter file"],
 };
 
 /** The server puts the names of options and commands between backticks. */
 export const withCode = (text) => text.split("`").map((part, i) => (i % 2 ? h("code", part) : part));
+
+/** Advice to run a command is for the terminal: the page has its own way to do each thing. */
+function withoutCommands(text) {
+  const kept = text.split(/(?<=\.) (?=[A-Z])/).filter((sentence) => !sentence.includes("`homewatt "));
+  return withCode(kept.join(" ") || text);
+}
 
 export const empty = (picture, title, text, action) =>
   h("div.empty", h("span.medallion", icon(picture)), h("h3", title), text && h("p.muted", text), action);
@@ -23,7 +29,7 @@ export const working = (text) => h("p.working", { role: "status" }, h("span.spin
 export function failure(error, retry) {
   if (!(error instanceof Refusal)) console.error(error);
   const text = error instanceof Refusal ? error.message : "The page could not show this. Reload it and try again.";
-  return notice("bad", h("p", withCode(text)), retry && h("button.small", { type: "button", onclick: retry }, "Try again"));
+  return notice("bad", h("p", withoutCommands(text)), retry && h("button.small", { type: "button", onclick: retry }, "Try again"));
 }
 
 function unanswered(home, error, retry) {
@@ -33,7 +39,7 @@ function unanswered(home, error, retry) {
     return empty(picture, title, text, h("a.button.primary", { href: home.link(`start/${path}`) }, action));
   }
   const cannotBeKnown = [404, 409, 422].includes(error.status);
-  return cannotBeKnown ? h("p.unknown", withCode(error.message)) : failure(error, retry);
+  return cannotBeKnown ? h("p.unknown", withoutCommands(error.message)) : failure(error, retry);
 }
 
 /** A region that `build(reload)` fills. What it last held stays on show while it reloads. */

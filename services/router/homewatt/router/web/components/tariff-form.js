@@ -1,14 +1,16 @@
 // A tariff typed in from a bill.
 
 import { h } from "../dom.js";
-import { currencySign } from "../format.js";
+import { currencySign, number } from "../format.js";
 import { icon } from "../icons.js";
 import { field, fields, form, select, valuesOf, withoutBlanks } from "./forms.js";
 import { disclosure } from "./layout.js";
 
+const PRICED_IN_CENTS = ["USD", "EUR", "GBP", "CAD", "AUD", "NZD", "CHF", "SGD"];
+const HIGHEST_LIKELY_PRICE = 2;
 const DAYS = [["", "Every day"], ["weekdays", "Weekdays"], ["weekends", "Weekends"]];
 const METERING = [
-  ["", "I send nothing to the grid"],
+  ["", "No solar, or exports earn nothing"],
   ["net_billing", "Exports earn a set price"],
   ["net_metering", "Exports cancel what I buy"],
   ["buy_all_sell_all", "All my solar is sold"],
@@ -47,12 +49,22 @@ function tariffFrom(values, periods, tiers) {
   });
 }
 
+/** Where a kWh costs a fraction of the currency, a large price is one that was typed in cents. */
+function priceBox(name, currency, more) {
+  const oninput = ({ target }) => {
+    const looksLikeCents = PRICED_IN_CENTS.includes(currency) && target.valueAsNumber > HIGHEST_LIKELY_PRICE;
+    target.setCustomValidity(looksLikeCents ? `That looks like cents or pence. Enter it as ${number(target.valueAsNumber / 100, 6)}.` : "");
+  };
+  return { name, type: "number", inputmode: "decimal", oninput, ...more };
+}
+
 export function tariffForm(home, action, save) {
   const sign = currencySign(home.currency);
   const amount = (name, more) => ({ name, type: "number", inputmode: "decimal", ...more });
+  const perKwh = (name, more) => priceBox(name, home.currency, more);
   const periods = repeating("time-of-use period", "A price for certain hours", () => [
     field("Period", { name: "period", value: "Peak", required: true, maxlength: 60 }),
-    field(`Its price (${sign} a kWh)`, amount("period_price", { required: true })),
+    field(`Its price (${sign} a kWh)`, perKwh("period_price", { required: true })),
     field("Days", select({ name: "days" }, DAYS)),
     field("From", { name: "start", type: "time", value: "16:00", required: true }),
     field("Until", { name: "end", type: "time", value: "21:00", required: true }),
@@ -60,14 +72,14 @@ export function tariffForm(home, action, save) {
   ]);
   const tiers = repeating("tier", "A price above some kWh", () => [
     field("Above (kWh a bill)", amount("above", { required: true, min: 1 })),
-    field(`Tier's price (${sign} a kWh)`, amount("tier_price", { required: true })),
+    field(`Tier's price (${sign} a kWh)`, perKwh("tier_price", { required: true })),
   ]);
   return form(
     action,
     (values) => save(tariffFrom(values, periods.read(), tiers.read())),
     fields(
       field("Name", { name: "name", value: "My tariff", required: true, maxlength: 80 }),
-      field(`Price (${sign} a kWh)`, amount("price", { required: true, placeholder: "0.145" })),
+      field(`Price (${sign} a kWh)`, perKwh("price", { required: true, placeholder: "0.145" })),
       field(`Fixed charge (${sign})`, amount("fixed", { min: 0, placeholder: "None" })),
       field("Charged", select({ name: "per" }, [["month", "Each month"], ["day", "Each day"]])),
     ),
@@ -77,10 +89,10 @@ export function tariffForm(home, action, save) {
     disclosure(
       "Delivery, tax and solar",
       fields(
-        field(`Delivery (${sign} a kWh)`, amount("delivery")),
+        field(`Delivery (${sign} a kWh)`, perKwh("delivery")),
         field("Tax (%)", amount("tax", { min: 0, max: 100 })),
         field("Solar", select({ name: "metering" }, METERING)),
-        field(`Exports earn (${sign} a kWh)`, amount("export_price")),
+        field(`Exports earn (${sign} a kWh)`, perKwh("export_price")),
       ),
     ),
   );

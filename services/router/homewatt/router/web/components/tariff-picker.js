@@ -4,22 +4,29 @@ import { api } from "../api.js";
 import { fill, h } from "../dom.js";
 import { day } from "../format.js";
 import { fileDrop } from "./file-drop.js";
-import { choices, field, form, valuesOf, withoutBlanks } from "./forms.js";
+import { action, choices, field, form, valuesOf, withoutBlanks } from "./forms.js";
 import { segmented } from "./layout.js";
-import { loaded } from "./states.js";
+import { loaded, notice } from "./states.js";
 import { tariffForm } from "./tariff-form.js";
 
 const WAYS = [["enter", "From my bill"], ["upload", "A file"], ["example", "An example"]];
 
 /** With `asCandidate` it is kept for comparison. With `replacing` it may start on a date. */
 export function tariffPicker(home, onSaved, { asCandidate = false, replacing = false } = {}) {
-  const [method, path, action] = asCandidate ? ["POST", "tariff/candidates", "Compare this tariff"] : ["PUT", "tariff", "Use this tariff"];
+  const [method, path, verb] = asCandidate ? ["POST", "tariff/candidates", "Compare this tariff"] : ["PUT", "tariff", "Use this tariff"];
   const start = h("div", replacing && field("Starts on", { name: "effective_from", type: "date" }, "Leave this empty to replace your tariff for all dates."));
   const options = () => withoutBlanks(valuesOf(start));
   const save = async (body) => void onSaved(await home.api[method.toLowerCase()](path, { ...body, ...options() }));
 
+  const saveTyped = (tariff) =>
+    save({ tariff }).catch((error) => {
+      if (!error.body?.needs?.includes("price_unit")) throw error;
+      const confirm = action("button.small", "They are right", () => save({ tariff, price_unit: "per_kwh" }));
+      return notice("warn", h("p", `Those prices look high for one kWh. Check that they are in whole ${home.currency}.`), confirm);
+    });
+
   const ways = {
-    enter: tariffForm(home, action, (tariff) => save({ tariff })),
+    enter: tariffForm(home, verb, saveTyped),
     upload: fileDrop({
       title: "Drop a tariff here",
       hint: "Utility Rate Database JSON, a CSV of prices, or Homewatt's YAML",
@@ -28,7 +35,7 @@ export function tariffPicker(home, onSaved, { asCandidate = false, replacing = f
     example: loaded(home, async () => {
       const { examples } = await api.get("tariff-examples");
       const option = ({ example, name, utility, as_of }) => [example, [name, h("small", utility && as_of ? `Prices of ${day(as_of)}` : "Made up, for trying things out")]];
-      return form(action, save, choices("Choose an example", { type: "radio", name: "example", required: true }, examples.map(option)));
+      return form(verb, save, choices("Choose an example", { type: "radio", name: "example", required: true }, examples.map(option)));
     }),
   };
   const chosen = h("div", ways.enter);

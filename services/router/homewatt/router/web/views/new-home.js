@@ -18,7 +18,7 @@ export function newHome(homes, session) {
   }
 
   async function openDemo() {
-    if (!isTaken("demo")) await api.put("homes/demo", { template: "demo" });
+    await api.put("homes/demo", { template: "demo" });
     go(homeLink("demo", "overview"));
   }
 
@@ -32,6 +32,7 @@ export function newHome(homes, session) {
       !givenName && field("Name", { name: "name", required: true, maxlength: 64, placeholder: "Cabin" }),
       zoneField(Intl.DateTimeFormat().resolvedOptions().timeZone),
     ),
-    !session.home && h("p.small.muted", "No file to hand? ", action("button.link", "Look round a demo home", openDemo)),
+    homes.length > 0 && h("a.back", { href: "#" }, "Back"),
+    !homes.length && !session.home && h("p.small.muted", "No file to hand? ", action("button.link", "Look round a demo home", openDemo)),
   );
 }

@@ -28,7 +28,7 @@ export function render(home) {
     const addTariff = h("a.button.primary", { href: home.link("start/tariff") }, "Add a tariff");
     return [
       data.tariff
-        ? h("div.columns.lead", h("section.card.hero", loaded(home, () => cycle(home, last))), card(null, loaded(home, () => savings(home))))
+        ? h("div.columns.lead", h("section.card.hero", loaded(home, () => cycle(home, last))), card("What you could save", loaded(home, () => savings(home))))
         : card(null, empty("bills", "Add your tariff to see costs", "With the prices from your bill, Homewatt works out bills and savings.", addTariff)),
       usage(home, data, first, last),
     ];
@@ -51,14 +51,19 @@ async function cycle(home, lastDay) {
   if (!projection?.bill || projection.total === null) return latestBill(home, lastDay);
 
   const { bill, total, so_far: soFar, previous_total: previous } = projection;
-  const cash = (amount) => (amount === null ? "No data" : money(amount, home.currency));
-  const length = daysBetween(bill.from, bill.to) + 1;
-  const measured = Math.max(0, daysBetween(bill.from, projection.readings_until ?? lastDay) + 1);
+  const cash = (amount) => money(amount, home.currency);
+  const use = await home.api.get("usage/query", { from: bill.from, to: bill.to, by: "day" }).catch(unlessUnknowable);
+  const readDays = use?.chart?.x.filter((_, i) => use.chart.series[0].values[i] !== null) ?? [];
+  const marks = Array.from({ length: daysBetween(bill.from, bill.to) + 1 }, (_, i) => h("i", { class: readDays.includes(addDays(bill.from, i)) && "read" }));
   return [
     h("h2", `This bill, ${days(bill.from, bill.to)}`),
     figure(cash(total), ["projected", previous !== null && `, ${cash(Math.abs(total - previous))} ${total > previous ? "more" : "less"} than the last`]),
-    h("div.cycle", { role: "img", "aria-label": `Readings reach day ${measured} of ${length}` }, Array.from({ length }, (_, i) => h("i", { class: i < measured && "past" }))),
-    stats([["So far", cash(soFar)], ["Last bill", cash(previous)], ["Days read", `${Math.min(measured, length)} of ${length}`]]),
+    h("div.cycle", { "aria-hidden": "true" }, marks),
+    stats([
+      soFar !== null && ["So far", cash(soFar)],
+      previous !== null && ["Last bill", cash(previous)],
+      ["Days with readings", `${use?.coverage.days_with_data ?? 0} of ${marks.length}`],
+    ]),
     notes(projection, "How this is estimated"),
   ];
 }
@@ -82,11 +87,9 @@ async function latestBill(home, lastDay) {
 
 async function savings(home) {
   const advice = await home.api.get("advice").catch(unlessUnknowable);
-  const heading = h("h2", "What you could save");
-  if (!advice) return [heading, h("p.unknown", "There are too few readings yet to work out savings.")];
+  if (!advice) return h("p.unknown", "Savings need at least a day of readings of your use.");
   const top = advice.items.filter((item) => !item.needs_purchase && item.yearly_saving > 0).slice(0, MOST_SAVINGS);
   return [
-    heading,
     top.length ? [figure(wholeMoney(advice.yearly_saving, home.currency), "a year, without buying anything"), savingList(top, home.currency)] : h("p.prose", advice.summary),
     h("a.more", { href: home.link("bills/savings") }, "All savings and what-ifs"),
   ];
@@ -116,8 +119,13 @@ function usage(home, data, first, last) {
 async function daily(home, period) {
   const use = await home.api.get("usage/query", { ...period, by: "day" });
   const { days: all, days_with_data: read } = use.coverage;
+  const total = quantity(use.total_kwh, "kWh");
+  // Where the home's whole use is not metered, this is what was bought, or what solar made.
+  const measured = use.chart?.series[0].name ?? "use";
   return [
-    figure(quantity(use.daily_mean_kwh, "kWh"), `a day, ${quantity(use.total_kwh, "kWh")} in all${read < all ? `, on ${read} of ${all} days` : ""}`),
+    use.daily_mean_kwh === null
+      ? figure(total, `of ${measured}`)
+      : figure(quantity(use.daily_mean_kwh, "kWh"), `of ${measured} a day, ${total} in all${read < all ? ` on ${read} of ${all} days` : ""}`),
     chart(use.chart, { titled: false, height: 232 }),
     notes(use),
   ];
@@ -135,7 +143,7 @@ async function appliances(home, period, hasTariff) {
   if (!known.length) return h("p.unknown", ranking.summary);
   const rowOf = (name, kwh, colour, cost) => ({
     name,
-    spans: [{ from: 0, to: kwh, colour, text: [`${number(kwh, kwh < 10 ? 1 : 0)} kWh`, costs && h("span.cost", cost != null && money(cost, home.currency))] }],
+    spans: [{ from: 0, to: kwh, colour, text: [`${number(kwh, kwh < 1 ? 2 : kwh < 10 ? 1 : 0)} kWh`, costs && h("span.cost", cost != null && money(cost, home.currency))] }],
   });
   const partOf = (circuit) => costs?.parts?.find((part) => part.circuit === circuit);
   const nameOf = (circuit) => partOf(circuit)?.name ?? label(circuit);

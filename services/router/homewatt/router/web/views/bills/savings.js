@@ -28,10 +28,11 @@ async function ways(home) {
 function whatIf(home, circuits) {
   const amount = (title, name, value, more) => field(title, { name, type: "number", value, ...more });
   const cost = () => amount(`Price (${currencySign(home.currency)})`, "price", null, { min: 0, placeholder: "For payback" });
+  const exportPrice = () => amount(`Exports earn (${currencySign(home.currency)} a kWh)`, "export_price", null, { min: 0, placeholder: "As on your tariff" });
   const hours = Array.from({ length: 24 }, (_, hour) => [hour, `${String(hour).padStart(2, "0")}:00`]);
   const inMiles = home.temperature_unit === "F";
   const cases = {
-    solar: ["Solar", () => [amount("Panels to add (kW)", "kw", 5, { min: 0.1 }), cost()]],
+    solar: ["Solar", () => [amount("Panels to add (kW)", "kw", 5, { min: 0.1 }), cost(), exportPrice()]],
     battery: ["Battery", () => [amount("Size (kWh)", "kwh", 13.5, { min: 0.1 }), cost()]],
     ev: ["Car", () => [
       amount(inMiles ? "Miles a year" : "Kilometres a year", inMiles ? "miles_per_year" : "km_per_year", 12_000, { min: 1 }),

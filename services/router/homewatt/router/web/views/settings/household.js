@@ -34,7 +34,7 @@ export function household(home) {
       "Take everything with you, or delete it for good.",
       row(
         h("a.button.small", { href: home.api.url("export"), download: "" }, "Download everything"),
-        removal("Delete", "this home", `The readings, documents, devices, conversations and tokens of “${home.name}” will be gone for good.`, remove),
+        removal("Delete", "this home", `The readings, documents, devices, conversations and tokens of “${home.name}” will be gone for good.`, remove, "Delete this home"),
       ),
     ),
   ];
