@@ -33,6 +33,8 @@ class OpenMeteoServer(ThreadingHTTPServer):
         self.url, self.today = f"http://127.0.0.1:{self.server_port}", today
         self.requests = []
         self.faults = []  # the status and body of the next replies
+        self.awake = threading.Event()  # cleared, it takes requests and does not answer
+        self.awake.set()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def reply(self, path, query):
@@ -63,6 +65,9 @@ class Handler(BaseHTTPRequestHandler):
         url, server = urlsplit(self.path), self.server
         query = dict(parse_qsl(url.query))
         server.requests.append((url.path, query))
+        if not server.awake.is_set():
+            server.awake.wait(10)
+            return
         status, body = server.faults.pop(0) if server.faults else server.reply(url.path, query)
         content = json.dumps(body).encode()
         self.send_response(status)

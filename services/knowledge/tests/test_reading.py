@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from homewatt.knowledge.reading.files import MOST_CHARACTERS, read_document
 from homewatt.knowledge.reading.passages import passages_of, split_sentences
+from homewatt.knowledge.search.extracts import answering_sentences
 from homewatt.shared.errors import Refusal
 from services.knowledge.tests.library import MANUAL
 from services.knowledge.tests.pdfs import Text, lines, pdf
@@ -146,3 +147,64 @@ def test_passages_fit_the_limit_and_lose_no_text(pieces):
     assert max(len(passage.text) for passage in found) <= 1200
     kept = "".join("".join(passage.body for passage in found).split())
     assert all("".join(b.text.split()) in kept for b in blocks if b.kind == "paragraph")
+
+
+LEASE = """1. RENT. Pay on the first.
+
+2. Security Deposit. It shall be returned to the tenant within thirty
+(30) days.
+
+3. REPAIRS.
+(a) Landlord mends the boiler.
+(b) Tenant changes filters.
+"""
+
+
+def test_each_clause_of_a_contract_is_a_passage():
+    assert [(p.heading, p.body) for p in passages("lease.txt", LEASE)] == [
+        ("1. RENT", "Pay on the first."),
+        ("2. Security Deposit", "It shall be returned to the tenant within thirty (30) days."),
+        ("3. REPAIRS", "(a) Landlord mends the boiler.\n(b) Tenant changes filters."),
+    ]
+
+
+def test_each_answer_of_a_web_page_is_a_passage_and_its_furniture_is_dropped():
+    page = """<html><body><header>Pay bill</header><div role=dialog>We use cookies.</div><main>
+    <details><summary>What do I earn?</summary>$50.</details><dl><dt>Who can join?<dd>All.</dl>
+    <p><b>How do I leave?</b></p><p>Call.</p></main><footer>Careers</footer>"""
+    assert [p.text for p in passages("faq.html", page)] == [
+        "What do I earn?\n$50.",
+        "Who can join?\nAll.",
+        "How do I leave?\nCall.",
+    ]
+
+
+def test_a_header_on_two_rows_names_each_column():
+    table = """<table><tr><th colspan=4>Rates<tr><th rowspan=2>Period<th colspan=2>Energy
+    <th rowspan=2>Wires<tr><th>Summer<th>Winter<tr><td>Peak<td>28c<td>19c<td>4c
+    <tr><td>Night<td colspan=2>5c<td>2c</table>"""
+    assert passages("rates.html", table)[0].body.splitlines() == [
+        "Rates",
+        "Period: Peak; Energy, Summer: 28c; Energy, Winter: 19c; Wires: 4c",
+        "Period: Night; Energy, Summer: 5c; Energy, Winter: 5c; Wires: 2c",
+    ]
+
+
+def test_a_row_that_cannot_be_labelled_is_quoted_under_its_header():
+    rows = ["Period|Energy|Wires", "Summer|Winter|per kWh", "Peak|28c|19c|4c", "Night|5c|4c|2c"]
+    [passage] = passages("rates.txt", "\n".join(rows))
+    quoted = answering_sentences(passage.sentences, [0, 0, 0, 1])
+    assert quoted.replace(" | ", "|").splitlines() == [*rows[:2], rows[3]]
+
+
+def test_a_centered_cell_that_wraps_stays_in_its_row():
+    head = [Text("Season", 700), Text("Months", 700, 200), Text("Super off-peak", 700, 300)]
+    row = [Text("Winter", 670), Text("Oct-Apr", 670, 200), Text("11 pm", 670, 300)]
+    [passage] = passages("rates.pdf", pdf([*head, Text("Hours", 688, 320), *row]))
+    assert passage.body == "Season: Winter; Months: Oct-Apr; Super off-peak Hours: 11 pm"
+
+
+def test_a_step_is_quoted_with_the_rest_of_its_procedure():
+    steps = "1. Turn it off.\n2. Slide the filter out.\n3. Rinse it.\n4. Refit it."
+    [passage] = passages("manual.txt", steps)
+    assert answering_sentences(passage.sentences, [0, 1, 0, 0]) == steps

@@ -2,6 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from homewatt.knowledge.weather import open_meteo
 from homewatt.shared.contracts.knowledge import GetWeather
 from homewatt.shared.errors import Conflict, Invalid, NotFound, Unavailable
 from homewatt.shared.home import Location
@@ -58,6 +59,17 @@ def test_a_forecast_is_kept_for_ten_minutes(knowledge, meteo):
         knowledge.advance(minutes=minutes)
         hourly(knowledge)
         assert len(meteo.requests) == requests
+
+
+def test_a_silent_server_is_given_up_on_and_then_left_alone(knowledge, meteo, monkeypatch):
+    monkeypatch.setitem(open_meteo._TIMEOUT_S, "api", 0.3)
+    path = knowledge.home(location=HERE)
+    meteo.awake.clear()
+    for _ in range(2):
+        with pytest.raises(Unavailable, match="did not answer in time"):
+            knowledge.api.get(f"{path}/weather")
+    meteo.awake.set()
+    assert len(meteo.requests) == 1
 
 
 def test_a_server_error_is_tried_once_more(knowledge, meteo):

@@ -8,7 +8,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 SOFT_HYPHEN = "\u00ad"
-BULLET = re.compile(r"\s*(?:[•▪◦‣●■\uf0b7\uf0a7]\s*|[-–*+]\s+|\(?\d{1,2}[.)]\s+(?=\D))")
+# "(30) days" can start a line in a contract, so brackets make a bullet only before a capital.
+BULLET = re.compile(
+    r"\s*(?:[•▪◦‣●■\uf0b7\uf0a7]\s*|[-–*+]\s+|\d{1,2}[.)]\s+(?=\D)|\((?:\d\d?|[a-z])\)\s+(?=[A-Z]))"
+)
+CELL_MARK = " | "
 ENDS_SENTENCE = re.compile(r"[.!?:][\"”’)*\d]{0,2}$")
 
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
@@ -64,12 +68,15 @@ def table_rows(rows: list[list[str]], page: int | None, has_header: bool | None)
     if has_header is None:
         has_header = len(rows) > 1 and len(rows[0]) > 2 and not re.search(r"\d", "".join(rows[0]))
     header = rows[0] if has_header and len(rows) > 1 else []
-    if header and all(len(row) == len(header) for row in rows):
+    fitting = sum(len(row) == len(header) for row in rows[1:])
+    if 2 * fitting < len(rows) - 1:  # a header on several lines: its names would mislabel cells
+        header = []
+    elif header and fitting == len(rows) - 1:
         rows = rows[1:]
 
     def worded(row: list[str]) -> str:
         if len(row) != len(header) or row is header:
-            return " | ".join(filter(None, row))
+            return CELL_MARK.join(filter(None, row))
         cells = zip(header, row, strict=True)
         return "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell)
 

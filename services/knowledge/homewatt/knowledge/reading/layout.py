@@ -141,7 +141,11 @@ def _joint(above: Line, line: Line) -> str | None:
         return "\t"  # the next cell, set higher or lower because one of the two has several lines
     if not 0 < drop < 1.6:
         return None
-    if _is_row(above) and abs(line.left - above.last_cell_left) < above.size:
+    is_under_last_cell = above.last_cell_left < line.left and line.right < above.right
+    if _is_row(above) and (
+        abs(line.left - above.last_cell_left) < above.size
+        or (is_under_last_cell and not _is_row(line))  # a centered cell wraps
+    ):
         return " "
     is_short = len(above.text.rpartition("\t")[2]) < 40
     return " " if is_short and line.text[0].islower() and _is_row(above) != _is_row(line) else None

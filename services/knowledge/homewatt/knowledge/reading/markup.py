@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import count, groupby
+from itertools import count, groupby, islice, takewhile
 
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PageElement
@@ -19,7 +19,11 @@ from homewatt.knowledge.reading.blocks import (
     tidy,
 )
 
-_NOT_CONTENT = "script, style, noscript, template, nav, svg, iframe, select, [hidden], head, title"
+_NOT_CONTENT = (
+    "script, style, noscript, template, nav, svg, iframe, select, [hidden], head, title, dialog, "
+    "[role=dialog], [role=navigation], body:has(main) > :is(header, footer):not(:has(h1, main))"
+)
+_WIDEST_CELL = 12
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _INLINE = {
     *("a", "abbr", "b", "cite", "code", "em", "font", "i", "kbd", "label", "mark", "q"),
@@ -88,13 +92,27 @@ def _html_table(table: Tag) -> Iterator[Block]:
     for number, row in enumerate(written):
         cells = {column: text for column, (text, last) in spanning.items() if last >= number}
         free_columns = (column for column in count() if column not in cells)
-        for (cell, pieces), column in zip(row, free_columns, strict=False):
-            cells[column] = tidy("".join(pieces))
-            if re.fullmatch(r"\d{1,3}", span := str(cell.get("rowspan", ""))):
-                spanning[column] = cells[column], number + int(span) - 1
+        is_banner = len(row) == 1 and not cells  # a title across the table names no column
+        for cell, pieces in row:
+            text = tidy("".join(pieces))
+            width = 1 if is_banner else min(_span(cell, "colspan"), _WIDEST_CELL)
+            for column in islice(free_columns, width):
+                cells[column] = text
+                spanning[column] = text, number + _span(cell, "rowspan") - 1
         rows.append([cells[column] for column in sorted(cells)])
-    all_headers = written and all(cell.name == "th" for cell, _ in written[0])
-    yield from table_rows(rows, None, True if all_headers else None)
+    heads = len(list(takewhile(lambda row: all(cell.name == "th" for cell, _ in row), written)))
+    if heads > 1 and len(rows[0]) == 1 < len(rows[1]):
+        yield Block("paragraph", rows.pop(0)[0])
+        heads -= 1
+    if 1 < heads < len(rows) and len({len(row) for row in rows[:heads]}) == 1:
+        columns = zip(*rows[:heads], strict=True)
+        rows[:heads] = [[", ".join(filter(None, dict.fromkeys(names))) for names in columns]]
+    yield from table_rows(rows, None, True if heads else None)
+
+
+def _span(cell: Tag, attribute: str) -> int:
+    stated = str(cell.get(attribute, ""))
+    return max(int(stated), 1) if re.fullmatch(r"[0-9]{1,3}", stated) else 1
 
 
 def _written_rows(table: Tag) -> list[list[tuple[Tag, list[str]]]]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pydantic import BaseModel
 
 from homewatt.knowledge.reading.blocks import Block
+from homewatt.knowledge.reading.implied_headings import with_implied_headings
 
 MOST_CHARACTERS = 1200
 _MOST_IN_HEADING = 120
@@ -46,7 +47,7 @@ def split_sentences(paragraph: str) -> list[str]:
 
 def passages_of(blocks: list[Block]) -> list[Passage]:
     passages: list[Passage] = []
-    for page, heading, section in _sections(blocks):
+    for page, heading, section in _sections(with_implied_headings(blocks)):
         paragraphs = [piece for block in section for piece in _paragraph_pieces(block)]
         passages += [Passage(page=page, heading=heading, sentences=s) for s in _packed(paragraphs)]
     return passages
