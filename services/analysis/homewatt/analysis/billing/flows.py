@@ -28,15 +28,13 @@ class Flows:
         More load first eats into exports, and less load first lowers imports.
         """
         extra = load_kwh if solar_kwh is None else load_kwh - solar_kwh
-        more, less = np.maximum(extra, 0), np.maximum(-extra, 0)
-        absorbed, avoided = np.minimum(more, self.export_kwh), np.minimum(less, self.import_kwh)
         solar = self.solar_kwh
         if solar_kwh is not None and (solar is not None or not self.export_kwh.any()):
             solar = solar_kwh if solar is None else solar + solar_kwh
         return replace(
             self,
-            import_kwh=self.import_kwh + (more - absorbed) - avoided,
-            export_kwh=self.export_kwh + (less - avoided) - absorbed,
+            import_kwh=_pushed(self.import_kwh, extra, self.export_kwh),
+            export_kwh=_pushed(self.export_kwh, -extra, self.import_kwh),
             solar_kwh=solar,
         )
 
@@ -74,6 +72,16 @@ class Flows:
     def on_intervals(self, series: Series) -> Floats:
         """Another series' kWh in each of these intervals; zero where it has no reading."""
         return regrid(series, self.start_s, self.end_s)
+
+
+def _pushed(flow_kwh: Floats, by_kwh: Floats | float, opposite_kwh: Floats) -> Floats:
+    """A rise first cancels the opposite flow, and a fall stops at zero. In place, for speed."""
+    kwh = by_kwh - opposite_kwh
+    np.maximum(kwh, 0, out=kwh)
+    np.minimum(kwh, by_kwh, out=kwh)
+    kwh += flow_kwh
+    np.maximum(kwh, 0, out=kwh)
+    return kwh
 
 
 def regrid(series: Series, start_s: Seconds, end_s: Seconds) -> Floats:

@@ -256,10 +256,13 @@ def _sentence(report: Report, part: Part, pair: BillPair) -> str:
 
 def _say_within(report: Report, amount_parts: list[Part]) -> None:
     clauses = []
-    for part in [part for part in amount_parts[:-1] if part.amount][:4]:
+    *causes, other = amount_parts
+    for part in [part for part in causes if part.amount][:4]:
         name = f"the {spoken(part.name)}" if " beyond " not in part.name else spoken(part.name)
         if part.cause == "solar":
             name = f"{'lower' if part.amount > 0 else 'higher'} solar output"
         clauses.append(f"{name} {_effect(report, part)}")
+    if clauses and abs(other.amount) > max(abs(part.amount) for part in causes) / 4:
+        clauses.append(f"other use {_effect(report, other)}")
     if clauses:
         report.say(f"Within that, {wording.listing(clauses)}.")

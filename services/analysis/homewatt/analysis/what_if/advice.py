@@ -1,5 +1,7 @@
 """Measures ranked by what they save, each billed on top of those above it."""
 
+import re
+
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.insight.rebilling import Scenario
@@ -12,6 +14,7 @@ from homewatt.shared import wording
 
 _LEAST_SHARE_OF_BILLS = 0.003
 _MOST_SAID = 5
+_WHEN = re.compile(r" \((?:mostly|any but|\d|noon|midnight)")  # too long for a chart's label
 _CONSTRAINTS = {
     "renter": "you rent",
     "no_budget": "you have no budget for purchases",
@@ -76,7 +79,8 @@ def advise(lived: Scenario, measures: list[Measure]) -> Advice:
     report.note(*(item.assumption for item in items), *lived.notes)
     for item in items:
         item.title = item.title[0].upper() + item.title[1:]
-    labels, values = [item.title for item in items], [item.yearly_saving for item in items]
+    labels = [_WHEN.split(item.title)[0] if item.kind == "shift" else item.title for item in items]
+    values = [item.yearly_saving for item in items]
     picture = chart("bar", "Saving a year", report.home.currency, labels, {"saving": values})
     return Advice(
         **report.fields(picture if items else None),
