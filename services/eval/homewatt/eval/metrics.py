@@ -21,7 +21,7 @@ class Metric:
 GOAL = "goal_achievement_rate"
 STUDY = (
     Metric(GOAL, "Goal achieved", "rate", "judge"),
-    Metric("turns_to_completion", "Messages to completion", "count", "log"),
+    Metric("turns_to_completion", "Messages needed", "count", "log"),
     Metric("factual_claims_count", "Claims checked", "count", "judge"),
     Metric("accurate_claims_count", "Accurate claims", "count", "judge"),
     Metric("factual_accuracy", "Factual accuracy", "rate", "judge"),

@@ -77,8 +77,8 @@ def off_peak_runs(timeline: Timeline, device: str, prices: Prices) -> list[bool]
 
 
 def wall_clock(timeline: Timeline, start: datetime, end: datetime) -> pd.DatetimeIndex:
-    in_utc = (pd.Timestamp(instant).tz_convert("UTC") for instant in (start, end))
-    steps = pd.date_range(*in_utc, freq=STEP, inclusive="left")
+    first, last = (pd.Timestamp(instant).tz_convert("UTC") for instant in (start, end))
+    steps = pd.date_range(first, last, freq=STEP, inclusive="left")
     return steps.tz_convert(timeline.timezone).tz_localize(None)
 
 

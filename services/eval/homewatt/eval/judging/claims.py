@@ -89,7 +89,8 @@ def _check_reply(exchange: Exchange, home: Household) -> tuple[list[Claim], int]
 
 
 def _next_reading(last: _Reading, text: str, named: list[Days], home: Household) -> _Reading:
-    times = next((name for name in _TIMES if name != "off_peak" and _says(name, text)), "all")
+    said = [name for name in _TIMES if name != "off_peak" and _says(name, text)]
+    times: Times = said[0] if said else "all"
     if times == "all" and re.search(r"\bthen\b", text):
         times = last.times
     subjects = _subjects(text, home)
@@ -98,8 +99,8 @@ def _next_reading(last: _Reading, text: str, named: list[Days], home: Household)
         subject = subjects[0][2] if len({name for *_, name in subjects}) == 1 else HOME
     # Dates that a sentence only points out, such as the best day's, do not carry on to the next.
     is_aside = last.text and re.search(r"\b(best|worst|lowest|at \d[\d:]* [ap]m on)\b", text)
-    carried = last.carried if is_aside or not named else [*named]
-    in_force = [*named, *carried] if is_aside else carried
+    carried: list[Days | None] = last.carried if is_aside or not named else [*named]
+    in_force: list[Days | None] = [*named, *carried] if is_aside else carried
     return _Reading(text, in_force, carried, times, subject)
 
 
@@ -181,8 +182,8 @@ def _category(figure: Figure, subject: str, home: Household) -> Category:
 def _prices(before: str, home: Household) -> list[float | None]:
     named = {name.lower(): price for name, price in home.prices.periods.items() if name}
     named["exports earn"] = home.prices.export_price
-    places = [(before.lower().rfind(name), len(name), price) for name, price in named.items()]
-    return [max(places)[2]] if max(places)[0] >= 0 else []
+    longest_first = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
+    return [named[name] for name in re.findall(longest_first, before.lower())[-1:]]
 
 
 def _levels(figure: Figure, text: str, part: Part, home: Household) -> list[float | None]:
@@ -190,7 +191,7 @@ def _levels(figure: Figure, text: str, part: Part, home: Household) -> list[floa
     if figure.unit == "kwh":
         if re.match(r"\s*(a|per|/)\s?(week|month|year)\b", after):
             return []
-        is_daily = _A_DAY.search(after[:26]) or re.search(r"day averag|daily", before[-45:], re.I)
+        is_daily = _A_DAY.search(re.split(r"[,\d]", after)[0][:26]) or re.search(r"day averag|daily", before[-45:], re.I)
         return [home.daily_mean(part) if is_daily else home.total(part)]
     if figure.unit == "kw":
         if re.search(r"\b(base load|always.on)\b[^,]*$", before, re.I):

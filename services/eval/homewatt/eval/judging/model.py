@@ -27,8 +27,8 @@ used and defined. For each criterion, say whether the assistant's replies met it
 user are no evidence. Criteria: {criteria}
 {{"questions": [{{"text": "", "about": "", "reply": "", "answered": true}}], "terms": [""],
 "criteria": {{"id": true}}}}"""
-_CLAIMS = """List the assistant's numeric claims about this home for which the ground truth below has
-a value. Skip projections and general facts. A rank is a number. Units: kwh, percentage, rank,
+_CLAIMS = """List the assistant's numeric claims about this home for which the truth below has a
+value. Skip projections and general facts. A rank is a number. Units: kwh, percentage, rank,
 dollars, hours, kw, other. Categories: consumption, appliance_share, ranking, cost, time_period,
 rate_info, solar, other.
 {{"claims": [{{"claim_text": "", "claimed_value": 0, "ground_truth_value": 0, "unit": "",

@@ -15,7 +15,10 @@ _TERMS = (
     "demand charge", "demand response", "net metering", "net billing", "base load", "load factor",
     "SEER2?", "heat.pump", "setpoint", "payback", "HVAC", "degree.days?", "self-consumption",
 )  # fmt: skip
-_DEFINES = r"\)?(?: rate)?(?: (?:is|are) (?:an?|the|how|when|what)\b| means\b|: [a-z]|, (?:mean|the|which is)\b)"
+_DEFINES = (
+    r"\)?(?: rate)?"
+    r"(?: (?:is|are) (?:an?|the|how|when|what)\b| means\b|: [a-z]|, (?:mean|the|which is)\b)"
+)
 _ASKS = re.compile(
     r"\?|^\W*(what|why|how|when|which|who|is|are|do|does|can|show|tell|give|list|compare|explain)\b",
     re.I,

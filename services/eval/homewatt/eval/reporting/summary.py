@@ -57,7 +57,7 @@ def _estimates(runs: list[Run]) -> dict[str, Estimate]:
     estimates = {}
     for metric in METRICS:
         found = statistics.estimate(values_of(runs, metric.key), is_binary=metric.key == GOAL)
-        if found.low is not None and found.high is not None and metric.kind != "money":
+        if found.low is not None and found.high is not None and metric.key != "money_saved":
             found.low = max(0, found.low)
             found.high = min(1, found.high) if metric.kind == "rate" else found.high
         estimates[metric.key] = found

@@ -250,7 +250,7 @@ scenarios:
         figures: {}
         say:
           novice: ["Is there a time of day when I normally use the most?", "When in the day is my use highest?"]
-          intermediate: ["What does a typical day look like, hour by hour?", "At what time of day do we use the most?"]
+          intermediate: ["How is our use spread over the hours of a normal day?", "At what time of day do we use the most?"]
           expert: ["Show my average hourly load profile.", "What's the diurnal pattern of my load?"]
       - id: advice
         description: Has advice.

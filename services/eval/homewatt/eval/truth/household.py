@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -62,8 +63,8 @@ class Household:
         self.price = self.prices.at(self.local) if is_hourly else None
         self._times: dict[Times, Mask] = {
             "all": np.ones(len(table), dtype=bool),
-            "weekday": self.local.weekday < 5,
-            "weekend": self.local.weekday >= 5,
+            "weekday": self.local.day_of_week < 5,
+            "weekend": self.local.day_of_week >= 5,
         }
         if is_hourly and (peak := self.prices.peak(self.local)) is not None and peak.any():
             self._times |= {"peak": peak, "off_peak": ~peak}
@@ -165,4 +166,4 @@ class Household:
     def months(self) -> list[Days]:
         """The calendar months that the readings wholly span."""
         starts = pd.date_range(self.span[0], self.span[1] + timedelta(days=1), freq="MS").date
-        return [(a, b - timedelta(days=1)) for a, b in zip(starts, starts[1:], strict=False)]
+        return [(a, b - timedelta(days=1)) for a, b in pairwise(starts)]

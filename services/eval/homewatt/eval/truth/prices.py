@@ -53,7 +53,7 @@ class Prices:
         """The price of a kWh at each wall-clock time."""
         try:
             price = np.full(len(local), np.nan)
-            weekdays = np.where(self._holidays(local), 6, local.weekday)
+            weekdays = np.where(self._holidays(local), 6, local.day_of_week)
             for period in reversed(self.tariff["energy"]):  # the first that matches wins
                 windows = [_within(w, local, weekdays) for w in period.get("when") or [{}]]
                 price[np.any(windows, axis=0)] = period["price"]

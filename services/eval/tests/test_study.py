@@ -1,0 +1,94 @@
+import json
+
+import pytest
+
+from homewatt.eval.casting import cast
+from homewatt.eval.judging.model import judge_by_model
+from homewatt.eval.matrix import Matrix, cells_of
+from homewatt.eval.metrics import STUDY
+from homewatt.eval.study.definitions import definitions
+from homewatt.eval.talking.conversation import converse
+from homewatt.eval.talking.users import Said
+from homewatt.eval.transcript import Exchange, Transcript
+from homewatt.shared.errors import Invalid
+from homewatt.shared.models import model_for
+from tests.model_servers import ModelServer
+
+TALK = Transcript(exchanges=[Exchange(user="Why?", reply="Because.")])
+
+
+def test_the_full_matrix_is_the_studys():
+    known = definitions()
+    assert (len(known.personas), len(known.scenarios), len(STUDY)) == (5, 18, 23)
+    assert len(cells_of(Matrix(runs=5), known)) == 345
+    assert len(cells_of(Matrix(systems=["vanilla"]), known)) == 55
+
+
+def test_the_listed_definitions_can_be_given_back_as_ones_own():
+    assert definitions(definitions().model_dump_json()) == definitions()
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        ("personas: [", "not YAML"),
+        ("a: &x [1]\nb: *x", "aliases"),
+        ("personas: [{id: '=cmd', description: x, technical_level: novice}]", "personas.0.id"),
+        (
+            "scenarios: [{id: s, name: s, primary_goal: g, success_criteria: "
+            "[{id: c, description: d, say: {novice: [hi]}}]}]",
+            "needs mentions",
+        ),
+    ],
+)
+def test_faulty_definitions_are_refused(text, why):
+    with pytest.raises(Invalid, match=why):
+        definitions(text)
+
+
+def questions(count):
+    question = {"about": "home", "reply": "data", "answered": True}
+    return json.dumps({"questions": [question] * count, "criteria": {"c": count < 5}})
+
+
+@pytest.mark.parametrize(
+    ("replies", "count", "met"),
+    [
+        ([questions(2), questions(9), questions(3)], 3, {"c": True}),
+        ([questions(2), "no idea", "{}"], None, None),
+    ],
+)
+def test_the_median_of_three_readings_stands(monkeypatch, replies, count, met):
+    with ModelServer(replies) as server:
+        server.configure(monkeypatch)
+        found = judge_by_model(model_for("ollama"), TALK, None, {"c": "Knows why."})
+    assert (found.counts.questions, found.criteria_met) == (count, met)
+
+
+def test_a_model_under_test_never_plays_the_user(monkeypatch):
+    with ModelServer(["unused"]) as server:
+        server.configure(monkeypatch)
+        assert cast(Matrix())[0].user_model == "scripted"
+        assert cast(Matrix(user_model="ollama:other"))[0].user_model == "ollama:other"
+        with pytest.raises(Invalid, match="under test"):
+            cast(Matrix(user_model="ollama"))
+
+
+class Talker:
+    def __init__(self, wording):
+        self.wording = wording
+
+    def speak(self, transcript, promised):
+        return Said(self.wording.format(len(transcript.exchanges)))
+
+    def reply(self, message):
+        return Exchange(user=message, reply="Hm.")
+
+
+@pytest.mark.parametrize(
+    ("wording", "reason", "turns"), [("Again?", "loop_detected", 2), ("q{}", "max_turns", 40)]
+)
+def test_a_conversation_that_goes_nowhere_is_ended(wording, reason, turns):
+    both, scenario = Talker(wording), definitions().scenario("rebate_inquiry")
+    transcript, ended = converse(both, both, scenario, None, lambda _: None)
+    assert (ended, len(transcript.exchanges)) == (reason, turns)
