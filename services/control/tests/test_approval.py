@@ -228,7 +228,9 @@ def test_a_standing_approval_cannot_end_what_it_could_not_have_approved(house):
 
 
 def test_a_proposal_beyond_a_standing_approval_says_which_action_is(house):
-    house.post("standing-approvals", device="hvac", minimum=72, maximum=77, until="2018-07-12")
+    bounds = {"minimum": 72, "maximum": 77, "until": "2018-07-12"}
+    grant = house.post("standing-approvals", device="hvac", **bounds)
+    assert grant["text"].startswith("Thermostat: set the temperature, from 72 °F to 77 °F")
     assert (
         "covers this. Thermostat: set the temperature to 78" in house.propose(WARMER)["notes"][-1]
     )

@@ -1,5 +1,6 @@
 """Granting, listing and revoking standing approvals."""
 
+import re
 from datetime import date, timedelta
 
 from pydantic import BaseModel, Field
@@ -62,7 +63,8 @@ def grant_standing_approval(ctx: Context, grant: Grant) -> StandingApproval:
     if not allowed:
         raise Invalid(f"{device.name} has no actions to approve. Choose another device.")
     actions = list(dict.fromkeys(capability.action for capability in allowed))
-    what = wording.listing(actions) if bounds or grant.actions else "any action"
+    said = dict.fromkeys(re.sub(r" (to|at|by)$", "", capability.does) for capability in allowed)
+    what = wording.listing(list(said)) if bounds or grant.actions else "any action"
     within = f", from {commands.allowed_range(bounds, ctx.home.temperature_unit)}" if bounds else ""
     granted = StandingApproval(
         id=new_id(),
