@@ -37,15 +37,22 @@ def span(file, zone=CHICAGO):
     return tuple(datetime.fromtimestamp(s, ZoneInfo(zone)).replace(tzinfo=None) for s in edges_s)
 
 
-def rows(template, minutes=60, days=2, first=FIRST, zone=CHICAGO):
-    """The template for each interval: `a` and `b` are its ends, and `hour` counts from 1."""
+def rows(template, minutes=60, days=2, first=FIRST, zone=CHICAGO, closed=False):
+    """The template for each interval: `a` and `b` are its ends, and `hour` counts from 1.
+
+    `made` counts the sunny intervals before it, and `today` those of its day. A counter is
+    `closed` by one more row.
+    """
     start = first.replace(tzinfo=ZoneInfo(zone)).astimezone(UTC)
     end = (first + timedelta(days=days)).replace(tzinfo=ZoneInfo(zone))
-    step, lines = timedelta(minutes=minutes), []
-    for n in range((end - start) // step):
+    step, lines, made, today = timedelta(minutes=minutes), [], 0, 0
+    for n in range((end - start) // step + closed):
         a, b = ((start + i * step).astimezone(ZoneInfo(zone)) for i in (n, n + 1))
         sun = 8 <= a.hour < 18
         fields = {"a": a, "b": b, "n": n, "hour": a.hour + 1, "sun": int(sun), "dark": int(not sun)}
+        today *= a.hour > 0
+        fields |= {"made": made, "today": today}
+        made, today = made + sun, today + sun
         utc = a.astimezone(UTC)
         last = b - timedelta(minutes=1)
         lines.append(template.format(**fields, utc=utc, epoch=int(utc.timestamp()), last=last))

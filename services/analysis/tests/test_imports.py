@@ -76,13 +76,14 @@ def test_a_long_preamble_is_skipped_and_its_names_are_not_kept(house):
         + rows("77001122,{a:%m/%d/%Y,%I:%M %p},0.5,$0.12", days=1)
         + rows("77001122,{a:%m/%d/%Y,%I:%M %p},-0.25,$0.12", days=1, first=datetime(2024, 1, 14))
     )
-    files = {"file": ("Electric_5550001234_usage.csv", text.encode())}
+    files = {"file": ("Madeup Person_5550001234_usage_2024-01.csv", text.encode())}
     first, second = (house.api.upload("POST", f"{HOME}/readings", files) for _ in range(2))
     assert (first["first_day"], first["last_day"]) == ("2024-01-13", "2024-01-14")
     assert second["summary"].startswith("Already imported")
     assert (held(house).imported.kwh.sum(), held(house).exported.kwh.sum()) == (12, 6)
-    assert len(house.api.get(f"{HOME}/imports")["imports"]) == 1
-    kept = b"".join(everything_kept(house).values()) + str(first).encode()
+    [listed] = house.api.get(f"{HOME}/imports")["imports"]
+    assert listed["name"] == "…_usage_2024-01.csv"
+    kept = b"".join(everything_kept(house).values()) + str(first["notes"]).encode()
     assert not [
         word for word in (b"Madeup", b"Nowhere", b"5550001234", b"77001122") if word in kept
     ]
@@ -120,6 +121,23 @@ def test_the_newer_of_two_overlapping_imports_stands_until_it_is_undone(house):
     assert len(house.context("analysis").blobs.keys()) == 1
     with pytest.raises(NotFound):
         house.api.delete(f"{HOME}/imports/{newer}")
+
+
+def test_a_file_that_differs_from_earlier_readings_says_that_it_is_not_added(house):
+    send(house, plain(1))
+    assert not send(house, plain(0.25, minutes=15, days=3))["notes"]
+    report = send(house, plain(2))
+    assert "is not added" in report["summary"]
+    assert "`meter` set to all" in report["notes"][0]
+
+
+def test_phases_sent_together_are_asked_about_and_can_be_added(house):
+    files = plain(1), plain(2), plain(1, first=datetime(2024, 1, 14))
+    with pytest.raises(Invalid) as refused:
+        send(house, *files)
+    assert refused.value.fields == {"needs": ["meter"]}
+    assert len(send(house, *files, meter="all")["files"]) == 1
+    assert held(house).imported.kwh.sum() == 72 + 96
 
 
 def test_files_of_different_channels_and_intervals_combine(house):

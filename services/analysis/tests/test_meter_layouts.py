@@ -420,6 +420,57 @@ LAYOUTS = {
         + "2024-01-15 00:00,7048,3.048,1.5",
         {"import": 48, "Oven": 0.048, "Spare": 0},
     ),
+    "am and pm in a column of their own": (
+        "Date,Time,AM/PM,Usage kWh\n" + rows("{a:%Y-%m-%d,%I:%M,%p},0.5"),
+        BOUGHT,
+    ),
+    "the home beside the grid and a battery": (
+        "Date time,Home (kWh),From Powerwall (kWh),Solar Energy (kWh),From Grid (kWh)\n"
+        + rows("{a:%Y-%m-%d %H:%M},0.5,0.1,{sun},0.25"),
+        {"consumption": 24, "solar": 20, "import": 12},
+    ),
+    "a total that holds a controlled load": (
+        "Time,General usage (kWh),Controlled load (kWh),Total usage (kWh)\n"
+        + rows("{a:%Y-%m-%d %H:%M},0.25,0.25,0.5"),
+        BOUGHT,
+    ),
+    "two arrays and their sum": (
+        "Time,PV1 (kW),PV2 (kW),Solar (kW)\n"
+        + rows("{a:%Y-%m-%d %H:%M},0.{sun},{sun},{sun}.{sun}"),
+        {"solar": 22},
+    ),
+    "a monitor's typed circuits and two legs of solar": (
+        "Time Bucket (America/Chicago),H-Mains_A (kWhs),H-Solar/Generation-Roof (kWhs),"
+        "H-Solar/Generation-Roof (kWhs),H-Room/Multi-use Circuit-Den (kWhs),H-Pump-Well (kWhs),"
+        "H-Heat Pump-Heat Pump (kWhs)\n"
+        + rows("{a:%m/%d/%Y %H:%M:%S},0.5,-{sun},-{sun},0.1,0.1,0.1"),
+        {"import": 24, "solar": 40, "Den": 4.8, "Well (Pump)": 4.8, "Heat Pump": 4.8},
+    ),
+    "a delivery that runs only by day": (
+        "Zeit;Bezug (kWh);Lieferung (kWh)\n" + rows("{a:%Y-%m-%d %H:%M};0,5;{sun}"),
+        {"import": 24, "export": 20},
+    ),
+    "the customer's side of the meter": (
+        "Time,Received from grid (kWh),Delivered to grid (kWh)\n"
+        + rows("{a:%Y-%m-%d %H:%M},0.5,{sun}"),
+        {"import": 24, "export": 20},
+    ),
+    "a day's peak and average beside its energy": (
+        "Date,Production (kWh),Peak production (kW),Average production (kWh),Demand (kW)\n"
+        "2024-01-13,12,3,9,4\n2024-01-14,8,4,9,5",
+        {"solar": 20},
+    ),
+    "a change of plan that leaves the other's columns at zero": (
+        "Date,Off-peak kWh usage,On-peak kWh usage,Tier 1 kWh usage\n"
+        "2024-01-13,8,4,0\n2024-01-14,0,0,12",
+        BOUGHT,
+    ),
+    "export counted as positive beside a battery": (
+        "Time,PV(kW),Battery(kW),Grid(kW),Load(kW)\n"
+        + rows("{a:%Y-%m-%d %H:%M},{sun},0.25,G{sun},0.5").replace("G0", "-0.25")
+        .replace("G1", "0.75"),
+        {"import": 7, "export": 15, "solar": 20, "consumption": 24},
+    ),
 }  # fmt: skip
 
 

@@ -145,9 +145,8 @@ def test_a_few_large_rising_figures_are_asked_about_and_steady_ones_are_amounts(
     text = "Date,Usage kWh\n" + "".join(f"2024-01-{13 + n},{1500 + 11 * n}\n" for n in range(5))
     assert refusal(text).fields == {"needs": ["values"]}
     assert totals(read(text, values="counter")) == {"import": 44}
-    mislabelled = read(plain(500, "usage kWh"))
-    assert totals(mislabelled) == {"import": 24_000}
-    assert "far above a home's" in mislabelled.findings.assumptions[0]
+    assert "far above a home's" in refusal(plain(500, "usage kWh")).detail
+    assert totals(read(plain(500, "usage kWh"), unit="kWh")) == {"import": 24_000}
 
 
 def test_counters_read_at_odd_times_still_balance():
@@ -250,6 +249,7 @@ TWO_METERS = "meter,time,usage kWh\n" + rows("A1,{a:%Y-%m-%d %H:%M},1\nB2,{a:%Y-
         ("time,kWh\n" + rows("{a:%Y-%m-%d %H:%M},{sun}"), "flow", "import", 20),
         (TWO_METERS, "meter", "B2", 96),
         (TWO_METERS, "meter", "all", 144),
+        (plain("1,2", "usage kWh,usage kWh"), "column", ["3=ignore"], 48),
         (plain("1,2", "import kWh,delivered kWh"), "column", ["delivered kWh=ignore"], 48),
     ],
 )
@@ -258,6 +258,39 @@ def test_a_doubt_names_the_option_that_settles_it(text, option, answer, kwh):
     assert (asked.code, asked.fields) == ("AMBIGUOUS_FILE", {"needs": [option]})
     assert f"`{option}`" in asked.detail
     assert totals(read(text, **{option: answer})) == {"import": kwh}
+
+
+def test_a_grid_column_that_is_negative_at_night_is_asked_about():
+    text = "time,grid kW\n" + rows("{a:%Y-%m-%d %H:%M},{sun}").replace(",0\n", ",-1\n")
+    assert refusal(text).fields == {"needs": ["column"]}
+    assert totals(read(text, column=["grid kW=net"])) == {"import": 20, "export": 28}
+    assert totals(read(text, column=["grid kW=net-export"])) == {"import": 28, "export": 20}
+
+
+def test_an_export_that_runs_all_night_beside_an_import_that_never_does_is_asked_about():
+    text = "time,Received kWh,Delivered kWh\n" + rows("{a:%Y-%m-%d %H:%M},0.5,{sun}")
+    assert refusal(text).fields == {"needs": ["column"]}
+    assert totals(read(text, column=["2=import", "3=export"])) == {"import": 24, "export": 20}
+
+
+def test_unlabelled_panels_logged_in_another_zone_are_not_taken_for_import():
+    text = "time,kWh\n" + rows("{utc:%Y-%m-%d %H:%M},{sun}")
+    assert refusal(text).fields == {"needs": ["flow"]}
+
+
+def test_a_net_counter_that_runs_backwards_gives_export():
+    file = read(hourly("Net meter reading kWh", 300, 301, 303, 302, 300, 301, 304))
+    assert totals(file) == {"import": 7, "export": 3}
+    assert not file.findings.repairs
+
+
+def test_power_sensors_are_not_read_in_the_unit_of_energy_sensors():
+    text = "entity_id,state,last_changed\n" + rows(
+        "sensor.grid_power,5{hour:02},{epoch}\nsensor.grid_energy,1{n:02},{epoch}", closed=True
+    )
+    file = read(text, unit="kWh")
+    assert totals(file) == {"import": 48}
+    assert "sensor.grid_power" in file.findings.assumptions[0]
 
 
 def test_rows_of_a_rare_tariff_period_keep_the_files_interval():

@@ -21,7 +21,7 @@ def money(amount: float | Decimal, currency: str, digits: int | None = None) -> 
 
 def number(value: float) -> str:
     """One decimal, or two where the value is below ten."""
-    return f"{value:,.{2 if abs(value) < 10 else 1}f}"
+    return f"{value:z,.{2 if abs(value) < 10 else 1}f}"
 
 
 def kwh(energy_kwh: float) -> str:

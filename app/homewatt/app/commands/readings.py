@@ -47,7 +47,7 @@ def import_files(
     flow: Annotated[str | None, _answer("WHAT", "import, export, solar or consumption.")] = None,
     column: Annotated[
         list[str] | None,
-        _answer("NAME=ROLE", "A flow, net, battery, circuit, ignore, start or end. Repeatable."),
+        _answer("NAME=ROLE", "A flow, net, net-export, battery, circuit, ignore, start or end."),
     ] = None,
     date_order: Annotated[str | None, _answer("ORDER", "dmy, mdy or ymd.")] = None,
     stamps: Annotated[str | None, _answer("start|end", "Which a row's time is.")] = None,
@@ -57,7 +57,9 @@ def import_files(
     decimal: Annotated[str | None, _answer("MARK", "point or comma.")] = None,
     interval_minutes: Annotated[int | None, _answer("N", "How long each row lasts.")] = None,
     file_timezone: Annotated[str | None, _answer("ZONE", "If it is not the home's.")] = None,
-    meter: Annotated[str | None, _answer("ID", "One of several meters, or all.")] = None,
+    meter: Annotated[
+        str | None, _answer("ID", "One of several meters, or all to add them.")
+    ] = None,
     home: HomeOption = "default",
     as_json: JsonOption = False,
 ) -> None:

@@ -24,6 +24,7 @@ _BALANCES = {
     "export": {"import": 1, "solar": 1, "consumption": -1},
 }
 _EXPORT_NOISE = 1e-4  # meters in homes with no generation still log a few watt-hours a year
+_ROUNDING_KWH = 0.05
 _FINER = 1.5  # so that a 23-hour day is not finer than a 25-hour one
 
 
@@ -92,6 +93,16 @@ def signed_sum(terms: Sequence[tuple[int, Series]]) -> Series:
         complete &= covered_s[stop] - covered_s[first] == grid.end_s - grid.start_s
         total_kwh += sign * (energy_kwh[stop] - energy_kwh[first])
     return select(Series(grid.start_s, grid.end_s, total_kwh), complete)
+
+
+def disagreement(one: Series, other: Series) -> float:
+    """How far two differ where both have readings, as a share of their mean; 0 if nowhere."""
+    if one.start_s[0] >= other.end_s[-1] or other.start_s[0] >= one.end_s[-1]:
+        return 0
+    apart_kwh, both_kwh = (
+        np.abs(signed_sum([(1, one), (sign, other)]).kwh).sum() for sign in (-1, 1)
+    )
+    return float(2 * apart_kwh / max(both_kwh, apart_kwh)) if apart_kwh > _ROUNDING_KWH else 0
 
 
 def merge(layers: Iterable[Channels]) -> Channels:

@@ -39,6 +39,9 @@ class FileReport(BaseModel):
     name: str
     format: str
     already_imported: bool
+    conflict: str | None = Field(
+        None, description="A flow that the home already had for these times, with other readings."
+    )
     read_as: dict[str, str]
     columns: dict[str, str] = Field(description="What each column that was used was taken for.")
     channels: list[ChannelReport]
@@ -104,6 +107,13 @@ def file_report(
 
 def file_notes(file: FileReport) -> list[str]:
     notes = [*file.assumptions[:_LISTED], *file.repairs[:_LISTED]]
+    if file.conflict:
+        notes.insert(
+            0,
+            f"The home already had other {file.conflict} readings for these times. They are not "
+            "added: the finer stand, or else the newer. For a second meter, phase or register, "
+            "undo these imports and import the files together with `meter` set to all.",
+        )
     if file.duplicates:
         notes.append(f"{wording.count(file.duplicates, 'repeated row')} counted only once.")
     if fuels := sorted({why for why in file.ignored.values() if "gas" in why or why == "water"}):
@@ -149,8 +159,11 @@ def import_report(
     verb = "Would import" if dry_run else "Imported"
     if all(file.already_imported for file in files):
         verb = "Already imported:"
+    summary = f"{verb} {wording.listing(held)}{span}."
+    if any(file.conflict for file in files):
+        summary += " It differs from earlier readings of the same times, and is not added to them."
     return ImportReport(
-        summary=f"{verb} {wording.listing(held)}{span}.",
+        summary=summary,
         facts=[Fact(name=f"{flow.name}_kwh", value=flow.kwh, unit="kWh") for flow in flows],
         notes=notes,
         dry_run=dry_run,

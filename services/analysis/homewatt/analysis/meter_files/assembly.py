@@ -4,18 +4,27 @@ from itertools import pairwise
 
 import numpy as np
 
-from homewatt.analysis.channels import CIRCUIT, Channels, merge, overlaps, same_times, select
+from homewatt.analysis.channels import (
+    CIRCUIT,
+    FLOW_FIELDS,
+    Channels,
+    disagreement,
+    merge,
+    overlaps,
+    same_times,
+    select,
+)
 from homewatt.analysis.channels import signed_sum as exact_sum
-from homewatt.analysis.meter_files import counters, limits
-from homewatt.analysis.meter_files.labels import anonymous, circuit_names
-from homewatt.analysis.meter_files.options import ambiguous, quoted, unreadable
-from homewatt.analysis.meter_files.tracks import KWH_EACH, POWER_UNITS, Findings, Track
+from homewatt.analysis.meter_files import counters, limits, vocabulary
+from homewatt.analysis.meter_files.labels import anonymous, circuit_names, mentions
+from homewatt.analysis.meter_files.options import ReadOptions, ambiguous, quoted, unreadable
+from homewatt.analysis.meter_files.tracks import POWER_UNITS, Findings, Track
 from homewatt.analysis.series import Series
 
 _FAR_ABOVE_A_HOME_KW = 100
 
 
-def assemble(tracks: list[Track], findings: Findings) -> Channels:
+def assemble(tracks: list[Track], options: ReadOptions, findings: Findings) -> Channels:
     circuits = [track.label for track in tracks if track.role == "circuit"]
     names = dict(zip(circuits, circuit_names(circuits, [t.label for t in tracks]), strict=True))
     by_channel: dict[str, list[Track]] = {}
@@ -40,14 +49,21 @@ def assemble(tracks: list[Track], findings: Findings) -> Channels:
             findings.assumed("It has no total, so the home's use is the sum of its appliances.")
         else:
             findings.assumed("It has only circuits. If one is the whole home, use `column`.")
+    if not (options.unit or options.values):
+        _refuse_implausible(channels)
+    return {name: series for name, series in channels.items() if len(series.kwh)}
+
+
+def _refuse_implausible(channels: Channels) -> None:
     for name, series in channels.items():
         mean_kw = 3600 * abs(series.kwh.sum()) / max(1, (series.end_s - series.start_s).sum())
         if mean_kw > _FAR_ABOVE_A_HOME_KW:
-            findings.assumed(
-                f"Its {name.removeprefix(CIRCUIT)} averages {mean_kw:,.0f} kW, far above a home's. "
-                "If the unit is wrong, undo this and set `unit`."
+            raise ambiguous(
+                f"Its {quoted(name.removeprefix(CIRCUIT))} would average {mean_kw:,.0f} kW, far "
+                "above a home's. Set `unit` to correct or confirm the unit, or `values` to counter "
+                "if it is a running total.",
+                "unit",
             )
-    return {name: series for name, series in channels.items() if len(series.kwh)}
 
 
 def _channel(name: str, tracks: list[Track], findings: Findings) -> Series:
@@ -63,24 +79,58 @@ def _channel(name: str, tracks: list[Track], findings: Findings) -> Series:
             findings.columns[anonymous(track.label)] = (
                 f"{name.partition(':')[0]}, in {track.unit}{form}"
             )
-        extras = [series for same in families.pop("extra", {}).values() for series in same]
-        wholes = {label: _merged(same) for label, same in families.pop(None, {}).items()}
-        _refuse_rivals(name, wholes)
-        sums = [add([s for same in family.values() for s in same]) for family in families.values()]
-        layers = [*sums, *wholes.values()]
-        meters.append(add([*([_merged(layers)] if layers else []), *extras]))
+        extras = [_of_one_label(same) for same in families.pop("extra", {}).values()]
+        wholes = _wholes(name, families.pop(None, {}), findings)
+        if name in FLOW_FIELDS and extras and wholes and _has_total(own, wholes[-1], add(extras)):
+            extras = []
+        sums = [add(list(map(_of_one_label, family.values()))) for family in families.values()]
+        meters.append(add([*_alternatives([*sums, *wholes]), *extras]))
     return add(meters)
+
+
+def _has_total(tracks: list[Track], whole: Series, extra: Series) -> bool:
+    """Whether the column with no part's name already holds a controlled load or second array."""
+    if any(track.by_hand for track in tracks):
+        return False
+    is_total = any(not track.part and mentions(track.label, "total|gesamt") for track in tracks)
+    is_sum = (
+        sum(track.part == "extra" for track in tracks) > 1 and disagreement(whole, extra) < 0.02
+    )
+    return bool(overlaps(extra, whole).all()) and (is_total or is_sum)
+
+
+def _usual_s(series: Series) -> float:
+    return float(np.median(series.end_s - series.start_s))
+
+
+def _of_one_label(same: list[Series]) -> Series:
+    """Two legs of a circuit add up, but a sheet of days repeats a sheet of hours."""
+    if len(same) == 1:
+        return same[0]
+    alike: dict[int, list[Series]] = {}
+    for series in same:
+        alike.setdefault(round(np.log2(_usual_s(series))), []).append(series)
+    return _merged([add(parts) for parts in alike.values()])
+
+
+def _alternatives(layers: list[Series]) -> list[Series]:
+    """As one, if any. The last stands, unless it is 0: a plan that is not in force shows zeros."""
+    if len(layers) < 2:
+        return layers
+    return [_merged([*layers, *(select(layer, layer.kwh != 0) for layer in layers)])]
 
 
 def _best_form(tracks: list[Track], findings: Findings) -> list[Track]:
     """Where one thing is given twice, amounts of energy are best, then counters, then power."""
 
     def rank(track: Track) -> int:
-        return 2 if track.unit in POWER_UNITS else int(track.form == "counter")
+        if track.unit in POWER_UNITS:
+            return 3
+        return 1 + mentions(track.label, vocabulary.DAILY) if track.form == "counter" else 0
 
     kept: list[Track] = []
     for track in sorted(tracks, key=rank):
-        better = (other for other in kept if rank(other) < rank(track))
+        better = (o for o in kept if rank(o) < rank(track) and o.values.any() >= track.values.any())
         if any(o.start_s[0] < track.end_s[-1] and track.start_s[0] < o.end_s[-1] for o in better):
             if all(track.label != other.label for other in kept):
                 findings.ignored[anonymous(track.label)] = "another column gives the same energy"
@@ -89,21 +139,27 @@ def _best_form(tracks: list[Track], findings: Findings) -> list[Track]:
     return kept
 
 
-def _refuse_rivals(name: str, wholes: dict[str, Series]) -> None:
+def _wholes(name: str, by_label: dict[str, list[Series]], findings: Findings) -> list[Series]:
     """Hours beside days are one channel twice; two alike that differ need a choice."""
-    for (label, first), (other_label, other) in pairwise(wholes.items()):
-        mine, theirs = (
-            first.kwh[overlaps(first, other)].sum(),
-            other.kwh[overlaps(other, first)].sum(),
-        )
-        short_s, long_s = sorted(np.median(s.end_s - s.start_s) for s in (first, other))
-        if long_s < 2 * short_s and not np.isclose(mine, theirs, rtol=0.005):
+    if name == "solar":
+        for label, same in by_label.items():
+            if len(same) > 1 and same_times(*same[:2]):  # two inverters, or the legs of one
+                by_label[label] = [_of_one_label(same)]
+                findings.assumed(f"The columns headed {quoted(anonymous(label))} were added up.")
+    wholes = [(label, series) for label, same in by_label.items() for series in same]
+    used = [whole for whole in wholes if whole[1].kwh.any()]
+    for (label, first), (other_label, other) in pairwise(
+        sorted(used, key=lambda whole: _usual_s(whole[1])) if len(used) > 1 else []
+    ):
+        mine, theirs = (a.kwh[overlaps(a, b)].sum() for a, b in ((first, other), (other, first)))
+        if _usual_s(other) < 2 * _usual_s(first) and not np.isclose(mine, theirs, rtol=0.005):
             raise ambiguous(
                 f"Both {quoted(anonymous(label))} and {quoted(anonymous(other_label))} look like "
                 f"{name}, but they differ. Use `column` to set one to ignore, or both to {name} "
                 "to add them up.",
                 "column",
             )
+    return [series for _, series in wholes]
 
 
 def _merged(layers: list[Series]) -> Series:
@@ -116,8 +172,7 @@ def _in_kwh(track: Track) -> Series:
             f"It has readings outside {limits.FIRST_YEAR} to {limits.LAST_YEAR}. Remove them."
         )
     length_s = track.end_s - track.start_s
-    hours = length_s / 3600 if track.unit in POWER_UNITS else 1
-    series = Series(track.start_s, track.end_s, track.values * KWH_EACH[str(track.unit)] * hours)
+    series = Series(track.start_s, track.end_s, track.kwh)
     if (series.start_s[1:] < series.end_s[:-1]).any():
         series = _without_overlaps(series)
     return counters.evened(series) if track.form == "samples" or length_s.max() < 60 else series
@@ -161,6 +216,8 @@ def _sort_signs(channels: Channels, findings: Findings) -> None:
             channels[name] = Series(series.start_s, series.end_s, 0.0 - series.kwh)
             findings.assumed(f"The file gives {name} as negative figures; the sign was dropped.")
     net, bought, sold = channels.pop("net", None), channels.get("import"), channels.get("export")
+    if bought and sold and not net and np.minimum(bought.kwh, 0).sum() < -0.5 * sold.kwh.sum() < 0:
+        net, bought = bought, None  # its negative figures are the export over again
     if net and bought:
         channels["export"] = exact_sum([(1, bought), (-1, net)])
     elif net and sold:

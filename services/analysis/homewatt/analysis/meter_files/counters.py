@@ -29,13 +29,20 @@ def judge(at_s: Seconds, values: Floats, labelled: bool, kwh_each: float | None)
     """`kwh_each` is the size of the column's unit, if it is known."""
     steps = np.diff(values)
     rises, falls = int((steps > 0).sum()), int((steps < 0).sum())
-    if not len(steps) or (values < 0).mean() > 0.01:
+    if not len(steps):
+        return "amounts"
+    hours = max(float(np.median(np.diff(at_s))), _QUARTER_HOUR_S) / _HOUR_S
+    if falls > 0.35 * rises:  # a net counter also runs backwards
+        level = float(np.median(np.abs(values)))
+        is_smooth = level > 200 * np.abs(steps).max()
+        if is_smooth and kwh_each and level * kwh_each / hours > _IMPLAUSIBLE_KW:
+            return "counter"
+    if (values < 0).mean() > 0.01:
         return "amounts"
     if labelled and falls <= 0.5 * rises:
         return "counter"
     if rises >= 48 and falls <= 0.01 * rises:
         return "counter"
-    hours = max(float(np.median(np.diff(at_s))), _QUARTER_HOUR_S) / _HOUR_S
     rise = float(np.median(steps[steps > 0])) if rises else 0
     level = float(values.max())
     level_kw = level * (kwh_each or 1) / hours
@@ -59,6 +66,18 @@ def _starts_again_regularly(at_s: Seconds, values: Floats) -> bool:
         return False
     to_nothing = values[falls + 1] <= 0.15 * values[falls]
     return bool(to_nothing.mean() > 0.9 and np.median(np.diff(at_s[falls])) > 0.9 * DAY_S)
+
+
+def runs_both_ways(at_s: Seconds, values: Floats, is_net: bool, kwh_each: float) -> bool:
+    """Whether its falls are energy going the other way, and not resets or dropouts."""
+    steps = np.diff(values)
+    falls = steps < 0
+    if not falls.any() or not values[1:][falls].all():
+        return False
+    fall_kw = -steps[falls] * kwh_each * _HOUR_S / np.diff(at_s)[falls].clip(min=_QUARTER_HOUR_S)
+    is_often = falls.sum() >= max(6, 0.35 * (steps > 0).sum())
+    is_gentle = fall_kw.max() < 3 * _HIGH_KW and not _starts_again_regularly(at_s, values)
+    return bool((is_net or is_often) and is_gentle)
 
 
 def differences(at_s: Seconds, values: Floats) -> Differences:

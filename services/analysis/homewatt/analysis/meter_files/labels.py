@@ -127,10 +127,33 @@ def _circuit_name(label: str, prefix: str) -> str:
     rest = label.removeprefix(prefix)
     name = label if says_nothing(rest) and not rest.lower().startswith("circuit") else rest
     name = _BRACKETS.sub(lambda found: "" if unit_in(found[0]) else found[0], name)
-    name = re.sub(r"(?i)^sensor\.|[ _-]+(k?wh?|watts)$", "", name.strip())
-    return decoded_name(" ".join(anonymous(name).split())[:100]) or "Unnamed circuit"
+    name = re.sub(r"(?i)^sensor\.|[ ._-]+(k?wh?|watts)$", "", name.strip())
+    return decoded_name(" ".join(anonymous(_untyped(name)).split())[:100]) or "Unnamed circuit"
+
+
+def _untyped(name: str) -> str:
+    """ "Heat Pump-Heat Pump" and "Other-Attic" by their names, and "Pump-Well" as "Well (Pump)"."""
+    if plain := re.fullmatch(rf"(?:{vocabulary.PLAIN_CIRCUIT_TYPES})-(.+)", name):
+        return plain[1]
+    typed = re.fullmatch(r"([A-Z][A-Za-z/ ]+[a-z V])-([A-Za-z].+)", name)
+    if not typed or not circuit_kind(typed[1]) or says_nothing(typed[2]):
+        return name
+    repeats = set(words(typed[1]).split()) & set(words(typed[2]).split())
+    return typed[2] if repeats and circuit_kind(typed[2]) else f"{typed[2].strip()} ({typed[1]})"
 
 
 def anonymous(text: str) -> str:
     """Without anything that looks like an account or meter number."""
     return _IDENTIFIER.sub("…", text)
+
+
+def storable_name(file_name: str) -> str:
+    """Only its dates and the words that meter files use, since any other may name a customer."""
+
+    def kept(piece: re.Match[str]) -> str:
+        is_word = piece[0].isalpha() and len(piece[0]) > 1
+        known = is_word and (is_only(piece[0], vocabulary.FILE_WORDS) or not own_words(piece[0]))
+        return piece[0] if known or piece["date"] else "…"
+
+    pieces = r"(?P<date>20\d\d(?:-\d\d){0,2}(?![^\W_]))|[^\W_]+"
+    return re.sub(r"…([ _,.-]*…)+", "…", re.sub(pieces, kept, file_name))[:200]

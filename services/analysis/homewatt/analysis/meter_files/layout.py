@@ -13,7 +13,7 @@ from homewatt.analysis.meter_files.grid import Grid, Rows, matches
 from homewatt.analysis.meter_files.labels import is_only, mentions, unit_in
 from homewatt.analysis.meter_files.numbers import is_number
 from homewatt.analysis.meter_files.options import ReadOptions, quoted, unreadable
-from homewatt.analysis.meter_files.reshaping import melted, with_dates_in_rows
+from homewatt.analysis.meter_files.reshaping import melted, side_by_side, with_dates_in_rows
 from homewatt.analysis.meter_files.stamps import (
     DATED,
     NUMERIC_DATE,
@@ -58,7 +58,8 @@ def find_tables(grid: Grid, title: str, options: ReadOptions, findings: Findings
         if header:
             _refuse_overflow(columns[len(header) :], grid.lines[rows], header)
         labels = [*header, *[""] * len(columns)][: len(columns)]
-        tables.append(melted(Table(labels, columns, grid.lines[rows], hints), findings))
+        table = Table(labels, columns, grid.lines[rows], hints)
+        tables += [melted(part, findings) for part in side_by_side(table)]
     return tables
 
 

@@ -11,7 +11,16 @@ from homewatt.shared.skills import Input
 Unit = Literal["kWh", "Wh", "MWh", "kW", "W"]
 Flow = Literal["import", "export", "solar", "consumption"]
 NO_READINGS = "NO_READINGS"
-COLUMN_ROLES = (*get_args(Flow), "net", "battery", "circuit", "ignore", "start", "end")
+COLUMN_ROLES = (
+    *get_args(Flow),
+    "net",
+    "net-export",
+    "battery",
+    "circuit",
+    "ignore",
+    "start",
+    "end",
+)
 
 
 def _spelled_as_unit(text: object) -> object:
@@ -41,7 +50,9 @@ class ReadOptions(Input):
     decimal: Literal["point", "comma"] | None = None
     interval_minutes: int | None = Field(None, ge=1, le=44_640)
     file_timezone: ZoneName | None = Field(None, description="For times that state no offset.")
-    meter: str | None = Field(None, max_length=200, description="One of several, or `all`.")
+    meter: str | None = Field(
+        None, max_length=200, description="One of several, or `all` to add them, across files too."
+    )
 
     def role_of(self, *names: str) -> str | None:
         """The role given by hand to a column that goes by any of these names."""

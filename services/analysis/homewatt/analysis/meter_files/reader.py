@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
 from homewatt.analysis.channels import readings_of
@@ -22,19 +21,12 @@ from homewatt.analysis.meter_files.options import (
     unreadable,
 )
 from homewatt.analysis.meter_files.roles import settle_roles
+from homewatt.analysis.meter_files.several_meters import as_one_home
 from homewatt.analysis.meter_files.table_tracks import table_tracks
 from homewatt.analysis.meter_files.thresholds import read_thresholds
-from homewatt.analysis.meter_files.tracks import Findings, Track
-from homewatt.analysis.series import Readings
+from homewatt.analysis.meter_files.tracks import Findings, MeterFile, Track
 from homewatt.shared.errors import Invalid, Refusal
 from homewatt.shared.wording import listing
-
-
-@dataclass(frozen=True)
-class MeterFile:
-    name: str
-    readings: Readings
-    findings: Findings
 
 
 def read_meter_files(
@@ -67,7 +59,7 @@ def read_meter_files(
         )
         files += found
     _refuse_unknown_columns(files, options)
-    return files
+    return as_one_home(files, options)
 
 
 def _read(name: str, content: bytes, options: ReadOptions, zone: ZoneInfo) -> MeterFile:
@@ -101,7 +93,7 @@ def _read(name: str, content: bytes, options: ReadOptions, zone: ZoneInfo) -> Me
                 tracks += table_tracks(table, grid.delimiter, options, zone, findings)
     findings.headers |= {track.label for track in tracks}
     tracks = settle_roles(tracks, options, zone, findings)
-    channels = assemble(tracks, findings)
+    channels = assemble(tracks, options, findings)
     if not channels and not thresholds_kw:
         raise _nothing_found(findings)
     has_battery = any(track.role == "battery" and track.values.any() for track in tracks)

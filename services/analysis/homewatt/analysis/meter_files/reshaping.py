@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 from homewatt.analysis.meter_files import limits, vocabulary
 from homewatt.analysis.meter_files.grid import Grid, matches
 from homewatt.analysis.meter_files.labels import meaning_of, mentions, unit_in
-from homewatt.analysis.meter_files.numbers import is_number
+from homewatt.analysis.meter_files.numbers import NUMBER, is_number
 from homewatt.analysis.meter_files.stamps import (
+    DATED,
     DAY_S,
     date_within,
     is_clock,
@@ -60,6 +61,26 @@ def _dated_by_titles(grid: Grid) -> Iterator[list[str]]:
             yield []
         else:
             yield ["date", *row] if len(row) > 1 and mentions(row[0], vocabulary.TIME) else row
+
+
+def side_by_side(table: Table) -> list[Table]:
+    """Tables that stand beside one another, each with dates of its own under the same header."""
+    dated = [i for i, cells in enumerate(table.columns) if matches(cells[:5], DATED).any()]
+    cuts = [i for i in dated[1:] if table.labels[i] == table.labels[dated[0]]]
+    spans = list(pairwise([0, *cuts, len(table.labels)]))
+    figures = (
+        any(matches(table.columns[i][:50], NUMBER).any() for i in range(*span) if i not in dated)
+        for span in spans
+    )
+    if not cuts or not all(figures):
+        return [table]
+    limits.within(len(spans), limits.MAX_CHANNELS, "tables")
+    return [
+        Table(table.labels[a:b], table.columns[a:b], table.lines, table.hints).where(
+            matches(table.columns[a or dated[0]], ".")
+        )
+        for a, b in spans
+    ]
 
 
 def melted(table: Table, findings: Findings) -> Table:

@@ -1,25 +1,34 @@
 """Settling what each track is, from its label, the tracks beside it and the time of day."""
 
+import re
+from dataclasses import replace
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import numpy as np
-from numpy.typing import NDArray
 
 from homewatt.analysis.circuits import circuit_kind
-from homewatt.analysis.meter_files.labels import anonymous, own_words
+from homewatt.analysis.meter_files import vocabulary
+from homewatt.analysis.meter_files.direction import (
+    STRAY_SHARE,
+    dark_share,
+    face_the_grid,
+    never_stops,
+    refuse_swapped,
+    runs_only_by_day,
+    take_turns,
+)
+from homewatt.analysis.meter_files.labels import anonymous, first_match, mentions, own_words, words
 from homewatt.analysis.meter_files.options import ReadOptions, ambiguous, quoted
 from homewatt.analysis.meter_files.tracks import Findings, Track
-from homewatt.analysis.meter_files.wall_clock import wall_of
 from homewatt.shared.wording import listing
 
 _MAIN_FIRST = (
-    *("import", "grid", "usage", "total usage", "net", "consumption", None),
+    *("import", "grid", "usage", "total usage", "net", "net-export", "consumption", None),
     *("export", "generation", "solar", "named", "circuit"),
 )
 _READING_ROLES = (*_MAIN_FIRST, "battery")
-_HOME_ROLES = {"import", "grid", "usage", "total usage", "net", "consumption"}
-_STRAY_SHARE = 0.03  # what an inverter on standby may show at night
+_HOME_ROLES = {"import", "grid", "usage", "total usage", "net", "net-export", "consumption"}
 _FLOWS = "import, export, solar or consumption"
 
 
@@ -34,8 +43,9 @@ def settle_roles(
         if role := options.role_of(track.label):
             track.role, track.part, track.by_hand = role, "extra", True
     tracks = _one_meter([track for track in tracks if track.role in _READING_ROLES], options)
-    tracks = _without_strays(tracks, findings)
+    tracks = _without_copies(_without_strays(_routed(tracks), findings), findings)
     _find_circuits(tracks)
+    _find_deliveries(tracks, zone, findings)
     doubt = None
     if options.flow:
         _give_flow(tracks, options.flow)
@@ -55,7 +65,8 @@ def settle_roles(
     for track in unitless or (tracks if len({t.unit for t in tracks}) == 1 else ()):
         track.unit = options.unit or track.unit
     _settle_by_company(tracks, findings)
-    _face_the_grid(tracks, zone, findings)
+    refuse_swapped(tracks, zone)
+    face_the_grid(tracks, zone, findings)
     return tracks
 
 
@@ -82,13 +93,49 @@ def _one_meter(tracks: list[Track], options: ReadOptions) -> list[Track]:
     return tracks
 
 
+def _routed(tracks: list[Track]) -> list[Track]:
+    """Where a file gives each path, such as "PV to battery", a path counts at both its ends."""
+    ends = []
+    for track in tracks:
+        source, _, sink = words(track.label).partition(" to ")
+        roles = first_match(source, vocabulary.SOURCES), first_match(sink, vocabulary.SINKS)
+        ends.append(roles if all(roles) and not track.by_hand else ())
+    if not any(roles[1:] == ("consumption",) for roles in ends):
+        return tracks
+    return [
+        each
+        for track, roles in zip(tracks, ends, strict=True)
+        for each in [replace(track, role=role, part="path") for role in roles] or [track]
+    ]
+
+
+def _without_copies(tracks: list[Track], findings: Findings) -> list[Track]:
+    """A column with only a unit that adds up to a labelled one says the same thing again."""
+    bare = [t for t in tracks if t.role is None and t.unit and not re.search(r"\d", t.label)]
+    if not bare:
+        return tracks
+    known_kwh = [t.kwh.sum() for t in tracks if t.unit and t.role not in (None, "named", "circuit")]
+    copies = {id(t) for t in bare if np.isclose(t.kwh.sum(), known_kwh, rtol=0.02).any()}
+    for track in tracks:
+        if id(track) in copies:
+            findings.ignored[anonymous(track.label)] = "another column gives the same energy"
+    return [track for track in tracks if id(track) not in copies]
+
+
 def _without_strays(tracks: list[Track], findings: Findings) -> list[Track]:
-    """Beside columns with a unit, one with no unit and no meaning of its own is no energy."""
+    """Beside columns with a unit, one with no unit and no meaning of its own is no energy.
+
+    One `unit` cannot answer for both power and energy, so of those the energy is kept.
+    """
     measured = {(track.role, track.part) for track in tracks if track.unit}
+    has_energy = any(not t.unit and mentions(t.label, "energy") for t in tracks)
     kept = []
     for track in tracks:
-        is_stray = track.role in (None, "named") or (track.role, track.part) in measured
-        if measured and not track.unit and is_stray and not track.by_hand:
+        is_stray = measured and (
+            track.role in (None, "named") or (track.role, track.part) in measured
+        )
+        is_power = has_energy and words(track.label).endswith(" power")
+        if (is_stray or is_power) and not track.unit and not track.by_hand:
             _leave_out(track, "no unit", findings)
         else:
             kept.append(track)
@@ -97,7 +144,7 @@ def _without_strays(tracks: list[Track], findings: Findings) -> list[Track]:
 
 def _leave_out(track: Track, lack: str, findings: Findings) -> None:
     findings.ignored[anonymous(track.label)] = lack
-    if track.values.any() and not track.part:
+    if track.values.any() and not (track.part or mentions(track.label, "demand|(start|end) read")):
         findings.assumed(
             f"{quoted(anonymous(track.label))} was left out, having {lack}. If it is energy, name "
             "it with `column`."
@@ -109,13 +156,23 @@ def _find_circuits(tracks: list[Track]) -> None:
     homes = [track for track in tracks if track.role in _HOME_ROLES and not track.by_hand]
     if len({track.label for track in homes}) < 2:
         return
-    own = {track.label: own_words(track.label) for track in tracks}
+    own = {track.label: own_words(track.label) - vocabulary.HOME for track in tracks}
     shared = set.intersection(*(own[track.label] for track in homes))
     for track in homes:
         if track.role in ("usage", "consumption") and own[track.label] - shared and not track.part:
             wholes = (other for other in homes if not own[other.label] - shared)
             is_beside_whole = any(np.isin(track.start_s, other.start_s).any() for other in wholes)
             track.role = "circuit" if is_beside_whole else track.role
+
+
+def _find_deliveries(tracks: list[Track], zone: ZoneInfo, findings: Findings) -> None:
+    homes = [t for t in tracks if t.role in ("import", "usage") and not (t.part or t.by_hand)]
+    if len(homes) != 2 or any(track.role in ("export", "solar") for track in tracks):
+        return
+    for track in homes:
+        if mentions(track.label, vocabulary.EITHER_WAY) and runs_only_by_day(track, zone):
+            track.role = "export"
+            findings.assumed(f"{quoted(anonymous(track.label))} runs only by day, so it is export.")
 
 
 def _main(tracks: list[Track]) -> list[Track]:
@@ -140,57 +197,23 @@ def _doubt_of_flow(tracks: list[Track], zone: ZoneInfo, findings: Findings) -> s
     if not main or roles & _HOME_ROLES or findings.circuits_are_whole:
         return None
     role, label = main[0].role, quoted(anonymous(main[0].label))
-    at_night = _night_share(main, zone)
     if role in ("export", "solar", "generation"):
-        if at_night is not None and at_night > _STRAY_SHARE and "battery" not in roles:
+        if dark_share(main, zone) > STRAY_SHARE and "battery" not in roles:
             return f"{label} is labelled as generation or export, yet runs at night in {zone.key}."
         if roles == {"generation"} and not findings.from_utility:
             return f"{label} may be all that the panels made, or only what was sent to the grid."
         return None
     if role == "circuit" or (role == "named" and any(circuit_kind(t.label) for t in tracks)):
         return None
-    if role is None and at_night is not None and at_night > _STRAY_SHARE:
+    if role is None and ("export" in roles or never_stops(main, zone)):
         findings.assumed(
             f"{label} was taken as energy bought from the grid: the file does not say, but it "
-            "shows use at night. If it is something else, undo this and set `flow`."
+            "looks like it. If it is something else, undo this and set `flow`."
         )
         for track in main:
             track.role = "usage"
         return None
     return f"It does not say what {label} measures."
-
-
-def _at_night(track: Track, zone: ZoneInfo) -> NDArray[np.bool_]:
-    hours = wall_of(track.start_s, zone) // 3600 % 24
-    return (track.end_s - track.start_s <= 2 * 3600) & ((hours >= 23) | (hours < 4))
-
-
-def _face_the_grid(tracks: list[Track], zone: ZoneInfo, findings: Findings) -> None:
-    """Some inverters count export as positive. With no battery, a home can only buy at night."""
-    solar_at_night = _night_share([track for track in tracks if track.role == "solar"], zone)
-    if (solar_at_night or 0) > _STRAY_SHARE or any(track.role == "battery" for track in tracks):
-        return
-    for track in tracks:
-        if track.role in ("import", "net") and (track.values < 0).any():
-            dark = _at_night(track, zone)
-            if dark.sum() >= 10 and (track.values[dark] < 0).mean() > 0.9:
-                track.values = 0.0 - track.values
-                findings.assumed(
-                    f"{quoted(anonymous(track.label))} is negative at night, so its negative "
-                    "figures were taken as energy bought."
-                )
-
-
-def _night_share(tracks: list[Track], zone: ZoneInfo) -> float | None:
-    """Of all the energy, the share from 23:00 to 04:00; None if the readings cannot show it."""
-    night = total = 0.0
-    seen = False
-    for track in tracks:
-        dark = _at_night(track, zone)
-        seen |= bool(dark.any())
-        night += np.abs(track.values[dark]).sum()
-        total += np.abs(track.values).sum()
-    return night / total if seen and total > 0.05 else None
 
 
 def _settle_by_company(tracks: list[Track], findings: Findings) -> None:
@@ -209,15 +232,26 @@ def _settle_by_company(tracks: list[Track], findings: Findings) -> None:
     rename("generation", "solar" if having("export") or is_monitor else "export")
     for track in having("solar"):  # only a grid meter keeps a register for each tariff period
         track.role = "export" if track.part == "period" else track.role
-    rename("grid", "import")
+    is_both_ways = having("import") and having("export")
+    for track in having("grid"):
+        is_net = is_both_ways or (having("export") and (track.values < 0).any())
+        track.role = "net" if is_net else "import"
     usage, solar = having("usage"), having("solar")
-    bought = [track for track in having("import") if track.part != "extra"]
-    if usage and solar and not bought and not having("export") and _take_turns(usage[0], solar[0]):
-        findings.assumed(
-            f"{quoted(anonymous(solar[0].label))} was taken as energy sent to the grid, because "
-            "use stops while it runs, as on a utility's meter. If not, undo this and use `column`."
-        )
-        rename("solar", "export")
+    bought = [track for track in having("import", "net") if track.part != "extra"]
+    if solar and not solar[0].by_hand and not having("export", "net", "consumption", "battery"):
+        label = quoted(anonymous(solar[0].label))
+        if findings.from_grid_meter or (usage and not bought and take_turns(usage[0], solar[0])):
+            findings.assumed(
+                f"{label} was taken as energy sent to the grid, because the file looks like a "
+                "grid meter's. If it is all that the panels made, undo this and use `column`."
+            )
+            rename("solar", "export")
+        elif usage and not bought:
+            findings.assumed(
+                f"{label} was taken as all that the panels made, beside all that the home used. "
+                "If they are what was exported and bought, undo this and use `column`."
+            )
+    bought = [track for track in bought if track.role == "import" or having("solar")]
     rename("usage", "consumption" if bought or having("solar", "battery") else "import")
     for track in having(None):
         if having("import", "net", "consumption") or findings.circuits_are_whole:
@@ -225,10 +259,3 @@ def _settle_by_company(tracks: list[Track], findings: Findings) -> None:
         if track.role is None:
             _leave_out(track, "no clear meaning", findings)
     tracks[:] = [track for track in tracks if track.role]
-
-
-def _take_turns(usage: Track, solar: Track) -> bool:
-    """A home never stops using power, but a grid meter stops while the home exports."""
-    _, mine, theirs = np.intersect1d(usage.start_s, solar.start_s, return_indices=True)
-    running = solar.values[theirs] > 0
-    return bool(running.sum() >= 4 and (usage.values[mine][running] == 0).mean() > 0.3)

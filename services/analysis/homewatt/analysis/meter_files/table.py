@@ -26,6 +26,7 @@ class Hints:
     part_name: str = ""
     fuel: str | None = None
     utility: bool = False
+    grid_meter: bool = False
 
 
 @dataclass
@@ -47,7 +48,8 @@ def hints_from(titles: list[list[str]], earlier: Hints) -> Hints:
     for row in titles[-60:]:
         text = " ".join(row)
         if mentions(re.split("[:=]", row[0])[0], private):
-            hints = replace(hints, utility=True)
+            grid_meter = hints.grid_meter or mentions(row[0], vocabulary.CONNECTION)
+            hints = replace(hints, utility=True, grid_meter=grid_meter)
         elif len(text) < 120:
             hints = _with_title(hints, text, has_figures=any(map(is_number, row)))
         elif units := [cell for cell in row if is_only(cell, "|".join(vocabulary.UNITS.values()))]:

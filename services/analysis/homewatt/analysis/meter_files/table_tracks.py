@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from homewatt.analysis.meter_files import counters, limits, vocabulary
 from homewatt.analysis.meter_files.grid import Rows, matches
-from homewatt.analysis.meter_files.labels import anonymous, is_only, meaning_of
+from homewatt.analysis.meter_files.labels import anonymous, is_only, meaning_of, mentions
 from homewatt.analysis.meter_files.numbers import decimal_mark, parse_numbers
 from homewatt.analysis.meter_files.options import ReadOptions, ambiguous, quoted, unreadable
 from homewatt.analysis.meter_files.stamps import DAY_S
@@ -20,7 +20,7 @@ from homewatt.analysis.meter_files.time_columns import find_time_columns, row_ti
 from homewatt.analysis.meter_files.timeline import RowTimes, Timeline, timeline_of, without_repeats
 from homewatt.analysis.meter_files.tracks import KWH_EACH, POWER_UNITS, Findings, Meaning, Track
 from homewatt.analysis.meter_files.value_columns import Group, ValueColumn, groups_of, sort_columns
-from homewatt.analysis.series import Floats, Seconds
+from homewatt.analysis.series import Floats, Seconds, Series
 from homewatt.shared.wording import count
 
 _STATED_ROLES = ("import", "export", "solar", "battery")
@@ -56,6 +56,9 @@ def table_tracks(
     decimal = options.decimal or decimal_mark((c.cells for c in columns.values), delimiter)
     findings.read_as["decimal mark"] = decimal
     findings.from_utility |= columns.has_account or table.hints.utility
+    findings.from_grid_meter |= table.hints.grid_meter or any(
+        is_only(label, vocabulary.CONNECTION) for label in table.labels
+    )
     values = [_numbers(column, decimal, table.lines, findings) for column in columns.values]
 
     time_label = time_columns.dates[0].label
@@ -80,6 +83,8 @@ def table_tracks(
         rows, line, most_repeats = group.rows[real[group.rows]], None, 0
         for column, numbers in zip(columns.values, values, strict=True):
             label, meaning, by_hand = _described(column, group, default, options)
+            if len(columns.values) > 1 and not group.name and column.label not in label:
+                label = f"{label} {column.label}"
             label = f"{label} {table.hints.part_name}".strip()
             if meaning.set_aside:
                 findings.ignored[anonymous(label)] = meaning.set_aside
@@ -149,7 +154,9 @@ def _described(
     """A row's own cells say most, then the header, then the title rows."""
     cells = [text for text in group.description.split("\n") if len(text) > 1 or text == "W"]
     said = [meaning_of(text) for text in cells]
-    if group.name:  # the device's type and room say nothing of its role
+    if typed := next(filter(None, map(vocabulary.SENSOR_TYPES.get, cells)), None):
+        said = [Meaning(typed, part="extra"), *said]
+    elif group.name:  # the device's type and room say nothing of its role
         said = [m if m.role in _STATED_ROLES else replace(m, role=None, part=None) for m in said]
         name = meaning_of(group.name)
         said.append(name if name.role or name.set_aside else replace(name, role="named"))
@@ -195,17 +202,30 @@ def tracks_of(
                 "each interval. Set `values` to counter or amounts.",
                 "values",
             )
-        has_twin = any(
-            other is not reading and other.meaning.role in (None, reading.meaning.role)
-            for other in readings
-            if reading.meaning.role == "usage" and not reading.meaning.part
-        )
+        has_twin = any(_restates(reading.meaning, o.meaning) for o in readings if o is not reading)
         follows = mostly_counters and verdict != "amounts" and not has_twin
         if verdict == "counter" or follows:
-            tracks.append(_counter_track(reading, zone, findings))
+            tracks.append(_counter_track(reading, options, zone, findings))
+        elif _is_days_peak(reading):
+            findings.ignored[anonymous(reading.label)] = "a peak, not a mean"
         else:
             tracks.append(_amounts_track(reading, findings))
     return [track for track in tracks if len(track.values)]
+
+
+def _is_days_peak(reading: Reading) -> bool:
+    length_s = reading.line.length_s
+    is_demand = reading.meaning.unit in POWER_UNITS and mentions(reading.label, "demand")
+    return is_demand and not reading.by_hand and length_s is not None and length_s.min() > DAY_S / 2
+
+
+def _restates(column: Meaning, other: Meaning) -> bool:
+    """Whether `column` looks like the amounts that the counter `other` moved by."""
+    if column.counter or column.role in ("named", "circuit"):
+        return False
+    roles = (None, column.role) if column.role in ("usage", "import") else (column.role,)
+    is_alike = other.role in roles and other.part == column.part
+    return is_alike and (other.counter or (column.role == "usage" and not column.part))
 
 
 def _verdict(reading: Reading, options: ReadOptions) -> counters.Verdict:
@@ -215,7 +235,10 @@ def _verdict(reading: Reading, options: ReadOptions) -> counters.Verdict:
     if options.values:
         return options.values
     kwh_each = KWH_EACH[unit] if unit else None
-    return counters.judge(reading.line.at_s, reading.values, reading.meaning.counter, kwh_each)
+    at_s, labelled = reading.line.at_s, reading.meaning.counter
+    if len(at_s) > 1 and mentions(reading.label, vocabulary.DAILY):
+        labelled |= bool(np.median(np.diff(at_s)) < DAY_S / 4)
+    return counters.judge(at_s, reading.values, labelled, kwh_each)
 
 
 def _track(reading: Reading, start_s: Seconds, end_s: Seconds, values: Floats) -> Track:
@@ -224,9 +247,17 @@ def _track(reading: Reading, start_s: Seconds, end_s: Seconds, values: Floats) -
     return replace(track, meter=reading.meter, by_hand=reading.by_hand)
 
 
-def _counter_track(reading: Reading, zone: ZoneInfo, findings: Findings) -> Track:
-    usable = ~reading.line.skipped
-    found = counters.differences(reading.line.at_s[usable], reading.values[usable])
+def _counter_track(
+    reading: Reading, options: ReadOptions, zone: ZoneInfo, findings: Findings
+) -> Track:
+    usable, meaning = ~reading.line.skipped, reading.meaning
+    at_s, values = reading.line.at_s[usable], reading.values[usable]
+    is_net = meaning.role in ("grid", "net", "net-export", "battery")
+    kwh_each = KWH_EACH[meaning.unit or options.unit or "kWh"]
+    if counters.runs_both_ways(at_s, values, is_net, kwh_each):
+        found = counters.Differences(Series(at_s[:-1], at_s[1:], np.diff(values)), [], [])
+    else:
+        found = counters.differences(at_s, values)
     for times_s, what, how in (
         (found.dropouts, "dropout", "the readings on either side give the energy"),
         (found.resets, "reset", "the energy across it is unknown, and left as a gap"),

@@ -84,6 +84,8 @@ def find_time_columns(table: Table, options: ReadOptions) -> TimeColumns:
             _add(found.dates, column)
         elif _mostly(sample, CLOCK):
             _add(found.clocks, column)
+        elif found.clocks and _mostly(sample, r"^[ap]\.?m\.?$"):
+            found.clocks[-1].cells = pc.binary_join_element_wise(found.clocks[-1].cells, cells, " ")
         elif part and _mostly(sample, r"^\d{1,4}$"):
             calendar[part] = index
         elif label == ELAPSED or (is_only(label, vocabulary.ORDINAL) and _are_ordinals(sample)):
@@ -94,9 +96,22 @@ def find_time_columns(table: Table, options: ReadOptions) -> TimeColumns:
             continue
         found.used.add(index)
     _join_calendar(found, {part: table.columns[index] for part, index in calendar.items()})
-    real = [column for column in found.dates if not mentions(column.label, vocabulary.DECOY_TIME)]
-    found.dates = real or found.dates
+    _drop_decoys(found)
     return found
+
+
+def _drop_decoys(found: TimeColumns) -> None:
+    def real(columns: list[_Column]) -> list[_Column]:
+        return [column for column in columns if not mentions(column.label, vocabulary.DECOY_TIME)]
+
+    found.dates = real(found.dates) or found.dates
+    if found.dates and len(real(found.clocks)) < len(found.clocks):
+        days = found.dates[0].cells
+        found.clocks = real(found.clocks) if len(pc.unique(days)) == len(days) else found.clocks
+    if len(found.dates) > 1 and not (found.clocks or found.ordinal):
+        # Some files repeat the whole download's first and last day on every row.
+        counts = [pc.count_distinct(column.cells).as_py() for column in found.dates]
+        found.dates = [c for c, n in zip(found.dates, counts, strict=True) if 4 * n > max(counts)]
 
 
 def _mostly(sample: pa.Array, pattern: str) -> bool:
@@ -211,7 +226,7 @@ def _refuse_unread(stamps: Stamps, column: _Column, table: Table, what: str) -> 
 
 def _zone(labels: list[str], default: ZoneInfo) -> ZoneInfo:
     for label in labels:
-        named = re.search(r"[A-Z][a-z]+(/[A-Z][A-Za-z_-]+)+", label)
+        named = re.search(r"[A-Z][A-Za-z]+(/[A-Z][A-Za-z_-]+)+", label)
         if named and named[0] in available_timezones():
             return ZoneInfo(named[0])
         if shifted := re.search(r"(?:UTC|GMT) ?([-+])(1[0-2]|0?\d)(?::?00)?\b(?!:)", label):

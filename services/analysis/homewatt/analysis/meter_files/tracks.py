@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from homewatt.analysis.series import Floats, Seconds
+from homewatt.analysis.series import Floats, Readings, Seconds
 
 POWER_UNITS = ("kW", "W")
 KWH_EACH = {"kWh": 1.0, "Wh": 1e-3, "MWh": 1e3, "kW": 1.0, "W": 1e-3}
@@ -39,6 +39,11 @@ class Track:
     meter: str = ""
     by_hand: bool = False
 
+    @property
+    def kwh(self) -> Floats:
+        hours = (self.end_s - self.start_s) / 3600 if self.unit in POWER_UNITS else 1
+        return self.values * KWH_EACH[self.unit or "kWh"] * hours
+
 
 @dataclass
 class Findings:
@@ -54,6 +59,7 @@ class Findings:
     assumptions: list[str] = field(default_factory=list)
     cost: float | None = None
     from_utility: bool = False
+    from_grid_meter: bool = False
     lists_devices_when_on: bool = False
     circuits_are_whole: bool = False
     """The layout lists every appliance and no total."""
@@ -65,3 +71,10 @@ class Findings:
     def assumed(self, sentence: str) -> None:
         if sentence not in self.assumptions:
             self.assumptions.append(sentence)
+
+
+@dataclass(frozen=True)
+class MeterFile:
+    name: str
+    readings: Readings
+    findings: Findings

@@ -1,5 +1,6 @@
 """Which columns hold readings, and which sort the rows of a long table into channels."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -80,10 +81,12 @@ def sort_columns(table: Table, skip: set[int], options: ReadOptions, findings: F
             found.has_account = True
         elif is_only(label, r"(device|sensor|circuit|channel) id"):
             found.devices = cells
+        elif _is_superseded(label, table.labels):
+            findings.ignored[shown] = "another column gives the whole of it"
         elif (is_identity and meaning.role != "circuit") or rank == 0 or _is_code(header, cells):
             found.has_account |= mentions(label, r"account\w*|customer")
             findings.ignored[shown] = "not a reading"
-        elif not is_numeric or is_only(label, r"obis( code)?"):
+        elif not is_numeric or is_only(label, r"obis ?(code)?"):
             if meaning.set_aside != "not a reading" and _describes(cells):
                 found.describing.append(cells)
             else:
@@ -98,6 +101,13 @@ def sort_columns(table: Table, skip: set[int], options: ReadOptions, findings: F
         found.values = [c for c in found.values if c.meaning.role or c not in unused]
     limits.within(len(found.values), limits.MAX_CHANNELS, "columns of readings")
     return found
+
+
+def _is_superseded(label: str, labels: list[str]) -> bool:
+    return any(
+        re.search(lesser, label) and any(re.search(whole, o) for o in labels if o != label)
+        for lesser, whole in vocabulary.SUPERSEDED.items()
+    )
 
 
 def _is_code(header: str, cells: pa.Array) -> bool:

@@ -15,14 +15,16 @@ SET_ASIDE = {
     "a voltage or current": r"volts?|voltage|leg\d ?v|amps?|amperes?|current a|spannung|tension"
     r"|frequency|hz|power factor|pf|cos phi",
     "weather": r"temp|temperat\w*|humidity|weather|degree days|[hc]dd|irradiance|wind speed",
-    "a share": r"percent\w*|soc|state of charge|remaining|autarkie|independence",
+    "a share": r"percent\w*|soc|state of charge|remaining|autarkie|independence"
+    r"|efficiency",
     "emissions": r"co2\w*|carbon|emissions?",
     "self-consumption": r"self consum\w*|self use|eigenverbrauch|direktverbrauch|autocons\w*"
-    r"|direct consumption|consumed directly|eigendeckung",
+    r"|direct consumption|consumed directly|eigendeckung|ideeller anteil",
     "worked out from the others": r"calculated (total|consumed|solar|grid|battery|untracked)",
     "not a reading": r"forecast|predicted|budget|neighbou?rs?|similar homes|last year"
     r"|previous( \w+)?|prior|multiplier|factor|faktor|quality|qualita\w*|status|flags?|count"
-    r"|index col|unnamed \d+|row|days|number of \w+|weekday|latitude|longitude|version",
+    r"|index col|unnamed \d+|row|days|number of \w+|weekday|latitude|longitude|version"
+    r"|limit|\w*grenze|setpoint|capacity|rated",
 }
 FUELS = {
     "gas": r"(natural )?gas|gaz|erdgas|gas(verbrauch|verbruik|zahler|meter)|therms?|thm|ccf|mcf",
@@ -35,39 +37,44 @@ APPLIANCE_WORDS = r"heater|heating|pump|dryer|furnace|range|stove|oven|boiler|ho
 
 # `usage` and `generation` are settled by the other columns: see roles.py.
 ROLES = {
-    "net": r"net(?! (import|export|consumed|generat|product))|netto|saldo",
-    "battery": r"batter(y|ie|ia|ij)\w*(?! charger)|powerwall|\w*speicher|akku",
-    "export": r"export\w*|to (the )?grid|feed ?in|fed in|returned|return|ret|received"
-    r"|surplus\w*"
-    r"|reverse|sold|sent|outflow|excess|\w*einspeis\w*|eingespeist\w*|uberschuss\w*|rucklieferung"
+    "net": r"net(?! (grid )?(import|export|consumed|generat|product))|netto|saldo",
+    "battery": r"batter(y|ie|ia|ij)\w*(?! charger)|powerwall|\w*speicher|akku"
+    r"|storage power|discharg\w*",
+    "export": r"export\w*|to (the )?grid|feed ?in|fed in|returned|return|ret|received(?! from)"
+    r"|surplus\w*|sell|(kwh|energy) out"
+    r"|reverse|rev|sold|sent|outflow|excess|\w*einspeis\w*|eingespeist\w*|uberschuss\w*|rucklieferung"
     r"|terug\w*|injecti\w*|inject\w*|inyec\w*|inje[ct]ao|vertid\w*|excedent\w*|immess\w*|immissione"
     r"|eksport\w*|oddan\w*|myynti|dodavka|obis export",
     "import": r"import\w*|from (the )?grid|grid (consumption|usage|use)|delivered|purchased|bought"
-    r"|forward|inflow|controlled ?load|act(ive)? energy|mains? ?[abc123]"
-    r"|\w*bezug|bezogen\w*"
+    r"|purchasing|buy|offtake|forward|fwd|inflow|controlled ?load|act(ive)? energy|mains? ?[abc123]"
+    r"|\w*bezug|bezogen\w*|lieferung"
     r"|(ge)?lever(ing|d)\w*|afname|soutir\w*|prelev\w*|prelievo|pobran\w*|pobor|odber|obis import",
-    "solar": r"solar\w*|pv|photovolta\w*|fotovolta\w*|inverter|yield|\w*ertrag|zonnepanelen"
-    r"|opwek\w*|opbrengst|solaire|produced|produ[ck]\w*|produzione|tuotanto",
+    "solar": r"solar\w*|pv\d?|photovolta\w*|fotovolta\w*|inverter|yield|\w*ertrag|zonnepanelen"
+    r"|opwek\w*|opbrengst|solaire|produced|produ[ck]\w*|produzione|tuotanto"
+    r"|ac output|output power",
     "generation": r"generat(ion|ed)|generacion|gen|\w*erzeugung",
     "consumption": r"(total |house |home |site )?load(?! profile)|aggregate"
     r"|hausverbrauch",
     "grid": r"grid|mains?|utility|netz|smart ?meter|slimme meter",
     "usage": r"\w*usage|used?|consum\w*|\w*verbrauch|\w*verbruik|consommation|conso|\w*forbru[gk]"
-    r"|\w*forbrukning|kulutus|zuzycie|spotreba|fogyasztas",
+    r"|\w*forbrukning|vorschub|kulutus|zuzycie|spotreba|fogyasztas",
 }
+# These name what was bought, unless it runs only by day beside another column of use.
+EITHER_WAY = r"deliver\w*|(ge)?lever(ing|d)|lieferung"
 # A monitor's name for everything that the home uses; on a utility's file it is a total of parts.
 HOME = {"home", "house", "household", "site", "whole", "building"}
 TOTAL_USAGE = r"total (usage|use|consumption)|gesamtverbrauch"
 
 PARTS = {
-    "extra": r"controlled ?load\w*|(solar|pv|generation|inverter) ?[2-9]",
+    "extra": r"controlled ?load\w*|(solar|pv|generation|inverter) ?[1-9]",
     "phase": r"(phase|fase|leg|mains?|line) ?[abc123]|l[123]|[abc]$|^[abc]",
     "tier": r"(tier|step|block) ?\d",
     "overnight plan": r"ulo",
     "period": r"(off|on|mid|part|super off)? ?peak|shoulder|tou|t[1-4]|p[1-6]|f[123]|ht|nt|hp|hc"
     r"|(tariff?|tarief|rate|register) ?\d|(?<!per )day|night"
     r"|dag|nacht|dal|normaal|laag|hoog|low|high"
-    r"|hochtarif|niedertarif|heures (pleines|creuses)|punta|llano|valle|general\w*|anytime",
+    r"|(hoch|nieder|einheits)tarif|bas|haut|heures (pleines|creuses)"
+    r"|punta|llano|valle|general\w*|anytime",
 }
 UNITS = {
     "kWh": r"k ?w ?h|kw ?hrs?|k(ilo)? ?watt ?hours?|kwhs|kilowattstunden?",
@@ -77,17 +84,20 @@ UNITS = {
     "W": r"w|watts?|wattage",
 }
 COUNTER = (
-    r"cumul\w*|counter|register|meter read\w*|odometer|lifetime|\w*stand|standen|index|today"
+    r"cumul\w*|counter|register|meter read\w*|odometer|lifetime|\w*stand|standen|index"
     r"|running total|lettura|lectura|kumul\w*"
 )
+# In rows shorter than a day, a counter that starts again each night.
+DAILY = r"daily|today"
 # Words that say nothing of what was measured.
 FILLER = (
     r"values?|wert|\w*messwert|waarde|valeur|valor|valore|varde|verdi|amount|quantity|qty|menge"
-    r"|maengde|mangde|maara|hh|half|hour|day|measured|gemessen\w*|volume?n?|energ\w*|electric\w*|elec|strom|power|leistung|puissance|vermogen"
+    r"|maengde|mangde|maara|hh|half|hour|day|today|measured|gemessen\w*|volume?n?|energ\w*"
+    r"|electric\w*|elec|strom|power|leistung|puissance|vermogen|analog|gesamt"
     r"|demand|read(ing)?s?|meter(ed)?|state|sensor|data|interval|total|sum|avg|average|mean|real"
     r"|active|actual|estimated|hourly|daily|monthly|profile|column|in|of|the|per|en|de|min|\d+"
 )
-EXTREME = r"max|maximum|minimum|min(?= power| demand| act)|peak (demand|power)"
+EXTREME = r"max|maximum|minimum|min(?= power| demand| act)|peak (demand|power|(production )?k?w)"
 
 TIME = (
     r"\w*date\w*|\w*time\w*|\w*stamp|ts|dt|day|month|period\w*|interval\w*|start\w*|end\w*|from|to"
@@ -100,7 +110,10 @@ END = (
     r"|fine|til|till|slut\w*|he"
 )
 START = r"start\w*|from|begin\w*|von|ab|van|debut|desde|inicio|inizio|fra|fran"
-DECOY_TIME = r"revision|revised|created|exported|download\w*|modified|bill(ing)?|due|last reset"
+DECOY_TIME = (
+    r"revision|revised|created|updated|registrerings\w*|exported|download\w*|modified|bill(ing)?"
+    r"|due|last reset|peak time"
+)
 DURATION = r"duration|dauer|duur|duree|pas|interval (length|minutes)|resolu\w*|length|minutes"
 ORDINAL = (
     r"hour( ending| beginning| of day)?|hr|he|hora|ora|heure|stunde|uur|godzina|time"
@@ -112,16 +125,20 @@ CALENDAR = {
     "day": r"day|tag|dag|jour|dia|giorno",
     "minute": r"minute|min",
 }
-ZONE = r"(time ?)?zone|tz|(utc )?offset|zeitzone"
-METER = (
-    r"meter( (id|no|nr|number|serial( number)?|name))?|serial( number)?|mprn|mpan|nmi|esi ?id|ean"
-    r"( code)?|cups|pod|prm|icp|dataid|(site|home|house|household|service( point)?|premise) id"
-    r"|zahlpunkt\w*|zahlernummer|malepunkt( id)?|metering point( id)?|service agreement"
+ZONE = r"(\w+ )?time ?zone|zone|tz|(utc )?offset|zeitzone"
+# A connection to the grid, whose meter cannot see solar that is used at home.
+CONNECTION = (
+    r"mprn|mpan|nmi|esi ?id|ean( code)?|cups|pod|(identifiant )?prm|icp|zahlpunkt\w*"
+    r"|malepunkts?( id)?|metering point( id)?|mittauspisteen tunnus"
+)
+METER = CONNECTION + (
+    r"|meter( (id|uid|no|nr|number|serial( number)?|name))?|serial( number)?|dataid|zahlernummer"
+    r"|(site|home|house|household|service( point)?|premise) id|service agreement"
 )
 IDENTITY = (
     r"account\w*|acct|customer|address|adresse?|street|city|zip|post ?code|phone|email|kunde\w*"
-    r"|klant\w*|contract|vertrag\w*|id|uuid|number|no|nr|notes?|comments?|remarks?|make|model"
-    r"|location|identifiant|tunnus"
+    r"|klant\w*|contract|vertrag\w*|id|uuid|number|\w*nummer|no|nr|notes?|comments?|remarks?|make|model"
+    r"|location|identifiant|tunnus|(tariff|rate|plan) name"
 )
 # Columns whose cells name a circuit or sensor, the best first.
 NAMING = (
@@ -145,11 +162,48 @@ CODES = {
     r"^[QK][1-9]$": "reactive",
     r"(?i)^AE_kWh": "consumption kwh",
     r"(?i)^AS_kWh": "export kwh",
+    r"#E1$|^CONS$|^EAS T$|^consume energy|^Electricity(?= [12] \()": "import",
+    r"#B\d$|^PROD$|(?<=^KWH \d\d )Produksjon": "export",
+    r"#E[2-9]$": "controlled load",
+    r"^Eac_|^Pac(?=\(W)": "solar",
+    r"^Day yield|(?<= )Day yield|Tagesertrag": "daily yield",
+    r"(?<=total_act_energy)$|(?<=total_act_ret_energy)$": "wh",
 }
+# A header as written that is only a part or a variant of another, where that other is present.
+SUPERSEDED = {
+    r"^System Production": r"^Solar Production",
+    r"^Solar\+": r"^Solar \[",
+    r" medid[oa] ": r" registad[oa]",
+    r"^(Restnetzbezug|Restverbrauch)": r"^(Gesamtv|V)erbrauch",
+    r"^EAS [FD]\d": r"^EAS T",
+    r"(?i)^(dc power )?pv ?\d|^[PE]pv|^Pac[RST]": r"(?i)yield|^Eac_|output power|total solar",
+    r"(?i)\bcharg(e|ing) (power|energy)": r"(?i)\bdischarg",
+    r"(?i)^(average|avg)\b.*kWh": r"(?i)^(?!average|avg).*kWh",
+}
+# The two ends of a label such as "PV to battery", whose energy counts towards both.
+SOURCES = {"import": r"grid", "solar": r"pv|solar", "battery": r"battery"}
+SINKS = {"export": r"grid", "consumption": r"consumers|home|house|loads?", "battery": r"battery"}
+# Home Assistant's energy download types each sensor; those of one type add up.
+SENSOR_TYPES = {
+    "grid_consumption": "import",
+    "grid_return": "export",
+    "solar_production": "solar",
+    "device_consumption": "circuit",
+    "battery_in": "battery",
+    "battery_out": "battery",
+}
+# Emporia heads a circuit "Type-Name". These types say nothing that is worth keeping.
+PLAIN_CIRCUIT_TYPES = r"Other|Room/Multi-use Circuit"
+# All that is kept of a file's name, beside dates and the words above.
+FILE_WORDS = (
+    r"csv|tsv|txt|xml|xlsx|zip|gz|file|report|history|download|upload|green|button|nem12|sample"
+    r"|thresholds?|appliances?|circuits?|phase[abc]?|to|old|new|week|month|year"
+    r"|january|february|march|april|may|june|july|august|september|october|november|december"
+)
 # A time column's header that gives away a layout: its unit, and whether circuits are all the load.
 POWER_LAYOUTS = r"local ?(15 ?min|minute)"
-# Time columns that mark the end of an interval without saying so (Enedis).
-END_STAMPED = r"horodate"
+# Time columns that mark the end of an interval without saying so.
+END_STAMPED = r"horodate|messzeitpunkt|ablesezeitpunkt"
 
 MONTHS = (
     "jan|ene|gen|sty|tammi",

@@ -66,6 +66,7 @@ def import_readings(ctx: Context, upload: FilesToImport) -> ImportReport:
     If a file cannot be read without an answer, the refusal is AMBIGUOUS_FILE and its `needs` names
     the options to give. Nothing is stored unless every file is read.
     """
+    from homewatt.analysis.meter_files.labels import storable_name
     from homewatt.analysis.meter_files.reader import read_meter_files
 
     if ctx.home.name == DEMO_HOME and not upload.dry_run:
@@ -77,10 +78,14 @@ def import_readings(ctx: Context, upload: FilesToImport) -> ImportReport:
         file_report(f.name, f.readings, f.findings, zone, known=_has(ctx, f.readings))
         for f in files
     ]
-    home = _together([*_held(ctx), *read])
+    held = _held(ctx)
+    for report, readings in zip(reports, read, strict=True):
+        report.conflict = _conflict(held[0], readings) if held else None
+    home = _together([*held, *read])
     if not upload.dry_run:
         new = [
-            store.NewImport(r.name, x, file_notes(r)) for r, x in zip(reports, read, strict=True)
+            store.NewImport(storable_name(report.name), readings, file_notes(report))
+            for report, readings in zip(reports, read, strict=True)
         ]
         for report, stored in zip(reports, store.store_imports(ctx, new), strict=True):
             report.id = stored.id
@@ -97,6 +102,12 @@ def preview_readings(_ctx: Context, upload: FilesToPreview) -> ImportReport:
     read = [file.readings for file in files]
     reports = [file_report(f.name, f.readings, f.findings, zone, known=False) for f in files]
     return import_report(reports, read, _together(read), zone, dry_run=True)
+
+
+def _conflict(held: Readings, new: Readings) -> str | None:
+    from homewatt.analysis.meter_files.several_meters import clashing_flow
+
+    return clashing_flow(channels_of(held), channels_of(new))
 
 
 def _has(ctx: Context, readings: Readings) -> bool:
