@@ -94,3 +94,13 @@ def test_with_a_service_killed_in_mid_turn_the_rest_go_on_and_it_catches_up(stac
     control.start().wait_until_healthy()
     eventually(lambda: api.get(f"{home}/proposals/{plan}")["flags"])
     assert audit(api, home).count(("proposal_approved", plan)) == 1
+
+
+def test_a_job_whose_service_is_killed_finishes_by_itself_when_it_returns(stack, eventually):
+    api, occupant = stack.api, stack.servers["occupant"]
+    path = api.post("/v1/simulations", {"homes": 10_000, "days": 7}, wait=False)["poll_at"]
+    eventually(lambda: api.get(path, wait=False)["done"])
+    occupant.kill()
+    occupant.start().wait_until_healthy()
+    eventually(lambda: api.get(path, wait=False)["poll_at"] is None, 120)
+    assert api.get(path)["report"]["homes"] == 10_000

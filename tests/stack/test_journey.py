@@ -5,7 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from homewatt.shared.aws.clients import client
 from homewatt.shared.errors import Conflict, Invalid
+from infra.provision import ACCOUNT
+from infra.stack import STACK
 from tests.meter_year import FLAT_TARIFF, steady_csv
 from tests.served import served
 
@@ -73,6 +76,23 @@ def test_an_occupant_takes_a_step(host):
     assert len(host.api.send("GET", "/agents/").json()) == 1
 
 
+def test_an_evaluation_fans_out(host, eventually):
+    scenarios = ["appliance_analysis", "thermostat_adjustment"]
+    matrix = {"scenarios": scenarios, "personas": ["tech_savvy_optimizer"]}
+    path = f"/v1/evaluations/{host.api.post('/v1/evaluations', matrix, wait=False)['id']}"
+    eventually(lambda: host.api.get(path, wait=False)["status"] in ("finished", "failed"), 240)
+    ended = host.api.get(path)
+    assert (ended["status"], ended["done"], ended["failed"]) == ("finished", 2, 0)
+    scores = host.api.get(f"{path}/results")["systems"]["homewatt"]
+    assert scores["factual_accuracy"]["n"] > 0
+    if hasattr(host, "servers"):
+        machine = f"arn:aws:states:us-east-1:{ACCOUNT}:stateMachine:{STACK}-eval"
+        (execution,) = client("stepfunctions").list_executions(stateMachineArn=machine)[
+            "executions"
+        ]
+        assert execution["status"] == "SUCCEEDED"
+
+
 def test_a_population_fans_out(host, cli):
     words = ["simulate", "--homes", 8, "--days", 1, "--json"]
     queued = cli("--url", host.url, "--token", host.token, *words, "--queue")
@@ -84,7 +104,8 @@ def test_the_command_line_imports_a_file_beyond_lambdas_payload(host, cli, tmp_p
     assert len(content) > 6_000_000
     (tmp_path / "minutes.csv").write_bytes(content)
     remote = ["--url", host.url, "--token", host.token]
-    assert cli(*remote, "import", "minutes.csv", "--home", "big", "--timezone", "UTC")[0] == 0
+    code, _, error = cli(*remote, "import", "minutes.csv", "--home", "big", "--timezone", "UTC")
+    assert code == 0, error
     usage = json.loads(cli(*remote, "usage", "--home", "big", "--json")[1])
     assert usage["import_kwh"] == pytest.approx(182 * 1440 * 0.01)
     with pytest.raises(Invalid):
