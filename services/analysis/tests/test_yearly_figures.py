@@ -119,3 +119,20 @@ def test_solar_alignment_is_broken_down_by_day_and_by_hour(start):
     assert days["2018-06-02"] == hours["22:00"] == {"in_sun_percent": 0, "solar_percent": 0}
     assert hours["12:00"] == {"in_sun_percent": 100, "solar_percent": 50}
     assert hours["03:00"] == {"in_sun_percent": None, "solar_percent": None}
+
+
+def test_advice_says_what_its_bills_leave_out(start):
+    home = solar_home(start, FLAT | {"caveats": ["A ratchet is not billed."]}, JUNE)
+    notes = home.get("advice")["notes"]
+    assert "A ratchet is not billed." in notes
+    assert any("Exported energy earns nothing" in note for note in notes)
+
+
+def test_estimated_prices_are_noted_once_for_all_the_bills(start):
+    home = plant(start, imported=series("2018-06-01", "2018-08-31", 1))
+    hours = "".join(f"2018-08-31 {hour:02}:00,0.2\n" for hour in range(24))
+    file = "prices.csv", f"start,price\n{hours}".encode()
+    home.harness.api.upload("PUT", f"{home.path}/tariff", {"file": file})
+    for route in ("bills", "advice", "tariff/comparison"):
+        [note] = [note for note in home.get(route)["notes"] if "No price is published" in note]
+        assert "2,184.0 kWh" in note

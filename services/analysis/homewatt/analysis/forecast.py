@@ -85,7 +85,7 @@ def hourly_kw(series: Series, hours: Hours) -> Floats:
 
     covered = in_each_hour((end_s - start_s) / HOUR_S)
     covered[covered < _LEAST_COVERAGE] = np.nan
-    return in_each_hour(series.kwh[near]) / covered
+    return np.asarray(in_each_hour(series.kwh[near]) / covered)
 
 
 def forecast_load(

@@ -123,7 +123,7 @@ def test_a_negative_price_pays_and_a_missing_one_is_an_estimate():
     use = only_at(JULY, {"2018-07-01 01:00": 7, "2018-07-02 00:00": 1})
     [bill] = bills({"series": series}, use)
     assert bill.total == -2.70
-    assert "No price is published for 1.00 kWh" in bill.notes[0]
+    assert "No price is published for 1.00 kWh" in engine.notes_of([bill])[0]
 
 
 def test_a_tariff_that_changes_mid_cycle_shares_fixed_charges_and_tiers_by_days():

@@ -70,6 +70,11 @@ def test_an_export_price_is_used_or_said_not_to_be(home):
     assert any("export price is not used" in note for note in kept["notes"])
 
 
+def test_one_price_typed_in_cents_among_others_in_dollars_is_queried(home):
+    energy = [PEAK | {"price": 28}, {"hours": "0-6", "price": 0.08}, {"price": 0.12}]
+    assert "A price of 28 USD" in refusal_of(given, home, {"energy": energy}).detail
+
+
 def test_only_a_real_change_is_announced_and_it_outlasts_a_restart(home):
     for price in (0.1, 0.1, 0.2):
         given(home, {"energy": price})

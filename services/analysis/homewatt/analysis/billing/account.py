@@ -5,7 +5,7 @@ from datetime import date
 from functools import cached_property
 
 from homewatt.analysis.billing.cycles import Cycle
-from homewatt.analysis.billing.engine import Bill, Biller
+from homewatt.analysis.billing.engine import Bill, Biller, notes_of
 from homewatt.analysis.billing.flows import Flows, flows_of
 from homewatt.analysis.billing.wall_clock import day_end_s, local_day, midnight_s
 from homewatt.analysis.insight.inputs import Dates
@@ -49,9 +49,8 @@ class Account:
 
     def report(self, bills: list[Bill]) -> Report:
         """With the notes of the readings, and of these bills and their rates."""
-        report = Report(self.home, self.flows.notes)
+        report = Report(self.home, (*self.flows.notes, *notes_of(bills)))
         for bill in bills:
-            report.note(*bill.notes)
             report.note(*self.tariff.on(bill.first).caveats, *self.tariff.on(bill.last).caveats)
         return report
 

@@ -27,6 +27,10 @@ EXPORTS_UNPAID = (
     "Exported energy earns nothing on this tariff. If you are paid for it, set `metering` and "
     "`export_price`."
 )
+_ESTIMATED = (
+    "No price is published for {}; they were priced at the mean for that time of day in the "
+    "nearest week."
+)
 SOLAR_UNKNOWN = (
     "This tariff buys all solar production, but the readings show only import and export, so "
     "only those were priced. Import the solar readings too."
@@ -46,7 +50,8 @@ class Bill:
     export_kwh: float
     banked_kwh: float
     coverage: float  # the share of the whole cycle that has readings, 0 to 1
-    notes: list[str]
+    estimated_kwh: float  # bought at prices that are not published
+    notes: list[str]  # for showing, use `notes_of`
 
     @property
     def days(self) -> int:
@@ -184,6 +189,7 @@ class Biller:
             sum(metered.sold_kwh),
             0.0 if part.pays_out else banked_kwh,
             slot.meter.covered_s[slot.index] / self._cycle_s[stretch.cycle],
+            metered.estimated_kwh,
             list(_notes(part, flows)),
         )
 
@@ -199,6 +205,7 @@ class Biller:
             import_kwh=earlier.import_kwh + later.import_kwh,
             export_kwh=earlier.export_kwh + later.export_kwh,
             coverage=round(earlier.coverage + later.coverage, 9),
+            estimated_kwh=earlier.estimated_kwh + later.estimated_kwh,
             notes=list(dict.fromkeys(earlier.notes + later.notes)),
         )
 
@@ -207,6 +214,15 @@ def bill_readings(
     readings: Readings, tariff: Tariff, zone: ZoneInfo, billing_day: int = 1, currency: str = "USD"
 ) -> list[Bill]:
     return Biller(tariff, flows_of(readings), zone, billing_day, currency).bills()
+
+
+def notes_of(bills: list[Bill]) -> list[str]:
+    """Each note once, with the kWh at estimated prices summed over the bills."""
+    notes = list(dict.fromkeys(note for bill in bills for note in bill.notes))
+    estimated_kwh = sum(bill.estimated_kwh for bill in bills)
+    if estimated_kwh > NEGLIGIBLE_KWH:
+        notes.append(_ESTIMATED.format(wording.kwh(estimated_kwh)))
+    return notes
 
 
 def _stretches(
@@ -264,11 +280,6 @@ def _notes(part: Settled, flows: Flows) -> Iterator[str]:
         yield SPREAD_EVENLY
     if slot.meter.hides_demand[slot.index]:
         yield DEMAND_TOO_LOW
-    if metered.estimated_kwh > NEGLIGIBLE_KWH:
-        yield (
-            f"No price is published for {wording.kwh(metered.estimated_kwh)}; they were priced "
-            "at the mean for that time of day in the nearest week."
-        )
     if rates.metering != "net_metering" and sum(metered.sold_kwh) > NEGLIGIBLE_KWH:
         priced = metered.series_credit or any(map(rates.export_price_of, rates.energy))
         if rates.metering == "none" or not priced:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from homewatt.analysis.billing.account import Account
 from homewatt.analysis.billing.shifting import Shifter, flexible_loads, shifting_assumption
 from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.insight.rebilling import CREDIT_CARRIED_ROUND, yearly_biller
+from homewatt.analysis.insight.rebilling import yearly_biller, yearly_notes
 from homewatt.analysis.insight.report import Report, chart
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.shared.results import Result
@@ -61,8 +61,7 @@ def rank_tariffs(account: Account, offers: list[Offer]) -> Ranking:
         cost = round(sum(bill.total for bill in bills), 2)
         moved = shifter.move(biller, cost) if shifter else None
         baseline, cost_if_moved = rows[0].cost if rows else cost, moved.total if moved else cost
-        notes = [*(note for bill in bills for note in bill.notes), *rates.caveats]
-        notes += [CREDIT_CARRIED_ROUND] * bool(bills[-1].banked_kwh)
+        notes = [*yearly_notes(bills), *rates.caveats]
         rows.append(
             Ranked(
                 id=offer.id,
@@ -89,7 +88,8 @@ def rank_tariffs(account: Account, offers: list[Offer]) -> Ranking:
     report.note(f"Each tariff was billed at today's rates on your readings {period.during}.")
     if days < _NEARLY_A_YEAR_DAYS:
         report.note("That is less than a year of readings; other seasons may rank differently.")
-    report.note(shifting_assumption(loads), *rows[0].notes)
+    report.note(shifting_assumption(loads), *current.notes)
+    report.note(*(f"{rows[0].name}: {note}" for note in rows[0].notes if note not in current.notes))
     if any(row.origin == "example" for row in rows):
         report.note(
             "The examples may not be offered where you live. Add real offers with "

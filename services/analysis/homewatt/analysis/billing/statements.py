@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from homewatt.analysis.billing.account import Account
 from homewatt.analysis.billing.charges import Line
 from homewatt.analysis.billing.cycles import cycles_between
-from homewatt.analysis.billing.engine import Bill
+from homewatt.analysis.billing.engine import Bill, notes_of
 from homewatt.analysis.insight.periods import Period
 from homewatt.analysis.insight.report import Report, chart
 from homewatt.shared import wording
@@ -57,7 +57,7 @@ class BillView(BaseModel):
             banked_kwh=round(bill.banked_kwh, 4),
             partial=bill.partial,
             coverage_percent=_percent(bill),
-            notes=[*partial_note(bill), *bill.notes],
+            notes=[*partial_note(bill), *notes_of([bill])],
         )
 
 

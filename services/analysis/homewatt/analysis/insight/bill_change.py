@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.billing.cycles import cycle_of
-from homewatt.analysis.billing.engine import Bill
+from homewatt.analysis.billing.engine import Bill, notes_of
 from homewatt.analysis.billing.flows import flows_of
 from homewatt.analysis.billing.prices import interval_prices
 from homewatt.analysis.circuits import circuit_label
@@ -121,7 +121,7 @@ def bill_change(
     digits = wording.minor_digits(home.currency)
     then, now = (study(household, Dates(), billed.period) for billed in (old, new))
     report = now.report()
-    report.note(*then.report().notes, *pair.notes, *old.bill.notes, *new.bill.notes)
+    report.note(*then.report().notes, *pair.notes, *notes_of([old.bill, new.bill]))
     extra_kwh = new.net_kwh - old.net_kwh * new.hours / old.hours
     parts = [
         Part(

@@ -1,27 +1,20 @@
 """Runs of local days: reading their names, and naming them."""
 
 import re
-from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
-
-DAY = timedelta(days=1)
-_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+from homewatt.shared.language import days
+from homewatt.shared.language.days import DAY as DAY
 
 
 def month_start(day: date, months_later: int = 0) -> date:
-    year, month = divmod(12 * day.year + day.month - 1 + months_later, 12)
-    return date(year, month + 1, 1)
+    return days.add_months(day.replace(day=1), months_later)
 
 
-@dataclass(frozen=True)
-class Period:
-    """Both ends are included."""
-
-    first: date
-    last: date
+class Period(days.Period):
+    """With what analysis needs besides: the period to compare with, and a name in a sentence."""
 
     @staticmethod
     def of_months(first: date, months: int) -> "Period":
@@ -30,17 +23,6 @@ class Period:
     @staticmethod
     def ending(last: date, days: int) -> "Period":
         return Period(last - (days - 1) * DAY, last)
-
-    @property
-    def days(self) -> int:
-        return (self.last - self.first).days + 1
-
-    @property
-    def whole_months(self) -> int:
-        """How many calendar months it is exactly, or 0."""
-        if self.first.day != 1 or (self.last + DAY).day != 1:
-            return 0
-        return 12 * (self.last.year - self.first.year) + self.last.month - self.first.month + 1
 
     def before(self) -> "Period":
         """The like period before: a week, month or year to date gives the same part of the last."""
@@ -61,15 +43,9 @@ class Period:
         return Period(first, last) if first <= last else None
 
     def __str__(self) -> str:
-        first, last = self.first, self.last
-        if first == last:
-            return wording.day(first)
-        if self.whole_months == 1:
-            return f"{first:%B %Y}"
-        if self.whole_months == 12 and first.month == 1:
-            return str(first.year)
-        start = f"{first:%b} {first.day}" if first.year == last.year else wording.day(first)
-        return f"{start} to {wording.day(last)}"
+        if self.first.year == self.last.year and " to " in self.label:
+            return f"{self.first:%b} {self.first.day} to {wording.day(self.last)}"
+        return self.label
 
     @property
     def during(self) -> str:
@@ -84,11 +60,8 @@ def named_period(name: str, today: date) -> Period:
     if text in ("today", "yesterday"):
         return Period.ending(today - (text == "yesterday") * DAY, 1)
     if found := re.fullmatch(r"(this|last)-(week|month|quarter|year)", text):
-        if found[2] == "week":
-            this = Period.ending(today + (6 - today.weekday()) * DAY, 7)
-        else:
-            months = _MONTHS_IN[found[2]]
-            this = Period.of_months(month_start(today, -((today.month - 1) % months)), months)
+        unit = days.unit_holding(today, found[2])
+        this = Period(unit.first, unit.last)
         return Period(this.first, today) if found[1] == "this" else this.before()
     if found := re.fullmatch(r"(?:last|past)-([1-9]\d{0,2})-(day|week|month)s?", text):
         if found[2] == "month":

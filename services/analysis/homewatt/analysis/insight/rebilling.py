@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from homewatt.analysis.billing.cycles import cycle_of
-from homewatt.analysis.billing.engine import Biller
+from homewatt.analysis.billing.engine import Bill, Biller, notes_of
 from homewatt.analysis.billing.flows import Flows, flows_of
 from homewatt.analysis.billing.prices import IntervalPrices, interval_prices
 from homewatt.analysis.insight.inputs import Dates
@@ -19,7 +19,7 @@ from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
 from homewatt.shared.home import Home
 
-CREDIT_CARRIED_ROUND = (
+_CREDIT_CARRIED_ROUND = (
     "Net-metering credit left at the end of these days is carried into their start, as it would "
     "be into the next year."
 )
@@ -37,6 +37,10 @@ def yearly_biller(home: Home, rates: Rates, flows: Flows) -> Biller:
     """For days that stand for any year, all at one set of rates."""
     tariff = Tariff.of(rates)
     return Biller(tariff, flows, home.zone, home.billing_day, home.currency, repeats=True)
+
+
+def yearly_notes(bills: list[Bill]) -> list[str]:
+    return notes_of(bills) + [_CREDIT_CARRIED_ROUND] * bool(bills[-1].banked_kwh)
 
 
 def on_grid(flows: Flows, grid: Gridder) -> tuple[Flows, Load]:
@@ -121,9 +125,7 @@ class Scenario:
 
     @property
     def notes(self) -> list[str]:
-        notes = list(self.flows.notes)
-        if self.rates.metering == "net_metering" and self.biller.bills()[-1].banked_kwh:
-            notes.append(CREDIT_CARRIED_ROUND)
+        notes = [*self.flows.notes, *yearly_notes(self.biller.bills()), *self.rates.caveats]
         if self.is_short:
             notes.append(
                 f"Scaled to a year from {wording.count(round(self.measured_h / 24), 'day')} of "

@@ -9,7 +9,8 @@ from homewatt.analysis.insight.appliances import active_slots, each_circuit
 from homewatt.analysis.insight.report import HOURS, Report, chart, tidy
 from homewatt.analysis.insight.study import Study
 from homewatt.analysis.insight.subjects import spoken
-from homewatt.analysis.insight.timeline import ratio
+from homewatt.analysis.insight.timeline import Bools, ratio, sums
+from homewatt.analysis.series import Floats
 from homewatt.shared import wording
 from homewatt.shared.results import Chart
 
@@ -40,14 +41,15 @@ def alignments(panels: Study, scope: Study, by: Literal["day", "hour"] | None) -
         if not running.any():
             continue
         kwh = circuit.load.only(known).kwh
-        parts = running & shining, running, kwh * covered, kwh
+        parts: list[Bools | Floats] = [running & shining, running, kwh * covered, kwh]
         whole = _shares(*(float(part.sum()) for part in parts))
         one = Alignment(name=circuit.subject.circuits[0], **dict(whole))
         if by:
             labels = HOURS if by == "hour" else [day.isoformat() for day in timeline.dates]
-            sums = map(timeline.by_hour if by == "hour" else timeline.by_day, parts)
+            group = timeline.hour if by == "hour" else timeline.day
+            columns = [sums(group, part, len(labels)) for part in parts]
             one.breakdown = {
-                label: _shares(*row) for label, *row in zip(labels, *sums, strict=True)
+                label: _shares(*row) for label, *row in zip(labels, *columns, strict=True)
             }
         found.append(one)
     return found
@@ -60,7 +62,7 @@ def _shares(in_sun: float, running: float, solar_kwh: float, kwh: float) -> Shar
     )
 
 
-def breakdown_chart(found: list[Alignment], by: str, panels: Study) -> Chart | None:
+def breakdown_chart(found: list[Alignment], by: str, panels: Study) -> Chart:
     lines = {
         spoken(one.name): np.array([s.in_sun_percent for s in one.breakdown.values()], dtype=float)
         for one in found[:5]

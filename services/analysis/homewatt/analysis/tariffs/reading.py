@@ -3,7 +3,7 @@
 import json
 import re
 from pathlib import PurePath
-from statistics import median
+from statistics import median_high
 from typing import Any
 
 from homewatt.analysis.meter_files.grid import text_grid, workbook_grids
@@ -166,8 +166,8 @@ def _check_scale(rates: Rates, home: Home, options: TariffOptions) -> None:
     if options.price_unit == "per_kwh" or (rates.currency or home.currency) not in _DOLLAR_SIZED:
         return
     suspects = [
-        median(rates.series.price) if rates.series else 0,
-        median(price for period in rates.energy for price in period.prices),
+        median_high(rates.series.price) if rates.series else 0,
+        *(price for period in rates.energy for price in period.prices),
         *(price for rider in rates.riders for price in rider.prices),
         options.export_price or rates.export_price or 0,
         options.true_up_price or rates.true_up_price,

@@ -1,7 +1,5 @@
 """Measures ranked by what they save, each billed on top of those above it."""
 
-import re
-
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.insight.rebilling import Scenario
@@ -14,7 +12,6 @@ from homewatt.shared import wording
 
 _LEAST_SHARE_OF_BILLS = 0.003
 _MOST_SAID = 5
-_WHEN = re.compile(r" \((?:mostly|any but|\d|noon|midnight)")  # too long for a chart's label
 _CONSTRAINTS = {
     "renter": "you rent",
     "no_budget": "you have no budget for purchases",
@@ -79,7 +76,9 @@ def advise(lived: Scenario, measures: list[Measure]) -> Advice:
     report.note(*(item.assumption for item in items), *lived.notes)
     for item in items:
         item.title = item.title[0].upper() + item.title[1:]
-    labels = [_WHEN.split(item.title)[0] if item.kind == "shift" else item.title for item in items]
+    labels = [
+        item.title.partition(" (")[0] if item.kind == "shift" else item.title for item in items
+    ]
     values = [item.yearly_saving for item in items]
     picture = chart("bar", "Saving a year", report.home.currency, labels, {"saving": values})
     return Advice(
