@@ -46,6 +46,8 @@ def test_a_tariff_beyond_the_small_reader_gives_no_bill(extra):
         ("Your bill was **$63.00**.", [(63, 63)]),
         ("Your peak price is 30¢ per kWh, and off-peak 12 cents a kWh.", [(0.3, 0.3), (0.12, 0.1)]),
         ("17.3% of your use fell in peak hours.", [(17.3, 17.31)]),
+        ("Your bill has $49.00 for energy.", [(49, 49)]),
+        ("Your use was lowest in the hour from noon, at 1 kW.", [(1, 1)]),
         ("Your dryer used the most.", [(1, 2)]),
         ("Your dryer used 168 kWh.", [(168, 28)]),  # true of the HVAC, which is no excuse
         ("Your dryer would save $9.00. That is 10 kWh.", []),

@@ -234,6 +234,10 @@ def _costs(before: str, after: str, part: Part, home: Household) -> list[float |
         flows = (home.total(part.of(flow)) for flow in ("export", "solar"))
         is_credit = "credit" in before[-30:] and home.prices.gives_whole_bill
         return [kwh * home.prices.export_price for kwh in flows if kwh and is_credit]
+    if part.subject == HOME and re.match(r" (for|in) (energy|electricity used)\b", after):
+        return [home.cost(part.of("import"))]
+    if part.subject == HOME and re.match(r" (for|in) (tax|demand|delivery|riders|fees)", after):
+        return []
     if part.subject == HOME and part.times == "all":
         return [home.bill(part.days)]
     return [home.cost(part), home.cost(part, own_solar_at_export_price=True)]

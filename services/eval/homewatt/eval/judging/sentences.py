@@ -94,6 +94,7 @@ def hour_ranges(text: str) -> list[tuple[int, int]]:
 
 def hour_named(text: str) -> int | None:
     """The last such as "the hour from 6 pm"."""
+    text = text.replace("noon", "12 pm").replace("midnight", "12 am")
     named = re.findall(rf"hour (?:from|starting at|starts at) {_HOUR}", text, re.I)
     return _hour(named[-1][0], named[-1][2]) if named else None
 
