@@ -191,7 +191,9 @@ def _levels(figure: Figure, text: str, part: Part, home: Household) -> list[floa
     if figure.unit == "kwh":
         if re.match(r"\s*(a|per|/)\s?(week|month|year)\b", after):
             return []
-        is_daily = _A_DAY.search(re.split(r"[,\d]", after)[0][:26]) or re.search(r"day averag|daily", before[-45:], re.I)
+        is_daily = _A_DAY.search(re.split(r"[,\d]", after)[0][:26]) or re.search(
+            r"day averag|daily", before[-45:], re.I
+        )
         return [home.daily_mean(part) if is_daily else home.total(part)]
     if figure.unit == "kw":
         if re.search(r"\b(base load|always.on)\b[^,]*$", before, re.I):
