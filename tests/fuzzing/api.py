@@ -1,6 +1,6 @@
 """Bad requests for every operation in our OpenAPI description.
 
-`python -m tests.fuzzing.api [--examples N] [--seed N] [--only PATTERN]` is the long run.
+`python -m tests.fuzzing.api` is the long run.
 """
 
 import argparse
@@ -18,6 +18,7 @@ import schemathesis
 from hypothesis.errors import Unsatisfiable
 from schemathesis import GenerationMode
 
+from tests.fuzzing.odd_homes import ask_in_odd_homes
 from tests.fuzzing.sound_requests import HOMES
 from tests.fuzzing.target import target
 
@@ -157,6 +158,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--examples", type=int, default=50, help="generated, for each operation")
     parser.add_argument("--edges", type=int, default=10_000, help="at most, for each operation")
+    parser.add_argument("--odd-homes", type=int, default=3, help="rounds of them")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="", help="a pattern of operation ids")
     options = parser.parse_args()
@@ -169,8 +171,10 @@ def main():
             return send(*request)
 
         app.send = send_or_stop
+        chance = random.Random(options.seed)
+        for _ in range(options.odd_homes):
+            ask_in_odd_homes(app, chance)
         if options.edges:
-            chance = random.Random(options.seed)
             for name, home, sound in send_edges(app, chance, options.edges, options.only):
                 if home == HOMES[0]:
                     print(name, app.sent, "" if sound.is_success else sound.text[:200], flush=True)

@@ -60,9 +60,10 @@ class Target(logging.Handler):
         url = re.sub(r"{(\w+)[^}]*}", lambda m: segment(_text(rest.pop(m[1], "")) or "x"), path)
         if method in ("GET", "DELETE"):
             content = {"params": _form(rest)}
-        elif isinstance(rest.get("file"), str) and rest["file"] in FILES:
-            name = rest.pop("file")
-            content = {"files": {"file": (name, FILES[name])}, "data": _form(rest)}
+        elif isinstance(file := rest.get("file"), tuple) or str(file) in FILES:
+            del rest["file"]
+            file = file if isinstance(file, tuple) else (file, FILES[file])
+            content = {"files": {"file": file}, "data": _form(rest)}
         else:
             content = {"content": json.dumps(rest, default=repr)}
         self._request = f"{method} {path} {arguments!r:.700}"
