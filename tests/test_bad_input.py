@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 from tests.fuzzing import api, parsers
+from tests.fuzzing.odd_homes import ask_in_odd_homes
 from tests.fuzzing.target import target
 from tests.meter_year import steady_csv
 
@@ -18,6 +19,12 @@ def test_values_at_the_edge_of_their_type_cause_no_fault(tmp_path):
     assert app.faults == {}
     in_demo = [response.is_success for _, home, response in answers if home == "furnished"]
     assert sum(in_demo) > 0.8 * len(in_demo), "add to tests/fuzzing/sound_requests.py"
+
+
+def test_odd_data_causes_no_fault(tmp_path):
+    with target(tmp_path) as app:
+        ask_in_odd_homes(app, random.Random(0), ["vast", "one-interval", "zeros"])
+    assert app.faults == {}
 
 
 def test_requests_generated_from_the_description_cause_no_fault(tmp_path):

@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
+from functools import partial
 
 import pytest
 
@@ -32,27 +33,31 @@ def test_a_killed_server_loses_nothing_and_repeats_nothing(tmp_path, monkeypatch
     ):
         for name, value in (settings | {"HOMEWATT_EMBEDDER": "off"}).items():
             monkeypatch.setenv(name, value)
-        for number in range(KILLS + 1):
+        for number in range(KILLS):
             with victim(folder, number * DOWNTIME) as server:
-                api = server.api
-                if running and chance.random() < 0.2 and number % KILLS_A_HOME and number < KILLS:
+                api, needs_homes = server.api, number % KILLS_A_HOME == 0
+                if not needs_homes and chance.random() < 0.15:
                     api.get("/health")
-                    time.sleep(chance.uniform(0, 0.1))
+                    time.sleep(chance.uniform(0, 0.2))
                     continue  # killed again, while it recovers
                 for workload in running:
                     workload.check(api)
-                if number == KILLS:
-                    assert api.get("/v1/dead-letters")["dead_letters"] == []
-                    break
-                if number % KILLS_A_HOME == 0:
+                if needs_homes:
+                    link = {"url": url, "token": token}
                     running = [
                         workloads.Imports(api, new_home(api, f"imports-{number}")),
                         workloads.Turns(api, new_home(api, f"turns-{number}")),
-                        workloads.Approvals(
-                            api, new_home(api, f"hub-{number}"), hub, {"url": url, "token": token}
-                        ),
+                        workloads.Approvals(api, new_home(api, f"hub-{number}"), hub, link),
+                        workloads.Evaluations(api),
                     ]
-                work_until_killed(server, running, chance.uniform(0.02, 0.5))
+                work_until_killed(server, running, chance)
+        with victim(folder, KILLS * DOWNTIME) as server:
+            for workload in running:
+                workload.check(server.api)
+        with victim(folder, KILLS * DOWNTIME + timedelta(days=2)) as server:
+            homes = partial(server.api.get, "/v1/homes")
+            workloads.eventually(homes, lambda left: not any(h["clock"] for h in left["homes"]))
+            assert server.api.get("/v1/dead-letters")["dead_letters"] == []
     with closing(sqlite3.connect(folder / backups.DATABASE)) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     assert "Traceback" not in (tmp_path / "server.log").read_text()
@@ -63,15 +68,21 @@ def new_home(api, name):
     return f"/v1/homes/{name}"
 
 
-def work_until_killed(server, running, after_s):
-    def work(workload):
+def work_until_killed(server, running, chance):
+    def work(workload, delay_s):
+        time.sleep(delay_s)
         with pytest.raises(Unavailable, match="No answer came"):
             while True:
                 workload.step(server.api)
 
+    *quick, evaluations = running
     with ThreadPoolExecutor(len(running)) as pool:
-        working = [pool.submit(work, workload) for workload in running]
-        time.sleep(after_s)
+        working = [pool.submit(work, evaluations, 0)]
+        if chance.random() < 0.5:  # or the kill would seldom find one past its start
+            evaluations.under_way.wait(workloads.PATIENCE_S)
+            time.sleep(chance.uniform(0, 0.5))
+        working += [pool.submit(work, workload, chance.uniform(0, 0.02)) for workload in quick]
+        time.sleep(chance.uniform(0.03, 0.5))
         server.kill()
     for each in working:
         each.result()

@@ -1,5 +1,6 @@
 """Work to be interrupted. Each remembers what was acknowledged, and checks it after a restart."""
 
+import threading
 import time
 from collections import Counter
 from datetime import date, timedelta
@@ -16,7 +17,7 @@ def eventually(read, is_settled):
     give_up_s = time.monotonic() + PATIENCE_S
     while not is_settled(found := read()):
         assert time.monotonic() < give_up_s, f"It never ended: {found}"
-        time.sleep(0.02)
+        time.sleep(0.05)
     return found
 
 
@@ -119,3 +120,37 @@ class Approvals:
         for proposal_id in self.proposed:
             done = [events[proposal_id, kind] for kind in ("proposal_approved", "action_done")]
             assert done == ([1, 2] if proposal_id in self.approved else [0, 0])
+
+
+class Evaluations:
+    """One at a time, of four conversations. Each must end with all four, counted once."""
+
+    def __init__(self, api):
+        known = api.get("/v1/evaluation-definitions")
+        self.form = {"scenarios": [each["id"] for each in known["scenarios"][:2]], "runs": 2}
+        self.form["personas"] = known["personas"][0]["id"]
+        self.form |= {"timezone": "UTC", "user_model": "scripted", "judge_model": "rules"}
+        self.acknowledged, self.under_way = set(), threading.Event()
+
+    def step(self, api):
+        file = {"file": ("july.csv", steady_csv())}
+        started = api.upload("POST", "/v1/evaluations", file, self.form)["id"]
+        self.acknowledged.add(started)
+        self.under_way.set()
+        self._ended(api, started)
+
+    def _ended(self, api, evaluation_id):
+        address = f"/v1/evaluations/{evaluation_id}"
+        return eventually(lambda: api.get(address), lambda e: not e["status"].endswith("ing"))
+
+    def check(self, api):
+        kept = {each["id"] for each in api.get("/v1/evaluations")["evaluations"]}
+        assert self.acknowledged <= kept
+        for evaluation_id in kept:
+            ended = self._ended(api, evaluation_id)
+            assert (ended["status"], ended["done"], ended["failed"]) == ("finished", 4, 0), ended
+            results = api.get(f"/v1/evaluations/{evaluation_id}/results")
+            assert results["conversations"] == results["planned"] == 4
+            api.delete(f"/v1/evaluations/{evaluation_id}")
+        self.acknowledged.clear()
+        self.under_way.clear()

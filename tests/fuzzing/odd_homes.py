@@ -64,7 +64,10 @@ def ask_in_odd_homes(app, chance, names=READINGS):
     ]
     for name in names:
         own, home = {"home": name}, "/v1/homes/{home}"
-        place = {"latitude": chance.choice([30, 90, -90, 0]), "longitude": chance.choice([-97, 180])}
+        place = {
+            "latitude": chance.choice([30, 90, -90, 0]),
+            "longitude": chance.choice([-97, 180]),
+        }
         settings = {"timezone": chance.choice(ZONES), "billing_day": chance.choice([1, 15, 31])}
         app.send("PUT", home, own | settings | {"location": place})
         app.send("POST", f"{home}/readings", own | {"file": ("odd.csv", READINGS[name])})

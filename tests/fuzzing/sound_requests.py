@@ -10,6 +10,8 @@ FILES = {
     "prices.csv": steady_csv("2025-06-01", days=3).replace(b"import_kwh", b"price"),
     "note.md": b"# Lease\n\nThe tenant pays for electricity.\n",
     "weather.epw": epw(float),
+    "talk.json": b'{"messages": [{"role": "user", "content": "Hi"}, '
+    b'{"role": "assistant", "content": "You used 5 kWh."}]}',
     "devices.json": b'{"devices": {"fan": {"device_type": "pool_pump", "display_name": "Fan"}}}',
 }
 ACTION = {"device": "hvac", "action": "set_temperature", "value": 76}
@@ -92,6 +94,9 @@ SOUND = {
     "grant_standing_approval": {"device": "hvac", "minimum": 70, "maximum": 74}
     | {"until": "2025-07-20T00:00:00Z"},
     "initialize_agent": {"stratum": "O1", "seed": 1, "llm_provider": "behavioural"},
+    "start_evaluation": {"file": "meter.csv", "timezone": "UTC"},
+    "score_transcript": {"transcript": "talk.json"},
+    "measure_agreement": {"file": "meter.csv"},
     "step_agent": {"environment": ENVIRONMENT},
     "signal_agent": {"signal_type": "A", "content": "Please save.", "environment": ENVIRONMENT},
 }
@@ -124,7 +129,16 @@ def furnish(world):
     def agent():
         return {"agent_id": api.post("/agents/initialize", SOUND["initialize_agent"])["agent_id"]}
 
+    def evaluation():
+        if not api.get("/v1/evaluations")["evaluations"]:
+            scenario = api.get("/v1/evaluation-definitions")["scenarios"][0]["id"]
+            file = {"file": ("meter.csv", FILES["meter.csv"])}
+            api.upload("POST", "/v1/evaluations", file, {"timezone": "UTC", "scenarios": scenario})
+            world.settle()
+        return {"id": api.get("/v1/evaluations")["evaluations"][-1]["id"]}
+
     makers = {
+        "evaluations/{id}": evaluation,
         "conversations/{id}": turn,
         "documents/{id}": document,
         "{proposal_id}": proposal,

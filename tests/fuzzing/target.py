@@ -19,8 +19,8 @@ from tests.surroundings import confined_to, stand_ins
 
 NOW = datetime(2025, 7, 15, 17, tzinfo=UTC)
 SLOW_CPU_S = 15  # over the solver's default time limit
-# These make Homewatt call an address that the request gives, so they are never generated.
-TAKES_AN_ADDRESS = re.compile(r'"(\w+_)?(url|address|assistant)"\s*:')
+# Homewatt would call such a field's value, so it is never sent, nor is an operation that needs it.
+ADDRESS_FIELD = re.compile(r"(\w+_)?(url|address)")
 _ORDER = ["GET", "POST", "PATCH", "PUT", "DELETE"]
 
 
@@ -40,7 +40,7 @@ class Target(logging.Handler):
             (method.upper(), path, operation)
             for path, methods in self.description["paths"].items()
             for method, operation in methods.items()
-            if not TAKES_AN_ADDRESS.search(json.dumps(self.resolved(operation.get("requestBody"))))
+            if not any(map(ADDRESS_FIELD.fullmatch, _required(operation)))
         ]
         return sorted(found, key=lambda each: _ORDER.index(each[0]) + 3 * ("/prices" in each[1]))
 
@@ -56,14 +56,12 @@ class Target(logging.Handler):
 
     def send(self, method, path, arguments):
         """Arguments go into the path, and then the query, the form or the JSON body."""
-        rest = dict(arguments)
+        rest = {k: value for k, value in arguments.items() if not ADDRESS_FIELD.fullmatch(k)}
         url = re.sub(r"{(\w+)[^}]*}", lambda m: segment(_text(rest.pop(m[1], "")) or "x"), path)
         if method in ("GET", "DELETE"):
             content = {"params": _form(rest)}
-        elif isinstance(file := rest.get("file"), tuple) or str(file) in FILES:
-            del rest["file"]
-            file = file if isinstance(file, tuple) else (file, FILES[file])
-            content = {"files": {"file": file}, "data": _form(rest)}
+        elif files := {k: file for k, value in rest.items() if (file := _file(value))}:
+            content = {"files": files, "data": _form(rest | dict.fromkeys(files))}
         else:
             content = {"content": json.dumps(rest, default=repr)}
         self._request = f"{method} {path} {arguments!r:.700}"
@@ -73,6 +71,8 @@ class Target(logging.Handler):
         except httpx2.InvalidURL:  # too long for the client to send
             return httpx2.Response(414)
         if response.is_success and method != "GET":
+            if path == "/v1/evaluations":  # it may be a matrix of thousands
+                self.world.api.post(f"{path}/{response.json()['id']}/cancel")
             self.world.settle()
         self.sent, self.accepted = self.sent + 1, self.accepted + response.is_success
         if time.process_time() - began_s > SLOW_CPU_S:
@@ -112,8 +112,20 @@ def target(folder):
     assert not strays, f"Homewatt tried to call {strays}"
 
 
+def _required(operation):
+    bodies = operation.get("requestBody", {}).get("content", {}).values()
+    return [name for body in bodies for name in body["schema"]["required"]]
+
+
 def _ours(frame):
     return "/homewatt/" in frame.filename and "site-packages" not in frame.filename
+
+
+def _file(value):
+    """A sound file is given by its name, and any other as a name and content."""
+    if isinstance(value, str) and value in FILES:
+        return value, FILES[value]
+    return value if isinstance(value, tuple) else None
 
 
 def _text(value):

@@ -431,3 +431,11 @@ def test_vacation_saves_only_the_heat_that_a_tank_would_lose(start):
 def test_avoided_demand_charge_is_not_passed_off_as_a_daily_saving(start):
     plan = House(start, "ev_charger", price=lambda hour: 0.1, peak_so_far_kw=6).plan()
     assert any("avoids $55.20 of demand charge" in note for note in plan["notes"])  # 4.6 kW at $12
+
+
+@pytest.mark.parametrize(
+    ("odd", "named"), [({"base_kw": 900_000}, "base_load_kw"), ({"price": lambda _: 1e6}, "price")]
+)
+def test_data_beyond_the_solvers_range_is_refused_by_name(start, odd, named):
+    with pytest.raises(Conflict, match=named):
+        House(start, "pool_pump", **odd).plan()

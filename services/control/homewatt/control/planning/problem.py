@@ -1,10 +1,13 @@
 """A scheduling problem and its answer. Steps are numbered from 0; windows are half-open."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, PrivateAttr, model_validator
+from pydantic import BaseModel, Field, PrivateAttr, ValidationError, model_validator
 
+from homewatt.shared.errors import Conflict
 from homewatt.shared.skills import Input
 
 MOST_STEPS = 864  # three days of five-minute steps
@@ -196,3 +199,22 @@ class Solution(BaseModel):
     shortfalls: list[Shortfall] = []
     ways_out: list[str] = []
     notes: list[str] = []
+
+
+@contextmanager
+def refusing_figures_out_of_range() -> Iterator[None]:
+    """For a problem made of a home's own data, which may hold what the solver cannot take."""
+    try:
+        yield
+    except ValidationError as error:
+        if error.title not in (
+            part.__name__ for part in (Problem, Load, Battery, Zone, PeakCharge)
+        ):
+            raise
+        problem = error.errors()[0]
+        name = problem["loc"][0] if problem["loc"] else "figures"
+        raise Conflict(
+            f"No plan can be made with this home's `{name}` ({problem['msg']}). "
+            "Check the units of the readings, the tariff's prices and the devices' ratings.",
+            code="OUT_OF_RANGE",
+        ) from error

@@ -12,6 +12,7 @@ from homewatt.control.planning.home.requests import (
     PlanRequest,
     VacationRequest,
 )
+from homewatt.control.planning.problem import refusing_figures_out_of_range
 from homewatt.control.proposals.filing import Draft, file_proposal
 from homewatt.control.proposals.model import Remake
 from homewatt.control.proposals.views import ProposalView
@@ -52,7 +53,8 @@ def _file(
     request: Asked,
 ) -> ProposalView:
     devices = read_devices(ctx)
-    draft = draw_up(ctx, request, devices)
+    with refusing_figures_out_of_range():
+        draft = draw_up(ctx, request, devices)
     arguments = request.model_dump(mode="json", exclude_none=True)
     draft.remake = Remake(skill=skill_name, arguments=arguments)
     return file_proposal(ctx, draft, devices)

@@ -8,6 +8,7 @@ from homewatt.control.devices.model import Device
 from homewatt.control.planning.home.energy_plan import draft_energy_plan
 from homewatt.control.planning.home.requests import PlanRequest
 from homewatt.control.planning.home.roster import needs_by_device
+from homewatt.control.planning.problem import refusing_figures_out_of_range
 from homewatt.control.proposals import approval, filing
 from homewatt.control.proposals.model import Proposal, Remake
 from homewatt.shared.context import Context
@@ -22,7 +23,8 @@ def evening_plan(ctx: Context) -> Proposal:
     _defer_to_stated_needs(ctx, devices)
 
     def prepared(notice: timedelta) -> Proposal:
-        draft = draft_energy_plan(ctx, PlanRequest(), devices, notice)
+        with refusing_figures_out_of_range():
+            draft = draft_energy_plan(ctx, PlanRequest(), devices, notice)
         draft.remake = Remake(skill="propose_energy_plan", arguments={})
         return filing.prepare(ctx, draft, devices)
 
