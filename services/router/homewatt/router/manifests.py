@@ -3,9 +3,9 @@
 import logging
 import time
 
+from homewatt.router.everyone import ask_each
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.runtime import DescribeService, Manifest
-from homewatt.shared.errors import Unavailable
 from homewatt.shared.messages import SERVICES, ServiceName
 from homewatt.shared.runtime import Runtime
 
@@ -21,11 +21,10 @@ def _known(_: Runtime) -> dict[ServiceName, tuple[float, Manifest]]:
 def manifests(ctx: Context) -> list[Manifest]:
     """A service that is down is described as it was last seen, if it ever was."""
     known = ctx.resource(_known)
-    for service in SERVICES:
-        if service not in known or known[service][0] < time.monotonic():
-            try:
-                manifest = ctx.ask(DescribeService(), service=service, timeout_s=4)
-                known[service] = time.monotonic() + KEEP_S, manifest
-            except Unavailable as refusal:
-                log.warning("No manifest from %s: %s", service, refusal.detail)
+    due = [name for name in SERVICES if name not in known or known[name][0] < time.monotonic()]
+    for service, manifest in ask_each(ctx, DescribeService(), due).items():
+        if manifest is None:
+            log.warning("No manifest from %s, which is unavailable", service)
+        if manifest or service in known:
+            known[service] = time.monotonic() + KEEP_S, manifest or known[service][1]
     return [known[service][1] for service in SERVICES if service in known]

@@ -2,9 +2,9 @@
 
 from pydantic import AwareDatetime, BaseModel
 
+from homewatt.router.everyone import ask_each
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.runtime import ListDeadLetters
-from homewatt.shared.errors import Unavailable
 from homewatt.shared.messages import SERVICES, ServiceName
 from homewatt.shared.skills import Nothing, skill
 
@@ -36,10 +36,8 @@ def retry_dead_letters(ctx: Context, _: Nothing) -> DeadLetterList:
 
 def _collect(ctx: Context, retry: bool) -> DeadLetterList:
     found = DeadLetterList()
-    for service in SERVICES:
-        try:
-            events = ctx.ask(ListDeadLetters(retry=retry), service=service, timeout_s=4).events
-        except Unavailable:
+    for service, reply in ask_each(ctx, ListDeadLetters(retry=retry), SERVICES).items():
+        if reply is None:
             found.unavailable.append(service)
             continue
         found.dead_letters += [
@@ -50,6 +48,6 @@ def _collect(ctx: Context, retry: bool) -> DeadLetterList:
                 at=event.now,
                 correlation_id=event.correlation_id,
             )
-            for event in events
+            for event in reply.events
         ]
     return found
