@@ -81,11 +81,11 @@ def hourly_kw(series: Series, hours: Hours) -> Floats:
 
     def in_each_hour(amounts: Floats) -> Floats:
         running = np.concatenate([[0], np.repeat(np.cumsum(amounts), 2)[:-1]])
-        return np.diff(np.interp(edges, knots, running))
+        return np.asarray(np.diff(np.interp(edges, knots, running)))
 
     covered = in_each_hour((end_s - start_s) / HOUR_S)
     covered[covered < _LEAST_COVERAGE] = np.nan
-    return np.asarray(in_each_hour(series.kwh[near]) / covered)
+    return in_each_hour(series.kwh[near]) / covered
 
 
 def forecast_load(
