@@ -30,5 +30,5 @@ def test_an_import_is_listed_saved_and_undone(cli, files, tmp_path):
     [listed] = json.loads(cli("imports", "--json")[1])["imports"]
     cli("imports", "save", "out.csv", "--to", "2024-01-13")
     assert len((tmp_path / "out.csv").read_text().splitlines()) == 25
-    assert "unitless.csv" in cli("imports", "undo", listed["id"])[1]
+    assert "Undid the import" in cli("imports", "undo", listed["id"])[1]
     assert "Nothing has been imported" in cli("imports")[1]

@@ -471,6 +471,14 @@ LAYOUTS = {
         .replace("G1", "0.75"),
         {"import": 7, "export": 15, "solar": 20, "consumption": 24},
     ),
+    "a column twice, as a data frame saves it": (
+        "time,pv kWh,pv.1 kWh\n" + rows("{a:%Y-%m-%d %H:%M},{sun},{sun}"),
+        {"solar": 20},
+    ),
+    "a decimal comma in only some columns": (
+        "time,import kWh,Oven kWh\n" + rows('{a:%Y-%m-%d %H:%M},"0,5",0.25'),
+        {"import": 24, "Oven": 12},
+    ),
 }  # fmt: skip
 
 

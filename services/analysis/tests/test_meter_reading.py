@@ -293,6 +293,12 @@ def test_power_sensors_are_not_read_in_the_unit_of_energy_sensors():
     assert "sensor.grid_power" in file.findings.assumptions[0]
 
 
+def test_a_phase_with_no_reading_is_reported():
+    file = read(hourly("Mains_A kWh,Mains_B kWh", "1,2", ",1", "1,2"))
+    assert totals(file) == {"import": 7}
+    assert "lacks 1 reading" in file.findings.repairs[0]
+
+
 def test_rows_of_a_rare_tariff_period_keep_the_files_interval():
     text = "time,period,usage kW\n" + rows("{a:%Y-%m-%d %H:%M},Off-peak,1")
     series = read(text.replace("17:00,Off-peak", "17:00,Peak")).readings.imported

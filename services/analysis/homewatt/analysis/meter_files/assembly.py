@@ -6,7 +6,6 @@ import numpy as np
 
 from homewatt.analysis.channels import (
     CIRCUIT,
-    FLOW_FIELDS,
     Channels,
     disagreement,
     merge,
@@ -20,6 +19,7 @@ from homewatt.analysis.meter_files.labels import anonymous, circuit_names, menti
 from homewatt.analysis.meter_files.options import ReadOptions, ambiguous, quoted, unreadable
 from homewatt.analysis.meter_files.tracks import POWER_UNITS, Findings, Track
 from homewatt.analysis.series import Series
+from homewatt.shared.wording import count
 
 _FAR_ABOVE_A_HOME_KW = 100
 
@@ -46,6 +46,7 @@ def assemble(tracks: list[Track], options: ReadOptions, findings: Findings) -> C
     if parts and not channels.keys() & {"import", "consumption"}:
         if findings.circuits_are_whole:
             channels["consumption"] = add(parts)
+            _note_missing_parts(parts, findings)
             findings.assumed("It has no total, so the home's use is the sum of its appliances.")
         else:
             findings.assumed("It has only circuits. If one is the whole home, use `column`.")
@@ -81,11 +82,24 @@ def _channel(name: str, tracks: list[Track], findings: Findings) -> Series:
             )
         extras = [_of_one_label(same) for same in families.pop("extra", {}).values()]
         wholes = _wholes(name, families.pop(None, {}), findings)
-        if name in FLOW_FIELDS and extras and wholes and _has_total(own, wholes[-1], add(extras)):
+        if extras and wholes and _has_total(own, wholes[-1], add(extras)):
             extras = []
+        _note_missing_parts(
+            [_of_one_label(s) for s in families.get("phase", {}).values()], findings
+        )
         sums = [add(list(map(_of_one_label, family.values()))) for family in families.values()]
         meters.append(add([*_alternatives([*sums, *wholes]), *extras]))
     return add(meters)
+
+
+def _note_missing_parts(parts: list[Series], findings: Findings) -> None:
+    """Phases and appliances run all the time, so a sum that lacks one is too low."""
+    counts = [len(part.kwh) for part in parts if part.kwh.any()]
+    if counts and (short := max(counts) - min(counts)):
+        findings.repaired(
+            f"One of the columns that were added up lacks {count(short, 'reading')} that another "
+            "has, so the total is too low at those times."
+        )
 
 
 def _has_total(tracks: list[Track], whole: Series, extra: Series) -> bool:
@@ -93,10 +107,11 @@ def _has_total(tracks: list[Track], whole: Series, extra: Series) -> bool:
     if any(track.by_hand for track in tracks):
         return False
     is_total = any(not track.part and mentions(track.label, "total|gesamt") for track in tracks)
-    is_sum = (
-        sum(track.part == "extra" for track in tracks) > 1 and disagreement(whole, extra) < 0.02
+    is_several = sum(track.part == "extra" for track in tracks) > 1
+    is_sum = disagreement(whole, extra) <= (0.02 if is_several else 0)
+    return bool(overlaps(extra, whole).all()) and (
+        is_total or (is_sum and tracks[0].role == "solar")
     )
-    return bool(overlaps(extra, whole).all()) and (is_total or is_sum)
 
 
 def _usual_s(series: Series) -> float:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from homewatt.analysis.meter_files.grid import distinct, matches
 from homewatt.analysis.meter_files.options import ambiguous, quoted, unreadable
 from homewatt.analysis.series import Floats
+from homewatt.shared.errors import Invalid
 
 _SPACES = " \xa0\u202f\u2009'’"
 NUMBER = (
@@ -49,6 +50,14 @@ def decimal_mark(columns: Iterable[pa.Array], delimiter: str) -> str:
             "decimal",
         )
     return "comma" if comma or (delimiter == ";" and not point) else "point"
+
+
+def decimal_marks(columns: list[pa.Array], delimiter: str) -> list[str]:
+    """One for each column. A spreadsheet may have converted only some of them."""
+    try:
+        return [decimal_mark(columns, delimiter)] * len(columns)
+    except Invalid:
+        return [decimal_mark([column], delimiter) for column in columns]
 
 
 def _first(cells: pa.Array, pattern: str) -> str | None:

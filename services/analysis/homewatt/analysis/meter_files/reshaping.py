@@ -66,7 +66,7 @@ def _dated_by_titles(grid: Grid) -> Iterator[list[str]]:
 def side_by_side(table: Table) -> list[Table]:
     """Tables that stand beside one another, each with dates of its own under the same header."""
     dated = [i for i, cells in enumerate(table.columns) if matches(cells[:5], DATED).any()]
-    cuts = [i for i in dated[1:] if table.labels[i] == table.labels[dated[0]]]
+    cuts = [i for i in dated[1:] if "" != table.labels[i] == table.labels[dated[0]]]
     spans = list(pairwise([0, *cuts, len(table.labels)]))
     figures = (
         any(matches(table.columns[i][:50], NUMBER).any() for i in range(*span) if i not in dated)

@@ -232,12 +232,12 @@ def _settle_by_company(tracks: list[Track], findings: Findings) -> None:
     rename("generation", "solar" if having("export") or is_monitor else "export")
     for track in having("solar"):  # only a grid meter keeps a register for each tariff period
         track.role = "export" if track.part == "period" else track.role
+    bought = [track for track in having("import", "grid") if track.part != "extra"]
     is_both_ways = having("import") and having("export")
     for track in having("grid"):
         is_net = is_both_ways or (having("export") and (track.values < 0).any())
         track.role = "net" if is_net else "import"
     usage, solar = having("usage"), having("solar")
-    bought = [track for track in having("import", "net") if track.part != "extra"]
     if solar and not solar[0].by_hand and not having("export", "net", "consumption", "battery"):
         label = quoted(anonymous(solar[0].label))
         if findings.from_grid_meter or (usage and not bought and take_turns(usage[0], solar[0])):
@@ -251,7 +251,6 @@ def _settle_by_company(tracks: list[Track], findings: Findings) -> None:
                 f"{label} was taken as all that the panels made, beside all that the home used. "
                 "If they are what was exported and bought, undo this and use `column`."
             )
-    bought = [track for track in bought if track.role == "import" or having("solar")]
     rename("usage", "consumption" if bought or having("solar", "battery") else "import")
     for track in having(None):
         if having("import", "net", "consumption") or findings.circuits_are_whole:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from homewatt.analysis.meter_files import counters, limits, vocabulary
 from homewatt.analysis.meter_files.grid import Rows, matches
 from homewatt.analysis.meter_files.labels import anonymous, is_only, meaning_of, mentions
-from homewatt.analysis.meter_files.numbers import decimal_mark, parse_numbers
+from homewatt.analysis.meter_files.numbers import decimal_marks, parse_numbers
 from homewatt.analysis.meter_files.options import ReadOptions, ambiguous, quoted, unreadable
 from homewatt.analysis.meter_files.stamps import DAY_S
 from homewatt.analysis.meter_files.table import Table
@@ -53,13 +53,17 @@ def table_tracks(
     times = row_times(table, time_columns, options, zone, findings)
     real = _real_dates(times, findings)
     _note_days_that_start_late(times, findings)
-    decimal = options.decimal or decimal_mark((c.cells for c in columns.values), delimiter)
-    findings.read_as["decimal mark"] = decimal
     findings.from_utility |= columns.has_account or table.hints.utility
     findings.from_grid_meter |= table.hints.grid_meter or any(
         is_only(label, vocabulary.CONNECTION) for label in table.labels
     )
-    values = [_numbers(column, decimal, table.lines, findings) for column in columns.values]
+    cells = [column.cells for column in columns.values]
+    marks = [options.decimal] * len(cells) if options.decimal else decimal_marks(cells, delimiter)
+    findings.read_as["decimal mark"] = " and ".join(dict.fromkeys(marks))
+    values = [
+        _numbers(column, mark, table.lines, findings)
+        for column, mark in zip(columns.values, marks, strict=True)
+    ]
 
     time_label = time_columns.dates[0].label
     is_power = is_only(time_label, vocabulary.POWER_LAYOUTS)

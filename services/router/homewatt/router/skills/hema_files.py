@@ -62,9 +62,7 @@ class UploadOutcome(FileOutcome):
 @skill("read", "GET /api/data/files", scope="home", compatible=True)
 def list_data_files(ctx: Context, _: Nothing) -> DataFiles:
     """HEMA's file list. A path is only a name; a size is null unless it was uploaded here."""
-    sizes = {f.value.stored_as: f.value.size_bytes for f in ctx.records.all(Uploaded, "hema-file/")}
-    imports = _analysis(ctx, "list_imports")["imports"]
-    energy = [_listed("energy", one["name"], sizes.get(one["id"])) for one in imports]
+    energy = [_listed("energy", file.filename, file.size_bytes) for file in _energy_files(ctx)]
     rate = _rate_file(ctx)
     rates = [_listed("rate", rate.filename, rate.size_bytes)] if rate else []
     return DataFiles(energy_files=energy, rate_files=rates)
@@ -89,8 +87,7 @@ def upload_rate_file(ctx: Context, upload: CsvUpload) -> UploadOutcome:
 def delete_data_file(ctx: Context, which: WhichFile) -> FileOutcome:
     """Undo an import, or remove the tariff. It takes the human role, as it does elsewhere."""
     if which.file_type == "energy":
-        imports = _analysis(ctx, "list_imports")["imports"]
-        named = [one["id"] for one in imports if one["name"] == which.filename]
+        named = [file.stored_as for file in _energy_files(ctx) if file.filename == which.filename]
         for import_id in named:
             _analysis(ctx, "undo_import", id=import_id)
             ctx.commit(Delete(f"hema-file/energy/{import_id}"))
@@ -115,6 +112,16 @@ def _csv(file: Upload) -> dict[str, Any]:
     if not file.name.lower().endswith(".csv"):
         raise BadRequest("This route takes only .csv files. `homewatt import` takes other kinds.")
     return file.model_dump(mode="json")
+
+
+def _energy_files(ctx: Context) -> list[Uploaded]:
+    """An import keeps only part of its file's name, so its id tells apart those from elsewhere."""
+    kept = {f.value.stored_as: f.value for f in ctx.records.all(Uploaded, "hema-file/energy/")}
+    return [
+        kept.get(one["id"])
+        or Uploaded(filename=one["name"].replace("…", one["id"], 1), stored_as=one["id"])
+        for one in _analysis(ctx, "list_imports")["imports"]
+    ]
 
 
 def _rate_file(ctx: Context) -> Uploaded | None:
