@@ -44,6 +44,7 @@ Topic = Literal[
     "solar",
     "always-on",
     "unusual-days",
+    "weather-effect",
 ]
 
 

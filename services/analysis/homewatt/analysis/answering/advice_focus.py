@@ -11,7 +11,11 @@ from homewatt.shared.results import Fact, Result
 _KINDS_ASKED_FOR = {
     r"\bpeak\b|\bshift": ("peak hours", ("shift",)),
     r"\bstandby|\balways[- ]on|\bphantom|\bvampire": ("standby power", ("always_on",)),
-    r"\bupgrade|\breplace|\bbuy\b|\binvest|\bpay ?back": ("upgrades", ("equipment", "solar")),
+    r"\bupgrad|\breplac|\bretrofit|\bbuy\b|\binvest|\bpay ?back"
+    r"|\bfor itself|\bbreak even|\bmodels\b": (
+        "upgrades",
+        ("equipment", "solar"),
+    ),
 }
 
 
@@ -27,7 +31,7 @@ def advice_about(result: Advice, asked: Particulars, home: Home) -> Result:
     items.sort(key=lambda item: -item.yearly_saving_alone)
     steps = [
         f"- {item.title}: {wording.money(item.yearly_saving_alone, currency)} a year"
-        + " (needs a purchase)" * item.needs_purchase
+        + _purchase(item, currency)
         for item in items
     ]
     others = {item.assumption for item in result.items} - {item.assumption for item in items}
@@ -39,6 +43,14 @@ def advice_about(result: Advice, asked: Particulars, home: Home) -> Result:
         facts=[Fact(name=i.title, value=i.yearly_saving_alone, unit=currency) for i in items],
         notes=[note for note in notes if note not in others],
     )
+
+
+def _purchase(item: Item, currency: str) -> str:
+    if not item.assumed_price or item.yearly_saving_alone <= 0:
+        return " (needs a purchase)" * item.needs_purchase
+    price = wording.money(item.assumed_price, currency, 0)
+    years = wording.count(max(1, round(item.assumed_price / item.yearly_saving_alone)), "year")
+    return f". At an assumed {price} fitted, before rebates, it pays for itself in about {years}."
 
 
 def _chosen(items: list[Item], asked: Particulars) -> tuple[str, list[Item]]:

@@ -21,6 +21,7 @@ from homewatt.analysis.insight.rebilling import as_lived
 from homewatt.analysis.insight.solar import Solar, solar
 from homewatt.analysis.insight.status import DataStatus, data_status
 from homewatt.analysis.insight.study import Insight, study
+from homewatt.analysis.insight.weather_effect import weather_effect
 from homewatt.analysis.tariffs.store import find_tariff, load_tariff
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Conflict, Invalid
@@ -113,6 +114,13 @@ def find_unusual_days(ctx: Context, asked: Circuits) -> unusual.UnusualDays:
     """Days of unusually high or low use, allowing for the weather."""
     found, history = unusual.days_to_judge(load_household(ctx), asked)
     return unusual.unusual_days(found, history, load_weather(ctx, history.period))
+
+
+@skill("read", f"{_GET}/weather-effect")
+def measure_weather_effect(ctx: Context, dates: Dates) -> Result:
+    """How much daily use rises with each degree of heat or cold."""
+    found = study(load_household(ctx), dates)
+    return weather_effect(found, load_weather(ctx, found.period))
 
 
 @skill("read", f"{_GET}/bill-change", model=True, mcp=True)

@@ -26,6 +26,7 @@ class Item(BaseModel):
     yearly_saving: float = Field(description="On top of the items above, so these can be added.")
     yearly_saving_alone: float = Field(description="If nothing else were done.")
     needs_purchase: bool
+    assumed_price: float | None = Field(None, description="Fitted, before rebates; USD homes only.")
     baseline: str
     assumption: str
 
@@ -108,6 +109,7 @@ def _ranked(lived: Scenario, now: Scenario, left: list[Measure]) -> tuple[list[I
                 yearly_saving=saving_of(now, after),
                 yearly_saving_alone=saving_of(lived, best.apply(lived)),
                 needs_purchase=best.needs_purchase,
+                assumed_price=best.price_usd if lived.household.home.currency == "USD" else None,
                 baseline=lived.name + ", with the items above done" * (now is not lived),
                 assumption=best.assumption,
             )

@@ -48,6 +48,7 @@ class Measure:
     ruled_out_by: tuple[str, ...] = ()
     facts: tuple[Fact, ...] = ()
     window: tuple[int, int] = ANY_HOUR
+    price_usd: float | None = None
 
     @property
     def needs_purchase(self) -> bool:
@@ -63,12 +64,14 @@ class _Upgrade:
     least_yearly_kwh: float
     least_kw: float
     share_saved: float
+    price_usd: float
+    """A round figure for buying and fitting one in the US, before any rebate."""
 
 
 _UPGRADES = (
-    _Upgrade("water_heater", "replace the {} with a heat-pump model", 1200, 2.5, 0.6),
-    _Upgrade("pool_pump", "replace the {} with a variable-speed one", 1500, 0.9, 0.5),
-    _Upgrade("dryer", "replace the {} with a heat-pump model", 600, 2.0, 0.4),
+    _Upgrade("water_heater", "replace the {} with a heat-pump model", 1200, 2.5, 0.6, 3000),
+    _Upgrade("pool_pump", "replace the {} with a variable-speed one", 1500, 0.9, 0.5, 1500),
+    _Upgrade("dryer", "replace the {} with a heat-pump model", 600, 2.0, 0.4, 1300),
 )
 _OWNERS_WITH_A_BUDGET = ("renter", "no_budget")
 
@@ -177,6 +180,7 @@ def _upgrades(lived: Scenario) -> Iterator[Measure]:
                     f"to use {upgrade.share_saved:.0%} less.",
                     partial(_reduced, name=name, share=upgrade.share_saved),
                     _OWNERS_WITH_A_BUDGET,
+                    price_usd=upgrade.price_usd,
                 )
 
 

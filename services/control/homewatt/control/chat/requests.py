@@ -19,6 +19,15 @@ from homewatt.shared.context import Context
 from homewatt.shared.errors import Invalid
 
 _CLAUSE_BREAK = re.compile(r"((?:[,;.!?]\s+|\s+(?:and|then|also|but|plus)\s+)+)", re.IGNORECASE)
+_HEAT_STORES = ("hvac", "water_heater")
+_SPARING_BREAK = re.compile(
+    r"[.;?!]\s|,?\s(?=but\b|except\b|(?:and )?(?:don'?t|do not)\b)|, (?=leave)"
+)
+_SPARES = re.compile(
+    r"\b(?:don'?t|do not|except|not the|stays?|unchanged|alone|as it is|keep .* (?:running|on)"
+    r"|leave (?:that|it|them|the|my|our)\b(?! house| home))",
+    re.IGNORECASE,
+)
 _JUST_A_NAME = 3  # words
 _ABOUT_THE_AIR = (
     r"in here|house|home|room|inside|indoors|temp\w*|degrees?|warm\w*|cool\w*|cold\w*|hot\w*"
@@ -201,6 +210,28 @@ def plan(ctx: Context, message: str, devices: list[Device], focus: Focus) -> Cal
     return Call("propose_energy_plan", arguments, [device for device, _ in clauses], unmet)
 
 
+def _limited_to(message: str, devices: list[Device], kinds: tuple[str, ...]) -> dict[str, Any]:
+    """Naming one of `kinds` limits a setback to what is named; "leave the pump" takes one out."""
+    wanted: list[Device] = []
+    spared: list[Device] = []
+    last: list[Device] = []
+    for clause in _SPARING_BREAK.split(message):
+        named = [device for group in naming.mentions(clause, devices) for device in group]
+        if _SPARES.search(clause):
+            spared += named or (last if re.search(r"leave (?:that|it|them)", clause) else [])
+        else:
+            wanted += named
+        last = named
+    wanted = [device for device in wanted if device not in spared]
+    is_limited = any(device.kind in kinds for device in wanted)
+    if re.search(r"(?i)\b(?:everything|anything else|the rest|and so on|etc)\b", message):
+        is_limited = False
+    if not (is_limited or spared):
+        return {}
+    chosen = wanted if is_limited else [d for d in devices if d not in spared and d.capabilities]
+    return {"devices": list(dict.fromkeys(device.id for device in chosen))}
+
+
 def vacation(ctx: Context, message: str, devices: list[Device], focus: Focus) -> Call:
     heard = hear(ctx, message, devices)
     days = [day for period in heard.periods for day in (period.first, period.last)]
@@ -225,7 +256,8 @@ def vacation(ctx: Context, message: str, devices: list[Device], focus: Focus) ->
         first = max(ctx.today, last - timedelta(days=1))
     else:
         raise Unclear("When will you be back?", "return", "In a week", "In 2 weeks")
-    arguments = {"until": last.isoformat()}
+    arguments: dict[str, Any] = {"until": last.isoformat()}
+    arguments |= _limited_to(message, devices, _HEAT_STORES)
     if heard.has("weekend") and not is_return:
         arguments["until"] += "T15:00"
     if first > ctx.today:
@@ -283,6 +315,7 @@ def event(ctx: Context, message: str, devices: list[Device], focus: Focus) -> Ca
         "start": start.replace(tzinfo=ctx.home.zone, second=0, microsecond=0).isoformat(),
         "hours": round(length.total_seconds() / 3600, 2),
     }
+    arguments |= _limited_to(message, devices, (*_HEAT_STORES, "ev_charger", "pool_pump"))
     thermostats = [device for device in devices if device.kind == "hvac"]
     if (said := heard.quantity("F", "C", "degrees", None)) and thermostats:
         in_fahrenheit = (said.unit if said.unit in ("F", "C") else ctx.home.temperature_unit) == "F"

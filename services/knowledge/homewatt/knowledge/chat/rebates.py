@@ -12,6 +12,7 @@ from homewatt.knowledge.skills.incentives import IncentiveQuery, list_incentives
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.turns import Answer
 from homewatt.shared.language.words import Words
+from homewatt.shared.results import Citation
 
 # In this order, because each consumes its words: a heat pump water heater is not a heat pump.
 _MEASURES: dict[Measure, str] = {
@@ -35,6 +36,10 @@ _PROGRAMS = re.compile(
 _FEDERAL = r"\b(?:federal|irs|tax(?:es)?|ira|inflation reduction)\b"
 _HOW_THEY_WORK = (
     r"\b(?:stack\w*|combin\w+|differen\w+|both|together|on top of)\b|what is a (?:rebate|tax)"
+)
+_HOW_TO_CLAIM = (
+    r"\b(?:appl(?:y|ying|ication)|claim\w*|sign up|file|paperwork|process)\b"
+    r"|\bhow (?:do|can|would) (?:i|we|you) (?:\w+ )?get\b"
 )
 _SOME_OTHER_THING = re.compile(
     r"\b(?:rebates?|credits?|incentives?) (?:for|on) (?:an? |new |my |the )*"
@@ -66,6 +71,8 @@ def answer_rebate(ctx: Context, message: str, before: Focus) -> Answer:
     if words.has(_HOW_THEY_WORK):
         rules = next(section.text for section in guide_sections() if section.topic == "Incentives")
         paragraphs = [result.summary, rules] if programs or measures else [rules]
+    if words.has(_HOW_TO_CLAIM) and result.facts:
+        paragraphs.insert(0, _how_to_claim(result.citations))
     if "renter" in ctx.home.profile.constraints and result.facts:
         paragraphs.append("As a renter, you would need the owner to apply for fixed equipment.")
     # An old or undated leaflet may advertise an offer that has since ended.
@@ -88,6 +95,15 @@ def answer_rebate(ctx: Context, message: str, before: Focus) -> Answer:
         citations=citations,
         focus=focus.kept(),
     )
+
+
+def _how_to_claim(cited: list[Citation]) -> str:
+    places = dict.fromkeys(citation.url for citation in cited if citation.url)
+    return (
+        "Apply to whoever runs the programme, and read its rules before you buy: some need "
+        "approval first, or a listed contractor. Keep the receipt and the model number. A tax "
+        "credit is claimed on your tax return."
+    ) + (f" The terms are at {' and '.join(places)}" if places else "")
 
 
 def _measures(words: Words) -> list[Measure]:

@@ -27,7 +27,8 @@ _ASPECTS = {
     "cooling degree days": r"cooling degree|cdd",
     "degree days": r"degree.days?|hdd",
     "solar": r"solar|panels?|pv",
-    "energy": r"energy|bill|usage|electricity|cooling|heating|a/?c|air con\w*|hvac|affect|impact",
+    "energy": r"energy|bill|usage|electricity|cooling|heating|a/?c|air con\w*|hvac|affect|impact"
+    r"|prepare|tips?|(?:should (?:i|we)|(?:i|we) should) do",
     "rain": r"rain\w*|umbrella|wet|precip\w*|snow\w*|storm\w*",
     "freeze": r"freez\w*|frost\w*",
     "cold": r"cold\w*|cooler|lows?|lowest|chilly|min|minimum",

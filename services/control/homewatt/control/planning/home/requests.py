@@ -60,6 +60,7 @@ class PlanRequest(Input):
 class VacationRequest(Input):
     until: Word = Field(description="The day or ISO time of the return.")
     start: Word | None = Field(None, description="By default, on approval.")
+    devices: list[Word] | None = Field(None, max_length=20, description="Change only these.")
 
     @model_validator(mode="before")
     @classmethod
@@ -71,6 +72,7 @@ class EventRequest(Input):
     start: Word | None = Field(None, description="HH:MM or an ISO time. By default, now.")
     hours: float = Field(3, ge=0.25, le=12)
     offset_c: BandC = Field(2, description="How far the thermostat may ease off.")
+    devices: list[Word] | None = Field(None, max_length=20, description="Change only these.")
 
     @model_validator(mode="before")
     @classmethod

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from homewatt.control.devices import physics, simulation
+from homewatt.control.devices import naming, physics, simulation
 from homewatt.control.devices.model import Device
 from homewatt.control.planning.home import thermal
 from homewatt.control.planning.home.day import (
@@ -45,7 +45,7 @@ def draft_vacation(ctx: Context, request: VacationRequest, devices: list[Device]
     if end <= start:
         raise Invalid(f"The return, {timing.said(end, zone)}, is not after the start. Correct it.")
     actions, setbacks = [], []
-    for device in as_normal(ctx, devices):
+    for device in as_normal(ctx, _only(request.devices, devices)):
         action, value = None, None
         if device.kind in ("hvac", "water_heater") and thermal.is_steerable(device):
             away_c = _away_c(device)
@@ -78,7 +78,7 @@ def draft_event(ctx: Context, request: EventRequest, devices: list[Device]) -> D
     end = start + timedelta(hours=request.hours)
     if end <= ctx.now:
         raise Invalid(f"The event ended on {timing.said(end, zone)}. Give a later start.")
-    start, normal = max(start, ctx.now), as_normal(ctx, devices)
+    start, normal = max(start, ctx.now), as_normal(ctx, _only(request.devices, devices))
     actions: list[ActionRequest] = []
     setbacks: list[Setback] = []
     for device in normal:
@@ -113,6 +113,11 @@ def draft_event(ctx: Context, request: EventRequest, devices: list[Device]) -> D
     if paused:
         draft.notes.append("Paused charging and pumping are not counted, nor made up afterwards.")
     return draft
+
+
+def _only(names: list[str] | None, devices: list[Device]) -> list[Device]:
+    chosen = {naming.named(name, devices).id for name in names or []}
+    return [device for device in devices if names is None or device.id in chosen]
 
 
 def _away_c(device: Device) -> float:
