@@ -160,3 +160,52 @@ def test_the_commands_ask_chat_and_keep_conversations(demo, cli, monkeypatch):
     assert cli("profile", "--constraint", "none")[1].split() == [
         *("Level:", "beginner", "Priorities:", "none", "Constraints:", "none")
     ]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "my husband wants the thermostat at 75 but I'm not sure",
+        "thermostat 75 would be too hot",
+        "I hate it when the pool pump runs at 2am",
+    ],
+)
+def test_a_doubt_or_an_opinion_proposes_nothing(demo, message):
+    assert say(demo, message)["proposal"] is None
+
+
+def test_a_ceiling_on_charging_does_not_start_the_charger(demo):
+    [action] = say(demo, "stop charging the car at 70%")["proposal"]["actions"]
+    assert "charge limit to 70%" in action["text"]
+
+
+def test_it_means_the_same_device_to_analysis_and_to_control(demo):
+    say(demo, "how much did the pool pump use last week?")
+    assert "Pool pump" in say(demo, "turn it off")["proposal"]["actions"][0]["text"]
+    assert say(demo, "how much did it cost last month?")["text"].startswith("The pool pump cost")
+
+
+def test_do_it_turns_a_priced_move_into_a_proposal(demo):
+    assert say(demo, "how much would I save running the dishwasher at 1am?")["proposal"] is None
+    assert "01:00" in say(demo, "ok do it")["proposal"]["actions"][0]["text"]
+
+
+def test_a_caveat_is_given_once_and_an_offer_can_be_taken_up(demo):
+    assert "synthetic" in say(demo, "kWh last month")["text"]
+    assert "synthetic" not in say(demo, "per day?")["text"]
+    assert not say(demo, "how much did we use in March 1999?")["facts"]
+    assert say(demo, "ok, that one then")["facts"][0]["unit"] == "kWh"
+
+
+def test_a_terse_request_before_a_question_is_answered_too(demo):
+    reply = say(demo, "dryer kWh last month and what is the weather tomorrow")
+    assert reply["intents"] == ["appliance_usage", "weather"]
+
+
+def test_what_seems_out_of_scope_is_answered_from_the_homes_documents(demo):
+    lease = b"# Lease\n\n## Trash\nThe landlord pays for trash pickup.\n\n## Pets\nNo dogs.\n"
+    assert say(demo, "who pays for trash pickup?")["route"] == "general"
+    demo.api.upload("POST", f"{HOME}/documents", {"file": ("lease.md", lease)})
+    demo.settle()
+    assert "The landlord pays" in say(demo, "who pays for trash pickup?")["text"]
+    assert "covers Trash and Pets" in say(demo, "summarize my lease")["text"]

@@ -115,8 +115,8 @@ def test_a_qualifier_that_is_not_understood_gets_a_question_and_no_figure(ask, m
 
 
 def test_a_filter_that_a_skill_cannot_take_is_dropped_only_by_consent(ask):
-    assert ask("what did weekends cost in June", "bill").asks
-    assert ask("yes", "bill", follows="question").facts[0].value == 85
+    assert ask("is my use on weekends rising in June", "trend").asks
+    assert ask("yes", "trend", follows="question").skills == ["usage_trend"]
 
 
 @pytest.mark.parametrize(

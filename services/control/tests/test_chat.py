@@ -58,7 +58,8 @@ def test_a_wish_becomes_one_pending_action(house, message, text):
     answer = say(house, message)
     (action,) = proposed(answer)
     assert text in action
-    assert all(part in answer.text for part in ("Right now:", "Why:", "HUMAN APPROVAL REQUIRED"))
+    assert all(part in answer.text for part in ("Right now:", "HUMAN APPROVAL REQUIRED"))
+    assert "You asked for it" not in answer.text
     assert house.driver.writes == []
 
 

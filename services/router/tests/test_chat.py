@@ -65,7 +65,9 @@ def test_two_requests_are_answered_in_order_and_the_second_leans_on_the_first(wo
 def test_with_one_specialist_down_the_other_answers_and_the_user_is_told(world):
     reply = say(world, "What's the weather tomorrow, and what was my bill in May?")
     assert reply["status"] == "answered"
-    assert "knowledge service did not answer" in reply["text"] and "bill came" in reply["text"]
+    assert (
+        "(the knowledge service) is unavailable" in reply["text"] and "bill came" in reply["text"]
+    )
     assert say(world, "What's the weather tomorrow?")["status"] == "failed"
 
 

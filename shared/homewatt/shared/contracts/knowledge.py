@@ -26,3 +26,15 @@ class GetWeather(Request[HourlyWeather]):
 
     start: AwareDatetime
     hours: int = Field(ge=1, le=MOST_WEATHER_HOURS)
+
+
+class DocumentMatch(BaseModel):
+    answers: bool
+
+
+class MatchDocuments(Request[DocumentMatch]):
+    """Whether one of the home's own documents clearly answers a question."""
+
+    OWNER = "knowledge"
+
+    question: str = Field(min_length=1, max_length=2000)

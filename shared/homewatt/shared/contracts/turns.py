@@ -21,6 +21,7 @@ class Answer(BaseModel):
     proposal: dict[str, Any] | None = Field(None, description="As control's routes show it.")
     suggestions: list[str] = Field([], description="Messages that the user might send next.")
     asks: bool = Field(False, description="The text is a question that the next message answers.")
+    offer: str = Field("", description="The follow-up that a bare yes would stand for.")
     focus: dict[str, Any] = Field(
         {}, description="What was understood. It comes back with a follow-up, unread by the router."
     )
@@ -41,6 +42,7 @@ class AnswerQuestion(Request[Answer]):
         "replies to the specialist's own question.",
     )
     focus: dict[str, Any] = Field({}, description="The last answer's focus, if it follows one.")
+    antecedent: str = Field("", description="Another specialist's request, which 'it' may mean.")
     may_propose: bool = Field(False, description="False for a question, what-if or negation.")
     history: list[Exchange] = Field([], description="The last few exchanges, oldest first.")
     turn: str = Field("", description="The turn's idempotency key.")

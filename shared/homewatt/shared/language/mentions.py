@@ -79,6 +79,7 @@ def fixed(period: Period) -> Mention:
 
 def read_mentions(words: Words, calendar: Calendar) -> list[Span[Mention]]:
     found = [
+        *_ends_of_data(words, calendar),
         *_numeric_dates(words, calendar),
         *_named_dates(words),
         *_holidays(words),
@@ -89,6 +90,27 @@ def read_mentions(words: Words, calendar: Calendar) -> list[Span[Mention]]:
     if calendar.ahead or not found:
         found += _days_of_month(words, calendar)
     return sorted(found, key=lambda span: span.start)
+
+
+def _ends_of_data(words: Words, calendar: Calendar) -> list[Span[Mention]]:
+    """The "latest week" and the "first month of my data" count from the readings, not today."""
+
+    def end(match: re.Match[str]) -> Mention | None:
+        data, count, unit = calendar.data, int(match[2] or 1), match[3]
+        if data is None or not count or (match[1] in ("last", "1st") and not match[4]):
+            return None
+        if match[1] in ("1st", "earliest"):
+            return fixed(Period(data.first, shifted(data.first, count, unit) - DAY))
+        after = (data.last + DAY).replace(day=1) if unit == "month" else data.last + DAY
+        after = after if after > data.first else data.last + DAY
+        return fixed(Period(shifted(after, -count, unit), after - DAY))
+
+    return words.take(
+        r"\b(latest|newest|most recent|earliest|last|1st) (?:(\d{1,3}) )?(?:full |whole )?"
+        r"(day|week|month|year)s?\b( (?:(?:of|in|with) (?:the |my |our )?(?:data|readings|file)"
+        r"|(?:that )?you have(?: data for)?|on (?:file|record)))?",
+        end,
+    )
 
 
 def _days_of_month(words: Words, calendar: Calendar) -> list[Span[Mention]]:
@@ -110,6 +132,13 @@ def _days_of_month(words: Words, calendar: Calendar) -> list[Span[Mention]]:
 
 def _whole_year(year: int | None) -> Mention:
     return Mention(lambda year: months_from(date(year, 1, 1), 12), year, is_year=True)
+
+
+def _the_year(data: Period | None) -> Mention:
+    """Where the readings end early in a year, "the year" is their last twelve months."""
+    if data is None or data.last.month > 9 or data.first.year == data.last.year:
+        return _whole_year(None)
+    return fixed(Period(shifted(data.last + DAY, -1, "year"), data.last))
 
 
 def _days(month: int | str, first: str, last: str | None = None, year: str = "") -> Mention:
@@ -270,6 +299,6 @@ def _relative(words: Words, calendar: Calendar) -> list[Span[Mention]]:
         *words.take(
             r"\b(?:(?:the|a) (?:whole|entire|full)|the|all|whole|entire|full) year\b"
             r"(?! (?:before|earlier|prior))(?: of)?(?! \d)",
-            lambda _: _whole_year(None),
+            lambda _: _the_year(calendar.data),
         ),
     ]

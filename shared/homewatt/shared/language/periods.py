@@ -24,12 +24,12 @@ from homewatt.shared.language.mentions import (
     Mention,
     read_mentions,
 )
-from homewatt.shared.language.words import Span, Words
+from homewatt.shared.language.words import EXCLUDING, Span, Words
 
 _COMPARISON = re.compile(
     r"\b(?:vs|compar\w+|than|against|differ\w*|chang\w+|increas\w+|decreas\w+|drop\w*|jump\w*"
     r"|ris[ei]\w*|rose|gr[eo]w|fell|(?:go|went|gone) (?:up|down)|up or down|relative to|exceed\w*"
-    r"|gap|delta|minus|more|less|fewer|higher|lower|bigger|smaller)\b"
+    r"|gap|delta|minus|more|less|fewer|higher|lower|bigger|smaller|cheaper|dearer|pricier)\b"
 )
 _NTH = r"(?:the )?(1st|2nd|3rd|4th|last|final|opening)"
 _MOST_PERIODS = 12
@@ -92,7 +92,8 @@ def _with_years(
     if len(years) == 1 and undated and years[0].mention.year:  # "in 2018, how was July?"
         for phrase in undated:
             phrase.mention.year = years[0].mention.year
-        kept.remove(years[0])
+        if not re.match(rf",? {EXCLUDING}\b", words.rest[years[0].end :]):
+            kept.remove(years[0])
     return kept
 
 
@@ -266,7 +267,7 @@ def read_earlier(words: Words, period: Period) -> list[Span[Period]]:
         return period.moved(-1) if match[1] == "month" else period.previous()
 
     return words.take(
-        r"\b(?:the|a) (day|week|month|quarter|year|period|one) "
+        rf"\b(?:the|a) (day|week|month|quarter|year|period|one|{period.days}(?: days)?) "
         r"(?:before|earlier|prior)\b(?: that| it)?",
         before,
     )

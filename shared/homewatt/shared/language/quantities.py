@@ -64,6 +64,8 @@ def read_quantities(words: Words) -> list[Span[Quantity]]:
         if unit == "cents":
             value, unit = value / 100, "money"
         before, after = words.text[: match.start()], words.text[match.end() :]
+        if unit is None and re.search(r"\b(?:costs?|priced? at|paid|quoted(?: me| us)?) $", before):
+            unit = "money"
         following = re.match(rf" ({_UP}|{_DOWN})\b", after)
         directions = re.findall(rf"\b({_UP}|{_DOWN})(?:s|d|ed|ped)?\b|\b(rais|lower)ing", before)
         is_target = re.search(r"\b(?:to|at|of|is|from|than|above|below|under|over) $", before)

@@ -52,6 +52,7 @@ _SHORTHAND = {
     "tstat": "thermostat", "deg": "degrees", "pct": "percent", "diff": "difference",
     "febuary": "february", "drier": "dryer", "frig": "fridge", "versus": "vs", "bil": "bill",
     "kwhs": "kwh", "kwhr": "kwh", "khw": "kwh", "aircon": "ac", "verses": "vs", "peek": "peak",
+    "nvm": "never mind", "rn": "right now", "atm": "right now",
 }  # fmt: skip
 _ONES = _words(
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -86,6 +87,8 @@ _REWRITES = [
         (r"\bper cent\b", "percent"),
         (r"\bweek[- ](end|day)", r"week\1"),
         (r"(?<=\d),(?=\d{3}\b)", ""),
+        (r"\b(\d{1,3})(?:k| thousand| grand)\b", r"\g<1>000"),
+        (r"\b(\d{1,3})\.(\d)k\b", r"\1\g<2>00"),
         (r"\b(?:a )?couple(?: of)?(?= (?:hour|day|week|month|degree))", "2"),
         (r"\b(?:a )?fortnight\b", "2 weeks"),
         (r"(?<=[a-z])_(?=[a-z0-9])", " "),

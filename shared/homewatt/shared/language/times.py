@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Literal
 
 from homewatt.shared.language.mentions import MONTH
-from homewatt.shared.language.words import Span, Words
+from homewatt.shared.language.words import EXCLUDING, Span, Words
 
 MINUTES_A_DAY = 1440
 _PART = r"(?:in the (?:morning|afternoon|evening)s?|at night)"
@@ -98,6 +98,7 @@ def read_windows(
         rf"({_CLOCK})( h(?:ours)?\b(?<!\d hours))?",
         between,
     )
+    spans = [_turned_inside_out(words, span) for span in spans] if open_ended else spans
     if open_ended:
         sides = r"\b(after|past|from|before|until|at|around|the(?= \S+(?: [ap]m)? hour))"
         spans += words.take(rf"{sides} ({_CLOCK})(?: onwards?| hour)?", one_sided)
@@ -107,6 +108,16 @@ def read_windows(
         part = Window(60 * start, 60 * end, vague=True)
         spans += [Span(part, span.start, span.end) for span in named if not said_exactly]
     return sorted(spans, key=lambda span: span.start)
+
+
+def _turned_inside_out(words: Words, span: Span[Window]) -> Span[Window]:
+    """The hours "outside 4 to 9 pm" are 9 pm to 4 pm."""
+    said = re.search(rf"\b(?:outside(?: of)?|{EXCLUDING}) (?:the )?$", words.rest[: span.start])
+    if said is None:
+        return span
+    words.consume(*said.span())
+    start, end = span.value.end_minute % MINUTES_A_DAY, span.value.start_minute or MINUTES_A_DAY
+    return Span(Window(start, end), said.start(), span.end)
 
 
 def read_times(words: Words) -> list[Span[ClockTime]]:

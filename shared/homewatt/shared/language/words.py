@@ -14,6 +14,11 @@ EXCLUDING = (
     r"(?:except(?: for)?|exclud\w+|without|apart from|other than|besides|not counting|but not"
     r"|ignoring)"
 )
+_RETRACTING = re.compile(
+    r"\b(?:(?<!but )not|rather than|instead of|never ?mind|forget|don't (?:mean|want|need"
+    r"|(?:care|tell me) about))"
+    r" (?:(?:in|on|for|the|my|our) )*$"
+)
 _QUALIFIER = re.compile(
     rf"\b(?:{EXCLUDING}|while|whenever|when (?:i|we|it|the|my|our|no\w+)"
     r"|during(?! (?:(?:the|an?|my|our|whole|entire|all|of|typical|average|just) )*\0)"
@@ -66,6 +71,11 @@ class Words:
 
     def consume(self, start: int, end: int) -> None:
         self.rest = self.rest[:start] + TAKEN * (end - start) + self.rest[end:]
+
+    def affirmed(self, spans: list[Span[Value]]) -> list[Span[Value]]:
+        """In "May, not April" and "the washer rather than the dryer", only the first is meant."""
+        kept = [span for span in spans if not _RETRACTING.search(self.text[: span.start])]
+        return kept or spans
 
     def leftover(self) -> list[str]:
         """Numbers, and phrases that narrow a request ("while we were away"), still unread."""

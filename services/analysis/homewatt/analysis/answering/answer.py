@@ -4,8 +4,10 @@ from typing import Any
 
 from homewatt.analysis.answering import money_calls
 from homewatt.analysis.answering.calls import Call, Unclear, dates, reading_calls
-from homewatt.analysis.answering.leads import figure, led
-from homewatt.analysis.answering.next_steps import next_steps
+from homewatt.analysis.answering.intents import redirected, running_load, settled_intent
+from homewatt.analysis.answering.joining import joined
+from homewatt.analysis.answering.leads import led
+from homewatt.analysis.answering.naming import read_circuits
 from homewatt.analysis.answering.particulars import Particulars, continued, read_particulars
 from homewatt.analysis.circuits import circuit_label
 from homewatt.analysis.insight.loading import load_household
@@ -13,15 +15,16 @@ from homewatt.analysis.insight.subjects import spoken
 from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.turns import Answer, AnswerQuestion
-from homewatt.shared.errors import Refusal
+from homewatt.shared.errors import Invalid, Refusal
 from homewatt.shared.language import Calendar, Period, Words, read_periods
-from homewatt.shared.results import Fact, Result
+from homewatt.shared.results import Result
 
 # These are not about a chosen stretch of readings, so no stray phrase can narrow them.
 _UNFILTERED = (
     "what_if", "savings_advice", "tariff_explain", "tariff_compare", "data_status", "bill_explain",
     "always_on",
 )  # fmt: skip
+_IT = r"\b(?:did|does|has|what|much) (?:it|they) (?:us|cost|draw|consum|ru?a?n)|\b(?:its|their)\b"
 _FILTER_NAMES = {
     "from_hour": "hours of the day",
     "days": "days of the week",
@@ -48,15 +51,22 @@ def answer(ctx: Context, question: AnswerQuestion) -> Answer:
             asked.periods = asked.periods or _picked_out(question.history[-1].reply, calendar)
             before.measure = before.by = None
         asked = continued(before, asked, words, _alike(question.focus["intent"], intent))
+    elif question.antecedent and not asked.circuits and asked.says(_IT):
+        asked.circuits = read_circuits(Words(question.antecedent), circuits)
     if topic == "why":
         intent, topic, asked = _why(intent, question.focus.get("topic", ""), asked)
+    if intent == "what_if" and question.follows == "answer" and topic in ("", "other"):
+        topic = topic if asked.amount("%") else question.focus.get("topic", topic)
+    intent = settled_intent(intent, asked)
     try:
-        _check_understood(intent, topic, asked, circuits, question.follows == "question")
-        calls = _calls(intent, topic, asked, calendar, ctx)
+        if not running_load(asked):
+            _check_understood(intent, topic, asked, circuits, question.follows == "question")
+        calls = redirected(intent, topic, asked, calendar, circuits)
+        calls = calls or _calls(intent, topic, asked, calendar, ctx)
         results = [led(ctx, call, _run(ctx, call), asked, calendar.data) for call in calls]
         if intent == "anomaly" and not asked.periods and asked.says(r"\bwhy\b|\bcaus|\bcost"):
             results += _highest_day_examined(ctx, asked, calendar)
-        reply = _joined(calls, results, asked)
+        reply = joined(calls, results, asked)
         if ctx.home.profile.level == "expert":
             reply.text += f"\n\nComputed by {wording.listing([call.spelled for call in calls])}."
     except Unclear as unclear:
@@ -68,12 +78,13 @@ def answer(ctx: Context, question: AnswerQuestion) -> Answer:
         if refusal.status >= 500:
             raise
         reply = Answer(text=refusal.detail, suggestions=_instead(refusal.fields))
+        reply.offer = reply.suggestions[0] if "latest_from" in refusal.fields else ""
     reply.focus = {"intent": intent, "topic": topic, "particulars": asked.model_dump(mode="json")}
     return reply
 
 
 def _alike(intent: str, other: str) -> bool:
-    return intent == other or {intent, other} == {"usage_total", "appliance_usage"}
+    return intent == other or {intent, other} <= {"usage_total", "appliance_usage"}
 
 
 def _picked_out(reply: str, calendar: Calendar) -> list[Period]:
@@ -105,6 +116,8 @@ def _why(intent: str, topic: str, asked: Particulars) -> tuple[str, str, Particu
 def _check_understood(
     intent: str, topic: str, asked: Particulars, circuits: list[str], was_asked: bool
 ) -> None:
+    if asked.other_utility and intent != "what_if":
+        raise Invalid(f"I only have your electricity readings, and none for {asked.other_utility}.")
     if asked.unread and intent not in _UNFILTERED:
         raise Unclear(
             f'I didn\'t understand "{asked.unread[0]}". Which dates or hours do you mean? Give '
@@ -159,26 +172,6 @@ def _run(ctx: Context, call: Call) -> Result:
         )
     result: Result = skill(ctx, skill.parse(arguments))
     return result
-
-
-def _joined(calls: list[Call], results: list[Result], asked: Particulars) -> Answer:
-    paragraphs, facts = [r.summary for r in results], [f for r in results for f in r.facts]
-    is_pair = len(results) == 2 and all(call.skill == "query_usage" for call in calls)
-    if is_pair and (asked.comparing or asked.excluding) and results[0].facts[0].unit == "kWh":
-        results = sorted(results, key=figure, reverse=True)
-        gap_kwh = round(figure(results[0]) - figure(results[1]), 4)
-        lead = "The rest of the home used" if asked.excluding else "The difference is"
-        paragraphs = [f"{lead} {wording.kwh(gap_kwh)}.", *(r.summary for r in results)]
-        facts.insert(0, Fact(name="difference", value=gap_kwh, unit="kWh"))
-    notes = list(dict.fromkeys(note for result in results for note in result.notes))
-    if asked.windows and asked.windows[0].vague and "from_hour" in calls[0].arguments:
-        notes.append("Name other hours if those are not the ones you meant.")
-    return Answer(
-        text="\n\n".join([*paragraphs, *([f"Note: {' '.join(notes)}"] if notes else [])]),
-        facts=facts,
-        chart=results[0].chart,
-        suggestions=next_steps(calls[0]),
-    )
 
 
 def _instead(fields: dict[str, Any]) -> list[str]:

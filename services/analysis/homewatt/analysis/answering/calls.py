@@ -1,5 +1,6 @@
 """Choosing the skills, and their arguments, that answer an intent with its particulars."""
 
+import re
 from calendar import day_name
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,15 @@ from homewatt.shared.language import DayType, Period
 Arguments = dict[str, Any]
 _MOST_CALLS = 6
 _USAGE = ("usage_total", "appliance_usage", "compare_periods")
+PAIRED_FLOWS = {"net": ("import", "export"), "balance": ("consumption", "solar")}
+_RUNS = r"(?:load|cycle|run|wash|session|charge)"
+ONE_RUN = rf"\b(?:per|each|one|1|a|single|every|average|typical) (?:[a-z]+ )?{_RUNS}\b(?! for)"
+_HOW_MANY_RUNS = rf"\b(?:how many|number of) (?:[a-z]+ )?(?:time|{_RUNS}e?)s\b"
+LAST_RUN = (
+    r"\bwhen\b.*\blast (?:run|ran|on|used?|charged?)\b|\blast time\b|^did .* (?:run|charge)\b"
+)
+OVER = r"\b(?:over|above|more than|exceed\w*|past|topp?\w*)\b"
+UNDER = r"\b(?:under|below|less than|fewer than)\b"
 _PLAIN_SKILLS = {
     "top_appliances": "rank_appliances",
     "weekday_weekend": "compare_weekday_weekend",
@@ -59,6 +69,12 @@ def dates(period: Period | None, prefix: str = "") -> Arguments:
 
 def reading_calls(intent: str, topic: str, asked: Particulars) -> list[Call]:
     """For questions about the readings. Their particulars outrank a near miss of the intent."""
+    if calls := _counting_calls(asked) or _flow_calls(asked):
+        return calls
+    if asked.priced_hours and asked.money and not asked.says(r"\bsav|\bshift|\bmov"):
+        return cost_calls(asked)
+    if intent == "solar" and asked.flow and asked.says(r"^[^|]*\b(?:what|which) (?:time|hour)"):
+        return [Call("load_profile", chosen) for chosen in selections(asked)]
     if asked.priced_hours and not asked.windows and intent in (*_USAGE, "top_appliances"):
         intent, topic = "peak_hours", ""
     if intent == "solar" and asked.says(r"\bsav(?:e|ed|ing)|\bworth\b|\bearning\b"):
@@ -81,10 +97,53 @@ def reading_calls(intent: str, topic: str, asked: Particulars) -> list[Call]:
     return [Call(skill, chosen) for chosen in selections(asked.model_copy(update=unused))]
 
 
+def _counting_calls(asked: Particulars) -> list[Call]:
+    lowest, limit_kwh = asked.measure == "lowest", asked.amount("kWh")
+    unit = re.search(r"\b(day|week|month)s\b", asked.text)
+    by, options = unit[1] if unit else asked.by, Arguments()
+    if asked.says(r"\bdays? of (?:the )?week\b|\b(?:which|what) weekday\b"):
+        skill, options = "rank_days_of_week", {"lowest": lowest}
+        asked = asked.model_copy(update={"day_types": []})
+    elif limit_kwh and (unit or asked.says("how often")) and asked.says(f"{OVER}|{UNDER}"):
+        skill = "count_periods"
+        options = {"kwh": limit_kwh, "by": by, "under": asked.says(UNDER)}
+    elif asked.count and by and not asked.money:
+        skill, options = "rank_periods", {"count": min(asked.count, 31), "by": by, "lowest": lowest}
+    elif asked.circuits and asked.says(f"{_HOW_MANY_RUNS}|{ONE_RUN}|{LAST_RUN}"):
+        skill = "count_runs"
+    else:
+        return []
+    return [Call(skill, chosen | options) for chosen in selections(asked)]
+
+
+def _flow_calls(asked: Particulars) -> list[Call]:
+    """Two flows, of which the answer is the difference."""
+    if asked.flow not in PAIRED_FLOWS:
+        return []
+    each = [selections(asked.model_copy(update={"flow": f})) for f in PAIRED_FLOWS[asked.flow]]
+    if len(each[0]) > 1:
+        raise Unclear("I can weigh those up for one period at a time. Which should I start with?")
+    return [Call("query_usage", chosen) for [chosen] in each]
+
+
+def cost_calls(asked: Particulars) -> list[Call]:
+    if asked.priced_hours and not asked.windows:
+        priced = {"priced": "off_peak" if asked.off_peak else "peak"}
+        each = selections(asked.model_copy(update={"flow": None}))
+        return [Call("cost_of_hours", chosen | priced) for chosen in each]
+    return [
+        Call(
+            "cost_of_hours" if {"days", "from_hour"} & set(chosen) else "cost_by_appliance", chosen
+        )
+        for chosen in selections(asked.model_copy(update={"flow": None}))
+    ]
+
+
 def selections(asked: Particulars) -> list[Arguments]:
     """One for each combination that was named."""
     circuits = asked.circuits or ([asked.flow] if asked.flow else [])
-    apart = asked.comparing and len(circuits) > 1 and len(asked.periods) < 2
+    weighs = asked.comparing or asked.says(r"\bwhich\b| or ")
+    apart = weighs and len(circuits) > 1 and len(asked.periods) < 2
     choices: list[list[Arguments]] = [
         [dates(period) for period in _run_together(asked)],
         [
@@ -122,7 +181,7 @@ def _day_names(day_type: DayType) -> list[str]:
 
 def _wants_a_figure(intent: str, topic: str, asked: Particulars) -> bool:
     if intent in _USAGE:
-        return topic not in ("frequency", "variability") or asked.says(r"\bkwh\b")
+        return topic not in ("frequency", "variability") or asked.says(r"\b(?:kwh|total)\b")
     if len(asked.periods) == 2 and asked.comparing:
         return intent != "always_on" and not asked.priced_hours
     how_much = asked.says(r"\bhow (?:much|many)\b|\bkwh\b|\btotal\b")
@@ -130,7 +189,8 @@ def _wants_a_figure(intent: str, topic: str, asked: Particulars) -> bool:
     filtered = bool(asked.windows or asked.day_types)
     match intent:
         case "top_appliances":
-            return bool(asked.circuits) and not (asked.excluding or asked.says(r"\bwhich\b"))
+            is_duel = len(asked.circuits) > 1 and not asked.excluding
+            return is_duel or bool(asked.circuits and not (asked.excluding or asked.says("which")))
         case "weekday_weekend":
             return bool(asked.windows) or (len(asked.day_types) == 1 and not asked.comparing)
         case "peak_hours" if asked.measure == "peak_kw":
@@ -161,6 +221,13 @@ def _wants_a_figure(intent: str, topic: str, asked: Particulars) -> bool:
 
 def _figure_calls(intent: str, asked: Particulars) -> list[Call]:
     measure = asked.measure or "total"
+    if len(asked.circuits) > 1 and measure in ("highest", "lowest") and not asked.by:
+        measure = "total"  # "which uses the most, the dryer or the oven?"
+    is_whole = not (asked.circuits or asked.windows or asked.day_types)
+    if asked.money and measure in ("highest", "lowest") and asked.by == "month" and is_whole:
+        return [Call("get_bills", dates(next(iter(asked.periods), None)))]
+    if intent == "top_appliances" and not asked.says(r"\btogether|\bcombined"):
+        asked = asked.model_copy(update={"comparing": asked.comparing or len(asked.circuits) > 1})
     if asked.excluding:
         return _all_but(asked)
     if intent == "compare_periods" and len(asked.day_types) == 2 and len(asked.periods) < 2:
@@ -172,15 +239,16 @@ def _figure_calls(intent: str, asked: Particulars) -> list[Call]:
         this, other = (*asked.periods, None, None)[:2]
         if this and other and asked.says(r"\b(?:from|between)\b") and this.first < other.first:
             this, other = other, this  # "from June to July" is July's change
-        if asked.money and not asked.circuits:
+        if asked.money and is_whole:
             return [Call("explain_bill_change", dates(this) | dates(other, "other_"))]
+        if asked.money:
+            return cost_calls(asked)
         measure = measure if measure in ("daily_mean", "mean_kw", "peak_kw") else "total"
         fixed = dates(this) | dates(other, "other_") | {"measure": measure}
         undated = asked.model_copy(update={"periods": [], "comparing": False})
         return [Call("compare_periods", chosen | fixed) for chosen in selections(undated)]
     if asked.money and measure in ("total", "daily_mean", "share"):
-        costed = asked.model_copy(update={"flow": None})
-        return [Call("cost_by_appliance", chosen) for chosen in selections(costed)]
+        return cost_calls(asked)
     if measure == "share" and not (
         asked.circuits or asked.flow or asked.windows or asked.day_types
     ):

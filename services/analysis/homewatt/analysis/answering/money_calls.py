@@ -1,19 +1,35 @@
 """The skills that answer questions about bills, tariffs, what-ifs and savings."""
 
-from homewatt.analysis.answering.calls import Arguments, Call, Unclear, dates, selections
+from homewatt.analysis.answering.calls import (
+    OVER,
+    UNDER,
+    Arguments,
+    Call,
+    Unclear,
+    cost_calls,
+    dates,
+    selections,
+)
 from homewatt.analysis.answering.particulars import Particulars
 from homewatt.shared.home import Home
 from homewatt.shared.language import Calendar, Period, Words, read_times
 from homewatt.shared.language.days import DAY
 
 _KM_A_MILE = 1.609344
+_NEW_EQUIPMENT = r"\bheat pump|\binsulat|\bwindows\b|\bleds?\b|\bupgrad|\breplac|\bnew\b"
+# A what-if is priced only if the words bear it out, since its answer looks sure of itself.
+_EVIDENCE = {
+    "setpoint": r"thermostat|temperature|set ?(?:point|back)|warm|cool|cold|hott|\bac\b"
+    r"|\bheat(?:ing)?\b(?! pump)|°|\bhvac|air con",
+    "move_load": r"\b(?:mov|shift|tim|when|hour|night|overnight|peak|later|earl|cheap|schedul|delay"
+    r"|morning|noon|mid|instead|run|ran|charg|day|weekend)|\d ?[ap]m|\d:\d",
+}
 _COOLER = r"\b(?:lower\w*|down|cooler|colder|drop\w*|reduc\w+)\b"
 
 
 def bill_calls(topic: str, asked: Particulars, calendar: Calendar) -> list[Call]:
-    if asked.circuits or asked.windows or asked.day_types:
-        costed = asked.model_copy(update={"flow": None})
-        return [Call("cost_by_appliance", chosen) for chosen in selections(costed)]
+    if asked.circuits or asked.windows or asked.day_types or asked.priced_hours:
+        return cost_calls(asked)
     if len(asked.periods) == 2 and asked.comparing:
         return bill_change_calls(asked)
     running = calendar.cycle_holding(calendar.today)
@@ -27,12 +43,18 @@ def bill_calls(topic: str, asked: Particulars, calendar: Calendar) -> list[Call]
             "I can project only the bill that is running now. Would you like that one?",
             ["What will my bill be this month?"],
         )
+    if asked.amount("money") and asked.says(f"{OVER}|{UNDER}") and asked.says(r"months|bills"):
+        return [Call("get_bills", dates(next(iter(asked.periods), None)))]
     if (paid := asked.amount("money")) and len(asked.periods) == 1 and asked.periods[0].days > 27:
         return [Call("check_paper_bill", dates(asked.periods[0]) | {"total": paid})]
     if asked.per == "day":
         return [Call("cost_by_appliance", dates(next(iter(asked.periods), None)))]
     if not asked.periods:
-        every = asked.measure or asked.by or asked.says(r"\bbills\b|\ball\b|\bannual|\ba year\b")
+        every = (
+            asked.measure not in (None, "share")
+            or asked.by
+            or asked.says(r"\bbills\b|\ball\b|\bannual|\ba year\b")
+        )
         return [Call("get_bills", {} if every else dates(_latest_bill(calendar)))]
     return [
         Call("get_bills" if (days["to"] - days["from"]).days >= 27 else "cost_by_appliance", days)
@@ -57,6 +79,12 @@ def bill_change_calls(asked: Particulars) -> list[Call]:
 
 def what_if_calls(topic: str, asked: Particulars, home: Home) -> list[Call]:
     price = asked.amount("money")
+    if (
+        topic in _EVIDENCE
+        and not asked.says(_EVIDENCE[topic])
+        and not asked.amount("degrees", "F", "C")
+    ):
+        topic = ""
     if topic == "solar":
         return [Call("what_if_solar", {"kw": asked.amount("kW"), "price": price})]
     if topic == "battery":
@@ -70,11 +98,17 @@ def what_if_calls(topic: str, asked: Particulars, home: Home) -> list[Call]:
         circuits: list[str | None] = [*asked.circuits[:3]] or [None]
         return [Call("what_if_move_load", moved | {"circuit": name}) for name in circuits]
     percent = asked.amount("%") or (50 if asked.says(r"\bhal(?:f|v\w+)\b") else None)
-    stops = asked.says(r"\b(?:stop\w*|rid of|unplug\w*|remov\w+|off|never|no longer|without)\b")
+    stops = asked.says(
+        r"\b(?:stop\w*|rid of|unplug\w*|remov\w+|off|never|no longer|without|ditch\w*"
+        r"|dump\w*|scrap\w*|gave up|dis(?:connect|able)\w*)\b"
+    )
     if percent or (stops and asked.circuits):
         more = asked.says(r"\b(?:more|increas\w+|rose|went up)\b")
         change = abs(percent or 100) * (1 if more else -1)
         return [Call("what_if_use_changes", {"circuits": asked.circuits, "percent": change})]
+    if asked.says(_NEW_EQUIPMENT):
+        lead_in = "I can't price that purchase from your readings alone."
+        return [Call("advise_savings", lead_in=lead_in)]
     if asked.circuits:
         lead_in = "I can't work out that change exactly. The most it could save is today's cost:"
         return [Call("cost_by_appliance", {"circuits": asked.circuits}, lead_in)]

@@ -46,9 +46,18 @@ _USER = (
     r"(?:us(?:e|ed|ing)|consum(?:e|ed|ing)|draw|pull|cost(?:ing)?|take|burn|eat)\b"
 )
 _WHOLE = r"\b(?:house|home|household|place|family|property|apartment|flat|condo|whole|everything)\b"
+_MEANS_THE_THING = r"\b(?:it|its|that(?! day| week| month| night)|they|share|percent\w*|fraction)\b"
+_NARRATES = r"\b(?:was|were|ran|broke|had|been|left|went|kept|got)\b"
+_ALL_TOLD = (
+    r"\b(?:total|overall|altogether|in all|(?:was|got) (?:used|consumed)"
+    r"|(?:my|our|the) (?:usage|use|consumption|bill))\b"
+)
 _WHOLE_HOME_USES = (
-    r"^(?!.*\b(?:it|its|that(?! day| week| month)|they|share|percent\w*|fraction)\b).*"
     r"\b(?:(?:the|our|my|whole)[- ](?:house|home|household|place)|(?:i|we) (?:use|consume)d?)\b"
+)
+_OTHER_UTILITY = (
+    r"\bhow (?:much|many) (?:natural )?(gas|water|propane|oil|therms)\b"
+    r"|\b(gas|water|propane|oil) (?:bill|usage|use|consumption|meter)\b"
 )
 _NOT_A_THING = (
     r"\b(?:electric\w*|energy|power|usage|daily|average|total|peak|meter|bill|day|data)\b"
@@ -77,26 +86,50 @@ def read_circuits(words: Words, circuits: Collection[str]) -> list[str]:
     take("pump", [name for name in circuits if "pump" in (circuit_kind(name) or "")] or ["pump"])
     if not found:
         found = words.take(_USER, _unknown_thing)
-    # In "the pump broke, so what did the house use?", the pump is only background.
-    for clause in asking_clauses(words):
-        if any(span.start in clause for span in found):
-            break
-        if re.search(_WHOLE_HOME_USES, words.text[clause.start : clause.stop]):
-            found = []
-            break
+    found = [] if _is_background(words, found) else words.affirmed(found)
     in_order = (name for span in sorted(found, key=lambda s: s.start) for name in span.value)
     return list(dict.fromkeys(in_order))
 
 
+def _is_background(words: Words, found: list[Span[list[str]]]) -> bool:
+    """In "the pump broke, so what did the house use?", the pump is not what is asked about."""
+    for clause in asking_clauses(words):
+        asked = words.text[clause.start : clause.stop]
+        if any(span.start in clause for span in found) or re.search(_MEANS_THE_THING, asked):
+            return False
+        told = words.text[: clause.start] + words.text[clause.stop :]
+        if re.search(_WHOLE_HOME_USES, asked) or (
+            re.search(_NARRATES, told) and re.search(_ALL_TOLD, asked)
+        ):
+            return True
+    return False
+
+
 def asking_clauses(words: Words) -> list[range]:
     clauses = re.finditer(r"(?:[^.!?;]|\.\d)+", words.text)
-    asks = ((c, re.search(r"\b(?:how (?:much|many)|what|which)\b", c[0])) for c in clauses)
+    asks = ((c, re.search(r"\b(?:how (?:much|many)|what|which|total)\b", c[0])) for c in clauses)
     # A sentence is cut at the last comma before its question word.
     return [range(c.start() + c[0].rfind(",", 0, at.start()) + 1, c.end()) for c, at in asks if at]
 
 
 def read_flow(words: Words) -> str | None:
-    return next((flow for flow, pattern in _FLOW_WORDS.items() if words.has(pattern)), None)
+    """`net` sets import against export, and `balance` solar against use."""
+    said = [flow for flow, pattern in _FLOW_WORDS.items() if words.has(pattern)]
+    if said[:2] == ["export", "import"] or words.has(r"\bnet\b(?![- ](?:meter|bill|zero))"):
+        return "net"
+    weighs = (
+        r"\b(?:than|vs|(?:compared|relative) (?:to|with)) (?:what |how much )?(?:i |we |my |our )?"
+    )
+    if (said == ["solar"] or words.has(r"\b(?:make|made)\b")) and words.has(
+        rf"{weighs}(?:us(?:e|ed|age)|consum\w+)\b"
+    ):
+        return "balance"
+    return next(iter(said), None)
+
+
+def other_utility(words: Words) -> str | None:
+    found = re.search(_OTHER_UTILITY, words.rest)
+    return found and next(filter(None, found.groups())).replace("therms", "gas")
 
 
 def means_whole_home(words: Words) -> bool:

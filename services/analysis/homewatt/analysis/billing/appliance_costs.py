@@ -107,8 +107,8 @@ def _parts(
         < series.start_s.searchsorted(flows.end_s[-1])
     }
     metered_kwh = sum(circuit_kwh.values(), np.zeros(len(flows.start_s)))
-    used_kwh = _used_kwh(flows, metered_kwh)
-    price = _price_of_use(interval_prices(biller, flows.start_s, flows.end_s), flows, used_kwh)
+    used_kwh = used_kwh_of(flows, metered_kwh)
+    price = price_of_use(interval_prices(biller, flows.start_s, flows.end_s), flows, used_kwh)
 
     def priced(name: str, kwh: Floats, circuit: str | None = None) -> Cost:
         return Cost(
@@ -139,14 +139,14 @@ def _parts(
     return parts
 
 
-def _used_kwh(flows: Flows, metered_kwh: Floats) -> Floats:
+def used_kwh_of(flows: Flows, metered_kwh: Floats) -> Floats:
     """What the home used; with panels that are not metered, the least that it can have."""
     if flows.solar_kwh is not None:
         return flows.import_kwh + np.maximum(flows.solar_kwh - flows.export_kwh, 0)
     return np.maximum(flows.import_kwh, metered_kwh if flows.export_kwh.any() else 0)
 
 
-def _price_of_use(prices: IntervalPrices, flows: Flows, used_kwh: Floats) -> Floats:
+def price_of_use(prices: IntervalPrices, flows: Flows, used_kwh: Floats) -> Floats:
     bought = np.divide(flows.import_kwh, used_kwh, out=np.ones(len(used_kwh)), where=used_kwh > 0)
     # Where a solar kWh is worth as much as a bought one, they share the tiers alike.
     own = np.where(prices.export == prices.marginal, prices.average, prices.export)

@@ -86,6 +86,12 @@ def peak_hours(household: Household, asked: Selection, tariff: Tariff | None) ->
     )
 
 
+def peak_slots(found: Study, tariff: Tariff) -> Bools:
+    """Empty if the tariff has one price all day."""
+    biller, price, _ = _priced(found, tariff)
+    return _tariff_peak(biller, found.timeline, price) if biller else ~found.timeline.everything
+
+
 def _priced(found: Study, tariff: Tariff | None) -> tuple[Biller | None, Floats, Floats]:
     """A biller, and each slot's marginal price (NaN if unknown) and import."""
     readings, edges_s = found.readings, found.timeline.edges_s

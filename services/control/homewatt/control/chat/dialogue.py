@@ -5,6 +5,7 @@ import re
 from homewatt.control.chat import reporting, requests
 from homewatt.control.chat.hearing import Focus, Heard, Unclear, hear
 from homewatt.control.chat.requests import Call
+from homewatt.control.chat.wishes import WHAT_TO_DO
 from homewatt.control.devices import naming
 from homewatt.control.devices.model import Device
 from homewatt.control.proposals import approval, filing, views
@@ -27,7 +28,7 @@ _CALL_OFF = _CALL_OFF.format("plan|schedule|rule|override|vacation(?! mode)|even
 _CALL_OFF += r"|^undo|(?:i'?m|i am|we'?re|we are) (?:back|home)(?! (?:on|in|by|at|next|tomorrow))"
 _WHAT_CAME_OF_IT = (
     r"did (?:it|that|this|the \w+) (?:work|go|happen|take|apply|change|get)|gone through|in effect"
-    r"|approv\w+|confirm\w*|pending|applied|proposals?"
+    r"|approv\w+|confirm\w*|pending|applied|proposals?|waiting (?:for|on) (?:me|my|us|our)"
     r"|is (?:it|that|everything) (?:done|set|all set)"
 )
 _ABOUT_IT = r"why|how (?:much|come)|explain|what (?:will|would|does) (?:it|that|this)|reason|worth"
@@ -41,6 +42,9 @@ def respond(ctx: Context, question: AnswerQuestion) -> Answer:
     if not listed.devices:
         return Answer(text=listed.summary)
     devices: list[Device] = list(listed.devices)
+    if not focus.devices and re.search(r"(?i)\b(?:it|them)\b", question.message):
+        groups = naming.mentions(question.antecedent, devices)
+        focus.devices = [device.id for device in groups[0]] if len(groups) == 1 else []
     message, intent = question.message[:_LONGEST_MESSAGE], question.intent
     may_propose, heard = question.may_propose, hear(ctx, message, devices)
     is_bare = not (heard.quantities or heard.is_timed or naming.mentions(message, devices))
@@ -80,6 +84,8 @@ def respond(ctx: Context, question: AnswerQuestion) -> Answer:
     except Unclear as unclear:
         asking = now.model_copy(update={"asked": unclear.slot} | unclear.focus)
         about = [d for d in devices if d.id in unclear.focus.get("devices", [])]
+        if about and unclear.question.startswith(WHAT_TO_DO) and not may_propose:
+            return reporting.status(ctx, heard, about)  # nothing was ordered, so nothing is lacking
         text = f"{reporting.presently(ctx, about)} {reporting.safe(unclear.question)}".strip()
         return Answer(text=text, asks=True, suggestions=unclear.choices, focus=asking.model_dump())
     except Refusal as refusal:
@@ -189,8 +195,13 @@ def _about_proposals(
         return Answer(text="Nothing has been proposed in this home yet.")
     view = views.view_of(ctx, proposal)
     if view.status == "pending":
-        heading = "It has not been applied; a message cannot approve or reject it. Proposed:"
-        parts = reporting.described(view, "Proposed:" if heard.has(_ABOUT_IT) else heading)
+        heading = "It has not been applied, and a message cannot approve or reject it. Waiting:"
+        what, why, cost = reporting.described(view, heading)
+        parts = [what]
+        if heard.has("why|explain|reason|how come"):
+            parts = [why or "Only because you asked for it.", cost]
+        elif heard.has(_ABOUT_IT):
+            parts = [cost or "I can't estimate what that change would cost or save."]
         parts.append(reporting.how_to_decide(view))
     else:
         used = [d for d in devices if any(action.device == d.id for action in view.actions)]

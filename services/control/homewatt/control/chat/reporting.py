@@ -3,6 +3,7 @@
 import re
 
 from homewatt.control.chat.hearing import Focus, Heard
+from homewatt.control.chat.requests import ASKED_FOR
 from homewatt.control.devices.descriptions import is_on, state_in_words
 from homewatt.control.devices.model import Device
 from homewatt.control.proposals import approval, views
@@ -19,7 +20,8 @@ _ABILITIES = (
     r"can (?:it|the|my|you|i)\b.*\b(?:do|control|change)|actions|options|modes|range|limits"
 )
 _IS_IT_ON = re.compile(
-    r"\b(?:is|are|did (?:i|we) leave)\b.*\b(on|off|running|going|charging|charged|done|finished)\b"
+    r"\b(?:is|are|did (?:i|we) leave)\b.*\b(on|off|running|going|charging|charged|done|finished"
+    r"|plugged in)\b"
     r"(?! \w+ mode)"
 )
 _FIRST_FACT = {
@@ -109,7 +111,8 @@ def described(view: views.ProposalView, heading: str) -> list[str]:
     texts = [action.text for action in view.actions]
     what = f"{heading} {safe(texts[0])}." if len(texts) == 1 else bullets(heading, texts)
     cost = views.cost_in_words(view.cost, view.currency) if view.cost else ""
-    reasons = [line.removeprefix("- ") for line in view.reason.splitlines() if line.strip()]
+    lines = view.reason.removeprefix(ASKED_FOR).splitlines()
+    reasons = [line.removeprefix("- ") for line in lines if line.strip()]
     why = bullets("Why:", reasons) if len(reasons) != 1 else f"Why: {safe(reasons[0])}"
     return [what, why, " ".join(filter(None, [cost, *map(safe, view.notes)]))]
 
@@ -143,6 +146,8 @@ def _yes_or_no(heard: Heard, device: Device) -> str:
     holds = is_on(device)
     if "mode" in device.state and asked[1] in ("on", "off"):
         holds = device.state["mode"] != "off"
+    if asked[1] == "plugged in":
+        holds = bool(device.state.get("connected", True))
     if asked[1] == "charged":
         holds = device.number("charge_percent") >= device.number("charge_limit_percent", 100) - 1
     return "Yes. " if holds != (asked[1] in ("off", "done", "finished")) else "No. "

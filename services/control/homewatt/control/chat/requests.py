@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from homewatt.control.chat import scheduling
@@ -33,8 +33,9 @@ _ABOUT_THE_AIR = (
     r"in here|house|home|room|inside|indoors|temp\w*|degrees?|warm\w*|cool\w*|cold\w*|hot\w*"
     r"|freezing|chilly|shivering|boiling|sweating|sweltering|roasting|melting|stuffy|brr+|setpoint"
 )
-_READY = r"ready|full|charged|done|finished|clean|leav\w+|depart\w*|needs?"
+_READY = r"ready|full|(?<!i )(?<!we )(?<!you )charged|done|finished|clean|leav\w+|depart\w*|needs?"
 _USUAL_EVENT_HOURS = 3
+ASKED_FOR = "You asked for it."
 
 
 @dataclass
@@ -121,7 +122,7 @@ def command(ctx: Context, message: str, devices: list[Device], focus: Focus) -> 
         actions += [scheduling.request_for(device, wish, when) for wish in wishes.each]
         reasons += [wishes.reason, when.reason]
         used.append(device)
-    reason = " ".join(dict.fromkeys(filter(None, reasons))) or "You asked for it."
+    reason = " ".join(dict.fromkeys(filter(None, reasons))) or ASKED_FOR
     listed = [action.model_dump(mode="json", exclude_none=True) for action in actions]
     return Call("propose_actions", {"actions": listed, "reason": reason[:500]}, used)
 
@@ -183,6 +184,8 @@ def plan(ctx: Context, message: str, devices: list[Device], focus: Focus) -> Cal
             need["by"] = (
                 f"{heard.window.end_minute // 60 % 24:02}:{heard.window.end_minute % 60:02}"
             )
+        if "by" in need and heard.day and heard.day > ctx.today:
+            need["by"] = _on_day(ctx, need["by"], heard.day)
         if earliest := heard.time("after"):
             need["not_before"] = f"{scheduling.settled(earliest):%H:%M}"
         if percent := heard.quantity("%"):
@@ -230,6 +233,12 @@ def _limited_to(message: str, devices: list[Device], kinds: tuple[str, ...]) -> 
         return {}
     chosen = wanted if is_limited else [d for d in devices if d not in spared and d.capabilities]
     return {"devices": list(dict.fromkeys(device.id for device in chosen))}
+
+
+def _on_day(ctx: Context, clock: str, day: date) -> str:
+    """A plan is 24 hours long, so a later deadline is met by the plan's end."""
+    deadline = datetime.combine(day, time.fromisoformat(clock), ctx.home.zone)
+    return min(deadline, ctx.home.local(ctx.now + timedelta(days=1))).isoformat(timespec="minutes")
 
 
 def vacation(ctx: Context, message: str, devices: list[Device], focus: Focus) -> Call:

@@ -42,6 +42,7 @@ _HVAC_MODES |= {
     mode: rf"(?:to|into|on|in|use|start) (?:the )?(?:{name})|(?:{name}) (?:mode|on)"
     for mode, name in (("cool", "cool|cooling|ac|air con\\w*"), ("heat", "heat|heating|furnace"))
 }
+WHAT_TO_DO = "What should it do?"
 _NUDGE_C = {"F": 2 / 1.8, "C": 1}
 _SETBACK_C = {"F": 4 / 1.8, "C": 2}
 _WAITING_TANK_C = {"F": units.celsius(110), "C": 44}
@@ -87,7 +88,8 @@ def wishes_for(device: Device, heard: Heard, home: Home) -> Wishes:
     only_a_setting = named and (device.kind != "ev_charger" or heard.has("limit|rate|depart\\w*"))
     is_run = heard.has("run|start|turn on") and device.kind == "pool_pump"
     is_implied = heard.is_timed and not device.can("set_temperature")  # "the pump, 1 to 5 am"
-    if (heard.has(_ON) or is_implied) and (is_run or not only_a_setting):
+    is_ceiling = bool(named) and heard.has(OFF) and not heard.has("start|top (?:it )?off")
+    if (heard.has(_ON) or is_implied) and (is_run or not only_a_setting) and not is_ceiling:
         cycle = device.can("start_cycle")
         choice = next((c for c in cycle.choices if heard.has(c)), None) if cycle else None
         if device.kind == "ev_charger":
@@ -98,9 +100,7 @@ def wishes_for(device: Device, heard: Heard, home: Home) -> Wishes:
 
 def what_to_do(device: Device, home: Home) -> Unclear:
     can = [capability_in_words(each, home.temperature_unit) for each in device.capabilities[:6]]
-    return Unclear(
-        f"What should it do? It can {wording.listing(can, 'or').replace('_', ' ')}.", "value"
-    )
+    return Unclear(f"{WHAT_TO_DO} It can {wording.listing(can, 'or').replace('_', ' ')}.", "value")
 
 
 def _named_actions(device: Device, heard: Heard) -> list[Wish]:
@@ -172,6 +172,8 @@ def _is_a_report(said: Quantity, heard: Heard) -> bool:
     telling = (
         r"(?:it'?s|is|reads|says|currently|keep it at|have it at)(?: (?:set|at|to|like|only))*"
     )
+    if heard.has(rf"{said.value:g}\S*(?: degrees)? (?:is|was|feels)(?: \w+){{0,2}} too"):
+        return True
     return heard.has(rf"(?<!what if ){telling} {said.value:g}") and not heard.has(
         r"until|so|make sure|if|^keep"
     )

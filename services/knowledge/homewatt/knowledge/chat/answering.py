@@ -23,6 +23,7 @@ def answer(ctx: Context, question: AnswerQuestion) -> Answer:
     try:
         if question.intent in answer_for:
             return answer_for[question.intent](ctx, message, before)
-        return answer_concept(ctx, message, before, from_documents=question.intent == "document")
+        own = question.intent == "document" or question.topic == "found_in_documents"
+        return answer_concept(ctx, message, before, from_documents=own)
     except (Invalid, NotFound, Unavailable) as refusal:
         return Answer(text=refusal.detail)

@@ -5,7 +5,7 @@ import re
 from homewatt.knowledge.chat.focus import Focus
 from homewatt.knowledge.chat.quoting import escaped, quotation, source_of
 from homewatt.knowledge.chat.tips import answer_tips, asks_for_tips
-from homewatt.knowledge.documents import Document, all_documents
+from homewatt.knowledge.documents import Document, all_documents, stored_passages
 from homewatt.knowledge.guide.topics import GUIDE_DATE, GUIDE_ID, GUIDE_TITLE, guide_sections
 from homewatt.knowledge.retrieval import Finding, retrieve
 from homewatt.knowledge.search.words import terms
@@ -18,18 +18,27 @@ from homewatt.shared.results import Citation
 _GUIDE_ANSWERS, _GUIDE_IS_CLOSE, _GUIDE_IS_CLOSE_IN_OTHER_WORDS = 0.45, 0.55, 0.72
 _DOCUMENT_ADDS = 0.52
 _OWN_DOCUMENT_BONUS = 0.08
+_CLEAR_SHARE_OF_WORDS = 0.7
+_CLEAR_SCORE = 0.6
+_MOST_HEADINGS = 12
+_SAME_KIND = ("letter notice flyer", "lease tenancy rental", "manual handbook instructions")
 _KINDS = (
     r"documents?|docs?|pdfs?|files?|uploads?|manual|guide|handbook|booklet|brochure|leaflet|lease"
-    r"|contract|agreement|warranty|letter|report|notes|paperwork"
+    r"|contract|agreement|warranty|letter|report|notes|paperwork|notice|flyer|policy|quote|tenancy"
 )
 _LISTING = re.compile(r"\b(what|which|list|show|many)\b.{0,20}\b(documents|docs|pdfs|uploads)\b")
 _ATTRIBUTION = re.compile(
-    r"\b(?:what (?:does|do|did) |does |according to |per |in |from |search |check )"
+    r"\b(?:what (?:does|do|did) |does |according to |per |under |in |from |search |check )"
     rf"(?:the|my|our|that|this) ((?:[\w'-]+ ){{0,4}}?(?:{_KINDS}))\b"
     r"(?: (?:that )?(?:i|we) (?:uploaded|added|sent))?"
     r"(?: (?:say|mention|recommend|suggest|tell \w+|cover)s?)?"
     r"(?: anything)?(?: (?:about|on|for))?,?",
     re.I,
+)
+_OUTLINE = re.compile(
+    r"\b(?:summar\w+(?: of)?|sum up|overview of|gist of|what(?:'?s| is) in|what (?:does|did))"
+    rf" (?:the|my|our|that|this) ((?:[\w'-]+ ){{0,4}}?(?:{_KINDS}))"
+    r"(?: (?:say|cover|for me|please))?$"
 )
 _MORE = re.compile(
     r"(and|so|ok|but)? ?(why|how so|go on|continue|.*\b(more|else|elaborate|further)\b.*)"
@@ -57,6 +66,8 @@ def answer_concept(ctx: Context, message: str, before: Focus, *, from_documents:
     says_nothing_new = not set(terms(message)) - _FILLER
     if says_nothing_new and _LISTING.search(lower):
         return _list_documents(ctx)
+    if outline := _OUTLINE.search(lower):
+        return _outline(ctx, _named(outline[1], all_documents(ctx)))
     if says_nothing_new and before.asked:
         if _SOURCE.search(lower) and before.cited:
             return _sources(before)
@@ -116,6 +127,32 @@ def explain(ctx: Context, message: str, *, from_documents: bool = False) -> Answ
     return answer
 
 
+def documents_answer(ctx: Context, message: str) -> bool:
+    """Being near in meaning is not enough: a long booklet is somewhat near to everything."""
+    found = retrieve(ctx, message, all_documents(ctx), most=1).best_first
+    return any(
+        f.hit.score >= _GUIDE_ANSWERS
+        and (f.hit.share_of_words >= _CLEAR_SHARE_OF_WORDS or f.hit.score >= _CLEAR_SCORE)
+        for f in found
+    )
+
+
+def _outline(ctx: Context, documents: list[Document]) -> Answer:
+    if len(documents) != 1:
+        return _list_documents(ctx)
+    [document] = documents
+    passages, title = stored_passages(ctx, document), escaped(document.title)
+    paths = (passage.heading.removeprefix(document.title).strip(" ›") for passage in passages)
+    headings = [escaped(h) for h in dict.fromkeys(p.partition(" › ")[0] for p in paths) if h]
+    if len(headings) > 1:
+        shown = headings[:_MOST_HEADINGS] + ["more"] * (len(headings) > _MOST_HEADINGS)
+        text = f"{title} covers {wording.listing(shown)}. Ask about any part, and I'll quote it."
+    else:
+        opening = " ".join(passages[0].sentences[:5]) if passages else ""
+        text = f"{title} begins:\n\n> {escaped(' '.join(opening.split()))}"
+    return Answer(text=text, focus=Focus(documents=[document.id]).kept(), skills=["read_passages"])
+
+
 def _nearest_questions(findings: list[Finding]) -> list[str]:
     sections = [guide_sections()[f.hit.entry.number] for f in findings if not f.document]
     return [section.questions[0] for section in sections[:3]]
@@ -124,6 +161,8 @@ def _nearest_questions(findings: list[Finding]) -> list[str]:
 def _named(description: str, documents: list[Document]) -> list[Document]:
     """Those whose names best fit words such as "dishwasher manual"; all, if none does."""
     wanted = set(terms(description)) - set(terms("document pdf file upload"))
+    for kind in (set(terms(names)) for names in _SAME_KIND):
+        wanted |= kind if wanted & kind else set()
     fits = [len(wanted & set(terms(f"{d.name} {d.title} {d.category or ''}"))) for d in documents]
     return [document for document, fit in zip(documents, fits, strict=True) if fit == max(fits)]
 

@@ -2,7 +2,9 @@
 
 from homewatt.shared.agent.specialist import specialist
 from homewatt.shared.context import Context
+from homewatt.shared.contracts.knowledge import DocumentMatch, MatchDocuments
 from homewatt.shared.contracts.turns import Answer, AnswerQuestion
+from homewatt.shared.skills import skill
 
 
 @specialist
@@ -15,3 +17,11 @@ def answer_question(ctx: Context, question: AnswerQuestion) -> Answer:
     from homewatt.knowledge.chat.answering import answer
 
     return answer(ctx, question)
+
+
+@skill("read")
+def match_documents(ctx: Context, request: MatchDocuments) -> DocumentMatch:
+    """Whether a question that the router cannot place is one for the home's documents."""
+    from homewatt.knowledge.chat.concepts import documents_answer
+
+    return DocumentMatch(answers=documents_answer(ctx, request.question))

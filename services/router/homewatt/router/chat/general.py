@@ -9,7 +9,12 @@ from homewatt.shared.contracts.turns import Answer
 _STARTERS = ["What was my last bill?", "What uses the most energy?", "How can I lower my bill?"]
 _TEXTS = {
     ("greeting", ""): "Hello! Ask me about your home's energy use, bills or devices.",
-    ("greeting", "thanks"): "All right. Ask me anything else about your home's energy, any time.",
+    ("greeting", "thanks"): "Any time. Ask me whatever else you'd like to know.",
+    ("greeting", "declined"): "All right, I'll leave it there.",
+    ("help", "complaint"): (
+        "Sorry about that. Tell me what I got wrong, such as the dates or the appliance, and I'll "
+        "work it out again. If a figure looks off, ask what data I have."
+    ),
     ("help", ""): (
         "I answer from your own meter readings and tariff. You can ask me to:\n\n"
         '- **look up use and bills**: "How much did the dryer use in March?"\n'
@@ -34,9 +39,20 @@ _TEXTS = {
         "the buttons on the proposal in the web page, or run `homewatt approve` or "
         "`homewatt reject`."
     ),
+    ("out_of_scope", "utility"): (
+        "Only your utility can help with that: I can't see your account, due dates, payments or "
+        "outages. Try its website, or the number on your bill."
+    ),
+    ("out_of_scope", "other_meters"): (
+        "I only have your electricity readings, so I can't tell you about gas or water."
+    ),
+    ("out_of_scope", "carbon"): (
+        "I can't work out your carbon emissions, as I don't know how your grid's power is made. "
+        "I can tell you the kWh you bought, to multiply by your utility's figure for each kWh."
+    ),
     ("out_of_scope", ""): (
         "Sorry, I can't help with that. I only know about home energy: your use, bills, "
-        "tariff, solar, devices, rebates and the weather."
+        "tariff, solar, devices, rebates and the weather, and only in English."
     ),
 }
 

@@ -74,6 +74,7 @@ class Conversation(ConversationSummary, Stored):
     thread: Thread | None = None
     recent: list[Exchange] = []
     explained: list[str] = Field([], description="Jargon that has been explained already.")
+    noted: list[str] = Field([], description="The latest caveats, which are not given again.")
 
 
 def turns_of(conversation: str) -> str:

@@ -2,20 +2,31 @@
 
 import logging
 import re
+from contextlib import suppress
 
 from homewatt.router.chat import general
 from homewatt.router.chat.profiles import learn_profile
 from homewatt.router.chat.records import Conversation, Reply, Turn
-from homewatt.router.understanding.intents import describe
+from homewatt.router.understanding.intents import ROUTES, describe
+from homewatt.router.understanding.mood import is_question
 from homewatt.router.understanding.reading import Reading, Thread, understand
 from homewatt.router.voting import vote
 from homewatt.shared.context import Context
+from homewatt.shared.contracts.knowledge import MatchDocuments
 from homewatt.shared.contracts.turns import Answer, AnswerQuestion
 from homewatt.shared.errors import Refusal
 from homewatt.shared.glossary import terms_in
+from homewatt.shared.language import Words
 
 _TERMS_A_REPLY = 2
 _SUGGESTIONS = 3
+_NOTES_KEPT = 30
+_DOCUMENTS_WAIT_S = 5
+_WORK = {
+    "analysis": "works out use and bills",
+    "knowledge": "looks up explanations, documents and the weather",
+    "control": "looks after your devices",
+}
 _ASKS_MEANING = r"\bwhat\b[^.?]*\b(?:means?|stands? for)\b|\bwhat(?:'s| is) that\b"
 
 log = logging.getLogger(__name__)
@@ -36,9 +47,11 @@ def reply_to(ctx: Context, turn: Turn, conversation: Conversation) -> Reply:
     classifier = ctx.resource(intent_classifier)
     readings = understand(turn.message, conversation.thread, classifier, ask_models)
     failures = 0
-    for index, reading in enumerate(readings):
+    for index, heard in enumerate(readings):
+        reading = _with_documents(ctx, heard)
         try:
             answer = _answer(ctx, turn, conversation, reading, index, len(readings) - index)
+            answer.text = _less_repeated_notes(answer.text, conversation)
         except Refusal as refusal:
             answer = Answer(text=_apology(reading, refusal))
             failures += refusal.status >= 500
@@ -56,6 +69,19 @@ def reply_to(ctx: Context, turn: Turn, conversation: Conversation) -> Reply:
     return reply
 
 
+def _with_documents(ctx: Context, reading: Reading) -> Reading:
+    """Only the home's documents can tell that "who pays for water?" is about them."""
+    is_lost = reading.choices or (
+        reading.intent == "out_of_scope" and reading.topic in ("", "utility")
+    )
+    if is_lost and is_question(Words(reading.message).text):
+        with suppress(Refusal):
+            asked = MatchDocuments(question=reading.message)
+            if ctx.ask(asked, timeout_s=_DOCUMENTS_WAIT_S).answers:
+                return Reading(reading.message, "concept", "found_in_documents")
+    return reading
+
+
 def _answer(
     ctx: Context, turn: Turn, conversation: Conversation, reading: Reading, index: int, to_go: int
 ) -> Answer:
@@ -64,12 +90,14 @@ def _answer(
     if reading.route == "general":
         return general.answer(ctx, reading)
     thread = conversation.thread
+    changes_hands = thread and ROUTES[thread.intent] != reading.route
     question = AnswerQuestion(
         message=reading.message,
         intent=reading.intent,
         topic=reading.topic,
         follows=reading.follows,
         focus=thread.focus if thread and reading.follows != "nothing" else {},
+        antecedent=thread.message if thread and changes_hands else "",
         may_propose=reading.may_propose,
         history=conversation.recent,
         turn=f"{turn.turn}-{index}",
@@ -84,8 +112,8 @@ def _apology(reading: Reading, refusal: Refusal) -> str:
         return refusal.detail
     log.warning("The %s specialist did not answer: %s", reading.route, refusal.detail)
     return (
-        f"I could not get you {describe(reading.intent)}, because the {reading.route} service "
-        "did not answer. Please ask again in a moment."
+        f"The part of Homewatt that {_WORK[reading.route]} (the {reading.route} service) is "
+        "unavailable right now. Please ask again in a moment."
     )
 
 
@@ -104,6 +132,7 @@ def _remember(
             proposed=answer.proposal is not None,
             focus=answer.focus,
             asks=answer.asks,
+            offer=answer.offer,
             choices=reading.choices,
         )
 
@@ -113,7 +142,7 @@ def _join(reply: Reply, reading: Reading, answer: Answer) -> None:
         reply.route = reply.route if reply.intents else reading.route
         reply.intents.append(reading.intent)
     if answer.text not in reply.text:
-        reply.text = f"{reply.text}\n\n{_less_repeated_notes(answer.text, reply.text)}".strip()
+        reply.text = f"{reply.text}\n\n{answer.text}".strip()
         reply.facts += answer.facts
     reply.citations += answer.citations
     reply.proposals += [answer.proposal] if answer.proposal else []
@@ -129,10 +158,12 @@ def _join(reply: Reply, reading: Reading, answer: Answer) -> None:
     reply.path = answer.path if reply.path == "local" else reply.path
 
 
-def _less_repeated_notes(text: str, earlier: str) -> str:
-    body, _, notes = text.partition("\n\nNote: ")
-    new = " ".join(note for note in re.split(r"(?<=\.) ", notes) if note not in earlier)
-    return f"{body}\n\nNote: {new}" if new else body
+def _less_repeated_notes(text: str, conversation: Conversation) -> str:
+    body, _, rest = text.partition("\n\nNote: ")
+    notes, _, after = rest.partition("\n\n")
+    new = [n for n in re.split(r"(?<=\.) (?=[A-Z])", notes) if n and n not in conversation.noted]
+    conversation.noted = [*conversation.noted, *new][-_NOTES_KEPT:]
+    return "\n\n".join(filter(None, [body, f"Note: {' '.join(new)}" if new else "", after]))
 
 
 def _jargon(text: str, conversation: Conversation) -> str:

@@ -119,6 +119,7 @@ def finish(ctx: Context, turn: Turn, reply: Reply, memory: Conversation | None =
         conversation = found.value
         if memory:
             conversation.thread, conversation.explained = memory.thread, memory.explained
+            conversation.noted = memory.noted
             conversation.recent = [*conversation.recent, exchange][-_RECENT_EXCHANGES:]
         ctx.commit(
             Put(turn.key, ended, stored.version), Put(found.key, conversation, found.version)

@@ -23,8 +23,13 @@ from homewatt.shared.language import (
 _APPLIANCE = (
     r"\b(?:hvac|ac|air ?con\w*|thermostat|furnace|heat pump|(?:hot )?water heater|hot water|boiler"
     r"|(?:pool |space )?heater|(?:ev |car )?charger|ev|car|tesla|pool(?: pump| filter)?|pump"
-    r"|(?:clothes |tumble )?dryer|washer|washing machine|laundry|dishwasher|fridge|refrigerator"
+    r"|(?:clothes |tumble )?dryer|washer|washing machine|laundry|drying|dishwasher|fridge"
+    r"|refrigerator"
     r"|freezer|oven|stove|cooktop|microwave|kitchen|hot tub|lights?|heating|cooling)s?\b"
+)
+_DOCUMENT = (
+    r"\b(?:documents?|pdfs?|manual|handbook|booklet|brochure|leaflet|lease|tenancy|contract"
+    r"|agreement|warranty|letter|notice|paperwork|flyer)\b"
 )
 _STAND_INS = {
     "<hours>": "in the evening",
@@ -62,6 +67,10 @@ def gist(message: str) -> str:
     return " ".join(_STAND_INS.get(token, token) for token in outline(message)[1])
 
 
+def is_about_own_home(message: str) -> bool:
+    return not {"my", "our", "we", "<period>", "<appliance>"}.isdisjoint(outline(message)[1])
+
+
 def terms(message: str) -> dict[str, float]:
     """Words, pairs of words, and pieces of words, which survive a slip of the finger."""
     text, tokens = outline(message)
@@ -75,6 +84,8 @@ def terms(message: str) -> dict[str, float]:
         "<imperative>": is_imperative(text),
         "<two periods>": tokens.count("<period>") > 1,
         "<two kinds of day>": tokens.count("<days>") > 1,
+        "<document>": bool(re.search(rf"\b(?:my|our|the|that|this) (?:\w+ )?{_DOCUMENT}", text)),
+        "<two appliances>": tokens.count("<appliance>") > 1,
         "<own>": bool({"my", "our", "i", "we", "me", "us"} & set(said)),
     }
     return found | {mark: 2.0 for mark, present in marks.items() if present}

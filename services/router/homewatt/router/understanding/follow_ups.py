@@ -3,13 +3,25 @@
 import re
 
 from homewatt.router.understanding.features import outline
+from homewatt.shared.language import Words
 
 _FILLERS = frozenset(
     """and but so ok okay now then also what what's how about for in on at of over during the a my
     our same thing again just only instead please with to from between vs or it that i meant mean
     no sorry actually try do make by per each day daily average total before was is
-    whole house home""".split()  # noqa: SIM905
+    whole house home not wait oh rather than if were say""".split()  # noqa: SIM905
 )
+# Another measure of the same thing. Only analysis has measures.
+_MEASURE_WORDS = frozenset(
+    """cost costs dollars euros pounds money kwh percent percentage share average total daily
+    monthly weekly highest lowest most least cheapest dearest expensive best worst higher lower
+    more less bigger smaller cheaper difference compared together combined both
+    before earlier per whole house worth""".split()  # noqa: SIM905
+)
+_AROUND_MEASURES = frozenset(
+    "which one much many as those them did hour week month year".split()  # noqa: SIM905
+)
+_ELLIPSIS = re.compile(r"(?:(?:and|what about|how about) )+(?:the|my|our|for|a) [\w' -]{1,24}\??")
 _WHY = re.compile(
     r"(?:(?:and|but|so|ok|okay|hm+),? )*(?:why|how come|how so|what caused (?:it|that|this)"
     r"|explain|tell me more|more details?|go on"
@@ -17,7 +29,8 @@ _WHY = re.compile(
     r"(?: (?:is|was|that|it|this|so|high|low|much|out|though|please|about|more|happen|did))*\W*"
 )
 _POINTS_BACK = re.compile(
-    r"^(?:and|what about|how about|same)\b|\b(?:it|its|them|those|these|that(?:'s)?|the same)\b"
+    r"^(?:and|what about|how about|same|vs|compared)\b|\b(?:it|its|them|those|these"
+    r"|that(?:'s)?|the same)\b"
     r"|\bthis\b(?! (?:week|month|year|summer|winter|spring|fall|home|house))|\bthen\W*$"
 )
 _DECLINES = re.compile(
@@ -29,12 +42,27 @@ _AGREES = (
     r"(?:yes|yeah|yep|sure|please do|(?:do|propose|schedule) (?:it|that)|go ahead|go for it"
     r"|make it so|set (?:it|that) up)"
 )
-_DECIDES = r"(?:approve\w*|confirm|accept|apply|reject|decline|cancel|undo)"
-_AROUND = r"(?:ok|okay|please|and|i|it|that|the|proposal|plan|change|now|then|sounds good|let's)"
+_DECIDES = r"(?:never ?mind|approve\w*|confirm|accept|apply|reject|decline|cancel|undo)"
+_AROUND = (
+    r"(?:ok|okay|please|and|i|it|that|the|proposal|plan|change|now|then|sounds good|let's"
+    r"|no|wait|actually|oh|sorry|great|good|cool|nice|thanks)"
+)
 
 
 def agrees(text: str) -> bool:
-    return bool(re.search(_AGREES, text)) and not re.search(_DECIDES, text)
+    return bool(re.search(_AGREES, text)) and not re.search(rf"{_DECIDES}|\b(?:no|wait)\b", text)
+
+
+def accepts(text: str) -> bool:
+    """It takes up what was offered, and says no more."""
+    rest = re.sub(rf"\b(?:{_AGREES}|ok|okay|fine|(?:that|this)(?: one)?|use|show me)\b", "", text)
+    return rest != text and not re.search(r"\w", re.sub(r"\b(?:then|please|instead)\b", "", rest))
+
+
+def asks_for_more(text: str) -> bool:
+    return bool(
+        re.fullmatch(r"(?:and |is there )?(?:(?:anything|what) else|(?:any )?more)\W*", text)
+    )
 
 
 def decides(text: str) -> bool:
@@ -45,13 +73,33 @@ def decides(text: str) -> bool:
 
 def is_fragment(message: str) -> bool:
     """It names new particulars and nothing else, as in "and in June?"."""
-    text, tokens = outline(message)
-    if re.fullmatch(r"(?:and |what about |how about )+the (?:day|week|month|year) before\W*", text):
-        return True
+    tokens = outline(message)[1]
     particular = [token.startswith("<") for token in tokens]
     return any(particular) and all(
         p or t in _FILLERS for p, t in zip(particular, tokens, strict=True)
     )
+
+
+def changes_measure(message: str) -> bool:
+    """As in "in dollars?", "and the lowest?", "which was higher?" or "vs the day before"."""
+    tokens = set(outline(message)[1])
+    plain = {token for token in tokens if not token.startswith("<")}
+    is_whole_question = {"<appliance>", "<period>"} & tokens and not points_back(
+        Words(message).text
+    )
+    known = plain <= _MEASURE_WORDS | _AROUND_MEASURES | _FILLERS
+    return bool(plain & _MEASURE_WORDS) and known and not is_whole_question
+
+
+def asks_how_much_again(message: str) -> bool:
+    """As in "and how much in April?", which wants whatever was wanted for March."""
+    rest, found = re.subn(r"(?i)\bhow (?:much|many)\b", "", message)
+    return bool(found) and "<appliance>" not in outline(message)[1] and is_fragment(rest)
+
+
+def is_ellipsis(text: str) -> bool:
+    """It has a new subject and no verb, as in "and the deposit?"."""
+    return _ELLIPSIS.fullmatch(text) is not None
 
 
 def asks_why(text: str) -> bool:

@@ -34,7 +34,12 @@ _POLITE = (
 _HYPOTHETICAL = re.compile(
     r"\b(?:what if|suppos(?:e|ing)|hypothetical\w*|imagine|pretend|in theory|let's say"
     r"|if (?:i|we|you)(?! (?:can|could|would|don't mind)\b)|if so|if not|if it|if the|wonder\w*"
-    r"|curious|thinking (?:of|about)|considering|debating|tempted|not sure (?:if|whether)|whether"
+    r"|curious|thinking (?:of|about)|considering|debating|tempted|not (?:so )?sure|unsure|whether"
+    r"|(?:i|we) (?:don't know|dunno|doubt|disagree)|undecided|on the fence|(?:good|bad) idea"
+    r"|(?<!it )(?<!that )would (?:be|feel|cost)(?! (?:great|good|nice|better|perfect|fine))"
+    r"|(?:i|we) (?:hate|love|like|dislike) (?:it )?(?:when|that|how)(?!.*,)"
+    r"|(?:he|she|they|(?:my|our) \w+) (?:wants|thinks|reckons|prefers"
+    r"|would like)(?!.*\b(?:so|please)\b)"
     r"|(?:i|we) (?:might|may|could)|(?:maybe|perhaps) (?:i|we)|should (?:i|we)|just asking"
     r"|some ?day|(?:said|says|told me|suggest\w*|recommend\w*) (?:to|i|we|that|\w+ing))\b|^say\b"
 )

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from homewatt.router.understanding import follow_ups, mood
 from homewatt.router.understanding.classifier import Classifier, Guess
-from homewatt.router.understanding.features import outline
+from homewatt.router.understanding.features import is_about_own_home, outline
 from homewatt.router.understanding.intents import COMMANDS, ROUTES, Route
 from homewatt.router.understanding.splitting import split
 from homewatt.shared.language import Words
@@ -17,7 +17,10 @@ SURE = 0.7
 """Below this confidence in the intent, a language model is asked, if there is one."""
 UNSURE_OF_ROUTE = 0.4
 """Below this confidence in the route, the user is."""
+_CHANGES_SUBJECT = 0.9
+"""Below this confidence, a few words with no verb stay with the last request."""
 _CANDIDATES = 6
+_DOABLE_WHAT_IFS = {"move_load": "device_schedule", "setpoint": "device_set"}
 _WHOLE_HOME_COMMANDS = ("vacation", "demand_response", "plan")
 
 Vote = Callable[[str, list[str]], list[str]]
@@ -50,6 +53,7 @@ class Thread(BaseModel):
     proposed: bool = False
     focus: dict[str, Any] = {}
     asks: bool = False
+    offer: str = ""
     choices: list[str] = []
 
 
@@ -62,6 +66,9 @@ def understand(
     readings: list[Reading] = []
     for piece, guesses in pieces:
         last = readings[-1].intent if readings else thread.intent if thread else None
+        if readings and readings[-1].route == "analysis" and follow_ups.asks_how_much_again(piece):
+            readings.append(replace(readings[-1], message=piece, follows="answer"))
+            continue
         readings.append(_read(piece, guesses, last, vote, may_ask=len(pieces) == 1))
     return readings
 
@@ -69,8 +76,10 @@ def understand(
 def _continuation(message: str, thread: Thread, classifier: Classifier) -> Reading | None:
     text = Words(message).text
     carried = Reading(message, thread.intent, thread.topic, "answer")
+    if thread.offer and follow_ups.accepts(text):
+        return replace(carried, message=thread.offer)
     if thread.asks and follow_ups.declines(text):
-        return Reading(message, "greeting", "thanks")
+        return Reading(message, "greeting", "declined")
     if thread.choices:
         return _choice(text, thread, classifier)
     if thread.asks and not _is_new_request(message, text, thread, classifier):
@@ -81,6 +90,9 @@ def _continuation(message: str, thread: Thread, classifier: Classifier) -> Readi
         # "Go ahead" turns a what-if into a proposal. Of a proposal, control says how to approve.
         allowed = not thread.proposed and follow_ups.agrees(text) and mood.may_propose(text)
         return replace(carried, may_propose=allowed)
+    order = _DOABLE_WHAT_IFS.get(thread.topic)
+    if order and follow_ups.decides(text) and follow_ups.agrees(text) and mood.may_propose(text):
+        return Reading(thread.message, order, may_propose=True)
     if thread.proposed and mood.is_question(text) and follow_ups.asks_about_proposal(message):
         return carried
     if follow_ups.asks_why(text):
@@ -92,6 +104,14 @@ def _continuation(message: str, thread: Thread, classifier: Classifier) -> Readi
             is_appliance = thread.intent == "usage_total" and "<appliance>" in outline(message)[1]
             intent = "appliance_usage" if is_appliance else thread.intent
             return replace(carried, intent=intent, may_propose=allowed)
+    if carried.route == "analysis" and (
+        follow_ups.changes_measure(message) or follow_ups.asks_how_much_again(message)
+    ):
+        return carried
+    if carried.route == "knowledge" and follow_ups.asks_for_more(text):
+        return carried
+    if carried.route == "knowledge" and follow_ups.is_ellipsis(text):
+        return carried if classifier.guesses(message)[0].confidence < _CHANGES_SUBJECT else None
     return None
 
 
@@ -161,7 +181,11 @@ def _read(
             best = next(guess for guess in guesses if guess.intent in leaders)
             choices = leaders if len(leaders) > 1 else []
         elif best.route_confidence < UNSURE_OF_ROUTE and not leans:
-            choices = [best.intent, next(g.intent for g in guesses if g.route != best.route)]
+            other = next(guess for guess in guesses if guess.route != best.route)
+            choices = [best.intent, other.intent]
+            own = [guess for guess in (best, other) if guess.route == "analysis"]
+            if own and "concept" in choices and is_about_own_home(message):
+                best, choices = own[0], []  # the home's own figure serves better than a general one
     follows = leans and last_intent is not None and ROUTES[last_intent] == best.route
     return Reading(
         message,

@@ -2,7 +2,13 @@
 
 import re
 
-from homewatt.router.understanding.mood import ACTS, holds_back, may_propose, opens_request
+from homewatt.router.understanding.mood import (
+    ACTS,
+    holds_back,
+    is_question,
+    may_propose,
+    opens_request,
+)
 from homewatt.shared.language import Words
 
 MOST_REQUESTS = 3
@@ -10,6 +16,10 @@ _JOINT = re.compile(
     r"(?P<sentence>(?<=[?!])\s+|(?<=\w\w\.)(?<![Vv]s\.)\s+|\s*[;\n]\s*)"
     r"|,?\s+(?:and also|and then|and|also|then|plus|&)\s+",
     re.IGNORECASE,
+)
+_NARRATES = re.compile(
+    r"\b(?:i|we|it|they|is|are|was|were|has|have|had|got|ran|went|broke|came|keeps|seems|\w+ed)\b"
+    r"|'s\b|[,.]"
 )
 
 
@@ -32,7 +42,9 @@ def _separate(left: str, right: str, new_sentence: bool) -> bool:
     if len(right.split()) < 3 or not opens_request(right):
         return False
     if not any(opens_request(part) for part in re.split(r"[,.!?;] ", left)):
-        return False
+        # "Solar in May" is a request of its own; "the oven was on" is background.
+        is_terse = 1 < len(left.split()) < 7 and not _NARRATES.search(left)
+        return is_terse and not new_sentence and is_question(right)
     if may_propose(left):
         return not holds_back(right) or "?" in right  # "Set it to 70. Actually, don't."
     if may_propose(right.rstrip("?")):
