@@ -39,3 +39,14 @@ def test_an_upgrade_carries_the_price_that_its_payback_assumes(api):
 def test_a_setback_touches_only_the_devices_that_were_named(api, message, devices):
     proposal = api.post(f"{HOME}/chat", {"message": message})["proposal"]
     assert {action["device"] for action in proposal["actions"]} == devices
+
+
+def test_sparing_a_device_does_not_call_off_the_trip(api):
+    message = "We are away for a week. Set the house back, but don't touch the refrigerator."
+    proposal = api.post(f"{HOME}/chat", {"message": message})["proposal"]
+    assert {action["device"] for action in proposal["actions"]} == {"hvac", "water_heater"}
+
+
+def test_how_use_follows_the_weather_is_answered_from_the_readings(api):
+    reply = api.post(f"{HOME}/chat", {"message": "Does cold weather increase my usage?"})
+    assert "measure_weather_effect" in reply["skills"]

@@ -59,12 +59,16 @@ def answer(ctx: Context, question: AnswerQuestion) -> Answer:
         topic = topic if asked.amount("%") else question.focus.get("topic", topic)
     intent = settled_intent(intent, asked)
     try:
-        if not running_load(asked):
+        if not running_load(asked) and topic != "weather":
             _check_understood(intent, topic, asked, circuits, question.follows == "question")
         calls = redirected(intent, topic, asked, calendar, circuits)
         calls = calls or _calls(intent, topic, asked, calendar, ctx)
         results = [led(ctx, call, _run(ctx, call), asked, calendar.data) for call in calls]
-        if intent == "anomaly" and not asked.periods and asked.says(r"\bwhy\b|\bcaus|\bcost"):
+        if (
+            intent == "anomaly"
+            and not asked.periods
+            and asked.says(r"\bwhy\b|\bcaus|\bcost|\bhighest")
+        ):
             results += _highest_day_examined(ctx, asked, calendar)
         reply = joined(calls, results, asked)
         if ctx.home.profile.level == "expert":

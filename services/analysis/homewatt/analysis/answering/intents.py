@@ -60,6 +60,8 @@ def redirected(
         raise Invalid(
             'My meter readings are not live. For your devices, ask "What is using power right now?"'
         )
+    if topic == "weather":
+        return [Call("measure_weather_effect", dates(period))]
     if topic == "benchmark":
         return [Call("query_usage", selections(asked)[0] | {"measure": "daily_mean"}, _TYPICAL)]
     if intent == "data_status" and asked.says(GAPS):

@@ -10,6 +10,7 @@ _MOST_SENTENCES = 3
 _MOST_STEPS = 8
 _SHORT_PARAGRAPH = 140  # characters: too few to be worth cutting
 _STEP = re.compile(r"\d{1,2}[.)] ")
+_NUMBERED = re.compile(r"([A-Z][a-z]+) \d\b")
 _NEARLY_AS_GOOD = 0.88
 _LEANS_BACK = {"it", "they", "this", "these", "that", "instead", "however", "but", "also", "both"}
 
@@ -31,11 +32,20 @@ def answering_sentences(sentences: Sequence[str], scores: Sequence[float]) -> st
     for index in others:
         if len(chosen) < _MOST_SENTENCES and scores[index] > _NEARLY_AS_GOOD * scores[best]:
             chosen.add(index)
+    chosen |= _alike_around(sentences, best)
     chosen |= _steps_around(sentences, best) | _column_names(sentences, best)
     return "".join(
         sentences[index] if index + 1 in chosen else sentences[index].rstrip() + "\n"
         for index in sorted(chosen)
     ).strip()
+
+
+def _alike_around(sentences: Sequence[str], best: int) -> set[int]:
+    """A list in prose, such as "Tier 1... Tier 2... Tier 3...", is quoted whole."""
+    labels = [_NUMBERED.match(sentence) for sentence in sentences]
+    label = next(filter(None, labels[best : best + 2]), None)
+    alike = {i for i, other in enumerate(labels) if label and other and other[1] == label[1]}
+    return alike if len(alike) <= _MOST_STEPS else set()
 
 
 def _steps_around(sentences: Sequence[str], best: int) -> set[int]:

@@ -9,7 +9,7 @@ ACTS = (
     r"(?:set|turn|switch|put|make|start|stop|run|charge|raise|lower|bump|drop|crank|boost|change"
     r"|adjust|schedule|reschedule|plan|replan|optimi[sz]e|shut|kill|pause|resume|cancel|enable"
     r"|disable|activate|preheat|pre-?cool|cool|heat|warm|delay|move|shift|increase|decrease|reduce"
-    r"|cut|shed|join|prepare|prep|program|queue|keep|hold|dial|knock|nudge|fire|top|undo|end"
+    r"|cut|ease|shed|join|prepare|prep|program|queue|keep|hold|dial|knock|nudge|fire|top|undo|end"
     r"|limit|create|build|arrange|handle|sort|opt|respond|automate|touch|mess|apply|get|have|do)"
 )
 _TELLS = (
@@ -59,6 +59,10 @@ _NEGATED = re.compile(
 _LIMIT = re.compile(
     r"\b(?:but|and) (?:don't|do not|not|never) .*\b(?:before|after|over|above|below)\b"
 )
+_SPARED = re.compile(
+    r"\b(?:don't|do not) (?:touch|change) (?:the|my|our) \w+|\bleave (?:the|my|our) [\w ]{1,20} alone"
+    r"|\b(?:should|can) stay as it is"
+)
 _REPORT = re.compile(
     r"\b(?:i|we|he|she|they|someone|my \w+)(?:'ve| have| had| just| already| usually| always)* "
     r"(?:set|put|shut|ran|keep|went|were|(?:turn|switch|start|stopp|chang|rais|lower|schedul)ed)\b"
@@ -89,6 +93,12 @@ def opens_request(text: str) -> bool:
 def holds_back(text: str) -> bool:
     """It is a what-if or a negation."""
     return bool(_HYPOTHETICAL.search(text) or _NEGATED.search(_LIMIT.sub("", text)))
+
+
+def without_spared_devices(text: str) -> str:
+    """Sparing one device from an order for several does not take the order back."""
+    rest = _SPARED.sub("", text)
+    return rest if is_imperative(rest) else text
 
 
 def may_propose(text: str) -> bool:

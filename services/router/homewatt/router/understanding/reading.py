@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from homewatt.router.understanding import follow_ups, mood
+from homewatt.router.understanding import cues, follow_ups, mood
 from homewatt.router.understanding.classifier import Classifier, Guess
 from homewatt.router.understanding.features import is_about_own_home, outline
 from homewatt.router.understanding.intents import COMMANDS, ROUTES, Route
@@ -95,6 +95,8 @@ def _continuation(message: str, thread: Thread, classifier: Classifier) -> Readi
         return Reading(thread.message, order, may_propose=True)
     if thread.proposed and mood.is_question(text) and follow_ups.asks_about_proposal(message):
         return carried
+    if thread.intent == "rebate" and cues.asks_how_to_claim(text):
+        return carried
     if follow_ups.asks_why(text):
         return replace(carried, topic="why")
     if follow_ups.is_fragment(message):
@@ -171,6 +173,10 @@ def _read(
     message: str, guesses: list[Guess], last_intent: str | None, vote: Vote, may_ask: bool
 ) -> Reading:
     text, best = Words(message).text, guesses[0]
+    if cues.asks_weather_effect(text):
+        return Reading(message, "trend", "weather")
+    if best.intent in ("vacation", "demand_response"):
+        text = mood.without_spared_devices(text)
     leans = last_intent is not None and follow_ups.points_back(text)
     if leans and last_intent and best.route_confidence < SURE:
         best = next(guess for guess in guesses if guess.route == ROUTES[last_intent])
