@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests import home_assistant_stand_in
 from tests.browser.pages import choose_file, follow, june_by_the_hour, press, say, settle, show
 
 pytestmark = pytest.mark.browser
@@ -176,6 +177,31 @@ def test_every_view_fits_a_phone_and_names_its_controls(site, visit, template):
         assert "`" not in page.inner_text("main"), view
         lines = [line.strip(" -:") for line in page.locator("body").aria_snapshot().splitlines()]
         assert not {"button", "link", "textbox", "combobox", "spinbutton"} & {*lines}, view
+
+
+def test_home_assistant_is_connected_and_a_standing_approval_granted_and_revoked(site, visit):
+    home = "/v1/homes/hub"
+    site.api.put(home, {"timezone": "America/Chicago"})
+    page = visit(site, "hub", refusals=[404])
+    with home_assistant_stand_in.running() as (url, token):
+        show(page, "#/hub/settings/home-assistant")
+        page.get_by_label("Address").first.fill(url)
+        page.get_by_label("Long-lived access token").first.fill(token)
+        press(page, "Find devices")
+        expect(page.get_by_text("Connected, with")).to_be_visible()
+
+        show(page, "#/hub/plans/permissions")
+        press(page, "Grant an approval")
+        page.get_by_label("May", exact=True).select_option("set_temperature")
+        page.get_by_label("No lower than (°F)").fill("68")
+        page.get_by_label("No higher than (°F)").fill("77")
+        press(page, "Grant it")
+        expect(page.get_by_role("dialog")).to_have_count(0)
+        [granted] = site.api.get(f"{home}/standing-approvals")["standing_approvals"]
+        assert (granted["minimum"], granted["maximum"]) == pytest.approx((20, 25))
+        press(page, "Revoke this approval")
+        press(page, "Revoke")
+        expect(page.get_by_text("You have none")).to_be_visible()
 
 
 def test_a_large_file_goes_to_the_storage_that_the_server_names(site, visit):

@@ -7,21 +7,27 @@ import { statusBadge } from "../../components/proposal.js";
 import { factTable } from "../../components/result.js";
 import { loaded, notice } from "../../components/states.js";
 import { h, isWebAddress, outsideLink } from "../../dom.js";
-import { day, label } from "../../format.js";
+import { day, label, money } from "../../format.js";
 import { icon } from "../../icons.js";
+
+const MOST_OPEN_CHARACTERS = 900;
 
 export function reply(home, turn, words) {
   if (turn.status === "failed") return notice("bad", words);
+  const isLongProposal = turn.proposal && turn.intents.length === 1 && turn.text.length > MOST_OPEN_CHARACTERS;
   return h(
     "div.reply",
     h("span.unseen", "Homewatt: "),
-    words,
+    isLongProposal ? [h("p.markdown", "Here is what I propose. Nothing changes until you approve it."), disclosure("What it would change, and why", words)] : words,
     turn.chart && h("div.card", chart(turn.chart)),
     turn.proposals.map((proposal) => proposalLink(home, proposal.id ?? proposal)),
     turn.citations.length > 0 && h("div.row", turn.citations.map((cited) => citation(home, cited))),
     turn.facts.length > 0 && sources(turn),
   );
 }
+
+const expectedCost = ({ cost, currency }) =>
+  `${money(cost.after, currency)} over ${cost.period}, against ${money(cost.before, currency)} for ${cost.baseline}`;
 
 /** Deciding is kept out of the conversation, where a model's words could pass for the facts. */
 const proposalLink = (home, id) =>
@@ -30,7 +36,7 @@ const proposalLink = (home, id) =>
     const isPending = proposal.status === "pending";
     return h(
       "div.card.handover",
-      h("div", statusBadge(proposal), h("p.item-title", proposal.title)),
+      h("div", statusBadge(proposal), h("p.item-title", proposal.title), proposal.cost && h("small", expectedCost(proposal))),
       h(isPending ? "a.button.primary" : "a.button", { href: home.link(`plans/proposals/${id}`) }, isPending ? "Review in Plans" : "Open in Plans"),
     );
   });
