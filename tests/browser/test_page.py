@@ -57,7 +57,7 @@ def test_a_first_run_goes_from_a_file_to_a_bill_with_no_terminal(new_site, visit
 
     follow(page, "Go to the overview")
     daily = page.locator(".card", has_text="Day by day")
-    expect(daily).to_contain_text("24 kWh a day")
+    expect(daily).to_contain_text("24 kWh of home use a day")
     expect(daily.locator(".shapelayer path")).to_have_count(1)
     daily.get_by_text("Show as a table").click()
     expect(daily.get_by_role("row", name="Jun 12")).to_contain_text("No data")
