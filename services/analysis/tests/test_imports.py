@@ -140,6 +140,15 @@ def test_phases_sent_together_are_asked_about_and_can_be_added(house):
     assert held(house).imported.kwh.sum() == 72 + 96
 
 
+def test_a_flow_whose_gaps_can_be_worked_out_keeps_what_was_measured(house):
+    text = plain("1,1,2,2", "import kWh,export kWh,solar kWh,load kWh")
+    report = send(house, text.replace("03:00,1,1", "03:00,,1").replace("09:00,1,1", "09:00,1,"))
+    measured = {"import": 46, "export": 46, "solar": 96, "consumption": 96}
+    assert {channel["name"]: channel["kwh"] for channel in report["channels"]} == measured
+    assert held(house).imported.kwh.sum() == held(house).exported.kwh.sum() == 48
+    assert totals(read(house.api.send("GET", f"{HOME}/readings.csv").content)) == measured
+
+
 def test_files_of_different_channels_and_intervals_combine(house):
     grid = "time,import_kwh,export_kwh\n" + rows("{a:%Y-%m-%d %H:%M},0.25,0.{sun}", 15)
     send(house, grid)

@@ -479,6 +479,11 @@ LAYOUTS = {
         "time,import kWh,Oven kWh\n" + rows('{a:%Y-%m-%d %H:%M},"0,5",0.25'),
         {"import": 24, "Oven": 12},
     ),
+    "rooms whose names sound like the grid": (
+        "Time,Mains_A kWh,Mains_B kWh,Utility kWh,Return air fan kWh,Garage net kWh\n"
+        + rows("{a:%Y-%m-%d %H:%M},0.25,0.25,0.1,0.1,0.1"),
+        {"import": 24, "Utility": 4.8, "Return air fan": 4.8, "Garage net": 4.8},
+    ),
 }  # fmt: skip
 
 

@@ -299,6 +299,12 @@ def test_a_phase_with_no_reading_is_reported():
     assert "lacks 1 reading" in file.findings.repairs[0]
 
 
+def test_a_few_readings_of_a_new_meters_dial_are_asked_about():
+    text = "Date,Import kWh\n2024-01-13,3000\n2024-02-14,3312\n2024-03-15,3624\n2024-04-16,3939"
+    assert refusal(text).fields == {"needs": ["values"]}
+    assert totals(read(text, values="counter")) == {"import": 939}
+
+
 def test_rows_of_a_rare_tariff_period_keep_the_files_interval():
     text = "time,period,usage kW\n" + rows("{a:%Y-%m-%d %H:%M},Off-peak,1")
     series = read(text.replace("17:00,Off-peak", "17:00,Peak")).readings.imported

@@ -31,12 +31,13 @@ _FINER = 1.5  # so that a 23-hour day is not finer than a 25-hour one
 def channels_of(readings: Readings) -> Channels:
     """What was measured. Derived channels are left out, to be derived again."""
     flows = {
-        flow: series
+        flow: readings.measured_parts.get(field)
+        if field in readings.derived
+        else getattr(readings, field)
         for flow, field in FLOW_FIELDS.items()
-        if (series := getattr(readings, field)) is not None and field not in readings.derived
     }
     named = flows | {CIRCUIT + name: series for name, series in readings.circuits.items()}
-    return {name: series for name, series in named.items() if len(series.kwh)}
+    return {name: series for name, series in named.items() if series and len(series.kwh)}
 
 
 def readings_of(
@@ -51,6 +52,7 @@ def readings_of(
         consumption=shared.get("consumption"),
         circuits={n.removeprefix(CIRCUIT): s for n, s in shared.items() if n.startswith(CIRCUIT)},
         derived=frozenset(FLOW_FIELDS[flow] for flow in derived),
+        measured_parts={FLOW_FIELDS[flow]: channels[flow] for flow in derived if flow in channels},
         has_battery=has_battery,
         thresholds_kw=thresholds_kw or {},
     )

@@ -33,6 +33,8 @@ class Readings:
     circuits: dict[str, Series] = field(default_factory=dict)
     derived: frozenset[str] = frozenset()
     """Which of the first four, by field name, were worked out from the others, wholly or partly."""
+    measured_parts: dict[str, Series] = field(default_factory=dict)
+    """Of those that were partly worked out, what was measured."""
     has_battery: bool = False
     """Storage shifts energy between intervals, so the four channels need not balance."""
     thresholds_kw: dict[str, float] = field(default_factory=dict)

@@ -11,7 +11,7 @@ from homewatt.analysis.series import Floats, Seconds, Series
 Verdict = Literal["counter", "amounts", "unsure", "either"]
 """`unsure` needs a person; `either` moves too little to tell, and follows its neighbours."""
 
-_HIGH_KW, _IMPLAUSIBLE_KW = 10, 100  # as the mean draw of a home
+_HEAVY_KW, _HIGH_KW, _IMPLAUSIBLE_KW = 4, 10, 100  # as the mean draw of a home
 _LOOK_AHEAD = 3000
 _JITTER_ROWS = 12
 _QUARTER_HOUR_S, _HOUR_S = 900, 3600
@@ -51,7 +51,8 @@ def judge(at_s: Seconds, values: Floats, labelled: bool, kwh_each: float | None)
             return "counter"
         if level_kw > _HIGH_KW and rises >= 2:
             return "unsure"
-    if rises >= 12 and falls == 0:
+    is_heavy_for_long = hours > 12 and level_kw > _HEAVY_KW and kwh_each is not None
+    if falls == 0 and rises >= (2 if is_heavy_for_long else 12):
         return "unsure"
     if _starts_again_regularly(at_s, values):
         return "unsure"

@@ -153,6 +153,11 @@ def _leave_out(track: Track, lack: str, findings: Findings) -> None:
 
 def _find_circuits(tracks: list[Track]) -> None:
     """ "Shed usage" is a circuit if another column could be the home."""
+    if any(mentions(track.label, vocabulary.MAINS) for track in tracks):
+        for track in tracks:
+            is_room = mentions(track.label, vocabulary.ROOM) and track.role in ("grid", "net")
+            if is_room and not (track.by_hand or mentions(track.label, f"grid|{vocabulary.MAINS}")):
+                track.role = "circuit"
     homes = [track for track in tracks if track.role in _HOME_ROLES and not track.by_hand]
     if len({track.label for track in homes}) < 2:
         return

@@ -40,7 +40,7 @@ ROLES = {
     "net": r"net(?! (grid )?(import|export|consumed|generat|product))|netto|saldo",
     "battery": r"batter(y|ie|ia|ij)\w*(?! charger)|powerwall|\w*speicher|akku"
     r"|storage power|discharg\w*",
-    "export": r"export\w*|to (the )?grid|feed ?in|fed in|returned|return|ret|received(?! from)"
+    "export": r"export\w*|to (the )?grid|feed ?in|fed in|returned|return(?! air)|ret|received(?! from)"
     r"|surplus\w*|sell|(kwh|energy) out"
     r"|reverse|rev|sold|sent|outflow|excess|\w*einspeis\w*|eingespeist\w*|uberschuss\w*|rucklieferung"
     r"|terug\w*|injecti\w*|inject\w*|inyec\w*|inje[ct]ao|vertid\w*|excedent\w*|immess\w*|immissione"
@@ -61,6 +61,8 @@ ROLES = {
 }
 # These name what was bought, unless it runs only by day beside another column of use.
 EITHER_WAY = r"deliver\w*|(ge)?lever(ing|d)|lieferung"
+# Beside a panel's mains, a column named with one of these is a room.
+MAINS, ROOM = r"mains ?[abc123]?", r"utility|room|garage|shed|shop|barn"
 # A monitor's name for everything that the home uses; on a utility's file it is a total of parts.
 HOME = {"home", "house", "household", "site", "whole", "building"}
 TOTAL_USAGE = r"total (usage|use|consumption)|gesamtverbrauch"
