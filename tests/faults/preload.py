@@ -1,13 +1,25 @@
-"""Imports all that a server would import later, once for every server that is forked."""
+"""Does some of each kind of work once, so that every forked server finds it all loaded."""
 
-import importlib
-import pkgutil
+import gc
+import tempfile
+from pathlib import Path
 
-from homewatt.shared.messages import SERVICES
+import aws_lambda_powertools.logging.formatter  # noqa: F401
+import uvicorn.lifespan.on
+import uvicorn.protocols.http.auto
+import uvicorn.protocols.websockets.auto  # noqa: F401
 
-for name in ("uvicorn.protocols.http.auto", "aws_lambda_powertools.logging", "tests.faults.victim"):
-    importlib.import_module(name)
-for service in SERVICES:
-    package = importlib.import_module(f"homewatt.{service}")
-    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-        importlib.import_module(module.name)
+from homewatt.router.understanding.classifier import intent_classifier
+from tests.faults import victim, workloads
+from tests.harness import Harness
+
+with tempfile.TemporaryDirectory() as folder:
+    world = Harness(Path(folder), ())
+    victim.RESOURCES[intent_classifier] = world.context("router", None).resource(intent_classifier)
+    turns = workloads.Turns(world.api, world.home())
+    for _ in turns.MESSAGES:
+        turns.step(world.api)
+    workloads.Evaluations(world.api).step(world.api)
+    world.settle()
+    world.host.close()
+gc.freeze()

@@ -3,7 +3,9 @@
 import os
 import random
 import sqlite3
+import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
@@ -26,7 +28,7 @@ DOWNTIME = timedelta(seconds=100)  # past a turn's deadline and a device's lease
 
 def test_a_killed_server_loses_nothing_and_repeats_nothing(tmp_path, monkeypatch):
     chance, folder = random.Random(12), tmp_path / "data"
-    hub, running = home_assistant_stand_in.StandIn(), []
+    hub, running, steps = home_assistant_stand_in.StandIn(), [], Counter()
     with (
         surroundings.stand_ins() as settings,
         home_assistant_stand_in.running(hub) as (url, token),
@@ -50,7 +52,8 @@ def test_a_killed_server_loses_nothing_and_repeats_nothing(tmp_path, monkeypatch
                         workloads.Approvals(api, new_home(api, f"hub-{number}"), hub, link),
                         workloads.Evaluations(api),
                     ]
-                work_until_killed(server, running, chance)
+                work_until_killed(server, running, chance, steps)
+                print(f"kill {number + 1}, after these steps: {dict(steps)}", flush=True)
         with victim(folder, KILLS * DOWNTIME) as server:
             for workload in running:
                 workload.check(server.api)
@@ -68,21 +71,28 @@ def new_home(api, name):
     return f"/v1/homes/{name}"
 
 
-def work_until_killed(server, running, chance):
-    def work(workload, delay_s):
-        time.sleep(delay_s)
-        with pytest.raises(Unavailable, match="No answer came"):
-            while True:
-                workload.step(server.api)
+def work_until_killed(server, running, chance, steps):
+    """The moment is drawn in lengths of one workload's step, to suit a machine of any speed."""
+    lead, stepped = chance.choice(running), threading.Event()
+    is_evaluation = isinstance(lead, workloads.Evaluations)
 
-    *quick, evaluations = running
-    with ThreadPoolExecutor(len(running)) as pool:
-        working = [pool.submit(work, evaluations, 0)]
-        if chance.random() < 0.5:  # or the kill would seldom find one past its start
-            evaluations.under_way.wait(workloads.PATIENCE_S)
-            time.sleep(chance.uniform(0, 0.5))
-        working += [pool.submit(work, workload, chance.uniform(0, 0.02)) for workload in quick]
-        time.sleep(chance.uniform(0.03, 0.5))
+    def work(workload):
+        try:
+            with pytest.raises(Unavailable, match="No answer came"):
+                while True:
+                    workload.step(server.api)
+                    steps[type(workload).__name__] += 1
+                    if workload is lead:
+                        stepped.set()
+        finally:
+            stepped.set()
+
+    chosen = [w for w in running if w is lead or (chance.random() < 0.5 and w is not running[-1])]
+    with ThreadPoolExecutor(len(chosen)) as pool:
+        began_s = time.monotonic()
+        working = [pool.submit(work, workload) for workload in chosen]
+        stepped.wait()
+        time.sleep(chance.uniform(0, 3 if is_evaluation else 1) * (time.monotonic() - began_s))
         server.kill()
     for each in working:
         each.result()

@@ -16,6 +16,7 @@ from homewatt.shared import logs
 from homewatt.shared.clock import real_time
 from homewatt.shared.http.client import Api
 
+RESOURCES = {}  # built before the fork
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload(["tests.faults.preload"])
 
@@ -28,6 +29,7 @@ def _serve(folder, ahead, pipe):
         server.sole_owner(folder),
         server.listen("127.0.0.1", 0) as listener,
     ):
+        host.resources.update(RESOURCES)
         pipe.send((server.url_of(listener), host.operator_secret))
         server.serve(host, listener)
 

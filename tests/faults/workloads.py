@@ -1,6 +1,5 @@
 """Work to be interrupted. Each remembers what was acknowledged, and checks it after a restart."""
 
-import threading
 import time
 from collections import Counter
 from datetime import date, timedelta
@@ -11,6 +10,7 @@ import pytest
 from tests.meter_year import steady_csv
 
 PATIENCE_S = 120
+FIRST_DAY = date(2000, 1, 1)
 
 
 def eventually(read, is_settled):
@@ -29,13 +29,14 @@ class Imports:
 
     def step(self, api):
         number = next(self.numbers)
-        days = (date(2000, 1, 1) + timedelta(days=6 * number + later) for later in (0, 3))
-        files = [("file", (f"{number}.csv", steady_csv(str(day), days=3))) for day in days]
+        days = (FIRST_DAY + timedelta(days=6 * number + later) for later in (0, 3))
+        files = [("file", ("meter.csv", steady_csv(str(day), days=3))) for day in days]
         api.upload("POST", f"{self.home}/readings", files)
-        self.acknowledged.add(f"{number}.csv")
+        self.acknowledged.add(number)
 
     def check(self, api):
-        stored = Counter(each["name"] for each in api.get(f"{self.home}/imports")["imports"])
+        days = (each["first_day"] for each in api.get(f"{self.home}/imports")["imports"])
+        stored = Counter((date.fromisoformat(day) - FIRST_DAY).days // 6 for day in days)
         assert self.acknowledged <= set(stored) and set(stored.values()) <= {2}
         self.acknowledged |= set(stored)  # what was seen once must also stay
         if stored:
@@ -123,21 +124,24 @@ class Approvals:
 
 
 class Evaluations:
-    """One at a time, of four conversations. Each must end with all four, counted once."""
+    """One at a time, of three conversations. Each must end with all three, counted once."""
 
     def __init__(self, api):
         known = api.get("/v1/evaluation-definitions")
-        self.form = {"scenarios": [each["id"] for each in known["scenarios"][:2]], "runs": 2}
+        self.form = {"scenarios": known["scenarios"][0]["id"], "runs": 3}
         self.form["personas"] = known["personas"][0]["id"]
         self.form |= {"timezone": "UTC", "user_model": "scripted", "judge_model": "rules"}
-        self.acknowledged, self.under_way = set(), threading.Event()
+        self.acknowledged, self.waiting_for = set(), []
 
     def step(self, api):
-        file = {"file": ("july.csv", steady_csv())}
+        """Starting one is a step, and so is waiting for it."""
+        if self.waiting_for:
+            self._ended(api, self.waiting_for.pop())
+            return
+        file = {"file": ("july.csv", steady_csv(days=7))}
         started = api.upload("POST", "/v1/evaluations", file, self.form)["id"]
         self.acknowledged.add(started)
-        self.under_way.set()
-        self._ended(api, started)
+        self.waiting_for.append(started)
 
     def _ended(self, api, evaluation_id):
         address = f"/v1/evaluations/{evaluation_id}"
@@ -148,9 +152,8 @@ class Evaluations:
         assert self.acknowledged <= kept
         for evaluation_id in kept:
             ended = self._ended(api, evaluation_id)
-            assert (ended["status"], ended["done"], ended["failed"]) == ("finished", 4, 0), ended
+            assert (ended["status"], ended["done"], ended["failed"]) == ("finished", 3, 0), ended
             results = api.get(f"/v1/evaluations/{evaluation_id}/results")
-            assert results["conversations"] == results["planned"] == 4
+            assert results["conversations"] == results["planned"] == 3
             api.delete(f"/v1/evaluations/{evaluation_id}")
-        self.acknowledged.clear()
-        self.under_way.clear()
+        self.acknowledged, self.waiting_for = set(), []
