@@ -16,6 +16,7 @@ _OTHER_THINGS |= {"sprinkler", "sprinklers", "kettle", "tub", "sauna", "alarm", 
 _NOT_SLIPS = {"charge", "charged", "charges", "heated", "better", "later", "weather", "freezing"}
 _NOT_SLIPS |= {"freeze", "waiter", "wasted", "wasting", "eating", "cooking", "dollar", "store"}
 _NOT_SLIPS |= {"driver", "wishes", "expert", "expect", "hearing", "bridge", "dishes", "washed"}
+_VERBS = {"heats", "cools"}  # no plural of a name
 
 
 def words_of(text: str) -> list[str]:
@@ -28,7 +29,7 @@ def _unslashed(match: re.Match[str]) -> str:
 
 def _same(said: str, name: str) -> bool:
     if said in (name, name + "s"):
-        return True
+        return said not in _VERBS or said == name
     slips = 0 if len(name) < 5 or said in _NOT_SLIPS else 1 if len(name) < 9 else 2
     return slips > 0 and said[0] == name[0] and OSA.distance(said, name) <= slips
 

@@ -22,6 +22,12 @@ def asks_weather_effect(text: str) -> bool:
     )
 
 
+def announces_trip(text: str) -> bool:
+    """With a figure to set, it is a plain command that happens to give its reason."""
+    trip = r"(?:away|gone|out of town) for (?:\d+|a) (?:days?|weeks?|months?)"
+    return _has(trip, text) and not _has(r"to \d+|off|on|stop|start", text)
+
+
 def asks_how_to_claim(text: str) -> bool:
     return _has(_CLAIMING, text)
 

@@ -60,8 +60,8 @@ _LIMIT = re.compile(
     r"\b(?:but|and) (?:don't|do not|not|never) .*\b(?:before|after|over|above|below)\b"
 )
 _SPARED = re.compile(
-    r"\b(?:don't|do not) (?:touch|change) (?:the|my|our) \w+|\bleave (?:the|my|our) [\w ]{1,20} alone"
-    r"|\b(?:should|can) stay as it is"
+    r"\b(?:don't|do not) (?:touch|change) (?:the|my|our) \w+"
+    r"|\bleave (?:the|my|our) [\w ]{1,20} alone|\b(?:should|can) stay as it is"
 )
 _REPORT = re.compile(
     r"\b(?:i|we|he|she|they|someone|my \w+)(?:'ve| have| had| just| already| usually| always)* "

@@ -175,6 +175,8 @@ def _read(
     text, best = Words(message).text, guesses[0]
     if cues.asks_weather_effect(text):
         return Reading(message, "trend", "weather")
+    if best.intent in COMMANDS and cues.announces_trip(text):
+        best = next(guess for guess in guesses if guess.intent == "vacation")
     if best.intent in ("vacation", "demand_response"):
         text = mood.without_spared_devices(text)
     leans = last_intent is not None and follow_ups.points_back(text)
