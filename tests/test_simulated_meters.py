@@ -13,5 +13,7 @@ def test_a_simulated_home_is_imported_whole_and_compares_with_its_own_stratum(cl
     assert usage["solar_kwh"] == pytest.approx(solar_kwh, abs=0.02)
     assert "hvac" in usage["circuits"]
 
-    rows = json.loads(cli("occupant", "compare", "--homes", 4, "--json")[1])["rows"]
+    compared = json.loads(cli("occupant", "compare", "--homes", 4, "--json")[1])
+    rows = compared["rows"]
+    assert "scaled up from 3 days" in compared["notes"][-1]
     assert rows[1]["who"] == "O1" and rows[1]["cvrmse"] < 0.05

@@ -198,3 +198,12 @@ def test_a_failed_reflection_keeps_the_action_and_a_failed_step_keeps_nothing(sc
     with pytest.raises(Unavailable):
         live(occupant, 1, environment(), first=11)
     assert (occupant.bearing.steps, occupant.memory.entries[-1].content) == (11, "TV")
+
+
+def test_an_insight_speaks_only_of_the_memories_it_saw():
+    occupant, seen = occupant_who(habit=20), environment()
+    occupant.signal("A", "Now", seen, TV)
+    live(occupant, 70, seen)
+    insights = [e.content for e in occupant.memory.entries if e.memory_type == "reflection"]
+    assert "Lately nobody has asked me to cut back." in insights
+    assert all(insight.startswith("Lately") for insight in insights)

@@ -70,7 +70,6 @@ def test_the_fixed_baseline_cooks_and_watches_tv_under_the_right_codes():
     ("code", "given", "place"),
     [
         ("050101", {}, "away"),
-        ("050101", {"works_at_home": True}, "home"),
         ("110101", {"previous": "181101"}, "away"),
         ("110101", {"previous": "020201"}, "home"),
         ("130133", {"home_gym": True}, "home"),

@@ -105,6 +105,8 @@ def compare(
     population = simulation.checked_population(plan | {"days": min(covered["days"], _MOST_DAYS)})
     summary, notes = simulation.summarise(population, weather)
     rows = comparison.compare(profile["hourly_kw"], summary, population.days)
+    if population.days < 365:
+        notes = [*notes, f"Yearly use is scaled up from {population.days} days, season and all."]
     _show([vars(row) for row in rows], None, as_json, [*profile["notes"], *notes])
 
 

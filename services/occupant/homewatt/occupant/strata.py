@@ -14,6 +14,7 @@ from homewatt.occupant.draws import Flags, Floats, Ints, Keys, uniform
 from homewatt.shared.errors import Invalid
 
 INCOME_BRACKETS = 16
+AWAY_SETBACK_C = 2.0  # by a smart thermostat; an assumption
 OPTIONAL = ("dishwasher", "washer", "dryer", "smart_thermostat", "ev_charger", "pool_pump")
 _COMFORT_BAND_C_BY_INCOME_QUARTER = np.array([2.2, 1.7, 1.1, 0.8])
 

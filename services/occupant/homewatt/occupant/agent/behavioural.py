@@ -1,6 +1,6 @@
 """Deciding with no language model, from comfort, income, price, habit and fatigue.
 
-Every figure here is an assumption. docs/occupants.md states the rules.
+Every figure here is an assumption. docs/occupant-agents.md states the rules.
 """
 
 from collections import Counter
@@ -12,6 +12,7 @@ from homewatt.occupant.agent.memory import Entry
 from homewatt.occupant.agent.minds import CAN_WAIT, THERMOSTAT_PATIENCE_HOURS, Decision, Situation
 from homewatt.occupant.agent.persona import Persona
 from homewatt.occupant.agent.wire import Action, SignalResponse, settable_c
+from homewatt.occupant.strata import AWAY_SETBACK_C
 from homewatt.occupant.survey.codes import ACTIVITY_DEVICES, devices_for
 from homewatt.shared import wording
 
@@ -19,7 +20,7 @@ _CYCLES, _CYCLE = ("washer", "dryer", "dishwasher"), timedelta(hours=1)
 _DAYLIGHT_HOURS = range(7, 18)
 _HEATING_BELOW_OUTDOOR_C = 16
 _TOLERANCE_C = 0.5  # past the band, before discomfort wins
-_COMFORT_NUDGE_C, _FURTHEST_NUDGE_C, _AWAY_SETBACK_C = 1.0, 2.0, 2.0
+_COMFORT_NUDGE_C, _FURTHEST_NUDGE_C = 1.0, 2.0
 _THRIFTY_DAYS_AT_LOWEST_INCOME = 0.7
 
 _FOR = {
@@ -79,12 +80,12 @@ class BehaviouralMind:
         agreed = sum(note.startswith("Accepted") for note in signals)
         return [
             *(f"Lately most of my time has gone on: {activity}." for activity, _ in doing),
-            f"I changed the thermostat {wording.count(adjustments, 'time')}."
+            f"Lately I changed the thermostat {wording.count(adjustments, 'time')}."
             if adjustments
-            else "I have left the thermostat alone.",
-            f"I accepted {agreed} of {wording.count(len(signals), 'request')} to cut back."
+            else "Lately I have left the thermostat alone.",
+            f"Lately I accepted {agreed} of {wording.count(len(signals), 'request')} to cut back."
             if signals
-            else "Nobody has asked me to cut back.",
+            else "Lately nobody has asked me to cut back.",
         ]
 
 
@@ -120,7 +121,7 @@ def _thermostat(situation: Situation) -> Action | None:
     elif patient and situation.at_home == bearing.at_home and not bearing.cutting_back_until:
         return None
     elif not situation.at_home and situation.has_smart_thermostat:
-        wanted_c, why = usual_c + saving * _AWAY_SETBACK_C, "I am out."
+        wanted_c, why = usual_c + saving * AWAY_SETBACK_C, "I am out."
     elif _minds_the_price(situation):
         wanted_c, why = usual_c + saving * band_c / 2, "Power is dear just now."
     elif bearing.chosen_setpoint_c is not None:

@@ -36,11 +36,11 @@ def step_record(environment: Environment, step: Step, memory_count: int) -> LogR
 def signal_record(
     environment: Environment, signal_type: str, reply: SignalResponse, memory_count: int
 ) -> LogRecord:
-    outcome = {
+    outcome: dict[str, object] = {
         "action_type": f"signal_{signal_type}_{reply.response}",
         "reasoning": reply.reasoning,
     }
-    return _record(environment, memory_count, {**outcome})
+    return _record(environment, memory_count, outcome)
 
 
 def _record(environment: Environment, memory_count: int, outcome: dict[str, object]) -> LogRecord:

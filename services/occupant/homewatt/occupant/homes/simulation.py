@@ -12,7 +12,7 @@ from homewatt.occupant.homes.households import Households
 from homewatt.occupant.homes.people import People
 from homewatt.occupant.homes.weather import Weather
 from homewatt.occupant.steps import STEP_HOURS, STEPS_PER_DAY, weekday_of
-from homewatt.occupant.strata import comfort_band_c
+from homewatt.occupant.strata import AWAY_SETBACK_C, comfort_band_c
 from homewatt.occupant.survey.process import load_process
 from homewatt.occupant.survey.reading import BUILT_IN_TABLES
 
@@ -20,7 +20,6 @@ CIRCUITS = ("hvac", "kitchen", "refrigerator", *appliances.QUEUED)
 
 _STEPS = np.arange(STEPS_PER_DAY)[:, None]
 _BODY_HEAT_KW = 0.09
-_AWAY_SETBACK_C = 2.0
 _THERMOSTAT_SWING_C = 0.12  # makes the compressor's output vary from step to step
 
 
@@ -81,7 +80,7 @@ class Dwellings:
             homes, self._backlog_kwh, work_kwh, people.driver_at_home, curtailed
         )
         slack_c = np.maximum(
-            _AWAY_SETBACK_C * (homes.smart_thermostat & (people.at_home == 0)),
+            AWAY_SETBACK_C * (homes.smart_thermostat & (people.at_home == 0)),
             curtailed * comfort_band_c(homes.income_bracket),
         )
         swing_c = _THERMOSTAT_SWING_C * (chance("thermostat") - 0.5)

@@ -46,13 +46,11 @@ def devices_for(code: str) -> tuple[str, ...]:
     return _DEVICES.get(code, ())
 
 
-def place_of(
-    code: str, *, works_at_home: bool = False, home_gym: bool = False, previous: str | None = None
-) -> Place:
+def place_of(code: str, *, home_gym: bool = False, previous: str | None = None) -> Place:
     """Where an activity is done, judged from its code and the code before it."""
     match category_of(code):
         case "work":
-            at_home = works_at_home
+            at_home = False
         case "exercise":
             at_home = home_gym and code in _INDOOR_EXERCISE
         case "eating":
