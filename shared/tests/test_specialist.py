@@ -1,5 +1,7 @@
 """The tool loop, through the real SDKs, against models that behave and models that do not."""
 
+from functools import partial
+
 import pytest
 
 from homewatt.shared.agent.specialist import specialist
@@ -33,11 +35,14 @@ def chat(start, monkeypatch):
         proposals.append(ctx.caller.role)
         return Result(summary="HUMAN APPROVAL REQUIRED: start the pump.")
 
-    @specialist
+    def file_call(ctx, name, arguments):
+        return Answer(text=start_pump(ctx, Nothing()).summary, proposal={"skill": name})
+
+    @partial(specialist, takeover=lambda question, draft: file_call)
     def answer(ctx, question):
         """You know this home."""
         if question.may_propose:
-            return Answer(text=start_pump(ctx, Nothing()).summary)
+            return Answer(text="What should it do?", asks=True)
         cited = Citation(document="1", title="Leaflet", text=PLANTED)
         return Answer(text="July: 512.3 kWh.", facts=[JULY], citations=[cited])
 
@@ -100,9 +105,9 @@ def test_a_command_makes_one_proposal_worded_from_its_real_state(chat):
     assert (proposals, answer.text) == (["agent"], "HUMAN APPROVAL REQUIRED: start the pump.")
 
 
-def test_done_with_no_tool_call_gives_way_to_a_real_proposal(chat):
+def test_done_with_no_tool_call_gives_way_to_the_local_question(chat):
     answer, _, proposals = chat(["Done, I've started the pump."], may_propose=True)
-    assert len(proposals) == 1 and answer.text.startswith("HUMAN APPROVAL REQUIRED")
+    assert (proposals, answer.text) == ([], "What should it do?")
 
 
 def test_the_token_budget_ends_the_loop(chat, monkeypatch):

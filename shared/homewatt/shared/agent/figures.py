@@ -1,7 +1,7 @@
 """Finding the figures in a text, each with its unit and the rounding that its digits imply."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from homewatt.shared.results import Fact
 
@@ -18,9 +18,29 @@ _UNITS = {
     "|".join(_MONEY.split()): ("money", 1.0),
     r"° ?f|degrees f(?:ahrenheit)?|f": ("fahrenheit", 1.0),
     r"° ?c|degrees c(?:elsius)?|c": ("celsius", 1.0),
-    r"hours?|hrs?|h": ("hours", 1.0),
-    r"days?": ("days", 1.0),
-    r"years?": ("years", 1.0),
+    r"minutes?|mins?": ("time", 1 / 60),
+    r"hours?|hrs?|h": ("time", 1.0),
+    r"days?": ("time", 24.0),
+    r"weeks?": ("time", 168.0),
+    r"months?": ("time", 730.0),
+    r"years?": ("time", 8760.0),
+}
+_EVERY = {
+    "hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "mo": "month",
+    "yearly": "year", "annually": "year", "yr": "year",
+}  # fmt: skip
+_PER = (
+    r"(?:(?: ?/ ?| (?:a|an|per|each|every) )(?=kw|hour|day|week|mo|year|yr)| (?=\w+ly\b))"
+    rf"(?P<per>kwh|kw|hour|day|week|month|year|{'|'.join(_EVERY)})\b"
+)
+_BY = r"(?: by)?(?: about| around| roughly| nearly)? $"
+# Words before a figure, and words after it, that say which way it went.
+_DIRECTIONS = {
+    1: (rf"\b(?:up|rose|risen|grew|increased|add|adds|added){_BY}", r" (?:more|higher|extra)\b"),
+    -1: (
+        rf"\b(?:down|fell|fallen|dropped|decreased|saves?|saved|took off){_BY}",
+        r" (?:less|lower|cheaper)\b",
+    ),
 }
 _WORDS = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -37,7 +57,7 @@ _FIGURE = re.compile(
     rf"(?P<symbol>[$€£¥] ?)?(?:(?P<digits>\d+(?:,\d{{3}})*(?:\.\d+)?|\.\d+)"
     rf"(?P<multiple>k\b| thousand| million)?|\b(?P<words>{_ANY_WORD}(?:[- ]{_ANY_WORD})*))"
     rf"(?:[ \u00a0-]?(?P<unit>{'|'.join(_UNITS)})(?![a-z]))?"
-    r"(?:(?: ?/ ?| (?:a|an|per|each|every) )(?P<per>kwh|kw|hour|day|week|month|year)\b)?"
+    rf"(?P<rate>(?: more| less| extra)?{_PER})?"
 )
 _CLOCK = re.compile(r"(?<![\d.,$])(\d\d?)(?::(\d\d)(?::\d\d)?(?: ?([ap])\.?m\b)?| ?([ap])\.?m\b)")
 _LIST_MARKER = re.compile(r"^\s*\d+[.)] |\[\d+\]", re.MULTILINE)
@@ -45,13 +65,14 @@ _LIST_MARKER = re.compile(r"^\s*\d+[.)] |\[\d+\]", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Figure:
-    """Signs are ignored: a fall of 5 and a change of -5 are the same figure."""
+    """A value has no sign. `direction` is 1 or -1 where the words around it say up or down."""
 
     text: str
     value: float
     slack: float
     quantity: str = ""
     per: str = ""
+    direction: int = 0
 
     def restates(self, source: "Figure") -> bool:
         """A figure may leave out its source's unit, but not change or add one."""
@@ -62,23 +83,36 @@ class Figure:
 def figures_in(text: str) -> list[Figure]:
     text = _LIST_MARKER.sub(" ", text.lower().replace("*", "").replace("_", " "))
     found = [_clock_time(match) for match in _CLOCK.finditer(text)]
-    for match in _FIGURE.finditer(_CLOCK.sub(" ", text)):
+    for match in _FIGURE.finditer(_CLOCK.sub(" ; ", text)):
         quantity, size = _unit(match["unit"] or ("usd" if match["symbol"] else ""))
         if match["digits"]:
             value, slack = _digits(match["digits"])
             size *= _MULTIPLES.get((match["multiple"] or "").strip(), 1)
-        elif quantity and quantity not in ("hours", "days", "years"):
+        elif quantity and quantity != "time":
             value, slack = _spelled(match["words"]), 0.5
         else:
             continue  # "one of", "two days": ordinary English
-        found.append(Figure(match[0], value * size, slack * size, quantity, match["per"] or ""))
+        per = _EVERY.get(match["per"], match["per"] or "")
+        found.append(Figure(match[0], value * size, slack * size, quantity, per, _direction(match)))
     return found
 
 
 def figure_of(fact: Fact) -> list[Figure]:
     if not isinstance(fact.value, int | float):
         return figures_in(fact.value or "")
-    return figures_in(f"{abs(fact.value):f} {fact.unit}")[:1]
+    figures = figures_in(f"{abs(fact.value):f} {fact.unit}")[:1]
+    named = re.search(_PER, f" {fact.name.lower()}")  # "saving a year", "daily mean"
+    per = _EVERY.get(named["per"], named["per"]) if named else ""
+    return [replace(figure, per=figure.per or per) for figure in figures]
+
+
+def _direction(match: re.Match[str]) -> int:
+    before = match.string[max(0, match.start() - 30) : match.start()]
+    after = (match["rate"] or "", match.string[match.end() : match.end() + 10])
+    # "Save $5 more" is a saving, so the words before decide.
+    ways = [way for way, (words, _) in _DIRECTIONS.items() if re.search(words, before)]
+    ways += [way for way, (_, words) in _DIRECTIONS.items() for a in after if re.match(words, a)]
+    return ways[0] if ways else 0
 
 
 def _unit(spelling: str) -> tuple[str, float]:

@@ -12,11 +12,19 @@ _DEEDS = (
     "applied|approved|enabled|disabled|activated|cancell?ed|proposed|filed|submitted|updated"
 )
 _CLAIM = re.compile(
-    rf"\b(?:i|we)(?:['’]ve| have)? (?:just |now |already |gone ahead and )?(?:{_DEEDS})\b"
-    rf"|\b(?:has|have) (?:now |just )?been (?:{_DEEDS})\b"
-    r"|\b(?:is|are) now (?:on|off|set|running|charging|scheduled)\b"
+    rf"\b(?:i|we)(?:['’]ve| have)? (?:just |now |already |(?:gone|went) ahead and )?(?:{_DEEDS})\b"
+    r"(?! nothing| no\b)"
+    rf"|(?<!nothing )\b(?:has|have) (?:now |just )?been (?:{_DEEDS})\b|\bsuccessfully\b"
+    r"|\b(?:is|are|it['’]s) now (?:on|off|set|running|charging|scheduled)\b"
     r"|\bi(?:['’]ll| will) (?:now )?(?:set|turn|switch|start|stop|schedule|change)\b"
+    r"|\bi(?:['’]m| am) (?:now )?(?:setting|turning|switching|starting|stopping|scheduling)\b"
     r"|(?:^|[.!,] )(?:all )?done\b|\ball set\b",
+    re.IGNORECASE,
+)
+_STATE = re.compile(
+    r"(?:\b(?:is|are)|['’]s)(?: currently| still)?(?P<not> not|n['’]t)?(?: currently)? "
+    r"(?:turned |switched )?(?:(?P<on>running|charging|on(?=[.,;!]| and| right now|$))"
+    r"|idle|off(?![-\w]))",
     re.IGNORECASE,
 )
 _LINK = re.compile(r"(?:https?://|www\.|\]\()[^\s)>]+")
@@ -29,8 +37,15 @@ class Evidence:
     def __init__(self) -> None:
         self._figures: list[Figure] = []
         self._texts: list[str] = []
+        self._states: set[bool] = set()
 
     def add(self, text: str = "", facts: Iterable[Fact] = ()) -> None:
+        """What this turn found."""
+        self._states |= set(map(_is_on, _STATE.finditer(text)))
+        self.add_said(text, facts)
+
+    def add_said(self, text: str, facts: Iterable[Fact] = ()) -> None:
+        """Words whose figures may be repeated, but which do not tell what is on or off."""
         self._texts.append(text)
         named = " ; ".join(f"{value} {unit}" for unit, value in _MEASURED_FIELD.findall(text))
         found = figures_in(text) + figures_in(named)
@@ -42,10 +57,17 @@ class Evidence:
 
     def faults(self, reply: str) -> list[str]:
         """Why the reply cannot be shown, worded for the model that wrote it."""
-        faults = [
-            f"`{figure.text}` is in no result"
-            for figure in figures_in(reply)
-            if not any(figure.restates(source) for source in self._figures)
+        faults = []
+        for figure in figures_in(reply):
+            sources = [source for source in self._figures if figure.restates(source)]
+            if not sources:
+                faults.append(f"`{figure.text}` is in no result")
+            elif {source.direction for source in sources} - {0} == {-figure.direction}:
+                faults.append(f"`{figure.text}` goes the other way in the results")
+        faults += [
+            f"`{state[0]}` is the opposite of what was read"
+            for state in _STATE.finditer(reply)
+            if self._states == {not _is_on(state)}
         ]
         known = "\n".join(self._texts)
         links = (link.removeprefix("](").rstrip(".,") for link in _LINK.findall(reply))
@@ -59,4 +81,9 @@ class Evidence:
 def shows(reply: str, fact: Fact) -> bool:
     if isinstance(fact.value, str):
         return fact.value.lower() in reply.lower()
-    return any(said.restates(own) for own in figure_of(fact) for said in figures_in(reply))
+    said = [replace(figure, per="") for figure in figures_in(reply)]
+    return any(figure.restates(own) for own in figure_of(fact) for figure in said)
+
+
+def _is_on(state: re.Match[str]) -> bool:
+    return bool(state["on"]) != bool(state["not"])

@@ -49,7 +49,7 @@ def compact(result: BaseModel) -> str:
         room = MOST_DETAIL_CHARACTERS // (4 if facts else 1)
         detail = json.dumps(rest, ensure_ascii=False, separators=(",", ":"))
         lines.append(detail if len(detail) <= room else detail[:room].rpartition(",")[0] + "…")
-    return "\n".join(filter(None, lines))
+    return "\n".join(filter(None, lines)) or "There are none."
 
 
 def fact_lines(facts: list[Fact]) -> str:
@@ -70,6 +70,8 @@ def _trimmed(schema: Any, definitions: dict[str, Any]) -> Any:
     if len(choices) == 1:
         del schema["anyOf"]
         schema = choices[0] | schema
+    elif choices:
+        schema["anyOf"] = choices
     if reference := schema.pop("$ref", None):
         schema = definitions[reference.rpartition("/")[2]] | schema
     properties = schema.pop("properties", None)
