@@ -18,7 +18,7 @@ export function reply(home, turn, words) {
   return h(
     "div.reply",
     h("span.unseen", "Homewatt: "),
-    isLongProposal ? [h("p.markdown", "Here is what I propose. Nothing changes until you approve it."), disclosure("What it would change, and why", words)] : words,
+    isLongProposal ? [h("p.markdown", "Here is the proposal."), disclosure("What it would change, and why", words)] : words,
     turn.chart && h("div.card", chart(turn.chart)),
     turn.proposals.map((proposal) => proposalLink(home, proposal.id ?? proposal)),
     turn.citations.length > 0 && h("div.row", turn.citations.map((cited) => citation(home, cited))),
