@@ -13,7 +13,7 @@ class _DirectTransport(httpx2.BaseTransport):
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         async def exchange() -> httpx2.Response:
             response = await self._transport.handle_async_request(request)
-            content = await response.aread()
+            content = b"".join([chunk async for chunk in response.aiter_raw()])  # still encoded
             return httpx2.Response(response.status_code, headers=response.headers, content=content)
 
         request.read()
