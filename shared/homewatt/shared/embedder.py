@@ -41,6 +41,8 @@ class LocalEmbedder:
     name = MODEL
 
     def __init__(self, folder: Path) -> None:
+        # Before the import, or the library makes a device id and reports its start to its maker.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         from tokenizers import Tokenizer
 
