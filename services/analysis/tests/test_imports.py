@@ -260,3 +260,8 @@ def test_the_demo_has_a_year_kept_up_to_yesterday_and_takes_no_real_data(start):
     with pytest.raises(Conflict, match="synthetic"):
         send(house, plain(), home=demo)
     assert send(house, plain(), home=copy)["files"][0]["id"]
+
+
+def test_a_total_that_rounds_to_nothing_has_no_minus_sign(house):
+    report = send(house, plain("1,-0.0001", "load kWh,solar kWh"))
+    assert " 0.00 kWh generated" in report["summary"]

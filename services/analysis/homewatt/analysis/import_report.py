@@ -110,9 +110,9 @@ def file_notes(file: FileReport) -> list[str]:
     if file.conflict:
         notes.insert(
             0,
-            f"The home already had other {file.conflict} readings for these times. They are not "
-            "added: the finer stand, or else the newer. For a second meter, phase or register, "
-            "undo these imports and import the files together with `meter` set to all.",
+            f"The home already had other {file.conflict} readings for these times. These replace "
+            "them, unless those are finer. For a second meter, phase or register, undo these "
+            "imports and import the files together with `meter` set to all.",
         )
     if file.duplicates:
         notes.append(f"{wording.count(file.duplicates, 'repeated row')} counted only once.")

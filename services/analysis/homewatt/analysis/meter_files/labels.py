@@ -154,7 +154,7 @@ def storable_name(file_name: str) -> str:
         return file_name
 
     def kept(piece: re.Match[str]) -> str:
-        is_word = piece[0].isalpha() and len(piece[0]) > 1
+        is_word = piece[0].isalpha() and (len(piece[0]) > 1 or piece[0] in "abc")
         known = is_word and (is_only(piece[0], vocabulary.FILE_WORDS) or not own_words(piece[0]))
         return piece[0] if known or piece["date"] else "…"
 

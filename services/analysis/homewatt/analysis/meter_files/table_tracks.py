@@ -14,9 +14,10 @@ from homewatt.analysis.meter_files.grid import Rows, matches
 from homewatt.analysis.meter_files.labels import anonymous, is_only, meaning_of, mentions
 from homewatt.analysis.meter_files.numbers import decimal_marks, parse_numbers
 from homewatt.analysis.meter_files.options import ReadOptions, ambiguous, quoted, unreadable
+from homewatt.analysis.meter_files.row_times import row_times
 from homewatt.analysis.meter_files.stamps import DAY_S
 from homewatt.analysis.meter_files.table import Table
-from homewatt.analysis.meter_files.time_columns import find_time_columns, row_times
+from homewatt.analysis.meter_files.time_columns import find_time_columns
 from homewatt.analysis.meter_files.timeline import RowTimes, Timeline, timeline_of, without_repeats
 from homewatt.analysis.meter_files.tracks import KWH_EACH, POWER_UNITS, Findings, Meaning, Track
 from homewatt.analysis.meter_files.value_columns import Group, ValueColumn, groups_of, sort_columns

@@ -40,8 +40,8 @@ ROLES = {
     "net": r"net(?! (grid )?(import|export|consumed|generat|product))|netto|saldo",
     "battery": r"batter(y|ie|ia|ij)\w*(?! charger)|powerwall|\w*speicher|akku"
     r"|storage power|discharg\w*",
-    "export": r"export\w*|to (the )?grid|feed ?in|fed in|returned|return(?! air)|ret|received(?! from)"
-    r"|surplus\w*|sell|(kwh|energy) out"
+    "export": r"export\w*|to (the )?grid|feed ?in|fed in|returned|return(?! air)|ret"
+    r"|received(?! from)|surplus\w*|sell|(kwh|energy) out"
     r"|reverse|rev|sold|sent|outflow|excess|\w*einspeis\w*|eingespeist\w*|uberschuss\w*|rucklieferung"
     r"|terug\w*|injecti\w*|inject\w*|inyec\w*|inje[ct]ao|vertid\w*|excedent\w*|immess\w*|immissione"
     r"|eksport\w*|oddan\w*|myynti|dodavka|obis export",
