@@ -73,3 +73,13 @@ def test_a_rounded_or_converted_figure_is_grounded(evidence, reply):
 )
 def test_an_invented_figure_link_or_deed_is_a_fault(evidence, reply):
     assert evidence.faults(reply)
+
+
+def test_what_the_wording_implies_may_be_said_outright():
+    evidence = Evidence()
+    evidence.add(
+        "It saves $182.87 a year, or $230.36 overnight. Use is highest in the hour from 5 pm.",
+        [Fact(name="weekend day", value=56.9, unit="kWh")],
+    )
+    assert evidence.faults("Top 2: $230 a year; 57 kWh per day, most from 5 to 6 pm.") == []
+    assert len(evidence.faults("$230 a month; 57 kWh a year; most at 7 pm.")) == 3

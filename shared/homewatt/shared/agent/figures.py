@@ -60,7 +60,7 @@ _FIGURE = re.compile(
     rf"(?P<rate>(?: more| less| extra)?{_PER})?"
 )
 _CLOCK = re.compile(r"(?<![\d.,$])(\d\d?)(?::(\d\d)(?::\d\d)?(?: ?([ap])\.?m\b)?| ?([ap])\.?m\b)")
-_LIST_MARKER = re.compile(r"^\s*\d+[.)] |\[\d+\]", re.MULTILINE)
+_LIST_MARKER = re.compile(r"^\s*\d+[.)] |\[\d+\]|\btop \d\b(?![.,]\d|%)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,8 @@ def figure_of(fact: Fact) -> list[Figure]:
     if not isinstance(fact.value, int | float):
         return figures_in(fact.value or "")
     figures = figures_in(f"{abs(fact.value):f} {fact.unit}")[:1]
-    named = re.search(_PER, f" {fact.name.lower()}")  # "saving a year", "daily mean"
+    name = re.sub(r"^week(end )?day$", "daily", fact.name.lower())
+    named = re.search(_PER, f" {name}")  # "saving a year", "daily mean"
     per = _EVERY.get(named["per"], named["per"]) if named else ""
     return [replace(figure, per=figure.per or per) for figure in figures]
 

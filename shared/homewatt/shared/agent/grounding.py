@@ -27,6 +27,7 @@ _STATE = re.compile(
     r"|idle|off(?![-\w]))",
     re.IGNORECASE,
 )
+_WHOLE_HOUR = re.compile(r"hour (?:from|starts at) (\d\d? [ap]m)")
 _LINK = re.compile(r"(?:https?://|www\.|\]\()[^\s)>]+")
 _MEASURED_FIELD = re.compile(r'"(?:\w+_)?(kwh|kw|c|f|w|percent|hours|days)": ?-?([\d.]+)')
 
@@ -51,6 +52,11 @@ class Evidence:
         found = figures_in(text) + figures_in(named)
         for fact in facts:
             found += figure_of(fact) + figures_in(fact.name)
+        # Beside "$180 a year", a bare "$230" is a year's too.
+        yearly = {figure.quantity for figure in found if figure.per == "year"}
+        found += [replace(f, per="year") for f in found if f.quantity in yearly and not f.per]
+        for hour in _WHOLE_HOUR.findall(text):
+            found += [replace(start, value=(start.value + 1) % 24) for start in figures_in(hour)]
         # "4-9 pm" names four o'clock as a bare 4.
         hours = [replace(f, value=f.value % 12 or 12) for f in found if f.quantity == "clock"]
         self._figures += found + [replace(hour, quantity="") for hour in hours]
