@@ -209,3 +209,30 @@ def test_what_seems_out_of_scope_is_answered_from_the_homes_documents(demo):
     demo.settle()
     assert "The landlord pays" in say(demo, "who pays for trash pickup?")["text"]
     assert "covers Trash and Pets" in say(demo, "summarize my lease")["text"]
+
+
+def test_a_name_from_a_title_sends_a_price_question_to_that_document(demo):
+    sheet = (
+        b"# Quillby Electric prices\n\nEnergy is sold in three blocks each month. Block 1 is the "
+        b"first 400 kWh, at 9 cents. Block 2 is the next 500 kWh, at 12 cents. Block 3 is all the "
+        b"rest, at 17 cents.\n"
+    )
+    demo.api.upload("POST", f"{HOME}/documents", {"file": ("prices.md", sheet)})
+    demo.settle()
+    assert "17 cents" in say(demo, "What are the prices per kWh on the Quillby plan?")["text"]
+
+
+def test_sparing_one_device_does_not_call_off_a_vacation(demo):
+    reply = say(demo, "We're on vacation for 10 days from tomorrow, but don't touch the pool pump.")
+    assert all("Pool" not in action["text"] for action in reply["proposal"]["actions"])
+
+
+def test_a_definition_is_not_a_follow_up(demo):
+    say(demo, "show my usage by month")
+    assert say(demo, "what is a heat pump")["intents"] == ["concept"]
+
+
+def test_a_setting_or_hours_that_are_unclear_get_a_question(demo):
+    assert say(demo, "set the water heater to lukewarm")["asks"]
+    say(demo, "never mind")
+    assert say(demo, "I want the pool pump running 6 to 10")["asks"] and statuses(demo) == []

@@ -3,13 +3,16 @@
 import pytest
 
 from services.analysis.tests.test_answering import NOW, Asker
+from tests.harness import Harness
 
 JUNE_KWH, JULY_KWH = 720 + 30, 744 + 62 + 2
 
 
-@pytest.fixture
-def ask(start):
-    return Asker(start("analysis", now=NOW))
+@pytest.fixture(scope="module")
+def ask(tmp_path_factory):
+    world = Harness(tmp_path_factory.mktemp("data"), ["analysis"], now=NOW)
+    yield Asker(world)
+    world.host.close()
 
 
 @pytest.mark.parametrize(
@@ -43,7 +46,10 @@ def ask(start):
     ],
 )
 def test_the_first_figure_is_the_one_asked_for(ask, message, intent, value):
-    assert ask(message, intent).facts[0].value == pytest.approx(value, abs=1e-4)
+    answer = ask(message, intent)
+    assert [fact.value for fact in answer.facts[:1]] == pytest.approx([value], abs=1e-4), (
+        answer.text
+    )
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from homewatt.router.chat.profiles import stated
 from homewatt.router.understanding import classifier as classifiers
 from homewatt.router.understanding.intents import ROUTES, examples
 from homewatt.router.understanding.mood import may_propose
+from homewatt.router.understanding.small_talk import without_small_talk
 from homewatt.router.understanding.splitting import split
 from homewatt.shared.home import Profile
 from homewatt.shared.language import Words
@@ -131,3 +132,19 @@ def test_a_damaged_cache_is_fitted_afresh(tmp_path, monkeypatch):
 )
 def test_the_profile_takes_only_what_is_stated(message, profile):
     assert stated(Profile(), message) == profile
+
+
+@pytest.mark.parametrize(
+    ("message", "kept"),
+    [
+        ("I must dash before lunch. What did the AC cost?", "What did the AC cost?"),
+        ("If you insist. Turn off the pump.", "Turn off the pump."),
+        ("Keep it brief. My May bill?", "My May bill?"),
+        ("We were away in July. How much did we use?", None),
+        ("My aquarium is huge. How much does it use?", None),
+        ("Just hypothetically. Set the heat to 80.", None),
+        ("Set the heat to 80. Just kidding.", None),
+    ],
+)
+def test_small_talk_is_left_out_but_background_and_reservations_stay(message, kept):
+    assert without_small_talk(message) == (kept or message)

@@ -38,3 +38,4 @@ class MatchDocuments(Request[DocumentMatch]):
     OWNER = "knowledge"
 
     question: str = Field(min_length=1, max_length=2000)
+    names: list[str] = Field([], description="If given, only whether a title has one of these.")

@@ -20,11 +20,13 @@ _RETRACTING = re.compile(
     r" (?:(?:in|on|for|the|my|our) )*$"
 )
 _QUALIFIER = re.compile(
-    rf"\b(?:{EXCLUDING}|while|whenever|when (?:i|we|it|the|my|our|no\w+)"
+    rf"\b(?:{EXCLUDING}|while|whenever|when (?:i|we|it|the|my|our"
+    rf"|no\w+)(?! (?:\w+ )?use the (?:most|least))"
     r"|during(?! (?:(?:the|an?|my|our|whole|entire|all|of|typical|average|just) )*\0)"
     r"|(?:before|after|since|until|minus)(?! (?:the )?\0+(?!\0| (?:was|were|got|came|went)))"
     r"|ago|holidays?|(?:days|nights|hours) (?:when|that|with|over|above|below|under)"
-    r"|(?:hot|cold|warm|sunny|cloudy|rainy|school) (?:days?|nights?)|\w+ break|heat ?wave"
+    r"|(?:hot|cold|warm|sunny|cloudy|rainy|school) (?:days?|nights?)|\w+ break(?! even| down"
+    r"| it)|heat ?wave"
     r"|(?:hott|cold|warm|cool|sunni|cloudi|wett)est (?:days?|nights?|weeks?|months?)"
     r"|birthday|sunrise|sunset|(?:last|past|next|previous|that) (?:few|several|time|season))\b"
     r"(?: [a-z'\0]+){0,4}"

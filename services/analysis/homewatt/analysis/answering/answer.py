@@ -25,6 +25,7 @@ _UNFILTERED = (
     "always_on",
 )  # fmt: skip
 _IT = r"\b(?:did|does|has|what|much) (?:it|they) (?:us|cost|draw|consum|ru?a?n)|\b(?:its|their)\b"
+_WHOLE_HOME = r"\b(?:i|we|house|home|total|usage|consumption|electricity|energy|was used)\b"
 _FILTER_NAMES = {
     "from_hour": "hours of the day",
     "days": "days of the week",
@@ -57,7 +58,8 @@ def answer(ctx: Context, question: AnswerQuestion) -> Answer:
         intent, topic, asked = _why(intent, question.focus.get("topic", ""), asked)
     if intent == "what_if" and question.follows == "answer" and topic in ("", "other"):
         topic = topic if asked.amount("%") else question.focus.get("topic", topic)
-    intent = settled_intent(intent, asked)
+    heard, intent = intent, settled_intent(intent, asked)
+    topic = "solar" if (heard, intent) == ("solar", "what_if") else topic
     try:
         if not running_load(asked) and topic != "weather":
             _check_understood(intent, topic, asked, circuits, question.follows == "question")
@@ -129,7 +131,7 @@ def _check_understood(
             ["Ignore that"],
         )
     nothing_named = not (asked.circuits or asked.flow or asked.windows or asked.day_types or topic)
-    is_whole = asked.says(r"\b(?:i|we|house|home|total|usage|consumption|electricity|energy)\b")
+    is_whole = asked.says(_WHOLE_HOME)
     if intent == "appliance_usage" and nothing_named and circuits and not (is_whole or was_asked):
         names = [spoken(name) for name in circuits[:12]]
         raise Unclear(f"Which do you mean: {wording.listing(names, 'or')}?", names[:4])

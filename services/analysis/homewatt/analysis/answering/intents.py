@@ -12,6 +12,7 @@ _USAGE = ("usage_total", "appliance_usage")
 _ASKS_IF_PEAK = r"^(?:is|does|are) (?!my|our|the|most).*\b(?:peak|cheap|expensive)"
 _WHAT_RAN = r"^[^|]*\bwhat (?:ran|was (?:on|running|using|drawing)|used)\b"
 _AT_THIS_MOMENT = r"\b(?:right now|at the moment|currently|this (?:second|minute))\b"
+_ADDS = r"\b(?:add\w*|extra|more|another|install\w*|simulat\w+|expand\w*|get|buy)\b"
 _TYPICAL = (
     "I have no readings from other homes, but a typical US home buys nearly 30 kWh a day, and "
     "most European homes use less. Climate, size and electric heating matter most."
@@ -34,6 +35,12 @@ def settled_intent(intent: str, asked: Particulars) -> str:
         return intent if asked.says(r"\bdays?\b") else "usage_total"
     if intent == "tariff_explain" and asked.says(TIERS_REACHED):
         return "bill"
+    if intent == "solar" and asked.amount("kW") and asked.says(_ADDS):
+        return "what_if"
+    if intent == "bill" and asked.says(
+        r"^(?:when|what time)\b.*\b(?:does|is)\b.*\b(?:most|least|cheapest)"
+    ):
+        return "tariff_explain"
     ranks_days = asked.by == "day" and asked.measure in ("highest", "lowest")
     if (
         intent == "top_appliances"

@@ -16,9 +16,18 @@ from homewatt.shared.language import Calendar, Period, Words, read_times
 from homewatt.shared.language.days import DAY
 
 _KM_A_MILE = 1.609344
-_NEW_EQUIPMENT = r"\bheat pump|\binsulat|\bwindows\b|\bleds?\b|\bupgrad|\breplac|\bnew\b"
+_NEW_EQUIPMENT = (
+    r"\bpay ?back|\bpays? (?:for itself|off)|\bbreak even|\bmoney back|\bheat pump|\binsulat"
+    r"|\bwindows\b|\bleds?\b|\bupgrad|\breplac|\bnew\b"
+)
 # A what-if is priced only if the words bear it out, since its answer looks sure of itself.
 _EVIDENCE = {
+    "battery": r"batter|power ?wall|storage|\bstor(?:e|ing)\b|backup",
+    "ev": (
+        r"\bevs?\b|\bcars?\b|vehicle|tesla|truck|\bdriv|\bmiles|\bkm\b|plug-in|electric|leaf"
+        r"|bolt"
+    ),
+    "solar": r"solar|panel|\bpv\b|\barray|\broof|photovolt|\dkw|\d kw\b",
     "setpoint": r"thermostat|temperature|set ?(?:point|back)|warm|cool|cold|hott|\bac\b"
     r"|\bheat(?:ing)?\b(?! pump)|°|\bhvac|air con",
     "move_load": r"\b(?:mov|shift|tim|when|hour|night|overnight|peak|later|earl|cheap|schedul|delay"
@@ -107,7 +116,8 @@ def what_if_calls(topic: str, asked: Particulars, home: Home) -> list[Call]:
         change = abs(percent or 100) * (1 if more else -1)
         return [Call("what_if_use_changes", {"circuits": asked.circuits, "percent": change})]
     if asked.says(_NEW_EQUIPMENT):
-        lead_in = "I can't price that purchase from your readings alone."
+        unknown = asked.says(r"\bheat pump(?! water)|\binsulat|\bwindows\b|\bleds?\b")
+        lead_in = "I can't price that purchase from your readings alone." * unknown
         return [Call("advise_savings", lead_in=lead_in)]
     if asked.circuits:
         lead_in = "I can't work out that change exactly. The most it could save is today's cost:"

@@ -58,13 +58,15 @@ _MONEY = (
     r"[$€£]|\b(?:cost\w*|spen[dt]\w*|pa(?:y|id|ying)|dollars|euros|pounds|money|expensive|bill"
     r"|price|worth|cheaper|dearer|pricier)\b"
 )
+_WHICH_DAYS = rf"\b(?:which|what) days\b.*\b(?:{_MOST}|{_LEAST})\b"
 _SIZES = ("kW", "kWh", "money", "miles", "km")
 _THE_TWO = (
     r"\bwhich (?:one )?(?:was|is|used|cost)\b|\b(?:difference|both|together|combined)\b"
     r"|\b(?:the|those) 2\b|\bcompare (?:them|those)"
 )
 _PRICED_HOURS = (
-    r"\b(?:during )?(?:the )?(?:(?:on|off)[- ]?peak|peak[- ](?:hour|time|period|window|rate))\w*"
+    r"\b(?:during )?(?:the )?(?:(?:on|off)[- ]?peak|(?:peak|expensive|pricey|cheap)[- ](?:hour"
+    r"|time|period|window|rate))\w*"
 )
 
 
@@ -115,7 +117,7 @@ def read_particulars(words: Words, calendar: Calendar, circuits: Collection[str]
     # Only circuits have been read so far, so it is a circuit that is left out.
     excluding = bool(named) and words.drop(rf"\b{EXCLUDING} (?:the |my |our )?(?=\0)")
     off_peak = words.drop(r"\b(?:outside(?: of)?|not (?:in|during)) (?:the )?(?=(?:on[- ]?)?peak)")
-    off_peak = off_peak or words.has(r"\boff[- ]?peak")
+    off_peak = off_peak or words.has(r"\boff[- ]?peak|\bcheap (?:hour|time|period)")
     priced_hours = (
         off_peak
         | words.drop(_PRICED_HOURS)
@@ -132,7 +134,7 @@ def read_particulars(words: Words, calendar: Calendar, circuits: Collection[str]
         r"\b24/7\b|(?<=tier )\d\b|\b(?:family|household) of \d+|\b\d+[- ](?:people|adults"
         r"|kids|bed\w*)"
     )
-    words.drop(r"\bdays (?:when|that|with|over|above|below|under)(?=.* \d+ ?kwh)")
+    words.drop(r"\bdays (?:when|that|with|over|above|below|under)(?=.* [\d.]+ ?kwh)")
     windows, day_types = words.affirmed(read_windows(words)), read_day_types(words)
     periods, comparing = _periods(words, calendar)
     by_sun = read_flow(words) == "solar" and words.take(r"\b(sunni|cloudi)est\b", lambda m: m[1])
@@ -158,7 +160,7 @@ def read_particulars(words: Words, calendar: Calendar, circuits: Collection[str]
         priced_hours=priced_hours,
         off_peak=off_peak,
         hours=durations[0].value.total_seconds() / 3600 if durations else None,
-        count=counts[0].value if counts else None,
+        count=counts[0].value if counts else 3 if words.has(_WHICH_DAYS) else None,
         place=places[0].value if places else None,
         other_utility=other_utility(words),
         flow=None if named else read_flow(words),
@@ -208,7 +210,7 @@ def continued(old: Particulars, new: Particulars, words: Words, same_intent: boo
         elif old.circuits and old.earlier_circuits:
             merged.circuits = [*old.earlier_circuits, *old.circuits]
         merged.unread = [said for said in merged.unread if said != "2"]
-    elif new.comparing and not merged.periods and words.drop(r"\bthe period before\b"):
+    elif new.comparing and not merged.periods and words.drop(r"\bthe (?:period|month|one) before\b"):
         merged.unread = words.leftover()  # a comparison with no dates assumes as much
     if new.comparing and len(new.periods) == 1 and old.periods[:1] != new.periods:
         merged.periods = [*old.periods[:1], *new.periods]  # "how does that compare with June?"
@@ -264,7 +266,11 @@ def _less_excluded(
             for gap in sorted((other.value for other in spans[at:]), key=lambda p: p.first):
                 left.append(Period(first, gap.first - DAY))
                 first = max(first, gap.last + DAY)
-            parts = [part for part in (*left, Period(first, whole.last)) if part.days > 0]
+            parts = [
+                part
+                for part in (*left, Period(first, whole.last))
+                if part.days > 0 and part.overlaps(calendar.data or part)
+            ]
             return [Span(part, spans[0].start, spans[0].end) for part in parts] or spans
     return spans
 

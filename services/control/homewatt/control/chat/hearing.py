@@ -31,7 +31,10 @@ _CHEAP_HOURS = (
     r"(?:on[- ]?)?(?:peak|expensive))"
 )
 # A range, or a date that does not exist, must not be taken for the value that is wanted.
-_SECOND_FIGURE = re.compile(r"\b(?:between \d+ and|\d+ or|(?:feb|apr|jun|sep|nov)[a-z]*) \d\d\b")
+_SECOND_FIGURE = re.compile(
+    r"\b(?:between \d+ and|\d+ or|(?:feb|apr|jun|sep|nov)[a-z]*) \d\d\b"
+    r"|(?<!from )\b1?\d(?: to |-)1?\d\b(?! ?(?:%|°|kw|amp|degree|c\b))"
+)
 _DEAR_HOURS = r"\b(?:during|in|at|for|through|over) (?:the )?(?:on[- ]?)?(?:peak|expensive|pricey)"
 
 

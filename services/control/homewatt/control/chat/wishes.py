@@ -199,6 +199,8 @@ def _scale(said: Quantity, capability: Capability, home_unit: str) -> str:
 
 
 def _direction(device: Device, heard: Heard) -> int:
+    if heard.has(f"to (?:{_FEELS_COLD}|{_FEELS_HOT})"):  # a setting is meant, not a complaint
+        return 0
     if heard.has("not (?:cool|cold) enough"):
         return -1
     if heard.has("not (?:warm|hot) enough"):

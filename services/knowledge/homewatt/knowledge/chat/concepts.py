@@ -24,7 +24,8 @@ _MOST_HEADINGS = 12
 _SAME_KIND = ("letter notice flyer", "lease tenancy rental", "manual handbook instructions")
 _KINDS = (
     r"documents?|docs?|pdfs?|files?|uploads?|manual|guide|handbook|booklet|brochure|leaflet|lease"
-    r"|contract|agreement|warranty|letter|report|notes|paperwork|notice|flyer|policy|quote|tenancy"
+    r"|contract|agreement|warranty|letter|report|notes|paperwork|notice|flyer|policy|quote"
+    r"|tenancy|paper|sheet"
 )
 _LISTING = re.compile(r"\b(what|which|list|show|many)\b.{0,20}\b(documents|docs|pdfs|uploads)\b")
 _ATTRIBUTION = re.compile(
@@ -137,6 +138,11 @@ def documents_answer(ctx: Context, message: str) -> bool:
     )
 
 
+def titles_have(ctx: Context, names: list[str]) -> bool:
+    wanted = set(terms(" ".join(names)))
+    return any(wanted & set(terms(f"{d.name} {d.title}")) for d in all_documents(ctx))
+
+
 def _outline(ctx: Context, documents: list[Document]) -> Answer:
     if len(documents) != 1:
         return _list_documents(ctx)
@@ -170,7 +176,7 @@ def _named(description: str, documents: list[Document]) -> list[Document]:
 def _from_documents(ctx: Context, message: str, documents: list[Document]) -> Answer:
     if not documents:
         return _list_documents(ctx)
-    found = retrieve(ctx, message, documents)
+    found = retrieve(ctx, _less_proper_names(message, documents), documents)
     focus = Focus(asked=message, documents=[document.id for document in documents[:20]])
     if found.best_first:
         answer = _quoted(ctx, found.best_first[0], focus)
@@ -180,6 +186,14 @@ def _from_documents(ctx: Context, message: str, documents: list[Document]) -> An
         answer = Answer(text=text, focus=focus.kept())
     answer.skills = ["search_documents"]
     return answer
+
+
+def _less_proper_names(message: str, documents: list[Document]) -> str:
+    """A name from a title says which document, and would only lead to its opening lines."""
+    titled = {word for document in documents for word in document.title.split() if word.istitle()}
+    first, *words = message.split() or [""]
+    rest = [word for word in words if word.strip(",.?").removesuffix("'s") not in titled]
+    return " ".join([first, *rest]) if terms(" ".join(rest)) else message
 
 
 def _list_documents(ctx: Context) -> Answer:

@@ -22,6 +22,8 @@ def answer_question(ctx: Context, question: AnswerQuestion) -> Answer:
 @skill("read")
 def match_documents(ctx: Context, request: MatchDocuments) -> DocumentMatch:
     """Whether a question that the router cannot place is one for the home's documents."""
-    from homewatt.knowledge.chat.concepts import documents_answer
+    from homewatt.knowledge.chat.concepts import documents_answer, titles_have
 
+    if request.names:
+        return DocumentMatch(answers=titles_have(ctx, request.names))
     return DocumentMatch(answers=documents_answer(ctx, request.question))

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Container
 from contextlib import suppress
 
 from homewatt.router.chat import general
@@ -21,13 +22,15 @@ from homewatt.shared.language import Words
 _TERMS_A_REPLY = 2
 _SUGGESTIONS = 3
 _NOTES_KEPT = 30
+_MOST_NAMES = 10
+_MAY_NAME_A_DOCUMENT = ("tariff_explain", "always_on", "what_if")
 _DOCUMENTS_WAIT_S = 5
 _WORK = {
     "analysis": "works out use and bills",
     "knowledge": "looks up explanations, documents and the weather",
     "control": "looks after your devices",
 }
-_ASKS_MEANING = r"\bwhat\b[^.?]*\b(?:means?|stands? for)\b|\bwhat(?:'s| is) that\b"
+_ASKS_MEANING = r"\bwhat\b[^.?]*\b(?:means?|stands? for)\b|\bwhat(?:'s|(?: \w+){0,2} is) that\b"
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +51,7 @@ def reply_to(ctx: Context, turn: Turn, conversation: Conversation) -> Reply:
     readings = understand(turn.message, conversation.thread, classifier, ask_models)
     failures = 0
     for index, heard in enumerate(readings):
-        reading = _with_documents(ctx, heard)
+        reading = _with_documents(ctx, heard, classifier.term_rows)
         try:
             answer = _answer(ctx, turn, conversation, reading, index, len(readings) - index)
             answer.text = _less_repeated_notes(answer.text, conversation)
@@ -69,14 +72,17 @@ def reply_to(ctx: Context, turn: Turn, conversation: Conversation) -> Reply:
     return reply
 
 
-def _with_documents(ctx: Context, reading: Reading) -> Reading:
+def _with_documents(ctx: Context, reading: Reading, known: Container[str]) -> Reading:
     """Only the home's documents can tell that "who pays for water?" is about them."""
     is_lost = reading.choices or (
         reading.intent == "out_of_scope" and reading.topic in ("", "utility")
     )
-    if is_lost and is_question(Words(reading.message).text):
+    text = Words(reading.message).text
+    names = [word for word in re.findall(r"[a-z]{4,}", text) if word not in known]
+    names = names[:_MOST_NAMES] if reading.intent in _MAY_NAME_A_DOCUMENT else []
+    if names or (is_lost and is_question(text)):
         with suppress(Refusal):
-            asked = MatchDocuments(question=reading.message)
+            asked = MatchDocuments(question=reading.message, names=[] if is_lost else names)
             if ctx.ask(asked, timeout_s=_DOCUMENTS_WAIT_S).answers:
                 return Reading(reading.message, "concept", "found_in_documents")
     return reading

@@ -29,7 +29,7 @@ _APPLIANCE = (
 )
 _DOCUMENT = (
     r"\b(?:documents?|pdfs?|manual|handbook|booklet|brochure|leaflet|lease|tenancy|contract"
-    r"|agreement|warranty|letter|notice|paperwork|flyer)\b"
+    r"|agreement|warranty|letter|notice|paperwork|flyer|paper|sheet)\b"
 )
 _STAND_INS = {
     "<hours>": "in the evening",
@@ -67,6 +67,11 @@ def gist(message: str) -> str:
     return " ".join(_STAND_INS.get(token, token) for token in outline(message)[1])
 
 
+def names_document(text: str) -> bool:
+    named = rf"(?:^|\b(?:my|our|the|that|this) (?:\w+ ){{0,3}}){_DOCUMENT}(?! bill)"
+    return re.search(named, text) is not None
+
+
 def is_about_own_home(message: str) -> bool:
     return not {"my", "our", "we", "<period>", "<appliance>"}.isdisjoint(outline(message)[1])
 
@@ -84,7 +89,7 @@ def terms(message: str) -> dict[str, float]:
         "<imperative>": is_imperative(text),
         "<two periods>": tokens.count("<period>") > 1,
         "<two kinds of day>": tokens.count("<days>") > 1,
-        "<document>": bool(re.search(rf"\b(?:my|our|the|that|this) (?:\w+ )?{_DOCUMENT}", text)),
+        "<document>": names_document(text),
         "<two appliances>": tokens.count("<appliance>") > 1,
         "<own>": bool({"my", "our", "i", "we", "me", "us"} & set(said)),
     }

@@ -73,7 +73,9 @@ def decides(text: str) -> bool:
 
 def is_fragment(message: str) -> bool:
     """It names new particulars and nothing else, as in "and in June?"."""
-    tokens = outline(message)[1]
+    text, tokens = outline(message)
+    if re.match(r"what(?:'s| is) an? ", text):  # it asks for a definition
+        return False
     particular = [token.startswith("<") for token in tokens]
     return any(particular) and all(
         p or t in _FILLERS for p, t in zip(particular, tokens, strict=True)

@@ -98,7 +98,8 @@ def holds_back(text: str) -> bool:
 def without_spared_devices(text: str) -> str:
     """Sparing one device from an order for several does not take the order back."""
     rest = _SPARED.sub("", text)
-    return rest if is_imperative(rest) else text
+    is_afterthought = re.search(rf"(?:[,;.]|\bbut) (?:{_SPARED.pattern})[\w ]{{0,12}}\W*$", text)
+    return rest if is_imperative(rest) or is_afterthought else text
 
 
 def may_propose(text: str) -> bool:

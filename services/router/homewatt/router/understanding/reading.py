@@ -8,8 +8,9 @@ from pydantic import BaseModel
 
 from homewatt.router.understanding import cues, follow_ups, mood
 from homewatt.router.understanding.classifier import Classifier, Guess
-from homewatt.router.understanding.features import is_about_own_home, outline
+from homewatt.router.understanding.features import is_about_own_home, names_document, outline
 from homewatt.router.understanding.intents import COMMANDS, ROUTES, Route
+from homewatt.router.understanding.small_talk import without_small_talk
 from homewatt.router.understanding.splitting import split
 from homewatt.shared.language import Words
 
@@ -20,6 +21,7 @@ UNSURE_OF_ROUTE = 0.4
 _CHANGES_SUBJECT = 0.9
 """Below this confidence, a few words with no verb stay with the last request."""
 _CANDIDATES = 6
+_ALSO_IN_DOCUMENTS = ("tariff_explain", "always_on", "anomaly", "out_of_scope")
 _DOABLE_WHAT_IFS = {"move_load": "device_schedule", "setpoint": "device_set"}
 _WHOLE_HOME_COMMANDS = ("vacation", "demand_response", "plan")
 
@@ -60,6 +62,8 @@ class Thread(BaseModel):
 def understand(
     message: str, thread: Thread | None, classifier: Classifier, vote: Vote
 ) -> list[Reading]:
+    if not (thread and thread.asks):
+        message = without_small_talk(message)
     if thread and (reading := _continuation(message, thread, classifier)):
         return [reading]
     pieces = _requests(message, classifier)
@@ -195,6 +199,9 @@ def _read(
             if own and "concept" in choices and is_about_own_home(message):
                 best, choices = own[0], []  # the home's own figure serves better than a general one
     follows = leans and last_intent is not None and ROUTES[last_intent] == best.route
+    follows = follows or last_intent == best.intent == "rebate"
+    if best.intent in _ALSO_IN_DOCUMENTS and names_document(text) and not choices:
+        return Reading(message, "concept", "document", "answer" if leans else "nothing")
     return Reading(
         message,
         best.intent,
