@@ -210,7 +210,9 @@ def continued(old: Particulars, new: Particulars, words: Words, same_intent: boo
         elif old.circuits and old.earlier_circuits:
             merged.circuits = [*old.earlier_circuits, *old.circuits]
         merged.unread = [said for said in merged.unread if said != "2"]
-    elif new.comparing and not merged.periods and words.drop(r"\bthe (?:period|month|one) before\b"):
+    elif (
+        new.comparing and not merged.periods and words.drop(r"\bthe (?:period|month|one) before\b")
+    ):
         merged.unread = words.leftover()  # a comparison with no dates assumes as much
     if new.comparing and len(new.periods) == 1 and old.periods[:1] != new.periods:
         merged.periods = [*old.periods[:1], *new.periods]  # "how does that compare with June?"
