@@ -90,7 +90,7 @@ def test_with_a_service_killed_in_mid_turn_the_rest_go_on_and_it_catches_up(stac
         with pytest.raises(Unavailable, match="control service is unavailable"):
             api.get(f"{home}/devices")
         api.upload("PUT", f"{home}/tariff", {"file": ("flat.yaml", FLAT_TARIFF)})
-    assert turn.result()["facts"][0]["unit"] == "kWh" and "did not answer" in turn.result()["text"]
+    assert turn.result()["facts"][0]["unit"] == "kWh" and "unavailable" in turn.result()["text"]
     control.start().wait_until_healthy()
     eventually(lambda: api.get(f"{home}/proposals/{plan}")["flags"])
     assert audit(api, home).count(("proposal_approved", plan)) == 1

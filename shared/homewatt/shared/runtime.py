@@ -47,8 +47,8 @@ class Ports:
     bus: Bus
     directory: Directory
     public_api: Callable[[], "httpx2.Client"]
-    workflow: Workflow = field(default_factory=QueueWorkflow)
     clock: Clock = real_time
+    workflow: Workflow = field(default_factory=QueueWorkflow)
     data_folder: Path | None = None
     """Where an embedded adapter may keep a file of its own; None on AWS."""
     transfers: DirectTransfers | None = None
