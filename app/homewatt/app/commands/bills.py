@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
+from homewatt.app.home_calls import call
 from homewatt.app.options import FromOption, HomeOption, JsonOption, ToOption
 
 commands = typer.Typer()
@@ -34,7 +35,7 @@ def show_bills(
         if first or last or period or itemise or as_json or home != "default":
             raise Invalid(f"Put the options after `{invocation.invoked_subcommand}`.")
         return
-    result = _get(home, "/bills", {"from": first, "to": last, "period": period})
+    result = call("analysis", "GET", home, "/bills", {"from": first, "to": last, "period": period})
     if as_json:
         terminal.print_json(result)
         return
@@ -67,7 +68,7 @@ def project_bill(home: HomeOption = "default", as_json: JsonOption = False) -> N
     """Estimate this cycle's bill."""
     from homewatt.app import terminal
 
-    terminal.show_result(_get(home, "/bills/projection", {}), as_json)
+    terminal.show_result(call("analysis", "GET", home, "/bills/projection"), as_json)
 
 
 @bill_commands.command("split", epilog="Example: homewatt bill split --period 2026-07")
@@ -83,7 +84,7 @@ def split_bill(
     from homewatt.app import terminal
 
     query = {"from": first, "to": last, "period": period, "circuits": circuits}
-    terminal.show_result(_get(home, "/costs", query), as_json)
+    terminal.show_result(call("analysis", "GET", home, "/costs", query), as_json)
 
 
 @bill_commands.command(
@@ -101,19 +102,12 @@ def check_bill(
     """Compare a paper bill with ours, and find the likely reason for a difference."""
     from homewatt.app import terminal
 
-    result = _get(home, "/bills/check", {"from": first, "to": last, "total": total, "kwh": kwh})
+    paper = {"from": first, "to": last, "total": total, "kwh": kwh}
+    result = call("analysis", "GET", home, "/bills/check", paper)
     if not as_json:
         _show_lines(result["bill"], result["facts"][0]["unit"])
         terminal.say("")
     terminal.show_result(result, as_json)
-
-
-def _get(home: str, path: str, query: dict[str, Any]) -> dict[str, Any]:
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
-
-    with connect("analysis") as api:
-        return api.get(home_path(home) + path, query)
 
 
 def _show_lines(bill: dict[str, Any], currency: str) -> None:

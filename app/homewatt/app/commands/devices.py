@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from homewatt.app.commands.proposals import show_proposal, warn_if_stranded
+from homewatt.app.home_calls import call
 from homewatt.app.options import HomeOption, JsonOption, read_file
 from homewatt.shared.errors import Invalid
 
@@ -33,13 +34,10 @@ def devices(
 ) -> None:
     """List devices with their state, or add, change and command them."""
     from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
 
     if _is_for_subcommand(context, home, as_json):
         return
-    with connect("control") as api:
-        result = api.get(f"{home_path(home)}/devices")
+    result = call("control", "GET", home, "/devices")
     if not as_json and result["devices"]:
         rows = (
             [d["id"], d["name"], d["summary"], _kwh(d["state"].get("energy_today_kwh"))]
@@ -53,11 +51,9 @@ def devices(
 def show(device: str, home: HomeOption = "default", as_json: JsonOption = False) -> None:
     """Show one device's state, energy, actions and schedule."""
     from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path, segment
+    from homewatt.shared.http.client import segment
 
-    with connect("control") as api:
-        result = api.get(f"{home_path(home)}/devices/{segment(device)}")
+    result = call("control", "GET", home, f"/devices/{segment(device)}")
     terminal.show_result(result, as_json)
     for heading in () if as_json else ("actions", "schedule"):
         if result[heading]:
@@ -118,22 +114,17 @@ def change(
 def remove(device: str, home: HomeOption = "default", as_json: JsonOption = False) -> None:
     """Remove a device."""
     from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path, segment
+    from homewatt.shared.http.client import segment
 
-    with connect("control") as api:
-        terminal.show_result(api.delete(f"{home_path(home)}/devices/{segment(device)}"), as_json)
+    terminal.show_result(call("control", "DELETE", home, f"/devices/{segment(device)}"), as_json)
 
 
 @device_commands.command("import", epilog="Example: homewatt devices import devices.json")
 def import_file(file: Path, home: HomeOption = "default", as_json: JsonOption = False) -> None:
     """Add the devices of a HEMA device file, simulated, and propose its rules."""
     from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
 
-    with connect("control") as api:
-        result = api.upload("POST", f"{home_path(home)}/devices", {"file": read_file(file)})
+    result = call("control", "POST", home, "/devices", files={"file": read_file(file)})
     if not as_json:
         terminal.table(["Id", "State"], ([d["id"], d["summary"]] for d in result["devices"]))
     terminal.show_result(result, as_json)
@@ -145,13 +136,10 @@ def rules(
 ) -> None:
     """List the approved rules and repeating schedules. `homewatt cancel ID` ends one."""
     from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
 
     if _is_for_subcommand(context, home, as_json):
         return
-    with connect("control") as api:
-        result = api.get(f"{home_path(home)}/rules")
+    result = call("control", "GET", home, "/rules")
     lines = [f"{rule['id']}  {a['text']}" for rule in result["rules"] for a in rule["actions"]]
     terminal.print_json(result) if as_json else terminal.say("\n".join(lines) or "None in force.")
 
@@ -227,9 +215,7 @@ def _propose(home: str, route: str, body: dict[str, Any], as_json: bool) -> None
 
 def _put(home: str, device_id: str, body: dict[str, Any], as_json: bool) -> None:
     from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path, segment
+    from homewatt.shared.http.client import segment
 
-    with connect("control") as api:
-        result = api.put(f"{home_path(home)}/devices/{segment(device_id)}", body)
+    result = call("control", "PUT", home, f"/devices/{segment(device_id)}", body)
     terminal.show_result(result, as_json)

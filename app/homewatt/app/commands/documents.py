@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from homewatt.app.home_calls import call
 from homewatt.app.options import HomeOption, JsonOption, read_file
 from homewatt.shared.errors import Invalid, NotFound, TooLarge
 
@@ -94,11 +95,8 @@ def _show_added(document: dict[str, Any]) -> None:
 def list_documents(home: HomeOption = "default", as_json: JsonOption = False) -> None:
     """List the documents, and the state of their index."""
     from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
 
-    with connect("knowledge") as api:
-        result = api.get(f"{home_path(home)}/documents")
+    result = call("knowledge", "GET", home, "/documents")
     if result["documents"] and not as_json:
         columns = ["id", "name", "date", "category", "pages", "status"]
         rows = ([document[column] for column in columns] for document in result["documents"])
@@ -228,9 +226,6 @@ def incentives(
 ) -> None:
     """List rebates and tax credits, and which have ended."""
     from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
 
     query = {"measures": [name.replace("-", "_") for name in measures or []], "area": area}
-    with connect("knowledge") as api:
-        terminal.show_result(api.get(f"{home_path(home)}/incentives", query), as_json)
+    terminal.show_result(call("knowledge", "GET", home, "/incentives", query), as_json)

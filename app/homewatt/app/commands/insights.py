@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from homewatt.app.home_calls import call
 from homewatt.app.options import FromOption, HomeOption, JsonOption, ToOption
 
 PANEL = "Understand"
@@ -234,11 +235,8 @@ def _other(against: str | None) -> dict[str, Any]:
 
 def _show(home: str, route: str, query: dict[str, Any], as_json: bool) -> None:
     from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
 
-    with connect("analysis") as api:
-        result = api.get(f"{home_path(home)}/{route}", query)
+    result = call("analysis", "GET", home, f"/{route}", query)
     terminal.show_result(result, as_json)
     if route == "usage" and result["circuits"] and not as_json:
         largest_first = sorted(result["circuits"].items(), key=lambda item: -item[1])

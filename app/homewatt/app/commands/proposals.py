@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
+from homewatt.app.home_calls import call
 from homewatt.app.options import HomeOption, JsonOption
 
 IdArgument = Annotated[str, typer.Argument(metavar="ID", help="From `homewatt proposals`.")]
@@ -118,12 +119,9 @@ def grant(
 ) -> None:
     """Let proposals for a device apply with no click, within bounds and until a date."""
     from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
 
     body = {"device": device, "until": until, "minimum": minimum, "maximum": maximum}
-    with connect("control") as api:
-        result = api.post(f"{home_path(home)}/standing-approvals", body | {"actions": action})
+    result = call("control", "POST", home, "/standing-approvals", body | {"actions": action})
     text = f"Granted {result['id']}. {result['text']}."
     terminal.print_json(result) if as_json else terminal.say(text)
 
@@ -132,11 +130,8 @@ def grant(
 def list_standing(home: HomeOption = "default", as_json: JsonOption = False) -> None:
     """List the standing approvals in force."""
     from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
 
-    with connect("control") as api:
-        result = api.get(f"{home_path(home)}/standing-approvals")
+    result = call("control", "GET", home, "/standing-approvals")
     lines = [f"{each['id']}  {each['text']}" for each in result["standing_approvals"]]
     terminal.print_json(result) if as_json else terminal.say("\n".join(lines) or "None in force.")
 
@@ -149,11 +144,9 @@ def revoke(
 ) -> None:
     """Revoke a standing approval, and cancel what it approved that has not finished."""
     from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path, segment
+    from homewatt.shared.http.client import segment
 
-    with connect("control") as api:
-        result = api.delete(f"{home_path(home)}/standing-approvals/{segment(approval_id)}")
+    result = call("control", "DELETE", home, f"/standing-approvals/{segment(approval_id)}")
     text = f"Revoked. Unfinished proposals cancelled with it: {len(result['cancelled'])}."
     terminal.print_json(result) if as_json else terminal.say(text)
 

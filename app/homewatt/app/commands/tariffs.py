@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from homewatt.app.home_calls import Method, call
 from homewatt.app.options import HomeOption, JsonOption, read_file
 
 commands = typer.Typer()
@@ -98,7 +99,7 @@ def show_tariff(
 
     from homewatt.app import terminal
 
-    result = _call("GET", home, "/tariff", {"on": on})
+    result = call("analysis", "GET", home, "/tariff", {"on": on})
     if as_yaml:
         typer.echo(yaml.safe_dump(result["tariff"], sort_keys=False), nl=False)
     else:
@@ -149,7 +150,7 @@ def compare_tariffs(
     from homewatt.app import terminal
     from homewatt.shared.wording import money
 
-    result = _call("GET", home, "/tariff/comparison", {"examples": examples})
+    result = call("analysis", "GET", home, "/tariff/comparison", {"examples": examples})
     if not as_json:
         figures = ("cost", "saving", "cost_if_moved", "saving_if_moved")
         rows = (
@@ -182,7 +183,7 @@ def add_candidate(
 @tariff_commands.command("candidates", epilog="Example: homewatt tariff candidates")
 def list_candidates(home: HomeOption = "default", as_json: JsonOption = False) -> None:
     """List the tariffs added for comparison."""
-    _show_candidates(_call("GET", home, "/tariff/candidates"), as_json)
+    _show_candidates(call("analysis", "GET", home, "/tariff/candidates"), as_json)
 
 
 @tariff_commands.command("remove", epilog="Example: homewatt tariff remove 40e9dfc03d3887200ac9")
@@ -194,33 +195,19 @@ def remove_candidate(
     """Remove a tariff that was added for comparison."""
     from homewatt.shared.http.client import segment
 
-    _show_candidates(_call("DELETE", home, f"/tariff/candidates/{segment(candidate_id)}"), as_json)
-
-
-def _call(method: str, home: str, path: str, query: dict[str, Any] | None = None) -> dict[str, Any]:
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
-
-    with connect("analysis") as api:
-        path = home_path(home) + path
-        return api.get(path, query) if method == "GET" else api.delete(path)
+    route = f"/tariff/candidates/{segment(candidate_id)}"
+    _show_candidates(call("analysis", "DELETE", home, route), as_json)
 
 
 def _send(
-    method: str, home: str, path: str, source: str | Path, options: dict[str, Any]
+    method: Method, home: str, path: str, source: str | Path, options: dict[str, Any]
 ) -> dict[str, Any]:
     """A bare word that names no file is taken for an example."""
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
-
     file = Path(source)
     is_example = isinstance(source, str) and file.stem == source and not file.exists()
-    files = None if is_example else {"file": read_file(file)}
-    with connect("analysis") as api:
-        path = home_path(home) + path
-        if files:
-            return api.upload(method, path, files, options)
-        return (api.put if method == "PUT" else api.post)(path, {**options, "example": source})
+    if is_example:
+        return call("analysis", method, home, path, {**options, "example": source})
+    return call("analysis", method, home, path, options, {"file": read_file(file)})
 
 
 def _show_candidates(result: dict[str, Any], as_json: bool) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from homewatt.app.home_calls import call
 from homewatt.app.options import HomeOption, JsonOption, ToOption, read_file
 from homewatt.shared.errors import Invalid, NotFound
 
@@ -20,11 +21,8 @@ DaysOption = Annotated[int, typer.Option(help="From 1 to 15.")]
 
 def _show(home: str, route: str, query: dict[str, Any], as_json: bool) -> None:
     from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
 
-    with connect("knowledge") as api:
-        result = api.get(f"{home_path(home)}/{route}", query)
+    result = call("knowledge", "GET", home, f"/{route}", query)
     if result["place"] and not as_json:
         terminal.say(result["place"], "bold")
     terminal.show_result(result, as_json)
@@ -118,16 +116,13 @@ def import_file(
 ) -> None:
     """Give the home a weather file, which needs no network."""
     from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
 
     form = {
         "temperature_unit": temperature_unit and temperature_unit.upper(),
         "date_order": date_order,
     }
     upload = {"file": read_file(file)}
-    with connect("knowledge") as api:
-        result = api.upload("PUT", f"{home_path(home)}/weather/file", upload, form)
+    result = call("knowledge", "PUT", home, "/weather/file", form, upload)
     terminal.show_result(result, as_json)
 
 
@@ -135,8 +130,5 @@ def import_file(
 def forget_file(home: HomeOption = "default", as_json: JsonOption = False) -> None:
     """Remove the home's weather file."""
     from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
 
-    with connect("knowledge") as api:
-        terminal.show_result(api.delete(f"{home_path(home)}/weather/file"), as_json)
+    terminal.show_result(call("knowledge", "DELETE", home, "/weather/file"), as_json)
