@@ -10,7 +10,7 @@ import numpy as np
 from homewatt.analysis.readings_store import store_readings
 from homewatt.analysis.series import Readings, Series
 from homewatt.analysis.tariffs.own_format import tariff_from
-from homewatt.analysis.tariffs.store import store_tariff
+from homewatt.analysis.tariffs.store import update_tariff
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.knowledge import GetWeather, HourlyWeather
 from homewatt.shared.skills import skill
@@ -80,7 +80,7 @@ class Planted:
             store_readings(harness.context("analysis"), Readings(**channels))
         if tariff:
             tariff = tariff_from(tariff) if isinstance(tariff, dict) else tariff
-            store_tariff(harness.context("analysis"), tariff)
+            update_tariff(harness.context("analysis"), lambda _: tariff)
 
     def get(self, route, first=None, last=None, **query):
         result = self.harness.api.get(f"{self.path}/{route}", {"from": first, "to": last, **query})

@@ -8,7 +8,7 @@ import pytest
 from homewatt.analysis.readings_store import store_readings
 from homewatt.analysis.series import Readings, Series
 from homewatt.analysis.tariffs.own_format import tariff_from
-from homewatt.analysis.tariffs.store import store_tariff
+from homewatt.analysis.tariffs.store import update_tariff
 from homewatt.shared.contracts.turns import AnswerQuestion, Exchange
 from homewatt.shared.home import Profile
 
@@ -29,7 +29,7 @@ class Asker:
         dryer, whole = (Series(start_s, start_s + 900, kw / 4) for kw in (dryer_kw, home_kw))
         ctx = world.context("analysis")
         store_readings(ctx, Readings(consumption=whole, circuits={"drye1": dryer}), name="made")
-        store_tariff(ctx, tariff_from({"energy": 0.1, "fixed": 10}))
+        update_tariff(ctx, lambda _: tariff_from({"energy": 0.1, "fixed": 10}))
 
     def __call__(self, message, intent="usage_total", topic="", follows="nothing"):
         question = AnswerQuestion(

@@ -32,6 +32,14 @@ def day(when: date) -> str:
     return f"{when:%b} {when.day}, {when.year}"
 
 
+def clock(hour: float) -> str:
+    """`midnight`, `4 pm` or `6:30 am`."""
+    hours, minutes = divmod(round(60 * hour) % 1440, 60)
+    if not minutes and not hours % 12:
+        return "noon" if hours else "midnight"
+    return f"{hours % 12 or 12}{f':{minutes:02}' if minutes else ''} {'am' if hours < 12 else 'pm'}"
+
+
 def listing(items: list[str], last: str = "and") -> str:
     """`a, b and c`."""
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)

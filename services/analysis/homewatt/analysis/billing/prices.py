@@ -24,8 +24,6 @@ class IntervalPrices:
     average: Floats  # of the kWh that were bought, over all the tiers that the cycle filled
     export: Floats  # earned by one more kWh sent out
     estimated: Mask  # not published yet
-    period: Indices  # into `period_names`, at the interval's start; -1 before the tariff begins
-    period_names: list[str]
 
 
 def interval_prices(
@@ -37,31 +35,25 @@ def interval_prices(
     end_s = flows.end_s if end_s is None else end_s
     if not biller.meters:
         unknown = np.full(len(start_s), np.nan)
-        return IntervalPrices(
-            unknown, unknown, unknown, np.isfinite(unknown), np.full(len(start_s), -1), []
-        )
+        return IntervalPrices(unknown, unknown, unknown, np.isfinite(unknown))
     settled = biller.settle(flows)
     lost = dict(zip(map(id, settled), _never_used(settled), strict=True))
     timelines = [meter.timeline for meter in biller.meters]
-    names = list(dict.fromkeys(p.name for timeline in timelines for p in timeline.rates.energy))
     tables = []
     for meter, timeline in zip(biller.meters, timelines, strict=True):
         parts = {
             part.slot.index: (part, lost[id(part)]) for part in settled if part.slot.meter is meter
         }
-        named = np.array([names.index(period.name) for period in timeline.rates.energy])
-        tables.append(np.vstack([*_run_prices(timeline, parts, flows), named[timeline.period]]))
+        tables.append(np.vstack(_run_prices(timeline, parts, flows)))
     edges_s = np.concatenate([*(t.edges_s[:-1] for t in timelines), timelines[-1].edges_s[-1:]])
-    *prices, estimated, period = np.hstack(tables)
-    run = (np.searchsorted(edges_s, start_s, "right") - 1).clip(-1, len(period) - 1)
+    *prices, estimated = np.hstack(tables)
+    run = (np.searchsorted(edges_s, start_s, "right") - 1).clip(-1, len(estimated) - 1)
     marginal, average, export = (_means(each, edges_s, run, start_s, end_s) for each in prices)
     return IntervalPrices(
         marginal=marginal,
         average=average,
         export=export,
         estimated=_means(estimated, edges_s, run, start_s, end_s) > 1e-9,
-        period=np.where(run < 0, -1, period[run]).astype(np.int64),
-        period_names=names,
     )
 
 

@@ -12,7 +12,6 @@ from homewatt.analysis.insight.report import (
     HOURS,
     Report,
     chart,
-    clock,
     hour_ranges,
     interval,
     tidy,
@@ -22,6 +21,7 @@ from homewatt.analysis.insight.subjects import circuit_subject, spoken
 from homewatt.analysis.insight.timeline import SLOT_S, Bools, ratio
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
+from homewatt.shared.wording import clock
 
 _TOP = 5
 _LEAST_ACTIVE_KW = 0.01

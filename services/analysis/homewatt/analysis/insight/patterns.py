@@ -9,12 +9,13 @@ from homewatt.analysis.insight.comparison import Change, circuit_changes, say_mo
 from homewatt.analysis.insight.inputs import Circuits, Selection, Trend
 from homewatt.analysis.insight.periods import Period
 from homewatt.analysis.insight.query import mean_kw, peak_of
-from homewatt.analysis.insight.report import HOURS, chart, clock, interval, moment, tidy
+from homewatt.analysis.insight.report import HOURS, chart, interval, moment, tidy
 from homewatt.analysis.insight.study import Household, Insight, Study, study
 from homewatt.analysis.insight.timeline import ratio, sums
 from homewatt.analysis.series import Floats
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
+from homewatt.shared.wording import clock
 
 _STABLE_PERCENT = 5
 _MOST_MAP_DAYS = 366

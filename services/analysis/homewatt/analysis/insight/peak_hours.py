@@ -9,11 +9,12 @@ from homewatt.analysis.billing.prices import interval_prices
 from homewatt.analysis.insight.appliances import Appliance, appliance_of, each_circuit, say_largest
 from homewatt.analysis.insight.inputs import Selection
 from homewatt.analysis.insight.rebilling import biller_for, on_grid
-from homewatt.analysis.insight.report import HOURS, Report, chart, clock, hour_ranges, tidy
+from homewatt.analysis.insight.report import HOURS, Report, chart, hour_ranges, tidy
 from homewatt.analysis.insight.study import Household, Insight, Study, hour_window, study
 from homewatt.analysis.insight.timeline import Bools, Timeline, ratio
 from homewatt.analysis.series import Floats
 from homewatt.analysis.tariffs.model import Tariff
+from homewatt.shared.wording import clock
 
 USUAL_PEAK = (16, 21)
 _DEAREST_SLOTS = 16  # with a price for every interval, the peak is each day's dearest four hours

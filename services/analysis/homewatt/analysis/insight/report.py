@@ -100,16 +100,8 @@ def chart(
     return Chart(kind=kind, title=title[0].upper() + title[1:], unit=unit, x=list(x), series=lines)
 
 
-def clock(hour: float) -> str:
-    """`midnight`, `4 pm` or `6:30 am`."""
-    hours, minutes = divmod(round(60 * hour) % 1440, 60)
-    if not minutes and not hours % 12:
-        return "noon" if hours else "midnight"
-    return f"{hours % 12 or 12}{f':{minutes:02}' if minutes else ''} {'am' if hours < 12 else 'pm'}"
-
-
 def moment(when: datetime) -> str:
-    return f"{clock(when.hour + when.minute / 60)} on {wording.day(when.date())}"
+    return f"{wording.clock(when.hour + when.minute / 60)} on {wording.day(when.date())}"
 
 
 def hour_ranges(hours: Iterable[int]) -> str:
@@ -118,7 +110,7 @@ def hour_ranges(hours: Iterable[int]) -> str:
     runs = []
     for start in sorted(hour for hour in chosen if (hour - 1) % 24 not in chosen):
         end = next(hour for hour in range(start, start + 24) if hour % 24 not in chosen)
-        runs.append(f"{clock(start)} to {clock(end)}")
+        runs.append(f"{wording.clock(start)} to {wording.clock(end)}")
     return wording.listing(runs) or "midnight to midnight"
 
 

@@ -6,7 +6,7 @@ from pydantic import Field
 from homewatt.analysis.insight.buckets import buckets, natural_bucket
 from homewatt.analysis.insight.inputs import Dates, SolarQuery
 from homewatt.analysis.insight.query import bucket_chart, say_total
-from homewatt.analysis.insight.report import HOURS, Report, chart, clock, tidy
+from homewatt.analysis.insight.report import HOURS, Report, chart, tidy
 from homewatt.analysis.insight.solar_alignment import (
     Alignment,
     alignments,
@@ -18,6 +18,7 @@ from homewatt.analysis.insight.subjects import flow_subject, named_subject
 from homewatt.analysis.insight.timeline import ratio
 from homewatt.analysis.series import Floats
 from homewatt.shared.errors import Invalid
+from homewatt.shared.wording import clock
 
 
 class Solar(Insight):

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from homewatt.analysis.insight.inputs import Circuits, Dates, DayType, Selection
 from homewatt.analysis.insight.periods import DAY, Period, month_start, named_period
-from homewatt.analysis.insight.report import Report, clock, interval
+from homewatt.analysis.insight.report import Report, interval
 from homewatt.analysis.insight.subjects import Subject, named_subject, whole_home_choices
 from homewatt.analysis.insight.timeline import (
     SLOT_H,
@@ -28,6 +28,7 @@ from homewatt.shared import wording
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.home import Home
 from homewatt.shared.results import Result
+from homewatt.shared.wording import clock
 
 _LONGEST_UNTRIMMED_DAYS = 400
 _USUAL_DELAY_DAYS = 3

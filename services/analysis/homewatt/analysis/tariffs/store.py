@@ -97,10 +97,6 @@ def update_tariff(
     return until_committed(attempt)
 
 
-def store_tariff(ctx: Context, tariff: Tariff) -> None:
-    update_tariff(ctx, lambda _: tariff)
-
-
 def delete_tariff(ctx: Context) -> None:
     def attempt() -> None:
         if found := ctx.records.find(StoredTariff, _CURRENT):

@@ -4,13 +4,14 @@ import numpy as np
 
 from homewatt.analysis.billing.shifting import OVERNIGHT
 from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.report import Report, clock
+from homewatt.analysis.insight.report import Report
 from homewatt.analysis.insight.timeline import SLOT_H, sums
 from homewatt.analysis.what_if.best_hours import best_hours
 from homewatt.analysis.what_if.inputs import AddCar
 from homewatt.analysis.what_if.moving import days_from, fill
 from homewatt.analysis.what_if.outcome import WhatIf, outcome, saving_of
 from homewatt.shared.errors import Invalid
+from homewatt.shared.wording import clock
 
 _KWH_A_MILE = 0.33  # at the wall, so with charging losses
 _KM_A_MILE = 1.609344

@@ -25,6 +25,7 @@ from homewatt.analysis.what_if.inputs import AddSolar
 from homewatt.analysis.what_if.moving import circuit_load, to_cheapest_hours
 from homewatt.shared.errors import Invalid
 from homewatt.shared.results import Fact
+from homewatt.shared.temperatures import change_in_celsius
 
 Kind = Literal["shift", "setpoint", "always_on", "tariff", "equipment", "solar"]
 
@@ -123,7 +124,7 @@ def _setbacks(lived: Scenario, weather: Weather | None) -> Iterator[Measure]:
         return
     unit = lived.household.home.temperature_unit
     degrees = thermostat.USUAL_SETBACK[unit]
-    by_c = thermostat.in_celsius(degrees, unit)
+    by_c = change_in_celsius(degrees, unit)
     changes: dict[thermostat.Mode, float] = {"cooling": by_c, "heating": -by_c}
     for mode, warmer_c in changes.items():
         way = "higher" if warmer_c > 0 else "lower"

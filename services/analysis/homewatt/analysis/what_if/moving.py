@@ -15,7 +15,7 @@ from homewatt.analysis.billing.shifting import (
 from homewatt.analysis.circuits import circuit_kind
 from homewatt.analysis.insight.always_on import always_on_kw
 from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.report import Report, clock
+from homewatt.analysis.insight.report import Report
 from homewatt.analysis.insight.subjects import circuits_of_kind, named_subject, spoken
 from homewatt.analysis.insight.timeline import SLOT_H, Indices, sums
 from homewatt.analysis.series import Floats
@@ -24,6 +24,7 @@ from homewatt.analysis.what_if.inputs import MoveLoad
 from homewatt.analysis.what_if.outcome import FLAT, WhatIf, effect, need_hours, outcome, saving_of
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
+from homewatt.shared.wording import clock
 
 # Round figures for an appliance that has no circuit: kWh a day, and kW.
 _TYPICAL = {

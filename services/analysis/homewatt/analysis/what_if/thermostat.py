@@ -16,16 +16,13 @@ from homewatt.analysis.what_if.outcome import WhatIf, effect, outcome, saving_of
 from homewatt.analysis.what_if.panels import site_of
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
+from homewatt.shared.temperatures import change_in_celsius
 
 Mode = Literal["cooling", "heating"]
 USUAL_SETBACK = {"F": 2.0, "C": 1.0}
 _SHARE_A_DEGREE_C = 0.054  # the rule of thumb of 3% for each degree Fahrenheit
 _FEWEST_DAYS_FOR_SEASONS, _SEASON_DAYS = 180, 182
 _FEWEST_MONTHS_FOR_A_SHAPE = 10
-
-
-def in_celsius(degrees: float, unit: str) -> float:
-    return degrees / 1.8 if unit == "F" else degrees
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +126,8 @@ def change_setpoint(lived: Scenario, asked: Setpoint, weather: Weather | None) -
         changes = {asked.mode or ("cooling" if asked.degrees >= 0 else "heating"): asked.degrees}
     elif asked.mode:
         changes = {asked.mode: changes[asked.mode]}
-    after = with_setpoints(lived, climate, {m: in_celsius(d, unit) for m, d in changes.items()})
+    changes_c = {mode: change_in_celsius(degrees, unit) for mode, degrees in changes.items()}
+    after = with_setpoints(lived, climate, changes_c)
 
     answer = effect(report, saving_of(lived, after))
     settings = [

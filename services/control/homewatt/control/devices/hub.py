@@ -23,6 +23,7 @@ from homewatt.shared.context import Context
 from homewatt.shared.errors import Invalid, Refusal
 from homewatt.shared.home_assistant import KEY, Connection, Entity, HomeAssistant
 from homewatt.shared.records import Put
+from homewatt.shared.temperatures import change_in_celsius
 
 SETTLE_S = 3  # many integrations report a change only some time after the call returns
 KINDS: dict[str, Kind] = {
@@ -147,7 +148,7 @@ def _capabilities(entity: Entity, unit: str) -> list[Capability]:
                 unit="C",
                 minimum=_celsius(attributes.get("min_temp"), unit),
                 maximum=_celsius(attributes.get("max_temp"), unit),
-                step=step / (1.8 if unit == "F" else 1),
+                step=change_in_celsius(step, unit),
             )
         )
     found = [each for each in found if each.minimum is not None and each.maximum is not None]

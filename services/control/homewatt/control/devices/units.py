@@ -1,6 +1,7 @@
-"""Temperatures between units, and a device's values as people read them."""
+"""A device's values, as they are stored and as people read them."""
 
 from homewatt.control.devices.model import Value
+from homewatt.shared.temperatures import to_celsius, to_fahrenheit
 
 _UNITS_BY_SUFFIX = {
     "_c": "C",
@@ -13,16 +14,13 @@ _UNITS_BY_SUFFIX = {
 
 
 def celsius(fahrenheit: float) -> float:
-    return round((fahrenheit - 32) / 1.8, 2)
-
-
-def fahrenheit(celsius: float) -> float:
-    return celsius * 1.8 + 32
+    """To the hundredth of a degree at which settings are stored and compared."""
+    return round(to_celsius(fahrenheit), 2)
 
 
 def in_unit(temperature_c: float, unit: str) -> float:
     """To a tenth of a degree."""
-    return round(fahrenheit(temperature_c) if unit == "F" else temperature_c, 1) + 0.0
+    return round(to_fahrenheit(temperature_c) if unit == "F" else temperature_c, 1) + 0.0
 
 
 def unit_of(key: str) -> str:

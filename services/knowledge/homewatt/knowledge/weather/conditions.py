@@ -7,9 +7,10 @@ import numpy as np
 
 from homewatt.knowledge.weather.hours import Hours
 from homewatt.knowledge.weather.results import Conditions, Impact, Need, Sunshine
+from homewatt.shared.temperatures import to_celsius, to_fahrenheit
 from homewatt.shared.weather_files import Floats
 
-DEGREE_DAY_BASE_C = (65 - 32) / 1.8
+DEGREE_DAY_BASE_C = to_celsius(65)
 _LEAST_COVERAGE = 0.75  # a high or a low taken from fewer of the hours would mislead
 _WET_MM = 0.5
 # WMO weather codes, the most notable first.
@@ -70,7 +71,7 @@ def impact_of(day: Conditions) -> Impact | None:
     """Cooling goes by the high and heating by the low, on HEMA's thresholds in Fahrenheit."""
     if day.high_c is None or day.low_c is None:
         return None
-    high_f, low_f = round(32 + 1.8 * day.high_c), round(32 + 1.8 * day.low_c)
+    high_f, low_f = round(to_fahrenheit(day.high_c)), round(to_fahrenheit(day.low_c))
     needs: tuple[Need, ...] = ("low", "moderate", "high", "extreme")
     skies: tuple[Sunshine, ...] = ("excellent", "good", "moderate", "poor")
     cloud = day.cloud_cover_percent

@@ -20,10 +20,11 @@ from homewatt.shared.errors import NotFound
 from homewatt.shared.home import Location
 from homewatt.shared.language.days import Period
 from homewatt.shared.results import Chart, ChartSeries, Fact
+from homewatt.shared.temperatures import change_in_celsius, to_celsius
 
 _MOST_LISTED_DAYS = 16
-_SWING_C = 10 / 1.8
-_HOT_C, _FREEZING_C = (89.5 - 32) / 1.8, (32.5 - 32) / 1.8  # what rounds to 90 °F and to 32 °F
+_SWING_C = change_in_celsius(10, "F")
+_HOT_C, _FREEZING_C = to_celsius(89.5), to_celsius(32.5)  # what rounds to 90 °F and to 32 °F
 _ADVICE = {
     "cooling": "Shade sunny windows and use fans; on a time-of-use rate, cool ahead of the peak.",
     "heating": "Open curtains to the sun and close them at dusk, and avoid big thermostat jumps.",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from homewatt.shared.results import Fact
+from homewatt.shared.temperatures import change_in_fahrenheit, to_fahrenheit
 
 
 @dataclass(frozen=True)
@@ -14,13 +15,12 @@ class Units:
         return "°F" if self.imperial else "°C"
 
     def temperature(self, name: str, celsius: float) -> Fact:
-        value = 32 + 1.8 * celsius if self.imperial else celsius
+        value = to_fahrenheit(celsius) if self.imperial else celsius
         return Fact(name=name, value=round(value), unit=self.degrees)
 
     def difference(self, name: str, celsius: float) -> Fact:
-        return Fact(
-            name=name, value=round(celsius * (1.8 if self.imperial else 1)), unit=self.degrees
-        )
+        value = change_in_fahrenheit(celsius) if self.imperial else celsius
+        return Fact(name=name, value=round(value), unit=self.degrees)
 
     def wind(self, m_s: float) -> Fact:
         if self.imperial:

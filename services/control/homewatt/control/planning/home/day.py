@@ -19,6 +19,7 @@ from homewatt.shared.contracts.analysis import GetForecast, GetPrices, Prices
 from homewatt.shared.contracts.knowledge import GetWeather
 from homewatt.shared.errors import Refusal
 from homewatt.shared.home import Home
+from homewatt.shared.temperatures import to_fahrenheit
 
 Item = TypeVar("Item")
 
@@ -115,7 +116,7 @@ def temporary(
         and isinstance(value, int | float)
         and home.temperature_unit == "F"
     ):
-        value = units.fahrenheit(value)
+        value = to_fahrenheit(value)
     return ActionRequest(
         device=device.id,
         action=action,
