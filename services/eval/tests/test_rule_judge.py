@@ -51,6 +51,7 @@ def test_a_tariff_beyond_the_small_reader_gives_no_bill(extra):
         ("Your dryer used the most.", [(1, 2)]),
         ("Your dryer used 168 kWh.", [(168, 28)]),  # true of the HVAC, which is no excuse
         ("Your dryer would save $9.00. That is 10 kWh.", []),
+        ("Your dryer varied by 3% from day to day.", []),
         ("A typical dryer uses 700 kWh.", []),
     ],
 )

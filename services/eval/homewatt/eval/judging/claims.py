@@ -17,7 +17,8 @@ from homewatt.eval.truth.household import HOME, UNMETERED, Days, Household, Part
 _NOT_A_CLAIM = re.compile(
     r"\b(would|could|can|may(?= [a-z])|might|will|should|if|sav(e|es|ed|ing|ings)|expected|"
     r"typical\w*|usual\w*|often|estimate\w*|up to|rebates?|added|took off|explains?|drawing|"
-    r"import peaks|allowing for|(per|each|a) degree|each °|always.on|charge limit|max rate)\b",
+    r"import peaks|allowing for|(per|each|a) degree|each °|always.on|charge limit|max rate|"
+    r"varie[ds]|give or take)\b",
     re.I,
 )
 # What follows one of these is a projection too, unless it names its own dates.
