@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from homewatt.app import terminal
-from homewatt.app.options import read_file
+from homewatt.app.files import read_file
 from homewatt.shared.errors import Conflict, Invalid, Unavailable
 from homewatt.shared.http.client import Api, File, Json, home_path, segment
 from homewatt.shared.text_files import decoded

@@ -1,12 +1,9 @@
 """Options that many commands share."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated
 
 import typer
-
-from homewatt.shared.errors import Invalid
 
 HomeOption = Annotated[str, typer.Option("--home", metavar="NAME", help="Which home.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -23,18 +20,3 @@ class Remote:
 
 remote = Remote()
 """From `--url` and `--token`, which come before the command."""
-
-
-def read_file(path: Path) -> tuple[str, bytes]:
-    """A file's name and content, as an upload takes them."""
-    try:
-        return path.name.encode(errors="replace").decode(), path.read_bytes()
-    except OSError as error:
-        raise Invalid(f"Cannot read {path} ({error.strerror}). Check the path.") from error
-
-
-def write_file(path: Path, content: bytes) -> None:
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise Invalid(f"Cannot write {path} ({error.strerror}). Choose another path.") from error

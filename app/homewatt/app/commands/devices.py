@@ -7,8 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from homewatt.app.commands.proposals import show_proposal, warn_if_stranded
+from homewatt.app.files import read_file
 from homewatt.app.home_calls import call
-from homewatt.app.options import HomeOption, JsonOption, read_file
+from homewatt.app.options import HomeOption, JsonOption
 from homewatt.shared.errors import Invalid
 
 _CONDITION = re.compile(r"\s*([^.]+)\.(\w+)\s*([<>=])\s*(.+?)\s*")

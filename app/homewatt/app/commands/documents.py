@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from homewatt.app.files import read_file
 from homewatt.app.home_calls import call
-from homewatt.app.options import HomeOption, JsonOption, read_file
+from homewatt.app.options import HomeOption, JsonOption
 from homewatt.shared.errors import Invalid, NotFound, TooLarge
 
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from homewatt.app.options import JsonOption, read_file
+from homewatt.app.files import read_file
+from homewatt.app.options import JsonOption
 from homewatt.shared.errors import Invalid
 
 commands = typer.Typer()

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from homewatt.app.options import HomeOption, JsonOption, YesOption, write_file
+from homewatt.app.files import write_file
+from homewatt.app.options import HomeOption, JsonOption, YesOption
 
 commands = typer.Typer()
 home_commands = typer.Typer(help="List, set up, export and delete homes.", no_args_is_help=True)

@@ -6,14 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from homewatt.app.options import (
-    FromOption,
-    HomeOption,
-    JsonOption,
-    ToOption,
-    read_file,
-    write_file,
-)
+from homewatt.app.files import read_file, write_file
+from homewatt.app.options import FromOption, HomeOption, JsonOption, ToOption
 from homewatt.shared.errors import Invalid, NotFound, Refusal
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from homewatt.app.files import read_file
 from homewatt.app.options import JsonOption
 
 if TYPE_CHECKING:
@@ -163,7 +164,7 @@ def summarise(
     """Simulate with a progress bar. The notes say which weather was used."""
     from rich.progress import Progress
 
-    from homewatt.app import options, terminal
+    from homewatt.app import terminal
     from homewatt.occupant.homes.weather import weather_notes
     from homewatt.occupant.population import files
     from homewatt.occupant.survey.reading import BUILT_IN_TABLES
@@ -171,7 +172,7 @@ def summarise(
 
     outside = None
     if weather:
-        outside = read_weather_file(options.read_file(weather)[1], population.zone, any_year=True)
+        outside = read_weather_file(read_file(weather)[1], population.zone, any_year=True)
     hidden = not terminal.err.is_terminal
     with Progress(console=terminal.err, transient=True, disable=hidden) as bar:
         task = bar.add_task("Simulating", total=1)

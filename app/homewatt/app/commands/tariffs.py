@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from homewatt.app.files import read_file
 from homewatt.app.home_calls import Method, call
-from homewatt.app.options import HomeOption, JsonOption, read_file
+from homewatt.app.options import HomeOption, JsonOption
 
 commands = typer.Typer()
 tariff_commands = typer.Typer(help="Set, explain and compare tariffs.", no_args_is_help=True)

@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
+from homewatt.app.files import read_file
 from homewatt.app.home_calls import call
-from homewatt.app.options import HomeOption, JsonOption, ToOption, read_file
+from homewatt.app.options import HomeOption, JsonOption, ToOption
 from homewatt.shared.errors import Invalid, NotFound
 
 commands = typer.Typer()
