@@ -5,8 +5,6 @@ import or none of it.
 """
 
 import hashlib
-import threading
-from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -15,6 +13,7 @@ from pydantic import AwareDatetime, Field
 
 from homewatt.analysis import month_blobs
 from homewatt.analysis.channels import Channels, channels_of, merge, readings_of
+from homewatt.analysis.recent_cache import RecentCache
 from homewatt.analysis.series import Readings
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
@@ -63,31 +62,14 @@ class NewImport:
     notes: Sequence[str] = ()
 
 
-class _Cache:
-    """The homes most lately read, up to CACHE_BYTES and CACHE_HOMES."""
+def _cache(_runtime: object) -> RecentCache[Readings]:
+    return RecentCache(CACHE_BYTES, CACHE_HOMES)
 
-    def __init__(self, _runtime: object) -> None:
-        self._lock = threading.Lock()
-        self._homes: OrderedDict[str, tuple[str, Readings, int]] = OrderedDict()
 
-    def get(self, home_id: str, revision: str) -> Readings | None:
-        with self._lock:
-            entry = self._homes.get(home_id)
-            if entry is None or entry[0] != revision:
-                return None
-            self._homes.move_to_end(home_id)
-            return entry[1]
-
-    def put(self, home_id: str, revision: str, readings: Readings) -> None:
-        series = channels_of(readings).values()
-        arrays = {id(a): a.nbytes for s in series for a in (s.start_s, s.end_s, s.kwh)}
-        with self._lock:
-            self._homes[home_id] = revision, readings, sum(arrays.values())
-            self._homes.move_to_end(home_id)
-            while len(self._homes) > CACHE_HOMES or (
-                len(self._homes) > 1 and sum(e[2] for e in self._homes.values()) > CACHE_BYTES
-            ):
-                self._homes.popitem(last=False)
+def _size_bytes(readings: Readings) -> int:
+    """Arrays that channels share are counted once."""
+    series = channels_of(readings).values()
+    return sum({id(a): a.nbytes for s in series for a in (s.start_s, s.end_s, s.kwh)}.values())
 
 
 def readings_revision(ctx: Context) -> str:
@@ -97,7 +79,7 @@ def readings_revision(ctx: Context) -> str:
 
 def load_readings(ctx: Context) -> Readings:
     """Every import merged: the same object until they change. Refused with NO_DATA if none."""
-    cache = ctx.resource(_Cache)
+    cache = ctx.resource(_cache)
 
     def load() -> Readings:
         revision = readings_revision(ctx)
@@ -113,7 +95,7 @@ def load_readings(ctx: Context) -> Readings:
             )
         thresholds_kw = {name: kw for i in imports for name, kw in i.thresholds_kw.items()}
         readings = readings_of(channels, any(i.has_battery for i in imports), thresholds_kw)
-        cache.put(ctx.home.id, revision, readings)
+        cache.put(ctx.home.id, readings, _size_bytes(readings), revision)
         return readings
 
     return until_committed(load, attempts=4)

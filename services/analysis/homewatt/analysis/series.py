@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 Seconds = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Indices = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)

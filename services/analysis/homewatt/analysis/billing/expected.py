@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from homewatt.analysis.billing.cuts import Cuts
 from homewatt.analysis.billing.flows import Flows
 from homewatt.analysis.billing.wall_clock import DAY_S, wall_seconds, weekday_of
-from homewatt.analysis.series import Floats, Seconds
-from homewatt.analysis.tariffs.schedule import Indices
+from homewatt.analysis.series import Floats, Indices, Seconds
 
 STEP_S = 900
 RECENT_DAYS = 14

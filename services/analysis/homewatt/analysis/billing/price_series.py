@@ -6,9 +6,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from homewatt.analysis.billing.wall_clock import DAY_S, wall_seconds
-from homewatt.analysis.series import Floats, Seconds
+from homewatt.analysis.series import Floats, Mask, Seconds
 from homewatt.analysis.tariffs.model import PriceSeries
-from homewatt.analysis.tariffs.schedule import Mask
 
 ESTIMATE_STEP_S = 900
 _ESTIMATE_FROM_DAYS = 7

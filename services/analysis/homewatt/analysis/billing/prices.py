@@ -8,9 +8,8 @@ from homewatt.analysis.billing.charges import NEGLIGIBLE_KWH, allowance_scale
 from homewatt.analysis.billing.engine import Biller, Settled
 from homewatt.analysis.billing.flows import Flows
 from homewatt.analysis.billing.timeline import Stretch, Timeline
-from homewatt.analysis.series import Floats, Seconds
+from homewatt.analysis.series import Floats, Indices, Mask, Seconds
 from homewatt.analysis.tariffs.model import Priced
-from homewatt.analysis.tariffs.schedule import Indices, Mask
 
 
 @dataclass(frozen=True, eq=False)

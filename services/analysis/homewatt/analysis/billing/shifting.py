@@ -10,8 +10,7 @@ from homewatt.analysis.billing.flows import Flows
 from homewatt.analysis.billing.prices import interval_prices
 from homewatt.analysis.billing.wall_clock import wall_seconds
 from homewatt.analysis.circuits import circuit_kind, circuit_label
-from homewatt.analysis.series import Floats, Readings
-from homewatt.analysis.tariffs.schedule import Indices, Mask
+from homewatt.analysis.series import Floats, Indices, Mask, Readings
 from homewatt.shared import wording
 
 ANY_HOUR, OVERNIGHT = (0, 24), (18, 7)

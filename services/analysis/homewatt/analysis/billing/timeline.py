@@ -22,10 +22,9 @@ from homewatt.analysis.billing.wall_clock import (
     wall_seconds,
     weekday_of,
 )
-from homewatt.analysis.series import Floats, Seconds
+from homewatt.analysis.series import Floats, Indices, Mask, Seconds
 from homewatt.analysis.tariffs.holiday_rules import holiday_dates
 from homewatt.analysis.tariffs.model import Rates
-from homewatt.analysis.tariffs.schedule import Indices, Mask
 from homewatt.analysis.tariffs.windows import DAY_NAMES, HOLIDAY, YEAR_DAYS
 
 

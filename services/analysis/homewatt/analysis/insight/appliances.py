@@ -18,7 +18,8 @@ from homewatt.analysis.insight.report import (
 )
 from homewatt.analysis.insight.study import Household, Insight, Study, study
 from homewatt.analysis.insight.subjects import circuit_subject, spoken
-from homewatt.analysis.insight.timeline import SLOT_S, Bools, ratio
+from homewatt.analysis.insight.timeline import SLOT_S, ratio
+from homewatt.analysis.series import Mask
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
 from homewatt.shared.wording import clock
@@ -72,7 +73,7 @@ def each_circuit(found: Study) -> list[Study]:
     return sorted(measured, key=lambda one: -one.load.total_kwh)
 
 
-def active_slots(found: Study) -> tuple[Bools, float]:
+def active_slots(found: Study) -> tuple[Mask, float]:
     """When a circuit ran, and the kW above which it counts as running.
 
     That is the home's own threshold, or else a tenth of the way from its idle to its full draw.

@@ -9,8 +9,8 @@ from homewatt.analysis.insight.inputs import Bucket
 from homewatt.analysis.insight.periods import DAY, Period, month_start
 from homewatt.analysis.insight.report import moment
 from homewatt.analysis.insight.study import Study
-from homewatt.analysis.insight.timeline import SLOT_H, WHOLE, Bools, Indices, Timeline, ratio
-from homewatt.analysis.series import Floats
+from homewatt.analysis.insight.timeline import SLOT_H, WHOLE, Timeline, ratio
+from homewatt.analysis.series import Floats, Indices, Mask
 
 _SEASON_MONTHS = {12: "Dec–Feb", 3: "Mar–May", 6: "Jun–Aug", 9: "Sep–Nov"}
 UNITS: dict[Bucket, str] = {"15min": "quarter hour"}
@@ -24,7 +24,7 @@ class Buckets:
     timeline: Timeline
     first_slot: Indices
     kwh: Floats
-    whole: Bools
+    whole: Mask
 
     def extreme(self, highest: bool) -> int:
         """A bucket that is short of readings may be the highest, but never the lowest."""

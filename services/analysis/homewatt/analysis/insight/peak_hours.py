@@ -11,8 +11,8 @@ from homewatt.analysis.insight.inputs import Selection
 from homewatt.analysis.insight.rebilling import biller_for, on_grid
 from homewatt.analysis.insight.report import HOURS, Report, chart, hour_ranges, tidy
 from homewatt.analysis.insight.study import Household, Insight, Study, hour_window, study
-from homewatt.analysis.insight.timeline import Bools, Timeline, ratio
-from homewatt.analysis.series import Floats
+from homewatt.analysis.insight.timeline import Timeline, ratio
+from homewatt.analysis.series import Floats, Mask
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.shared.wording import clock
 
@@ -87,7 +87,7 @@ def peak_hours(household: Household, asked: Selection, tariff: Tariff | None) ->
     )
 
 
-def peak_slots(found: Study, tariff: Tariff) -> Bools:
+def peak_slots(found: Study, tariff: Tariff) -> Mask:
     """Empty if the tariff has one price all day."""
     biller, price, _ = _priced(found, tariff)
     return _tariff_peak(biller, found.timeline, price) if biller else ~found.timeline.everything
@@ -110,7 +110,7 @@ def _priced(found: Study, tariff: Tariff | None) -> tuple[Biller | None, Floats,
     return biller, price, import_kwh
 
 
-def _tariff_peak(biller: Biller, timeline: Timeline, price: Floats) -> Bools:
+def _tariff_peak(biller: Biller, timeline: Timeline, price: Floats) -> Mask:
     """In each season that has more than one price, the periods that have its highest."""
     peak, starts_s = ~timeline.everything, timeline.edges_s[:-1]
     for runs in (meter.timeline for meter in biller.meters):
@@ -127,7 +127,7 @@ def _tariff_peak(biller: Biller, timeline: Timeline, price: Floats) -> Bools:
     return peak
 
 
-def _dearest_of_each_day(timeline: Timeline, price: Floats) -> Bools:
+def _dearest_of_each_day(timeline: Timeline, price: Floats) -> Mask:
     order = np.lexsort((-np.nan_to_num(price, nan=-np.inf), timeline.day))
     first_slot = np.searchsorted(timeline.day, timeline.day)
     dearest = np.empty(len(order), dtype=bool)
@@ -140,7 +140,7 @@ def _lowest_of_the_day(timeline: Timeline, price: Floats) -> Floats:
     return np.fmin.reduceat(price, first_slots)[timeline.day]
 
 
-def _describe(peak: Bools, timeline: Timeline) -> str:
+def _describe(peak: Mask, timeline: Timeline) -> str:
     counts = timeline.by_hour(peak)
     usual = np.flatnonzero(counts >= 0.25 * counts.max())
     varies = np.ptp(counts[counts > 0]) > 0.02 * counts.max()

@@ -12,8 +12,8 @@ from homewatt.analysis.billing.prices import IntervalPrices, interval_prices
 from homewatt.analysis.insight.inputs import Dates
 from homewatt.analysis.insight.periods import DAY, Period, month_start
 from homewatt.analysis.insight.study import Household, Study, study
-from homewatt.analysis.insight.timeline import WHOLE, Bools, Gridder, Indices, Load, days_of
-from homewatt.analysis.series import Floats, Series
+from homewatt.analysis.insight.timeline import WHOLE, Gridder, Load, days_of
+from homewatt.analysis.series import Floats, Indices, Mask, Series
 from homewatt.analysis.tariffs.model import Rates, Tariff
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
@@ -98,7 +98,7 @@ class Scenario:
         return interval_prices(self.biller)
 
     @cached_property
-    def spare_credit(self) -> Bools:
+    def spare_credit(self) -> Mask:
         """Slots in which one more kWh only uses up net-metering credit that would be left over."""
         is_netted = self.rates.metering == "net_metering"
         return (self.prices.marginal == self.rates.true_up_price) & is_netted  # type: ignore[no-any-return]

@@ -9,8 +9,8 @@ from homewatt.analysis.insight.appliances import active_slots, each_circuit
 from homewatt.analysis.insight.report import HOURS, Report, chart, tidy
 from homewatt.analysis.insight.study import Study
 from homewatt.analysis.insight.subjects import spoken
-from homewatt.analysis.insight.timeline import Bools, ratio, sums
-from homewatt.analysis.series import Floats
+from homewatt.analysis.insight.timeline import ratio, sums
+from homewatt.analysis.series import Floats, Mask
 from homewatt.shared import wording
 from homewatt.shared.results import Chart
 
@@ -41,7 +41,7 @@ def alignments(panels: Study, scope: Study, by: Literal["day", "hour"] | None) -
         if not running.any():
             continue
         kwh = circuit.load.only(known).kwh
-        parts: list[Bools | Floats] = [running & shining, running, kwh * covered, kwh]
+        parts: list[Mask | Floats] = [running & shining, running, kwh * covered, kwh]
         whole = _shares(*(float(part.sum()) for part in parts))
         one = Alignment(name=circuit.subject.circuits[0], **dict(whole))
         if by:

@@ -15,7 +15,6 @@ from homewatt.analysis.insight.subjects import Subject, named_subject, whole_hom
 from homewatt.analysis.insight.timeline import (
     SLOT_H,
     WHOLE,
-    Bools,
     Gridder,
     Load,
     Timeline,
@@ -23,7 +22,7 @@ from homewatt.analysis.insight.timeline import (
     ratio,
     timeline_of,
 )
-from homewatt.analysis.series import Floats, Readings, Series
+from homewatt.analysis.series import Floats, Mask, Readings, Series
 from homewatt.shared import wording
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.home import Home
@@ -93,7 +92,7 @@ class Study:
     household: Household
     grid: Gridder
     subject: Subject
-    chosen: Bools
+    chosen: Mask
     filters: str = ""
     remarks: tuple[str, ...] = ()
 
@@ -121,7 +120,7 @@ class Study:
     def about(self, subject: Subject) -> "Study":
         return replace(self, subject=subject)
 
-    def only(self, slots: Bools) -> "Study":
+    def only(self, slots: Mask) -> "Study":
         return replace(self, chosen=self.chosen & slots)
 
     def whole_home(self) -> "Study":

@@ -6,13 +6,9 @@ from functools import cached_property, lru_cache
 from zoneinfo import ZoneInfo
 
 import numpy as np
-from numpy.typing import NDArray
 
 from homewatt.analysis.insight.periods import DAY, Period
-from homewatt.analysis.series import Floats, Seconds, Series
-
-Bools = NDArray[np.bool_]
-Indices = NDArray[np.int64]
+from homewatt.analysis.series import Floats, Indices, Mask, Seconds, Series
 
 SLOT_S = 900
 SLOT_H = 0.25
@@ -43,25 +39,25 @@ class Timeline:
         return [self.period.first + index * DAY for index in range(self.period.days)]
 
     @cached_property
-    def everything(self) -> Bools:
+    def everything(self) -> Mask:
         return np.ones(len(self.day), dtype=bool)
 
     def time_of(self, slot: int) -> datetime:
         return datetime.fromtimestamp(int(self.edges_s[slot]), self.zone)
 
-    def between(self, from_hour: float, to_hour: float) -> Bools:
+    def between(self, from_hour: float, to_hour: float) -> Mask:
         """Slots in a window on the wall clock, which may wrap midnight."""
         after, before = self.minute >= 60 * from_hour, self.minute < 60 * to_hour
         return after & before if from_hour < to_hour else after | before
 
-    def by_day(self, values: Floats | Bools) -> Floats:
+    def by_day(self, values: Floats | Mask) -> Floats:
         return sums(self.day, values, self.period.days)
 
-    def by_hour(self, values: Floats | Bools) -> Floats:
+    def by_hour(self, values: Floats | Mask) -> Floats:
         return sums(self.hour, values, 24)
 
 
-def sums(group: Indices, values: Floats | Bools, groups: int) -> Floats:
+def sums(group: Indices, values: Floats | Mask, groups: int) -> Floats:
     return np.bincount(group, values, groups).astype(np.float64, copy=False)
 
 
@@ -99,11 +95,11 @@ class Load:
         return float(self.kwh.sum())
 
     @cached_property
-    def measured(self) -> Bools:
+    def measured(self) -> Mask:
         return self.hours > 0
 
     @cached_property
-    def timed(self) -> Bools:
+    def timed(self) -> Mask:
         """Slots measured finely enough to tell the time of day."""
         return self.measured & (self.step_s <= COARSE_S)
 
@@ -112,7 +108,7 @@ class Load:
         steps = self.step_s[self.measured]
         return int(np.quantile(steps, 0.5, method="lower")) if len(steps) else 0
 
-    def only(self, chosen: Bools) -> "Load":
+    def only(self, chosen: Mask) -> "Load":
         if chosen.all():
             return self
         return Load(self.kwh * chosen, self.hours * chosen, self.step_s)

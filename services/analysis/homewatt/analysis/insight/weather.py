@@ -11,8 +11,8 @@ from itertools import product
 import numpy as np
 
 from homewatt.analysis.insight.study import Study
-from homewatt.analysis.insight.timeline import Bools, Timeline, ratio
-from homewatt.analysis.series import Floats
+from homewatt.analysis.insight.timeline import Timeline, ratio
+from homewatt.analysis.series import Floats, Mask
 
 FEWEST_DAYS = 14
 _HEATING_POINTS_C = np.arange(8.0, 21.0)
@@ -66,7 +66,7 @@ class DegreeDayModel:
         return self.heating_kwh(daily_c) + self.cooling_kwh(daily_c)
 
 
-def weekend_days(timeline: Timeline) -> Bools:
+def weekend_days(timeline: Timeline) -> Mask:
     return (np.arange(timeline.period.days) + timeline.period.first.weekday()) % 7 >= 5
 
 
@@ -76,7 +76,7 @@ def model_of(found: Study, weather: Weather | None) -> DegreeDayModel | None:
     return fit(found.daily_kwh, weather.daily_c(found.timeline), weekend_days(found.timeline))
 
 
-def fit(daily_kwh: Floats, daily_c: Floats, weekend: Bools) -> DegreeDayModel | None:
+def fit(daily_kwh: Floats, daily_c: Floats, weekend: Mask) -> DegreeDayModel | None:
     """None if too few days are known, or temperature explains too little of them."""
     known = np.isfinite(daily_kwh) & np.isfinite(daily_c)
     if known.sum() < FEWEST_DAYS:
@@ -92,7 +92,7 @@ def fit(daily_kwh: Floats, daily_c: Floats, weekend: Bools) -> DegreeDayModel | 
     return model if has_slope and model.explained >= _LEAST_EXPLAINED else None
 
 
-def _best(kwh: Floats, daily_c: Floats, weekend: Bools) -> DegreeDayModel:
+def _best(kwh: Floats, daily_c: Floats, weekend: Mask) -> DegreeDayModel:
     """Least squares for every pair of change points at once. Column 0 stands for no term."""
     heating = np.maximum(_HEATING_POINTS_C - daily_c[:, None], 0)
     cooling = np.maximum(daily_c[:, None] - _COOLING_POINTS_C, 0)

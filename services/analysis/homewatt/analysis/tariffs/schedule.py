@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from homewatt.analysis.series import Indices, Mask
 from homewatt.analysis.tariffs.windows import (
     DAY_MINUTES,
     DAY_NAMES,
@@ -21,8 +21,6 @@ from homewatt.analysis.tariffs.windows import (
     season_text,
 )
 
-Indices = NDArray[np.int64]
-Mask = NDArray[np.bool_]
 Named = tuple[tuple[str, tuple[Window, ...]], ...]
 _MOST_WINDOWS, _MOST_CELL_TESTS = 3000, 1_000_000
 

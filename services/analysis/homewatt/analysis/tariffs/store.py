@@ -5,10 +5,9 @@ before the commit that names it.
 """
 
 import json
-import threading
-from collections import OrderedDict
 from collections.abc import Callable, Sequence
 
+from homewatt.analysis.recent_cache import RecentCache
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
@@ -28,27 +27,9 @@ class StoredTariff(Stored):
     fingerprint: str
 
 
-class _Cache:
-    """Tariffs by blob key. A blob never changes, so an entry cannot go stale."""
-
-    def __init__(self, _runtime: object) -> None:
-        self._lock = threading.Lock()
-        self._entries: OrderedDict[str, tuple[Tariff, int]] = OrderedDict()
-        self._bytes = 0
-
-    def get(self, key: str) -> Tariff | None:
-        with self._lock:
-            if key not in self._entries:
-                return None
-            self._entries.move_to_end(key)
-            return self._entries[key][0]
-
-    def put(self, key: str, tariff: Tariff, size: int) -> None:
-        with self._lock:
-            self._bytes += 0 if key in self._entries else size
-            self._entries[key] = tariff, size
-            while self._bytes > _CACHED_BYTES and len(self._entries) > 1:
-                self._bytes -= self._entries.popitem(last=False)[1][1]
+def _cache(_runtime: object) -> RecentCache[Tariff]:
+    """By blob key. A blob never changes, so an entry cannot go stale."""
+    return RecentCache(_CACHED_BYTES)
 
 
 def find_tariff(ctx: Context) -> Tariff | None:
@@ -139,12 +120,12 @@ def _write(ctx: Context, tariff: Tariff) -> StoredTariff:
     key = f"tariffs/{new_id()}.json"
     content = f'{{"format":{BLOB_FORMAT},"data":{tariff.model_dump_json()}}}'.encode()
     ctx.blobs.put(key, content)
-    ctx.resource(_Cache).put(key, tariff, len(content))
+    ctx.resource(_cache).put(key, tariff, len(content))
     return StoredTariff(blob=key, fingerprint=tariff.fingerprint())
 
 
 def _read(ctx: Context, record: StoredTariff) -> Tariff:
-    cache = ctx.resource(_Cache)
+    cache = ctx.resource(_cache)
     if tariff := cache.get(record.blob):
         return tariff
     content = ctx.blobs.get(record.blob)

@@ -17,8 +17,8 @@ from homewatt.analysis.insight.always_on import always_on_kw
 from homewatt.analysis.insight.rebilling import Scenario
 from homewatt.analysis.insight.report import Report
 from homewatt.analysis.insight.subjects import circuits_of_kind, named_subject, spoken
-from homewatt.analysis.insight.timeline import SLOT_H, Indices, sums
-from homewatt.analysis.series import Floats
+from homewatt.analysis.insight.timeline import SLOT_H, sums
+from homewatt.analysis.series import Floats, Indices
 from homewatt.analysis.what_if.best_hours import best_hours
 from homewatt.analysis.what_if.inputs import MoveLoad
 from homewatt.analysis.what_if.outcome import FLAT, WhatIf, effect, need_hours, outcome, saving_of

@@ -8,9 +8,9 @@ import numpy as np
 from homewatt.analysis.insight.rebilling import Scenario
 from homewatt.analysis.insight.report import Report
 from homewatt.analysis.insight.subjects import circuit_subject, circuits_of_kind
-from homewatt.analysis.insight.timeline import Indices, ratio, sums
+from homewatt.analysis.insight.timeline import ratio, sums
 from homewatt.analysis.insight.weather import Weather, model_of
-from homewatt.analysis.series import Floats
+from homewatt.analysis.series import Floats, Indices
 from homewatt.analysis.what_if.inputs import Setpoint
 from homewatt.analysis.what_if.outcome import WhatIf, effect, outcome, saving_of
 from homewatt.analysis.what_if.panels import site_of

@@ -1,0 +1,43 @@
+"""What was lately decoded from blobs, kept in memory within a bound."""
+
+import math
+import threading
+from collections import OrderedDict
+from typing import Generic, NamedTuple, TypeVar
+
+Value = TypeVar("Value")
+
+
+class _Entry(NamedTuple, Generic[Value]):
+    value: Value
+    size_bytes: int
+    revision: str
+
+
+class RecentCache(Generic[Value]):
+    """The least lately used go first. The newest stays, however large it is."""
+
+    def __init__(self, most_bytes: int, most_entries: float = math.inf) -> None:
+        self._most_bytes, self._most_entries = most_bytes, most_entries
+        self._lock = threading.Lock()
+        self._entries: OrderedDict[str, _Entry[Value]] = OrderedDict()
+        self._bytes = 0
+
+    def get(self, key: str, revision: str = "") -> Value | None:
+        with self._lock:
+            entry = self._entries.get(key)
+            if entry is None or entry.revision != revision:
+                return None
+            self._entries.move_to_end(key)
+            return entry.value
+
+    def put(self, key: str, value: Value, size_bytes: int, revision: str = "") -> None:
+        with self._lock:
+            if replaced := self._entries.pop(key, None):
+                self._bytes -= replaced.size_bytes
+            self._entries[key] = _Entry(value, size_bytes, revision)
+            self._bytes += size_bytes
+            while len(self._entries) > 1 and (
+                self._bytes > self._most_bytes or len(self._entries) > self._most_entries
+            ):
+                self._bytes -= self._entries.popitem(last=False)[1].size_bytes
