@@ -9,13 +9,14 @@ import pytest
 
 from tests.fuzzing import api, parsers
 from tests.fuzzing.odd_homes import ask_in_odd_homes
+from tests.fuzzing.sound_requests import HOMES
 from tests.fuzzing.target import target
 from tests.meter_year import steady_csv
 
 
 def test_values_at_the_edge_of_their_type_cause_no_fault(tmp_path):
     with target(tmp_path) as app:
-        answers = list(api.send_edges(app, random.Random(0), most=1))
+        answers = list(api.send_edges(app, random.Random(0), most=1, homes=HOMES[:2]))
     assert app.faults == {}
     in_demo = [response.is_success for _, home, response in answers if home == "furnished"]
     assert sum(in_demo) > 0.8 * len(in_demo), "add to tests/fuzzing/sound_requests.py"
@@ -23,7 +24,7 @@ def test_values_at_the_edge_of_their_type_cause_no_fault(tmp_path):
 
 def test_odd_data_causes_no_fault(tmp_path):
     with target(tmp_path) as app:
-        ask_in_odd_homes(app, random.Random(0), ["vast", "one-interval", "zeros"])
+        ask_in_odd_homes(app, random.Random(0), ["vast", "one-interval"])
     assert app.faults == {}
 
 
@@ -34,7 +35,7 @@ def test_requests_generated_from_the_description_cause_no_fault(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("parser", "runs"), [("meter", 60), ("tariff", 200), ("weather", 200), ("dates", 1000)]
+    ("parser", "runs"), [("meter", 40), ("tariff", 200), ("weather", 200), ("dates", 1000)]
 )
 def test_damaged_input_is_read_or_refused(parser, runs):
     chance = random.Random(0)

@@ -70,8 +70,8 @@ def edges(schema, sound):
         yield from (schema[end] for end in ("minimum", "maximum") if end in schema)
 
 
-def _homes(path):
-    return HOMES if "{home}" in path else HOMES[:1]
+def _homes(path, homes=HOMES):
+    return homes if "{home}" in path else homes[:1]
 
 
 def _like(value):
@@ -79,11 +79,11 @@ def _like(value):
     return {"type": kinds.get(type(value), "string")}
 
 
-def send_edges(app, chance, most=None, only=""):
+def send_edges(app, chance, most=None, only="", homes=HOMES):
     """At most `most` for each operation and home."""
     by_name = {op["operationId"]: (method, path, op) for method, path, op in app.operations()}
     for name, (method, path, operation) in by_name.items():
-        for home in _homes(path) if re.search(only, name) else ():
+        for home in _homes(path, homes) if re.search(only, name) else ():
             sound = app.sound(path, operation, home)
             variants = list(edges(_arguments_schema(app, operation), sound))
             chosen = chance.sample(variants, min(len(variants), most or len(variants)))

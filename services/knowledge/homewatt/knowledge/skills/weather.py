@@ -55,10 +55,10 @@ def hourly_weather(ctx: Context, request: GetWeather) -> HourlyWeather:
     if not 1900 <= request.start.year <= LAST_YEAR:
         raise Invalid(f"There is no weather for the year {request.start.year}. Check the date.")
     hours = weather_for(ctx, hour_of(request.start), request.hours)
-    series = {
-        name: [None if math.isnan(value) else value for value in hours[name].round(2).tolist()]
-        for name in QUANTITIES
-    }
+    series = {name: hours[name].round(2).tolist() for name in QUANTITIES}
+    for name, values in series.items():
+        if math.isnan(hours[name].sum()):
+            series[name] = [None if math.isnan(value) else value for value in values]
     source = hours.credit or "No weather covers these hours"
     return HourlyWeather(start=request.start, source=source, typical=hours.typical, **series)
 
