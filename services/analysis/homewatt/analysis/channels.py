@@ -66,6 +66,9 @@ def _derive(measured: Channels) -> Channels:
             flow: signed_sum([(sign, measured[term]) for term, sign in terms.items()])
             for flow, terms in _BALANCES.items()
             if terms.keys() <= measured.keys()
+            and not (
+                flow in measured and all(same_times(measured[flow], measured[t]) for t in terms)
+            )
         }
     else:  # with no sign of generation, all that is used is bought
         twins = (("consumption", "import"), ("import", "consumption"))

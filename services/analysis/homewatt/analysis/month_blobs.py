@@ -2,10 +2,13 @@
 
 import io
 import json
+import zipfile
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from homewatt.analysis.channels import Channels, share_times
 from homewatt.analysis.series import Series
@@ -47,13 +50,25 @@ def encode(channels: Channels) -> bytes:
 
 
 def decode(blob: bytes) -> Channels:
-    channels = {}
-    with np.load(io.BytesIO(blob), allow_pickle=False) as arrays:
-        contents = json.loads(arrays["contents"].tobytes())
-        if contents["format"] > FORMAT:
-            raise NewerFormat("A month of readings", contents["format"], FORMAT)
-        for index, names in enumerate(contents["groups"]):
-            start_s, end_s = arrays[f"times_s_{index}"]
-            for name, kwh in zip(names, arrays[f"kwh_{index}"], strict=True):
-                channels[name] = Series(start_s, end_s, kwh)
+    with zipfile.ZipFile(io.BytesIO(blob)) as archive:
+        arrays = {name[:-4]: _array(archive.read(name)) for name in archive.namelist()}
+    contents, channels = json.loads(arrays["contents"].tobytes()), {}
+    if contents["format"] > FORMAT:
+        raise NewerFormat("A month of readings", contents["format"], FORMAT)
+    for index, names in enumerate(contents["groups"]):
+        start_s, end_s = arrays[f"times_s_{index}"]
+        for name, kwh in zip(names, arrays[f"kwh_{index}"], strict=True):
+            channels[name] = Series(start_s, end_s, kwh)
     return channels
+
+
+def _array(npy: bytes) -> NDArray[Any]:
+    """A read-only view. np.load takes twice as long, parsing each header and copying the data."""
+    data_at = 10 + int.from_bytes(npy[8:10], "little")
+    shape, by_column, dtype = _header(npy[8:data_at])
+    return np.frombuffer(npy, dtype, offset=data_at).reshape(shape, order="F" if by_column else "C")
+
+
+@lru_cache(maxsize=256)
+def _header(text: bytes) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    return np.lib.format.read_array_header_1_0(io.BytesIO(text))
