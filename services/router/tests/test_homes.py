@@ -1,8 +1,10 @@
 import io
 import zipfile
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from homewatt.shared.contracts.homes import OpenSandbox
 from homewatt.shared.errors import Forbidden, Invalid, NotFound, Unauthorized
 
 
@@ -51,3 +53,12 @@ def test_a_deleted_homes_token_does_not_open_a_new_home_of_that_name(start):
     assert not list(world.folder.rglob("readings"))
     with pytest.raises(Unauthorized):
         api.get(path)
+
+
+def test_opening_a_sandbox_removes_one_that_a_crash_left_behind(start):
+    world = start("router", now=datetime(2026, 7, 14, tzinfo=UTC))
+    request = OpenSandbox(timezone="UTC", clock=world.now)
+    world.context("eval", None).ask(request)
+    world.now += timedelta(hours=3)  # with no tick, so that its timer has not fired
+    opened = world.context("eval", None).ask(request)
+    assert [home["name"] for home in world.api.get("/v1/homes")["homes"]] == [opened.name]

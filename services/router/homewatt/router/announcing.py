@@ -32,6 +32,8 @@ def announce(
     outbox.commit(ctx, [], also=[*writes, held])
     refusals = []
     for service in wait_for:
+        if service in ctx.waiting:  # it asked for this, so it can only hear from its queue
+            continue
         try:
             ctx.ask(Deliver(event=envelope), service=service)
         except Refusal as refusal:
