@@ -30,6 +30,12 @@ def say(world, message):
     return world.api.post(f"{HOME}/chat", {"message": message, "conversation": "c"})
 
 
+def add_document(world, name, content):
+    headers = {"Authorization": f"Bearer {world.host.operator_secret}"}
+    world.client.post(f"{HOME}/documents", files={"file": (name, content)}, headers=headers)
+    world.settle()
+
+
 def statuses(world):
     return [proposal["status"] for proposal in world.api.get(f"{HOME}/proposals")["proposals"]]
 
@@ -205,8 +211,7 @@ def test_a_terse_request_before_a_question_is_answered_too(demo):
 def test_what_seems_out_of_scope_is_answered_from_the_homes_documents(demo):
     lease = b"# Lease\n\n## Trash\nThe landlord pays for trash pickup.\n\n## Pets\nNo dogs.\n"
     assert say(demo, "who pays for trash pickup?")["route"] == "general"
-    demo.api.upload("POST", f"{HOME}/documents", {"file": ("lease.md", lease)})
-    demo.settle()
+    add_document(demo, "lease.md", lease)
     assert "The landlord pays" in say(demo, "who pays for trash pickup?")["text"]
     assert "covers Trash and Pets" in say(demo, "summarize my lease")["text"]
 
@@ -217,8 +222,7 @@ def test_a_name_from_a_title_sends_a_price_question_to_that_document(demo):
         b"first 400 kWh, at 9 cents. Block 2 is the next 500 kWh, at 12 cents. Block 3 is all the "
         b"rest, at 17 cents.\n"
     )
-    demo.api.upload("POST", f"{HOME}/documents", {"file": ("prices.md", sheet)})
-    demo.settle()
+    add_document(demo, "prices.md", sheet)
     assert "17 cents" in say(demo, "What are the prices per kWh on the Quillby plan?")["text"]
 
 

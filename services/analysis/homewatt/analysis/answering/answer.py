@@ -53,7 +53,9 @@ def answer(ctx: Context, question: AnswerQuestion) -> Answer:
             before.measure = before.by = None
         asked = continued(before, asked, words, _alike(question.focus["intent"], intent))
     elif question.antecedent and not asked.circuits and asked.says(_IT):
-        asked.circuits = read_circuits(Words(question.antecedent), circuits)
+        earlier = [question.antecedent, *(past.message for past in reversed(question.history))]
+        named = (read_circuits(Words(message), circuits) for message in earlier)
+        asked.circuits = next(filter(None, named), [])
     if topic == "why":
         intent, topic, asked = _why(intent, question.focus.get("topic", ""), asked)
     if intent == "what_if" and question.follows == "answer" and topic in ("", "other"):

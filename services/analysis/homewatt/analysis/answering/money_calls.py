@@ -39,7 +39,7 @@ _COOLER = r"\b(?:lower\w*|down|cooler|colder|drop\w*|reduc\w+)\b"
 def bill_calls(topic: str, asked: Particulars, calendar: Calendar) -> list[Call]:
     if asked.circuits or asked.windows or asked.day_types or asked.priced_hours:
         return cost_calls(asked)
-    if len(asked.periods) == 2 and asked.comparing:
+    if asked.comparing and (len(asked.periods) == 2 or asked.says(r"\b(?:month|one) before\b")):
         return bill_change_calls(asked)
     running = calendar.cycle_holding(calendar.today)
     is_running = any(

@@ -114,6 +114,7 @@ def asks_about_proposal(message: str) -> bool:
     outcome = r"\b(?:sav\w+|cost|worth|cheaper|set|done|ready|applied|confirmed|in place)\b"
     is_about_it = points_back(text) or re.search(r"\b(?:everything|all set)\b", text)
     names_more = "<appliance>" in tokens or "<number>" in tokens
+    names_more = names_more or ("<period>" in tokens and re.search(r"\b(?:did|was)\b", text))
     return bool(is_about_it and re.search(outcome, text)) and not names_more
 
 
