@@ -14,7 +14,9 @@ from functools import partial
 import pytest
 
 from homewatt.app import backups
+from homewatt.app.host import Host
 from homewatt.shared.errors import Unavailable
+from homewatt.shared.home import Home
 from tests import home_assistant_stand_in, surroundings
 from tests.faults import workloads
 from tests.faults.victim import victim
@@ -58,12 +60,17 @@ def test_a_killed_server_loses_nothing_and_repeats_nothing(tmp_path, monkeypatch
             for workload in running:
                 workload.check(server.api)
         with victim(folder, KILLS * DOWNTIME + timedelta(days=2)) as server:
-            homes = partial(server.api.get, "/v1/homes")
-            workloads.eventually(homes, lambda left: not any(h["clock"] for h in left["homes"]))
+            workloads.eventually(partial(sandboxes, folder), lambda left: not left)
             assert server.api.get("/v1/dead-letters")["dead_letters"] == []
     with closing(sqlite3.connect(folder / backups.DATABASE)) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     assert "Traceback" not in (tmp_path / "server.log").read_text()
+
+
+def sandboxes(folder):
+    """The API does not list them."""
+    with Host(folder) as host:
+        return [found.key for found in host.directory.homes.all(Home, "") if found.value.clock]
 
 
 def new_home(api, name):

@@ -6,6 +6,7 @@ import pytest
 
 from homewatt.shared.contracts.homes import OpenSandbox
 from homewatt.shared.errors import Forbidden, Invalid, NotFound, Unauthorized
+from homewatt.shared.home import Home
 
 
 def test_a_new_home_takes_its_currency_and_temperature_unit_from_its_zone(start):
@@ -61,4 +62,4 @@ def test_opening_a_sandbox_removes_one_that_a_crash_left_behind(start):
     world.context("eval", None).ask(request)
     world.now += timedelta(hours=3)  # with no tick, so that its timer has not fired
     opened = world.context("eval", None).ask(request)
-    assert [home["name"] for home in world.api.get("/v1/homes")["homes"]] == [opened.name]
+    assert [found.key for found in world.host.directory.homes.all(Home, "")] == [opened.name]
