@@ -240,3 +240,7 @@ def test_a_setting_or_hours_that_are_unclear_get_a_question(demo):
     assert say(demo, "set the water heater to lukewarm")["asks"]
     say(demo, "never mind")
     assert say(demo, "I want the pool pump running 6 to 10")["asks"] and statuses(demo) == []
+
+
+def test_a_renter_is_told_why_no_upgrades_are_offered(demo):
+    assert "profile rules them out" in say(demo, "I rent. Which upgrades pay back?")["text"]

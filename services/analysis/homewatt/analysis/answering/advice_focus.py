@@ -26,7 +26,10 @@ def advice_about(result: Advice, asked: Particulars, home: Home) -> Result:
         result.summary += _for_priorities(result.items, asked, home)
         return result
     if not items:
-        result.summary = f"I found no clear saving on {subject} in your readings. {result.summary}"
+        lead = f"I found no clear saving on {subject} in your readings."
+        if subject == "upgrades" and {"renter", "no_budget"} & set(home.profile.constraints):
+            lead = "I leave out upgrades, as your profile rules them out (see `homewatt profile`)."
+        result.summary = f"{lead} {result.summary}"
         return result
     items.sort(key=lambda item: -item.yearly_saving_alone)
     steps = [

@@ -24,6 +24,7 @@ _AROUND_MEASURES = frozenset(
 _ELLIPSIS = re.compile(r"(?:(?:and|what about|how about) )+(?:the|my|our|for|a) [\w' -]{1,24}\??")
 _WHY = re.compile(
     r"(?:(?:and|but|so|ok|okay|hm+),? )*(?:why|how come|how so|what caused (?:it|that|this)"
+    r"|what (?:accounts for|explains|caused|is behind) the (?:difference|change|gap|rise|drop)"
     r"|explain|tell me more|more details?|go on"
     r"|how (?:did|do) you (?:get|know|work|calculate|figure))"
     r"(?: (?:is|was|that|it|this|so|high|low|much|out|though|please|about|more|happen|did))*\W*"
@@ -114,7 +115,7 @@ def asks_about_proposal(message: str) -> bool:
     outcome = r"\b(?:sav\w+|cost|worth|cheaper|set|done|ready|applied|confirmed|in place)\b"
     is_about_it = points_back(text) or re.search(r"\b(?:everything|all set)\b", text)
     names_more = "<appliance>" in tokens or "<number>" in tokens
-    names_more = names_more or ("<period>" in tokens and re.search(r"\b(?:did|was)\b", text))
+    names_more |= "<period>" in tokens and not {"did", "was"}.isdisjoint(tokens)
     return bool(is_about_it and re.search(outcome, text)) and not names_more
 
 
