@@ -9,13 +9,14 @@ from homewatt.eval.devices.timeline import Timeline, settings_of
 from homewatt.eval.study.definitions import Change, DeviceChecks, Hold, Scenario
 from homewatt.eval.transcript import Settings
 from homewatt.eval.truth.prices import Prices
+from homewatt.shared.temperatures import to_fahrenheit
 
 STEP = timedelta(minutes=15)
 _ROUNDING_F = 0.05  # devices keep Celsius to two decimals
 
 
 def fahrenheit(celsius: float) -> float:
-    return round(celsius * 9 / 5 + 32, 1)
+    return round(to_fahrenheit(celsius), 1)
 
 
 def horizon(timeline: Timeline, scenario: Scenario) -> datetime:
