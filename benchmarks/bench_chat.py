@@ -1,25 +1,18 @@
 """A local chat turn through HTTP, and how well messages are understood that were not taught."""
 
-import json
-import os
-import socket
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from pathlib import Path
 
-import httpx2
 import numpy as np
 
 from homewatt.router.understanding.classifier import fit
 from homewatt.router.understanding.intents import ROUTES, examples
 from homewatt.shared.embedder import Embedder, Vectors, local_embedder
-from homewatt.shared.errors import Unavailable
-from homewatt.shared.http.client import Api
+from tests.served import served
 
 FOLDS, ROUNDS, TARGET_MS = 5, 8, 50
 QUESTIONS = [
@@ -61,34 +54,10 @@ def cross_validate(embedder: Embedder | None) -> tuple[float, float]:
     return 100 * routes / len(examples()), 100 * intents / len(examples())
 
 
-@contextmanager
-def served() -> Iterator[Api]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    with tempfile.TemporaryDirectory() as folder:
-        kept = {k: v for k, v in os.environ.items() if "API_KEY" not in k and "HOMEWATT" not in k}
-        env, homewatt = kept | {"HOMEWATT_DATA": folder}, [sys.executable, "-m", "homewatt.app"]
-        make_token = [*homewatt, "token", "create", "--role", "human", "--json"]
-        token = json.loads(subprocess.check_output(make_token, env=env, cwd=folder))["token"]
-        serve = [*homewatt, "serve", "--port", str(port)]
-        server = subprocess.Popen(serve, env=env, cwd=folder, stdout=subprocess.DEVNULL)
-        try:
-            api = Api(httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=60), token)
-            while server.poll() is None:
-                try:
-                    api.get("/health")
-                    break
-                except Unavailable:
-                    time.sleep(0.1)
-            yield api
-        finally:
-            server.terminate()
-            server.wait()
-
-
 def turn_times_ms() -> list[float]:
-    with served() as api:
+    local = {"HOMEWATT_PROVIDERS": "local"}
+    with tempfile.TemporaryDirectory() as tmp, served(Path(tmp) / "data", settings=local) as site:
+        api = site.api
         api.put("/v1/homes/demo", {"template": "demo"})
         times_ms = []
         for question in QUESTIONS * (1 + ROUNDS):

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from homewatt.app.home_calls import call
 from homewatt.app.options import HomeOption, JsonOption
 
 if TYPE_CHECKING:
@@ -149,7 +150,7 @@ def list_conversations(
 
     if invoked.invoked_subcommand:
         return
-    result = _call("get", home, "/conversations")
+    result = call("router", "GET", home, "/conversations")
     if as_json:
         terminal.print_json(result)
     elif held := result["conversations"]:
@@ -166,7 +167,7 @@ def show_conversation(
     """Print a conversation."""
     from homewatt.app import terminal
 
-    result = _call("get", home, _path(conversation))
+    result = call("router", "GET", home, _path(conversation))
     if as_json:
         terminal.print_json(result)
         return
@@ -182,7 +183,7 @@ def rename_conversation(
     """Give a conversation a title."""
     from homewatt.app import terminal
 
-    result = _call("patch", home, _path(conversation), {"title": title})
+    result = call("router", "PATCH", home, _path(conversation), {"title": title})
     terminal.print_json(result) if as_json else terminal.say("Renamed.")
 
 
@@ -193,7 +194,7 @@ def delete_conversation(
     """Delete a conversation for good."""
     from homewatt.app import terminal
 
-    result = _call("delete", home, _path(conversation))
+    result = call("router", "DELETE", home, _path(conversation))
     terminal.print_json(result) if as_json else terminal.say("Deleted.")
 
 
@@ -244,12 +245,3 @@ def _path(conversation: str) -> str:
     from homewatt.shared.http.client import segment
 
     return f"/conversations/{segment(conversation)}"
-
-
-def _call(method: str, home: str, path: str, *body: dict[str, Any]) -> dict[str, Any]:
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
-
-    with connect() as api:
-        result: dict[str, Any] = getattr(api, method)(home_path(home) + path, *body)
-    return result

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from homewatt.shared import wording
+from homewatt.shared.billing_cycles import cycle_of
 from homewatt.shared.home import Home
 
 DAY = timedelta(days=1)
@@ -92,12 +93,7 @@ class Calendar:
         return max([y for y in begun if self.data and periods[y].overlaps(self.data)] or begun)
 
     def cycle_holding(self, day: date) -> Period:
-        def start(months_on: int) -> date:
-            month = add_months(day.replace(day=1), months_on)
-            return month.replace(day=min(self.billing_day, monthrange(month.year, month.month)[1]))
-
-        offset = 0 if start(0) <= day else -1
-        return Period(start(offset), start(offset + 1) - DAY)
+        return Period(*cycle_of(day, self.billing_day))
 
 
 def add_months(day: date, months: int) -> date:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Literal
 
+from homewatt.shared import wording
 from homewatt.shared.language.mentions import MONTH
 from homewatt.shared.language.words import EXCLUDING, Span, Words
 
@@ -40,7 +41,7 @@ class Window:
 
     @property
     def label(self) -> str:
-        return f"{_spoken(self.start_minute)} to {_spoken(self.end_minute)}"
+        return f"{wording.clock(self.start_minute / 60)} to {wording.clock(self.end_minute / 60)}"
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class ClockTime:
 
     @property
     def label(self) -> str:
-        return _spoken(60 * self.time.hour + self.time.minute)
+        return wording.clock(self.time.hour + self.time.minute / 60)
 
     def next_after(self, now: datetime, day: date | None = None) -> datetime:
         """On `day`, or else the next time that the clock shows it, in `now`'s zone."""
@@ -163,10 +164,3 @@ def _minute(text: str) -> tuple[int, bool]:
         small_hours = "night" in text and hour % 12 < 5
         return (hour % 12 + (0 if small_hours else 12)) * 60 + minute, True
     return hour % 24 * 60 + minute, hour > 12 or digits.startswith("0") or text.endswith("h")
-
-
-def _spoken(minute_of_day: int) -> str:
-    hour, minute = divmod(minute_of_day % MINUTES_A_DAY, 60)
-    if minute == 0 and hour in (0, 12):
-        return "noon" if hour else "midnight"
-    return f"{hour % 12 or 12}{f':{minute:02}' if minute else ''} {'am' if hour < 12 else 'pm'}"

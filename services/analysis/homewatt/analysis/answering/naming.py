@@ -6,7 +6,6 @@ from collections.abc import Collection
 from homewatt.analysis.circuits import circuit_kind, circuit_label
 from homewatt.shared.language import Span, Words
 
-FLOWS = ("import", "export", "solar")
 # As people say them; the first match wins, so "hot water heating" is not the HVAC.
 _KINDS = {
     "water_heater": r"(?:heat pump |hot )?water[- ]?(?:heater|heating|tank)|hot[- ]water|boiler"

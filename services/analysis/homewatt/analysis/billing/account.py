@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from homewatt.analysis.billing.cycles import Cycle
 from homewatt.analysis.billing.engine import Bill, Biller, notes_of
 from homewatt.analysis.billing.flows import Flows, flows_of
 from homewatt.analysis.billing.wall_clock import day_end_s, local_day, midnight_s
@@ -15,6 +14,7 @@ from homewatt.analysis.insight.study import Household
 from homewatt.analysis.series import Readings
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.shared import wording
+from homewatt.shared.billing_cycles import Cycle
 from homewatt.shared.errors import Conflict
 from homewatt.shared.home import Home
 

@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.billing.account import Account
-from homewatt.analysis.billing.cycles import cycle_of
 from homewatt.analysis.billing.engine import Bill, Biller
 from homewatt.analysis.billing.flows import Flows
 from homewatt.analysis.billing.prices import IntervalPrices, interval_prices
@@ -19,6 +18,7 @@ from homewatt.analysis.insight.report import Report, chart
 from homewatt.analysis.insight.subjects import named_subject, spoken
 from homewatt.analysis.series import Floats
 from homewatt.shared import wording
+from homewatt.shared.billing_cycles import cycle_of
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.results import Result
 

@@ -7,7 +7,6 @@ from zoneinfo import ZoneInfo
 
 from homewatt.analysis.billing import net_metering
 from homewatt.analysis.billing.charges import NEGLIGIBLE_KWH, Line, Lines, itemise
-from homewatt.analysis.billing.cycles import Cycle, cycles_between
 from homewatt.analysis.billing.flows import Flows, flows_of
 from homewatt.analysis.billing.metering import Meter, Metered
 from homewatt.analysis.billing.timeline import Stretch, Timeline
@@ -15,6 +14,7 @@ from homewatt.analysis.billing.wall_clock import day_end_s, local_day, midnight_
 from homewatt.analysis.series import Readings
 from homewatt.analysis.tariffs.model import Rates, Tariff
 from homewatt.shared import wording
+from homewatt.shared.billing_cycles import Cycle, cycles_between
 
 SPREAD_EVENLY = (
     "The price changes within a reading, so each reading's kWh were spread evenly over its time. "

@@ -5,7 +5,6 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from homewatt.analysis.billing.cycles import cycle_of
 from homewatt.analysis.billing.engine import Biller
 from homewatt.analysis.billing.expected import expected_flows
 from homewatt.analysis.billing.flows import Flows
@@ -15,6 +14,7 @@ from homewatt.analysis.billing.wall_clock import day_end_s, local_day, midnight_
 from homewatt.analysis.series import Seconds
 from homewatt.analysis.tariffs.model import Rates, Tariff
 from homewatt.shared import wording
+from homewatt.shared.billing_cycles import cycle_of
 from homewatt.shared.contracts.analysis import DemandCharge, GetPrices, Prices
 from homewatt.shared.errors import Conflict
 from homewatt.shared.home import Home

@@ -8,13 +8,13 @@ from typing import Literal
 from pydantic import Field
 
 from homewatt.analysis.billing.account import Account
-from homewatt.analysis.billing.cycles import Cycle, cycles_between
 from homewatt.analysis.billing.engine import Bill
 from homewatt.analysis.billing.statements import BillView
 from homewatt.analysis.insight.periods import DAY, Period
 from homewatt.analysis.insight.report import Report
 from homewatt.analysis.tariffs.model import Rates
 from homewatt.shared import wording
+from homewatt.shared.billing_cycles import Cycle, cycles_between
 from homewatt.shared.results import Result
 
 Reason = Literal["missing_readings", "dates", "kwh", "fixed_charge", "tax", "prices"]

@@ -7,11 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from homewatt.analysis.billing.account import Account
 from homewatt.analysis.billing.charges import Line
-from homewatt.analysis.billing.cycles import cycles_between
 from homewatt.analysis.billing.engine import Bill, notes_of
 from homewatt.analysis.insight.periods import Period
 from homewatt.analysis.insight.report import Report, chart
 from homewatt.shared import wording
+from homewatt.shared.billing_cycles import cycles_between
 from homewatt.shared.results import Result
 
 KIND_NAMES = {

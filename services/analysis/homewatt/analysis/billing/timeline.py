@@ -11,7 +11,6 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from homewatt.analysis.billing.cycles import Cycle
 from homewatt.analysis.billing.price_series import Quotes, quote, series_edges
 from homewatt.analysis.billing.wall_clock import (
     DAY_S,
@@ -26,6 +25,7 @@ from homewatt.analysis.series import Floats, Indices, Mask, Seconds
 from homewatt.analysis.tariffs.holiday_rules import holiday_dates
 from homewatt.analysis.tariffs.model import Rates
 from homewatt.analysis.tariffs.windows import DAY_NAMES, HOLIDAY, YEAR_DAYS
+from homewatt.shared.billing_cycles import Cycle
 
 
 class Stretch:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import BaseModel, Field
 
-from homewatt.analysis.billing.cycles import cycle_of
 from homewatt.analysis.billing.engine import Bill, notes_of
 from homewatt.analysis.billing.flows import flows_of
 from homewatt.analysis.billing.prices import interval_prices
@@ -28,6 +27,7 @@ from homewatt.analysis.insight.subjects import (
 from homewatt.analysis.insight.weather import Weather, model_of
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.shared import wording
+from homewatt.shared.billing_cycles import cycle_of
 from homewatt.shared.errors import Conflict
 
 _LONGEST_BILL_DAYS = 45

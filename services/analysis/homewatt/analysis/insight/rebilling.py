@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from homewatt.analysis.billing.cycles import cycle_of
 from homewatt.analysis.billing.engine import Bill, Biller, notes_of
 from homewatt.analysis.billing.flows import Flows, flows_of
 from homewatt.analysis.billing.prices import IntervalPrices, interval_prices
@@ -16,6 +15,7 @@ from homewatt.analysis.insight.timeline import WHOLE, Gridder, Load, days_of
 from homewatt.analysis.series import Floats, Indices, Mask, Series
 from homewatt.analysis.tariffs.model import Rates, Tariff
 from homewatt.shared import wording
+from homewatt.shared.billing_cycles import cycle_of
 from homewatt.shared.errors import Invalid
 from homewatt.shared.home import Home
 

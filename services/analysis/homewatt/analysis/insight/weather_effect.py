@@ -5,6 +5,7 @@ import numpy as np
 from homewatt.analysis.insight.study import Study
 from homewatt.analysis.insight.weather import FEWEST_DAYS, Weather, model_of
 from homewatt.shared.results import Result
+from homewatt.shared.temperatures import change_in_celsius, to_fahrenheit
 
 
 def weather_effect(found: Study, weather: Weather | None) -> Result:
@@ -19,14 +20,15 @@ def weather_effect(found: Study, weather: Weather | None) -> Result:
         )
     else:
         unit = f"°{home.temperature_unit}"
-        per_c, at_zero = (1.8, 32) if unit == "°F" else (1, 0)
+        degree_c = change_in_celsius(1, home.temperature_unit)
         for name, side, slope, point_c in (
             ("cooling", "above", model.cooling_slope, model.cooling_point_c),
             ("heating", "below", model.heating_slope, model.heating_point_c),
         ):
             if slope:
-                kwh = report.kwh(f"{name} a day for each degree", slope / per_c)
-                point = report.given(f"{name} starts at", round(point_c * per_c + at_zero), unit)
+                kwh = report.kwh(f"{name} a day for each degree", slope * degree_c)
+                degrees = to_fahrenheit(point_c) if unit == "°F" else point_c
+                point = report.given(f"{name} starts at", round(degrees), unit)
                 report.say(
                     f"For each degree that the day's mean temperature is {side} {point}, "
                     f"your use rises by about {kwh} a day."

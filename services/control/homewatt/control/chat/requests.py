@@ -17,6 +17,7 @@ from homewatt.control.proposals.outlook import STEP, outlook_from
 from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Invalid
+from homewatt.shared.temperatures import change_in_celsius
 
 _CLAUSE_BREAK = re.compile(r"((?:[,;.!?]\s+|\s+(?:and|then|also|but|plus)\s+)+)", re.IGNORECASE)
 _HEAT_STORES = ("hvac", "water_heater")
@@ -328,7 +329,7 @@ def event(ctx: Context, message: str, devices: list[Device], focus: Focus) -> Ca
     thermostats = [device for device in devices if device.kind == "hvac"]
     if (said := heard.quantity("F", "C", "degrees", None)) and thermostats:
         in_fahrenheit = (said.unit if said.unit in ("F", "C") else ctx.home.temperature_unit) == "F"
-        offset_c = said.value / (1.8 if in_fahrenheit else 1)
+        offset_c = change_in_celsius(said.value, "F" if in_fahrenheit else "C")
         if not said.is_change and abs(offset_c) > 8:
             target_c = units.celsius(said.value) if in_fahrenheit else said.value
             offset_c = target_c - thermostats[0].number("setpoint_c")

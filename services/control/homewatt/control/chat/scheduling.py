@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 
 from homewatt.control.chat.hearing import Heard, Unclear
 from homewatt.control.chat.wishes import Wish
-from homewatt.control.devices.model import Device
+from homewatt.control.devices.model import STARTS, Device
 from homewatt.control.proposals.model import ActionRequest, Repeat
 from homewatt.control.proposals.outlook import DAY_STEPS, STEP, Outlook, outlook_from
 from homewatt.shared import wording
@@ -14,7 +14,6 @@ from homewatt.shared.context import Context
 from homewatt.shared.errors import Invalid
 from homewatt.shared.language import ClockTime
 
-RUNS = ("turn_on", "start_charging", "start_cycle")
 _ONCE = "today|tonight|tomorrow|once|this (?:morning|afternoon|evening|time)"
 _LEAST_NIGHTLY_CHARGE_H = 4
 
@@ -32,7 +31,7 @@ class When:
 
 def when_of(ctx: Context, heard: Heard, device: Device, wishes: list[Wish]) -> When:
     now = ctx.home.local(ctx.now).replace(tzinfo=None)
-    is_run = any(wish.action in RUNS for wish in wishes) and device.kind != "hvac"
+    is_run = any(wish.action in STARTS for wish in wishes) and device.kind != "hvac"
     exact = heard.times or heard.delay or (heard.window and not heard.window.vague)
     vaguely_at_night = is_run and heard.window and heard.has("\\w*nights?|nightly")
     if exact and heard.cheap_hours and not _starts_cheap(ctx, heard, now):
@@ -55,7 +54,7 @@ def request_for(device: Device, wish: Wish, when: When) -> ActionRequest:
         when = When()
     elif wish.action == "start_cycle":  # a cycle ends by itself
         when = replace(when, until=None)
-    is_run = wish.action in RUNS and when.until and not device.can("set_temperature")
+    is_run = wish.action in STARTS and when.until and not device.can("set_temperature")
 
     def text(instant: datetime | None) -> str | None:
         return instant.isoformat(timespec="minutes") if instant else None

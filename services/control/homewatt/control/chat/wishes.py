@@ -10,6 +10,7 @@ from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
 from homewatt.shared.home import Home
 from homewatt.shared.language import Quantity
+from homewatt.shared.temperatures import change_in_celsius
 
 SAVE = (
     r"sav(?:e|es|ing|ings)|cheap\w*|efficien\w+|eco|economical|optimi[sz]\w+|thrifty|bills?"
@@ -43,8 +44,8 @@ _HVAC_MODES |= {
     for mode, name in (("cool", "cool|cooling|ac|air con\\w*"), ("heat", "heat|heating|furnace"))
 }
 WHAT_TO_DO = "What should it do?"
-_NUDGE_C = {"F": 2 / 1.8, "C": 1}
-_SETBACK_C = {"F": 4 / 1.8, "C": 2}
+_NUDGE_C = {"F": change_in_celsius(2, "F"), "C": 1}
+_SETBACK_C = {"F": change_in_celsius(4, "F"), "C": 2}
 _WAITING_TANK_C = {"F": units.celsius(110), "C": 44}
 _THRIFTY_TANK_C = {"F": units.celsius(120), "C": 49}
 
@@ -149,7 +150,7 @@ def _temperature(device: Device, heard: Heard, home: Home, *, has_other: bool) -
         return Wishes()
     if said:
         in_fahrenheit = (said.unit if said.unit in ("F", "C") else unit) == "F"
-        change_c = said.value / (1.8 if in_fahrenheit else 1)
+        change_c = change_in_celsius(said.value, "F" if in_fahrenheit else "C")
         reason = ""
     elif heard.has(OFF) and not heard.has("cool off"):
         return Wishes()

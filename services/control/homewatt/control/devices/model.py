@@ -12,6 +12,8 @@ State = dict[str, Value]
 
 PREFIX = "device/"
 NEVER_STARTED: tuple[Kind, ...] = ("oven", "cooktop")
+STARTS = ("turn_on", "start_charging", "start_cycle")
+"""The actions that set a device running."""
 
 
 class Capability(BaseModel):

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from homewatt.control.devices import simulation
 from homewatt.control.devices.kinds import typical_device
-from homewatt.control.devices.model import Device, DeviceFailure, State
+from homewatt.control.devices.model import STARTS, Device, DeviceFailure, State
 from homewatt.control.proposals.model import Action, Cost, Proposal
 from homewatt.control.proposals.outlook import DAY_STEPS, STEP, Outlook, outlook_from
 from homewatt.shared import wording
@@ -15,7 +15,6 @@ from homewatt.shared.contracts.knowledge import GetWeather
 from homewatt.shared.errors import Refusal
 
 _THERMAL = ("hvac", "water_heater", "refrigerator")
-_STARTS = ("turn_on", "start_charging", "start_cycle")
 # Their effect on the bill depends on the rest of the house, which only a plan takes in.
 _UNPRICED = ("battery", "solar_inverter", "number", "oven", "cooktop")
 
@@ -34,7 +33,7 @@ def add_cost(ctx: Context, proposal: Proposal, devices: list[Device]) -> None:
     if is_beyond or actions[0].when or not all(map(_can_price, used)):
         return
     are_runs = all(d.kind not in _THERMAL for d in used) and all(
-        action.action in _STARTS for action in actions
+        action.action in STARTS for action in actions
     )
     lasting = all(d.kind in _THERMAL for d in used) and not any(a.until for a in actions)
     typical = lasting or all(action.recurrence for action in actions)
