@@ -2,7 +2,7 @@
 
 import re
 
-from homewatt.control.chat import reporting, requests
+from homewatt.control.chat import command_requests, plan_requests, reporting, requests
 from homewatt.control.chat.hearing import Focus, Heard, Unclear, hear
 from homewatt.control.chat.requests import Call
 from homewatt.control.chat.wishes import WHAT_TO_DO
@@ -17,7 +17,11 @@ from homewatt.shared.contracts.turns import Answer, AnswerQuestion
 from homewatt.shared.errors import Refusal
 from homewatt.shared.skills import Nothing
 
-_CALLS = {"plan": requests.plan, "vacation": requests.vacation, "demand_response": requests.event}
+_CALLS = {
+    "plan": plan_requests.plan,
+    "vacation": plan_requests.vacation,
+    "demand_response": plan_requests.event,
+}
 _READING = ("device_list", "device_status")
 _YES = r"^(?:y|yes|yeah|yep|yup|ok|okay|sure|please do|correct|right|fine)|do (?:it|that)|go ahead"
 _YES += r"|sounds good|go for it|propose (?:it|that)|set (?:it|that) up|make it so"
@@ -97,16 +101,16 @@ def respond(ctx: Context, question: AnswerQuestion) -> Answer:
 def _call(ctx: Context, now: Focus, before: Focus, devices: list[Device]) -> Call:
     heard = hear(ctx, now.message, devices)
     named = naming.mentions(now.message, devices)
-    build = _CALLS.get(now.intent, requests.command)
+    build = _CALLS.get(now.intent, command_requests.command)
     is_one_setting = len(named) == 1 and not (heard.periods or heard.duration)
     if now.intent == "vacation" and is_one_setting and heard.has("(?:vacation|away|holiday) mode"):
-        build = requests.command
+        build = command_requests.command
     elif (
         now.intent == "plan"
         and not heard.has("plan\\w*|everything")
         and len(meant := requests.devices_meant(now.message, devices, now)) == 1
     ):
-        build = requests.plan if meant[0].kind == "battery" else requests.command
+        build = plan_requests.plan if meant[0].kind == "battery" else command_requests.command
     try:
         return build(ctx, now.message, devices, now)
     except Unclear as unclear:
@@ -114,7 +118,9 @@ def _call(ctx: Context, now: Focus, before: Focus, devices: list[Device]) -> Cal
         is_echo = heard.has("too|also|same|as well|what about|^and") and len(named) == 1
         if unclear.slot == "value" and before.message and not before.asked and is_echo:
             (device,) = requests.devices_meant(now.message, devices, now)
-            return requests.command(ctx, before.message, [device], Focus(devices=[device.id]))
+            return command_requests.command(
+                ctx, before.message, [device], Focus(devices=[device.id])
+            )
         raise
 
 
