@@ -81,7 +81,7 @@ def year_of_readings() -> Readings:
     start_s = int(datetime(2018, 1, 1, tzinfo=UTC).timestamp()) + 900 * np.arange(STEPS)
     end_s, hour = start_s + 900, np.arange(STEPS) % 96 / 4
     names = [*FLEXIBLE, *(f"room {number}" for number in range(10))]
-    circuits = {name: 0.5 * (random.random(STEPS) < 0.04) for name in names}
+    circuits = {name: np.where(random.random(STEPS) < 0.04, 0.5, 0.0) for name in names}
     solar = np.maximum(np.sin((hour - 6) * np.pi / 12), 0) * random.random(STEPS)
     return Readings(
         consumption=Series(start_s, end_s, sum(circuits.values(), 0.1 * random.random(STEPS))),

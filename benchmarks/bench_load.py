@@ -120,7 +120,7 @@ def many_users(site: Any, homes: list[str], users: int, seconds: int, pause_s: f
 
 def beside(site: Any, home: str, name: str, work: Callable[[], object]) -> None:
     """Another home's questions, one after another, for as long as the work lasts."""
-    waits_s, peak_mb = [], 0.0
+    waits_s, peak_mb = list[float](), 0.0
     with ThreadPoolExecutor(1) as pool:
         working = pool.submit(timed, work)
         while not (working.done() and waits_s):
