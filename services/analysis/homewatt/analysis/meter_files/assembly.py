@@ -21,7 +21,7 @@ from homewatt.analysis.meter_files.tracks import POWER_UNITS, Findings, Track
 from homewatt.analysis.series import Series
 from homewatt.shared.wording import count
 
-_FAR_ABOVE_A_HOME_KW = 100
+_FAR_ABOVE_A_HOME_KW, _FAR_BELOW_A_HOME_KW = 100, 0.005
 
 
 def assemble(tracks: list[Track], options: ReadOptions, findings: Findings) -> Channels:
@@ -52,6 +52,8 @@ def assemble(tracks: list[Track], options: ReadOptions, findings: Findings) -> C
             findings.assumed("It has only circuits. If one is the whole home, use `column`.")
     if not (options.unit or options.values):
         _refuse_implausible(channels)
+    if not options.unit and all(track.unit in ("Wh", "W") for track in tracks):
+        _refuse_next_to_nothing(channels)
     return {name: series for name, series in channels.items() if len(series.kwh)}
 
 
@@ -65,6 +67,20 @@ def _refuse_implausible(channels: Channels) -> None:
                 "if it is a running total.",
                 "unit",
             )
+
+
+def _refuse_next_to_nothing(channels: Channels) -> None:
+    """As when a feed in kWh lacks the multiplier that says so."""
+    if not (home := channels.get("import") or channels.get("consumption")):
+        return
+    hours = (home.end_s - home.start_s).sum() / 3600
+    most_kwh = max(np.abs(series.kwh).sum() for series in channels.values())
+    if hours >= 24 and 0 < most_kwh < _FAR_BELOW_A_HOME_KW * hours:
+        raise ambiguous(
+            f"It would average {1000 * most_kwh / hours:.2g} W, far below a home's. Set `unit` to "
+            "correct or confirm the unit.",
+            "unit",
+        )
 
 
 def _channel(name: str, tracks: list[Track], findings: Findings) -> Series:
@@ -243,3 +259,11 @@ def _sort_signs(channels: Channels, findings: Findings) -> None:
                 signed.start_s, signed.end_s, np.maximum(sign * signed.kwh, 0.0)
             )
         findings.assumed("The grid readings have a sign, and were split into import and export.")
+    if net and (bought or sold):
+        derived_kwh = channels["export" if bought else "import"].kwh
+        if -np.minimum(derived_kwh, 0).sum() > 0.05 * np.abs(net.kwh).sum() > 0:
+            raise ambiguous(
+                f"Its net readings do not fit its {'import' if bought else 'export'}. Use `column` "
+                "to say what each is, or to set one to ignore.",
+                "column",
+            )

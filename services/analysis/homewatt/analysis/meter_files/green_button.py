@@ -14,10 +14,11 @@ from homewatt.analysis.meter_files import limits
 from homewatt.analysis.meter_files.labels import meaning_of, unit_in
 from homewatt.analysis.meter_files.numbers import parse_numbers
 from homewatt.analysis.meter_files.options import ReadOptions, no_readings, unreadable
-from homewatt.analysis.meter_files.stamps import parse_stamps
+from homewatt.analysis.meter_files.stamps import DAY_S, parse_stamps
 from homewatt.analysis.meter_files.table_tracks import Reading, tracks_of
 from homewatt.analysis.meter_files.timeline import RowTimes, timeline_of, without_repeats
 from homewatt.analysis.meter_files.tracks import Findings, Meaning, Track
+from homewatt.analysis.series import Floats
 from homewatt.shared.wording import count
 
 _UNITS = {"72": "Wh", "38": "W"}
@@ -26,15 +27,21 @@ _ROLES = {"1": "import", "4": "net", "19": "export"}
 _SERVICES = {"1": "gas", "2": "water", "GAS": "gas", "WATER": "water"}
 _COMMODITIES = {"7": "gas", "8": "gas", "9": "water", "10": "water", "11": "water"}
 _RUNNING_TOTALS = {"1", "2", "3", "9"}  # accumulationBehaviour
+_PHASES = {"128", "64", "32", "129", "65", "33"}  # A, B and C, alone or to neutral
+_EXTREMES = {"8", "9"}  # dataQualifier
+_RISES_OF_A_COUNTER = 12
 _COST_UNITS = 100_000
 _DIALECT_FIELDS = ("unitOfMeasure", "secondsPerInterval", "serviceType")  # Duke Energy's
+
+_Rows = list[tuple[str, ...]]
+"""Each reading's start, duration, value and cost."""
 
 
 @dataclass
 class _Entry:
     links: dict[str, list[str]] = field(default_factory=dict)
     kinds: dict[str, dict[str, str]] = field(default_factory=dict)
-    readings: list[tuple[str, ...]] = field(default_factory=list)
+    readings: _Rows = field(default_factory=list)
     title: str = ""
 
     @property
@@ -52,8 +59,9 @@ def green_button_tracks(
             "It is XML, but holds no Green Button readings. Download your usage "
             "again, as Green Button XML or CSV."
         )
-    tracks = []
-    for index, (kind, point, rows) in enumerate(_channels(entries), 1):
+    tracks, channels = [], _channels(entries)
+    meters = _meter_names([point for _, point, _ in channels])
+    for index, (kind, point, rows) in enumerate(channels, 1):
         meaning = _meaning(kind, point)
         label = f"channel {index}"
         if meaning.set_aside:
@@ -67,6 +75,7 @@ def green_button_tracks(
         length_s = parse_numbers(lengths, "point")
         usual_s = _integer(kind.get("intervalLength") or kind.get("secondsPerInterval"), 10**8)
         length_s = np.where(length_s >= 1, length_s, usual_s if usual_s > 0 else np.nan)
+        length_s = _as_spaced(stamps.wall_s, length_s)
         times = RowTimes(stamps.wall_s, stamps.offset_s, length_s, False, zone)
         line = timeline_of(times.take(np.flatnonzero(real)))
         scale = 10.0 ** _integer(kind.get("powerOfTenMultiplier"), 12)
@@ -76,14 +85,36 @@ def green_button_tracks(
         cost = parse_numbers(costs, "point")[real][line.order]
         if meaning.role != "net" and meaning.unit != "W" and np.isfinite(cost).any():
             findings.cost = (findings.cost or 0) + float(np.nansum(cost)) / _COST_UNITS
-        if len(amounts):
-            is_total = kind.get("accumulationBehaviour") in _RUNNING_TOTALS
+        is_total = kind.get("accumulationBehaviour") in _RUNNING_TOTALS
+        if meaning.unit == "W" and (length_s > DAY_S / 2).all():
+            findings.ignored[label] = "a peak, not a mean"
+        elif is_total and len(amounts) == 1 and len(channels) > 1 and not options.values:
+            findings.ignored[label] = "one reading of a counter"
+        elif len(amounts):
+            steps = np.diff(amounts)  # some feeds give a counter without saying so
+            is_total |= bool((steps >= 0).all() and (steps > 0).sum() >= _RISES_OF_A_COUNTER)
             how = options if is_total or options.values else ReadOptions(values="amounts")
-            meter = point.address.rstrip("/").rpartition("/")[2]
-            tracks += tracks_of(
-                [Reading(label, meaning, line, amounts, meter)], how, zone, findings
-            )
+            reading = Reading(label, meaning, line, amounts, meters[point.address])
+            tracks += tracks_of([reading], how, zone, findings)
     return tracks
+
+
+def _as_spaced(start_s: Floats, length_s: Floats) -> Floats:
+    """The readings' spacing stands over a duration in minutes, a second short, or the block's."""
+    steps_s = np.diff(np.unique(start_s[np.isfinite(start_s)]))
+    if len(steps_s) < 3 or (length_s != length_s[0]).any():
+        return length_s
+    step_s, stated_s = np.median(steps_s), length_s[0]
+    is_wrong = stated_s > step_s or step_s in (60 * stated_s, stated_s + 1)
+    return np.full(len(length_s), step_s) if is_wrong and step_s <= 3600 else length_s
+
+
+def _meter_names(points: list[_Entry]) -> dict[str, str]:
+    """By address: its last part, or its place in the file if two accounts number theirs alike."""
+    names = {point.address: point.address.rpartition("/")[2] for point in points}
+    if len(set(names.values())) == len(names):
+        return names
+    return {address: str(place) for place, address in enumerate(names, 1)}
 
 
 def _integer(text: str | None, most: int) -> int:
@@ -117,6 +148,8 @@ def _entries(text: str) -> list[_Entry]:
                 element.clear()
                 limits.within(reading_count := reading_count + 1, limits.MAX_ROWS, "readings")
             elif name in ("ReadingType", "UsagePoint", "MeterReading"):
+                if name in entry.kinds:  # a feed that wraps nothing in entries
+                    entries.append(entry := _Entry())
                 entry.kinds[name] = _fields(element)
             elif name in _DIALECT_FIELDS:
                 entry.kinds.setdefault("ReadingType", {})[name] = (element.text or "").strip()
@@ -138,15 +171,19 @@ def _entries(text: str) -> list[_Entry]:
     return entries
 
 
-def _channels(entries: list[_Entry]) -> list[tuple[dict[str, str], _Entry, list[tuple[str, ...]]]]:
+def _channels(entries: list[_Entry]) -> list[tuple[dict[str, str], _Entry, _Rows]]:
     """Each reading type, usage point and readings: joined by links, or else by their order."""
     kinds = [entry for entry in entries if "ReadingType" in entry.kinds]
     points = [entry for entry in entries if "UsagePoint" in entry.kinds]
     meter_readings = [entry for entry in entries if "MeterReading" in entry.kinds]
     limits.within(max(map(len, (kinds, points, meter_readings))), 10_000, "channels")
-    kinds_at = {entry.address: entry for entry in kinds if entry.address}
+    kinds_at = {_tail(entry.address): entry for entry in kinds if entry.address}
+    if len(kinds_at) < len({entry.address for entry in kinds if entry.address}):
+        kinds_at = {}
+    kinds_at |= {entry.address: entry for entry in kinds if entry.address}
     kind, point = (kinds or [_Entry()])[0], (points or [_Entry()])[0]
-    channels: dict[tuple[int, int], tuple[dict[str, str], _Entry, list[tuple[str, ...]]]] = {}
+    channels: dict[tuple[int, int], tuple[dict[str, str], _Entry, dict[int, _Rows]]] = {}
+    guessed: list[_Entry] = []
     for entry in entries:
         kind = entry if "ReadingType" in entry.kinds else kind
         point = entry if "UsagePoint" in entry.kinds else point
@@ -157,13 +194,62 @@ def _channels(entries: list[_Entry]) -> list[tuple[dict[str, str], _Entry, list[
             *(owner.links.get("related", []) if owner else []),
             *entry.links.get("related", []),
         ]
-        own_kind = next((kinds_at[link] for link in related if link in kinds_at), kind)
+        links = [*related, *map(_tail, related)]
+        if not (own_kind := next((kinds_at[link] for link in links if link in kinds_at), None)):
+            guessed.append(own_kind := kind)
         own_point = _owner(owner or entry, points) or point
-        described = own_kind.kinds.get("ReadingType", {}) | {"title": own_kind.title}
         key = id(own_kind), id(own_point)
-        channels.setdefault(key, (described, own_point, []))[2].extend(entry.readings)
+        by_owner = channels.setdefault(key, (_described(own_kind), own_point, {}))[2]
+        by_owner.setdefault(id(owner), []).extend(entry.readings)
     limits.within(len(channels), limits.MAX_CHANNELS, "channels")
-    return list(channels.values())
+    used = {kind_id for kind_id, _ in channels}
+    _refuse_rival_kinds(guessed, [entry for entry in kinds if id(entry) not in used])
+    found = [(k, p, rows) for k, p, by_owner in channels.values() for rows in _apart(by_owner)]
+    limits.within(len(found), limits.MAX_CHANNELS, "channels")
+    return found
+
+
+def _tail(address: str) -> str:
+    """Such as ReadingType/2: one feed may write an address both in full and from some root."""
+    return "/".join(address.split("/")[-2:])
+
+
+def _described(kind: _Entry) -> dict[str, str]:
+    return kind.kinds.get("ReadingType", {}) | {"title": kind.title}
+
+
+def _refuse_rival_kinds(guessed: list[_Entry], unused: list[_Entry]) -> None:
+    """Order is no guide if it leaves over a type that would give other totals."""
+
+    def effects(kinds: list[_Entry]) -> set[tuple[Meaning, str]]:
+        return {
+            (meaning, kind.get("powerOfTenMultiplier") or "0")
+            for kind in map(_described, kinds)
+            if (meaning := _meaning(kind, _Entry())).unit == "Wh"
+        }
+
+    if guessed and effects(unused) - effects(guessed):
+        raise unreadable(
+            "It has several reading types, and does not say which readings are of which. Download "
+            "your usage as CSV."
+        )
+
+
+def _apart(by_owner: dict[int, _Rows]) -> list[_Rows]:
+    """Meter readings of one type are one channel, unless they differ over the same times."""
+    layers: list[tuple[dict[tuple[str, ...], str], _Rows]] = []
+    for rows in by_owner.values():
+        values = {row[:2]: row[2] for row in rows}
+        for seen, layer in layers:
+            clashes = sum(seen.get(when, value) != value for when, value in values.items())
+            if clashes <= 0.05 * len(values):
+                seen.update(values)
+                layer.extend(rows)
+                break
+        else:
+            layers.append((values, rows))
+            limits.within(len(layers), limits.MAX_CHANNELS, "channels")
+    return [rows for _, rows in layers]
 
 
 def _owner(entry: _Entry, candidates: list[_Entry]) -> _Entry | None:
@@ -182,6 +268,8 @@ def _meaning(kind: dict[str, str], point: _Entry) -> Meaning:
         return Meaning(set_aside=fuel)
     if uom and uom not in _UNITS:
         return Meaning(set_aside="not active energy")
+    if kind.get("dataQualifier") in _EXTREMES:
+        return Meaning(set_aside="a peak, not a mean")
     if kind.get("flowDirection") not in (None, "", "0", *_ROLES):
         return Meaning(set_aside="neither delivered, received nor net energy")
     is_part = any(kind.get(name, "0") not in ("", "0") for name in ("tou", "consumptionTier"))
@@ -190,4 +278,5 @@ def _meaning(kind: dict[str, str], point: _Entry) -> Meaning:
         "export" if titled == "export" else "import"
     )
     unit = _UNITS.get(uom) or unit_in(kind.get("unitOfMeasure", ""))
-    return Meaning(role, unit, "period" if is_part else None)
+    part = "phase" if kind.get("phase") in _PHASES else None
+    return Meaning(role, unit, "period" if is_part else part)

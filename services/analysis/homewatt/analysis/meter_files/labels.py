@@ -86,6 +86,8 @@ def _set_aside(label: str, unit: str | None) -> str | None:
     fuel = not mentions(label, vocabulary.APPLIANCE_WORDS) and first_match(label, vocabulary.FUELS)
     if fuel and not (fuel == "water" and unit):  # water is never measured in watt-hours
         return fuel
+    if unit and not _OTHER_UNIT.search(label) and says_nothing(_without(label, "credit")):
+        label = _without(label, "credit")  # in kWh, it is energy and not money
     if reason := first_match(label, vocabulary.SET_ASIDE):
         return reason
     if _OTHER_UNIT.search(label) or (not unit and re.search(r"(?i)\bcurrent\b|\(A\)", label)):

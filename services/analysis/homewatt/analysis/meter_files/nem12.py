@@ -1,6 +1,6 @@
 """NEM12, the Australian market's interval file. Its days keep UTC+10 all year."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, timezone
 
 import numpy as np
@@ -11,7 +11,7 @@ from homewatt.analysis.meter_files.grid import Grid
 from homewatt.analysis.meter_files.labels import unit_in
 from homewatt.analysis.meter_files.numbers import parse_numbers
 from homewatt.analysis.meter_files.options import unreadable
-from homewatt.analysis.meter_files.tracks import Findings, Track
+from homewatt.analysis.meter_files.tracks import KWH_EACH, POWER_UNITS, Findings, Track
 from homewatt.analysis.series import Floats
 from homewatt.shared.wording import count
 
@@ -22,9 +22,18 @@ _NOT_MEASURED = ("E", "S", "F")
 
 
 @dataclass
+class _Day:
+    values: Floats
+    unit: str | None
+    serial: str
+    updated: str
+
+
+@dataclass
 class _Stream:
     unit: str | None
-    days: dict[int, Floats] = field(default_factory=dict)
+    days: dict[int, list[_Day]] = field(default_factory=dict)
+    """Every record of each day, by its start."""
 
 
 def is_nem12(grid: Grid) -> bool:
@@ -40,14 +49,17 @@ def nem12_tracks(grid: Grid, findings: Findings) -> list[Track]:
     findings.read_as["zone"] = "market time, UTC+10"
     streams: dict[tuple[str, str], _Stream] = {}
     stream, slots, day, estimated = _Stream(None), 0, np.empty(0), 0
+    unit, serial = None, ""
     for index in range(len(grid)):
         row = grid.row(index)
         try:
             if row[:1] == ["200"]:
-                stream = streams.setdefault((row[1], row[4].upper()), _Stream(unit_in(row[7])))
+                unit, serial = unit_in(row[7]), row[6]
+                stream = streams.setdefault((row[1], row[4].upper()), _Stream(unit))
                 slots = 1440 // int(row[8])
                 limits.within(len(streams), limits.MAX_CHANNELS, "channels")
-                if slots * int(row[8]) != 1440 or stream.unit != unit_in(row[7]):
+                is_alike = unit == stream.unit or not {unit, stream.unit} & {None, *POWER_UNITS}
+                if slots * int(row[8]) != 1440 or not is_alike:
                     raise ValueError
             elif row[:1] == ["300"]:
                 start = datetime.strptime(row[1], "%Y%m%d").replace(tzinfo=_MARKET_TIME)
@@ -56,7 +68,8 @@ def nem12_tracks(grid: Grid, findings: Findings) -> list[Track]:
                 if not 0 < len(day) == slots or quality.isdigit() or row[1 + slots].isalpha():
                     raise ValueError
                 findings.duplicates += slots * (int(start.timestamp()) in stream.days)
-                stream.days[int(start.timestamp())] = day  # a later record is a correction
+                record = _Day(day, unit, serial, "".join(row[5 + slots : 6 + slots]))
+                stream.days.setdefault(int(start.timestamp()), []).append(record)
                 estimated += _apply_quality(day, quality)
             elif row[:1] == ["400"]:
                 estimated += _apply_quality(day[int(row[1]) - 1 : int(row[2])], row[3][:1])
@@ -74,7 +87,43 @@ def nem12_tracks(grid: Grid, findings: Findings) -> list[Track]:
             findings.ignored[suffix[:2]] = "not an E, B or N stream of energy"
         elif stream.days and len((track := _track(nmi, suffix, stream)).values):
             tracks.append(track)
-    return tracks
+    return [each for track in tracks for each in _by_direction(track, tracks)]
+
+
+def _by_direction(track: Track, tracks: list[Track]) -> list[Track]:
+    """N1 is E1 less B1, and says nothing of E2."""
+    if track.role != "net":
+        return [track]
+    own = [t for t in tracks if t.meter == track.meter and t.role != "net"]
+    pair = [other for other in own if other.label[1:] == track.label[1:]]
+    if len(pair) == 1 and len(own) > 1:
+        known = pair[0]
+        if np.array_equal(known.start_s, track.start_s):
+            role, sign = ("export", -1) if known.role == "import" else ("import", 1)
+            kwh = np.maximum(known.kwh + sign * track.kwh, 0.0)
+            return [replace(track, role=role, unit="kWh", values=kwh)]
+    if pair or not own:
+        return [track]
+    return [
+        replace(track, role=role, values=np.maximum(sign * track.values, 0.0))
+        for role, sign in (("import", 1), ("export", -1))
+    ]
+
+
+def _standing(records: list[_Day], unit: str | None) -> Floats:
+    """The latest record of a day stands wherever it has a reading. On the day that a meter is
+    replaced, each of the two shows zeros while the other is in place."""
+    if all(record.updated.isdigit() for record in records):
+        records = sorted(records, key=lambda record: record.updated)
+    slots = int(np.lcm.reduce([len(record.values) for record in records]))
+    day, serial = np.full(slots, np.nan), records[0].serial
+    for record in records:
+        parts = slots // len(record.values)
+        scale = KWH_EACH[record.unit or "kWh"] / KWH_EACH[unit or "kWh"]
+        values = np.repeat(record.values * scale / (1 if unit in POWER_UNITS else parts), parts)
+        is_absent = np.isnan(values) | ((values == 0) & (record.serial != serial) & (day > 0))
+        day, serial = np.where(is_absent, day, values), record.serial
+    return day
 
 
 def _apply_quality(values: Floats, quality: str) -> int:
@@ -85,7 +134,7 @@ def _apply_quality(values: Floats, quality: str) -> int:
 
 
 def _track(nmi: str, suffix: str, stream: _Stream) -> Track:
-    days = sorted(stream.days.items())
+    days = [(at_s, _standing(stream.days[at_s], stream.unit)) for at_s in sorted(stream.days)]
     edges_s = [start_s + 86_400 // len(day) * np.arange(len(day) + 1) for start_s, day in days]
     values = np.concatenate([day for _, day in days])
     known = np.isfinite(values)

@@ -106,8 +106,12 @@ def _nothing_found(findings: Findings) -> Invalid:
             f"It holds only {fuels[0]} readings, and Homewatt reads electricity. Download the "
             "electricity file."
         )
+    names = [f"{quoted(name)} ({why})" for name, why in findings.ignored.items()][:6]
+    if names and findings.format in ("Green Button XML", "NEM12"):
+        return no_readings(
+            f"It holds no usable energy: it has {listing(names)}. Download your usage as CSV."
+        )
     if findings.headers:
-        names = [f"{quoted(name)} ({why})" for name, why in findings.ignored.items()][:6]
         return no_readings(
             f"No column holds energy or power{': it has ' + listing(names) if names else ''}. If "
             "one does, name it with `column`, as NAME=import."

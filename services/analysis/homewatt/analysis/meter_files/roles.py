@@ -18,9 +18,14 @@ from homewatt.analysis.meter_files.direction import (
     runs_only_by_day,
     take_turns,
 )
+from homewatt.analysis.meter_files.doubts import (
+    refuse_two_panels,
+    refuse_unknown_beside_export,
+    refuse_unknown_by_day,
+)
 from homewatt.analysis.meter_files.labels import anonymous, first_match, mentions, own_words, words
 from homewatt.analysis.meter_files.options import ReadOptions, ambiguous, quoted
-from homewatt.analysis.meter_files.tracks import Findings, Track
+from homewatt.analysis.meter_files.tracks import HOME_ROLES, Findings, Track
 from homewatt.shared.wording import listing
 
 _MAIN_FIRST = (
@@ -28,7 +33,6 @@ _MAIN_FIRST = (
     *("export", "generation", "solar", "named", "circuit"),
 )
 _READING_ROLES = (*_MAIN_FIRST, "battery")
-_HOME_ROLES = {"import", "grid", "usage", "total usage", "net", "net-export", "consumption"}
 _FLOWS = "import, export, solar or consumption"
 
 
@@ -43,14 +47,18 @@ def settle_roles(
         if role := options.role_of(track.label):
             track.role, track.part, track.by_hand = role, "extra", True
     tracks = _one_meter([track for track in tracks if track.role in _READING_ROLES], options)
+    refuse_unknown_by_day(tracks, zone, findings)
+    tracks = _without_idle_usage(tracks, findings)
     tracks = _without_copies(_without_strays(_routed(tracks), findings), findings)
     _find_circuits(tracks)
     _find_deliveries(tracks, zone, findings)
+    refuse_two_panels(tracks)
     doubt = None
     if options.flow:
         _give_flow(tracks, options.flow)
     else:
         doubt = _doubt_of_flow(tracks, zone, findings)
+        refuse_unknown_beside_export(tracks)
     unitless = [track for track in tracks if not track.unit]
     needs = {}
     if unitless and not options.unit:
@@ -91,6 +99,17 @@ def _one_meter(tracks: list[Track], options: ReadOptions) -> list[Track]:
             "meter",
         )
     return tracks
+
+
+def _without_idle_usage(tracks: list[Track], findings: Findings) -> list[Track]:
+    """A monitor that is fitted only to the panels still writes the home's use, as zeros."""
+    if not any(track.role == "solar" and track.values.any() for track in tracks):
+        return tracks
+    homes = [track for track in tracks if track.role in HOME_ROLES]
+    if findings.from_grid_meter or any(t.by_hand or t.values.any() for t in homes):
+        return tracks
+    findings.ignored |= {anonymous(track.label): "only zeros" for track in homes}
+    return [track for track in tracks if track.role not in HOME_ROLES]
 
 
 def _routed(tracks: list[Track]) -> list[Track]:
@@ -158,7 +177,7 @@ def _find_circuits(tracks: list[Track]) -> None:
             is_room = mentions(track.label, vocabulary.ROOM) and track.role in ("grid", "net")
             if is_room and not (track.by_hand or mentions(track.label, f"grid|{vocabulary.MAINS}")):
                 track.role = "circuit"
-    homes = [track for track in tracks if track.role in _HOME_ROLES and not track.by_hand]
+    homes = [track for track in tracks if track.role in HOME_ROLES and not track.by_hand]
     if len({track.label for track in homes}) < 2:
         return
     own = {track.label: own_words(track.label) - vocabulary.HOME for track in tracks}
@@ -199,7 +218,7 @@ def _give_flow(tracks: list[Track], flow: str) -> None:
 
 def _doubt_of_flow(tracks: list[Track], zone: ZoneInfo, findings: Findings) -> str | None:
     main, roles = _main(tracks), {track.role for track in tracks}
-    if not main or roles & _HOME_ROLES or findings.circuits_are_whole:
+    if not main or roles & HOME_ROLES or findings.circuits_are_whole:
         return None
     role, label = main[0].role, quoted(anonymous(main[0].label))
     if role in ("export", "solar", "generation"):

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo, available_timezones
 import numpy as np
 import pyarrow.compute as pc
 
+from homewatt.analysis.meter_files import vocabulary
 from homewatt.analysis.meter_files.grid import distinct, matches
 from homewatt.analysis.meter_files.labels import mentions, words
 from homewatt.analysis.meter_files.numbers import parse_numbers
@@ -30,6 +31,8 @@ def row_times(
 ) -> RowTimes:
     # A column in UTC is free of the doubts that clock changes bring.
     dates = sorted(found.dates, key=lambda c: (c.side == "end", not mentions(c.label, "utc|gmt")))
+    if mentions(dates[0].label, "read"):
+        dates.sort(key=lambda column: not mentions(column.label, vocabulary.DAY_OF_USE))
     first = dates[0]
     stamps = _stamps(first, table, options, findings)
     date_order, side, labels = stamps.date_order, first.side, [first.label]
@@ -62,7 +65,9 @@ def row_times(
             stamps, end, _clocks(end_clock, table) if end_clock else None, names_days
         )
         side = "start"
-    marks_end = _marks_end(options.stamps or side, stamps.wall_s, findings)
+    is_bill = not side and mentions(first.label, "read") and (length_s > 6 * DAY_S).all()
+    stated_side = options.stamps or ("end" if is_bill else side)
+    marks_end = _marks_end(stated_side, stamps.wall_s, findings)
     if marks_end:
         stamps.wall_s = _rounded_up(stamps.wall_s) + DAY_S * (names_days and side == "end")
     findings.read_as["times"] = "each interval's end" if marks_end else "each interval's start"

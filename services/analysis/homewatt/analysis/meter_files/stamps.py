@@ -32,7 +32,7 @@ DATED = rf"^{_DATE}(?:$|[\sT,_:-])"
 NUMERIC_DATE = (
     r"^((19|20)\d{6}(T?\d{4}(\d\d)?Z?| .*)?|\d{9,10}(\.\d+)?|\d{13}|[345]\d{4}([.,]\d+)?)$"
 )
-CLOCK = r"^(\d\d?[:h]\d\d|\d\d?(\.\d\d)? ?[ap]\.? ?m\b)"
+CLOCK = r"^(\d\d?[:h]\d\d|\d\d?(\.\d\d|:\d)? {0,3}[ap]\.? ?m\b)"
 _DATED = re.compile(DATED, re.IGNORECASE)
 _COMPACT = r"^(?P<date>(?:19|20)\d{6})T? ?(?P<clock>.*)$"
 _RANGE = r"\s+(?:to|bis|tot|à|[-–—])\s+"
@@ -121,7 +121,8 @@ def parse_clocks(cells: pa.Array) -> Stamps:
 
 
 def parse_clock(text: str) -> tuple[float, float]:
-    found = _CLOCK.fullmatch(" ".join(text.lower().split()))
+    text = re.sub(r"^(\d\d?):(\d)(?= ?[ap])", r"\1:0\2", " ".join(text.lower().split()))
+    found = _CLOCK.fullmatch(text)
     if not found or (found["zone"] and found["zone"] not in vocabulary.ZONE_HOURS):
         return np.nan, np.nan
     hour, minute, second = (int(found[part] or 0) for part in "hms")

@@ -211,17 +211,32 @@ def tracks_of(
         follows = mostly_counters and verdict != "amounts" and not has_twin
         if verdict == "counter" or follows:
             tracks.append(_counter_track(reading, options, zone, findings))
-        elif _is_days_peak(reading):
+        elif _is_days_peak(reading, readings, options):
             findings.ignored[anonymous(reading.label)] = "a peak, not a mean"
         else:
             tracks.append(_amounts_track(reading, findings))
     return [track for track in tracks if len(track.values)]
 
 
-def _is_days_peak(reading: Reading) -> bool:
-    length_s = reading.line.length_s
-    is_demand = reading.meaning.unit in POWER_UNITS and mentions(reading.label, "demand")
-    return is_demand and not reading.by_hand and length_s is not None and length_s.min() > DAY_S / 2
+def _is_days_peak(reading: Reading, readings: list[Reading], options: ReadOptions) -> bool:
+    """A utility's kW for a day or a month is its peak; a monitor's is its mean."""
+    length_s, is_demand = reading.line.length_s, mentions(reading.label, "demand")
+    unit = reading.meaning.unit or (options.unit if is_demand else None)
+    if unit not in POWER_UNITS or length_s is None or length_s.min() <= DAY_S / 2:
+        return False
+    if reading.by_hand or mentions(reading.label, vocabulary.MEAN):
+        return False
+    has_energy = any(other.meaning.unit not in (None, *POWER_UNITS) for other in readings)
+    if has_energy or is_demand:
+        return True
+    if not options.unit:
+        raise ambiguous(
+            f"{quoted(anonymous(reading.label))} gives one figure in {unit} for a day or more. If "
+            f"it is the mean, set `unit` to {unit}; if it is energy, to {unit}h. If it is the "
+            "peak, it cannot give energy: download your usage in kWh.",
+            "unit",
+        )
+    return False
 
 
 def _restates(column: Meaning, other: Meaning) -> bool:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from homewatt.analysis.series import Floats, Readings, Seconds
 
+HOME_ROLES = {"import", "grid", "usage", "total usage", "net", "net-export", "consumption"}
 POWER_UNITS = ("kW", "W")
 KWH_EACH = {"kWh": 1.0, "Wh": 1e-3, "MWh": 1e3, "kW": 1.0, "W": 1e-3}
 """For a unit of power, in each hour."""

@@ -19,7 +19,7 @@ from homewatt.analysis.meter_files.labels import (
     words,
 )
 from homewatt.analysis.meter_files.numbers import NUMBER
-from homewatt.analysis.meter_files.options import ReadOptions
+from homewatt.analysis.meter_files.options import ReadOptions, ambiguous, quoted
 from homewatt.analysis.meter_files.table import Table
 from homewatt.analysis.meter_files.time_columns import sample_of
 from homewatt.analysis.meter_files.tracks import Findings, Meaning
@@ -86,6 +86,13 @@ def sort_columns(table: Table, skip: set[int], options: ReadOptions, findings: F
         elif (is_identity and meaning.role != "circuit") or rank == 0 or _is_code(header, cells):
             found.has_account |= mentions(label, r"account\w*|customer")
             findings.ignored[shown] = "not a reading"
+        elif is_only(label, vocabulary.DIRECTION) and _are_codes(sample) and not _describes(cells):
+            raise ambiguous(
+                f"{quoted(shown)} gives each row's direction as a code, such as "
+                f"{quoted(anonymous(sample[0].as_py()))}. Use `column` to set {quoted(shown)} to "
+                "circuit, and each code to import or export.",
+                "column",
+            )
         elif not is_numeric or is_only(label, r"obis ?(code)?"):
             if meaning.set_aside != "not a reading" and _describes(cells):
                 found.describing.append(cells)
@@ -93,6 +100,11 @@ def sort_columns(table: Table, skip: set[int], options: ReadOptions, findings: F
                 findings.ignored[shown] = "not a reading"
         elif meaning.set_aside or matches(sample, "[$€£¥%]").any():
             findings.ignored[shown] = meaning.set_aside or "not energy"
+            if mentions(label, "multiplier") and not matches(sample, r"^[01]([.,]0*)?$").all():
+                findings.assumed(
+                    f"{quoted(shown)} is not 1, and the readings were taken to include it already. "
+                    "Check the total against a bill."
+                )
         else:
             meaning = replace(meaning, unit=meaning.unit or _unit_of_cells(sample))
             found.values.append(ValueColumn(label, cells, meaning, None))
@@ -115,6 +127,10 @@ def _is_code(header: str, cells: pa.Array) -> bool:
     if header in ("", "#") and cells[:3].to_pylist() in (["0", "1", "2"], ["1", "2", "3"]):
         return True
     return bool(matches(cells[:100], r"^\d{10,}$").all()) and len(pc.unique(cells)) <= 2
+
+
+def _are_codes(sample: pa.Array) -> bool:
+    return 1 < len(pc.unique(sample)) <= 4 and not _are_fractions(sample)
 
 
 def _are_fractions(sample: pa.Array) -> bool:

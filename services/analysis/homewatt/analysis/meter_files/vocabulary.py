@@ -70,7 +70,7 @@ TOTAL_USAGE = r"total (usage|use|consumption)|gesamtverbrauch"
 PARTS = {
     "extra": r"controlled ?load\w*|(solar|pv|generation|inverter) ?[1-9]",
     "phase": r"(phase|fase|leg|mains?|line) ?[abc123]|l[123]|[abc]$|^[abc]",
-    "tier": r"(tier|step|block) ?\d",
+    "tier": r"(tier|step|block) ?\d|(low|lower|high|higher|upper) tier",
     "overnight plan": r"ulo",
     "period": r"(off|on|mid|part|super off)? ?peak|shoulder|tou|t[1-4]|p[1-6]|f[123]|ht|nt|hp|hc"
     r"|(tariff?|tarief|rate|register) ?\d|(?<!per )day|night"
@@ -99,6 +99,9 @@ FILLER = (
     r"|demand|read(ing)?s?|meter(ed)?|state|sensor|data|interval|total|sum|avg|average|mean|real"
     r"|active|actual|estimated|hourly|daily|monthly|profile|column|in|of|the|per|en|de|min|\d+"
 )
+MEAN = r"avg|average|mean|mittel\w*|gemiddeld\w*|moyenne"
+# A column whose cells say which way each row's energy went.
+DIRECTION = r"(energy |flow )?direction|(energy )?flow|\w*richtung|\w*richting"
 EXTREME = r"max|maximum|minimum|min(?= power| demand| act)|peak (demand|power|(production )?k?w)"
 
 TIME = (
@@ -116,7 +119,12 @@ DECOY_TIME = (
     r"revision|revised|created|updated|registrerings\w*|exported|download\w*|modified|bill(ing)?"
     r"|due|last reset|peak time"
 )
-DURATION = r"duration|dauer|duur|duree|pas|interval (length|minutes)|resolu\w*|length|minutes"
+# Beside the day that the meter was read, the day that the energy was used.
+DAY_OF_USE = r"(usage|consumption) (date|day)"
+DURATION = (
+    r"duration|dauer|duur|duree|pas|interval (length|minutes)|resolu\w*|length|minutes"
+    r"|number of days|days in bill\w*"
+)
 ORDINAL = (
     r"hour( ending| beginning| of day)?|hr|he|hora|ora|heure|stunde|uur|godzina|time"
     r"|(settlement |trading )?period|interval( number| no)?"
@@ -180,6 +188,7 @@ SUPERSEDED = {
     r"^EAS [FD]\d": r"^EAS T",
     r"(?i)^(dc power )?pv ?\d|^[PE]pv|^Pac[RST]": r"(?i)yield|^Eac_|output power|total solar",
     r"(?i)\bcharg(e|ing) (power|energy)": r"(?i)\bdischarg",
+    r"(?i)(usage|kWh) per day": r"(?i)^(total )?(usage|kWh)\b(?!.*per day)",
     r"(?i)^(average|avg)\b.*kWh": r"(?i)^(?!average|avg).*kWh",
 }
 # The two ends of a label such as "PV to battery", whose energy counts towards both.
