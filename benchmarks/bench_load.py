@@ -155,11 +155,19 @@ def hard_problem(steps: int = 288) -> dict[str, Any]:
     }
 
 
+def solve_at_length(api: Api) -> None:
+    try:
+        api.post("/v1/schedules/solve", hard_problem())
+    except Refusal as refusal:
+        if not refusal.detail.startswith("No schedule was found in"):  # its time ran out
+            raise
+
+
 def long_work(site: Any, home: str, folder: Path) -> None:
     api = site.api
     ask(api, home, QUESTIONS[0])
     beside(site, home, "nothing", partial(time.sleep, 2))
-    beside(site, home, "a solve", partial(api.post, "/v1/schedules/solve", hard_problem()))
+    beside(site, home, "a solve", partial(solve_at_length, api))
     for years in (1, 10):
         write_meter_file(folder / "meter.csv", years)
         own, file = f"/v1/homes/years-{years}", ("meter.csv", (folder / "meter.csv").read_bytes())

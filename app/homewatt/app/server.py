@@ -1,6 +1,9 @@
 """Serving every service on one port, and letting commands find the server."""
 
+import ctypes
 import json
+import os
+import platform
 import socket
 import threading
 from collections.abc import Iterator
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from homewatt.app.host import Host
 
 LOCK_FILE, ADDRESS_FILE = "server.lock", "server.json"
+_M_ARENA_MAX = -8  # from malloc.h
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,7 @@ def serve(host: "Host", listener: socket.socket) -> None:
     """Serve until interrupted. The caller is the folder's `sole_owner`."""
     import uvicorn
 
+    _share_memory_among_threads()
     host.policy.allowed_hosts.append(listener.getsockname()[0])
     config = uvicorn.Config(
         host.app(),
@@ -94,6 +99,12 @@ def serve(host: "Host", listener: socket.socket) -> None:
     host.start(timers=True)
     threading.Thread(target=_warm_up, args=(host,), daemon=True).start()
     uvicorn.Server(config).run([listener])
+
+
+def _share_memory_among_threads() -> None:
+    """glibc gives threads heaps of their own, and each keeps the arrays that were freed in it."""
+    if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _warm_up(host: "Host") -> None:
