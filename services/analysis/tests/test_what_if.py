@@ -143,6 +143,8 @@ def test_a_car_costs_what_its_hours_cost(start):
     assert dear.yearly_saving == pytest.approx(-990, abs=2.5)
     with pytest.raises(Invalid, match="faster charger"):
         home.get("what-if/ev", miles_per_year=100_000, charger_kw=1)
+    with pytest.raises(Invalid, match="km_per_year"):
+        home.get("what-if/ev", km_per_year=5e-324)
 
 
 def pool_home(start, tariff, constraints=()):

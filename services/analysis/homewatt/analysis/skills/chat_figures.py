@@ -49,8 +49,8 @@ def cost_of_hours(ctx: Context, asked: Hours) -> Insight:
 
 
 class Running(Input):
-    kw: float = Field(gt=0, le=1000)
-    hours: float = Field(gt=0, le=8784)
+    kw: float = Field(ge=0.001, le=1000)
+    hours: float = Field(ge=0.001, le=8784)
 
 
 @skill("read")

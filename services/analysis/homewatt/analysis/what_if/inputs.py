@@ -17,7 +17,7 @@ class Purchase(Input):
 class MoveLoad(Input):
     circuit: Name | None = Field(None, description="Default: every appliance that can wait.")
     to_hour: Hour | None = Field(None, description="Start time. Default: the cheapest hours.")
-    kwh_per_day: float | None = Field(None, gt=0, le=500, description="If it has no circuit.")
+    kwh_per_day: float | None = Field(None, ge=0.001, le=500, description="If it has no circuit.")
 
 
 class Setpoint(Purchase):
@@ -39,8 +39,8 @@ class AddBattery(Purchase):
 
 
 class AddCar(Purchase):
-    miles_per_year: float | None = Field(None, gt=0, le=100_000)
-    km_per_year: float | None = Field(None, gt=0, le=160_000)
+    miles_per_year: float | None = Field(None, ge=1, le=100_000)
+    km_per_year: float | None = Field(None, ge=1, le=160_000)
     start_hour: Hour | None = Field(None, description="Default: the night's cheapest hours.")
     charger_kw: float = Field(7.2, ge=1, le=25)
     fuel_per_year: Price | None = Field(None, description="What fuel costs now, for a saving.")

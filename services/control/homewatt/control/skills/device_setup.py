@@ -31,9 +31,9 @@ class DeviceSettings(Input):
     )
     kind: KnownKind | None = Field(None, description="Needed for a new device.")
     name: str | None = Field(None, min_length=1, max_length=80)
-    power_kw: float | None = Field(None, gt=0, le=1000)
-    capacity_kwh: float | None = Field(None, gt=0, le=10_000)
-    run_hours_per_day: float | None = Field(None, gt=0, le=24)
+    power_kw: float | None = Field(None, ge=0.001, le=1000)
+    capacity_kwh: float | None = Field(None, ge=0.01, le=10_000)
+    run_hours_per_day: float | None = Field(None, ge=0.01, le=24)
     online: bool | None = Field(None, description="Of a simulated device, to try out an outage.")
 
 
