@@ -188,7 +188,7 @@ def test_notes_are_kept_whether_the_model_rewords_or_calls_a_tool(demo, model):
     server.script = lambda asked: (
         asked.tool_results[0].partition("\n")[0] if asked.tool_results else Call("project_bill", {})
     )
-    reply = say(demo, JULY)
+    reply = demo.api.post(f"{HOME}/chat", {"message": JULY})  # a caveat comes once a conversation
     assert reply["text"].count("This is an estimate.") == reply["text"].count("synthetic") == 1
     assert reply["facts"][0]["unit"] == "USD"
 

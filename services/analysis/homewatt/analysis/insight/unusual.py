@@ -87,10 +87,13 @@ def unusual_days(found: Study, history: Study, weather: Weather | None) -> Unusu
     if not np.isfinite(excess[asked]).any():
         report.say(f"No whole day {found.during} has enough days around it to be judged.")
     elif found.period.days == 1:
+        verdict = "unusual" if days else "within the usual range"
+        if not days and abs(excess[offset]) > max(_LEAST_KWH, expected[offset] / 2):
+            verdict = "a wide gap, though days around then vary widely too"
         report.say(
             f"{found.subject.did(report.kwh('total', actual[offset]))} {found.during}, against "
             f"{report.kwh('expected', expected[offset])} expected, which is "
-            f"{'unusual' if days else 'within the usual range'}."
+            f"{verdict}."
         )
         if days and days[0].circuit:
             report.say(f"Most of the difference was the {spoken(days[0].circuit)}.")
