@@ -242,5 +242,16 @@ def test_a_setting_or_hours_that_are_unclear_get_a_question(demo):
     assert say(demo, "I want the pool pump running 6 to 10")["asks"] and statuses(demo) == []
 
 
-def test_a_renter_is_told_why_no_upgrades_are_offered(demo):
-    assert "profile rules them out" in say(demo, "I rent. Which upgrades pay back?")["text"]
+def test_a_renter_is_offered_upgrades_only_on_asking_for_them(demo):
+    demo.api.put(HOME, {"profile": {"constraints": ["renter"]}})
+    assert "heat-pump" not in say(demo, "How can I lower my bill?")["text"].lower()
+    text = say(demo, "Which upgrades would save me the most?")["text"]
+    assert "pays for itself" in text and "your landlord" in text
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["why is my bill high, and what should I do?", "Why did my bill go up and how do we fix that?"],
+)
+def test_asking_why_and_what_to_do_gets_both_answers(demo, message):
+    assert say(demo, message)["intents"] == ["bill_explain", "savings_advice"]

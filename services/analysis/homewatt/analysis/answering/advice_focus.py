@@ -1,12 +1,17 @@
 """Advice that leads with the part that was asked about."""
 
+from dataclasses import replace
+
 from homewatt.analysis.answering.particulars import Particulars
 from homewatt.analysis.circuits import circuit_kind
 from homewatt.analysis.insight.subjects import spoken
+from homewatt.analysis.skills.what_if import advise_savings
 from homewatt.analysis.what_if.advice import Advice, Item
 from homewatt.shared import wording
+from homewatt.shared.context import Context
 from homewatt.shared.home import Home
 from homewatt.shared.results import Fact, Result
+from homewatt.shared.skills import Nothing
 
 _KINDS_ASKED_FOR = {
     r"\bpeak\b|\bshift": ("peak hours", ("shift",)),
@@ -19,16 +24,29 @@ _KINDS_ASKED_FOR = {
 }
 
 
-def advice_about(result: Advice, asked: Particulars, home: Home) -> Result:
-    currency = home.currency
+_PURCHASE_CAUTIONS = {
+    "renter": "As you rent, these would need your landlord.",
+    "no_budget": "These cost money up front. Ask me about rebates, or for steps that are free.",
+}
+
+
+def advice_about(result: Advice, asked: Particulars, ctx: Context) -> Result:
+    home, currency = ctx.home, ctx.home.currency
     subject, items = _chosen(result.items, asked)
+    # A profile keeps purchases out of general advice, but not from someone who asks for them.
+    barred = [name for name in home.profile.constraints if name in _PURCHASE_CAUTIONS]
+    cautions = [_PURCHASE_CAUTIONS[name] for name in barred if subject == "upgrades"]
+    if cautions:
+        kept = [name for name in home.profile.constraints if name not in barred]
+        profile = home.profile.model_copy(update={"constraints": kept})
+        free_to_buy = replace(ctx, home_if_any=home.model_copy(update={"profile": profile}))
+        result = advise_savings(free_to_buy, Nothing())
+        subject, items = _chosen(result.items, asked)
     if not subject:
         result.summary += _for_priorities(result.items, asked, home)
         return result
     if not items:
         lead = f"I found no clear saving on {subject} in your readings."
-        if subject == "upgrades" and {"renter", "no_budget"} & set(home.profile.constraints):
-            lead = "I leave out upgrades, as your profile rules them out (see `homewatt profile`)."
         result.summary = f"{lead} {result.summary}"
         return result
     items.sort(key=lambda item: -item.yearly_saving_alone)
@@ -42,7 +60,9 @@ def advice_about(result: Advice, asked: Particulars, home: Home) -> Result:
         note.replace(" Each saving is on top of those before it.", "") for note in result.notes
     ]
     return Result(
-        summary=f"For {subject}, each of these would save on its own:\n\n" + "\n".join(steps),
+        summary="\n\n".join(
+            [f"For {subject}, each of these would save on its own:", "\n".join(steps), *cautions]
+        ),
         facts=[Fact(name=i.title, value=i.yearly_saving_alone, unit=currency) for i in items],
         notes=[note for note in notes if note not in others],
     )

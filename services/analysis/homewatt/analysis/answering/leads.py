@@ -37,7 +37,7 @@ def led(
 ) -> Result:
     currency = ctx.home.currency
     if isinstance(result, Advice):
-        result = advice_about(result, asked, ctx.home)
+        result = advice_about(result, asked, ctx)
     elif isinstance(result, Bills):
         narrow_bills(result, asked)
     elif isinstance(result, Costs) and asked.says(PRICE_CHANGE) and (percent := asked.amount("%")):
