@@ -15,10 +15,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
+from platformdirs import user_cache_path
 
 from infra.processes import Server, free_port
 
-PREFIX = Path.home() / ".cache" / "homewatt-dev" / "opensearch"
+PREFIX = user_cache_path("homewatt-dev") / "opensearch"
 PACKAGE = "opensearch=3.5"
 _NOBODY = 65534
 
