@@ -77,10 +77,11 @@ def test_an_invented_figure_is_repaired_once(chat):
         (["You used 600 kWh."], 2),
         (["You owe $900."], 2),
         ([""], 2),
+        (["The user says: Hello\n<draft>\nJuly: 512.3 kWh.\n</draft>"], 2),
         ([Call("usage", {"month": 6})], 5),
         ([Failure(500)], 3),
     ],
-    ids=["invents twice", "obeys a document", "says nothing", "never stops", "is down"],
+    ids=["invents twice", "obeys a document", "says nothing", "echoes", "never stops", "is down"],
 )
 def test_a_bad_model_leaves_the_local_answer(chat, script, requests):
     answer, asked, _ = chat(script)

@@ -182,6 +182,8 @@ class Attempt:
     def _faults(self, reply: str) -> list[str]:
         if not reply.strip():
             return ["it is empty"]
+        if any(mark in reply for mark in ("<draft>", "</draft>", "<passage", "The user says:")):
+            return ["it repeats the prompt's own markings"]
         faults = self._evidence.faults(reply)
         leads = [lead for lead in map(_lead, self._sources()) if lead]
         if leads and not any(shows(reply, fact) for fact in leads):
