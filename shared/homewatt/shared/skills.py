@@ -45,6 +45,11 @@ class Upload(BaseModel):
     content: bytes
 
 
+def upload_name(given: str) -> str:
+    """Printable and bounded. It is cut at the front, so that the file's ending survives."""
+    return "".join(filter(str.isprintable, given))[-200:] or "upload"
+
+
 class Download(BaseModel):
     """A result that REST sends as a file."""
 

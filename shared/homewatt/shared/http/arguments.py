@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.types import Message
 
 from homewatt.shared.errors import Invalid, TooLarge
-from homewatt.shared.skills import Skill, Upload
+from homewatt.shared.skills import Skill, Upload, upload_name
 
 MAX_JSON_BYTES = 4_000_000
 
@@ -76,7 +76,7 @@ async def _form(request: Request, skill: Skill[Any, Any]) -> dict[str, Any]:
 
 def _base_name(file: UploadFile) -> str:
     name = (file.filename or "").replace("\\", "/").rpartition("/")[2]
-    return "".join(filter(str.isprintable, name))[-200:] or "upload"
+    return upload_name(name)
 
 
 def _named_values(values: ImmutableMultiDict[str, Any], skill: Skill[Any, Any]) -> dict[str, Any]:

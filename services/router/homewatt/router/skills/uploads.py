@@ -10,7 +10,7 @@ from homewatt.shared.contracts.runtime import GetJob
 from homewatt.shared.errors import Refusal
 from homewatt.shared.messages import ServiceName
 from homewatt.shared.ports.blobs import UPLOADS
-from homewatt.shared.skills import Input, Pollable, skill
+from homewatt.shared.skills import Input, Pollable, skill, upload_name
 
 
 class FileName(Input):
@@ -43,7 +43,7 @@ def stage_upload(ctx: Context, file: FileName) -> UploadPlace:
     upload_id = secrets.token_hex(16)
     max_bytes = settings.load(settings.HostSettings).max_upload_mb * 1_000_000
     url, fields = transfers.upload_form(UPLOADS + upload_id, max_bytes)
-    name = "".join(filter(str.isprintable, file.name))[-200:] or "upload"
+    name = upload_name(file.name)
     return UploadPlace(url=url, fields=fields, reference=f"staged:{upload_id}:{name}")
 
 
