@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from homewatt.shared.contracts.requests import AnyRequest
 from homewatt.shared.messages import Request
 from homewatt.shared.results import Chart, Citation, Fact
 
@@ -15,12 +16,17 @@ class Exchange(BaseModel):
 
 class Answer(BaseModel):
     text: str = Field(description="Markdown that leads with the answer.")
+    notes: list[str] = Field([], description="Caveats, each given once in a conversation.")
     facts: list[Fact] = []
     citations: list[Citation] = []
     chart: Chart | None = None
     proposal: dict[str, Any] | None = Field(None, description="As control's routes show it.")
     suggestions: list[str] = Field([], description="Messages that the user might send next.")
     asks: bool = Field(False, description="The text is a question that the next message answers.")
+    awaits: str = Field("", description="With `asks`: the part of the request that is wanted.")
+    request: AnyRequest | None = Field(
+        None, description="The request as it now stands, if the service filled some of it in."
+    )
     offer: str = Field("", description="The follow-up that a bare yes would stand for.")
     focus: dict[str, Any] = Field(
         {}, description="What was understood. It comes back with a follow-up, unread by the router."
@@ -33,7 +39,8 @@ class Answer(BaseModel):
 class AnswerQuestion(Request[Answer]):
     """Sent to analysis, knowledge or control: `ctx.ask(question, service=...)`."""
 
-    message: str = Field(description="The user's words for this one request.")
+    request: AnyRequest | None = None
+    message: str = Field(description="The user's words, for a language model only.")
     intent: str
     topic: str = Field("", description="A finer reading, such as `battery` within `what_if`.")
     follows: Literal["nothing", "answer", "question"] = Field(

@@ -2,7 +2,7 @@
 
 from homewatt.router.chat.profiles import described
 from homewatt.router.understanding.intents import describe
-from homewatt.router.understanding.reading import Reading
+from homewatt.router.understanding.said import Reading
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.turns import Answer
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, Field
 
 from homewatt.router.understanding.intents import Route
-from homewatt.router.understanding.reading import Thread
+from homewatt.router.understanding.said import Thread
 from homewatt.shared.contracts.turns import Exchange
 from homewatt.shared.results import Chart, Citation, Fact
 from homewatt.shared.stored import Stored

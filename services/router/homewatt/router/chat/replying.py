@@ -10,7 +10,8 @@ from homewatt.router.chat.profiles import learn_profile
 from homewatt.router.chat.records import Conversation, Reply, Turn
 from homewatt.router.understanding.intents import ROUTES, describe
 from homewatt.router.understanding.mood import is_question
-from homewatt.router.understanding.reading import Reading, Thread, understand
+from homewatt.router.understanding.reading import understand
+from homewatt.router.understanding.said import Reading, Thread
 from homewatt.router.voting import vote
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.knowledge import MatchDocuments
@@ -48,12 +49,13 @@ def reply_to(ctx: Context, turn: Turn, conversation: Conversation) -> Reply:
         return result.leaders
 
     classifier = ctx.resource(intent_classifier)
-    readings = understand(turn.message, conversation.thread, classifier, ask_models)
+    readings = understand(ctx, turn.message, conversation.thread, classifier, ask_models)
     failures = 0
     for index, heard in enumerate(readings):
         reading = _with_documents(ctx, heard, classifier.term_rows)
         try:
             answer = _answer(ctx, turn, conversation, reading, index, len(readings) - index)
+            answer.text += f"\n\nNote: {' '.join(answer.notes)}" * bool(answer.notes)
             answer.text = _less_repeated_notes(answer.text, conversation)
         except Refusal as refusal:
             answer = Answer(text=_apology(reading, refusal))
@@ -93,11 +95,17 @@ def _answer(
 ) -> Answer:
     if reading.choices:
         return general.menu(reading.choices)
+    if reading.doubt:
+        doubt = reading.doubt
+        return Answer(
+            text=doubt.question, suggestions=doubt.suggestions, asks=True, awaits=doubt.awaits
+        )
     if reading.route == "general":
         return general.answer(ctx, reading)
     thread = conversation.thread
     changes_hands = thread and ROUTES[thread.intent] != reading.route
     question = AnswerQuestion(
+        request=reading.request,
         message=reading.message,
         intent=reading.intent,
         topic=reading.topic,
@@ -134,6 +142,9 @@ def _remember(
             message=reading.message,
             intent=reading.intent,
             topic=last.topic if last and reading.topic == "why" else reading.topic,
+            request=answer.request or reading.request,
+            things=reading.things,
+            awaits=answer.awaits,
             may_propose=reading.may_propose,
             proposed=answer.proposal is not None,
             focus=answer.focus,

@@ -1,17 +1,17 @@
 """From a message and the conversation so far to the requests that it makes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
-
-from pydantic import BaseModel
+from dataclasses import replace
 
 from homewatt.router.understanding import cues, follow_ups, mood
 from homewatt.router.understanding.classifier import Classifier, Guess
 from homewatt.router.understanding.features import is_about_own_home, names_document, outline
-from homewatt.router.understanding.intents import COMMANDS, ROUTES, Route
+from homewatt.router.understanding.intents import COMMANDS, ROUTES
+from homewatt.router.understanding.readers import READERS
+from homewatt.router.understanding.said import Reading, Said, Thread
 from homewatt.router.understanding.small_talk import without_small_talk
 from homewatt.router.understanding.splitting import split
+from homewatt.shared.context import Context
 from homewatt.shared.language import Words
 
 SURE = 0.7
@@ -29,43 +29,17 @@ Vote = Callable[[str, list[str]], list[str]]
 """Given a message and candidate intents: the winner, those that tied, or none."""
 
 
-@dataclass(frozen=True)
-class Reading:
-    """One request. With `choices`, the user must say which of those intents was meant."""
-
-    message: str
-    intent: str
-    topic: str = ""
-    follows: Literal["nothing", "answer", "question"] = "nothing"
-    may_propose: bool = False
-    choices: list[str] = field(default_factory=list)
-
-    @property
-    def route(self) -> Route:
-        return ROUTES[self.intent]
-
-
-class Thread(BaseModel):
-    """The last request that was taken up, which the next message may continue."""
-
-    message: str
-    intent: str
-    topic: str = ""
-    may_propose: bool = False
-    proposed: bool = False
-    focus: dict[str, Any] = {}
-    asks: bool = False
-    offer: str = ""
-    choices: list[str] = []
-
-
 def understand(
-    message: str, thread: Thread | None, classifier: Classifier, vote: Vote
+    ctx: Context, message: str, thread: Thread | None, classifier: Classifier, vote: Vote
 ) -> list[Reading]:
     if not (thread and thread.asks):
         message = without_small_talk(message)
-    if thread and (reading := _continuation(message, thread, classifier)):
-        return [reading]
+    if thread and thread.request:
+        said = Said(ctx, message, thread.intent, thread.topic, thread)
+        if reading := READERS[ROUTES[thread.intent]].patch(said, thread):
+            return [reading]
+    elif thread and (reading := _continuation(message, thread, classifier)):
+        return [_typed(ctx, reading, thread)]
     pieces = _requests(message, classifier)
     readings: list[Reading] = []
     for piece, guesses in pieces:
@@ -74,7 +48,14 @@ def understand(
             readings.append(replace(readings[-1], message=piece, follows="answer"))
             continue
         readings.append(_read(piece, guesses, last, vote, may_ask=len(pieces) == 1))
-    return readings
+    return [_typed(ctx, reading, thread) for reading in readings]
+
+
+def _typed(ctx: Context, reading: Reading, thread: Thread | None) -> Reading:
+    if reading.choices or reading.route not in READERS:
+        return reading
+    said = Said(ctx, reading.message, reading.intent, reading.topic, thread)
+    return READERS[reading.route].read(said)
 
 
 def _continuation(message: str, thread: Thread, classifier: Classifier) -> Reading | None:

@@ -1,0 +1,6 @@
+"""The reader of each service's requests."""
+
+from homewatt.router.understanding.intents import Route
+from homewatt.router.understanding.said import Reader
+
+READERS: dict[Route, Reader] = {}
