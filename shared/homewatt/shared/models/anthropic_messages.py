@@ -5,7 +5,8 @@ from typing import Any
 
 import anthropic
 
-from homewatt.shared.models.calling import call, unfinished
+from homewatt.shared.models import schemas
+from homewatt.shared.models.calling import THINKING_TOKENS, Caller, unfinished
 from homewatt.shared.models.port import Completion, Prompt, ToolCall, ToolResult, json_object
 from homewatt.shared.models.settings import Endpoint
 
@@ -16,24 +17,30 @@ class AnthropicMessages:
         self._client = anthropic.Anthropic(
             api_key=endpoint.key.get_secret_value(), base_url=endpoint.url, max_retries=0
         )
+        self._caller = Caller(endpoint, self._send, anthropic.APIError)
 
     def complete(self, prompt: Prompt) -> Completion:
+        return self._caller.call(prompt)
+
+    def _send(self, prompt: Prompt, low_effort: bool, timeout_s: float) -> Completion:
         request: dict[str, Any] = {
             "model": self._endpoint.model,
             "system": prompt.system,
             "messages": self._messages(prompt),
-            "max_tokens": prompt.max_tokens,
+            "max_tokens": prompt.max_tokens + THINKING_TOKENS,
         }
         if prompt.tools:
             request["tools"] = [
                 {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
                 for tool in prompt.tools
             ]
-
-        def send(timeout_s: float) -> Completion:
-            return self._read(self._client.messages.create(**request, timeout=timeout_s))
-
-        return call(self._endpoint, prompt, send, anthropic.APIError)
+        output: dict[str, Any] = {"effort": "low"} if low_effort else {}
+        if prompt.schema:
+            schema = schemas.fitted(prompt.schema, schemas.ANTHROPIC)
+            output["format"] = {"type": "json_schema", "schema": schema}
+        if output:
+            request["output_config"] = output
+        return self._read(self._client.messages.create(**request, timeout=timeout_s))
 
     def _messages(self, prompt: Prompt) -> list[dict[str, Any]]:
         """All the results of one turn's calls must come back in one user message."""

@@ -87,6 +87,8 @@ def _adapter(endpoint: Endpoint) -> LanguageModel:
         from homewatt.shared.models.anthropic_messages import AnthropicMessages
 
         return AnthropicMessages(endpoint)
-    from homewatt.shared.models.openai_sdk import ChatCompletions, OpenAiResponses
+    from homewatt.shared.models.openai_sdk import ChatCompletions, Gemini, OpenAiResponses
 
-    return OpenAiResponses(endpoint) if endpoint.provider == "openai" else ChatCompletions(endpoint)
+    if endpoint.provider == "openai":
+        return OpenAiResponses(endpoint)
+    return Gemini(endpoint) if endpoint.provider == "gemini" else ChatCompletions(endpoint)

@@ -1,13 +1,19 @@
 """OpenAI's Responses API, and the Chat Completions API that other servers copy."""
 
 import json
-from typing import Any
+import re
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import openai
 
-from homewatt.shared.models.calling import call, unfinished
+from homewatt.shared.models import schemas
+from homewatt.shared.models.calling import THINKING_TOKENS, Caller, unfinished
 from homewatt.shared.models.port import Completion, Prompt, Tool, ToolCall, ToolResult
 from homewatt.shared.models.settings import Endpoint
+
+# Google's stand-in signature, for a call that Gemini did not make.
+_UNSIGNED = {"extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}}
 
 
 def _client(endpoint: Endpoint) -> openai.OpenAI:
@@ -19,18 +25,26 @@ def _function(tool: Tool) -> dict[str, Any]:
     return {"name": tool.name, "description": tool.description, "parameters": tool.schema}
 
 
+def _format(schema: dict[str, Any], dialect: schemas.Dialect) -> dict[str, Any]:
+    return {"name": "reply", "schema": schemas.fitted(schema, dialect)}
+
+
 class OpenAiResponses:
     """OpenAI's newer models take tools and reasoning together only here, and no temperature."""
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.name, self._endpoint, self._client = endpoint.name, endpoint, _client(endpoint)
+        self._caller = Caller(endpoint, self._send, openai.APIError)
 
     def complete(self, prompt: Prompt) -> Completion:
+        return self._caller.call(prompt)
+
+    def _send(self, prompt: Prompt, low_effort: bool, timeout_s: float) -> Completion:
         request: dict[str, Any] = {
             "model": self._endpoint.model,
             "instructions": prompt.system,
             "input": [item for turn in prompt.turns for item in self._items(turn)],
-            "max_output_tokens": prompt.max_tokens,
+            "max_output_tokens": prompt.max_tokens + THINKING_TOKENS,
             "store": False,
         }
         if prompt.tools:
@@ -38,11 +52,12 @@ class OpenAiResponses:
             request["tools"] = [
                 {"type": "function", "strict": False, **_function(tool)} for tool in prompt.tools
             ]
-
-        def send(timeout_s: float) -> Completion:
-            return self._read(self._client.responses.create(**request, timeout=timeout_s))
-
-        return call(self._endpoint, prompt, send, openai.APIError)
+        if low_effort:
+            request["reasoning"] = {"effort": "low"}
+        if prompt.schema:
+            reply = _format(prompt.schema, schemas.OPENAI)
+            request["text"] = {"format": {"type": "json_schema", "strict": True, **reply}}
+        return self._read(self._client.responses.create(**request, timeout=timeout_s))
 
     def _items(self, turn: str | Completion | ToolResult) -> list[Any]:
         if isinstance(turn, str):
@@ -77,12 +92,22 @@ class OpenAiResponses:
 
 
 class ChatCompletions:
-    """Gemini, Ollama, and any other server that speaks this API."""
+    """Ollama, and any other server that speaks this API."""
+
+    # Ollama refuses any other effort for a model that cannot think.
+    _effort = "none"
+    _dialect = schemas.LOCAL
+    _foreign_call: ClassVar[dict[str, Any]] = {}
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.name, self._endpoint, self._client = endpoint.name, endpoint, _client(endpoint)
+        self._caller = Caller(endpoint, self._send, openai.APIError)
 
     def complete(self, prompt: Prompt) -> Completion:
+        return self._caller.call(prompt)
+
+    def _send(self, prompt: Prompt, low_effort: bool, timeout_s: float) -> Completion:
+        prompt = self._adapted(prompt)
         request: dict[str, Any] = {
             "model": self._endpoint.model,
             "messages": [{"role": "system", "content": prompt.system}],
@@ -95,11 +120,18 @@ class ChatCompletions:
             request["tools"] = [
                 {"type": "function", "function": _function(t)} for t in prompt.tools
             ]
+        if low_effort:
+            request["reasoning_effort"] = self._effort
+        if prompt.schema:
+            reply = _format(prompt.schema, self._dialect)
+            request["response_format"] = {"type": "json_schema", "json_schema": reply}
+        return self._read(self._client.chat.completions.create(**request, timeout=timeout_s))
 
-        def send(timeout_s: float) -> Completion:
-            return self._read(self._client.chat.completions.create(**request, timeout=timeout_s))
-
-        return call(self._endpoint, prompt, send, openai.APIError)
+    def _adapted(self, prompt: Prompt) -> Prompt:
+        """A local server makes a grammar of the schema, and does not show it to the model."""
+        if not prompt.schema:
+            return prompt
+        return replace(prompt, system=schemas.in_words(prompt.system, prompt.schema))
 
     def _message(self, turn: str | Completion | ToolResult) -> dict[str, Any]:
         if isinstance(turn, str):
@@ -109,7 +141,9 @@ class ChatCompletions:
         message: dict[str, Any] = {"role": "assistant", "content": turn.text}
         if turn.calls:
             # Gemini wants each call's thought signature back.
-            extras = turn.native if turn.model == self.name else [{}] * len(turn.calls)
+            extras = (
+                turn.native if turn.model == self.name else [self._foreign_call] * len(turn.calls)
+            )
             message["tool_calls"] = [
                 {
                     "id": c.id,
@@ -136,6 +170,25 @@ class ChatCompletions:
             input_tokens=reply.usage.prompt_tokens if reply.usage else 0,
             output_tokens=reply.usage.completion_tokens if reply.usage else 0,
             native=[c.model_extra or {} for c in calls],
+        )
+
+
+class Gemini(ChatCompletions):
+    _effort = "low"  # the least that every Gemini model takes
+    _dialect = schemas.GEMINI
+    _foreign_call = _UNSIGNED
+
+    def _adapted(self, prompt: Prompt) -> Prompt:
+        # Gemini 3 can loop at a low temperature, and from 3.6 the parameter is deprecated.
+        older = re.search(r"gemini-[12]\.|gemma", self._endpoint.model)
+        return replace(
+            prompt,
+            tools=[
+                replace(tool, schema=schemas.fitted(tool.schema, schemas.GEMINI_TOOLS))
+                for tool in prompt.tools
+            ],
+            max_tokens=prompt.max_tokens + THINKING_TOKENS,
+            temperature=prompt.temperature if older else None,
         )
 
 

@@ -59,7 +59,11 @@ class Completion:
 
 @dataclass(frozen=True)
 class Prompt:
-    """In `turns`, a plain string is the user's. Providers that have no temperature ignore it."""
+    """In `turns`, a plain string is the user's. Providers that have no temperature ignore it.
+
+    `max_tokens` is for the reply; room for thinking is added to it. With the `schema` of an object,
+    the reply's text is JSON. No provider enforces every keyword, so validate it.
+    """
 
     system: str
     turns: Sequence[str | Completion | ToolResult]
@@ -67,6 +71,7 @@ class Prompt:
     max_tokens: int = 1500
     temperature: float | None = None
     timeout_s: float | None = None
+    schema: dict[str, Any] | None = None
 
 
 class LanguageModel(Protocol):

@@ -27,6 +27,11 @@ class Endpoint:
     def name(self) -> str:
         return f"{self.provider}:{self.model}"
 
+    @property
+    def queues(self) -> bool:
+        """Ollama serves one request at a time unless told otherwise."""
+        return self.provider == "ollama"
+
 
 class ModelSettings(Settings):
     providers: Annotated[
