@@ -1,6 +1,8 @@
 """Documents to search, and ways to add and ask."""
 
-from homewatt.shared.contracts.turns import AnswerQuestion
+from homewatt.router.understanding.lookups import READER, from_documents
+from homewatt.router.understanding.said import Said, Thread
+from homewatt.shared.contracts.turns import Answer, AnswerQuestion
 from services.knowledge.tests.pdfs import Text, lines, pdf
 
 LEASE = b"""---
@@ -38,6 +40,15 @@ def search(harness, home, question, **options):
 
 
 def ask(harness, message, intent="concept", after=None, home="default"):
-    follows = {"follows": "answer", "focus": after.focus} if after else {}
-    question = AnswerQuestion(message=message, intent=intent, **follows)
-    return harness.context("router", home).ask(question, service="knowledge")
+    """As the router would, once the intent is known. The answer keeps its request for `after`."""
+    ctx = harness.context("router", home)
+    last = after and Thread(message="", intent=intent, request=after.request)
+    said = Said(ctx, message, intent, last=last)
+    read = from_documents if intent == "document" else READER.read
+    reading = (last and READER.patch(said, last)) or read(said)
+    if reading.doubt:
+        return Answer(text=reading.doubt.question, asks=True, request=reading.request)
+    question = AnswerQuestion(request=reading.request, message="", intent=reading.intent)
+    answer = ctx.ask(question, service="knowledge")
+    answer.request = answer.request or reading.request
+    return answer

@@ -19,7 +19,7 @@ def test_the_guide_answers_in_its_readers_words_or_says_that_it_cannot(knowledge
         "whats a vampire load": "off or idle",
         "is it wasteful to leave the aircon running while I'm out": "catching up later",
         "how can I save on heating": "Turn the heat down",
-        "are heat pumps noisy": "The nearest I have",
+        "are heat pumps noisy": "I found nothing",
         "what does AFUE mean": "furnace's or boiler's fuel",
         "how does a nuclear reactor work": "I found nothing",
         "how do I pair my doorbell with wifi": "I found nothing",
@@ -72,9 +72,9 @@ def test_a_document_answers_with_a_few_sentences_and_a_citation(knowledge, embed
     add(knowledge, home, "manual.pdf", MANUAL)
     answer = ask(knowledge, "what does my lease say about who pays to fix the furnace?")
     assert "The landlord pays" in answer.text and "Bicycles" not in answer.text
-    assert answer.text.endswith("From Lease for 12 Elm Street, Mar 1, 2026.")
+    assert answer.text.endswith("From Lease for 12 Elm Street, “Repairs”, Mar 1, 2026.")
     assert "$900" in ask(knowledge, "and the deposit?", after=answer).text
-    assert "manual, page 2, May 4, 2019" in ask(knowledge, "why the rattling?", "document").text
+    assert "“Noise”, page 2, May 4, 2019" in ask(knowledge, "why the rattling?", "document").text
     assert "nothing in Dishwasher manual" in ask(knowledge, "what does the manual say on dogs").text
 
 

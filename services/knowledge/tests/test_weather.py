@@ -33,7 +33,7 @@ def test_an_hour_is_named_by_its_start_and_gives_its_mean(knowledge, meteo):
 
 def test_open_meteo_is_not_called_without_a_location_or_for_the_demo(knowledge, meteo):
     home = knowledge.home()
-    with pytest.raises(NotFound, match="weather place") as refused:
+    with pytest.raises(NotFound, match="location") as refused:
         hourly(knowledge)
     assert refused.value.code == "NO_WEATHER"
     with pytest.raises(NotFound):
@@ -189,10 +189,10 @@ def test_the_demo_takes_no_weather_file(knowledge):
         ("will it freeze tomorrow", "The low is 0 °C, at or below freezing", 0),
         ("temperature at 5pm tomorrow in fahrenheit", "Tomorrow, 5 pm to 6 pm: 64 °F", 64),
         ("will it rain tomorrow morning", "No rain", 5),
-        ("do i need an umbrella tomorrow", "Tomorrow, Dec 26", 80),
+        ("do i need an umbrella tomorrow", "The chance of rain reaches 80%", 80),
         ("what was the weather on July 4", "Saturday, Jul 4: high 22 °C", 22),
         ("is tomorrow good for solar", "Conditions for solar are poor", 2.8),
-        ("was yesterday warmer than today", "The highs differ by 0 °C", 0),
+        ("was yesterday warmer than today", "High: 22 °C for Dec 24, 2026 and 22 °C", 0),
     ],
 )
 def test_chat_answers_the_part_and_the_time_that_were_asked(
@@ -202,7 +202,7 @@ def test_chat_answers_the_part_and_the_time_that_were_asked(
     answer = ask(knowledge, question, "weather")
     assert answer.text.startswith(opening)
     assert answer.facts[0].value == fact
-    assert "Open-Meteo" in answer.text
+    assert "Open-Meteo" in answer.notes[-1]
 
 
 def test_a_follow_up_keeps_the_day_or_the_question(knowledge, meteo):

@@ -13,7 +13,7 @@ from homewatt.knowledge.indexing import (
 )
 from homewatt.knowledge.search.embedding import chosen_embedder
 from homewatt.knowledge.search.extracts import answering_sentences
-from homewatt.knowledge.search.ranking import Hit, Question, ranked
+from homewatt.knowledge.search.ranking import ANSWERS, Hit, Question, ranked
 from homewatt.knowledge.search.words import spelled_out
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Unavailable
@@ -29,6 +29,10 @@ class Finding:
     @property
     def date(self) -> datetime.date | None:
         return self.document.date if self.document else GUIDE_DATE
+
+    def best_sentence(self) -> int:
+        scores = self.hit.sentence_scores()
+        return scores.index(max(scores))
 
     def extract(self) -> str:
         """What answers the question. A section of the guide is short enough to give whole."""
@@ -56,7 +60,13 @@ class Findings:
 
 
 def retrieve(
-    ctx: Context, text: str, documents: list[Document], *, guide: bool = False, most: int = 4
+    ctx: Context,
+    text: str,
+    documents: list[Document],
+    *,
+    guide: bool = False,
+    most: int = 4,
+    least: float = ANSWERS,
 ) -> Findings:
     if not documents and not guide:
         return Findings([], [])
@@ -74,5 +84,5 @@ def retrieve(
     if not problem and any(document.embedder != question.embedder for document in documents):
         notes.append("Some documents are still being indexed, and were searched by keyword only.")
     by_edition = {document.edition: document for document in documents}
-    hits = ranked(ctx.resource(search_index), editions, question, most)
+    hits = ranked(ctx.resource(search_index), editions, question, most, least)
     return Findings([Finding(hit, by_edition.get(hit.entry.edition)) for hit in hits], notes)

@@ -38,7 +38,9 @@ def specialist(
         """Answer one request of a chat turn."""
         models = ctx.resource(configured_models)
         answer = answer_locally(ctx, question)
-        answer = with_model(ctx, question, answer, models) if models else answer
+        answer = (
+            with_model(ctx, question, answer, models) if models and not answer.verbatim else answer
+        )
         answer.skills = list(dict.fromkeys([*answer.skills, *ctx.skills_run[1:]]))
         return answer
 

@@ -17,6 +17,7 @@ class Exchange(BaseModel):
 class Answer(BaseModel):
     text: str = Field(description="Markdown that leads with the answer.")
     notes: list[str] = Field([], description="Caveats, each given once in a conversation.")
+    verbatim: bool = Field(False, description="It quotes or declines, so no model may reword it.")
     facts: list[Fact] = []
     citations: list[Citation] = []
     chart: Chart | None = None

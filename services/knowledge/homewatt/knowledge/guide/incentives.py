@@ -9,13 +9,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from homewatt.shared.contracts.lookups import Area, Measure
 from homewatt.shared.home import Home
 
-Area = Literal["us", "texas", "austin"]
-Measure = Literal[
-    "air_conditioner", "battery", "charger", "demand_response", "ev", "geothermal", "heat_pump",
-    "insulation", "solar", "thermostat", "water_heater", "whole_home", "windows",
-]  # fmt: skip
 Status = Literal["current", "unconfirmed", "not_launched", "ended"]
 
 _TRUSTED_FOR = datetime.timedelta(days=365)

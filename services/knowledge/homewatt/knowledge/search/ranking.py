@@ -50,11 +50,8 @@ class Hit:
     """Each of the question's terms, by its share of their rarity."""
     similarities: list[float] | None
     """Of each sentence to the question."""
-
-    @property
-    def share_of_words(self) -> float:
-        """How much of the question the passage holds, rare words counting for most."""
-        return sum(self.weights.get(term, 0) for term in set(self.entry.terms))
+    likeness: float | None = None
+    """The part of the score that comes from meaning."""
 
     def sentence_scores(self) -> list[float]:
         shares = [
@@ -66,7 +63,13 @@ class Hit:
         return [near + 0.25 * share for near, share in zip(self.similarities, shares, strict=True)]
 
 
-def ranked(index: Search, editions: Sequence[Edition], question: Question, most: int) -> list[Hit]:
+def ranked(
+    index: Search,
+    editions: Sequence[Edition],
+    question: Question,
+    most: int,
+    least: float = ANSWERS,
+) -> list[Hit]:
     """Best first, and empty if nothing answers."""
     names = [edition.name for edition in editions]
     asked = list(dict.fromkeys(terms(spelled_out(question.text))))[:_MOST_TERMS]
@@ -88,7 +91,7 @@ def ranked(index: Search, editions: Sequence[Edition], question: Question, most:
     ]
     hits.sort(key=lambda hit: (-hit.score, hit.entry.edition, hit.entry.number))
     strange = any(not counts[name] for name in proper)
-    if not hits or hits[0].score < (ANSWERS_DESPITE_A_STRANGE_NAME if strange else ANSWERS):
+    if not hits or hits[0].score < (ANSWERS_DESPITE_A_STRANGE_NAME if strange else least):
         return []
     return [hit for hit in hits[:most] if hit.score >= _FURTHER_PASSAGES]
 
@@ -103,8 +106,15 @@ def _scored(
     if vector is None or entry.vectors is None:
         return Hit(entry, 0.17 + 0.4 * words + named, weights, None)
     similarity = (entry.vectors @ vector).tolist()
-    score = (similarity[0] + max(similarity[1:])) / 2 + _WORD_WEIGHT * words + named
+    alike = likeness(entry.vectors, vector)
+    score = alike + _WORD_WEIGHT * words + named
     if sum(weight for term, weight in weights.items() if held[term]) > _ALL_THE_WORDS:
         # Whatever the vectors say, which make little of a code or a rare word.
         score = max(score, ANSWERS) + _WORD_WEIGHT * words
-    return Hit(entry, score, weights, similarity[1 : 1 + len(sentences)])
+    return Hit(entry, score, weights, similarity[1 : 1 + len(sentences)], alike)
+
+
+def likeness(passage: Vectors, question: Vectors) -> float:
+    """The mean of the whole passage's similarity and its best sentence's."""
+    similarity = passage @ question
+    return float(similarity[0] + similarity[1:].max()) / 2

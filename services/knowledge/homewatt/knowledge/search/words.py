@@ -86,3 +86,33 @@ def names_in(question: str) -> set[str]:
     if question.isupper() or question.istitle():
         return set()
     return set(terms(" ".join(_NAME.findall(_NOT_A_NAME.sub("", _GLOSSED.sub("", question))))))
+
+
+ASKING_TERMS = frozenset(
+    terms(
+        """actually advice advise allowed always amount answer anyone approximately around
+        average bad basically basics benefit best better between bit cause cheap cheaper check
+        choose come common compare comparison concept cons correct currently deal define
+        definition detail difference different easy effect effective efficiency efficient either
+        electric electrical electricity eli5 else energy english enough even ever every exactly
+        example far find general generally give go going good great happen hear heard help hey
+        hi home house household idea ideal important info information instead keep kind know
+        learn least less like little long look lot main make matter mean meaning meant mention
+        money myth necessary normal normally number off often optimal out over overview part
+        people per plain point possible power proper properly pros put question quick quickly
+        real reason recommend recommended reduce right roughly rule run same save saving search
+        section see sense set show simple simply someone sort stand still story stuff suggest
+        supposed sure take term thank think time tip true try type typical typically under
+        understand up usage use useful usual usually versus vs waste wasteful way well wise
+        wonder word work worth"""
+    )
+)
+"""Words that any question on energy may have, and that a passage can answer without."""
+
+DECIDING_TERMS = frozenset(
+    terms(
+        """ban book brand dangerous doctor hire illegal law legal legally near order permit poem
+        risk safe sue symptom toxic translate write"""
+    )
+)
+"""Words that make a question one of law, health or shopping, which no near miss settles."""

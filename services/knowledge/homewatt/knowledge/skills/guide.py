@@ -10,6 +10,7 @@ from homewatt.knowledge.guide.tips import tips_for
 from homewatt.knowledge.guide.topics import GUIDE_DATE, guide_sections
 from homewatt.knowledge.skills.search import QuestionText
 from homewatt.shared.context import Context
+from homewatt.shared.contracts.lookups import Lookup
 from homewatt.shared.glossary import TERMS
 from homewatt.shared.results import Citation, Result
 from homewatt.shared.skills import Input, Nothing, skill
@@ -68,10 +69,10 @@ def read_guide(ctx: Context, _: Nothing) -> Guide:
 @skill("read", "GET /v1/homes/{home}/explanation", model=True, mcp=True)
 def explain_topic(ctx: Context, question: GeneralQuestion) -> Explanation:
     """Answer a general energy question from the built-in guide and the home's documents."""
-    from homewatt.knowledge.chat.concepts import explain
+    from homewatt.knowledge.chat.lookups import answer_lookup
 
-    answer = explain(ctx, question.q)
-    return Explanation(summary=answer.text, citations=answer.citations)
+    answer = answer_lookup(ctx, Lookup(about=question.q))
+    return Explanation(summary=answer.text, notes=answer.notes, citations=answer.citations)
 
 
 @skill("read", "GET /v1/homes/{home}/tips", model=True)

@@ -2,16 +2,10 @@
 
 from pydantic import Field
 
-from homewatt.knowledge.guide.incentives import (
-    Area,
-    Incentive,
-    Measure,
-    Status,
-    all_incentives,
-    areas_of,
-)
+from homewatt.knowledge.guide.incentives import Incentive, Status, all_incentives, areas_of
 from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.contracts.lookups import Area, Measure
 from homewatt.shared.results import Citation, Fact, Result
 from homewatt.shared.skills import Input, skill
 

@@ -101,7 +101,7 @@ def open_meteo(_: Runtime) -> OpenMeteo:
 
 def _explained(error: Exception) -> tuple[str, float]:
     """The message, and the seconds to rest. Never the error's own text, which holds the key."""
-    offline = "Try again later, or add a weather file with `homewatt weather import FILE`."
+    offline = "Try again later, or import a weather file."
     if isinstance(error, httpx2.TimeoutException):
         return f"Open-Meteo did not answer in time. {offline}", _REST_S
     if isinstance(error, httpx2.TransportError):

@@ -13,7 +13,7 @@ from homewatt.shared.errors import NotFound, Unavailable
 from homewatt.shared.home import Location
 from homewatt.shared.weather_files import WeatherFile
 
-SET_A_PLACE = "Set its location with `homewatt weather place NAME`"
+SET_A_PLACE = "Set the home's location"
 
 
 def weather_for(ctx: Context, first: int, count: int, elsewhere: Location | None = None) -> Hours:
@@ -27,8 +27,7 @@ def weather_for(ctx: Context, first: int, count: int, elsewhere: Location | None
     place = elsewhere or ctx.home.location
     if stored is None and place is None:
         raise NotFound(
-            f"This home has no weather yet. {SET_A_PLACE}, or add an EPW or CSV file with "
-            "`homewatt weather import FILE`.",
+            f"This home has no weather yet. {SET_A_PLACE}, or import an EPW or CSV weather file.",
             code="NO_WEATHER",
         )
     if stored and not stored.typical:
