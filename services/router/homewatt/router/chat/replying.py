@@ -9,9 +9,10 @@ from homewatt.router.chat import general
 from homewatt.router.chat.profiles import learn_profile
 from homewatt.router.chat.records import Conversation, Reply, Turn
 from homewatt.router.understanding.intents import ROUTES, describe
+from homewatt.router.understanding.lookups import from_documents
 from homewatt.router.understanding.mood import is_question
 from homewatt.router.understanding.reading import understand
-from homewatt.router.understanding.said import Reading, Thread
+from homewatt.router.understanding.said import Reading, Said, Thread
 from homewatt.router.voting import vote
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.knowledge import MatchDocuments
@@ -86,7 +87,7 @@ def _with_documents(ctx: Context, reading: Reading, known: Container[str]) -> Re
         with suppress(Refusal):
             asked = MatchDocuments(question=reading.message, names=[] if is_lost else names)
             if ctx.ask(asked, timeout_s=_DOCUMENTS_WAIT_S).answers:
-                return Reading(reading.message, "concept", "found_in_documents")
+                return from_documents(Said(ctx, reading.message, reading.intent))
     return reading
 
 

@@ -12,7 +12,6 @@ _LINK = (
     r"|rise|increase"
 )
 _ONE_OCCASION = r"today|tonight|tomorrow|week(?:end)?|forecast|will|coming|bill|why|thermostat"
-_CLAIMING = r"appl(?:y|ication)|claim\w*|qualif\w+|eligib\w+|sign up|get (?:the|my|that) money"
 
 
 def asks_weather_effect(text: str) -> bool:
@@ -26,10 +25,6 @@ def announces_trip(text: str) -> bool:
     """With a figure to set, it is a plain command that happens to give its reason."""
     trip = r"(?:away|gone|out of town) for (?:\d+|a) (?:days?|weeks?|months?)"
     return _has(trip, text) and not _has(r"to \d+|off|on|stop|start", text)
-
-
-def asks_how_to_claim(text: str) -> bool:
-    return _has(_CLAIMING, text)
 
 
 def _has(words: str, text: str) -> bool:

@@ -21,7 +21,6 @@ _MEASURE_WORDS = frozenset(
 _AROUND_MEASURES = frozenset(
     "which one much many as those them did hour week month year".split()  # noqa: SIM905
 )
-_ELLIPSIS = re.compile(r"(?:(?:and|what about|how about) )+(?:the|my|our|for|a) [\w' -]{1,24}\??")
 _WHY = re.compile(
     r"(?:(?:and|but|so|ok|okay|hm+),? )*(?:why|how come|how so|what caused (?:it|that|this)"
     r"|what (?:accounts for|explains|caused|is behind) the (?:difference|change|gap|rise|drop)"
@@ -60,12 +59,6 @@ def accepts(text: str) -> bool:
     return rest != text and not re.search(r"\w", re.sub(r"\b(?:then|please|instead)\b", "", rest))
 
 
-def asks_for_more(text: str) -> bool:
-    return bool(
-        re.fullmatch(r"(?:and |is there )?(?:(?:anything|what) else|(?:any )?more)\W*", text)
-    )
-
-
 def decides(text: str) -> bool:
     """It says nothing but yes, approve or cancel."""
     rest = re.sub(rf"\b(?:{_AGREES}|{_DECIDES})\b", "", text)
@@ -98,11 +91,6 @@ def asks_how_much_again(message: str) -> bool:
     """As in "and how much in April?", which wants whatever was wanted for March."""
     rest, found = re.subn(r"(?i)\bhow (?:much|many)\b", "", message)
     return bool(found) and "<appliance>" not in outline(message)[1] and is_fragment(rest)
-
-
-def is_ellipsis(text: str) -> bool:
-    """It has a new subject and no verb, as in "and the deposit?"."""
-    return _ELLIPSIS.fullmatch(text) is not None
 
 
 def asks_why(text: str) -> bool:

@@ -18,8 +18,6 @@ SURE = 0.7
 """Below this confidence in the intent, a language model is asked, if there is one."""
 UNSURE_OF_ROUTE = 0.4
 """Below this confidence in the route, the user is."""
-_CHANGES_SUBJECT = 0.9
-"""Below this confidence, a few words with no verb stay with the last request."""
 _CANDIDATES = 6
 _ALSO_IN_DOCUMENTS = ("tariff_explain", "always_on", "anomaly", "out_of_scope")
 _DOABLE_WHAT_IFS = {"move_load": "device_schedule", "setpoint": "device_set"}
@@ -80,8 +78,6 @@ def _continuation(message: str, thread: Thread, classifier: Classifier) -> Readi
         return Reading(thread.message, order, may_propose=True)
     if thread.proposed and mood.is_question(text) and follow_ups.asks_about_proposal(message):
         return carried
-    if thread.intent == "rebate" and cues.asks_how_to_claim(text):
-        return carried
     if follow_ups.asks_why(text):
         return replace(carried, topic="why")
     if follow_ups.is_fragment(message):
@@ -95,10 +91,6 @@ def _continuation(message: str, thread: Thread, classifier: Classifier) -> Readi
         follow_ups.changes_measure(message) or follow_ups.asks_how_much_again(message)
     ):
         return carried
-    if carried.route == "knowledge" and follow_ups.asks_for_more(text):
-        return carried
-    if carried.route == "knowledge" and follow_ups.is_ellipsis(text):
-        return carried if classifier.guesses(message)[0].confidence < _CHANGES_SUBJECT else None
     return None
 
 
@@ -146,9 +138,9 @@ def _requests(message: str, classifier: Classifier) -> list[tuple[str, list[Gues
     best = [guesses[0] for _, guesses in pieces]
     intents = {guess.intent for guess in best}
     vague = any(g.route_confidence < SURE or g.intent in ("greeting", "help") for g in best)
-    one_subject = len(intents) == 1 and best[0].route == "knowledge"
     one_job = intents <= COMMANDS and not intents.isdisjoint(_WHOLE_HOME_COMMANDS)
     leaning = all(follow_ups.points_back(Words(piece).text) for piece, _ in pieces[1:])
+    one_subject = len(intents) == 1 and best[0].route == "knowledge" and leaning
     if one_subject or one_job or (intents <= COMMANDS and leaning) or (vague and not leaning):
         return [(message, classifier.guesses(message))]
     return pieces
@@ -180,7 +172,6 @@ def _read(
             if own and "concept" in choices and is_about_own_home(message):
                 best, choices = own[0], []  # the home's own figure serves better than a general one
     follows = leans and last_intent is not None and ROUTES[last_intent] == best.route
-    follows = follows or last_intent == best.intent == "rebate"
     if best.intent in _ALSO_IN_DOCUMENTS and names_document(text) and not choices:
         return Reading(message, "concept", "document", "answer" if leans else "nothing")
     return Reading(
