@@ -216,6 +216,18 @@ def test_what_seems_out_of_scope_is_answered_from_the_homes_documents(demo):
     assert "covers Trash and Pets" in say(demo, "summarize my lease")["text"]
 
 
+def test_a_question_that_names_the_lease_is_answered_from_it(demo):
+    lease = b"# Lease\n\n## Solar\nNet metering credits go to the tenant.\n\n## Pets\nNo dogs.\n"
+    add_document(demo, "lease.md", lease)
+    assert say(demo, "Is net metering covered by my lease?")["text"].startswith("> Net metering")
+    assert say(demo, "and pets?")["text"].startswith("> No dogs")
+
+
+def test_an_order_after_the_weather_is_not_more_weather(demo):
+    say(demo, "what's the weather tomorrow?")
+    assert say(demo, "turn up the heat")["route"] == "control"
+
+
 def test_a_name_from_a_title_sends_a_price_question_to_that_document(demo):
     sheet = (
         b"# Quillby Electric prices\n\nEnergy is sold in three blocks each month. Block 1 is the "

@@ -52,3 +52,26 @@ def ask(harness, message, intent="concept", after=None, home="default"):
     answer = ctx.ask(question, service="knowledge")
     answer.request = answer.request or reading.request
     return answer
+
+
+PRICES = b"""# Oakdale Light prices
+
+## Blocks
+Homes are billed in blocks:
+
+| Block | Use | Price |
+|---|---|---|
+| Block 1 | first 300 kWh | 7.4 cents |
+| Block 2 | next 300 kWh | 8.4 cents |
+| Block 3 | next 300 kWh | 9.4 cents |
+| Block 4 | the rest | 11.2 cents |
+
+## Customer charge
+Every home pays a customer charge of $9.75 a month.
+
+## Thermostat rebate
+We pay a rebate of $85 for a smart thermostat.
+
+## Water heater temperature
+Set your water heater to 130 \xc2\xb0F.
+"""

@@ -6,8 +6,9 @@ from markdown_it import MarkdownIt
 
 from homewatt.knowledge.guide.incentives import all_incentives
 from homewatt.knowledge.guide.topics import guide_passages
+from homewatt.knowledge.search.tables import rows_asked_for
 from homewatt.shared.home import Location, Profile
-from services.knowledge.tests.library import MANUAL, add, ask
+from services.knowledge.tests.library import MANUAL, PRICES, add, ask
 
 AUSTIN = Location(latitude=30.27, longitude=-97.74)
 
@@ -76,6 +77,79 @@ def test_a_document_answers_with_a_few_sentences_and_a_citation(knowledge, embed
     assert "$900" in ask(knowledge, "and the deposit?", after=answer).text
     assert "“Noise”, page 2, May 4, 2019" in ask(knowledge, "why the rattling?", "document").text
     assert "nothing in Dishwasher manual" in ask(knowledge, "what does the manual say on dogs").text
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "can solar panels be recycled",
+        "what is a demand curve",
+        "do I need a permit for a heat pump",
+        "how much does a heat pump cost",
+        "is my battery big enough",
+        "what does my lease say about smoking",
+        "is there a rebate on contact lenses",
+        "what temperature should I roast a chicken at",
+    ],
+)
+def test_a_passage_that_is_only_on_the_subject_is_not_given(knowledge, embedder, question):
+    home = knowledge.home(location=AUSTIN)
+    add(knowledge, home)
+    add(knowledge, home, "prices.md", PRICES)
+    answer = ask(knowledge, question, "rebate" if "rebate" in question else "concept")
+    assert (answer.citations, answer.facts) == ([], []) and answer.suggestions
+    assert "`" not in answer.text
+
+
+def test_a_table_is_quoted_whole_or_said_to_go_on(knowledge, embedder):
+    add(knowledge, knowledge.home(), "prices.md", PRICES)
+    assert ask(knowledge, "what are Oakdale's blocks?").text.count("> Block: ") == 4
+    row = ask(knowledge, "what is the price of block 4 in my document?")
+    assert row.text.startswith("> Block: Block 4") and "1 of its 4 rows" in row.text
+    assert ask(knowledge, row.suggestions[0], after=row).text.count("> Block: ") == 4
+
+
+def test_a_table_is_followed_through_several_passages(knowledge, embedder):
+    rows = "".join(f"| F{n} | Sensor {n} has failed | Replace the sensor |\n" for n in range(40))
+    table = f"# Boiler manual\n\n## Fault codes\n\n| Code | Meaning | Cure |\n|-|-|-|\n{rows}"
+    add(knowledge, knowledge.home(), "manual.md", table.encode())
+    assert "12 of its 40 rows" in ask(knowledge, "what fault codes are in the manual?").text
+    assert ask(knowledge, "what does F33 mean in the manual?").text.startswith("> Code: F33;")
+    assert not ask(knowledge, "what does F77 mean in the manual?").citations
+
+
+def test_a_row_with_no_labels_keeps_the_head_of_its_table():
+    rows = ["Period | Price\n", "Peak | 28c\n", "Night | 5c\n"]
+    assert rows_asked_for(rows, "what about at night?") == [0, 2]
+    assert rows_asked_for(rows, "what are the prices?") == [0, 1, 2]
+
+
+def test_the_homes_document_comes_first_and_a_conflict_is_named(knowledge, embedder):
+    add(knowledge, knowledge.home(location=AUSTIN), "prices.md", PRICES)
+    rebate = ask(knowledge, "is there a thermostat rebate?", "rebate")
+    assert rebate.text.startswith("> We pay a rebate of $85") and "differs from" in rebate.text
+    assert rebate.facts == []
+    setting = ask(knowledge, "what temperature should the water heater be set to?").text
+    assert setting.startswith("> Set your water heater to 130") and "other figures" in setting
+    assert "$9.75" in ask(knowledge, "what is the customer charge?").text
+    assert "$9.75" not in ask(knowledge, "what is a customer charge?").text
+
+
+def test_a_summary_quotes_each_section_of_the_document_that_is_named(knowledge):
+    home = knowledge.home()
+    add(knowledge, home)
+    add(knowledge, home, "prices.md", PRICES)
+    summary = ask(knowledge, "summarise the Oakdale document").text
+    assert all(said in summary for said in ("$9.75", "$85", "a table that begins"))
+    assert "$900" not in summary and "$900" in ask(knowledge, "sum up my lease").text
+    assert "2 documents" in ask(knowledge, "which documents do I have?").text
+
+
+def test_a_purchase_or_place_that_the_list_lacks_gets_no_other_offer(knowledge):
+    knowledge.home(location=AUSTIN)
+    for question in ("rebates for a pool pump", "solar rebates in Ohio"):
+        answer = ask(knowledge, question, "rebate")
+        assert "has nothing on" in answer.text and answer.facts == []
 
 
 def test_instructions_and_markup_in_a_document_are_only_text(knowledge):

@@ -216,3 +216,34 @@ def test_a_follow_up_keeps_the_day_or_the_question(knowledge, meteo):
 def test_days_that_cannot_be_read_are_asked_about(knowledge):
     knowledge.home(template="demo")
     assert ask(knowledge, "weather on my birthday", "weather").asks
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["weather in Denver and Boston", "weather and pollen tomorrow", "is it hotter than usual"],
+)
+def test_a_word_that_fits_no_slot_gets_a_question_and_no_figure(knowledge, meteo, question):
+    knowledge.home(location=HERE)
+    assert ask(knowledge, question, "weather").asks and not meteo.requests
+
+
+def test_hours_and_thresholds_apply_to_every_day(knowledge, meteo):
+    knowledge.home(timezone="UTC", location=HERE, temperature_unit="C")
+    mornings = ask(knowledge, "how warm were the mornings from June 1 to June 3", "weather")
+    assert mornings.facts[0].value == 12 and mornings.text.count("6 am to noon") == 3
+    assert ask(knowledge, "how many days over 21 in June", "weather").facts[0].value == 30
+    assert ask(knowledge, "how many days over 22 in June", "weather").facts[0].value == 0
+    assert not ask(knowledge, "how warm were the mornings in June", "weather").facts
+
+
+def test_a_follow_up_keeps_the_place_and_a_whole_question_does_not(knowledge, meteo):
+    knowledge.home(location=HERE)
+    first = ask(knowledge, "weather in Denver tomorrow", "weather")
+    assert "In Denver" in ask(knowledge, "and on sunday?", "weather", first).text
+    assert "Denver" not in ask(knowledge, "what is the weather today?", "weather", first).text
+
+
+def test_chat_names_no_command_when_there_is_no_weather(knowledge):
+    knowledge.home()
+    text = ask(knowledge, "weather tomorrow", "weather").text
+    assert "location" in text and "`" not in text

@@ -40,7 +40,7 @@ class _Bar:
 
 
 # The guide's sections are headed by questions, so they are liker to a question than prose is.
-_GUIDE, _DOCUMENTS, _NAMED_DOCUMENT = _Bar(0.5, 0.58), _Bar(0.33, 0.5), _Bar(0.1, 0.33)
+_GUIDE, _DOCUMENTS, _NAMED_DOCUMENT = _Bar(0.55, 0.58), _Bar(0.36, 0.55), _Bar(0.1, 0.33)
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,9 @@ def _strength(
     passage, vectors = hit.entry.passage, hit.entry.vectors
     if not re.search(_MUST_HOLD.get(lookup.wants, ""), passage.body):
         return 0
-    text = f"{document.title} {document.name} {passage.text}" if document else passage.text
+    # Only what would be quoted counts: a long passage has many words by chance.
+    text = f"{passage.heading}\n{finding.extract()}"
+    text += f"\n{document.title} {document.name}" if document else ""
     lacks = lacking(lookup.must_cover or lookup.about, text)
     if embedder is None or vectors is None or hit.likeness is None:
         return 0 if lacks else hit.score

@@ -2,7 +2,7 @@
 
 import re
 
-from homewatt.knowledge.chat.quoting import escaped, section_of
+from homewatt.knowledge.chat.quoting import BULLETS, escaped, section_of
 from homewatt.knowledge.documents import Document, all_documents, stored_passages
 from homewatt.knowledge.reading.passages import Passage
 from homewatt.knowledge.search.tables import table_around
@@ -71,7 +71,7 @@ def _gist(passage: Passage) -> str:
     first = next((at for at, sentence in enumerate(sentences[:3]) if re.search(r"\d", sentence)), 0)
     if table := table_around(sentences, first):
         return f"a table that begins “{escaped(sentences[table[0]].strip())}” and goes on."
-    return f"“{escaped(sentences[first].strip())}”"
+    return f"“{escaped(sentences[first].strip(BULLETS))}”"
 
 
 def _bullets(lines: list[str], most: int) -> str:

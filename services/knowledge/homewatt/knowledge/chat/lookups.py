@@ -15,8 +15,8 @@ from homewatt.shared.results import Citation
 
 _NEAR_ENOUGH_TO_SUGGEST = 0.42
 _SHORT_PROCEDURE = 500  # characters
-_OUTRANKS_WITHIN = 0.2
-"""How far below the guide's score a document may be, and still be on the same question."""
+_OUTRANKS_FROM = 0.55
+"""Less alike than this, a document that answers may only be mentioning the subject."""
 _DEFINING = set(
     terms("mean meant define definition stand exactly actually term word plain english")
 )
@@ -30,11 +30,11 @@ def answer_lookup(ctx: Context, lookup: Lookup) -> Answer:
     found = answers_to(ctx, lookup, documents, guide=lookup.within != "documents")
     own = [f for f in found.answering if f.document]
     general = [f for f in found.answering if not f.document and lookup.within == "anything"]
+    general = [f for f in general if _topic(f) == _topic(general[0])]
     term = _term_asked(lookup) if lookup.within == "anything" else None
     if term and lookup.wants != "meaning" and own and not is_old(ctx, own[0]):
-        term = None  # "what is the customer charge?" is after this home's own
-    own_first = bool(own) and not term and (not general or _outranks(ctx, own[0], general[0]))
-    answers = [*own, *general] if own_first else [*general, *own]
+        term, general = None, []  # "what is the customer charge?" is after this home's own
+    answers = [*own, *general] if own and _outranks(ctx, own[0], lookup) else [*general, *own]
     place = lookup.skip
     if term and not (general and term in glossary.terms_in(general[0].hit.entry.passage.heading)):
         if place == 0:
@@ -50,32 +50,26 @@ def answer_lookup(ctx: Context, lookup: Lookup) -> Answer:
         answer = quoted(ctx, best, lookup.about, whole=gives_steps or lookup.show == "whole")
     else:
         answer = _from_guide(ctx, best)
-    if own and general and not lookup.skip:
-        _add_other(ctx, answer, own[0], general[0], own_first=own_first)
-    topic = best.hit.entry.passage.heading.split(" › ")[-1 if best.document else 0].lower()
-    subject = next((each.name for each in glossary.terms_in(lookup.about)), topic)
+    if best.document and general and not place and disagree(best.extract(), general[0].extract()):
+        answer.text += (
+            "\n\nThe built-in guide gives other figures. It is only general, so go by your "
+            f"document. The guide says: {general[0].extract()}"
+        )
+        answer.citations.append(general[0].citation())
+    subject = next((each.name for each in glossary.terms_in(lookup.about)), _topic(best).lower())
     answer.request = lookup.model_copy(update={"subject": subject})
     answer.skills = ["search_documents" if lookup.within == "documents" else "explain_topic"]
     return answer
 
 
-def _outranks(ctx: Context, own: Finding, general: Finding) -> bool:
-    return own.hit.score + (0 if is_old(ctx, own) else _OUTRANKS_WITHIN) > general.hit.score
+def _topic(finding: Finding) -> str:
+    return finding.hit.entry.passage.heading.split(" › ")[-1 if finding.document else 0]
 
 
-def _add_other(
-    ctx: Context, answer: Answer, own: Finding, general: Finding, *, own_first: bool
-) -> None:
-    """The source that came second is added if it is the home's, or if the two conflict."""
-    if not own_first and not is_old(ctx, own):
-        answer.text += f"\n\nYour documents add:\n\n{quoted(ctx, own, '').text}"
-        answer.citations.append(own.citation())
-    elif own_first and disagree(own.extract(), general.extract()):
-        answer.text += (
-            "\n\nThe built-in guide gives other figures. It is only general, so go by your "
-            f"document. The guide says: {general.extract()}"
-        )
-        answer.citations.append(general.citation())
+def _outranks(ctx: Context, own: Finding, lookup: Lookup) -> bool:
+    """The home's document comes before the guide, unless it is old or an explanation is wanted."""
+    is_close = (own.hit.likeness or own.hit.score) >= _OUTRANKS_FROM
+    return is_close and lookup.wants != "meaning" and not is_old(ctx, own)
 
 
 def _declined(lookup: Lookup, documents: list[Document], found: Found) -> Answer:

@@ -10,6 +10,7 @@ from homewatt.shared.agent.figures import figures_in
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.turns import Answer
 
+BULLETS = "•■▪ \n"
 _MARKUP = re.compile(r"[\\`*_\[\]<>~]|^[#+=|-]|&(?=#?\w+;)", re.M)
 _OLD_AFTER_YEARS = 3
 _PERISHABLE = re.compile(r"[$€£¢]|\bcents?\b|tax credit|rebate|incentive|\bcurrent", re.I)
@@ -53,7 +54,7 @@ def quoted(ctx: Context, finding: Finding, question: str, *, whole: bool = False
         if len(lines) < len(rows):
             closing = f"The table goes on: that is {len(lines)} of its {len(rows)} rows. {closing}"
             answer.suggestions = [] if whole else ["Show the whole table"]
-    quote = "\n>\n> ".join(escaped(line.strip("•■▪ \n")) for line in lines)
+    quote = "\n>\n> ".join(escaped(line.strip(BULLETS)) for line in lines)
     answer.text = f"> {quote}\n\n{closing}"
     if is_old(ctx, finding) and _PERISHABLE.search(quote):
         answer.text += " Its prices, offers and standards may be out of date."

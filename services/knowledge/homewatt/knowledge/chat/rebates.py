@@ -14,7 +14,7 @@ from homewatt.shared.context import Context
 from homewatt.shared.contracts.lookups import Rebates
 from homewatt.shared.contracts.turns import Answer
 
-_MONEY_BACK = re.compile(r"rebate|(?<!bill )credit(?! card)|incentive|grant\b|subsid", re.I)
+_MONEY_BACK = re.compile(r"rebate|tax credit|incentive|grant\b|subsid", re.I)
 _FEDERAL = re.compile(r"federal|tax credit", re.I)
 _TRUSTED_DAYS = 365  # an older leaflet may advertise an offer that has since ended
 _MOST_QUOTED = 3
@@ -49,6 +49,8 @@ def answer_rebates(ctx: Context, request: Rebates) -> Answer:
         paragraphs.append(listed.summary)
     elif listed.incentives:
         paragraphs += [_conflict(offers, listed, request), listed.summary]
+    not_launched = (i for i in listed.incentives if request.programs and i.status == "not_launched")
+    paragraphs += [f"The terms of the {each.name}: {each.terms}." for each in not_launched]
     rents = "renter" in ctx.home.profile.constraints and listed.facts
     return Answer(
         text="\n\n".join(paragraphs),

@@ -33,7 +33,9 @@ def answering_sentences(sentences: Sequence[str], scores: Sequence[float]) -> st
     for index in others:
         if len(chosen) < _MOST_SENTENCES and scores[index] > _NEARLY_AS_GOOD * scores[best]:
             chosen.add(index)
-    chosen |= _alike_around(sentences, best) | set(table_around(sentences, best))
+    chosen |= _alike_around(sentences, best)
+    if CELL_MARK not in sentences[best]:
+        chosen.update(table_around(sentences, best))
     chosen |= _steps_around(sentences, best) | _column_names(sentences, best)
     return "".join(
         sentences[index] if index + 1 in chosen else sentences[index].rstrip() + "\n"

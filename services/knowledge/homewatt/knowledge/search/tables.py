@@ -29,7 +29,12 @@ def rows_asked_for(rows: Sequence[str], question: str) -> list[int]:
     asked = set(terms(question))
     # The 5 of "5.15" must not be taken for the 5 of "tier 5".
     held = [len(asked & set(terms(_AMOUNT.sub("", row)))) for row in rows]
-    return [index for index, count in enumerate(held) if count == max(held)]
+    picked = [index for index, count in enumerate(held) if count == max(held)]
+    if CELL_MARK not in rows[0]:
+        return picked
+    # These cells are not labelled, so a row means nothing without the table's head.
+    head = [index for index, row in enumerate(rows[:2]) if not re.search(r"\d", row)]
+    return list(range(len(rows))) if set(picked) <= set(head) else sorted({*head, *picked})
 
 
 def _columns(sentence: str) -> str:

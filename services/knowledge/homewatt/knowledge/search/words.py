@@ -6,6 +6,9 @@ from functools import lru_cache
 
 import snowballstemmer
 
+from homewatt.shared.language.things import read_things, thing_called
+from homewatt.shared.language.words import Words
+
 _WORD = re.compile(r"[^\W_]+")
 _COMMON = frozenset(
     """a about after again all also am an and any anything are aren as at be because been before
@@ -18,14 +21,7 @@ _COMMON = frozenset(
     when where whether which while who why will with won would you your""".split()  # noqa: SIM905
 )
 _SHORT_FOR = {
-    "a/c": "air conditioner",
-    "ac": "air conditioner",
-    "aircon": "air conditioner",
-    "ev": "electric vehicle",
-    "fridge": "refrigerator",
-    "hpwh": "heat pump water heater",
     "hvac": "heating and air conditioning",
-    "pv": "solar panels",
     "temp": "temperature",
     "tou": "time-of-use",
 }
@@ -33,14 +29,11 @@ _SHORT_FOR = {
 _AMERICAN_FOR = {
     "boiler": "furnace",
     "cellar": "basement",
-    "cooker": "stove",
     "cylinder": "tank",
     "downlight": "recessed light",
     "draught": "draft",
     "extractor": "exhaust fan",
     "glazing": "windows",
-    "hob": "cooktop",
-    "immersion heater": "water heater",
     "lagging": "insulation",
     "loft": "attic",
     "petrol": "gasoline",
@@ -77,15 +70,26 @@ def _stem(word: str) -> str:
 
 
 def spelled_out(question: str) -> str:
-    """With each abbreviation or regional word followed by the usual one."""
-    return _GLOSSED.sub(lambda found: f"{found[0]} ({_GLOSSES[found[1].lower()]})", question)
+    """With the usual word added for each abbreviation, regional word or other name of a thing."""
+    glossed = _GLOSSED.sub(lambda found: f"{found[0]} ({_GLOSSES[found[1].lower()]})", question)
+    held = set(terms(glossed))
+    named = dict.fromkeys(
+        span.value.name.replace("_", " ") for span in read_things(Words(question))
+    )
+    usual = [name for name in named if name != "other" and not held.issuperset(terms(name))]
+    return f"{glossed} ({', '.join(usual)})" if usual else glossed
 
 
 def names_in(question: str) -> set[str]:
     """The terms of brands, places and model numbers: words that have no paraphrase."""
     if question.isupper() or question.istitle():
         return set()
-    return set(terms(" ".join(_NAME.findall(_NOT_A_NAME.sub("", _GLOSSED.sub("", question))))))
+    names = _NAME.findall(_NOT_A_NAME.sub("", _GLOSSED.sub("", question)))
+    return set(
+        terms(
+            " ".join(name for name in names if not (name.isupper() and thing_called(name.lower())))
+        )
+    )
 
 
 ASKING_TERMS = frozenset(
@@ -104,7 +108,7 @@ ASKING_TERMS = frozenset(
         section see sense set show simple simply someone sort stand still story stuff suggest
         supposed sure take term thank think time tip true try type typical typically under
         understand up usage use useful usual usually versus vs waste wasteful way well wise
-        wonder word work worth"""
+        wonder word worth"""
     )
 )
 """Words that any question on energy may have, and that a passage can answer without."""

@@ -17,10 +17,11 @@ _POINTS_BACK = r"\b(?:it|that|them|those|one)\b"
 
 
 def read_rebates(said: Said) -> Rebates | None:
-    """None if words are left unread and nothing says that it is about an incentive."""
+    """None if nothing in it says that it is about an incentive."""
     words = Words(said.message)
     slots, left = _slots(said.message, words)
-    if left and not (has_cue("incentive", words) or "programs" in slots or "measures" in slots):
+    hints = any(has_cue(name, words) for name in ("paying", "claiming", "federal"))
+    if not (has_cue("incentive", words) or "programs" in slots or (hints and not left)):
         return None
     last = said.last.request if said.last else None
     if isinstance(last, Lookup) and "measures" not in slots and re.search(_POINTS_BACK, words.text):

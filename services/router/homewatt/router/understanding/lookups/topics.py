@@ -30,7 +30,9 @@ _ABOUT_IT = re.compile(
     r"(?:and |so )?(?:how (?:do|can|would) (?:i|we|you) (?:lower|reduce|cut|avoid|clean|fix) "
     r"(?:it|that|them)|how (?:does|do) (?:it|that|they) work)\W*"
 )
-_NOT_AN_ELLIPSIS = r"\b(?:how|what|when|why|who|is|are|do|does|can|(?:my|our) (?:bill|usage|use))\b"
+_NOT_AN_ELLIPSIS = (
+    r"\b(?:how|what|when|why|who|is|are|do|does|can|weather|(?:my|our) (?:bill|usage|use))\b"
+)
 
 
 def read_topic(said: Said, *, in_documents: bool = False) -> Lookup | Contents | Tips:
@@ -46,10 +48,10 @@ def read_topic(said: Said, *, in_documents: bool = False) -> Lookup | Contents |
         return tips
     is_subject = named and named[0].lower().startswith(("the ", "my ", "our "))
     if is_subject and re.search(_DOCUMENT["also_a_subject"], document):
-        about = message  # "how long is the warranty?"
+        about, document = message, ""  # "how long is the warranty?"
     asking = asking_part(Words(about).text)
     within = "home" if _ABOUT_THIS_HOME.search(asking) else "anything"
-    if in_documents or (named and document.lower() != "guide"):
+    if in_documents or document.lower() not in ("", "guide"):
         within = "documents"
     wanted = (
         name for name in ("price", "figure", "steps", "meaning") if re.search(cue(name), asking)
@@ -76,10 +78,13 @@ def patch_topic(said: Said, last: Lookup | Contents | Tips) -> Lookup | Tips | N
     found = _ELLIPSIS.fullmatch(words.text)
     if not found or re.search(_NOT_AN_ELLIPSIS, found[1]) or _ATTRIBUTION.search(found[1]):
         return None
+    if read_periods(words, Calendar.of(said.ctx.home, said.ctx.today)) and not re.search(
+        "summer|winter", found[1]
+    ):
+        return None
     if isinstance(last, Contents) or last.within == "documents":
         return Lookup(about=found[1], within="documents", document=last.document)
-    names_days = read_periods(words, Calendar.of(said.ctx.home, said.ctx.today))
-    if re.match(r"(?:in|for|at|on|with|during) ", found[1]) or names_days:
+    if re.match(r"(?:in|for|at|on|with|during) ", found[1]):
         return Lookup(about=f"{last.subject} {found[1]}"[:MOST_CHARACTERS])
     return None if re.match(r"(?:my|our|mine|ours)\b", found[1]) else Lookup(about=found[1])
 

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from homewatt.router.understanding.lookups.vocabulary import cue, has_cue, patterns, unread
+from homewatt.router.understanding.mood import is_imperative
 from homewatt.router.understanding.said import Doubt, Reading, Said
 from homewatt.shared.contracts.lookups import Threshold, Weather
 from homewatt.shared.contracts.query import Days, Hours
@@ -46,7 +47,9 @@ def patch_weather(said: Said, last: Weather) -> Reading | None:
     """As in "and Monday?", "in Denver?" or "will it rain then?"."""
     was_past = any(period.last < said.ctx.today for period in last.periods)
     words, slots, left = _slots(said, looked_back=was_past)
-    is_fragment = re.match(_FRAGMENT, words.text) or not re.search(_WHOLE_QUESTION, words.text)
+    # A bare "cooler" or "solar yesterday" is as likely an order, or a question on readings.
+    is_bare = "aspect" not in slots and not re.search(_WHOLE_QUESTION, words.text)
+    is_fragment = (is_bare or re.match(_FRAGMENT, words.text)) and not is_imperative(words.text)
     if left or not slots or not is_fragment or slots.get("aspect") == "energy":
         return None
     if "aspect" in slots:
@@ -68,6 +71,8 @@ def _slots(said: Said, *, looked_back: bool) -> tuple[Words, dict[str, Any], lis
         side, degrees, unit = span.value.groups()
         slots["threshold"] = Threshold(side="above" if side else "below", degrees=float(degrees))
         slots["unit"] = unit and unit.upper()
+        if not side:
+            words.drop(r"\bnights\b")  # a day's low is its night's
     if words.drop(r"\b(?:celsius|centigrade|in c)\b"):
         slots["unit"] = "C"
     elif words.drop(r"\b(?:fahrenheit|in f)\b"):
