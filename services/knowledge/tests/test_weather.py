@@ -154,6 +154,7 @@ def test_another_place_is_looked_up_and_does_not_replace_the_homes_weather(knowl
 def test_the_command_sets_the_homes_place_by_name(cli, meteo, knowledge):
     knowledge.host.close()
     cli("home", "set", "--timezone", "America/Denver")
+    assert "homewatt weather place" in cli("weather", "now")[2]
     assert "now Denver, Colorado, United States" in cli("weather", "place", "denver")[1]
     assert "Open-Meteo.com" in cli("weather", "history", "--from", "2020-01-01")[1]
 

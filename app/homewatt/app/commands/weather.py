@@ -23,7 +23,13 @@ DaysOption = Annotated[int, typer.Option(help="From 1 to 15.")]
 def _show(home: str, route: str, query: dict[str, Any], as_json: bool) -> None:
     from homewatt.app import terminal
 
-    result = call("knowledge", "GET", home, f"/{route}", query)
+    try:
+        result = call("knowledge", "GET", home, f"/{route}", query)
+    except NotFound as refusal:
+        if refusal.code != "NO_WEATHER":
+            raise
+        hint = "See `homewatt weather place` and `homewatt weather import`."
+        raise NotFound(f"{refusal.detail} {hint}", code=refusal.code) from refusal
     if result["place"] and not as_json:
         terminal.say(result["place"], "bold")
     terminal.show_result(result, as_json)
