@@ -109,7 +109,10 @@ class ModelServer:
         calls = [] if text or reply == "" else reply if isinstance(reply, list) else [reply]
         numbered = {f"call_{turn}_{index}": call for index, call in enumerate(calls)}
         usage = len(raw) // 4, (len(text) + len(repr(calls))) // 4
-        content = json.dumps(write(text, numbered, bool(kind), usage)).encode()
+        written = write(text, numbered, bool(kind), usage)
+        if provider == "ollama" and _thinking_tokens(asked):
+            written["choices"][0]["message"]["reasoning"] = "Let me think."
+        content = json.dumps(written).encode()
         with self._lock:
             self.characters += len(raw) + len(content)
         return 200, content
@@ -141,9 +144,16 @@ def _provider(path, model):
     return "openai" if path.endswith("/responses") else "anthropic"
 
 
+def _thinking_tokens(asked):
+    model, effort = asked.body["model"], asked.effort
+    if model.startswith("gpt-oss") and effort == "none":  # which it ignores
+        effort = None
+    return 0 if model.startswith(CANNOT_THINK) else THINKING_TOKENS[effort]
+
+
 def _thinks_past_its_cap(asked):
     cap = asked.body.get("max_tokens") or asked.body["max_output_tokens"]
-    return not asked.body["model"].startswith(CANNOT_THINK) and THINKING_TOKENS[asked.effort] >= cap
+    return _thinking_tokens(asked) >= cap
 
 
 def _objections(provider, asked):

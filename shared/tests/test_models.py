@@ -195,6 +195,14 @@ def test_thinking_does_not_use_up_a_short_reply(name, monkeypatch):
     assert not server.refused
 
 
+def test_a_local_model_that_cannot_stop_thinking_is_given_room(monkeypatch):
+    with ModelServer(["Hi"]) as server:
+        server.configure(monkeypatch)
+        model = model_for("ollama:gpt-oss")
+        assert [model.complete(HELLO).text for _ in range(2)] == ["Hi", "Hi"]
+    assert [asked.effort for asked in server.asked] == ["none", "low", "low"]
+
+
 @pytest.mark.parametrize("name", ["openai:gpt-4.1-mini", "anthropic:claude-haiku-4-5"])
 def test_a_model_that_has_no_effort_is_asked_for_it_once(name, monkeypatch):
     with ModelServer([QUESTION]) as server:

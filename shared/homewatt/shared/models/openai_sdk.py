@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -94,8 +95,7 @@ class OpenAiResponses:
 class ChatCompletions:
     """Ollama, and any other server that speaks this API."""
 
-    # Ollama refuses any other effort for a model that cannot think.
-    _effort = "none"
+    _thinks = False  # until it is seen to: gpt-oss, for one, cannot be told not to
     _dialect = schemas.LOCAL
     _foreign_call: ClassVar[dict[str, Any]] = {}
 
@@ -107,11 +107,22 @@ class ChatCompletions:
         return self._caller.call(prompt)
 
     def _send(self, prompt: Prompt, low_effort: bool, timeout_s: float) -> Completion:
-        prompt = self._adapted(prompt)
+        began_s, had_room = time.monotonic(), self._thinks
+        request = self._request(self._adapted(prompt), low_effort)
+        reply = self._client.chat.completions.create(**request, timeout=timeout_s)
+        choice = reply.choices[0]
+        if not had_room and _thought(choice.message):
+            self._thinks = True
+            left_s = timeout_s - (time.monotonic() - began_s)
+            if choice.finish_reason == "length" and left_s > 0:
+                return self._send(prompt, low_effort, left_s)
+        return self._read(reply)
+
+    def _request(self, prompt: Prompt, low_effort: bool) -> dict[str, Any]:
         request: dict[str, Any] = {
             "model": self._endpoint.model,
             "messages": [{"role": "system", "content": prompt.system}],
-            "max_tokens": prompt.max_tokens,
+            "max_tokens": prompt.max_tokens + (THINKING_TOKENS if self._thinks else 0),
         }
         request["messages"] += map(self._message, prompt.turns)
         if prompt.temperature is not None:
@@ -121,11 +132,12 @@ class ChatCompletions:
                 {"type": "function", "function": _function(t)} for t in prompt.tools
             ]
         if low_effort:
-            request["reasoning_effort"] = self._effort
+            # Ollama refuses "low" for a model that cannot think.
+            request["reasoning_effort"] = "low" if self._thinks else "none"
         if prompt.schema:
             reply = _format(prompt.schema, self._dialect)
             request["response_format"] = {"type": "json_schema", "json_schema": reply}
-        return self._read(self._client.chat.completions.create(**request, timeout=timeout_s))
+        return request
 
     def _adapted(self, prompt: Prompt) -> Prompt:
         """A local server makes a grammar of the schema, and does not show it to the model."""
@@ -174,7 +186,7 @@ class ChatCompletions:
 
 
 class Gemini(ChatCompletions):
-    _effort = "low"  # the least that every Gemini model takes
+    _thinks = True
     _dialect = schemas.GEMINI
     _foreign_call = _UNSIGNED
 
@@ -187,9 +199,13 @@ class Gemini(ChatCompletions):
                 replace(tool, schema=schemas.fitted(tool.schema, schemas.GEMINI_TOOLS))
                 for tool in prompt.tools
             ],
-            max_tokens=prompt.max_tokens + THINKING_TOKENS,
             temperature=prompt.temperature if older else None,
         )
+
+
+def _thought(message: Any) -> bool:
+    """By Ollama's name for it, or llama.cpp's."""
+    return any(getattr(message, name, None) for name in ("reasoning", "reasoning_content"))
 
 
 def _text(arguments: object) -> str:
