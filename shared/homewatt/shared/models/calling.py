@@ -9,12 +9,12 @@ from typing import Any
 
 from homewatt.shared.models.port import Completion, ModelFailed, Prompt
 from homewatt.shared.models.schemas import in_words
-from homewatt.shared.models.settings import Endpoint
+from homewatt.shared.models.settings import Endpoint, queues
 
 ATTEMPTS = 3
 LONGEST_PAUSE_S = 3.0
 THINKING_TOKENS = 2000
-"""Added to a hosted model's cap, which its thinking counts against even at low effort."""
+"""Added to a reply's cap, which thinking counts against even at low effort."""
 
 _ABOUT_EFFORT = re.compile(r"effort|reasoning|think", re.IGNORECASE)
 _ABOUT_SCHEMA = re.compile(r"schema|grammar", re.IGNORECASE)
@@ -94,7 +94,7 @@ def _passing(status: int | None) -> bool:
 
 
 def _failure(endpoint: Endpoint, status: int | None, hurried: bool) -> ModelFailed:
-    if hurried and endpoint.queues:  # it is busy or slow, and may well answer a more patient call
+    if hurried and queues(endpoint.name):  # busy or slow, it may well answer a more patient call
         return ModelFailed(f"{endpoint.name} did not answer in the time that was left.")
     # The provider's own text is left out: it can quote the key.
     cause = f"answered {status}" if status else "did not answer"

@@ -9,7 +9,7 @@ from typing import cast, get_args
 from homewatt.shared import settings
 from homewatt.shared.errors import Invalid
 from homewatt.shared.models.port import Completion, LanguageModel, ModelFailed, Prompt
-from homewatt.shared.models.settings import Endpoint, ModelSettings, Provider
+from homewatt.shared.models.settings import Endpoint, ModelSettings, Provider, queues
 
 OUTAGES_TO_TRIP = 2
 REST_S = 60
@@ -34,13 +34,19 @@ class Fallback:
     def name(self) -> str:
         return ", ".join(model.name for model in self.models)
 
+    @property
+    def one_at_a_time(self) -> bool:
+        """Whether calls made together would only wait in line, at the provider that is next."""
+        return any(queues(model.name) for model in self._awake()[:1])
+
+    def _awake(self) -> list[LanguageModel]:
+        return [m for m in self.models if self._clock_s() >= self._resting_until_s[m.name]]
+
     def complete(self, prompt: Prompt) -> Completion:
         """The prompt's timeout, if it has one, is for all the providers together."""
         failure = ModelFailed("No language model is answering. Try again in a minute.")
         began_s = self._clock_s()
-        for model in self.models:
-            if self._clock_s() < self._resting_until_s[model.name]:
-                continue
+        for model in self._awake():
             left_s = prompt.timeout_s and prompt.timeout_s - (self._clock_s() - began_s)
             if left_s is not None and left_s <= 0:
                 break

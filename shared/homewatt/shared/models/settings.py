@@ -11,6 +11,11 @@ from homewatt.shared.settings import Settings, split_commas
 Provider = Literal["openai", "anthropic", "gemini", "ollama"]
 
 
+def queues(model_name: str) -> bool:
+    """Ollama serves one request at a time unless told otherwise."""
+    return model_name.startswith("ollama:")
+
+
 def _key(*names: str) -> Any:
     return Field(None, validation_alias=AliasChoices(f"HOMEWATT_{names[0]}", *names))
 
@@ -26,11 +31,6 @@ class Endpoint:
     @property
     def name(self) -> str:
         return f"{self.provider}:{self.model}"
-
-    @property
-    def queues(self) -> bool:
-        """Ollama serves one request at a time unless told otherwise."""
-        return self.provider == "ollama"
 
 
 class ModelSettings(Settings):
