@@ -159,6 +159,14 @@ def test_a_query_is_within_every_providers_limits(provider, monkeypatch):
     Draft202012Validator(server.asked[0].schema).validate(said)
 
 
+def test_a_local_model_is_shown_the_fields_in_the_order_that_it_must_write_them(monkeypatch):
+    with ModelServer([{"kind": "query"}]) as server:
+        server.configure(monkeypatch)
+        model_for("ollama").complete(asking_for(Query))
+    shown = json_object(server.asked[0].system)["properties"]
+    assert list(shown) == ["kind", *(name for name in Query.model_fields if name != "kind")]
+
+
 def test_optional_fields_do_not_use_up_anthropics_unions(monkeypatch):
     wide = create_model("Wide", **{f"field_{n}": (int | None, None) for n in range(20)})
     with ModelServer([{}]) as server:

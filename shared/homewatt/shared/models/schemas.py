@@ -100,14 +100,16 @@ def _plain(schema: Schema, dialect: Dialect) -> Schema:
             for name, part in schema["properties"].items()
             if name in schema.get("required", ()) or not _may_be_left_out(part, dialect)
         ]
+        # A grammar writes the required fields first. A model that was shown another order carries
+        # on from the last of them, and can never go back to the fields that it skipped.
+        required = {name: schema["properties"][name] for name in schema["required"]}
+        schema["properties"] = required | schema["properties"]
     return schema
 
 
 def _may_be_left_out(field: Schema, dialect: Dialect) -> bool:
-    if (
-        "const" in field
-    ):  # a union's tag has a default, but pydantic cannot pick a member without it
-        return False
+    if "const" in field:
+        return False  # a union's tag has a default, but pydantic cannot pick a member without it
     if dialect.optional == "nullable":
         return field.get("default", ...) is None
     return dialect.optional == "any"
