@@ -128,28 +128,11 @@ def test_a_model_never_guesses_the_temperature_unit(demo, model):
     assert "69.8 °F / 21 °C" in say(demo, "celsius")["text"]
 
 
-def test_a_models_proposal_is_checked_worded_by_code_and_can_be_followed_up(demo, model):
-    server = model(
-        [
-            act("pool_pump", "turn_on"),
-            act("water_heater", "set_temperature", 200),
-            act("water_heater", "set_temperature", 115, reason="This saves $900 a year."),
-        ]
-    )
+@pytest.mark.parametrize("script", [act("water_heater", "set_temperature", 115), "Done!"])
+def test_neither_a_models_call_nor_its_word_settles_an_unread_order(demo, model, script):
+    model([script])
     reply = say(demo, UNPARSED)
-    other_device, too_hot = server.asked[-1].tool_results
-    assert "water_heater" in other_device and "out of range" in too_hot
-    assert reply["path"].startswith("ollama") and "115 °F (now 130 °F)" in reply["text"]
-    assert "Right now" in reply["text"] and "$900" not in json.dumps(proposals(demo))
-    assert [proposal["status"] for proposal in proposals(demo)] == ["pending"]
-    assert say(demo, "did it work?")["proposal"]["id"] == reply["proposal"]["id"]
-    [action] = say(demo, "make it 120 instead")["proposal"]["actions"]
-    assert action["device"] == "water_heater"
-
-
-def test_done_with_no_call_leaves_the_local_question(demo, model):
-    server = model(["Done!"])
-    assert say(demo, UNPARSED)["asks"] and server.asked and proposals(demo) == []
+    assert reply["asks"] and "baby-safe" in reply["text"] and proposals(demo) == []
 
 
 @pytest.mark.parametrize(

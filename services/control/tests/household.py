@@ -45,7 +45,7 @@ class Watched(inventory.Simulated):
 class Household:
     """A kWh costs `night_price` from 23:00 to 06:00, and `day_price` otherwise."""
 
-    def __init__(self, start, now="2018-07-10T12:00", **home):
+    def __init__(self, start, now="2018-07-10T12:00", also=(), **home):
         self.night_price, self.day_price, self.base_load_kw = 0.10, 0.30, 1.0
         self.driver = Watched()
 
@@ -75,7 +75,9 @@ class Household:
                 fingerprint=str(self.base_load_kw),
             )
 
-        self.harness = start("control", stand_ins={"analysis": [prices, forecast]}, now=local(now))
+        self.harness = start(
+            "control", *also, stand_ins={"analysis": [prices, forecast]}, now=local(now)
+        )
         self.path = self.harness.home(**{"template": "demo"} | home)
         self._watch()
 

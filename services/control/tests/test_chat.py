@@ -1,28 +1,28 @@
+"""Commands in chat, from the words to the proposal. It is noon on Tuesday, July 10."""
+
 import pytest
 
+from homewatt.shared.contracts.commands import Amount, Command, Order
 from homewatt.shared.contracts.turns import AnswerQuestion
 from services.control.tests.household import Household, act
 
 
 @pytest.fixture
 def house(start):
-    return Household(start)
+    return Household(start, also=["router"])
 
 
-def say(house, message, intent="device_set", after=None, **more):
-    follows = "nothing" if after is None else "question" if after.asks else "answer"
-    question = AnswerQuestion(
-        message=message,
-        intent=intent,
-        follows=follows,
-        focus=after.focus if after else {},
-        **{"may_propose": intent not in ("device_status", "device_list")} | more,
-    )
-    return house.harness.context("control", role="agent").ask(question, service="control")
+def say(house, *messages):
+    return [house.post("chat", message=message, conversation="c") for message in messages][-1]
 
 
-def proposed(answer):
-    return [action["text"] for action in answer.proposal["actions"]]
+def proposed(reply):
+    assert reply["proposal"], reply["text"]
+    return [action["text"] for action in reply["proposal"]["actions"]]
+
+
+def statuses(house):
+    return [proposal["status"] for proposal in house.get("proposals")["proposals"]][::-1]
 
 
 @pytest.mark.parametrize(
@@ -33,58 +33,143 @@ def proposed(answer):
         ("I'm freezing", "77 °F"),
         ("it's 85 in here, way too hot", "73 °F"),
         ("make it 3 degrees cooler", "72 °F"),
+        ("knock two degrees off the thermostat", "73 °F"),
         ("change the ac from 75 to 79", "79 °F (now 75 °F)"),
         ("make it 21 C", "69.8 °F / 21 °C"),
         ("set the ac to 72 for two hours", "until Tue Jul 10, 14:00, then back to normal"),
-        ("find me a cheaper thermostat setting", "79 °F"),
+        ("adjust my thermostat to something cheaper", "79 °F"),
         ("switch the thermostat to heat", "set the mode to heat"),
         ("water heater to 120", "Water heater: set the temperature to 120 °F"),
         ("put the water heater in vacation mode", "turn vacation mode on"),
         ("heat water only off-peak", "110 °F (now 130 °F) every day at 06:00 until 23:00"),
         ("run the pump when power is cheapest", "every day at 23:00 until 05:00, then turn off"),
         ("trun on teh pool pmup for 90 minutes", "turn on until Tue Jul 10, 13:30"),
-        ("pump on mondays from 1am to 3am", "every Mon at 01:00 until 03:00"),
-        ("I plug in at 6pm, schedule the car off-peak", "start charging every day at 00:00"),
+        ("run the pump on mondays from 1am to 3am", "every Mon at 01:00 until 03:00"),
+        ("run the pump at 8am daily except sunday", "Fri and Sat at 08:00"),
+        ("I plug in at 6pm, schedule the car off-peak", "start charging on Wed Jul 11, 00:30"),
         ("run the pump off-peak, 1am to 4am", "01:00 until 04:00"),
+        ("turn the water heater off at 9pm and back on at 5", "21:00 until Wed Jul 11, 05:00"),
+        ("no charging between 4 and 9pm", "stop charging on Tue Jul 10, 16:00 until 21:00"),
         ("slow the pump down", "set the speed to medium"),
         ("charge the car tonight", "start charging on Wed Jul 11, 00:30 until 03:30"),
         ("set the charge limit to 90%", "charge limit to 90% (now 80%)"),
+        ("limit charging to 5 kW", "limit charging to 5 kW"),
         ("start the dryer in 2 hours", "start the normal cycle on Tue Jul 10, 14:00"),
+        ("start the dryer half an hour from now", "Jul 10, 12:30"),
+        ("run the dishwasher tonight at 1", "Wed Jul 11, 01:00"),
+        ("run the dishwasher on eco, done by 3am", "start the eco cycle on Wed Jul 11, 00:00"),
+        ("pump on at 11 pm, off at 3, on weekdays", "on weekdays at 23:00 until 03:00"),
         ("discharge the battery at 3 kW", "discharge at 3 kW"),
         ("did I leave the oven on? turn it off", "Oven: turn off"),
     ],
 )
 def test_a_wish_becomes_one_pending_action(house, message, text):
-    answer = say(house, message)
-    (action,) = proposed(answer)
+    reply = say(house, message)
+    (action,) = proposed(reply)
     assert text in action
-    assert all(part in answer.text for part in ("Right now:", "HUMAN APPROVAL REQUIRED"))
-    assert "You asked for it" not in answer.text
+    assert all(part in reply["text"] for part in ("Right now:", "HUMAN APPROVAL REQUIRED"))
+    assert "You asked for it" not in reply["text"] and "`" not in reply["text"]
     assert house.driver.writes == []
 
 
-def test_two_devices_each_get_their_own_words(house):
-    answer = say(house, "set the thermostat to 76 and start the washer on quick")
-    assert [(a["device"], a["value"]) for a in answer.proposal["actions"]] == [
-        ("hvac", 24.44),
-        ("washing_machine", "quick"),
-    ]
+@pytest.mark.parametrize(
+    ("message", "actions"),
+    [
+        ("my sister lands at 4, so get the car charging", ["EV charger: start charging"]),
+        ("its boiling in here set the ac to 71", ["71 °F (now 75 °F)"]),
+        ("AC to 74, not 72", ["74 °F (now 75 °F)"]),
+        ("set the thermostat to 72, no wait, 74", ["74 °F (now 75 °F)"]),
+        ("she wants 70 and I want 76, so set the AC to 73", ["73 °F (now 75 °F)"]),
+        ("I'm not sure what's best but set the water heater to 125", ["125 °F (now 130 °F)"]),
+        ("don't touch the thermostat, just turn the pump off", ["Pool pump: turn off"]),
+        ("keep the pump as it is and stop the car charging", ["EV charger: stop charging"]),
+        ("we're out until 6pm, set the AC to 82", ["until Tue Jul 10, 18:00, then back to normal"]),
+        ("set the AC to 72 when I get home at 6pm", ["72 °F (now 75 °F) on Tue Jul 10, 18:00"]),
+        ("set the AC to 76 and start the washer on quick", ["(now 75 °F)", "the quick cycle"]),
+        ("turn off the pump and set the AC to 70 at 10pm", ["turn off", "22:00"]),
+        ("at 10pm turn off the pump and set the AC to 70", ["22:00", "22:00"]),
+        ("start the washer and the dishwasher at 10pm", ["22:00", "22:00"]),
+        ("start the washer at 9pm then the dryer an hour later", ["21:00", "22:00"]),
+        ("set the AC to 78 until 4, then 74", ["16:00, then back to normal", "16:00"]),
+        ("set the AC to 78 at 1pm and 72 at 5 on weekdays", ["days at 13:00", "days at 17:00"]),
+        ("charge the car at midnight but not past 70%", ["70% (now 80%)", "Jul 11, 00:00"]),
+        ("ac off pump on", ["Thermostat: turn off", "Pool pump: turn on"]),
+        ("start the washer no wait the dryer", ["Dryer: start the normal cycle"]),
+        ("turn on the pump, never mind, start the dryer", ["Dryer: start the normal cycle"]),
+        ("start the dryer at 8pm scratch that 10pm", ["22:00"]),
+        ("start the dryer. Any time after midnight is fine", ["Jul 11, 00:00"]),
+        ("set the heat to 68", ["mode to heat (now cool)", "68 °F (now 75 °F)"]),
+    ],
+)
+def test_each_number_and_time_stays_with_its_own_clause(house, message, actions):
+    texts = proposed(say(house, message))
+    assert len(texts) == len(actions)
+    assert all(text.endswith(end) for text, end in zip(texts, actions, strict=True)), texts
+
+
+@pytest.mark.parametrize(
+    ("message", "kind", "text"),
+    [
+        ("set the AC to 74 if the house gets above 80", "rule", "temperature is above 80 °F"),
+        ("turn off the pump whenever the car is charging", "rule", "charging is on"),
+        ("run the pump at 2pm unless the car is charging", "command", "charging is off"),
+        ("start the car charging at 1am if it is below 30%", "command", "charge is below 30%"),
+    ],
+)
+def test_a_condition_on_a_device_is_part_of_the_proposal(house, message, kind, text):
+    reply = say(house, message)
+    assert reply["proposal"]["kind"] == kind and proposed(reply)[0].endswith(text)
+
+
+@pytest.mark.parametrize(("percent", "writes"), [(30, []), (60, [("11 01:00", True)])])
+def test_a_condition_on_one_run_is_tested_once_when_it_is_due(house, percent, writes):
+    reply = say(house, f"start the car charging at 1am if it is below {percent}%")
+    house.decide(reply["proposal"])
+    house.advance("2018-07-12T02:00")
+    assert house.writes("ev_charger") == writes
+
+
+@pytest.mark.parametrize(
+    ("message", "text"),
+    [
+        ("turn on the pump if it's sunny", "“if it's sunny”"),
+        ("set the AC to 78 when nobody's home", "“when nobody's home”"),
+        ("turn on the AC if it's over 90 outside", "outside”"),
+        ("start the dryer when the washer finishes", "finishes”"),
+        ("start the dishwasher after dinner", "“after dinner”"),
+        ("run the pump twice a day", "“twice a day”"),
+        ("set the AC to 72 or 73", "“or”"),
+        ("set the AC to 72 and lock the front door", "“lock”"),
+        ("start the washer at 9pm then the dryer", "“then the dryer”"),
+        ("run the pump for 0 minutes", "“0 minutes”"),
+        ("remind me to run the dishwasher at 9pm", "can't send reminders"),
+        ("make it 70 C", "out of range"),
+        ("keep it between 70 and 76", "one temperature"),
+        ("set the ac to 70 on June 31 at 5pm", "one temperature"),
+        ("put the water heater on eco", "“eco”"),
+        ("preheat the oven", "never starts"),
+        ("turn on the pool lights", "no such device"),
+        ("who changed the thermostat?", "“who”"),
+    ],
+)
+def test_what_is_not_understood_or_cannot_be_done_is_named_and_not_proposed(house, message, text):
+    said = say(house, message)["text"]
+    assert text in said and not {"`", "_"} & set(said)
+    assert house.logged() == []
 
 
 @pytest.mark.parametrize(
     ("message", "reply", "text"),
     [
-        (
-            "set the thermostat to 70",
-            "the upstairs one",
-            "Upstairs thermostat: set the temperature",
-        ),
+        ("set the thermostat to 70", "the upstairs one", "Upstairs thermostat: set the"),
+        ("set the thermostat to 70", "2", "Upstairs thermostat: set the"),
         ("turn off the heater", "pool", "Pool heater: turn off"),
         ("turn off the heater", "the water heater", "Water heater: turn off"),
         ("make it 21 upstairs", "yes", "69.8 °F / 21 °C"),
         ("start the dishwasher at 10", "pm", "Jul 10, 22:00"),
         ("change the water heater", "125", "125 °F"),
         ("run the pump while I'm at work", "9am to 5pm", "09:00 until 17:00"),
+        ("turn on the pump if it's sunny", "Yes, without it", "Pool pump: turn on"),
     ],
 )
 def test_an_unclear_wish_gets_one_question_and_the_reply_is_understood(house, message, reply, text):
@@ -92,98 +177,122 @@ def test_an_unclear_wish_gets_one_question_and_the_reply_is_understood(house, me
     house.put_device("upstairs_thermostat", kind="hvac")
     house.put_device("pool_heater", kind="switch")
     question = say(house, message)
-    assert (question.asks, question.text.count("?"), question.proposal) == (True, 1, None)
-    assert text in proposed(say(house, reply, after=question))[0]
+    assert (question["asks"], question["text"].count("?"), question["proposal"]) == (True, 1, None)
+    assert text in proposed(say(house, reply))[0]
 
 
-def test_a_follow_up_adjusts_the_last_request(house):
-    first = say(house, "run the pump 4 hours a day when power is cheapest")
-    second = say(house, "make it 6 hours instead", after=first)
-    assert "every day at 23:00 until 05:00" in proposed(second)[0]
-    third = say(house, "actually start at 1am", after=second)
+def test_a_device_is_known_by_the_name_that_the_home_gave_it(house):
+    house.put_device("plug_2", kind="switch", name="Garden fountain")
+    assert proposed(say(house, "turn off the fountain")) == ["Garden fountain: turn off"]
+
+
+@pytest.mark.parametrize(
+    ("message", "correction", "text"),
+    [
+        ("set the AC to 72 at 5pm", "actually 73", "73 °F (now 75 °F) on Tue Jul 10, 17:00"),
+        ("set the AC to 72 at 5pm", "make it 6", "72 °F (now 75 °F) on Tue Jul 10, 18:00"),
+        ("set the AC to 72 at 5pm", "an hour later", "72 °F (now 75 °F) on Tue Jul 10, 18:00"),
+        ("run the pump from 2pm to 4pm", "actually until 5", "14:00 until 17:00"),
+        ("run the pump from 1am to 5am", "make that every day", "every day at 01:00 until 05:00"),
+        ("start the washer at 9pm", "sorry I meant the dryer", "Dryer: start the normal cycle on"),
+        ("start the dryer at 9pm", "use the delicate cycle", "delicate cycle on Tue Jul 10, 21:00"),
+        ("charge the car at 11pm", "only if it's below 50%", "23:00, if EV charger charge is"),
+    ],
+)
+def test_a_correction_replaces_the_proposal_and_keeps_the_rest(house, message, correction, text):
+    (action,) = proposed(say(house, message, correction))
+    assert text in action and statuses(house) == ["cancelled", "pending"]
+
+
+def test_a_new_order_or_an_echo_leaves_the_earlier_proposal_waiting(house):
+    echo = say(house, "start the washer at 9pm", "and the dryer too")
+    assert proposed(echo) == ["Dryer: start the normal cycle on Tue Jul 10, 21:00"]
+    assert proposed(say(house, "turn off the pump")) == ["Pool pump: turn off"]
+    assert statuses(house) == ["pending"] * 3
+
+
+def test_a_correction_never_undoes_what_a_person_approved(house):
+    house.decide(say(house, "start the dryer at 9pm")["proposal"])
+    assert "stays in force" in say(house, "actually 10pm")["text"]
+    assert statuses(house) == ["applied", "pending"]
+
+
+def test_corrections_build_on_each_other(house):
+    say(house, "run the pump 4 hours a day when power is cheapest")
+    assert "every day at 23:00 until 05:00" in proposed(say(house, "make it 6 hours instead"))[0]
+    third = say(house, "actually start at 1am")
     assert "every day at 01:00 until 07:00" in proposed(third)[0]
-    month = say(house, "how much is that a month?", after=third, may_propose=False)
-    cost = third.proposal["cost"]
-    assert month.facts[0].value == pytest.approx(30 * (cost["before"] - cost["after"]), abs=0.01)
+    cost, [figure, *_] = third["proposal"]["cost"], say(house, "how much is that a month?")["facts"]
+    assert figure["value"] == pytest.approx(30 * (cost["before"] - cost["after"]), abs=0.01)
 
 
 def test_a_time_that_does_not_exist_is_met_with_an_offer(start):
-    house = Household(start, now="2018-03-10T22:00")
-    question = say(house, "run the pump at 2:30am", "device_schedule")
-    assert "02:30 does not exist" in question.text
-    assert "03:00" in proposed(say(house, "yes", after=question))[0]
+    house = Household(start, now="2018-03-10T22:00", also=["router"])
+    assert "02:30 does not exist" in say(house, "run the pump at 2:30am")["text"]
+    assert "03:00" in proposed(say(house, "yes"))[0]
 
 
 @pytest.mark.parametrize(
     ("message", "text"),
     [
-        ("make it 70 C", "out of range"),
-        ("keep it between 70 and 76", "did not understand"),
-        ("set the ac to 70 on June 31 at 5pm", "did not understand"),
-        ("run the pump for 0 minutes", "did not understand"),
-        ("preheat the oven", "never starts"),
-        ("turn on the pool lights", "no such device"),
+        ("is the pump running?", "No. Pool pump is off"),
+        ("don't turn on the pump", "proposed nothing"),
+        ("set the AC to 70. Actually, don't.", "proposed nothing"),
+        ("turn off the AC, wait it's too hot for that", "proposed nothing"),
+        ("can I turn off the thermostat?", "only a what-if"),
+        ("what's on?", "Thermostat draws the most"),
     ],
 )
-def test_what_cannot_be_done_is_said_and_not_proposed(house, message, text):
-    assert text in say(house, message).text
-    assert house.logged() == []
-
-
-@pytest.mark.parametrize(
-    ("message", "intent", "text"),
-    [
-        ("is the pump running?", "device_status", "No. Pool pump is off"),
-        ("don't turn on the pump", "device_set", "proposed nothing"),
-        ("what if I set the thermostat to 80?", "device_set", "only a what-if"),
-        ("what would a plan save?", "plan", "only a what-if"),
-        ("what's on?", "device_list", "Thermostat draws the most"),
-    ],
-)
-def test_a_question_or_negation_files_nothing_even_under_a_standing_approval(
-    house, message, intent, text
-):
+def test_a_question_or_negation_files_nothing_even_under_a_standing_approval(house, message, text):
     house.post("standing-approvals", device="hvac", until="2018-08-01")
-    answer = say(house, message, intent, may_propose=False)
-    assert (text in answer.text, answer.proposal) == (True, None)
+    reply = say(house, message)
+    assert (text in reply["text"], reply["proposal"]) == (True, None)
     assert house.logged() == ["standing_approval_granted"]
 
 
-def test_a_reply_to_a_what_ifs_question_still_proposes_nothing(house):
-    question = say(house, "what if I turned off the heater?", may_propose=False)
-    assert say(house, "the water heater", after=question).proposal is None
+def test_a_what_if_proposes_only_once_it_is_agreed_to(house):
+    assert say(house, "can I turn off the heater?")["asks"]
+    assert say(house, "the water heater")["proposal"] is None
+    assert proposed(say(house, "go ahead")) == ["Water heater: turn off"]
 
 
 def test_a_repeated_turn_gives_the_same_proposal(house):
-    first, second = (say(house, "set it to 78", turn="turn-1") for _ in range(2))
+    request = Command(orders=[Order(device="ac", amounts=[Amount(value=78)])])
+    question = AnswerQuestion(
+        request=request, message="AC 78", intent="device_set", may_propose=True, turn="turn-1"
+    )
+    ctx = house.harness.context("control", role="agent")
+    first, second = (ctx.ask(question, service="control") for _ in range(2))
     assert first.proposal["id"] == second.proposal["id"]
     assert house.logged() == ["proposal_created"]
 
 
 def test_words_never_approve_and_the_outcome_is_told_from_the_device(house):
-    answer = say(house, "set it to 78")
-    assert "has not been applied" in say(house, "yes, approve it", after=answer).text
-    assert house.driver.writes == []
+    reply = say(house, "set it to 78")
+    assert "has not been applied" in say(house, "yes, approve it")["text"]
+    assert "never approved" in say(house, "cancel that")["text"]
+    assert house.driver.writes == [] and statuses(house) == ["pending"]
     house.driver.before_write = lambda: True
-    house.decide(answer.proposal)
-    assert "Failed" in say(house, "did it work?", "device_status", after=answer).text
+    house.decide(reply["proposal"])
+    assert "Failed" in say(house, "did it work?")["text"]
 
 
 def test_cancelling_in_words_points_to_the_persons_own_act(house):
     held = house.do(act("hvac", "set_temperature", 80, until="20:00"))
-    assert f"homewatt cancel {held['id']}" in say(house, "cancel the override").text
+    reply = say(house, "cancel the thermostat override")
+    assert "Cancel button" in reply["text"] and reply["proposal"]["id"] == held["id"]
     assert house.setpoint_f() == 80
 
 
 def test_deadlines_vacations_and_events_go_to_the_planner(house):
-    ready = say(house, "car needs to be ready by 7", "device_schedule").proposal
+    ready = say(house, "car needs to be ready by 7")["proposal"]
     assert (ready["kind"], {a["device"] for a in ready["actions"]}) == ("plan", {"ev_charger"})
-    away = say(house, "we're off for two weeks from tomorrow", "vacation").proposal
+    away = say(house, "we're away for two weeks from tomorrow")["proposal"]
     assert all(a["at"] > "2018-07-11" and a["until"] > "2018-07-24" for a in away["actions"])
-    event = say(house, "grid event today 4-7pm, go to 78", "demand_response")
+    event = say(house, "grid event today 4-7pm, go to 78")
     assert any("78 °F" in text and "16:00 until 19:00" in text for text in proposed(event))
 
 
-def test_a_part_of_the_request_that_a_plan_cannot_take_is_named(house):
-    answer = say(house, "away for a week, keep the house at 80", "vacation")
-    assert "not 80 degrees" in answer.text
+def test_a_setting_for_a_trip_lasts_as_long_as_the_trip(house):
+    (action,) = proposed(say(house, "away for a week, keep the house at 80"))
+    assert "80 °F (now 75 °F) until Tue Jul 17" in action

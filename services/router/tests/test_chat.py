@@ -29,7 +29,11 @@ class Specialist:
             text = f"{question.intent} came to 3 kWh."
             proposal = {"id": "p"} if any(asked.may_propose for asked in self.asked) else None
             return Answer(
-                text=text, asks=self.asks, proposal=proposal, focus={"nth": len(self.asked)}
+                text=text,
+                asks=self.asks,
+                awaits="device" * self.asks,
+                proposal=proposal,
+                focus={"nth": len(self.asked)},
             )
 
         self.skills = [answer_question]
@@ -82,9 +86,9 @@ def test_a_follow_up_keeps_its_subject_across_thanks_and_a_restart(world, specia
 @pytest.mark.parametrize(
     ("first", "reply", "allowed"),
     [
-        ("set the thermostat to 70", "the upstairs one", True),
-        ("set the thermostat to 70", "don't do it", False),
-        ("is the thermostat on?", "the upstairs one", False),
+        ("turn off the heater", "the water heater", [True, True]),
+        ("turn off the heater", "don't do it", [True]),
+        ("is the heater on?", "the water heater", [False, False]),
     ],
 )
 def test_the_reply_to_a_question_may_propose_only_for_an_order(
@@ -93,7 +97,7 @@ def test_the_reply_to_a_question_may_propose_only_for_an_order(
     specialist.asks = True
     say(world, first)
     say(world, reply)
-    assert (specialist.asked[1].follows, specialist.asked[1].may_propose) == ("question", allowed)
+    assert [question.may_propose for question in specialist.asked] == allowed
 
 
 def test_words_never_approve(world, specialist):

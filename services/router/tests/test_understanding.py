@@ -11,71 +11,70 @@ from homewatt.router.understanding.splitting import split
 from homewatt.shared.home import Profile
 from homewatt.shared.language import Words
 
+MAY_PROPOSE = [
+    "Set the thermostat to 70",
+    "can you set the thermostat to 70?",
+    "Would you mind turning the pump off?",
+    "turn the pump off, will you?",
+    "thermostat 68",
+    "stop charging",
+    "I don't like how hot it is, set the AC to 72",
+    "we won't be home for two weeks",
+    "charge the car by 7 but don't start before 11",
+    "I'd like the heat at 67",
+    "I leave at 7 and need the car on 80%",
+    "There's a grid event at 4. Can you help?",
+    "We're away next week, what can you do? Please set the house up.",
+    "run the dishwasher when it is cheapest",
+    "have the car charged by 6",
+    "make sure the pool pump is off",
+    "if possible, start the dryer at 10pm",
+    "do the dishes at midnight",
+]
 
-@pytest.mark.parametrize(
-    "message",
-    [
-        "Set the thermostat to 70",
-        "can you set the thermostat to 70?",
-        "Would you mind turning the pump off?",
-        "turn the pump off, will you?",
-        "thermostat 68",
-        "stop charging",
-        "I don't like how hot it is, set the AC to 72",
-        "we won't be home for two weeks",
-        "charge the car by 7 but don't start before 11",
-        "I'd like the heat at 67",
-        "I leave at 7 and need the car on 80%",
-        "There's a grid event at 4. Can you help?",
-        "We're away next week, what can you do? Please set the house up.",
-        "run the dishwasher when it is cheapest",
-        "have the car charged by 6",
-        "make sure the pool pump is off",
-        "if possible, start the dryer at 10pm",
-        "do the dishes at midnight",
-    ],
-)
+
+@pytest.mark.parametrize("message", MAY_PROPOSE)
 def test_an_order_or_a_need_may_propose(message):
     assert may_propose(Words(message).text)
 
 
-@pytest.mark.parametrize(
-    "message",
-    [
-        "is the pump running?",
-        "is the pump running",
-        "pump off?",
-        "can you tell me if the pump is on",
-        "Can I set the thermostat to 70?",
-        "could you turn it off if I asked?",
-        "how do I turn off the pump",
-        "should I set it to 78",
-        "what if I set the AC to 78",
-        "suppose you turned the heater off",
-        "imagine: set the AC to 80",
-        "I'm thinking about lowering the heat to 64",
-        "dont turn off the pump",
-        "please do NOT start charging",
-        "never run the dryer at 5pm",
-        "I'd rather you didn't change the thermostat",
-        "no need to boost the water",
-        "leave the pump on",
-        "Set the AC to 70. Actually, don't.",
-        "Turn off the pump, good idea?",
-        "I turned the pump off yesterday",
-        "I set the thermostat to 70 this morning",
-        "the thermostat is set to 72",
-        "my neighbour said to set the water heater to 110",
-        "Set the AC to 78 - would that save anything",
-        "just checking the pump is off",
-        "under no circumstances turn the heat off",
-        "the pump shouldn't be turned off",
-        "why did you turn the AC off",
-        "I need to know whether the car is charging",
-        "stop suggesting I turn the AC up",
-        "tomorrow will the pump run at 2am",
-    ],
-)
+MAY_NOT_PROPOSE = [
+    "is the pump running?",
+    "is the pump running",
+    "pump off?",
+    "can you tell me if the pump is on",
+    "Can I set the thermostat to 70?",
+    "could you turn it off if I asked?",
+    "how do I turn off the pump",
+    "should I set it to 78",
+    "what if I set the AC to 78",
+    "suppose you turned the heater off",
+    "imagine: set the AC to 80",
+    "I'm thinking about lowering the heat to 64",
+    "dont turn off the pump",
+    "please do NOT start charging",
+    "never run the dryer at 5pm",
+    "I'd rather you didn't change the thermostat",
+    "no need to boost the water",
+    "leave the pump on",
+    "Set the AC to 70. Actually, don't.",
+    "Turn off the pump, good idea?",
+    "I turned the pump off yesterday",
+    "I set the thermostat to 70 this morning",
+    "the thermostat is set to 72",
+    "my neighbour said to set the water heater to 110",
+    "Set the AC to 78 - would that save anything",
+    "just checking the pump is off",
+    "under no circumstances turn the heat off",
+    "the pump shouldn't be turned off",
+    "why did you turn the AC off",
+    "I need to know whether the car is charging",
+    "stop suggesting I turn the AC up",
+    "tomorrow will the pump run at 2am",
+]
+
+
+@pytest.mark.parametrize("message", MAY_NOT_PROPOSE)
 def test_a_question_what_if_negation_or_report_may_not(message):
     assert not any(may_propose(Words(piece).text) for piece in split(message))
 

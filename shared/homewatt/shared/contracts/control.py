@@ -27,3 +27,14 @@ class DispatchBattery(Request[BatteryDispatch]):
     power_kw: float
     round_trip_efficiency: float = 0.9
     may_export: bool = Field(False, description="Whether stored energy may be sold to the grid.")
+
+
+class DeviceNames(BaseModel):
+    names: list[str] = Field([], description="What this home's devices are called.")
+    options: list[str] = Field([], description="The modes and cycles that they offer.")
+
+
+class GetDeviceNames(Request[DeviceNames]):
+    """The words that only this home uses, for reading a command."""
+
+    OWNER = "control"

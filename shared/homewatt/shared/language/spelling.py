@@ -52,7 +52,8 @@ _SHORTHAND = {
     "tstat": "thermostat", "deg": "degrees", "pct": "percent", "diff": "difference",
     "febuary": "february", "drier": "dryer", "frig": "fridge", "versus": "vs", "bil": "bill",
     "kwhs": "kwh", "kwhr": "kwh", "khw": "kwh", "aircon": "ac", "verses": "vs", "peek": "peak",
-    "nvm": "never mind", "rn": "right now", "atm": "right now",
+    "nvm": "never mind", "rn": "right now", "atm": "right now", "htr": "heater", "tho": "though",
+    "thats": "that's", "thermo": "thermostat", "abt": "about", "idk": "i don't know",
 }  # fmt: skip
 _ONES = _words(
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "

@@ -1,21 +1,25 @@
-"""When a request wants something done, as an action's `at`, `until` and `repeat`."""
+"""When an order is carried out, as an action's `at`, `until` and `repeat`."""
 
 import math
-from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
 
-from homewatt.control.chat.hearing import Heard, Unclear
+from homewatt.control.chat.calls import Unclear
 from homewatt.control.chat.wishes import Wish
 from homewatt.control.devices.model import STARTS, Device
-from homewatt.control.proposals.model import ActionRequest, Repeat
+from homewatt.control.proposals.model import WEEKDAYS, Repeat
 from homewatt.control.proposals.outlook import DAY_STEPS, STEP, Outlook, outlook_from
 from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.contracts.commands import HOURS_OF, Moment, Timing
 from homewatt.shared.errors import Invalid
-from homewatt.shared.language import ClockTime
 
-_ONCE = "today|tonight|tomorrow|once|this (?:morning|afternoon|evening|time)"
+DAY = timedelta(days=1)
 _LEAST_NIGHTLY_CHARGE_H = 4
+_HEAD_START = timedelta(hours=1)
+_REPEATS: dict[tuple[int, ...], Repeat] = {
+    (0, 1, 2, 3, 4, 5, 6): "daily", (0, 1, 2, 3, 4): "weekdays", (5, 6): "weekends",
+}  # fmt: skip
 
 
 @dataclass
@@ -29,174 +33,167 @@ class When:
     reason: str = ""
 
 
-def when_of(ctx: Context, heard: Heard, device: Device, wishes: list[Wish]) -> When:
-    now = ctx.home.local(ctx.now).replace(tzinfo=None)
-    is_run = any(wish.action in STARTS for wish in wishes) and device.kind != "hvac"
-    exact = heard.times or heard.delay or (heard.window and not heard.window.vague)
-    vaguely_at_night = is_run and heard.window and heard.has("\\w*nights?|nightly")
-    if exact and heard.cheap_hours and not _starts_cheap(ctx, heard, now):
-        exact = False  # "I plug in at 6 pm" tells how things are, not what is wanted
-    if not exact and (heard.cheap_hours or heard.dear_hours or vaguely_at_night):
-        when = _by_price(ctx, heard, device, is_run)
+def wall(ctx: Context, instant: datetime | None = None) -> datetime:
+    instant = instant or ctx.now
+    return ctx.home.local(instant).replace(tzinfo=None) if instant.tzinfo else instant
+
+
+def next_showing(moment: Moment, after: datetime, day: date | None = None) -> datetime:
+    """A day that was named is kept to, even if the time has passed."""
+    day = moment.day or day
+    shown = datetime.combine(day or after.date(), moment.clock or time())
+    return shown + DAY if day is None and shown <= after else shown
+
+
+def by_clock(ctx: Context, timing: Timing, after: datetime | None = None) -> When:
+    """`after` is when the order before it starts, where this one follows on from that."""
+    now, when = wall(ctx), When()
+    start, end = timing.start or timing.not_before, timing.end
+    if timing.part and not (start or timing.now or timing.delay_minutes):
+        first, last = HOURS_OF[timing.part]
+        start = Moment(clock=time(first))
+        end = end or (None if timing.minutes else Moment(clock=time(last)))
+        when.reason = f"I took the {timing.part} to start at {wording.clock(first)}."
+    if start and start.clock:
+        when.at = next_showing(start, after or now, timing.day)
+        is_small_hours = start.clock.hour < 6 and timing.part == "night"
+        if timing.day and (is_small_hours or (start.clock == time() and not end)):
+            # "Friday night at 1" is on Saturday, unless it is that night already.
+            when.at += DAY * (timing.day > now.date() or when.at <= now)
+        if end and not (timing.day or timing.weekdays or after):
+            # A window that is open now is meant, rather than tomorrow's.
+            when.at -= DAY * (not end.day and next_showing(end, when.at - DAY) > now)
+    elif timing.day and timing.day > now.date() and not timing.delay_minutes:
+        if not (end or timing.last_day or timedelta(minutes=timing.minutes or 0) >= DAY):
+            raise Unclear(f"At what time on {wording.day(timing.day)}?", "time")
+        when.at = datetime.combine(timing.day, time())
+    if timing.delay_minutes:
+        when.at = _later_by(ctx, when.at, timing.delay_minutes)
+    if end:
+        when.until = next_showing(end, wall(ctx, when.at))
+    elif timing.minutes:
+        when.until = _later_by(ctx, when.at, timing.minutes)
+    elif timing.last_day and not timing.weekdays:
+        when.until = datetime.combine(timing.last_day + DAY, time())
+    return when
+
+
+def when_of(
+    ctx: Context, timing: Timing, device: Device, wishes: list[Wish], after: datetime | None
+) -> When:
+    is_run = any(wish.action in (*STARTS, "set_power") for wish in wishes)
+    is_run = is_run and not device.can("set_temperature")
+    is_exact = bool(timing.start or timing.now or timing.delay_minutes)
+    is_free = timing.by or (timing.part == "night" and not (timing.not_before or timing.end))
+    if not is_exact and (timing.prices or (is_run and is_free)):
+        when = _by_price(ctx, timing, device, wishes, is_run)
+    elif timing.by and not is_exact:
+        if timing.not_before or timing.minutes or timing.end:
+            raise Unclear("At what time should it start?", "time")
+        when = When(next_showing(timing.by, wall(ctx), timing.day))
+        if when.at and wishes[-1].action != "turn_off":
+            when.at = max(wall(ctx), when.at - _HEAD_START)
+            when.reason = "It starts an hour early, to get there in time."
     else:
-        when = _by_clock(ctx, heard, now)
-        if when.at and not when.until and is_run and device.kind == "pool_pump":
-            when.until = when.at + timedelta(hours=device.ratings.run_hours_per_day or 6)
-    if when.repeat and when.at is None:
-        raise Unclear("At what time of day?", "time", "When power is cheapest")
-    if when.repeat and heard.periods and heard.periods[-1].last > ctx.today:
-        when.last_day = heard.periods[-1].last
+        when = by_clock(ctx, timing, after)
+        if is_run and timing.by:
+            _check_deadline(ctx, when, timing, _hours_needed(device, timing, wishes))
+        if timing.not_before and timing.start and when.at:
+            raise Unclear("That gives two times to start. Which should it be?", "time")
+    if timing.weekdays:
+        when.repeat = _REPEATS.get(tuple(timing.weekdays), [WEEKDAYS[d] for d in timing.weekdays])
+    if when.repeat:
+        if when.at is None:
+            raise Unclear("At what time of day?", "time", "When power is cheapest")
+        when.last_day = timing.last_day
     return when
 
 
-def request_for(device: Device, wish: Wish, when: When) -> ActionRequest:
-    if wish.lasting:
-        when = When()
-    elif wish.action == "start_cycle":  # a cycle ends by itself
-        when = replace(when, until=None)
-    is_run = wish.action in STARTS and when.until and not device.can("set_temperature")
-
-    def text(instant: datetime | None) -> str | None:
-        return instant.isoformat(timespec="minutes") if instant else None
-
-    return ActionRequest(
-        device=device.id,
-        action=wish.action,
-        value=wish.value,
-        unit=wish.unit,
-        at=text(when.at),
-        until=text(when.until),
-        then="turn_off" if is_run else None,
-        repeat=when.repeat,
-        last_day=when.last_day,
-    )
+def _later_by(ctx: Context, at: datetime | None, minutes: float) -> datetime:
+    """In real time, whatever the clocks do meanwhile."""
+    start = at or ctx.now
+    instant = start if start.tzinfo else start.replace(tzinfo=ctx.home.zone)
+    return instant.astimezone(UTC) + timedelta(minutes=minutes)
 
 
-def settled(clock: ClockTime) -> time:
-    if clock.ambiguous:
-        hour = clock.label.rpartition(" ")[0] or "12"
-        raise Unclear(f"Do you mean {hour} am or {hour} pm?", "half_of_day", "am", "pm")
-    return clock.time
+def _check_deadline(ctx: Context, when: When, timing: Timing, hours: float) -> None:
+    start = wall(ctx, when.at)
+    done = start + timedelta(hours=hours)
+    if timing.by and not when.until and done > next_showing(timing.by, start):
+        when.reason = f"Started then, it is done at about {done:%H:%M}, later than you wanted."
 
 
-def next_showing(clock: time, after: datetime, day: date | None = None) -> datetime:
-    wall = datetime.combine(day or after.date(), clock)
-    return wall + timedelta(days=wall <= after and (day is None or day == after.date()))
-
-
-def window_times(heard: Heard, now: datetime) -> tuple[datetime, datetime]:
-    """The next such window, or the one that is open now."""
-    assert heard.window
-    start, end = heard.window.start_minute, heard.window.end_minute
-    if heard.window.vague and heard.has(r"from \d\d? (?:to|until) \d\d?"):
-        settled(ClockTime(time(start // 60 % 12), ambiguous=True))
-    length = timedelta(minutes=(end - start) % 1440 or 1440)
-    at = datetime.combine(heard.day or now.date(), time()) + timedelta(minutes=start)
-    if heard.day is None and at + length <= now:
-        at += timedelta(days=1)
-    return at, at + length
-
-
-def _by_clock(ctx: Context, heard: Heard, now: datetime) -> When:
-    when = When(repeat=heard.repeat)
-    day = None if heard.repeat else heard.day
-    if heard.window:
-        when.at, when.until = window_times(replace(heard, periods=heard.periods * bool(day)), now)
-        if heard.window.vague:
-            when.reason = f"I took that to mean {heard.window.label}."
-        if heard.repeat and when.at <= now:
-            when.at, when.until = when.at + timedelta(days=1), when.until + timedelta(days=1)
-    elif start := heard.time("at", "after", "by"):
-        when.at = next_showing(settled(start), now, day)
-    elif heard.delay:
-        when.at = ctx.now + heard.delay
-    elif day and day > ctx.today and not heard.has("until|through"):
-        raise Unclear(f"At what time on {wording.day(day)}?", "time")
-    later = [each for each in heard.times if each is not heard.time("at", "after", "by")]
-    if later and not heard.window:
-        begun = when.at.replace(tzinfo=None) if when.at and not heard.delay else now
-        when.until = later[0].next_after(begun, day if when.at is None else None)
-    elif heard.duration and not (heard.repeat and heard.duration >= timedelta(days=1)):
-        when.until = _later_by(ctx, when.at, heard.duration, wall=bool(heard.repeat))
-    elif heard.periods and not heard.repeat and heard.has("until|through"):
-        last = heard.periods[-1].last + timedelta(days=heard.has("through"))
-        when.until = datetime.combine(last, time())
-    elif heard.duration:
-        when.last_day = ctx.today + heard.duration
-    return when
-
-
-def _starts_cheap(ctx: Context, heard: Heard, now: datetime) -> bool:
-    outlook = outlook_from(ctx, ctx.now)
+def _by_price(
+    ctx: Context, timing: Timing, device: Device, wishes: list[Wish], is_run: bool
+) -> When:
+    is_habit = device.kind in ("pool_pump", "water_heater", "hvac") and timing.prices
+    is_once = timing.day or timing.by
+    typical = bool(timing.weekdays or (is_habit and not is_once))
+    opens, closes = bounds(ctx, timing)
+    outlook = outlook_from(ctx, opens.replace(tzinfo=ctx.home.zone) - STEP)
     if outlook is None:
-        return True
-    try:
-        start = _by_clock(ctx, heard, now).at or now
-    except Unclear:
-        return False
-    prices = outlook.day(typical=True)
-    step = (4 * start.hour + start.minute // 15 - outlook.slot(0)) % DAY_STEPS
-    return prices[step] <= min(prices) + (max(prices) - min(prices)) / 4
-
-
-def _later_by(ctx: Context, at: datetime | None, length: timedelta, *, wall: bool) -> datetime:
-    if at is None:
-        return ctx.now + length
-    if wall or at.tzinfo:
-        return at + length
-    return at.replace(tzinfo=ctx.home.zone).astimezone(ctx.now.tzinfo) + length
-
-
-def _by_price(ctx: Context, heard: Heard, device: Device, is_run: bool) -> When:
-    habitual = device.kind in ("pool_pump", "water_heater", "hvac") or heard.has("schedul\\w+")
-    repeat = heard.repeat or ("daily" if habitual and not heard.has(_ONCE) else None)
-    if device.can("start_cycle"):
-        repeat = heard.repeat
-    start = ctx.now
-    if heard.day and heard.day > ctx.today and not repeat:
-        start = datetime.combine(heard.day, time(), ctx.home.zone) - STEP
-    outlook = outlook_from(ctx, start)
-    if outlook is None:
-        raise Unclear(
-            "I have no prices for this home, so I cannot tell the cheap hours from the dear. "
-            "At what times should it be? For example, 11 pm to 5 am.",
-            "time",
-        )
-    typical = repeat is not None
+        question = "I have no prices for this home, so I cannot tell the cheap hours from the dear."
+        raise Unclear(f"{question} At what times should it be?", "time", "11 pm to 5 am")
     if outlook.is_flat(typical=typical) and not is_run:
         scope = "hour" if typical else "hour of the coming day"
         raise Invalid(f"Power costs the same at every {scope}, so timing it would save nothing.")
-    if heard.dear_hours:
+    if timing.prices == "dear":
+        if closes or timing.minutes or timing.not_before:
+            raise Unclear("Should it be for the peak hours, or at times of your own?", "time")
         first, steps = outlook.peak(typical=typical)
         reason = f"Those are the dearest hours, at {_price(ctx, outlook, first, steps, typical)}."
     else:
-        steps = min(DAY_STEPS - 4, math.ceil(4 * _hours_needed(device, heard, typical)))
-        first = outlook.best_start(steps, typical=typical)
+        hours = _hours_needed(device, timing, wishes)
+        steps = min(DAY_STEPS - 4, math.ceil(4 * hours))
+        room = (closes - opens) // STEP if closes else DAY_STEPS + steps
+        if steps > room:
+            raise Invalid(f"{device.name} needs {hours:.2g} hours, and that leaves it too few.")
+        latest = min(DAY_STEPS, room - steps + 1)
+        first = outlook.best_start(steps, typical=typical, latest=latest)
         reason = f"Those are the cheapest hours, at {_price(ctx, outlook, first, steps, typical)}."
         if outlook.is_flat(typical=typical):
-            reason = "Power costs the same at every hour then, so I chose the night."
+            reason = "Power costs the same at every hour then."
     at = outlook.start + first * STEP
     if typical:
-        at = next_showing(outlook.clock(first), ctx.home.local(ctx.now).replace(tzinfo=None))
-    return When(at, at + steps * STEP, repeat, reason=reason)
+        at = next_showing(Moment(clock=outlook.clock(first)), wall(ctx, outlook.start))
+    return When(at, at + steps * STEP, "daily" if typical else None, reason=reason)
 
 
-def _hours_needed(device: Device, heard: Heard, every_day: bool) -> float:
-    ratings = device.ratings
-    if heard.duration and heard.duration < timedelta(days=1):
-        return max(0.25, heard.duration.total_seconds() / 3600)
+def bounds(ctx: Context, timing: Timing) -> tuple[datetime, datetime | None]:
+    """The stretch within which the cheapest hours are looked for."""
+    now = wall(ctx)
+    soonest = now - timedelta(minutes=now.minute % 15, seconds=now.second) + STEP
+    bounded = Timing(day=timing.day, part=timing.part, start=timing.start or timing.not_before)
+    opens, closes = soonest, None
+    if bounded.part or bounded.start:
+        stretch = by_clock(ctx, bounded)
+        opens, closes = stretch.at or soonest, stretch.until
+    elif timing.day:
+        opens = datetime.combine(timing.day, time())
+        closes = opens + DAY
+    opens = max(soonest, opens + timedelta(minutes=-opens.minute % 15))
+    if deadline := timing.by or timing.end:
+        closes = next_showing(deadline, opens)
+        opens = max(opens, closes - DAY)
+    return opens, closes
+
+
+def _hours_needed(device: Device, timing: Timing, wishes: list[Wish]) -> float:
+    ratings, values = device.ratings, {wish.action: wish.value for wish in wishes}
+    if timing.minutes:
+        return max(0.25, timing.minutes / 60)
     if device.kind in ("ev_charger", "battery") and ratings.capacity_kwh and ratings.power_kw:
-        target = heard.quantity("%")
-        limit = target.value if target else device.number("charge_limit_percent", 100)
-        kwh = max(0, limit - device.number("charge_percent")) / 100 * ratings.capacity_kwh
-        hours = kwh / ratings.efficiency / device.number("max_rate_kw", ratings.power_kw)
-        return max(hours, _LEAST_NIGHTLY_CHARGE_H if every_day else 0.25)
+        limit = values.get("set_charge_limit") or device.number("charge_limit_percent", 100)
+        rate = values.get("set_max_rate") or values.get("set_power")
+        rate_kw = abs(float(rate or device.number("max_rate_kw", ratings.power_kw)))
+        kwh = max(0, float(limit) - device.number("charge_percent")) / 100 * ratings.capacity_kwh
+        least = _LEAST_NIGHTLY_CHARGE_H if timing.weekdays else 0.25
+        return max(kwh / ratings.efficiency / rate_kw, least)
     if ratings.cycle_minutes:
-        cycle = next((name for name in ratings.cycle_minutes if heard.has(name)), "normal")
-        return ratings.cycle_minutes.get(cycle, 60) / 60
+        return ratings.cycle_minutes.get(str(values.get("start_cycle") or "normal"), 60) / 60
     if ratings.run_hours_per_day:
         return ratings.run_hours_per_day
-    raise Unclear("For how long should it run?", "detail", "For 1 hour", "For 4 hours")
+    raise Unclear("For how long should it run?", "time", "For 1 hour", "For 4 hours")
 
 
 def _price(ctx: Context, outlook: Outlook, first: int, steps: int, typical: bool) -> str:

@@ -87,6 +87,18 @@ def capability_in_words(capability: Capability, temperature_unit: str) -> str:
     return f"{capability.action} ({capability.unit})" if capability.unit else capability.action
 
 
+def abilities_in_words(device: Device, temperature_unit: str) -> str:
+    """Completes "It can ...", with no names of actions."""
+    phrases = []
+    for each in device.capabilities:
+        values = wording.listing(each.choices, "or").replace("_", " ")
+        if each.minimum is not None:
+            values = allowed_range(each, temperature_unit)
+        does = each.does.removesuffix(" to")
+        phrases.append(f"{does} ({values})" if values else does)
+    return wording.listing(phrases, "or")
+
+
 def state_facts(device: Device, temperature_unit: str) -> list[Fact]:
     facts = []
     for key, value in device.state.items() if device.online else ():

@@ -14,7 +14,7 @@ from homewatt.control.devices.units import celsius
 
 @dataclass(frozen=True)
 class Typical:
-    """`called` is what people say for it, and `model` how it moves with time if simulated."""
+    """`model` is how it moves with time if simulated. `called` adds to the lexicon's names."""
 
     name: str
     ratings: Ratings
@@ -54,7 +54,6 @@ def _appliance(
     cycles: dict[str, float],
     delay_h: int,
     *more: Capability,
-    called: str,
 ) -> Typical:
     start = chosen(
         "start_cycle", "start the cycle", "cycle", " ".join(cycles), also_sets={"status": "running"}
@@ -69,8 +68,7 @@ def _appliance(
             fixed("cancel_cycle", "cancel the cycle", status="idle"),
             *more,
         ],
-        called,
-        physics.cycle,
+        model=physics.cycle,
     )
 
 
@@ -97,8 +95,6 @@ TYPICAL: dict[Kind, Typical] = {
             RESUME,
             fixed("turn_off", "turn off", mode="off"),
         ],
-        called="thermostat, hvac, ac, aircon, air conditioner, air conditioning, air con, air, "
-        "furnace, heating, heat, heater, cooling, heat pump, nest, ecobee, climate",
         model=physics.house,
     ),
     "water_heater": Typical(
@@ -129,8 +125,6 @@ TYPICAL: dict[Kind, Typical] = {
             RESUME,
             fixed("turn_off", "turn off", mode="off"),
         ],
-        called="water heater, hot water, boiler, tank, heater, geyser, immersion, water, "
-        "heat pump water heater, hot water heater, water heating",
         model=physics.tank,
     ),
     "ev_charger": Typical(
@@ -158,8 +152,6 @@ TYPICAL: dict[Kind, Typical] = {
                 unit="HH:MM",
             ),
         ],
-        called="ev charger, ev, car, charger, car charger, vehicle, tesla, wallbox, truck, "
-        "car battery, ev battery",
         model=physics.car,
     ),
     "pool_pump": Typical(
@@ -178,7 +170,6 @@ TYPICAL: dict[Kind, Typical] = {
             ),
             RUN_FOR,
         ],
-        called="pool pump, pump, pool, filter, pool filter",
         model=physics.pump,
     ),
     "battery": Typical(
@@ -190,7 +181,6 @@ TYPICAL: dict[Kind, Typical] = {
             ranged("set_reserve", "set the reserve to", "reserve_percent", 0, 100, "%"),
             fixed("turn_off", "hold its charge", target_kw=0),
         ],
-        called="battery, home battery, house battery, powerwall",
         model=physics.battery,
     ),
     "washing_machine": _appliance(
@@ -199,7 +189,6 @@ TYPICAL: dict[Kind, Typical] = {
         {"normal": 60, "quick": 30, "heavy": 90, "delicate": 45},
         19,
         _PAUSE,
-        called="washing machine, washer, laundry, wash, washing",
     ),
     "clothes_dryer": _appliance(
         "Dryer",
@@ -208,21 +197,18 @@ TYPICAL: dict[Kind, Typical] = {
         19,
         _PAUSE,
         ranged("extend_time", "extend the cycle by", "extra_min", 1, 120, "min"),
-        called="dryer, drier, clothes dryer, tumble dryer",
     ),
     "dishwasher": _appliance(
         "Dishwasher",
         0.7,
         {"normal": 120, "quick": 60, "heavy": 150, "eco": 180},
         24,
-        called="dishwasher, dish washer, dishes",
     ),
     "oven": Typical(
         "Oven",
         Ratings(power_kw=3.4),
         {"running": False, "temperature_c": 21},
         [SWITCH[1]],
-        called="oven",
         model=physics.oven,
     ),
     "cooktop": Typical(
@@ -230,7 +216,6 @@ TYPICAL: dict[Kind, Typical] = {
         Ratings(power_kw=7.4),
         {"running": False},
         [SWITCH[1]],
-        called="cooktop, stove, stovetop, hob, burner",
         model=physics.switched,
     ),
     "refrigerator": Typical(
@@ -250,7 +235,6 @@ TYPICAL: dict[Kind, Typical] = {
             fixed("disable_ice_maker", "turn the ice maker off", ice_maker=False),
             fixed("activate_power_cool", "cool at full power", boost=True),
         ],
-        called="refrigerator, fridge, freezer, ice maker",
         model=physics.fridge,
     ),
     "solar_inverter": Typical(
@@ -261,13 +245,10 @@ TYPICAL: dict[Kind, Typical] = {
             ranged("limit_export", "limit export to", "export_limit_kw", 0, 5, "kW"),
             fixed("enable_full_export", "allow full export", export_limit_kw=5),
         ],
-        called="solar inverter, inverter, solar, pv, panels, solar panels, export",
         model=physics.solar,
     ),
-    "microwave": Typical("Microwave", Ratings(power_kw=1.2), called="microwave"),
-    "garbage_disposal": Typical(
-        "Garbage disposal", Ratings(power_kw=0.5), called="garbage disposal, disposal"
-    ),
+    "microwave": Typical("Microwave", Ratings(power_kw=1.2)),
+    "garbage_disposal": Typical("Garbage disposal", Ratings(power_kw=0.5)),
     "switch": Typical(
         "Switch", Ratings(), {"running": False}, [*SWITCH, RUN_FOR], model=physics.switched
     ),

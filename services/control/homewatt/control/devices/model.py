@@ -66,6 +66,9 @@ class Device(Stored):
     def can(self, action: str) -> Capability | None:
         return next((each for each in self.capabilities if each.action == action), None)
 
+    def can_choose(self, action: str, choice: str) -> bool:
+        return any(each.action == action and choice in each.choices for each in self.capabilities)
+
     def can_take(self, action: str, value: Value) -> bool:
         """For a value that was checked earlier: a device's actions and ranges can change."""
         capability = self.can(action)

@@ -110,6 +110,21 @@ def reject(ctx: Context, proposal_id: str, reason: str) -> bool:
     return until_committed(attempt)
 
 
+def withdraw(ctx: Context, proposal_id: str, successor_id: str) -> Proposal:
+    """Close a pending proposal that its author has corrected. One that was decided is untouched."""
+
+    def attempt() -> Proposal:
+        found = find_proposal(ctx, proposal_id)
+        if status_at(found.value, ctx.now) == "pending":
+            found.value.replaced_by = successor_id
+            steps.stop(found.value, ctx.now)
+            why = f"Corrected by {successor_id}."
+            ctx.commit(*_closing(ctx, found, "cancelled", "proposal_replaced", why))
+        return found.value
+
+    return until_committed(attempt)
+
+
 def cancel(ctx: Context, proposal_id: str) -> bool:
     """Returns whether it had been cancelled before."""
 

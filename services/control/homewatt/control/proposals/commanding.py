@@ -15,18 +15,19 @@ MOST_REPLACED = 20
 class CommandRequest(Input):
     actions: list[ActionRequest] = Field(min_length=1, max_length=50)
     reason: str = Field("", max_length=500, description="Shown to the person who decides.")
+    only_if: list[Condition] = Field([], max_length=10, description="Tested as each action starts.")
 
 
 class RuleRequest(CommandRequest):
     name: str = Field(min_length=1, max_length=100)
     when: Condition | None = Field(None, description="Without it, give `at` and `repeat`.")
-    only_if: list[Condition] = Field([], max_length=10)
 
 
 def prepare_command(ctx: Context, request: CommandRequest, devices: list[Device]) -> Proposal:
     draft = Draft(
         request.actions,
         request.reason,
+        only_if=request.only_if,
         remake=Remake(skill="propose_actions", arguments=request.model_dump(mode="json")),
     )
     proposal = prepare(ctx, draft, devices)

@@ -47,7 +47,9 @@ class Outlook:
         prices = self.day(typical=typical)
         return max(prices) - min(prices) < 0.0005
 
-    def best_start(self, steps: int, *, typical: bool, dearest: bool = False) -> int:
+    def best_start(
+        self, steps: int, *, typical: bool, dearest: bool = False, latest: int = DAY_STEPS
+    ) -> int:
         """The step, after the present one, at which a run of this length costs least, or most."""
         prices = self.day(typical=True) * 2 if typical else self.prices.import_price
 
@@ -56,7 +58,7 @@ class Outlook:
             apart = abs((self.slot(first) + steps // 2) % DAY_STEPS - _NIGHT_SLOT)
             return -total if dearest else total, min(apart, DAY_STEPS - apart)
 
-        return min(range(1, DAY_STEPS + 1), key=rank)
+        return min(range(1, latest + 1), key=rank)
 
     def peak(self, *, typical: bool) -> tuple[int, int]:
         """The first step and the length of the dearest stretch of the day."""

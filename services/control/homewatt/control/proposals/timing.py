@@ -53,6 +53,7 @@ def read_time(text: str, after: datetime, zone: ZoneInfo, *, exact: bool = True)
             f"{clock:%H:%M} does not exist on {day:%b} {day.day}, because the clocks go forward. "
             f"Use {real:%H:%M}.",
             code="NO_SUCH_TIME",
+            skipped=f"{clock:%H:%M}",
             suggestion=f"{real:%H:%M}",
         )
     return instant

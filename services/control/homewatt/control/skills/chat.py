@@ -2,24 +2,28 @@
 
 from functools import partial
 
-from homewatt.shared.agent.loop import Propose
+from homewatt.control.devices.inventory import stored_devices
+from homewatt.control.devices.kinds import TYPICAL
 from homewatt.shared.agent.specialist import specialist
 from homewatt.shared.context import Context
+from homewatt.shared.contracts.control import DeviceNames, GetDeviceNames
 from homewatt.shared.contracts.turns import Answer, AnswerQuestion
+from homewatt.shared.skills import skill
 
 
-def _takeover(question: AnswerQuestion, draft: Answer) -> Propose | None:
-    """A model may read a setting or a time. Which device or unit was meant is for the user."""
-    from homewatt.control.chat.model_calls import file_call
-
-    is_unparsed = draft.asks and draft.focus.get("asked") in ("value", "time")
-    return partial(file_call, question, draft) if is_unparsed else None
-
-
-@partial(specialist, takeover=_takeover)
+# An order arrives already read, so a model has no part in it here.
+@partial(specialist, takeover=lambda _question, _draft: None)
 def answer(ctx: Context, question: AnswerQuestion) -> Answer:
-    """You read this home's devices and propose changes and plans, which only a person can approve;
-    read a device before proposing, and call nothing if the wish is unclear."""
+    """You read this home's devices and its proposals, which only a person can approve."""
     from homewatt.control.chat.dialogue import respond
 
     return respond(ctx, question)
+
+
+@skill("read")
+def get_device_names(ctx: Context, _: GetDeviceNames) -> DeviceNames:
+    """The names of this home's devices, and of their modes."""
+    devices = stored_devices(ctx)
+    names = {name for d in devices for name in (d.name, *TYPICAL[d.kind].called.split(", "))}
+    options = {choice for d in devices for each in d.capabilities for choice in each.choices}
+    return DeviceNames(names=sorted(filter(None, names)), options=sorted(options))

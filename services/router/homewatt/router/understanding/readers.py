@@ -1,7 +1,7 @@
 """The reader of each service's requests."""
 
-from homewatt.router.understanding import lookups
+from homewatt.router.understanding import commands, lookups
 from homewatt.router.understanding.intents import Route
 from homewatt.router.understanding.said import Reader
 
-READERS: dict[Route, Reader] = {"knowledge": lookups.READER}
+READERS: dict[Route, Reader] = {"control": commands.READER, "knowledge": lookups.READER}

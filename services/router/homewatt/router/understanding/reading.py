@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from homewatt.router.understanding import cues, follow_ups, mood
+from homewatt.router.understanding import commands, cues, follow_ups, mood
 from homewatt.router.understanding.classifier import Classifier, Guess
 from homewatt.router.understanding.features import is_about_own_home, names_document, outline
 from homewatt.router.understanding.intents import COMMANDS, ROUTES
@@ -21,7 +21,6 @@ UNSURE_OF_ROUTE = 0.4
 _CANDIDATES = 6
 _ALSO_IN_DOCUMENTS = ("tariff_explain", "always_on", "anomaly", "out_of_scope")
 _DOABLE_WHAT_IFS = {"move_load": "device_schedule", "setpoint": "device_set"}
-_WHOLE_HOME_COMMANDS = ("vacation", "demand_response", "plan")
 
 Vote = Callable[[str, list[str]], list[str]]
 """Given a message and candidate intents: the winner, those that tied, or none."""
@@ -36,8 +35,13 @@ def understand(
         said = Said(ctx, message, thread.intent, thread.topic, thread)
         if reading := READERS[ROUTES[thread.intent]].patch(said, thread):
             return [reading]
+    elif thread and _takes_up_what_if(message, thread):
+        return [commands.order_from(Said(ctx, thread.message, _DOABLE_WHAT_IFS[thread.topic]))]
     elif thread and (reading := _continuation(message, thread, classifier)):
         return [_typed(ctx, reading, thread)]
+    if commands.is_command(ctx, message):
+        intent = next(g.intent for g in classifier.guesses(message) if g.intent in COMMANDS)
+        return [_typed(ctx, Reading(message, intent), thread)]
     pieces = _requests(message, classifier)
     readings: list[Reading] = []
     for piece, guesses in pieces:
@@ -56,6 +60,12 @@ def _typed(ctx: Context, reading: Reading, thread: Thread | None) -> Reading:
     return READERS[reading.route].read(said)
 
 
+def _takes_up_what_if(message: str, thread: Thread) -> bool:
+    text = Words(message).text
+    agrees = follow_ups.decides(text) and follow_ups.agrees(text) and mood.may_propose(text)
+    return agrees and thread.topic in _DOABLE_WHAT_IFS and not (thread.offer or thread.asks)
+
+
 def _continuation(message: str, thread: Thread, classifier: Classifier) -> Reading | None:
     text = Words(message).text
     carried = Reading(message, thread.intent, thread.topic, "answer")
@@ -65,19 +75,12 @@ def _continuation(message: str, thread: Thread, classifier: Classifier) -> Readi
         return Reading(message, "greeting", "declined")
     if thread.choices:
         return _choice(text, thread, classifier)
+    if carried.route == "control":  # stored before requests were typed
+        return None
     if thread.asks and not _is_new_request(message, text, thread, classifier):
         # "Upstairs?" still answers the question, so only its own question mark is overlooked.
         allowed = thread.may_propose and mood.may_propose(text.rstrip("?"))
         return replace(carried, follows="question", may_propose=allowed)
-    if carried.route == "control" and follow_ups.decides(text):
-        # "Go ahead" turns a what-if into a proposal. Of a proposal, control says how to approve.
-        allowed = not thread.proposed and follow_ups.agrees(text) and mood.may_propose(text)
-        return replace(carried, may_propose=allowed)
-    order = _DOABLE_WHAT_IFS.get(thread.topic)
-    if order and follow_ups.decides(text) and follow_ups.agrees(text) and mood.may_propose(text):
-        return Reading(thread.message, order, may_propose=True)
-    if thread.proposed and mood.is_question(text) and follow_ups.asks_about_proposal(message):
-        return carried
     if follow_ups.asks_why(text):
         return replace(carried, topic="why")
     if follow_ups.is_fragment(message):
@@ -138,10 +141,9 @@ def _requests(message: str, classifier: Classifier) -> list[tuple[str, list[Gues
     best = [guesses[0] for _, guesses in pieces]
     intents = {guess.intent for guess in best}
     vague = any(g.route_confidence < SURE or g.intent in ("greeting", "help") for g in best)
-    one_job = intents <= COMMANDS and not intents.isdisjoint(_WHOLE_HOME_COMMANDS)
     leaning = all(follow_ups.points_back(Words(piece).text) for piece, _ in pieces[1:])
     one_subject = len(intents) == 1 and best[0].route == "knowledge" and leaning
-    if one_subject or one_job or (intents <= COMMANDS and leaning) or (vague and not leaning):
+    if one_subject or intents <= COMMANDS or (vague and not leaning):
         return [(message, classifier.guesses(message))]
     return pieces
 
@@ -154,8 +156,6 @@ def _read(
         return Reading(message, "trend", "weather")
     if best.intent in COMMANDS and cues.announces_trip(text):
         best = next(guess for guess in guesses if guess.intent == "vacation")
-    if best.intent in ("vacation", "demand_response"):
-        text = mood.without_spared_devices(text)
     leans = last_intent is not None and follow_ups.points_back(text)
     if leans and last_intent and best.route_confidence < SURE:
         best = next(guess for guess in guesses if guess.route == ROUTES[last_intent])

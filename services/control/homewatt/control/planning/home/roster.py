@@ -15,7 +15,7 @@ from homewatt.control.proposals.model import Action
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Invalid
 
-_PLANNED_UNASKED = ("ev_charger", "pool_pump", "hvac", "water_heater", "battery")
+PLANNED_UNASKED = ("ev_charger", "pool_pump", "hvac", "water_heater", "battery")
 _RUNS = ("turn_on", "start_charging")
 
 
@@ -71,7 +71,7 @@ def roster_for(
             roster.battery_kw[steps.start : steps.stop] = [action.value] * len(steps)
     for device in as_normal(ctx, devices):
         named = device.id in asked or device.id in only
-        unasked = device.kind in _PLANNED_UNASKED or device.id in needs
+        unasked = device.kind in PLANNED_UNASKED or device.id in needs
         if not (named or (unasked and request.devices is None)):
             continue
         need = needs.get(device.id, Need(device=device.id))

@@ -1,0 +1,166 @@
+"""Cutting a message into clauses, and telling an order from what stands around it."""
+
+import re
+from functools import cache
+
+from homewatt.router.understanding import mood
+from homewatt.router.understanding.commands.tagging import Clause, Role, core_of, tagged
+from homewatt.router.understanding.commands.vocabulary import Setting, pattern, table
+from homewatt.shared.language import Words
+from homewatt.shared.language.things import read_things, thing_called
+
+MOST_CLAUSES = 30
+_SLIPS = "start cheapest freezing warmer cooler cancel optimize lower raise degrees"
+_DAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?\b"
+_SETTING = r"\d(?:%| ?[ap]m)?|\b(?:on|off|now)\b"
+_SCENERY = ("away", "leaving", "back", "event", "feels_hot", "feels_cold", "bed", "waking")
+
+
+def clauses_of(message: str, setting: Setting) -> list[Clause]:
+    own = [name for name in setting.own.names if not thing_called(name.lower())]
+    text = Words(message, [_SLIPS, *own]).text
+    for said, plain in table("respellings").items():
+        text = " ".join(re.sub(said, plain, text).split())
+    pieces = [each for joint, piece in _cut(text) for each in _by_device(joint, piece)]
+    if len(pieces) > MOST_CLAUSES:
+        return [Clause(text, unread=["a message of so many parts"])]
+    clauses: list[Clause] = []
+    cues: dict[str, str] = {}
+    is_in_request = False
+    for joint, piece in pieces:
+        clause, before = tagged(piece, joint, setting), clauses[-1] if clauses else None
+        clause.tags |= cues
+        is_in_request = clause.is_imperative or (is_in_request and joint != ".")
+        clause.role = _role(clause, before, is_in_request=is_in_request)
+        clauses.append(clause)
+        # In "no wait, that's too cold, 74" the cue holds until the next order.
+        cues = {tag: "" for tag in ("rather", "too") if clause.has(tag) and clause.role != "order"}
+        cues |= {"rather": ""} if clause.role == "retraction" else {}
+    # After the last order, "wait, it's not loaded" and "actually I'll do it" take it back.
+    last = max(
+        (at for at, each in enumerate(clauses) if each.role == "order"), default=len(clauses)
+    )
+    for clause in clauses[last:]:
+        if clause.role == "background" and clause.has("rather") and not clause.has("aside"):
+            clause.role = "retraction"
+    return clauses
+
+
+@cache
+def _joints() -> re.Pattern[str]:
+    word, sub, opening, verb = (
+        pattern(key).pattern for key in ("conjunction", "subordinate", "run_on", "imperative")
+    )
+    order = rf"{verb} (?:the|my|our|it|on|off|up|down|charging|ac|at|to)\b|(?:can|could) you\b"
+    return re.compile(
+        rf"[.!?;]+(?!\d)|[,:](?!\d)|,(?<!\d,)| - |[()\"]|(?P<word>{word})"
+        rf"|(?<= )(?={sub}|{opening}|(?P<verb>{order}|(?:back )?(?:on|off) (?:again )?at\b))"
+    )
+
+
+def _cut(text: str) -> list[tuple[str, str]]:
+    pieces: list[tuple[str, str]] = []
+    start, joint = 0, "."
+    for match in _joints().finditer(text):
+        left, right = text[start : match.start()].strip(), text[match.end() :].strip()
+        found = match["word"] or ("." if re.match("[.!?;]", match[0]) else "," * bool(match[0]))
+        if _is_break(left, found, right) if found else _runs_on(left, right, bool(match["verb"])):
+            pieces += [(joint, left + "?" * ("?" in match[0]))] if left else []
+            # Of ", and" the word is kept, but nothing weakens the end of a sentence.
+            joint, start = found if left or joint != "." else joint, match.end()
+    rest = text[start:].strip()
+    return [*pieces, (joint, rest)] if rest else pieces
+
+
+def _by_device(joint: str, text: str) -> list[tuple[str, str]]:
+    """Terse orders run together, as in "pump off thermostat 77"."""
+    for thing in read_things(Words(text))[1:]:
+        left, right = text[: thing.start].strip(), text[thing.start :]
+        if re.search(rf"(?:{_SETTING})$", left) and re.search(_SETTING, text[thing.end :]):
+            return [(joint, left), *_by_device(",", right)]
+    return [(joint, text)]
+
+
+def _is_break(left: str, joint: str, right: str) -> bool:
+    """Not within "Monday and Friday", "between 1 and 5" or "an hour and 10 minutes"."""
+    if re.search(rf"\b{_DAY}$", left) and re.match(f"(?:and )?{_DAY}", right):
+        return False
+    is_length = left.endswith(("hour", "hours")) and re.match(r"\d+ min", right)
+    return joint != "and" or not (is_length or re.search(r"\bbetween (?!.* and )", left))
+
+
+def _runs_on(left: str, right: str, starts_order: bool) -> bool:
+    """Whether a new clause begins here, though nothing marks it."""
+    core = core_of(left)
+    if not core:
+        return False
+    last = left.split()[-1]
+    if pattern("subordinate").match(right):
+        return not (pattern("before_if").fullmatch(last) or pattern("negation").fullmatch(core))
+    if right.startswith(("on ", "off ", "back ")):  # "on at 11 off at 3"
+        return bool(re.search(r"\b(?:at|from) (?:\d\S*(?: [ap]m)?|noon|midnight)$", left))
+    if pattern("unbroken").fullmatch(last):
+        return False
+    if right.startswith(("not", "don't")):
+        return not pattern("finite").fullmatch(last) and right.strip(" .!") != "not"
+    if mood.is_question(core) and not pattern("polite").match(core):
+        return False
+    # "The kids turn the heat up" is one clause, and "it's cold turn the heat up" is two.
+    is_whole = pattern("finite").search(core) or pattern("subordinate").match(core)
+    is_whole = is_whole or re.search(r"\d|\b(?:off|on|now|night|tonight|tomorrow|days?)$", core)
+    return not starts_order or bool(is_whole and not pattern("causing").match(core))
+
+
+def _role(clause: Clause, before: Clause | None, *, is_in_request: bool) -> Role:
+    core, timing = clause.core.rstrip("?"), clause.timing
+    unadorned = pattern("polite").sub("", core, count=1).strip() if clause.opens("polite") else core
+    is_after_order = before is not None and before.role == "order"
+    if is_after_order and re.fullmatch(r"(?:oh )?(?:no wait|wait no|nah|nope)", clause.text):
+        return "retraction"
+    if not unadorned or pattern("courtesy").fullmatch(unadorned):
+        return "filler"
+    if pattern("retraction").fullmatch(re.sub(r" (?:please|thanks|lol|though)$", "", core)):
+        return "retraction"
+    if clause.opens("subordinate"):
+        # In "I get cold when it rains" it belongs to the remark. An "if" is never let go so.
+        is_remark = before and before.role in ("background", "question") and not clause.joint
+        return before.role if before and is_remark and not clause.opens("if") else "condition"
+    # The question mark of "can you set it to 72 and start the dryer?" asks nothing.
+    is_request = is_in_request and not (
+        clause.joint == "," and clause.unread and not clause.is_imperative
+    )
+    is_chore = unadorned.startswith("do the") and clause.device and not clause.unread
+    if mood.is_question(unadorned if is_request else clause.core) and not is_chore:
+        return "question"
+    is_timed = timing.start or timing.end or timing.minutes or timing.last_day
+    if clause.holds("sparing") and (clause.device or clause.has("every")) and not is_timed:
+        return "sparing"
+    if clause.opens("negation"):
+        is_aside = clause.holds("indifferent") and not (clause.device or timing.prices)
+        return "background" if is_aside else "negation"
+    is_stated = clause.opens("subject") or clause.holds("finite")
+    if before and clause.joint == "and" and not (clause.is_wish or clause.opens("polite")):
+        # In "I get home and turn the heat up", the second verb has the subject of the first.
+        is_carried = {"condition": is_stated, "sparing": clause.device and not clause.says_what}
+        is_carried |= dict.fromkeys(("question", "background", "negation"), not is_stated)
+        if is_carried.get(before.role):
+            return before.role
+    return "order" if clause.is_imperative or _is_order(clause, is_stated) else "background"
+
+
+def _is_order(clause: Clause, is_stated: bool) -> bool:
+    """Without an imperative: a wish, a need, or a terse order or part of one."""
+    is_about_device = bool(clause.device) or clause.has("it", "air", "temperature", "every")
+    if clause.is_wish:
+        is_own = clause.opens("wish") or not re.match(r"(?:i|we|he|she|they)\b", clause.core)
+        is_read = not (clause.unread or clause.has(*_SCENERY))
+        return is_own and not clause.holds("hearsay") and (is_about_device or is_read)
+    if is_stated:  # but "so that it's done by 6" is a deadline
+        is_deadline = clause.has("ready") and clause.timing.by and not clause.unread
+        return bool(is_deadline and is_about_device and clause.joint.startswith("so"))
+    if clause.has("narrowing") or (clause.device and (clause.says_what or clause.joint == "and")):
+        return True
+    if clause.has(*_SCENERY) and not (clause.verb in ("on", "off") and clause.timing.start):
+        return clause.opens("detail") and not re.match("(?:on|at|in) [a-z]", clause.core)
+    is_timed_figure = clause.core[0].isdigit() and clause.timing.is_said
+    return clause.opens("detail") or is_timed_figure or not clause.unread

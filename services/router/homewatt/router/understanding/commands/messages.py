@@ -1,0 +1,109 @@
+"""What kind of thing a whole message is: an order, a thought, an enquiry or talk of a proposal."""
+
+import re
+from dataclasses import replace
+
+from homewatt.router.understanding.commands import enquiries
+from homewatt.router.understanding.commands.clauses import clauses_of
+from homewatt.router.understanding.commands.requests import Acting, acting
+from homewatt.router.understanding.commands.tagging import Clause
+from homewatt.router.understanding.commands.timings import DAY_MINUTES
+from homewatt.router.understanding.commands.vocabulary import (
+    Setting,
+    first_in,
+    pattern,
+    setting_of,
+    table,
+)
+from homewatt.router.understanding.intents import COMMANDS
+from homewatt.router.understanding.said import Doubt, Reading, Said
+from homewatt.shared.context import Context
+from homewatt.shared.contracts.commands import Status
+from homewatt.shared.contracts.control import DeviceNames
+from homewatt.shared.language import Words
+
+_NO_ALERTS = (
+    "I can't send reminders or alerts, so I have proposed nothing. I can schedule a device, or "
+    "tell you how it is now. Which would help?"
+)
+_SETTING_UNITS = (None, "F", "C", "degrees", "rpm")
+
+
+def is_command(ctx: Context, message: str) -> bool:
+    """It plainly orders something of a device and asks nothing, whatever else it talks about."""
+    text = Words(message).text
+    if pattern("supposing").search(text) or re.fullmatch(
+        r"(?:what|how|which|why)\b[^,.?]*\??", text
+    ):
+        return False
+    clauses = clauses_of(message, setting_of(ctx, DeviceNames()))
+    return all(clause.role != "question" for clause in clauses) and any(map(_is_plain, clauses))
+
+
+def read(said: Said) -> Reading:
+    text = Words(said.message).text
+    is_once = said.intent == "vacation" or pattern("trip").search(text)
+    setting = setting_of(said.ctx, repeats=not is_once or bool(pattern("habit").search(text)))
+    clauses = clauses_of(said.message, setting)
+    orders = [clause for clause in clauses if clause.role == "order"]
+    if any(clause.has("notify") for clause in clauses):
+        doubt = Doubt(_NO_ALERTS, ["What is scheduled?"])
+        return Reading(said.message, said.intent, request=Status(), doubt=doubt)
+    about = first_in(text, "talk")
+    is_new = any(clause.amounts or clause.timing.start or clause.timing.end for clause in orders)
+    is_new = is_new or (about != "cancel" and any(c.device and c.says_what for c in orders))
+    if about and not is_new:
+        return enquiries.talk(said, about, clauses)
+    # "Did I leave the oven on? Turn it off" is an order, and "Turn it off, good idea?" is not.
+    afterwards = clauses[clauses.index(orders[-1]) :] if orders else clauses
+    if pattern("supposing").search(text) or any(c.role == "question" for c in afterwards):
+        return _thought(said, clauses, setting)
+    is_told = any(c.says_what and (c.is_imperative or c.has("save")) for c in orders)
+    if said.intent in COMMANDS or is_told:
+        return acting(said, clauses, setting)
+    return enquiries.status(said, clauses)
+
+
+def order_from(said: Said) -> Reading:
+    """The order that a what-if stands for, once the user has said to do it."""
+    return _as_order(said, setting_of(said.ctx))
+
+
+def _as_order(said: Said, setting: Setting) -> Reading:
+    text = Words(said.message).text
+    for wondered, ordered in table("as_order").items():
+        text = re.sub(wondered, ordered, text, count=1)
+    said = said if said.intent in COMMANDS else replace(said, intent="device_set")
+    return acting(said, clauses_of(text, setting), setting)
+
+
+def _thought(said: Said, clauses: list[Clause], setting: Setting) -> Reading:
+    """A change that is only asked about is worked out and shown, and never proposed."""
+    if said.intent in COMMANDS:
+        reading = _as_order(said, setting)
+        if isinstance(reading.request, Acting) and not (reading.doubt and reading.doubt.unread):
+            return replace(reading, may_propose=False)
+    if said.intent in ("plan", "vacation", "demand_response"):
+        for clause in clauses:  # "what should I do while I'm away?"
+            clause.role = "background" if clause.role == "question" else clause.role
+        return replace(acting(said, [*clauses, Clause("plan")], setting), may_propose=False)
+    return enquiries.status(said, clauses)
+
+
+def _is_plain(clause: Clause) -> bool:
+    """No other service could take it: "set it to 72", "AC 72", "pump for 2 hours tonight"."""
+    if clause.role != "order" or (clause.unread and not clause.has("narrowing")):
+        return False
+    if clause.verb == "save" or re.search(
+        rf"\b(?:an?|new) (?:\S+ ){{0,2}}{re.escape(clause.device) or '$'}", clause.text
+    ):
+        return False  # advice is wanted, or a device that the home lacks
+    is_setting = any(each.unit in _SETTING_UNITS and each.value > 12 for each in clause.amounts)
+    is_brief = "for " in clause.text and 0 < (clause.timing.minutes or 0) < DAY_MINUTES
+    is_ahead = (
+        is_brief or re.search(r"\btonight|\btomorrow|(?<!right) now$", clause.text) is not None
+    )
+    if clause.is_imperative or clause.is_wish:
+        is_aimed = bool(clause.device) or is_setting or clause.has("it", "air", "temperature")
+        return is_aimed and (clause.says_what or is_ahead)
+    return bool(clause.device) and (is_setting or is_ahead)

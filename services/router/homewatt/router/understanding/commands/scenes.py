@@ -1,0 +1,82 @@
+"""When the user is out, or the grid is short, as the clauses around an order tell it."""
+
+from datetime import datetime, time, timedelta
+
+from homewatt.router.understanding.commands.orders import Draft
+from homewatt.router.understanding.commands.tagging import Clause, kinds_of
+from homewatt.router.understanding.commands.timings import (
+    DAY_MINUTES,
+    joined,
+    moment_of,
+    put_in_half,
+    put_in_part,
+)
+from homewatt.shared.contracts.commands import HOURS_OF, STARTING, Moment, Timing
+
+
+def scene_of(clauses: list[Clause], now: datetime) -> Timing:
+    """A time in a clause such as "back on Monday" is the end, and any other the start."""
+    scene = Timing()
+    for clause in clauses:
+        said, is_out = clause.timing, clause.has("away", "leaving")
+        is_return = clause.has("back") and not (is_out and clause.tags["back"] == "home")
+        if is_return and not (said.end or (is_out and said.last_day)):
+            said = _as_return(said, now)
+        scene = joined(said, scene)
+    return scene
+
+
+def lean_on(draft: Draft, background: list[Clause], scene: Timing, now: datetime) -> list[str]:
+    """Give an order the background's time where it needs one, as in "I'm out until 6, AC to 80".
+
+    Returns the words of any time that may be the order's, and may not.
+    """
+    order, timing, kinds = draft.order, draft.order.timing, kinds_of(draft.order.device)
+    is_out = any(clause.has("away", "event") for clause in background)
+    then = next((clause.tags["then"] for clause in draft.clauses if clause.has("then")), "")
+    is_free = order.verb == "ready" or ("ev_charger" in kinds and (timing.prices or timing.part))
+    is_leaving = then or any(clause.has("leaving") for clause in background)
+    if order.verb == "ready" and timing.delay_minutes:  # "ready in 3 hours"
+        timing.by, timing.delay_minutes = _opening(timing, now), None
+    elif then.startswith(("by", "before")) or (is_free and is_leaving and not timing.now):
+        timing.by = timing.by or _opening(scene, now) or scene.end
+        return [then] if then and not timing.by else []
+    elif then:
+        more = Timing(end=scene.end or _opening(scene, now)) if "until" in then else scene
+        order.timing = joined(more, timing)
+        return [] if more.is_said else [then]
+    elif timing.start and timing.start.clock and not timing.part:
+        if any(clause.has("bed") and not clause.timing.start for clause in background):
+            put_in_part(timing.start, "night")
+        elif is_out and timing.end and timing.start.clock.hour >= 7:  # "10 to 6, we're at work"
+            put_in_half(timing.start, pm=False)
+    elif not (timing.is_said or draft.provisos):
+        if is_out and scene.is_stretch and (order.verb not in STARTING or "hvac" in kinds):
+            order.timing = scene.model_copy(deep=True)
+        else:
+            return [clause.text for clause in background if _may_be_its_time(clause)]
+    return []
+
+
+def _may_be_its_time(clause: Clause) -> bool:
+    """A stretch of hours, or a time with no verb of its own, as in "commencing 5 pm"."""
+    is_stated = clause.opens("subject") or clause.holds("finite") or clause.has("leaving", "back")
+    return bool(clause.timing.start and (clause.timing.end or not is_stated))
+
+
+def _opening(timing: Timing, now: datetime) -> Moment | None:
+    if timing.delay_minutes:
+        return moment_of(now + timedelta(minutes=timing.delay_minutes))
+    moment = timing.start or timing.by
+    if moment and timing.part:
+        put_in_part(moment, timing.part)
+    return moment and moment.model_copy(update={"day": moment.day or timing.day})
+
+
+def _as_return(said: Timing, now: datetime) -> Timing:
+    moment = _opening(said, now) or Moment(day=said.day)
+    if (said.delay_minutes or 0) >= DAY_MINUTES:
+        moment.clock = None
+    elif said.part and not moment.clock:
+        moment.clock = time(HOURS_OF[said.part][0])
+    return Timing(end=moment) if moment.day or moment.clock else said
