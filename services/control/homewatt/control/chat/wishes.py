@@ -50,7 +50,7 @@ def wishes_for(device: Device, order: Order, unit: str) -> list[Wish]:
     options = order.options + [called] * (called == "ice_maker")
     named = [_option(device, order, each, unit) for each in options if each not in _NAMES_A_SETTING]
     if "fan" in options and not named:
-        named = [_option(device, order, "on" if order.verb == "on" else "off", unit)]
+        named = [_option(device, order, order.verb if order.verb in ("on", "off") else "fan", unit)]
     if device.can("set_temperature") or device.can("set_fridge_temp"):
         wishes = _for_heat_store(device, order, unit, called, named)
     elif device.can("set_power"):

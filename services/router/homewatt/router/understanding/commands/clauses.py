@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 
 from homewatt.router.understanding import mood
 from homewatt.router.understanding.commands.tagging import Clause, Role, core_of, tagged
@@ -27,11 +28,13 @@ def clauses_of(message: str, setting: Setting) -> list[Clause]:
     clauses: list[Clause] = []
     cues: dict[str, str] = {}
     is_in_request = False
-    for joint, piece in pieces:
+    for (joint, piece), (following, _) in pairwise([*pieces, (".", "")]):
         clause, before = tagged(piece, joint, setting), clauses[-1] if clauses else None
         clause.tags |= cues
         is_in_request = clause.is_imperative or (is_in_request and joint != ".")
-        clause.role = _role(clause, before, is_in_request=is_in_request)
+        clause.role = _role(
+            clause, before, is_in_request=is_in_request, is_followed=following in (",", "then", "")
+        )
         clauses.append(clause)
         # In "no wait, that's too cold, 74" the cue holds until the next order.
         cues = {tag: "" for tag in ("rather", "too") if clause.has(tag) and clause.role != "order"}
@@ -111,7 +114,7 @@ def _runs_on(left: str, right: str, starts_order: bool) -> bool:
     return not starts_order or bool(is_whole and not pattern("causing").match(core))
 
 
-def _role(clause: Clause, before: Clause | None, *, is_in_request: bool) -> Role:
+def _role(clause: Clause, before: Clause | None, *, is_in_request: bool, is_followed: bool) -> Role:
     core, timing = clause.core.rstrip("?"), clause.timing
     unadorned = pattern("polite").sub("", core, count=1).strip() if clause.opens("polite") else core
     is_after_order = before is not None and before.role == "order"
@@ -121,7 +124,10 @@ def _role(clause: Clause, before: Clause | None, *, is_in_request: bool) -> Role
         return "filler"
     if pattern("retraction").fullmatch(re.sub(r" (?:please|thanks|lol|though)$", "", core)):
         return "retraction"
-    if clause.opens("subordinate"):
+    # "Should it rain, ..." is a condition, for it has no question mark and an order follows.
+    if clause.opens("subordinate") or (
+        clause.opens("if") and (is_followed or not clause.joint) and "?" not in clause.text
+    ):
         # In "I get cold when it rains" it belongs to the remark. An "if" is never let go so.
         is_remark = before and before.role in ("background", "question") and not clause.joint
         return before.role if before and is_remark and not clause.opens("if") else "condition"

@@ -78,6 +78,10 @@ def _applies(request: Acting, draft: Draft, found: Gathered, is_cued: bool) -> b
         )
         correct(next(spared, last), new)
         return True
+    if draft.has("only") and new.device and len(same) < len(request.orders):
+        request.orders, is_cued = same, True
+        if not (new.says_what or new.timing.is_said):
+            return True
     is_fragment = not new.device and new.verb in ("set", last.verb) and not new.timing.last_day
     is_another = is_added and new.says_what and new.timing.is_said  # "and 75 at 10 pm"
     if not (new.says_what or new.timing.is_said) or not (

@@ -92,7 +92,11 @@ def _thought(said: Said, clauses: list[Clause], setting: Setting) -> Reading:
 
 def _is_plain(clause: Clause) -> bool:
     """No other service could take it: "set it to 72", "AC 72", "pump for 2 hours tonight"."""
-    if clause.role != "order" or (clause.unread and not clause.has("narrowing")):
+    if (
+        clause.role != "order"
+        or clause.has("notify")
+        or (clause.unread and not clause.has("narrowing"))
+    ):
         return False
     if clause.verb == "save" or re.search(
         rf"\b(?:an?|new) (?:\S+ ){{0,2}}{re.escape(clause.device) or '$'}", clause.text
@@ -105,5 +109,6 @@ def _is_plain(clause: Clause) -> bool:
     )
     if clause.is_imperative or clause.is_wish:
         is_aimed = bool(clause.device) or is_setting or clause.has("it", "air", "temperature")
-        return is_aimed and (clause.says_what or is_ahead)
+        is_set = clause.device and re.search(r"\b(?:set|adjust)\b", clause.text)
+        return is_aimed and bool(clause.says_what or is_ahead or is_set)
     return bool(clause.device) and (is_setting or is_ahead)

@@ -59,6 +59,8 @@ def gather(clauses: list[Clause], scene: Timing, earlier: Order | None = None) -
                 and not is_same_device(after.device or last.order.device, last.order.device)
             ):
                 found.drafts.pop()
+        elif clause.has("only") and (kept := _singled_out(clause, found.drafts)):
+            found.drafts = kept
         elif clause.role == "sparing" or _is_exception(clause, last):
             found.spared += [clause.device] if clause.device else []
         elif clause.role in ("condition", "negation") or _is_detail(clause):
@@ -106,6 +108,14 @@ def _order_of(clause: Clause) -> Order:
         options=list(clause.options),
         timing=timing,
     )
+
+
+def _singled_out(clause: Clause, drafts: list[Draft]) -> list[Draft]:
+    """As in "start the washer and the dryer. No, only the dryer"."""
+    is_bare = clause.device and not (clause.says_what or clause.timing.is_said)
+    for first, second in pairwise(drafts if is_bare else []):
+        _share(Gathered(), first, second)
+    return [d for d in drafts if is_bare and is_same_device(d.order.device, clause.device)]
 
 
 def _is_detail(clause: Clause) -> bool:

@@ -25,7 +25,7 @@ Acting = Command | Plan | Setback
 
 _INTENTS = {"plan": "plan", "trip": "vacation", "grid_event": "demand_response"}
 # These point to a time without giving it, so the order must have one.
-_VAGUE = ("later", "earlier", "delay", "occasion")
+_VAGUE = ("later", "earlier", "delay", "occasion", "away")
 
 
 def acting(said: Said, clauses: list[Clause], setting: Setting) -> Reading:

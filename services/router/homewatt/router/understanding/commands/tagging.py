@@ -122,6 +122,11 @@ def tagged(text: str, joint: str, setting: Setting) -> Clause:
         purpose.start() < name.start < purpose.end() for name in names
     ):
         words.consume(*purpose.span())
+        clause.tags = {
+            tag: said
+            for tag, said in clause.tags.items()
+            if tag != "away" or said not in purpose[0]
+        }
     clause.device, strays = _one_name(text, names)
     clause.unread += strays + re.findall(r"[^\W_][\w':/.-]*(?: [^\W_][\w':/.-]*)*", words.rest)
     _apply_tags(clause)

@@ -157,6 +157,8 @@ def settle(timing: Timing, now: datetime, *, overnight: bool) -> Moment | None:
             put_in_half(start, pm=minutes_between(start, by) > DAY_MINUTES / 2)
         if start.ambiguous:
             return start
+    if end and end.day and timing.day and 0 < (timing.day - end.day).days < 7:
+        end.day += timedelta(weeks=1)  # "Saturday until Tuesday", said on a Tuesday
     if end:
         opening = Moment(clock=time(HOURS_OF[timing.part][0])) if timing.part else moment_of(now)
         put_after(end, start or (Moment(clock=time(5)) if end.day or timing.day else opening))
