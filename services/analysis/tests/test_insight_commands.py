@@ -20,6 +20,7 @@ def home(start):
         ("usage --period 2018-06", "870.0 kWh in June 2018"),
         ("usage --period 2018-06 --circuit car --hours 18:30-6", "75.0 kWh"),
         ("compare --period 2018-07 --against 2018-06-01..2018-06-30", "29.0 kWh more"),
+        ('query {"by":"month","statistic":"lowest"}', "June 2018 was the lowest month"),
         ("why", "$4.90 higher"),
         ("insight always-on", "1,000 W"),
         ("what-if move ev --start 0", "$365.00"),

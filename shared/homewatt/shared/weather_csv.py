@@ -89,12 +89,13 @@ def read_weather_csv(
     bridged = (np.diff(times)[after - 1] <= _LONGEST_STEP_HOURS) & (instants >= times[0])
     line = np.where(bridged, np.interp(instants, times, values[0, known][first_rows]), np.nan)
     between = line.reshape(count, 6).mean(axis=1)
+    read_c = hourly[0].copy()
     hourly[0] = np.where(np.isnan(between), hourly[0], between)
     gaps = int(np.isnan(hourly[0]).sum())
     notes = [f"Hours with no temperature: {gaps:,}."] if gaps else []
     if not sun[0]:
         notes.append("The file has no irradiance, so it cannot serve for solar estimates.")
-    return WeatherFile(hourly, first_hour, notes=tuple(notes))
+    return WeatherFile(hourly, first_hour, notes=tuple(notes), read_c=read_c)
 
 
 def _table(text: str) -> _Table:

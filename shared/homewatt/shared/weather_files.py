@@ -32,6 +32,8 @@ class WeatherFile:
     utc_offset_hours: float = 0
     place: str = ""
     notes: tuple[str, ...] = ()
+    read_c: Floats | None = None
+    """Each hour's own reading, if known. An hour's mean runs to the next, and so blunts a high."""
 
     @property
     def typical(self) -> bool:
@@ -45,8 +47,9 @@ class WeatherFile:
         else:
             columns = np.floor(wanted + 0.5).astype(np.int64) - self.first_hour
         inside = (columns >= 0) & (columns < self.values.shape[1])
-        found = np.where(inside, self.values[:, np.where(inside, columns, 0)], np.nan)
-        return dict(zip(QUANTITIES, found, strict=True))
+        rows = dict(zip(QUANTITIES, self.values, strict=True))
+        rows |= {} if self.read_c is None else {"read_c": self.read_c}
+        return {name: np.where(inside, row[columns * inside], np.nan) for name, row in rows.items()}
 
 
 def read_weather_file(

@@ -99,6 +99,14 @@ def _say(api: "Connection", home: str, message: str, conversation: str | None) -
         return api.post(f"{home_path(home)}/chat", body)
 
 
+_COMMANDS_FOR = {
+    "readings": "homewatt import FILE",
+    "tariff": "homewatt tariff set FILE, or homewatt tariff examples",
+    "weather": "homewatt home set --latitude N --longitude E, or homewatt weather import FILE",
+    "devices": "homewatt home-assistant, or homewatt devices add",
+}
+
+
 def _show(reply: dict[str, Any]) -> None:
     from rich.markdown import Markdown
 
@@ -110,7 +118,9 @@ def _show(reply: dict[str, Any]) -> None:
             terminal.show_chart(reply["chart"])
     else:
         terminal.say(reply["text"])
-    if reply["suggestions"] and not reply["asks"] and not reply["proposals"]:
+    if reply.get("needs"):
+        terminal.say(f"\nNext: {_COMMANDS_FOR[reply['needs']]}", "dim")
+    elif reply["suggestions"] and not reply["asks"] and not reply["proposals"]:
         terminal.say(f"\nTry: {' · '.join(reply['suggestions'])}", "dim")
     if reply["path"] != "local":
         terminal.say(f"Worded by {reply['path']}; the figures are Homewatt's own.", "dim")

@@ -1,5 +1,6 @@
-"""`homewatt usage`, `compare`, `why`, `advice`, `insight ...` and `what-if ...`"""
+"""`homewatt usage`, `compare`, `query`, `why`, `advice`, `insight ...` and `what-if ...`"""
 
+import json
 from typing import Annotated, Any, Literal
 
 import typer
@@ -99,6 +100,26 @@ def compare(
         query | _other(against) | _selection(circuits, hours, days),
         as_json,
     )
+
+
+@commands.command(
+    "query",
+    rich_help_panel=PANEL,
+    epilog="""Example: homewatt query '{"by": "weekend", "statistic": "highest"}'""",
+)
+def run_query(
+    parts: Annotated[str, typer.Argument(metavar="JSON", help="As in docs/analysis.md.")],
+    home: HomeOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Work out any figure from your readings: filtered, grouped, ranked, counted or compared."""
+    from homewatt.app import terminal
+
+    try:
+        body = json.loads(parts)
+    except ValueError as error:
+        raise typer.BadParameter(f"That is not JSON ({error}). Put it in single quotes.") from None
+    terminal.show_result(call("analysis", "POST", home, "/query", body), as_json)
 
 
 @commands.command(rich_help_panel=PANEL, epilog="Example: homewatt why --period 2024-07")

@@ -1,7 +1,6 @@
 """A model's attempt at one request: tools within a budget, then a reply that must be grounded."""
 
 import logging
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -37,7 +36,6 @@ RULES = (
 )
 LOCAL_ANSWER_S = 3  # kept back from the deadline, so that there is still time to answer locally
 HISTORY_CHARACTERS, PASSAGE_CHARACTERS, MOST_CALLS = 300, 700, 4
-NOTE = "\n\nNote: "
 
 Propose = Callable[[Context, str, dict[str, Any]], Answer]
 """Files a proposing skill's call, and words what came of it."""
@@ -112,7 +110,8 @@ class Attempt:
             if question.follows != "nothing"
         ]
         lines.append(f"The user says: {question.message}")
-        found = [f"<draft>\n{draft.text}\n{fact_lines(draft.facts)}\n</draft>"]
+        notes = f"\nNote: {' '.join(draft.notes)}" * bool(draft.notes)
+        found = [f"<draft>\n{draft.text}{notes}\n{fact_lines(draft.facts)}\n</draft>"]
         found += [
             f"<passage of={cited.title!r}>{cited.text[:PASSAGE_CHARACTERS]}</passage>"
             for cited in draft.citations[:3]
@@ -199,14 +198,15 @@ class Attempt:
         used = [s for s in sources if s is sources[0] or any(shows(text, f) for f in _facts(s))]
         notes = dict.fromkeys(note for s in used for note in _notes(s) if note not in text)
         changes = {
-            "text": text + (NOTE + " ".join(notes) if notes else ""),
+            "text": text,
+            "notes": list(notes),
             "facts": [fact for source in sources for fact in _facts(source)],
             "chart": getattr(sources[0], "chart", None),
             "citations": list(citations.values()),
             "path": path,
         }
         if self._draft.asks:  # the question is dropped, and with it what waited on the reply
-            changes |= {"asks": False, "suggestions": [], "focus": {}}
+            changes |= {"asks": False, "suggestions": []}
         return self._draft.model_copy(update=changes)
 
 
@@ -219,10 +219,7 @@ def _lead(source: BaseModel) -> Fact | None:
 
 
 def _notes(source: BaseModel) -> list[str]:
-    notes = getattr(source, "notes", [])
-    if isinstance(source, Answer):
-        notes = source.text.split(NOTE)[1:]
-    return [sentence for note in notes for sentence in re.split(r"(?<=\.) ", note)]
+    return getattr(source, "notes", [])
 
 
 def _facts(result: BaseModel) -> list[Fact]:

@@ -25,6 +25,18 @@ class TariffChanged(Event):
     fingerprint: str = Field(description="Empty if the home now has no tariff.")
 
 
+class Outline(BaseModel):
+    """What a reader of messages must know of the readings. The days are None if there are none."""
+
+    first_day: date | None = None
+    last_day: date | None = None
+    circuits: dict[str, str] = Field({}, description="Each one's label, by its name.")
+
+
+class GetOutline(Request[Outline]):
+    OWNER = "analysis"
+
+
 class Prices(BaseModel):
     """The marginal price of one more kWh in each step from `start`, given tiers and metering."""
 

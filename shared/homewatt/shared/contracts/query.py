@@ -15,10 +15,12 @@ Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 
 Quantity = Literal[
-    "energy", "cost", "price", "power", "peak_power", "lowest_power", "runs", "hours_on", "days",
-    "temperature", "high_temperature", "low_temperature",
+    "energy", "cost", "price", "power", "peak_power", "lowest_power", "runs", "hours_on",
+    "hours", "days", "temperature", "high_temperature", "low_temperature",
 ]  # fmt: skip
-Stretch = Literal["hour", "night", "day", "weekend", "week", "month", "bill", "season", "year"]
+Stretch = Literal[
+    "15min", "hour", "night", "day", "weekend", "week", "month", "bill", "season", "year"
+]
 Grouping = Literal[Stretch, "weekday", "hour_of_day", "circuit"]
 Statistic = Literal[
     "mean", "median", "highest", "lowest", "range", "count", "list", "first", "last", "streak",
@@ -55,20 +57,24 @@ class Hours(Input):
 class Condition(Input):
     """Keeps each day, or other `unit`, whose figure is above or below something."""
 
-    unit: Stretch = "day"
+    unit: Literal[Stretch, "circuit"] = "day"
     quantity: Quantity = "energy"
     of: Names = []
     relation: Literal["above", "below", "at_least", "at_most", "highest", "lowest"] = "above"
     amount: float | None = Field(None, description="In the home's units. Default: the mean.")
     than: Names = Field([], description="In place of `amount`: these circuits' figure.")
+    times: float = Field(1, gt=0, le=1000, description="Multiplies the mean, or `than`.")
     count: int = Field(1, ge=1, le=366, description="How many of the highest or lowest.")
+    within: bool = Field(False, description="Judged on the scope's own hours and days alone.")
 
 
 class Scope(Input):
     """What is measured, and at which times. Every part that is given must hold."""
 
-    of: Names = Field([], description="Circuits, or solar, import, export, net. Default: home.")
-    less: Names = Field([], description="Circuits to leave out.")
+    of: Names = Field(
+        [], description="Circuits, or solar, import, export, net, unmetered. Default: the home."
+    )
+    less: Names = Field([], description="Circuits to leave out, or a flow to take away.")
     periods: list[Days] = Field([], max_length=24, description="Default: all the readings.")
     skip: list[Days] = Field([], max_length=24)
     hours: list[Hours] = Field([], max_length=8)
@@ -89,6 +95,7 @@ class Query(Scope):
     statistic: Statistic | None = None
     place: int = Field(1, ge=1, le=100, description="2 for the second highest or lowest.")
     top: int = Field(1, ge=1, le=100, description="How many of the highest or lowest to give.")
+    margin: bool = Field(False, description="By how much that one leads the next.")
     versus: Scope | None = Field(None, description="The same figure for this, to compare with.")
     compare: Literal["difference", "ratio", "percent"] = "difference"
 
@@ -96,6 +103,8 @@ class Query(Scope):
     def _coherent(self) -> Self:
         if self.statistic and not self.by:
             raise ValueError("A statistic is of groups. Add `by`, such as day or month")
+        if self.statistic in ("rise", "fall") and self.by == "circuit" and not self.versus:
+            raise ValueError("A circuit rises or falls against another time. Add `versus`")
         return self
 
     @property

@@ -1,5 +1,60 @@
 """What chat asks of analysis."""
 
-from homewatt.shared.contracts.query import Query
+from typing import Literal
 
-AnalysisRequest = Query
+from pydantic import Field
+
+from homewatt.shared.contracts.query import Day, Days, Hour, Names, Query, Scope
+from homewatt.shared.skills import Input
+
+Topic = Literal[
+    "data", "gaps", "summary", "appliances", "costs", "profile", "peak_hours", "weekday_weekend",
+    "trend", "frequency", "variability", "solar", "solar_value", "always_on", "unusual_days",
+    "weather_effect", "benchmark", "bill", "bill_items", "projection", "bill_so_far",
+    "bill_change", "bill_check", "tariffs",
+]  # fmt: skip
+
+
+class Analyse(Scope):
+    """An account of one topic, in place of one figure."""
+
+    kind: Literal["analyse"] = "analyse"
+    topic: Topic
+    versus: Days | None = Field(None, description="For `bill_change`: the earlier bill.")
+    amount: float | None = Field(None, description="For `bill_check`: the utility's total.")
+
+
+class AskTariff(Input):
+    kind: Literal["tariff"] = "tariff"
+    part: Literal["all", "price", "cheapest", "dearest", "days", "export", "demand", "fixed"] = (
+        "all"
+    )
+    on: Day | None = None
+    hour: Hour | None = Field(None, description="For `price`. Default: now.")
+
+
+class WhatIf(Input):
+    kind: Literal["what_if"] = "what_if"
+    change: Literal["move", "setpoint", "solar", "battery", "ev", "use", "prices", "run"]
+    of: Names = []
+    amount: float | None = Field(
+        None,
+        ge=-1e6,
+        le=1e6,
+        description="kWh a day moved, degrees warmer, kW of solar or of a load that is run, kWh "
+        "of battery, miles a year, or percent more use or price.",
+    )
+    hour: Hour | None = Field(None, description="When a moved load, or a new car, starts.")
+    hours: float | None = Field(None, ge=0, le=1e6, description="For `run`: how long.")
+    price: float | None = Field(None, description="Of a purchase.")
+    mode: Literal["cooling", "heating"] | None = None
+    level: float | None = Field(None, description="A setpoint, while the present one is unknown.")
+
+
+class Advise(Input):
+    kind: Literal["advise"] = "advise"
+    of: Names = []
+    about: Literal["peak", "standby", "upgrades", "carbon"] | None = None
+
+
+AnalysisRequest = Query | Analyse | AskTariff | WhatIf | Advise

@@ -4,9 +4,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from homewatt.shared.contracts.query import Scope
 from homewatt.shared.contracts.requests import AnyRequest
 from homewatt.shared.messages import Request
 from homewatt.shared.results import Chart, Citation, Fact
+
+Need = Literal["readings", "tariff", "weather", "devices"]
 
 
 class Exchange(BaseModel):
@@ -29,9 +32,8 @@ class Answer(BaseModel):
         None, description="The request as it now stands, if the service filled some of it in."
     )
     offer: str = Field("", description="The follow-up that a bare yes would stand for.")
-    focus: dict[str, Any] = Field(
-        {}, description="What was understood. It comes back with a follow-up, unread by the router."
-    )
+    needs: Need | None = Field(None, description="What the home lacks; each surface offers it.")
+    picked: Scope | None = Field(None, description="The day, month or circuit that answers.")
     skills: list[str] = Field([], description="The skills that ran, in order.")
     path: str = Field("local", description="`local`, or the provider and model that worded it.")
     tokens: int = 0
@@ -49,8 +51,6 @@ class AnswerQuestion(Request[Answer]):
         description="Whether the message leans on the last answer ('and in June?', 'why?') or "
         "replies to the specialist's own question.",
     )
-    focus: dict[str, Any] = Field({}, description="The last answer's focus, if it follows one.")
-    antecedent: str = Field("", description="Another specialist's request, which 'it' may mean.")
     may_propose: bool = Field(False, description="False for a question, what-if or negation.")
     history: list[Exchange] = Field([], description="The last few exchanges, oldest first.")
     turn: str = Field("", description="The turn's idempotency key.")

@@ -250,6 +250,11 @@ def _relative(words: Words, calendar: Calendar) -> list[Span[Mention]]:
         first = shifted(today, -count, match[3])
         return fixed(Period(first, today - DAY)) if count and first.year >= 1970 else None
 
+    def whole(match: re.Match[str]) -> Mention | None:
+        end = unit_holding(today, match[2]).first
+        count = int(match[1] or 1)
+        return fixed(Period(shifted(end, -count, match[2]), end - DAY)) if count else None
+
     def stepped(count: int, unit: str) -> Mention:
         if unit == "year":
             return _whole_year(date(today.year + count, 1, 1).year)
@@ -274,7 +279,14 @@ def _relative(words: Words, calendar: Calendar) -> list[Span[Mention]]:
         *words.take(r"\b(?:yesterday|last night)\b", lambda _: day(-1)),
         *words.take(r"\b(?:today|tonight|this (?:morning|afternoon|evening))\b", lambda _: day(0)),
         *words.take(r"\btomorrow\b", lambda _: day(1)),
-        *words.take(r"\b(?:the )?(week|month|year) before last\b", lambda m: stepped(-2, m[1])),
+        *words.take(
+            r"\b(?:the )?(weekend|week|month|year) before last\b", lambda m: stepped(-2, m[1])
+        ),
+        *words.take(
+            r"\b(?:the )?(?:last|past) (?:(\d\d?) )?(?:full|whole|complete|calendar) "
+            r"(week|month|year)s?\b(?! (?:of|in) )",
+            whole,
+        ),
         *words.take(r"\b(?:the )?(?:last|past) 24 hours\b", lambda _: day(-1)),
         *words.take(
             rf"\b(?:the )?(last|past|previous|next|coming) (?:(\d{{1,4}}) |(?<=past ))({UNIT})s?\b"

@@ -77,7 +77,9 @@ def _with_years(
     for phrase in phrases:
         mention, last = phrase.mention, kept[-1] if kept else None
         gap = words.text[last.end : phrase.start] if last else ""
-        if mention.is_year and last and not last.mention.is_year:
+        if last and last.mention.is_year and gap == "'s " and mention.year is None:
+            mention.year, phrase.start = kept.pop().mention.year, last.start  # "last year's June"
+        elif mention.is_year and last and not last.mention.is_year:
             if last.mention.year is None and re.fullmatch(r",? ?(?:of |in )?", gap):
                 last.mention.year, last.end = mention.year, phrase.end
                 continue
@@ -92,7 +94,9 @@ def _with_years(
     if len(years) == 1 and undated and years[0].mention.year:  # "in 2018, how was July?"
         for phrase in undated:
             phrase.mention.year = years[0].mention.year
-        if not re.match(rf",? {EXCLUDING}\b", words.rest[years[0].end :]):
+        if not re.search(
+            rf"\b(?:{EXCLUDING}|leav\w+|minus|outside|omit\w*|skip\w*|aside)\b", words.rest
+        ):
             kept.remove(years[0])
     return kept
 
@@ -191,6 +195,8 @@ def _narrow(words: Words, phrase: _Phrase) -> None:
 
     for pattern, narrowing in _NARROWINGS:
         match = re.search(rf"\b{pattern}$", words.rest[: phrase.start])
+        if narrowing is _around and whole(year or 2000).days > 1:  # "which week of June"
+            continue
         if match and not re.fullmatch(r"an? \w+ from ", match[0]):  # "kWh a day from June 1"
             phrase.mention, phrase.start = narrowed(narrowing, match), match.start()
             return

@@ -60,7 +60,7 @@ class Account:
         if begins and min(period.last, span.last) < begins and period.overlap(span):
             return Conflict(
                 f"The tariff begins on {wording.day(begins)}, so it prices none of the readings "
-                f"{period.during}. Set it again with an earlier `effective_from`, or with none.",
+                f"{period.during}. Set it again with an earlier starting date, or with none.",
                 code="NO_TARIFF",
             )
         bills = self.biller().bills()

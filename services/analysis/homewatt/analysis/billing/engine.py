@@ -24,8 +24,8 @@ DEMAND_TOO_LOW = (
     "The readings are too coarse to show peak demand, so the demand charge is likely too low."
 )
 EXPORTS_UNPAID = (
-    "Exported energy earns nothing on this tariff. If you are paid for it, set `metering` and "
-    "`export_price`."
+    "Exported energy earns nothing on this tariff. If you are paid for it, add your kind of "
+    "metering and your export price to the tariff."
 )
 _ESTIMATED = (
     "No price is published for {}; they were priced at the mean for that time of day in the "

@@ -91,10 +91,7 @@ def rank_tariffs(account: Account, offers: list[Offer]) -> Ranking:
     report.note(shifting_assumption(loads), *current.notes)
     report.note(*(f"{rows[0].name}: {note}" for note in rows[0].notes if note not in current.notes))
     if any(row.origin == "example" for row in rows):
-        report.note(
-            "The examples may not be offered where you live. Add real offers with "
-            "`homewatt tariff add FILE`."
-        )
+        report.note("The examples may not be offered where you live. Add real offers to compare.")
     shown = rows[:_MOST_BARS]
     bars = {
         "As you live now": [r.cost for r in shown],
@@ -122,7 +119,7 @@ def _say_verdict(report: Report, rows: list[Ranked], current: Ranked, over: str)
     else:
         report.say(
             f"Your tariff costs {report.money('Your tariff', current.cost)} {over}. There is no "
-            "other to compare it with; add some with `homewatt tariff add FILE`."
+            "other to compare it with; add the offers that you have."
         )
     moved = min(rows, key=lambda row: (row.cost_if_moved, row is not current))
     if moved.cost_if_moved < best.cost:

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.circuits import circuit_label
-from homewatt.analysis.insight.buckets import buckets
+from homewatt.analysis.insight.groups import groups_of
 from homewatt.analysis.insight.inputs import Circuits, Selection, Variability
 from homewatt.analysis.insight.report import (
     HOURS,
@@ -231,8 +231,8 @@ def variability(household: Household, asked: Variability) -> Steadiness:
 
 
 def _spread(found: Study, name: str, asked: Variability) -> Spread | None:
-    split = buckets(found, asked.by)
-    kwh = split.kwh[split.whole]
+    groups = groups_of(found, asked.by)
+    kwh = groups.sum(found.load.kwh)[groups.whole]
     if len(kwh) < _FEWEST_BUCKETS or kwh.mean() <= 0:
         return None
     variation = float(kwh.std(ddof=1) / kwh.mean())

@@ -1,15 +1,14 @@
 """How a caller chooses days, hours and circuits."""
 
-from datetime import date
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field
 
+from homewatt.shared.contracts.query import Day as Day
+from homewatt.shared.contracts.query import Hour as Hour
+from homewatt.shared.contracts.query import Name as Name
 from homewatt.shared.skills import Input
 
-Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(2200, 1, 1))]
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
-Hour = Annotated[float, Field(ge=0, le=24, multiple_of=0.25)]
 DayType = Literal[
     "all",
     "weekday",

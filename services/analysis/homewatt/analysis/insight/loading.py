@@ -30,7 +30,7 @@ def load_household(ctx: Context) -> Household:
     return Household(ctx.home, ctx.today, readings)
 
 
-def load_weather(ctx: Context, period: Period) -> Weather | None:
+def load_weather(ctx: Context, period: Period, *, as_read: bool = False) -> Weather | None:
     """For the period, or its last three years. None if the home has no source, or it is down."""
     period = Period.ending(period.last, min(period.days, 3 * _DAYS_A_REQUEST))
     start_s = midnight_s(period.first, ctx.home.zone) // 3600 * 3600
@@ -39,7 +39,9 @@ def load_weather(ctx: Context, period: Period) -> Weather | None:
     try:
         for from_s in range(start_s, end_s, step_s):
             hours = math.ceil(min(step_s, end_s - from_s) / 3600)
-            request = GetWeather(start=datetime.fromtimestamp(from_s, UTC), hours=hours)
+            request = GetWeather(
+                start=datetime.fromtimestamp(from_s, UTC), hours=hours, as_read=as_read
+            )
             replies.append(ctx.ask(request, timeout_s=_WEATHER_TIMEOUT_S))
     except Refusal:
         return None

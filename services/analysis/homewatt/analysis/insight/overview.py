@@ -5,9 +5,8 @@ from pydantic import Field
 from homewatt.analysis.billing.flows import flows_of
 from homewatt.analysis.insight.always_on import always_on_kw
 from homewatt.analysis.insight.appliances import Appliance, appliance_of, each_circuit, say_largest
-from homewatt.analysis.insight.buckets import buckets, natural_bucket
+from homewatt.analysis.insight.figures import energy_chart, peak_of, say_total
 from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.insight.query import bucket_chart, peak_of, say_total
 from homewatt.analysis.insight.rebilling import biller_for
 from homewatt.analysis.insight.report import moment, tidy
 from homewatt.analysis.insight.study import Insight, Study
@@ -49,7 +48,7 @@ def overview(found: Study, tariff: Tariff | None) -> Overview:
     if (floor_kw := always_on_kw(found)) is not None:
         report.say(f"About {report.amount('always-on load', 1000 * floor_kw, 'W')} is always on.")
     return Overview(
-        **report.fields(bucket_chart(found, buckets(found, natural_bucket(found)))),
+        **report.fields(energy_chart(found)),
         coverage=found.coverage,
         total_kwh=round(found.load.total_kwh, 4),
         daily_mean_kwh=tidy(found.daily_mean_kwh),

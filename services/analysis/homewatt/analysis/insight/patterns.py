@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from homewatt.analysis.insight.comparison import Change, circuit_changes, say_movers
+from homewatt.analysis.insight.figures import mean_kw, peak_of
 from homewatt.analysis.insight.inputs import Circuits, Selection, Trend
 from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.insight.query import mean_kw, peak_of
 from homewatt.analysis.insight.report import HOURS, chart, interval, moment, tidy
 from homewatt.analysis.insight.study import Household, Insight, Study, study
 from homewatt.analysis.insight.timeline import ratio, sums

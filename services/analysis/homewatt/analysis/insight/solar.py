@@ -3,9 +3,9 @@
 import numpy as np
 from pydantic import Field
 
-from homewatt.analysis.insight.buckets import buckets, natural_bucket
+from homewatt.analysis.insight.figures import energy_chart, say_total
+from homewatt.analysis.insight.groups import groups_of, ranked
 from homewatt.analysis.insight.inputs import Dates, SolarQuery
-from homewatt.analysis.insight.query import bucket_chart, say_total
 from homewatt.analysis.insight.report import HOURS, Report, chart, tidy
 from homewatt.analysis.insight.solar_alignment import (
     Alignment,
@@ -60,13 +60,14 @@ def solar(household: Household, asked: SolarQuery) -> Solar:
         result.export_kwh = tidy(found.load.total_kwh)
         report.say("The meter sees only the surplus: import your inverter's file to see output.")
     if np.isfinite(found.daily_kwh).sum() > 1 and found.load.typical_step_s <= 26 * 3600:
-        days = buckets(found, "day")
-        best, worst = days.extreme(highest=True), days.extreme(highest=False)
+        days = groups_of(found, "day")
+        kwh = days.sum(found.load.kwh)
+        best, worst = ranked(kwh, days.whole)[0], ranked(kwh, days.whole, lowest=True)[0]
         report.say(
-            f"The best day was {days.name(best)} ({report.kwh('best day', days.kwh[best])}) and "
-            f"the worst {days.name(worst)} ({report.kwh('worst day', days.kwh[worst])})."
+            f"The best day was {days.name(best)} ({report.kwh('best day', kwh[best])}) and "
+            f"the worst {days.name(worst)} ({report.kwh('worst day', kwh[worst])})."
         )
-    picture = bucket_chart(found, buckets(found, natural_bucket(found)))
+    picture = energy_chart(found)
     if is_timed and found.load.total_kwh > 0:
         lines = {subject.noun: _say_shape(report, found.timed(), result)}
         if (whole := found.whole_home()).subject != subject and whole.load.timed.any():

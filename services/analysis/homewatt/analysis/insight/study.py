@@ -95,6 +95,8 @@ class Study:
     chosen: Mask
     filters: str = ""
     remarks: tuple[str, ...] = ()
+    periods: tuple[Period, ...] = ()
+    """Those that were asked for, if there are days between them that were not."""
 
     @property
     def timeline(self) -> Timeline:
@@ -110,12 +112,24 @@ class Study:
 
     @property
     def during(self) -> str:
-        return f"{self.filters} {self.period.during}".strip()
+        return f"{self.filters} {self.dates}".strip()
+
+    @property
+    def dates(self) -> str:
+        return wording.listing([period.during for period in self.periods or [self.period]])
+
+    @cached_property
+    def dated(self) -> Mask:
+        """The slots of the days that were asked for, before any other filter."""
+        return self.timeline.within(self.periods) if self.periods else self.timeline.everything
 
     @cached_property
     def load(self) -> Load:
         first, *others = map(self.grid, self.subject.series)
-        return sum(others, first).only(self.chosen)
+        load = sum(others, first)
+        if self.subject.less:
+            load = load - self.about(self.subject.less).load
+        return load.only(self.chosen)
 
     def about(self, subject: Subject) -> "Study":
         return replace(self, subject=subject)

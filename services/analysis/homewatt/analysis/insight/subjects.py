@@ -1,18 +1,24 @@
 """What a question is about: the whole home, one of its flows, or some of its circuits."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from homewatt.analysis.circuits import circuit_kind, circuit_label
 from homewatt.analysis.series import Readings, Series
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
+from homewatt.shared.language import Words
+from homewatt.shared.language.things import Thing, read_things, thing_called
 
 _FLOWS = {
     "consumption": ("consumption", "your home", "used", "home use"),
     "import": ("imported", "your home", "drew", "grid import"),
     "export": ("exported", "your home", "exported", "export"),
     "solar": ("solar", "your solar panels", "produced", "solar output"),
+}
+_DIFFERENCES: dict[tuple[str | None, str | None], str] = {
+    ("import", "export"): "net grid import",
+    ("solar", "export"): "solar used in the home",
 }
 _OTHER_WORDS = {"grid": "import", "pv": "solar", "generation": "solar"}
 _WHOLE_HOME = {"home", "house", "whole home", "total", "all"}
@@ -28,9 +34,18 @@ class Subject:
     series: tuple[Series, ...]
     flow: str | None = None
     circuits: tuple[str, ...] = ()
+    less: "Subject | None" = None
 
     def did(self, amount: str) -> str:
         return f"{self.who} {self.verb} {amount}" + " from the grid" * (self.flow == "import")
+
+
+def without(whole: Subject, part: Subject) -> Subject:
+    if part.circuits:
+        who, noun = f"everything but {part.who}", f"{whole.noun} apart from {part.who}"
+        return replace(whole, who=who, verb="used", noun=noun, flow=None, less=part)
+    noun = _DIFFERENCES.get((whole.flow, part.flow), f"{whole.noun} less {part.noun}")
+    return replace(whole, who=noun, verb="came to", noun=noun, flow=None, less=part)
 
 
 def spoken(circuit: str) -> str:
@@ -100,9 +115,15 @@ def _known_flow(readings: Readings, flow: str) -> Subject:
 
 def _circuits_like(readings: Readings, name: str) -> list[str]:
     words = set(_key(name).split())
-    kind = circuit_kind(name)
+    kind, thing = circuit_kind(name), thing_called(_key(name))
+    if thing and len(thing.kinds) > 1 and (several := circuits_of_kind(readings, *thing.kinds)):
+        return several
     worded = [c for c in readings.circuits if words and words <= set(_key(c).split())]
-    akin = circuits_of_kind(readings, kind) if kind else []
+    akin = (
+        circuits_of_kind(readings, kind) if kind and not (thing and thing.name == "other") else []
+    )
+    if thing and thing.name != kind:  # "the AC" is not the furnace, where each has a circuit
+        akin = [circuit for circuit in akin if thing in _things_in(circuit)] or akin
     if kind is not None and _key(kind) == _key(name):
         worded = [circuit for circuit in worded if circuit_kind(circuit) is None and not akin]
     if found := [c for c in worded if circuit_kind(c) == kind] or worded or akin:
@@ -115,6 +136,10 @@ def _circuits_like(readings: Readings, name: str) -> list[str]:
         )
     known = wording.listing([spoken(circuit) for circuit in list(readings.circuits)[:30]], "or")
     raise Invalid(f"No circuit measures {spoken(name)!r}. Choose {known}.", code="NOT_METERED")
+
+
+def _things_in(circuit: str) -> list[Thing]:
+    return [span.value for span in read_things(Words(circuit_label(circuit)))]
 
 
 def _key(name: str) -> str:

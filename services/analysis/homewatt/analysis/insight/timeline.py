@@ -1,5 +1,6 @@
 """Readings of any interval laid on one grid: the quarter hours of a run of local days."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cached_property, lru_cache
@@ -43,7 +44,17 @@ class Timeline:
         return np.ones(len(self.day), dtype=bool)
 
     def time_of(self, slot: int) -> datetime:
-        return datetime.fromtimestamp(int(self.edges_s[slot]), self.zone)
+        return self.time_at(int(self.edges_s[slot]))
+
+    def time_at(self, second: int) -> datetime:
+        return datetime.fromtimestamp(second, self.zone)
+
+    def within(self, periods: Iterable[Period]) -> Mask:
+        days = np.zeros(self.period.days, dtype=bool)
+        for period in periods:
+            first, last = ((day - self.period.first).days for day in (period.first, period.last))
+            days[max(first, 0) : max(last + 1, 0)] = True
+        return days[self.day]
 
     def between(self, from_hour: float, to_hour: float) -> Mask:
         """Slots in a window on the wall clock, which may wrap midnight."""
@@ -116,6 +127,12 @@ class Load:
     def __add__(self, other: "Load") -> "Load":
         hours = np.maximum(self.hours, other.hours)
         return Load(self.kwh + other.kwh, hours, np.maximum(self.step_s, other.step_s))
+
+    def __sub__(self, other: "Load") -> "Load":
+        """Known only where both were measured."""
+        hours = np.minimum(self.hours, other.hours)
+        kwh = (self.kwh - other.kwh) * (hours > 0)
+        return Load(kwh, hours, np.maximum(self.step_s, other.step_s))
 
 
 class Gridder:

@@ -5,9 +5,8 @@ from datetime import date
 import numpy as np
 from pydantic import Field
 
-from homewatt.analysis.insight.buckets import buckets, natural_bucket
+from homewatt.analysis.insight.figures import energy_chart, say_total
 from homewatt.analysis.insight.inputs import Dates
-from homewatt.analysis.insight.query import bucket_chart, say_total
 from homewatt.analysis.insight.report import Report, tidy
 from homewatt.analysis.insight.study import Household, Insight, Study, no_data
 from homewatt.analysis.insight.subjects import flow_subject, whole_home_choices
@@ -55,7 +54,7 @@ def _usage(household: Household, dates: Dates) -> Usage:
     if whole.load.measured.any():
         report = whole.report()
         say_total(report, whole)
-        chart = bucket_chart(whole, buckets(whole, natural_bucket(whole)))
+        chart = energy_chart(whole)
     else:
         report.say(f"The whole home was not measured {whole.during}.")
     say_other_flows(report, whole)

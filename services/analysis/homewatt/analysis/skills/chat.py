@@ -1,12 +1,27 @@
 """Analysis's part in a chat turn."""
 
-from homewatt.analysis.answering.answer import answer
+from homewatt.analysis.chat.answer import answer
+from homewatt.analysis.circuits import circuit_label
+from homewatt.analysis.insight.loading import load_household
 from homewatt.shared.agent.specialist import specialist
 from homewatt.shared.context import Context
+from homewatt.shared.contracts.analysis import GetOutline, Outline
 from homewatt.shared.contracts.turns import Answer, AnswerQuestion
+from homewatt.shared.skills import skill
 
 
 @specialist
 def answer_question(ctx: Context, question: AnswerQuestion) -> Answer:
     """You answer from this home's own readings, tariff and bills."""
     return answer(ctx, question)
+
+
+@skill("read")
+def get_outline(ctx: Context, _: GetOutline) -> Outline:
+    """The days and circuits of the readings, which settle what "July" or "the shed" means."""
+    household = load_household(ctx)
+    if not household.all_series:
+        return Outline()
+    span, circuits = household.span(), household.readings.circuits
+    labels = {name: circuit_label(name) for name in circuits}
+    return Outline(first_day=span.first, last_day=span.last, circuits=labels)

@@ -1,9 +1,13 @@
 """How much was used, and when."""
 
-from homewatt.analysis.insight import comparison, query, totals
+from homewatt.analysis.insight import totals
 from homewatt.analysis.insight.inputs import Comparison, Dates, UsageQuery
 from homewatt.analysis.insight.loading import load_household
+from homewatt.analysis.query import simple
+from homewatt.analysis.query.answering import QueryResult, answer
+from homewatt.analysis.query.sources import Sources
 from homewatt.shared.context import Context
+from homewatt.shared.contracts.query import Query
 from homewatt.shared.skills import skill
 
 
@@ -13,13 +17,19 @@ def get_usage(ctx: Context, dates: Dates) -> totals.Usage:
     return totals.usage(load_household(ctx), dates)
 
 
+@skill("read", "POST /v1/homes/{home}/query", model=True, mcp=True)
+def run_query(ctx: Context, query: Query) -> QueryResult:
+    """Any figure from the readings: a quantity, filtered, grouped, ranked, counted or compared."""
+    return answer(Sources(ctx), query)
+
+
 @skill("read", "GET /v1/homes/{home}/usage/query", model=True, mcp=True)
-def query_usage(ctx: Context, asked: UsageQuery) -> query.QueryAnswer:
+def query_usage(ctx: Context, asked: UsageQuery) -> simple.QueryAnswer:
     """Energy or power for any days, hours and circuits. `highest` and `lowest` pick a `by`."""
-    return query.query(load_household(ctx), asked)
+    return simple.usage_query(Sources(ctx), asked)
 
 
 @skill("read", "GET /v1/homes/{home}/usage/comparison", model=True, mcp=True)
-def compare_periods(ctx: Context, asked: Comparison) -> comparison.PeriodComparison:
+def compare_periods(ctx: Context, asked: Comparison) -> simple.PeriodComparison:
     """Use in one period less use in another, and the circuits that changed."""
-    return comparison.compare(load_household(ctx), asked)
+    return simple.comparison(Sources(ctx), asked)

@@ -48,7 +48,10 @@ def explain(tariff: Tariff, home: Home, day: date) -> TariffView:
     if rates.series:
         _say_series(report, rates.series, day)
     _say_energy(report, rates, in_season)
-    _say_other_charges(report, rates)
+    _say_riders(report, rates)
+    _say_demand(report, rates)
+    _say_fixed(report, rates)
+    _say_taxes(report, rates)
     _say_metering(report, rates)
     report.note(*rates.caveats)
     if rates.source:
@@ -58,7 +61,7 @@ def explain(tariff: Tariff, home: Home, day: date) -> TariffView:
         if other.effective_from:
             report.note(f"From {wording.day(other.effective_from)}: {other.name}.")
     if not rates.series and not any(any(priced.prices) for priced in rates.energy):
-        report.note("Energy has no price yet. Add a price series with `homewatt tariff prices`.")
+        report.note("Energy has no price yet. Add a file of prices to the tariff.")
     return TariffView(
         **report.fields(_chart(rates, home, day)),
         name=rates.name,
@@ -75,6 +78,21 @@ def explain(tariff: Tariff, home: Home, day: date) -> TariffView:
         tariff=document_of(tariff, with_series=False),
         fingerprint=tariff.fingerprint(),
     )
+
+
+def explain_charge(rates: Rates, home: Home, charge: str) -> Result:
+    """Just its `export` credit, `demand` charge or `fixed` charge."""
+    say, otherwise = {
+        "export": (_say_metering, "pays nothing for exports"),
+        "demand": (_say_demand, "has no demand charge"),
+        "fixed": (_say_fixed, "has no fixed charge"),
+    }[charge]
+    report = Report(home)
+    say(report, rates)
+    if not report.sentences:
+        report.notes.clear()
+        report.say(f"Your tariff, as it is set here, {otherwise}. If your bill has one, add it.")
+    return Result(**report.fields())
 
 
 def unit_price(amount: float, currency: str) -> str:
@@ -131,7 +149,7 @@ def _say_series(report: Report, series: PriceSeries, day: date) -> None:
     )
 
 
-def _say_other_charges(report: Report, rates: Rates) -> None:
+def _say_riders(report: Report, rates: Rates) -> None:
     flat = [rider for rider in rates.riders if rider.price is not None]
     for rider in rates.riders:
         if rider not in flat or len(flat) == 1:
@@ -139,10 +157,16 @@ def _say_other_charges(report: Report, rates: Rates) -> None:
     if len(flat) > 1:
         total = _price(report, "Riders", sum(rider.prices[0] for rider in flat))
         report.say(f"Riders add {total} a kWh in all.")
+
+
+def _say_demand(report: Report, rates: Rates) -> None:
     for charge in rates.demand:
         when = _aside(_windows(charge.when))
         price = _price_words(report, charge, "kW")
         report.say(f"{charge.name}{when} costs {price} of the cycle's highest draw.")
+
+
+def _say_fixed(report: Report, rates: Rates) -> None:
     currency = report.home.currency
     charges = [(fixed.name, fixed) for fixed in rates.fixed]
     for name, fixed in charges + ([("The minimum bill", rates.minimum)] if rates.minimum else []):
@@ -150,6 +174,9 @@ def _say_other_charges(report: Report, rates: Rates) -> None:
         report.say(f"{name} is {unit_price(fixed.amount, currency)} a {fixed.per}.")
     if not rates.fixed and not rates.minimum:
         report.note("The tariff has no fixed or standing charge. If your bill has one, add it.")
+
+
+def _say_taxes(report: Report, rates: Rates) -> None:
     for tax in rates.taxes:
         report.fact(tax.name, tax.percent, "%")
         report.say(f"{tax.name} is {tax.percent:g}% of the {tax.of}.")
@@ -166,7 +193,7 @@ def _say_metering(report: Report, rates: Rates) -> None:
     elif rates.metering != "none":
         prices = sorted(set(map(rates.export_price_of, rates.energy)))
         if prices == [0] and not (rates.series and rates.series.export_price):
-            report.note("The tariff gives no export price. If you have solar, set `export_price`.")
+            report.note("The tariff gives no export price. If you have solar, add one to it.")
             return
         earned = " to ".join(
             _price(report, "Export price", p) for p in sorted({prices[0], prices[-1]})

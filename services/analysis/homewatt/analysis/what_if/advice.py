@@ -19,6 +19,8 @@ _CONSTRAINTS = {
     "fixed_comfort": "your thermostat stays as it is",
 }
 
+STACKED = "Each saving is on top of those before it."
+
 
 class Item(BaseModel):
     kind: Kind
@@ -70,7 +72,7 @@ def advise(lived: Scenario, measures: list[Measure]) -> Advice:
     for measure in allowed:
         if any(item.title.startswith(measure.title) for item in items):
             report.facts += [fact for fact in measure.facts if fact not in report.facts]
-    report.note(f"The baseline is {lived.name}. Each saving is on top of those before it.")
+    report.note(f"The baseline is {lived.name}.", STACKED)
     binding = constraints & {name for measure in measures for name in measure.ruled_out_by}
     if reasons := [reason for name, reason in _CONSTRAINTS.items() if name in binding]:
         report.note(f"Some ideas are left out because {wording.listing(reasons)}.")

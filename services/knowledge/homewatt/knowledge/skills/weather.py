@@ -55,6 +55,8 @@ def hourly_weather(ctx: Context, request: GetWeather) -> HourlyWeather:
     if not 1900 <= request.start.year <= LAST_YEAR:
         raise Invalid(f"There is no weather for the year {request.start.year}. Check the date.")
     hours = weather_for(ctx, hour_of(request.start), request.hours)
+    if request.as_read:
+        hours.values["temperature_c"] = hours.as_read_c
     series = {name: hours[name].round(2).tolist() for name in QUANTITIES}
     for name, values in series.items():
         if math.isnan(hours[name].sum()):

@@ -55,7 +55,8 @@ def put_weather_file(ctx: Context, new: NewWeatherFile) -> WeatherFileView:
         hours=file.values.shape[1],
         utc_offset_hours=file.utc_offset_hours,
     )
-    ctx.blobs.put(stored.blob, packed(values=file.values))
+    as_read = {} if file.read_c is None else {"read_c": file.read_c}
+    ctx.blobs.put(stored.blob, packed(values=file.values, **as_read))
 
     def replace() -> StoredWeatherFile | None:
         old = ctx.records.find(StoredWeatherFile, KEY)

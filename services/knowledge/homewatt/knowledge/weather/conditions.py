@@ -26,7 +26,8 @@ _FALLING = (
 
 def conditions_of(hours: Hours, date: datetime.date) -> Conditions:
     def over(name: str, combine: Callable[[Floats], float], scale: float = 1) -> float | None:
-        known = hours[name][~np.isnan(hours[name])]
+        values = hours.as_read_c if name == "read_c" else hours[name]
+        known = values[~np.isnan(values)]
         enough = len(known) >= max(1, _LEAST_COVERAGE * hours.count)
         return round(float(combine(known)) * scale, 2) if enough else None
 
@@ -37,8 +38,8 @@ def conditions_of(hours: Hours, date: datetime.date) -> Conditions:
         date=date,
         condition=_condition(hours, cloud_percent),
         temperature_c=over("temperature_c", np.mean),
-        high_c=over("temperature_c", np.max),
-        low_c=over("temperature_c", np.min),
+        high_c=over("read_c", np.max),
+        low_c=over("read_c", np.min),
         feels_like_c=over("feels_like_c", np.mean),
         humidity_percent=over("humidity_percent", np.mean),
         wind_m_s=over("wind_m_s", np.mean),

@@ -12,6 +12,7 @@ from homewatt.shared.weather_files import Floats
 
 QUANTITIES = (
     *ENERGY_QUANTITIES,
+    "read_c",
     "feels_like_c",
     "humidity_percent",
     "wind_m_s",
@@ -20,7 +21,7 @@ QUANTITIES = (
     "rain_chance_percent",
     "wmo_code",
 )
-_FORMAT = 1
+_FORMAT = 2  # adds `read_c`; without it, highs and lows go by the hourly means
 
 
 def hour_of(instant: datetime) -> int:
@@ -48,6 +49,11 @@ class Hours:
 
     def __getitem__(self, quantity: str) -> Floats:
         return self.values[quantity]
+
+    @property
+    def as_read_c(self) -> Floats:
+        """For highs and lows: the thermometer's own readings, where the source kept them."""
+        return np.where(np.isnan(self["read_c"]), self["temperature_c"], self["read_c"])
 
     @property
     def credit(self) -> str:

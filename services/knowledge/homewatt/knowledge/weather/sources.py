@@ -76,6 +76,9 @@ def _fill_from_file(ctx: Context, hours: Hours, stored: StoredWeatherFile) -> bo
     content = ctx.blobs.get(stored.blob)
     if content is None:  # it is being replaced
         return False
-    file = WeatherFile(unpacked(content)["values"], stored.first_hour, stored.utc_offset_hours)
+    arrays = unpacked(content)
+    file = WeatherFile(
+        arrays["values"], stored.first_hour, stored.utc_offset_hours, read_c=arrays.get("read_c")
+    )
     found = Hours(hours.first, hours.count, file.between(instant_of(hours.first), hours.count))
     return hours.fill_from(found, stored.credit)

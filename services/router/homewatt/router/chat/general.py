@@ -24,20 +24,18 @@ _TEXTS = {
         "nothing changes until you approve."
     ),
     ("help", "setup"): (
-        "Download your usage from your utility's site (Green Button, CSV or Excel) and run "
-        "`homewatt import FILE`, then `homewatt tariff set FILE`. The web page takes the same "
-        "files. `homewatt devices --help` shows how to add devices."
+        "Download your usage from your utility's site (Green Button, CSV or Excel) and import the "
+        "file, then set your tariff. Devices come through Home Assistant, or can be simulated."
     ),
     ("help", "privacy"): (
         "Every figure is computed by code from your readings and tariff. They stay wherever "
         "this Homewatt runs. If a language model is configured, it is sent your message and the "
-        "results needed to word a reply. You can export or delete everything: see "
-        "`homewatt home --help`."
+        "results needed to word a reply. You can export or delete everything in the home's "
+        "settings."
     ),
     ("help", "approval"): (
-        "I can't approve or reject anything from a chat message, so nothing has changed. Use "
-        "the buttons on the proposal in the web page, or run `homewatt approve` or "
-        "`homewatt reject`."
+        "I can't approve or reject anything from a chat message, so nothing has changed. Open "
+        "the proposal itself, and approve or reject it there."
     ),
     ("out_of_scope", "utility"): (
         "Only your utility can help with that: I can't see your account, due dates, payments or "
@@ -60,14 +58,15 @@ _TEXTS = {
 def answer(ctx: Context, reading: Reading) -> Answer:
     if reading.topic == "profile":
         text = (
-            f"Here is what I keep in mind: {described(ctx.home.profile)}. Tell me if that "
-            "changes, or use `homewatt profile`."
+            f"Here is what I keep in mind: {described(ctx.home.profile)}. Tell me if that changes."
         )
         return Answer(text=text, suggestions=_STARTERS[::-1])
     text = _TEXTS.get((reading.intent, reading.topic)) or _TEXTS[reading.intent, ""]
     if reading.topic == "approval":
         return Answer(text=text, suggestions=["What is waiting for my approval?"])
-    return Answer(text=text, suggestions=_STARTERS)
+    return Answer(
+        text=text, suggestions=_STARTERS, needs="readings" if reading.topic == "setup" else None
+    )
 
 
 def menu(intents: list[str]) -> Answer:

@@ -5,9 +5,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from homewatt.router.chat.older_threads import with_request
 from homewatt.router.understanding.intents import Route
-from homewatt.router.understanding.said import Thread
-from homewatt.shared.contracts.turns import Exchange
+from homewatt.router.understanding.said import Chip, Thread
+from homewatt.shared.contracts.questions import AnalysisRequest
+from homewatt.shared.contracts.turns import Exchange, Need
 from homewatt.shared.results import Chart, Citation, Fact
 from homewatt.shared.stored import Stored
 
@@ -25,6 +27,7 @@ def _said(message: str) -> str:
 
 
 Message = Annotated[str, AfterValidator(_said)]
+Question = Annotated[AnalysisRequest, Field(discriminator="kind")]
 ConversationId = Annotated[str, Field(pattern=f"^{ID_PATTERN}$")]
 
 
@@ -39,6 +42,9 @@ class Reply(BaseModel):
     chart: Chart | None = None
     suggestions: list[str] = Field([], description="Messages that the user might send next.")
     asks: bool = Field(False, description="The text is a question that the next message answers.")
+    request: Question | None = Field(None, description="The first question on the readings.")
+    understood: list[Chip] = Field([], description="The parts of `request`, in words.")
+    needs: Need | None = Field(None, description="What the home lacks for an answer.")
     path: str = Field("local", description="`local`, or the provider and model that worded it.")
     skills: list[str] = []
     tokens: int = 0
@@ -46,6 +52,8 @@ class Reply(BaseModel):
 
 
 class Turn(Reply, Stored):
+    FORMAT = 2
+
     turn: str
     conversation: str
     message: str
@@ -56,6 +64,10 @@ class Turn(Reply, Stored):
     @property
     def key(self) -> str:
         return turns_of(self.conversation) + self.turn
+
+    @classmethod
+    def upgrade(cls, body: dict[str, Any], from_format: int) -> dict[str, Any]:
+        return body  # format 2 adds `request`, `understood` and `needs`
 
 
 class TurnPointer(Stored):
@@ -71,10 +83,16 @@ class ConversationSummary(BaseModel):
 
 
 class Conversation(ConversationSummary, Stored):
+    FORMAT = 2
+
     thread: Thread | None = None
     recent: list[Exchange] = []
     explained: list[str] = Field([], description="Jargon that has been explained already.")
     noted: list[str] = Field([], description="The latest caveats, which are not given again.")
+
+    @classmethod
+    def upgrade(cls, body: dict[str, Any], from_format: int) -> dict[str, Any]:
+        return body | {"thread": with_request(body["thread"]) if body.get("thread") else None}
 
 
 def turns_of(conversation: str) -> str:

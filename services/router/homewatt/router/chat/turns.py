@@ -11,6 +11,7 @@ from pydantic import Field
 from homewatt.router.chat.records import (
     CONVERSATIONS,
     Conversation,
+    Question,
     Reply,
     Turn,
     TurnPointer,
@@ -66,10 +67,13 @@ def take_turn(
     idempotency_key: str | None = None,
     *,
     to_the_end: bool = False,
+    request: Question | None = None,
 ) -> Turn:
     """The turn is still pending if it outlasts the wait, which `to_the_end` lifts."""
     limits = ctx.resource(chat_settings)
-    turn, is_new = until_committed(lambda: _begin(ctx, message, conversation, idempotency_key))
+    turn, is_new = until_committed(
+        lambda: _begin(ctx, message, request, conversation, idempotency_key)
+    )
     if is_new:
         work = ctx.resource(_workers).submit(copy_context().run, answer, ctx, turn)
         with suppress(TimeoutError):
@@ -130,7 +134,11 @@ def finish(ctx: Context, turn: Turn, reply: Reply, memory: Conversation | None =
 
 
 def _begin(
-    ctx: Context, message: str, conversation_id: str | None, idempotency_key: str | None
+    ctx: Context,
+    message: str,
+    request: Question | None,
+    conversation_id: str | None,
+    idempotency_key: str | None,
 ) -> tuple[Turn, bool]:
     if idempotency_key and (seen := ctx.records.get(TurnPointer, pointer_key(idempotency_key))):
         turn = current(ctx, seen.key)
@@ -142,6 +150,7 @@ def _begin(
         turn=new_id(),
         conversation=conversation_id or new_id(),
         message=message,
+        request=request,
         asked_at=now,
         deadline=now + timedelta(seconds=ctx.resource(chat_settings).chat_deadline_s),
         idempotency_key=idempotency_key,

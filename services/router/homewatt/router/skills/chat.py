@@ -11,6 +11,7 @@ from homewatt.router.chat.records import (
     ConversationId,
     ConversationSummary,
     Message,
+    Question,
     Turn,
     pointer_key,
     turns_of,
@@ -27,6 +28,9 @@ class ChatMessage(Input):
     message: Message
     conversation: ConversationId | None = Field(
         None, description="From an earlier reply, or a new id of your own. Without it, a new one."
+    )
+    request: Question | None = Field(
+        None, description="Run in place of reading `message`, which then only labels the turn."
     )
     idempotency_key: str | None = Field(
         None,
@@ -70,7 +74,9 @@ class Transcript(ConversationSummary):
 @skill("propose", "POST /v1/homes/{home}/chat")
 def chat(ctx: Context, said: ChatMessage) -> ChatReply:
     """Ask a question or give a command in plain language. A command only makes a proposal."""
-    return _shown(ctx, turns.take_turn(ctx, said.message, said.conversation, said.idempotency_key))
+    key = said.idempotency_key
+    turn = turns.take_turn(ctx, said.message, said.conversation, key, request=said.request)
+    return _shown(ctx, turn)
 
 
 @skill("read", "GET /v1/homes/{home}/conversations/{id}/turns/{turn}")

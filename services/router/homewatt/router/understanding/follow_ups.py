@@ -3,23 +3,13 @@
 import re
 
 from homewatt.router.understanding.features import outline
-from homewatt.shared.language import Words
+from homewatt.router.understanding.mood import may_propose
 
 _FILLERS = frozenset(
     """and but so ok okay now then also what what's how about for in on at of over during the a my
     our same thing again just only instead please with to from between vs or it that i meant mean
     no sorry actually try do make by per each day daily average total before was is
     whole house home not wait oh rather than if were say""".split()  # noqa: SIM905
-)
-# Another measure of the same thing. Only analysis has measures.
-_MEASURE_WORDS = frozenset(
-    """cost costs dollars euros pounds money kwh percent percentage share average total daily
-    monthly weekly highest lowest most least cheapest dearest expensive best worst higher lower
-    more less bigger smaller cheaper difference compared together combined both
-    before earlier per whole house worth""".split()  # noqa: SIM905
-)
-_AROUND_MEASURES = frozenset(
-    "which one much many as those them did hour week month year".split()  # noqa: SIM905
 )
 _WHY = re.compile(
     r"(?:(?:and|but|so|ok|okay|hm+),? )*(?:why|how come|how so|what caused (?:it|that|this)"
@@ -49,10 +39,6 @@ _AROUND = (
 )
 
 
-def agrees(text: str) -> bool:
-    return bool(re.search(_AGREES, text)) and not re.search(rf"{_DECIDES}|\b(?:no|wait)\b", text)
-
-
 def accepts(text: str) -> bool:
     """It takes up what was offered, and says no more."""
     rest = re.sub(rf"\b(?:{_AGREES}|ok|okay|fine|(?:that|this)(?: one)?|use|show me)\b", "", text)
@@ -65,6 +51,11 @@ def decides(text: str) -> bool:
     return rest != text and not re.search(r"\w", re.sub(rf"\b{_AROUND}\b", "", rest))
 
 
+def gives_the_go_ahead(text: str) -> bool:
+    agrees = re.search(_AGREES, text) and not re.search(rf"{_DECIDES}|\b(?:no|wait)\b", text)
+    return bool(agrees) and decides(text) and may_propose(text)
+
+
 def is_fragment(message: str) -> bool:
     """It names new particulars and nothing else, as in "and in June?"."""
     text, tokens = outline(message)
@@ -74,23 +65,6 @@ def is_fragment(message: str) -> bool:
     return any(particular) and all(
         p or t in _FILLERS for p, t in zip(particular, tokens, strict=True)
     )
-
-
-def changes_measure(message: str) -> bool:
-    """As in "in dollars?", "and the lowest?", "which was higher?" or "vs the day before"."""
-    tokens = set(outline(message)[1])
-    plain = {token for token in tokens if not token.startswith("<")}
-    is_whole_question = {"<appliance>", "<period>"} & tokens and not points_back(
-        Words(message).text
-    )
-    known = plain <= _MEASURE_WORDS | _AROUND_MEASURES | _FILLERS
-    return bool(plain & _MEASURE_WORDS) and known and not is_whole_question
-
-
-def asks_how_much_again(message: str) -> bool:
-    """As in "and how much in April?", which wants whatever was wanted for March."""
-    rest, found = re.subn(r"(?i)\bhow (?:much|many)\b", "", message)
-    return bool(found) and "<appliance>" not in outline(message)[1] and is_fragment(rest)
 
 
 def asks_why(text: str) -> bool:

@@ -3,17 +3,20 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from homewatt.router.understanding import commands, cues, follow_ups, mood
+from homewatt.router.understanding import commands, follow_ups, lookups, mood, questions
 from homewatt.router.understanding.classifier import Classifier, Guess
-from homewatt.router.understanding.features import is_about_own_home, names_document, outline
-from homewatt.router.understanding.intents import COMMANDS, ROUTES
-from homewatt.router.understanding.readers import READERS
-from homewatt.router.understanding.said import Reading, Said, Thread
+from homewatt.router.understanding.features import is_about_own_home, names_document
+from homewatt.router.understanding.intents import COMMANDS, ROUTES, Route
+from homewatt.router.understanding.said import Reader, Reading, Said, Thread
 from homewatt.router.understanding.small_talk import without_small_talk
 from homewatt.router.understanding.splitting import split
-from homewatt.shared.context import Context
 from homewatt.shared.language import Words
 
+READERS: dict[Route, Reader] = {
+    "analysis": questions.READER,
+    "knowledge": lookups.READER,
+    "control": commands.READER,
+}
 SURE = 0.7
 """Below this confidence in the intent, a language model is asked, if there is one."""
 UNSURE_OF_ROUTE = 0.4
@@ -26,111 +29,75 @@ Vote = Callable[[str, list[str]], list[str]]
 """Given a message and candidate intents: the winner, those that tied, or none."""
 
 
-def understand(
-    ctx: Context, message: str, thread: Thread | None, classifier: Classifier, vote: Vote
-) -> list[Reading]:
-    if not (thread and thread.asks):
-        message = without_small_talk(message)
-    if thread and thread.request:
-        said = Said(ctx, message, thread.intent, thread.topic, thread)
-        if reading := READERS[ROUTES[thread.intent]].patch(said, thread):
-            return [reading]
-    elif thread and _takes_up_what_if(message, thread):
-        return [commands.order_from(Said(ctx, thread.message, _DOABLE_WHAT_IFS[thread.topic]))]
-    elif thread and (reading := _continuation(message, thread, classifier)):
-        return [_typed(ctx, reading, thread)]
-    if commands.is_command(ctx, message):
-        intent = next(g.intent for g in classifier.guesses(message) if g.intent in COMMANDS)
-        return [_typed(ctx, Reading(message, intent), thread)]
-    pieces = _requests(message, classifier)
+def understand(said: Said, classifier: Classifier, vote: Vote) -> list[Reading]:
+    """A follow-up first; then what grammar alone settles; the classifier sorts the rest."""
+    last = said.last
+    if not (last and last.asks):
+        said = replace(said, message=without_small_talk(said.message))
+    if last and (reading := _follow_up(said, last, classifier)):
+        return [reading]
+    if commands.is_command(said.ctx, said.message):
+        intent = next(g.intent for g in classifier.guesses(said.message) if g.intent in COMMANDS)
+        return [_typed(said, Reading(said.message, intent))]
+    if questions.is_one_question(Words(said.message).text) and (reading := questions.claim(said)):
+        return [reading]
+    pieces = _requests(said.message, classifier)
     readings: list[Reading] = []
     for piece, guesses in pieces:
-        last = readings[-1].intent if readings else thread.intent if thread else None
-        if readings and readings[-1].route == "analysis" and follow_ups.asks_how_much_again(piece):
-            readings.append(replace(readings[-1], message=piece, follows="answer"))
-            continue
-        readings.append(_read(piece, guesses, last, vote, may_ask=len(pieces) == 1))
-    return [_typed(ctx, reading, thread) for reading in readings]
+        said = replace(said, message=piece)
+        reading = _patched(said) if readings else None
+        reading = reading or (questions.claim(said) if len(pieces) > 1 else None)
+        reading = reading or _typed(said, _classified(said, guesses, vote, len(pieces) == 1))
+        readings.append(reading)
+        said = replace(said, last=reading.thread())
+    return readings
 
 
-def _typed(ctx: Context, reading: Reading, thread: Thread | None) -> Reading:
-    if reading.choices or reading.route not in READERS:
-        return reading
-    said = Said(ctx, reading.message, reading.intent, reading.topic, thread)
-    return READERS[reading.route].read(said)
+def _follow_up(said: Said, last: Thread, classifier: Classifier) -> Reading | None:
+    text = Words(said.message).text
+    if (last.choices or last.awaits == "yes") and follow_ups.declines(text):
+        return Reading(said.message, "greeting", "declined")
+    if last.choices:
+        chosen = _choice(text, last, classifier)
+        return chosen and _typed(said, chosen)
+    if last.offer and follow_ups.accepts(text):
+        return _patched(replace(said, message=last.offer))
+    if last.topic in _DOABLE_WHAT_IFS and not last.asks and follow_ups.gives_the_go_ahead(text):
+        return commands.order_from(Said(said.ctx, last.message, _DOABLE_WHAT_IFS[last.topic]))
+    return _patched(said)
 
 
-def _takes_up_what_if(message: str, thread: Thread) -> bool:
-    text = Words(message).text
-    agrees = follow_ups.decides(text) and follow_ups.agrees(text) and mood.may_propose(text)
-    return agrees and thread.topic in _DOABLE_WHAT_IFS and not (thread.offer or thread.asks)
-
-
-def _continuation(message: str, thread: Thread, classifier: Classifier) -> Reading | None:
-    text = Words(message).text
-    carried = Reading(message, thread.intent, thread.topic, "answer")
-    if thread.offer and follow_ups.accepts(text):
-        return replace(carried, message=thread.offer)
-    if thread.asks and follow_ups.declines(text):
-        return Reading(message, "greeting", "declined")
-    if thread.choices:
-        return _choice(text, thread, classifier)
-    if carried.route == "control":  # stored before requests were typed
+def _patched(said: Said) -> Reading | None:
+    last = said.last
+    if not (last and last.request):
         return None
-    if thread.asks and not _is_new_request(message, text, thread, classifier):
-        # "Upstairs?" still answers the question, so only its own question mark is overlooked.
-        allowed = thread.may_propose and mood.may_propose(text.rstrip("?"))
-        return replace(carried, follows="question", may_propose=allowed)
-    if follow_ups.asks_why(text):
-        return replace(carried, topic="why")
-    if follow_ups.is_fragment(message):
-        allowed = thread.may_propose and mood.may_propose(text)
-        # After a question, "AC to 70" is an order and not more of that question.
-        if allowed or not (mood.may_propose(text) and _sure_command(message, classifier)):
-            is_appliance = thread.intent == "usage_total" and "<appliance>" in outline(message)[1]
-            intent = "appliance_usage" if is_appliance else thread.intent
-            return replace(carried, intent=intent, may_propose=allowed)
-    if carried.route == "analysis" and (
-        follow_ups.changes_measure(message) or follow_ups.asks_how_much_again(message)
-    ):
-        return carried
-    return None
+    return READERS[ROUTES[last.intent]].patch(
+        replace(said, intent=last.intent, topic=last.topic), last
+    )
 
 
-def _sure_command(message: str, classifier: Classifier) -> bool:
-    best = classifier.guesses(message)[0]
-    leans = Words(message).text.startswith(("and ", "same ", "now ", "just ", "only "))
-    return best.intent in COMMANDS and best.confidence > SURE and not leans
+def _typed(said: Said, kind: Reading) -> Reading:
+    if kind.choices or kind.route == "general":
+        return kind
+    return READERS[kind.route].read(
+        replace(said, message=kind.message, intent=kind.intent, topic=kind.topic)
+    )
 
 
-def _is_new_request(message: str, text: str, thread: Thread, classifier: Classifier) -> bool:
-    if follow_ups.is_fragment(message):
-        return False
-    best = classifier.guesses(message)[0]
-    if best.intent == "greeting" and best.confidence > SURE:
-        return not text.startswith(("ok", "yes", "sure", "fine"))
-    return len(text.split()) > 3 and any(map(mood.opens_request, mood.clauses(text)))
-
-
-def _choice(text: str, thread: Thread, classifier: Classifier) -> Reading | None:
-    index = follow_ups.numbered_choice(text, len(thread.choices))
+def _choice(text: str, last: Thread, classifier: Classifier) -> Reading | None:
+    index = follow_ups.numbered_choice(text, len(last.choices))
     if index is not None:
-        intent = thread.choices[index]
+        intent = last.choices[index]
     elif len(text.split()) > 3 and mood.opens_request(text):
         return None
     else:
-        guesses = classifier.guesses(text)
-        weights = {
-            guess.intent: guess.confidence + guess.route_confidence
-            for guess in guesses
-            if guess.intent in thread.choices
-        }
-        intent = max(weights, key=weights.__getitem__)
-        if weights[intent] < UNSURE_OF_ROUTE / 2:
+        guesses = (guess for guess in classifier.guesses(text) if guess.intent in last.choices)
+        best = max(guesses, key=lambda guess: guess.confidence + guess.route_confidence)
+        if best.confidence + best.route_confidence < UNSURE_OF_ROUTE / 2:
             return None
-    topic = next(g.topic for g in classifier.guesses(thread.message) if g.intent == intent)
-    allowed = thread.may_propose and intent in COMMANDS and not mood.holds_back(text)
-    return Reading(thread.message, intent, topic, may_propose=allowed)
+        intent = best.intent
+    topic = next(g.topic for g in classifier.guesses(last.message) if g.intent == intent)
+    return Reading(last.message, intent, topic)
 
 
 def _requests(message: str, classifier: Classifier) -> list[tuple[str, list[Guess]]]:
@@ -148,37 +115,28 @@ def _requests(message: str, classifier: Classifier) -> list[tuple[str, list[Gues
     return pieces
 
 
-def _read(
-    message: str, guesses: list[Guess], last_intent: str | None, vote: Vote, may_ask: bool
-) -> Reading:
-    text, best = Words(message).text, guesses[0]
-    if cues.asks_weather_effect(text):
+def _classified(said: Said, guesses: list[Guess], vote: Vote, may_ask: bool) -> Reading:
+    """Only the kind of request; or, with `may_ask`, a choice of kinds."""
+    message, text, best = said.message, Words(said.message).text, guesses[0]
+    if best.intent in _ALSO_IN_DOCUMENTS and names_document(text):
+        return Reading(message, "concept", "document")
+    if questions.asks_weather_effect(text):
         return Reading(message, "trend", "weather")
-    if best.intent in COMMANDS and cues.announces_trip(text):
-        best = next(guess for guess in guesses if guess.intent == "vacation")
-    leans = last_intent is not None and follow_ups.points_back(text)
-    if leans and last_intent and best.route_confidence < SURE:
-        best = next(guess for guess in guesses if guess.route == ROUTES[last_intent])
+    route: Route | None = None
+    if best.route in ("knowledge", "control") and questions.is_about_readings(said):
+        route = None if names_document(text) else "analysis"
+    elif said.last and follow_ups.points_back(text) and best.route_confidence < SURE:
+        route = ROUTES[said.last.intent]
+    best = next(guess for guess in guesses if route in (None, guess.route))
     choices: list[str] = []
     if best.confidence < SURE:
-        leaders = vote(message, [guess.intent for guess in guesses[:_CANDIDATES]])
-        if leaders:
+        if leaders := vote(message, [guess.intent for guess in guesses[:_CANDIDATES]]):
             best = next(guess for guess in guesses if guess.intent in leaders)
             choices = leaders if len(leaders) > 1 else []
-        elif best.route_confidence < UNSURE_OF_ROUTE and not leans:
+        elif best.route_confidence < UNSURE_OF_ROUTE and not route:
             other = next(guess for guess in guesses if guess.route != best.route)
             choices = [best.intent, other.intent]
             own = [guess for guess in (best, other) if guess.route == "analysis"]
             if own and "concept" in choices and is_about_own_home(message):
                 best, choices = own[0], []  # the home's own figure serves better than a general one
-    follows = leans and last_intent is not None and ROUTES[last_intent] == best.route
-    if best.intent in _ALSO_IN_DOCUMENTS and names_document(text) and not choices:
-        return Reading(message, "concept", "document", "answer" if leans else "nothing")
-    return Reading(
-        message,
-        best.intent,
-        best.topic,
-        "answer" if follows else "nothing",
-        may_propose=not COMMANDS.isdisjoint([best.intent, *choices]) and mood.may_propose(text),
-        choices=choices if may_ask else [],
-    )
+    return Reading(message, best.intent, best.topic, choices=choices if may_ask else [])

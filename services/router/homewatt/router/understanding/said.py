@@ -2,13 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from homewatt.router.understanding.intents import ROUTES, Route
 from homewatt.shared.context import Context
+from homewatt.shared.contracts.analysis import GetOutline, Outline
+from homewatt.shared.contracts.query import Scope
 from homewatt.shared.contracts.requests import AnyRequest
+from homewatt.shared.errors import Refusal
+
+_OUTLINE_WAIT_S = 5
+
+
+class Chip(BaseModel):
+    part: str = Field(description="The field of the request that it stands for.")
+    label: str
 
 
 class Thread(BaseModel):
@@ -18,10 +28,11 @@ class Thread(BaseModel):
     intent: str
     topic: str = ""
     request: AnyRequest | None = None
+    earlier: AnyRequest | None = Field(None, description='For "which was higher?".')
     things: list[str] = Field([], description='The kinds or names that "it" would now mean.')
     may_propose: bool = False
     proposed: bool = False
-    focus: dict[str, Any] = Field({}, description="What the service kept from its answer.")
+    picked: Scope = Field(default_factory=Scope, description='What "that day" would now mean.')
     asks: bool = False
     awaits: str = Field("", description="What the question that was put to the user is after.")
     offer: str = ""
@@ -37,6 +48,17 @@ class Said:
     intent: str
     topic: str = ""
     last: Thread | None = None
+    _fetched: dict[str, Outline] = field(default_factory=dict, compare=False)
+
+    @property
+    def outline(self) -> Outline:
+        """Fetched once for a turn's copies. If analysis is down, its answer will say so."""
+        if "outline" not in self._fetched:
+            try:
+                self._fetched["outline"] = self.ctx.ask(GetOutline(), timeout_s=_OUTLINE_WAIT_S)
+            except Refusal:
+                self._fetched["outline"] = Outline()
+        return self._fetched["outline"]
 
 
 @dataclass(frozen=True)
@@ -67,6 +89,11 @@ class Reading:
     @property
     def route(self) -> Route:
         return ROUTES[self.intent]
+
+    def thread(self) -> Thread:
+        """What the next request may lean on, before any answer to this one."""
+        kept = ("message", "intent", "topic", "request", "things", "may_propose", "choices")
+        return Thread(**{name: getattr(self, name) for name in kept})
 
 
 @dataclass(frozen=True)

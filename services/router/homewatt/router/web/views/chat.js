@@ -40,7 +40,7 @@ export function render(home, [openId]) {
     try {
       const turn = await pending();
       const [words] = await wordsOf([turn]);
-      fill(slot, reply(home, turn, words));
+      fill(slot, reply(home, turn, words, ask));
       offer(turn.suggestions);
       conversation = turn.conversation;
       if (log.isConnected) history.replaceState(null, "", home.link(`chat/${conversation}`));
@@ -57,11 +57,11 @@ export function render(home, [openId]) {
     exchange.scrollIntoView({ block: "start" });
   }
 
-  function ask(message) {
+  function ask(message, request) {
     if (isAnswering || !message.trim()) return false;
     log.querySelector(".opening")?.remove();
     offer([]);
-    const body = { message, conversation, idempotency_key: uniqueId() };
+    const body = { message, request, conversation, idempotency_key: uniqueId() };
     answer(log.appendChild(h("div.exchange", question(message))), () => home.api.post("chat", body));
     return true;
   }
@@ -69,7 +69,7 @@ export function render(home, [openId]) {
   async function earlier(before) {
     const { turns } = await home.api.get(`conversations/${conversation}`, { limit: TURNS_A_PAGE, before });
     const words = await wordsOf(turns);
-    const exchanges = turns.map((turn, i) => h("div.exchange", question(turn.message), turn.status !== "pending" && reply(home, turn, words[i])));
+    const exchanges = turns.map((turn, i) => h("div.exchange", question(turn.message), turn.status !== "pending" && reply(home, turn, words[i], ask)));
     const more = h("button.small", { onclick: () => earlier(turns[0].turn).then(() => more.remove()) }, "Show earlier messages");
     log.prepend(...(turns.length === TURNS_A_PAGE ? [more] : []), ...exchanges);
     turns.forEach(({ status, turn }, i) => {

@@ -9,16 +9,27 @@ import { loaded, notice } from "../../components/states.js";
 import { h, isWebAddress, outsideLink } from "../../dom.js";
 import { day, label, money } from "../../format.js";
 import { icon } from "../../icons.js";
+import { understood } from "./understood.js";
 
 const MOST_OPEN_CHARACTERS = 900;
 
-export function reply(home, turn, words) {
+const NEEDS = {
+  readings: ["Import a meter file", "settings/data"],
+  tariff: ["Set your tariff", "bills/tariff"],
+  weather: ["Set your home's location", "settings/home"],
+  devices: ["Add devices", "plans/devices"],
+};
+
+/** `ask(message, request)` takes another turn. */
+export function reply(home, turn, words, ask) {
   if (turn.status === "failed") return notice("bad", words);
   const isLongProposal = turn.proposal && turn.intents.length === 1 && turn.text.length > MOST_OPEN_CHARACTERS;
   return h(
     "div.reply",
     h("span.unseen", "Homewatt: "),
     isLongProposal ? [h("p.markdown", "Here is the proposal."), disclosure("What it would change, and why", words)] : words,
+    turn.needs && h("p", h("a.button.primary", { href: home.link(NEEDS[turn.needs][1]) }, NEEDS[turn.needs][0])),
+    understood(home, turn, ask),
     turn.chart && h("div.card", chart(turn.chart)),
     turn.proposals.map((proposal) => proposalLink(home, proposal.id ?? proposal)),
     turn.citations.length > 0 && h("div.row", turn.citations.map((cited) => citation(home, cited))),

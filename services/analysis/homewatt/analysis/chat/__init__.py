@@ -1,0 +1,1 @@
+"""Running each kind of request that chat makes of analysis. None of it sees the words."""

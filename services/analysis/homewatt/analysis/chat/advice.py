@@ -1,0 +1,99 @@
+"""Advice that leads with the part that was asked about."""
+
+from dataclasses import replace
+
+from homewatt.analysis.circuits import circuit_kind
+from homewatt.analysis.insight.subjects import spoken
+from homewatt.analysis.skills.what_if import advise_savings
+from homewatt.analysis.what_if.advice import STACKED, Item
+from homewatt.shared import wording
+from homewatt.shared.context import Context
+from homewatt.shared.contracts.questions import Advise
+from homewatt.shared.home import Home
+from homewatt.shared.results import Fact, Result
+from homewatt.shared.skills import Nothing
+
+_KINDS_ASKED_FOR = {
+    "peak": ("peak hours", ("shift",)),
+    "standby": ("standby power", ("always_on",)),
+    "upgrades": ("upgrades", ("equipment", "solar")),
+}
+_PURCHASE_CAUTIONS = {
+    "renter": "As you rent, these would need your landlord.",
+    "no_budget": "These cost money up front. Ask me about rebates, or for steps that are free.",
+}
+
+
+def advise(ctx: Context, asked: Advise) -> Result:
+    home, currency, result = ctx.home, ctx.home.currency, advise_savings(ctx, Nothing())
+    subject, items = _chosen(result.items, asked)
+    # A profile keeps purchases out of general advice, but not from someone who asks for them.
+    barred = [name for name in home.profile.constraints if name in _PURCHASE_CAUTIONS]
+    cautions = [_PURCHASE_CAUTIONS[name] for name in barred if subject == "upgrades"]
+    if cautions:
+        kept = [name for name in home.profile.constraints if name not in barred]
+        profile = home.profile.model_copy(update={"constraints": kept})
+        free_to_buy = replace(ctx, home_if_any=home.model_copy(update={"profile": profile}))
+        result = advise_savings(free_to_buy, Nothing())
+        subject, items = _chosen(result.items, asked)
+    if not subject:
+        result.summary += _for_priorities(result.items, asked, home)
+        return result
+    if not items:
+        lead = f"I found no clear saving on {subject} in your readings."
+        result.summary = f"{lead} {result.summary}"
+        return result
+    items.sort(key=lambda item: -item.yearly_saving_alone)
+    steps = [
+        f"- {item.title}: {wording.money(item.yearly_saving_alone, currency)} a year"
+        + _purchase(item, currency)
+        for item in items
+    ]
+    others = {item.assumption for item in result.items} - {item.assumption for item in items}
+    return Result(
+        summary="\n\n".join(
+            [f"For {subject}, each of these would save on its own:", "\n".join(steps), *cautions]
+        ),
+        facts=[Fact(name=i.title, value=i.yearly_saving_alone, unit=currency) for i in items],
+        notes=[note for note in result.notes if note not in (*others, STACKED)],
+    )
+
+
+def _purchase(item: Item, currency: str) -> str:
+    if not item.assumed_price or item.yearly_saving_alone <= 0:
+        return " (needs a purchase)" * item.needs_purchase
+    price = wording.money(item.assumed_price, currency, 0)
+    years = wording.count(max(1, round(item.assumed_price / item.yearly_saving_alone)), "year")
+    return f". At an assumed {price} fitted, before rebates, it pays for itself in about {years}."
+
+
+def _chosen(items: list[Item], asked: Advise) -> tuple[str, list[Item]]:
+    if asked.of:
+        names = [spoken(name) for name in asked.of]
+        kinds = {circuit_kind(name) for name in asked.of} - {None}
+        return "the " + wording.listing(names), [
+            item
+            for item in items
+            if ("hvac" if item.kind == "setpoint" else circuit_kind(item.title)) in kinds
+            or any(name.lower() in item.title.lower() for name in names)
+        ]
+    subject, wanted = _KINDS_ASKED_FOR.get(asked.about or "", ("", ()))
+    return subject, [item for item in items if item.kind in wanted]
+
+
+def _for_priorities(items: list[Item], asked: Advise, home: Home) -> str:
+    def titles(*kinds: str) -> str:
+        named = [item.title[0].lower() + item.title[1:] for item in items if item.kind in kinds]
+        return wording.listing(named[:3])
+
+    priorities, sentences = home.profile.priorities, []
+    is_green = "environment" in priorities or asked.about == "carbon"
+    if is_green and (steps := titles("setpoint", "always_on", "equipment", "solar")):
+        sentences.append(f"For emissions, favour the steps that cut what you buy: {steps}.")
+    if "comfort" in priorities and titles("setpoint"):
+        sentences.append(
+            "Only the thermostat steps touch your comfort; the rest work without them."
+        )
+    if "convenience" in priorities and titles("shift"):
+        sentences.append("A plan can move loads for you: ask me to plan your devices.")
+    return "\n\n" + " ".join(sentences) if sentences else ""

@@ -1,0 +1,85 @@
+"""From a typed request to its answer, or to the reason why there is none."""
+
+from homewatt.analysis.chat import advice, tariff, topics, what_ifs
+from homewatt.analysis.chat.calling import call
+from homewatt.analysis.query.answering import QueryResult
+from homewatt.shared import wording
+from homewatt.shared.context import Context
+from homewatt.shared.contracts.query import Query, Scope
+from homewatt.shared.contracts.questions import Advise, Analyse, AskTariff, WhatIf
+from homewatt.shared.contracts.turns import Answer, AnswerQuestion, Need
+from homewatt.shared.errors import Refusal
+
+_SAVE, _TOP = "How can I lower my bill?", "What uses the most energy?"
+_PLAN = "Plan my devices for tonight"
+_NEXT_STEPS = {
+    "energy": ["What did that cost?", "How does that compare with the period before?", _TOP],
+    "appliances": ["Which appliances cost the most?", _SAVE],
+    "peak_hours": ["What would I save by moving loads off-peak?", "What are my rates?"],
+    "bill": ["Why did that bill change?", _SAVE],
+    "bill_change": [_SAVE, "Were there any unusual days?"],
+    "tariff": ["How much do I use in peak hours?", "Would another tariff be cheaper?"],
+    "solar": ["Would a battery pay off?", "How can I make better use of my solar?"],
+    "move": [_PLAN, _SAVE],
+    "advise": [_PLAN, "Would another tariff be cheaper?"],
+    "data": ["Give me an overview of my energy use", _TOP],
+}
+_WHOLE_HOME_CLUES = ["What is my always-on load?", "Show my daily load profile"]
+# The refusals' own words name terminal commands, so chat says what is lacking in its own.
+_LACKING: dict[str, tuple[Need, str]] = {
+    "NO_DATA": ("readings", "I have no readings of your home's use yet. Import a meter file."),
+    "NO_TARIFF": ("tariff", "I have no tariff for those days, so I can't price them. Set yours."),
+    "NO_LOCATION": ("weather", "That depends on where you live. Give your home's location."),
+    "NO_WEATHER": ("weather", "I need your home's location, or a weather file, for that."),
+}
+
+
+def answer(ctx: Context, question: AnswerQuestion) -> Answer:
+    request = question.request
+    try:
+        match request:
+            case Query():
+                result, subject = call(ctx, "run_query", **dict(request)), str(request.quantity)
+            case Analyse():
+                if narrowed := topics.without_what_it_cannot_apply(ctx, request):
+                    return narrowed
+                result, subject = topics.analyse(ctx, request), request.topic
+            case AskTariff():
+                result, subject = tariff.explain_part(ctx, request), request.kind
+            case WhatIf():
+                result, subject = what_ifs.price_change(ctx, request), request.change
+            case Advise():
+                result, subject = advice.advise(ctx, request), request.kind
+            case _:  # an open question, which only a model can take up
+                return Answer(
+                    text="I can't answer that as one question. Which part first?", asks=True
+                )
+    except Refusal as refusal:
+        if refusal.status >= 500:
+            raise
+        return _refused(ctx, request, refusal)
+    text, picked = result.summary, result.picked if isinstance(result, QueryResult) else None
+    if ctx.home.profile.level == "expert":
+        parts = request.model_dump_json(exclude_defaults=True).replace("`", "")
+        text += f"\n\nComputed by {wording.listing(ctx.skills_run[1:])} from `{parts}`."
+    return Answer(
+        text=text,
+        notes=result.notes,
+        facts=result.facts,
+        chart=result.chart,
+        suggestions=_NEXT_STEPS.get(subject, [_SAVE, _TOP]),
+        picked=picked,
+    )
+
+
+def _refused(ctx: Context, request: object, refusal: Refusal) -> Answer:
+    if "latest_from" in refusal.fields:
+        offer = f"What about {refusal.fields['latest_from']} to {refusal.fields['latest_to']}?"
+        periods = request.periods if isinstance(request, Scope) else []
+        ahead = "I can't see ahead. " * any(days.first > ctx.today for days in periods)
+        return Answer(text=ahead + refusal.detail, suggestions=[offer], offer=offer)
+    if refusal.code in _LACKING:
+        need, text = _LACKING[refusal.code]
+        return Answer(text=text if "`" in refusal.detail else refusal.detail, needs=need)
+    clues = _WHOLE_HOME_CLUES if refusal.code == "NOT_METERED" else []
+    return Answer(text=refusal.detail, suggestions=["What data do you have?", *clues])

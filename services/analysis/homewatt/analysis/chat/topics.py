@@ -1,0 +1,171 @@
+"""The skill that gives an account of each topic."""
+
+from calendar import day_name
+from typing import Any
+
+from homewatt.analysis.billing.projection import Projection
+from homewatt.analysis.billing.statements import Bills
+from homewatt.analysis.chat.calling import call
+from homewatt.analysis.insight.periods import DAY, Period
+from homewatt.analysis.insight.report import Report
+from homewatt.analysis.query.simple import QueryAnswer
+from homewatt.analysis.skills.bills import load_account
+from homewatt.shared import wording
+from homewatt.shared.billing_cycles import cycle_of
+from homewatt.shared.context import Context
+from homewatt.shared.contracts.query import WEEKDAYS, Scope
+from homewatt.shared.contracts.questions import Analyse, Topic
+from homewatt.shared.contracts.turns import Answer
+from homewatt.shared.results import Result
+
+_SKILLS: dict[Topic, str] = {
+    "data": "describe_data",
+    "gaps": "query_usage",
+    "summary": "summarize_home",
+    "appliances": "rank_appliances",
+    "costs": "cost_by_appliance",
+    "profile": "load_profile",
+    "peak_hours": "analyze_peak_hours",
+    "weekday_weekend": "compare_weekday_weekend",
+    "trend": "usage_trend",
+    "frequency": "usage_frequency",
+    "variability": "usage_variability",
+    "solar": "analyze_solar",
+    "solar_value": "value_solar",
+    "always_on": "always_on_load",
+    "unusual_days": "find_unusual_days",
+    "weather_effect": "measure_weather_effect",
+    "benchmark": "query_usage",
+    "bill": "get_bills",
+    "bill_items": "get_bills",
+    "projection": "project_bill",
+    "bill_so_far": "project_bill",
+    "bill_change": "explain_bill_change",
+    "bill_check": "check_paper_bill",
+    "tariffs": "compare_tariffs",
+}
+# For each part of a scope: the field through which a skill takes it, and its name in a sentence.
+_PARTS = {
+    "of": ("circuits", "one appliance"),
+    "less": ("", "part of the home"),
+    "periods": ("first", "those dates"),
+    "skip": ("", "some days only"),
+    "hours": ("from_hour", "those hours"),
+    "weekdays": ("days", "those days of the week"),
+    "priced": ("", "peak or off-peak hours"),
+    "when": ("", "times that meet a condition"),
+}
+_TYPICAL = (
+    "I have no readings from other homes, but a typical US home buys nearly 30 kWh a day, and "
+    "most European homes use less. Climate, size and electric heating matter most."
+)
+
+
+def without_what_it_cannot_apply(ctx: Context, asked: Analyse) -> Answer | None:
+    """An offer of the wider account, where the topic's skill has no place for part of the scope."""
+    fields = ctx.runtime.service.skills[_SKILLS[asked.topic]].input_type.model_fields
+    too_many = {"periods": len(asked.periods) > 1, "hours": len(asked.hours) > 1}
+    too_many["weekdays"] = _day_type(asked) is None
+    unusable = [
+        part
+        for part, (field, _) in _PARTS.items()
+        if getattr(asked, part) and (field not in fields or too_many.get(part))
+    ]
+    if not unusable:
+        return None
+    names = wording.listing([_PARTS[part][1] for part in unusable], "or")
+    return Answer(
+        text=f"I can't give that for {names}. Shall I give it without?",
+        suggestions=["Yes"],
+        asks=True,
+        awaits="yes",
+        request=asked.model_copy(update={part: getattr(Scope(), part) for part in unusable}),
+    )
+
+
+def analyse(ctx: Context, asked: Analyse) -> Result:
+    result = call(ctx, _SKILLS[asked.topic], **_arguments(ctx, asked))
+    if asked.topic == "benchmark":
+        result.summary = f"{_TYPICAL} {result.summary}"
+    elif isinstance(result, QueryAnswer):
+        return _gaps(ctx, result)
+    elif isinstance(result, Projection) and asked.topic == "bill_so_far":
+        return _so_far(ctx, result)
+    elif isinstance(result, Bills) and not result.bills:
+        days = asked.periods[0] if asked.periods else None
+        account = load_account(ctx)
+        raise account.nothing_to_bill(Period(days.first, days.last) if days else account.span)
+    elif isinstance(result, Bills) and asked.topic == "bill_items":
+        return _itemised(ctx, result)
+    return result
+
+
+def _arguments(ctx: Context, asked: Analyse) -> dict[str, Any]:
+    arguments: dict[str, Any] = {"circuits": asked.of or None, "total": asked.amount}
+    days = next(iter(asked.periods), None)
+    period = Period(days.first, days.last) if days else None
+    if period is None and asked.topic in ("bill", "bill_items", "bill_check"):
+        period = _latest_bill(ctx)
+    if period:
+        arguments |= {"from": period.first, "to": period.last}
+    if asked.versus:
+        arguments |= {"other_from": asked.versus.first, "other_to": asked.versus.last}
+    if asked.hours:
+        arguments |= {"from_hour": asked.hours[0].start, "to_hour": asked.hours[0].end}
+    if asked.weekdays:
+        arguments["days"] = _day_type(asked)
+    return arguments | ({"measure": "daily_mean"} if asked.topic == "benchmark" else {})
+
+
+def _day_type(scope: Scope) -> str | None:
+    numbers = sorted(set(map(WEEKDAYS.index, scope.weekdays)))
+    if len(numbers) == 1:
+        return day_name[numbers[0]].lower()
+    return {(0, 1, 2, 3, 4): "weekday", (5, 6): "weekend"}.get(tuple(numbers))
+
+
+def _latest_bill(ctx: Context) -> Period:
+    """The last cycle that the readings run to the end of, or else the one that they reach."""
+    span, billing_day = load_account(ctx).span, ctx.home.billing_day
+    whole = Period(*cycle_of(cycle_of(span.last + DAY, billing_day).first - DAY, billing_day))
+    return whole if whole.overlap(span) else span
+
+
+def _gaps(ctx: Context, result: QueryAnswer) -> Result:
+    assert result.coverage
+    seen, report = result.coverage, Report(ctx.home)
+    during = Period(seen.first_day, seen.last_day).during
+    report.say(f"Readings cover {report.percent('coverage', seen.percent)} of the time {during}.")
+    if empty := seen.days - seen.days_with_data:
+        report.say(f"There are none at all on {report.count('days without', empty, 'day')}.")
+    elif seen.percent >= 100:
+        report.say("There are no gaps.")
+    return Result(**report.fields(result.chart))
+
+
+def _so_far(ctx: Context, result: Projection) -> Result:
+    if result.so_far is None:
+        return result
+    report = Report(ctx.home, result.notes)
+    so_far, until = report.money("So far", result.so_far), wording.day(result.readings_until)
+    report.say(f"Your bill stands at {so_far} so far, up to {until}.")
+    report.say(f"It is heading for about {report.money('Projected bill', result.total)}.")
+    return Result(**report.fields(result.chart))
+
+
+def _itemised(ctx: Context, result: Bills) -> Result:
+    report, bill = Report(ctx.home, result.notes), result.bills[-1]
+    total = report.money("Total", bill.total)
+    lines = [
+        f"- {line.name}"
+        + (f", {report.kwh(line.name, line.quantity or 0)}" if line.unit == "kWh" else "")
+        + f": {report.money(line.name, line.amount)}"
+        for line in bill.lines
+    ]
+    days = Period(bill.first, bill.last)
+    report.say(
+        f"Your {'partial ' * bill.partial}bill for {days} is {total}:\n\n" + "\n".join(lines)
+    )
+    if len(result.bills) > 1:
+        report.note("That is the last bill of those dates. Name a month to see another.")
+    return Result(**report.fields())

@@ -1,0 +1,1 @@
+"""One engine for any question about the readings."""

@@ -1,0 +1,60 @@
+"""What a query may need of a home. The tariff and the weather are fetched only if it does."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from homewatt.analysis.billing.account import Account
+from homewatt.analysis.channels import signed_sum
+from homewatt.analysis.insight.loading import load_household, load_weather
+from homewatt.analysis.insight.periods import Period
+from homewatt.analysis.insight.study import Household
+from homewatt.analysis.insight.timeline import Timeline
+from homewatt.analysis.insight.weather import Weather
+from homewatt.analysis.query.costs import Costs
+from homewatt.analysis.series import Floats
+from homewatt.analysis.tariffs.store import load_tariff
+from homewatt.shared.context import Context
+from homewatt.shared.errors import Conflict
+
+
+@dataclass(eq=False)
+class Sources:
+    ctx: Context
+    notes: list[str] = field(default_factory=list)
+    """What the figures rest on, added as each source is used."""
+    _weather: dict[Period, Weather | None] = field(default_factory=dict)
+
+    @cached_property
+    def household(self) -> Household:
+        return load_household(self.ctx)
+
+    @cached_property
+    def costs(self) -> Costs:
+        readings = self.household.readings
+        if readings.circuits and not (readings.imported or readings.consumption):
+            total_use = signed_sum([(1, series) for series in readings.circuits.values()])
+            readings = replace(readings, consumption=total_use)
+            self.notes.append("Only some circuits are metered, so this is not the whole bill.")
+        account = Account(self.ctx.home, self.ctx.today, readings, load_tariff(self.ctx))
+        return Costs(account, self.notes)
+
+    def temperature(self, timeline: Timeline) -> Floats:
+        """Outdoors in each slot, in the home's unit; NaN where it is unknown."""
+        period = timeline.period
+        if period not in self._weather:
+            self._weather[period] = load_weather(self.ctx, period, as_read=True)
+        weather = self._weather[period]
+        if weather is None:
+            raise Conflict(
+                f"I have no outdoor temperatures {period.during}. Give the home's location, or a "
+                "weather file.",
+                code="NO_WEATHER",
+            )
+        degrees = weather.on(timeline, weather.temperature_c)
+        self.notes.append(f"Temperatures: {weather.source}.")
+        if (known := np.isfinite(degrees).mean()) < 0.99:
+            self.notes.append(f"The temperature is known for {known:.0%} of this time.")
+        # To a tenth, as thermometers read: 60 °F must not come back from Celsius as 60.008.
+        return np.round(degrees * 1.8 + 32 if self.ctx.home.temperature_unit == "F" else degrees, 1)

@@ -1,0 +1,225 @@
+"""Telling the question from the background that comes with it."""
+
+from datetime import date
+from itertools import zip_longest
+
+from homewatt.router.understanding.questions.line import Line, Token
+from homewatt.router.understanding.questions.pointing import point_at_times
+
+Clause = list[Token]
+"""Its last token is a BREAK."""
+
+ASK = "(?:WHICH|WHEN|HOWMUCH|HOWMANY|OFTEN|LIST|RATIO|ANY'how much of/how long/how hot/how cold/how warm/how expensive/what part/on which/in which')"
+_WANTING = "know/need/want/tell/show/give/wondering/wonder/curious/asking/asked/wants/needs"
+_AUXILIARIES = ("is", "are", "was", "were", "am", "did", "do", "does", "has", "have")
+_SUBJECTS = (
+    "i",
+    "we",
+    "i'm",
+    "we're",
+    "i've",
+    "we've",
+    "i'd",
+    "he",
+    "she",
+    "they",
+    "it's",
+    "that's",
+)
+_VERBS = (
+    *_AUXILIARIES,
+    "had",
+    "got",
+    "went",
+    "came",
+    "ran",
+    "wasn't",
+    "isn't",
+    "didn't",
+    "broke",
+    "says",
+    "said",
+    "been",
+)
+_OWNERS = ("my", "our", "the", "a", "an", "his", "her")
+_PREPOSITIONS = (
+    "in", "on", "during", "at", "with", "for", "of", "since", "before", "after", "until", "from",
+    "assuming", "only", "counting", "including", "between",
+)  # fmt: skip
+_MEANINGFUL = "(?!UNREAD|BREAK|THAT|SORRY|AND|OF|OR|HOME|NOT|MORE|THAN|STEP)ANY"
+_PLURAL_PRONOUNS = ("they", "them", "those", "their", "these")
+
+
+def without_background(tokens: list[Token], today: date) -> Line:
+    """Background lends the question what it points to, and a period where it names none."""
+    sentences = _sentences(tokens)
+    asking = _asking([clause for sentence in sentences for clause in sentence])
+    line, told = Line([]), Line([])
+    for sentence in sentences:
+        is_remark = _is_remark(sentence, comes_first=not line.tokens)
+        is_story = not any(c in asking for c in sentence) and (
+            any(map(_tells, sentence)) or is_remark
+        )
+        for clause, following in zip_longest(sentence, sentence[1:]):
+            is_reason = bool(following) and following[0].lead[:1] == ["so"]
+            is_aside = clause not in asking and _is_aside(clause, is_story or is_reason)
+            (told if is_aside else line).tokens += clause
+    if line.tokens:
+        _lend_limit(line, told)
+        _lend_times(line, told, today)
+        _lend_things(line, told)
+    return line
+
+
+def _sentences(tokens: list[Token]) -> list[list[Clause]]:
+    """ "It was hot so what did we use" and "for my tax return I need" are each two clauses."""
+    sentences: list[list[Clause]] = [[[]]]
+    for token in tokens:
+        clause, alone = sentences[-1][-1], Line([token])
+        is_told = Line(clause).has("UNREAD") and not Line(clause).has(ASK)
+        is_joined = token.led_by("so", "but") or (is_told and token.tag != "LIST")
+        opens = (alone.has(ASK) and is_joined and _tells(clause)) or (
+            is_told and alone.has(f"ANY[{_WANTING}]")
+        )
+        if (opens and token.tag != "BREAK") or token.tag == "BECAUSE":
+            clause.append(Token("BREAK", ",", ",", token.start))
+            sentences[-1].append([])
+        sentences[-1][-1].append(token)
+        if token.text in (".", "?", "!"):
+            sentences.append([[]])
+        elif token.tag == "BREAK":
+            sentences[-1].append([])
+    return [[clause for clause in sentence if clause] for sentence in sentences]
+
+
+def _words(clause: Clause) -> list[str]:
+    said = [word for token in clause for word in (*token.lead, *token.text.split())]
+    said = [word for word in said if word[0].isalnum()]
+    while said[1:] and said[0] in ("just", "but", "and", "so", "well", "oh", "ok", "okay", "also"):
+        del said[0]
+    return said
+
+
+def _asking(clauses: list[Clause]) -> list[Clause]:
+    """The surest signs of a question that any clause shows."""
+    said = [clause for clause in clauses if _words(clause) and clause[0].tag != "BECAUSE"]
+    questions = [c for c in said if Line(c).has(f"^(?:(?!UNREAD)ANY)* {ASK}") or c[-1].text == "?"]
+    # "I'm trying to see what we could do without." is musing, if a question follows.
+    direct = [
+        c
+        for c in questions
+        if not (Line(c).has("UNREAD") and _words(c)[0] in _SUBJECTS and c[-1].text != "?")
+    ]
+    wishes = [
+        c
+        for c in said
+        if Line(c).has(f"^ANY[{_WANTING}]")
+        and Line(c).has(f"^{_MEANINGFUL}")
+        and not Line(c).has("UNREAD")
+    ]
+    return (
+        [*direct, *wishes]
+        or questions
+        or [clause for clause in said if _words(clause)[0] in _AUXILIARIES]
+        or [clause for clause in said if not _tells(clause) and Line(clause).has(_MEANINGFUL)]
+        or [clause for clause in said if Line(clause).has(_MEANINGFUL)]
+        or clauses
+    )
+
+
+def _tells(clause: Clause) -> bool:
+    """It has a subject and a verb of its own, and so is no part of the question."""
+    words = _words(clause)
+    is_terse = Line(clause).has("^(?=MEAN|MEDIAN|TOTAL|MOST|QTY|EVERY|SHARE|VS|PEAK)ANY[]")
+    if not words or words[0] in _PREPOSITIONS or is_terse or clause[0].lead[1:2] == ["#energy"]:
+        return False
+    if not set(words[:3]).isdisjoint(_SUBJECTS) or len(Line(clause).having("UNREAD")) > 2:
+        return True
+    if words[0] in _OWNERS and len(words) > 3 and Line(clause).has("UNREAD"):
+        return True
+    is_verb = (word in _VERBS or word.endswith("ed") for word in words[1:])
+    return clause[0].tag == "BECAUSE" or words[0] in (*_SUBJECTS, *_VERBS) or any(is_verb)
+
+
+def _is_remark(sentence: list[Clause], comes_first: bool) -> bool:
+    """As in "Building a spreadsheet of weather against usage.", before the question or beside its point."""
+    tokens = [token for clause in sentence for token in clause]
+    narrowing = "THING|PERIOD|HOURS|DAYS|PRICED|AMOUNT|EXCEPT|IF|UNIT|MEDIAN|ANY[only/just]"
+    narrowing = "EXCEPT|IF|MEDIAN|ANY[only/just]|^UNREAD[] ANY[the]" if comes_first else narrowing
+    if Line(tokens).has("ANY[mind]") and Line(tokens).has("ANY[never]"):
+        return True
+    return (
+        len(_words(tokens)) > 4 and Line(tokens).has("UNREAD") and not Line(tokens).has(narrowing)
+    )
+
+
+def _is_aside(clause: Clause, is_story: bool) -> bool:
+    """A clause that narrows the question is never background, however little of it is known."""
+    line, words = Line(clause), _words(clause)
+    if not words:
+        return False
+    if line.has("^(?=IF|EXCEPT|SORRY|NOT'not')ANY[!i/we]|ASIDE BREAK") and line.has(
+        f"ANY {_MEANINGFUL}|ANY UNREAD"
+    ):
+        return False
+    if line.has("^HOURS'morning/evening/afternoon'[] BREAK'!/,'") and clause[0].start == 0:
+        return True
+    is_chatter = line.has("UNREAD") and not line.has(_MEANINGFUL)
+    if words[0] in _PREPOSITIONS and not is_story:
+        return is_chatter and words[0] == "for" and words[1] in ("my", "our")
+    return is_story or is_chatter or _tells(clause)
+
+
+def _lend_limit(line: Line, told: Line) -> None:
+    """ "I try to stay under $12 a day. How many days did I go over?" """
+    limits = [token for token in told.having("AMOUNT") if token.value.unit]
+    if len(limits) == 1 and not line.has("AMOUNT"):
+        for match in line.find("{OVER|THAN} (?P<that>THAT)? (?!THING|MEAN|TIMES|FREEZING)")[:1]:
+            [over] = match["it"]
+            if line.has("HOWMANY UNIT|OFTEN"):
+                line.swap(match["all"], over, over.like("AMOUNT", limits[0].value))
+        if (goal := told.having("OVER AMOUNT")) and (
+            met := line.having("HOWMANY UNIT ANY* {THAT[manage/managed]}")
+        ):
+            line.swap(met, *(met[0].like(token.tag, token.value) for token in goal))
+
+
+def _lend_times(line: Line, told: Line, today: date) -> None:
+    for unit, tag in (("day", "DAYS"), ("hour", "HOURS")):  # "those days", "those two hours"
+        for match in line.find(f"THAT'those/these' AMOUNT:bare? UNIT:{unit}"):
+            if told.has(tag):
+                meant = told.having("DAYS|HOURS" if tag == "HOURS" else tag)
+                line.swap(
+                    match["all"], *(match["all"][0].like(one.tag, one.value) for one in meant)
+                )
+    periods = [token.value for token in told.having("PERIOD") if token.value.first <= today]
+    anchor = min(periods, key=lambda period: period.days, default=None)
+    for skipped in line.having("EXCEPT {THEN}") if anchor else ():  # "skip those dates"
+        line.swap([skipped], skipped.like("PERIOD", anchor))
+    is_pointed = anchor is not None and point_at_times(line, anchor)
+    thens = line.having("THEN")
+    lent = [] if line.has("DAYS|HOURS") or not thens else told.having("DAYS|HOURS")
+    if anchor and not is_pointed and not line.has("PERIOD"):
+        is_nested = all(period.overlaps(anchor) for period in periods)
+        lent += [Token("PERIOD", period, "", -1) for period in ([anchor] if is_nested else periods)]
+    if lent:
+        lead = [word for then in thens for word in then.lead]
+        line.remove(thens)
+        line.tokens[:0] = [Token(token.tag, token.value, "", -1, lead) for token in lent]
+    if anchor and not told.has("THING"):
+        line.take("THAT'that/it/them/those'")
+
+
+def _lend_things(line: Line, told: Line) -> None:
+    things, pronouns = told.having("THING|LOOSELY") or told.having("DAYS"), line.having("THAT")
+    is_ours = line.has("ANY[i/we]") and not line.has(
+        "EXCEPT THAT|THAT[on/into/for]|RAN THAT|CHARGED THAT"
+    )
+    if not (things and pronouns) or line.has("THING|FLOW|TEMP|AMOUNT:F/C/degrees") or is_ours:
+        return
+    is_several = pronouns[0].text in _PLURAL_PRONOUNS or line.has("BOTH|MORE")
+    meant = things if is_several else things[-1:]
+    line.swap(
+        pronouns[:1],
+        *(pronouns[0].like("DAYS" if one.tag == "DAYS" else "THING", one.value) for one in meant),
+    )

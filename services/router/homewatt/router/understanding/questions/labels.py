@@ -1,0 +1,139 @@
+"""Naming a request: its intent, and its parts as a person would read them."""
+
+from calendar import day_name
+
+from homewatt.router.understanding.questions.topics import topics
+from homewatt.router.understanding.said import Chip
+from homewatt.shared import wording
+from homewatt.shared.contracts.query import WEEKDAYS, Condition, Days, Query, Scope
+from homewatt.shared.contracts.questions import Advise, AnalysisRequest, AskTariff, WhatIf
+from homewatt.shared.home import Home
+from homewatt.shared.language import Period
+
+_NAMES = {
+    "hours_on": "running time", "hour_of_day": "hour of the day", "weekday": "day of the week",
+    "15min": "quarter hour", "circuit": "appliance", "price": "price a kWh", "power": "mean power",
+    "ev_charger": "EV charger", "hvac": "HVAC", "off_peak": "off-peak", "always_on": "always-on load",
+    "weekday_weekend": "weekdays against weekends", "tariffs": "tariffs compared", "ev": "a new car",
+    "data": "what data there is", "move": "moving a load", "use": "a change in use",
+}  # fmt: skip
+
+
+def intent_of(request: AnalysisRequest) -> tuple[str, str]:
+    match request:
+        case Query():
+            return _query_intent(request), ""
+        case AskTariff():
+            return "tariff_explain", ""
+        case WhatIf():
+            return "what_if", "move_load" if request.change == "move" else request.change
+        case Advise():
+            return "savings_advice", ""
+    return topics()["bill" if request.topic == "bill_check" else request.topic].intents[
+        0
+    ], request.topic
+
+
+def _query_intent(query: Query) -> str:
+    other = query.versus or query
+    if query.by == "circuit" and not query.priced:
+        return "top_appliances"
+    if {"solar", "export", "net"} & set(query.of):
+        return "solar"
+    if other.weekdays != query.weekdays or query.by == "weekday":
+        return "weekday_weekend"
+    if other.periods != query.periods:
+        return "compare_periods"
+    if query.priced or query.by == "hour_of_day":
+        return "peak_hours"
+    if set(query.of) - {"import"}:
+        return "appliance_usage"
+    return "bill" if query.quantity in ("cost", "price") else "usage_total"
+
+
+def chips_of(request: AnalysisRequest, home: Home) -> list[Chip]:
+    parts: dict[str, str] = {}
+    if isinstance(request, Query):
+        parts["quantity"] = _name(request.quantity)
+    elif isinstance(request, WhatIf):
+        parts["change"] = f"the price of {_name(request.change)}"
+    elif isinstance(request, AskTariff | Advise):
+        parts["kind"] = "your tariff" if isinstance(request, AskTariff) else "ways to save"
+    else:
+        parts["topic"] = _name(request.topic)
+    parts |= (
+        _scope(request)
+        if isinstance(request, Scope)
+        else {"of": _names(getattr(request, "of", []))}
+    )
+    if isinstance(request, WhatIf):
+        units = {"move": "kWh a day", "setpoint": "degrees", "battery": "kWh", "ev": "miles a year"}
+        unit = units.get(request.change, "kW" if request.change in ("solar", "run") else "percent")
+        parts |= {
+            "amount": f"{request.amount:g} {unit}" if request.amount else "",
+            "hour": "" if request.hour is None else f"from {wording.clock(request.hour)}",
+            "price": wording.money(request.price, home.currency) if request.price else "",
+        }
+    if isinstance(request, Query):
+        place = f"number {request.place} " * (request.place > 1) + f"{request.top} " * (
+            request.top > 1
+        )
+        parts |= {
+            "per": f"per {_name(request.per)}" if request.per else "",
+            "by": f"by {_name(request.by)}" if request.by else "",
+            "statistic": f"{place}{request.statistic}" if request.statistic else "",
+            "margin": "lead over the next" * request.margin,
+            "versus": _against("against", request, request.versus),
+            "out_of": _against("as a share of", request, request.out_of),
+        }
+    return [Chip(part=part, label=label) for part, label in parts.items() if label]
+
+
+def _scope(scope: Scope) -> dict[str, str]:
+    hours = [
+        f"{wording.clock(window.start)} to {wording.clock(window.end)}" for window in scope.hours
+    ]
+    days = [f"{day_name[WEEKDAYS.index(day)]}s" for day in scope.weekdays]
+    named_days = {WEEKDAYS[:5]: "weekdays", WEEKDAYS[5:]: "weekends"}.get(tuple(scope.weekdays))
+    return {
+        "of": _names(scope.of) or "whole home",
+        "less": f"without {_names(scope.less)}" * bool(scope.less),
+        "periods": _dates(scope.periods) or "all dates",
+        "skip": f"leaving out {_dates(scope.skip)}" * bool(scope.skip),
+        "hours": wording.listing(hours),
+        "weekdays": named_days or wording.listing(days),
+        "priced": f"{_name(scope.priced)} hours" if scope.priced else "",
+        "when": wording.listing([*map(_condition, scope.when)], "or" if scope.when_any else "and"),
+    }
+
+
+def _against(opening: str, query: Query, other: Scope | None) -> str:
+    if other is None:
+        return ""
+    own = _scope(query)
+    differing = [
+        label or "all times" for part, label in _scope(other).items() if label != own[part]
+    ]
+    return f"{opening} {', '.join(dict.fromkeys(differing))}"
+
+
+def _condition(test: Condition) -> str:
+    unit = _name(test.unit)
+    if test.quantity == "hours_on" and test.amount == 0:
+        return f"{unit}s when {_names(test.of)} {'ran' if test.relation == 'above' else 'was off'}"
+    limit = _names(test.than) or ("its average" if test.amount is None else f"{test.amount:g}")
+    limit = "" if test.relation in ("highest", "lowest") else limit
+    what = f"{_names(test.of)} {_name(test.quantity)}".strip()
+    return f"{unit}s with {what} {_name(test.relation)} {limit}".strip()
+
+
+def _dates(periods: list[Days]) -> str:
+    return wording.listing([Period(days.first, days.last).label for days in periods])
+
+
+def _names(names: list[str]) -> str:
+    return wording.listing([_name(name) for name in names])
+
+
+def _name(name: str) -> str:
+    return _NAMES.get(name, name.replace("_", " "))

@@ -1,0 +1,272 @@
+"""A follow-up to a question for analysis, as a change to the last request."""
+
+import re
+from dataclasses import replace
+from typing import Literal
+
+from homewatt.router.understanding import follow_ups
+from homewatt.router.understanding.questions.clauses import ASK
+from homewatt.router.understanding.questions.leaning import Leaning
+from homewatt.router.understanding.questions.line import Line, Token
+from homewatt.router.understanding.questions.pointing import point_at_times
+from homewatt.router.understanding.questions.question import MEASURED, Question, reading_of
+from homewatt.router.understanding.questions.reader import of_topic
+from homewatt.router.understanding.questions.scopes import Unread, days_of, period_of
+from homewatt.router.understanding.questions.topics import topics
+from homewatt.router.understanding.questions.what_ifs import change_in
+from homewatt.router.understanding.said import Reading, Said, Thread
+from homewatt.shared.contracts.query import Query, Scope
+from homewatt.shared.contracts.questions import Advise, Analyse, AnalysisRequest, AskTariff, WhatIf
+from homewatt.shared.language import Words
+
+_LEADS_ON = re.compile(
+    r"(?:(?:ok|okay|thanks|great|right|wow|hmm|oh|so|now)\W+)*(?:and|(?:what|how) about|wb|same|now"
+    r"|just|only|also|but|no|sorry|oops|actually|i mean\w*)\b(?!.*\b(?:new|different|unrelated|another)\b)"
+)
+_FILLER = "BREAK|WHICH|AND|THAT|SORRY|OF|IF|BOTH'between them'"
+_VERB = "ANY[did/do/does/was/were/is/are/has/have/#asking]"
+_OF_MONEY = ("bill", "bill_items", "projection", "bill_so_far", "bill_change", "costs")
+_BILLS = {"projection": "bill", "bill_so_far": "bill", "bill_check": "bill"}
+_LONGEST_SEASON_DAYS = 190
+
+
+def patch(said: Said, last: Thread) -> Reading | None:
+    request, text = last.request, Words(said.message).text
+    if not isinstance(request, AnalysisRequest):
+        return None
+    if last.awaits == "yes" and (
+        follow_ups.accepts(text) or re.fullmatch(r"ignore (?:that|it)\W*", text)
+    ):
+        return replace(reading_of(last.message, request), follows="question")
+    question = Question.of(said, request if isinstance(request, Scope) else None)
+    picked = last.picked
+    if follow_ups.asks_why(text):
+        reading: Reading | None = question.reading(_explanation(request, picked))
+    else:
+        reading = _same_topic(question, request, last) or _as_a_query(
+            question, request, last, picked
+        )
+    return reading and replace(reading, follows="question" if last.asks else "answer")
+
+
+def _explanation(request: AnalysisRequest, picked: Scope) -> AnalysisRequest:
+    """What explains the last answer. One that explains itself is given again."""
+    if not isinstance(request, Query) and not (
+        isinstance(request, Analyse) and request.topic == "bill"
+    ):
+        return request
+    query = _as_query(request)
+    periods, other = picked.periods or query.periods[:1], query.versus or query
+    versus = next(iter(other.periods), None) if other.periods != query.periods else None
+    days = period_of(periods[0]) if periods else None
+    if query.quantity == "cost" and not query.of and (days is None or 27 <= days.days <= 35):
+        return Analyse(topic="bill_change", periods=periods, versus=versus)
+    if days is None or days.days == 1:
+        return Analyse(topic="unusual_days", of=query.of, periods=periods)
+    before = Scope(of=query.of, periods=[versus or days_of(days.previous())])
+    return Query(of=query.of, periods=periods, versus=before)
+
+
+def _same_topic(question: Question, request: AnalysisRequest, last: Thread) -> Reading | None:
+    """A fragment that only names something new, after a request that is no query."""
+    line, lean = question.line.copy(), _lean(question)
+    if isinstance(request, Scope) and request.periods:
+        point_at_times(line, period_of(request.periods[0]))
+    named = Line(line.having(f"(?!{_FILLER})ANY"))
+    is_fragment = bool(named.tokens) and not named.has(
+        "(?!PERIOD|HOURS|DAYS|PRICED|THING|AMOUNT|TIME|NOT)ANY"
+    )
+    is_fragment = is_fragment and lean == "all" and not line.has("ANY[#energy]")
+    if isinstance(request, WhatIf):
+        is_resized = (
+            line.has("AMOUNT|TIME|HOURS")
+            and not line.has("ANY[did/was]")
+            and (lean != "nothing" or last.asks)
+        )
+        other = change_in(question.settled(), question.text, []) if line.has("THING") else None
+        if (is_fragment or is_resized) and (not other or other.change in (request.change, "move")):
+            return of_topic(question, topics()["what_if"], Scope(), request)
+    elif is_fragment and isinstance(request, Advise | AskTariff):
+        return of_topic(question, topics()[request.kind], Scope())
+    elif (
+        is_fragment
+        and isinstance(request, Analyse)
+        and not (request.topic in _OF_MONEY and named.has("(?!PERIOD)ANY"))
+    ):
+        name = _BILLS.get(request.topic, request.topic)
+        line.tokens += [Token("BILL", "_", "", -1)] * name.startswith("bill")
+        return of_topic(
+            _same_time_of_year(replace(question, line=line), request),
+            topics()[name],
+            _as_query(request).scope,
+        )
+    return None
+
+
+def _as_a_query(
+    question: Question, request: AnalysisRequest, last: Thread, picked: Scope
+) -> Reading | None:
+    lean, query = _lean(question), _as_query(request)
+    named = Line(question.line.having(f"(?!{_FILLER}|THAN|OR)ANY"))
+    earlier = _as_query(last.earlier) if isinstance(last.earlier, Query | Analyse) else None
+    if lean == "nothing" or not (named.tokens or question.has("ANY[#energy/time]")):
+        return None
+    if again := _asked_again(question, named, query, earlier) or _another_limit(question, query):
+        return question.reading(again)
+    if lean == "all":
+        question = _same_time_of_year(question, query)
+    try:
+        return question.reading(question.query(Leaning(lean, query, picked)))
+    except Unread as left:  # a correction is meant for this question, even if it is not understood
+        return (
+            question.not_understood(left.words)
+            if question.has("SORRY") and not question.has(ASK)
+            else None
+        )
+    except ValueError:
+        return None
+
+
+def _lean(question: Question) -> Literal["nothing", "scope", "all"]:
+    """A fragment keeps all that it does not change; a whole question inherits nothing."""
+    has = question.has
+    leads_on = bool(_LEADS_ON.match(question.text))
+    opens = has(ASK) and not re.search(
+        r"\bwhat (?:about|if)\b(?!.*\b(?:what|how|which))", question.text
+    )
+    is_dummy = has("THING|TEMP|OVER") and not has(
+        "THAT'that/those/them/they/these/same/would that'"
+    )
+    points_back = has("THEN") or (has("(?:^|(?!UNIT)ANY) THAT") and not is_dummy)
+    is_measured, is_dated = has(MEASURED), has("PERIOD")
+    has_subject = has("THING|HOME|CHARGED|LOOSELY|ANY[i/we/my/our/us]")
+    if has("ADD|ALL") or has("SORRY") and not opens:
+        return "all"
+    if not opens and not has(_VERB):
+        return "nothing" if is_measured and is_dated and not leads_on else "all"
+    if has("THAT'same' (?!UNIT)") or (leads_on and not opens and not is_measured):
+        return "all"
+    is_bare = not (is_measured or has("UNIT|EVERY|SHARE|VS|MORE|OFTEN|RAN"))
+    if is_bare and (
+        points_back
+        and (has("EXCEPT") or not has_subject)
+        or (has("MOST|MEDIAN|MEAN|PLACE") and not has_subject)
+    ):
+        return "all"  # "what was it in June?", "which was the lowest?"
+    if points_back or (leads_on and not (has_subject and is_dated)):
+        return "scope"
+    return "nothing" if has_subject or (is_dated and has("UNIT|BILL|TEMP")) else "scope"
+
+
+def _same_time_of_year(question: Question, last: Scope) -> Question:
+    """After a question on July, "and 2024?" is July 2024."""
+    line = question.line.copy()
+    years = line.having("PERIOD:year[!whole/all/full/entire]")
+    if (
+        len(line.having("PERIOD")) != 1
+        or not years
+        or len(last.periods) != 1
+        or re.search(r"(?:whole|all|the|entire|full) year", years[0].text)
+    ):
+        return question
+    before = period_of(last.periods[0])
+    if before.days <= _LONGEST_SEASON_DAYS and (
+        step := years[0].value.first.year - before.first.year
+    ):
+        years[0].value = before.moved(12 * step)
+    return replace(question, line=line)
+
+
+def _as_query(request: AnalysisRequest) -> Query:
+    if isinstance(request, Query):
+        return request
+    if not isinstance(request, Analyse):
+        return Query(of=getattr(request, "of", []))
+    scope = {name: getattr(request, name) for name in Scope.model_fields}
+    scope["of"] = request.of or ["solar"] * request.topic.startswith("solar")
+    return Query(**scope, quantity="cost" if request.topic in _OF_MONEY else "energy")
+
+
+def _asked_again(
+    question: Question, named: Line, query: Query, earlier: Query | None
+) -> Query | None:
+    """For follow-ups that name nothing new: "by how much?", "which was higher?", "and the next?"."""
+    is_ranked = query.statistic in ("highest", "lowest")
+    differs = earlier is not None and earlier.scope != query.scope
+    if is_ranked and named.has("^(?:STEP:1|MOST? STEP'next' MOST?)$"):
+        return query.model_copy(
+            update={"place": query.place + query.top, "top": 1, "margin": False}
+        )
+    if (
+        named.has("^(?:WHEN|UNIT:day/hour/hour_of_day|)$")
+        and question.has("THAT")
+        and question.has("WHICH|WHEN")
+    ):
+        if query.quantity.endswith("_temperature") and not query.by:
+            end = "lowest" if query.quantity.startswith("low") else "highest"
+            return query.model_copy(update={"by": "day", "statistic": end})
+        return (
+            query
+            if query.quantity.endswith("_power") or (is_ranked and query.by in ("hour", "day"))
+            else None
+        )
+    is_sum = named.has("BOTH|TOTAL") or question.has("ANY[both]")
+    if earlier and differs and is_sum and named.has("^(?:BOTH|TOTAL|AMOUNT'2'|UNIT|HOWMUCH|ADD)*$"):
+        if named.has("BOTH|AMOUNT") or question.has("ANY[both]|THAT'them/those/they'"):
+            parts = ("of", "periods", "weekdays")
+            both = {
+                n: [*getattr(earlier, n), *getattr(query, n)]
+                for n in parts
+                if getattr(earlier, n) != getattr(query, n)
+            }
+            return query.model_copy(update=both)
+    is_gap = named.has("MORE|VS|CHANGE|RATIO") or question.has(
+        "HOWMUCH[by]|HOWMANY[by]|HOWMUCH BREAK[by]"
+    )
+    if not is_gap or named.has("(?!HOWMUCH|HOWMANY|MORE|VS|SHARE|CHANGE|RATIO|UNIT|AMOUNT'2')ANY"):
+        return None
+    how = {
+        "compare": "percent"
+        if named.has("SHARE")
+        else "ratio"
+        if named.has("RATIO")
+        else "difference"
+    }
+    if query.versus:
+        return query.model_copy(update=how)
+    if (
+        is_ranked
+        and not question.has("WHICH MORE")
+        and not (earlier and differs and earlier.statistic == query.statistic)
+    ):
+        if (
+            earlier
+            and {earlier.statistic, query.statistic} == {"highest", "lowest"}
+            and named.has("VS")
+        ):
+            return query.model_copy(update={"statistic": "range"})
+        return query.model_copy(update={"margin": True, "top": 1})
+    return query.model_copy(update=how | {"versus": earlier.scope}) if earlier and differs else None
+
+
+def _another_limit(question: Question, query: Query) -> Query | None:
+    """After "how many days were over 70 kWh?", "what about 85?"."""
+    line = question.settled()
+    line.take(_FILLER)
+    limits = [test for test in query.when if test.amount and not test.than]
+    if len(limits) != 1 or not line.has("^(?:OVER|MORE THAN)? AMOUNT$"):
+        return None
+    [test], amount, said = limits, line.tokens[-1].value, line.having("OVER|MORE")
+    units = {"energy": "kWh", "cost": "money", "power": "kW", "peak_power": "kW"}
+    relation = said[0].value.partition(" ")[0] if said else test.relation
+    relation = {"highest": "above", "lowest": "below"}.get(relation, relation)
+    is_turned = (relation in ("above", "at_least")) != (test.relation in ("above", "at_least"))
+    own_unit = units.get(test.quantity, question.said.ctx.home.temperature_unit)
+    if amount.unit not in (None, "degrees", own_unit) or (
+        is_turned and test.quantity.endswith("_temperature")
+    ):
+        return None
+    changed = test.model_copy(update={"amount": amount.value, "relation": relation})
+    return query.model_copy(
+        update={"when": [changed if one is test else one for one in query.when]}
+    )

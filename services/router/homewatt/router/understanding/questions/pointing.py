@@ -1,0 +1,67 @@
+"""Times that are named by pointing from another: "the day after", "that week", "the 5th"."""
+
+import re
+
+from homewatt.router.understanding.questions.line import Line, Token
+from homewatt.shared.language import Period
+from homewatt.shared.language.days import DAY, days_from, shifted, unit_holding
+
+_UNIT = "UNIT:day/week/weekend/month/year"
+
+
+def point_at_times(line: Line, anchor: Period, is_ranked: bool = False) -> bool:
+    """Turn each into a period, and say whether there was any. After a ranking, "the 2nd" is none."""
+    before = list(line.tokens)
+    line.take(f"{{THAT'same' {_UNIT}}} AMOUNT'1'? (?:UNIT:year STEP|PERIOD)")
+    for match in line.find(f"AMOUNT'1'? (?P<unit>{_UNIT}) (?P<step>STEP[]) THAT?"):
+        _put(
+            line,
+            match["all"],
+            _stepped(anchor, match["unit"][0].value, int(match["step"][0].value)),
+        )
+    for match in line.find(f"STEP'following/preceding/next' {_UNIT}[]"):
+        step, unit = match["all"]
+        _put(line, match["all"], _stepped(anchor, unit.value, int(step.value)))
+    for match in line.find("THEN STEP:_1[] THAT?"):  # "the period before"
+        _put(line, match["all"], anchor.previous())
+    for token in line.having("PERIOD"):
+        if nth := re.fullmatch(r"the (\d\d?)\w\w", token.text):  # it was taken for this month's
+            if anchor.days <= 31:
+                _put_day(line, token, int(nth[1]), anchor)
+        said, _, unit = token.text.removeprefix("the ").partition(" ")
+        if said in ("previous", "prior", "next") and unit in ("day", "week", "month", "year"):
+            _put(line, [token], _stepped(anchor, unit, 1 if said == "next" else -1))
+    for match in line.find(f"THAT'that/those/these/same' {_UNIT}[!a/an/per/each/every/on/in/by]"):
+        unit = match["all"][1]
+        holding = unit_holding(anchor.first, unit.value)
+        if unit.is_plural or holding.days >= anchor.days - 1:
+            _put(line, match["all"], anchor if unit.is_plural else holding)
+    if anchor.days <= 31 and not is_ranked and not line.has("MOST|WHICH UNIT"):
+        for token in line.having("{PLACE[the]} (?!MOST|UNIT|THING|ANY[one])"):
+            _put_day(line, token, int(token.value), anchor)
+    return line.tokens != before
+
+
+def _put_day(line: Line, token: Token, number: int, anchor: Period) -> None:
+    day = anchor.last.replace(day=1) + (number - 1) * DAY
+    is_the_end = (
+        token.led_by("to", "until", "through", "end", "ends", "ended") and day > anchor.first
+    )
+    if day.month == anchor.last.month:
+        _put(line, [token], Period(anchor.first, day) if is_the_end else days_from(day))
+
+
+def _put(line: Line, tokens: list[Token], period: Period) -> None:
+    said = " ".join(token.text for token in tokens)
+    line.swap(tokens, Token("PERIOD", period, said, tokens[0].start, tokens[0].lead))
+
+
+def _stepped(anchor: Period, unit: str, step: int) -> Period:
+    """The year before July is the July before; the week after a day is the next seven days."""
+    if unit == "year" or (unit == "month" and anchor.days <= 31):
+        return anchor.moved(step * (12 if unit == "year" else 1))
+    if unit == "weekend":
+        return unit_holding(anchor.first + 7 * step * DAY, unit)
+    if step < 0:
+        return Period(shifted(anchor.first, -1, unit), anchor.first - DAY)
+    return Period(anchor.last + DAY, shifted(anchor.last + DAY, 1, unit) - DAY)

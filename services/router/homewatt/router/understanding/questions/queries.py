@@ -1,0 +1,296 @@
+"""Putting a query together from a question's tokens, and from what it leans on."""
+
+from dataclasses import dataclass
+
+from homewatt.router.understanding.questions.conditions import MAIN, read_conditions
+from homewatt.router.understanding.questions.leaning import Leaning
+from homewatt.router.understanding.questions.line import Line, Token
+from homewatt.router.understanding.questions.operators import Fields, read_operators
+from homewatt.router.understanding.questions.scopes import (
+    Slots,
+    Unread,
+    read_filters,
+    read_subjects,
+    scope_of,
+)
+from homewatt.router.understanding.questions.senses import settle
+from homewatt.router.understanding.questions.sides import COMPARING, compared, shared_out
+from homewatt.shared.contracts.query import Query, Scope
+from homewatt.shared.language import Calendar
+
+_NEEDLESS = "BREAK|AND|OR|OF|THAT|THEN|WHICH|HOWMUCH|BOTH|HOME|RAN|TOTAL|MEAN"
+_PAST = "ANY[did/was/were/had/used]"
+_EXTREMES = ("peak_power", "lowest_power", "high_temperature", "low_temperature")
+_SUMS = ("energy", "cost", "runs", "hours_on")
+
+
+@dataclass
+class _Reading:
+    """A query in the making. `line` loses each token as it is understood; `said` keeps them all."""
+
+    line: Line
+    said: Line
+    leaning: Leaning
+    slots: Slots
+    fields: Fields
+
+    @property
+    def is_habit(self) -> bool:
+        is_brief = any(slot.tag == "PERIOD" and slot.value.days < 7 for slot in self.slots)
+        return self.said.has("ANY[do/does]|WHEN'when do/when does/when is'") and not (
+            is_brief or self.said.has(_PAST)
+        )
+
+
+def read_query(tokens: Line, calendar: Calendar, temperature_unit: str, leaning: Leaning) -> Query:
+    """Raises Unread if a word is left over, and ValueError if the parts do not fit."""
+    line = tokens.copy()
+    base = leaning.scope(line)
+    settle(line)
+    said = Line(line.tokens)
+    slots = read_filters(line, calendar)
+    tests = read_conditions(line, temperature_unit)
+    _than_usual(line, slots)
+    slots = sorted([*slots, *tests, *read_subjects(line)], key=lambda slot: slot.start)
+    reading = _Reading(line, said, leaning, slots, {})
+    _check_pronouns(reading)
+    _choice_among(reading)
+    _last_time(reading)
+    units = [test.value["unit"] for test in Line(slots).having("WHERE")]
+    is_ranked = leaning.on == "all" and leaning.last.statistic is not None
+    operators = read_operators(
+        line, units or [test.unit for test in base.when], reading.is_habit, is_ranked
+    )
+    reading.fields = leaning.operators(operators, said)
+    _show_what_is_counted(reading)
+    scopes = _scopes(reading, leaning.wide_enough(base, operators.get("by")))
+    _fill_in(reading, scopes["scope"])
+    if "quantity" in operators or "statistic" in operators:
+        line.take("HOWMANY")
+    line.take(_NEEDLESS)
+    if line.tokens:
+        raise Unread(line.tokens)
+    if not reading.fields.get("statistic") and reading.fields.keys() & operators.keys() & {
+        "place",
+        "top",
+    }:
+        raise Unread(said.having("PLACE"))
+    return Query(**dict(scopes.pop("scope")), **scopes, **reading.fields)
+
+
+def _than_usual(line: Line, slots: Slots) -> None:
+    for match in line.find("(?:THAN|VS) {(?:MEAN|TOTAL) UNIT?} (?!THING)"):
+        if not any(slot.start > match["it"][0].start for slot in slots):
+            line.swap(match["it"], match["it"][0].like("REST", "usual"))
+    if not slots and not line.has("THING|VS"):  # the latest bill is the one given if none is named
+        line.take("{END:last} BILL")
+
+
+def _check_pronouns(reading: _Reading) -> None:
+    """A word that points at nothing is unread, or "what did that cost?" would get everything."""
+    said, slots = reading.said, Line(reading.slots)
+    if reading.leaning.on != "nothing":
+        return
+    is_timed = slots.has("PERIOD|HOURS|DAYS|WHERE")
+    dangling = [
+        t for t in said.having("THEN") if not is_timed or t.text.startswith(("whi", "whe", "their"))
+    ]
+    dangling += [
+        t for t in said.having("{THAT'that/those/same'} UNIT[]") if t in reading.line.tokens
+    ]
+    if not (slots.has("THING|LESS|WHERE") or said.has("HOME|TEMP|BILL|MOST|ANY[i/we]")):
+        dangling += said.having("THAT'that/they/them/those/these/ours/mine/its/their'")
+        dangling += said.having("{THAT'it'} ANY[#energy]")
+    if dangling:
+        raise Unread(dangling)
+
+
+def _choice_among(reading: _Reading) -> None:
+    """ "Which used most, A, B or C?" ranks them; between two it is a comparison."""
+    line = reading.line
+    ends, units = line.having("MOST|MORE"), line.having("WHICH {UNIT}")
+    if not (ends and line.has("WHICH|OR")) or line.has("THAN|CHANGE"):
+        return
+    if units and ends[0].tag == "MOST" and not line.has("OR"):
+        return
+    for tag, unit in (
+        ("THING", "circuit"),
+        ("PERIOD:month", "month"),
+        ("DAYS", "weekday"),
+        ("PERIOD", ""),
+    ):
+        named, end = Line(reading.slots).having(tag), ends[0]
+        if len(named) == 2 and (
+            line.has("OR") or end.tag == "MORE" or not line.has("UNIT|EVERY|QTY:power")
+        ):
+            line.swap([end], end.like("MORE", end.value))
+            line.remove(units)
+            return
+        if len(named) > 2 and unit:
+            line.swap([end], end.like("MOST", end.value), Token("UNIT", unit, unit, end.start))
+            line.remove(units)
+            return
+
+
+def _last_time(reading: _Reading) -> None:
+    """ "When did the dryer last run?" is the last day on which it did."""
+    line, slots = reading.line, Line(reading.slots)
+    if (
+        line.has("END")
+        and line.has("WHEN|WHICH")
+        and slots.has("THING")
+        and not (slots.has("WHERE") or line.has("BILL|QTY"))
+    ):
+        test = {"unit": "day", "quantity": "hours_on", "amount": 0, "of": MAIN, "either": False}
+        reading.slots.append(Token("WHERE", test, "", 0))
+
+
+def _show_what_is_counted(reading: _Reading) -> None:
+    """In "how many days did the dryer use over 5 kWh", the dryer's use is also what is shown."""
+    fields, statistic = reading.fields, reading.fields.get("statistic")
+    tests = [token.value for token in Line(reading.slots).having("WHERE")]
+    own = [
+        t
+        for t in tests
+        if t["unit"] == fields.get("by") or statistic in ("streak", "first", "last")
+    ]
+    if not own or statistic not in (None, "count", "list", "streak", "first", "last"):
+        return
+    fields |= {"statistic": statistic or "list", "by": fields.get("by") or own[0]["unit"]}
+    for test in own:
+        test["within"] = not test["quantity"].endswith("temperature")
+    if fields.get("quantity", "energy") == "energy" and own[0]["quantity"] != "hours_on":
+        fields["quantity"] = own[0]["quantity"]
+    if own[0]["of"] != MAIN and not Line(reading.slots).has("THING"):
+        reading.slots += [Token("THING", name, name, 0) for name in own[0]["of"]]
+
+
+def _scopes(reading: _Reading, base: Scope) -> dict[str, Scope]:
+    """The query's own `scope`, and any `versus` and `out_of`."""
+    line, fields, leaning = reading.line, reading.fields, reading.leaning
+    shares, slots = line.take("SHARE"), reading.slots
+    is_change = fields.get("statistic") in ("rise", "fall")
+    if line.has(COMPARING) or (
+        is_change and (fields.get("by") == "circuit" or len(Line(slots).having("PERIOD")) > 1)
+    ):
+        return _comparison(reading, base, bool(shares))
+    if not shares:
+        return leaning.carried(scope_of(*leaning.slots(line, slots, base)), reading.said)
+    if leaning.on == "all" and leaning.last.versus and not slots:
+        fields["compare"] = "percent"
+        return leaning.carried(base, reading.said)
+    if fields.get("by") == "circuit":
+        scope = scope_of(slots, base)
+        return {"scope": scope, "out_of": scope.model_copy(update={"of": [], "less": []})}
+    part, whole = shared_out(reading.said, slots, shares[0], base)
+    return {"scope": part, "out_of": whole}
+
+
+def _comparison(reading: _Reading, base: Scope, is_percent: bool) -> dict[str, Scope]:
+    line, fields, said = reading.line, reading.fields, reading.said
+    if line.has("RATIO|TIMES"):
+        fields["compare"] = "ratio"
+    if line.has("REST:usual") or (
+        line.has("REST") and not Line(reading.slots).has("(?!PERIOD)ANY")
+    ):
+        fields["per"] = fields.get("per") or "day"
+    line.take("WHICH {UNIT}")
+    this, other = compared(line, reading.slots, base, reading.leaning.on != "nothing")
+    if is_percent and this.of and this.of == other.of and said.has("SHARE'share'|SHARE OF"):
+        return {"scope": this, "versus": other, "out_of": this.model_copy(update={"of": []})}
+    if is_percent:
+        fields["compare"] = "percent"
+    return {"scope": this, "versus": other}
+
+
+def _fill_in(reading: _Reading, scope: Scope) -> None:
+    """What goes without saying, such as that an average is by the day."""
+    fields, line, said = reading.fields, reading.line, reading.said
+    is_mean, is_one_day = (
+        line.has("MEAN"),
+        [d.first for d in scope.periods] == [d.last for d in scope.periods] != [],
+    )
+    quantity = fields["quantity"] = _quantity_meant(reading, scope)
+    if "by" in fields and fields["by"] is None and said.has("LIST"):  # "break it down"
+        is_short = sum((days.last - days.first).days for days in scope.periods) in range(1, 32)
+        fields["by"] = "circuit" if not scope.of else "day" if is_short else "month"
+    if fields.get("statistic") and not fields.get("by"):
+        fields |= _ranked_by(reading, scope, is_one_day)
+    if quantity in _EXTREMES:
+        line.take("WHEN")
+        if fields.get("by") and not fields.get("statistic") and said.has("WHICH UNIT"):
+            fields["statistic"] = "lowest" if quantity.startswith("low") else "highest"
+        elif not fields.get("by") and (
+            unit := fields.pop("per", None) or ("day" if is_mean else None)
+        ):
+            fields |= {"by": unit, "statistic": "mean"}  # "the average daily peak"
+    if fields.get("statistic"):
+        line.take("WHEN")
+    by = fields.get("by")
+    if (
+        quantity in _SUMS
+        and not fields.get("per")
+        and by not in ("day", "hour", "night", "weekend")
+    ):
+        if is_mean or (by in ("weekday", "hour_of_day") and not line.has("TOTAL")):
+            fields["per"] = "hour" if (is_one_day and not by) or by == "hour_of_day" else "day"
+        elif reading.is_habit and quantity == "runs" and not (by or scope.periods):
+            fields["per"] = "week"
+
+
+def _quantity_meant(reading: _Reading, scope: Scope) -> str:
+    fields, line, said = reading.fields, reading.line, reading.said
+    quantity, per = fields.get("quantity"), fields.get("per")
+    is_counted = line.has("HOWMUCH") or fields.get("statistic") in (
+        "first",
+        "last",
+        "list",
+        "count",
+        "streak",
+    )
+    if (
+        quantity is None
+        and line.has("RAN")
+        and scope.of
+        and not is_counted
+        and not said.has("CHARGED|RAN'charging/charged/charge'")
+    ):
+        return "runs"  # "did the dryer run?"
+    if quantity == "power" and per not in (None, "hour") and not said.has("QTY'kw/watts'"):
+        return "energy"  # "the load a day"
+    is_draw = line.has("MEAN") and said.has("ANY[power/draw]") and not per
+    if (
+        quantity in (None, "energy")
+        and is_draw
+        and not said.has("HOWMUCH|QTY|ANY[use/used/usage/consumption]")
+    ):
+        return "power"
+    return quantity or "energy"
+
+
+def _ranked_by(reading: _Reading, scope: Scope, is_one_day: bool) -> Fields:
+    """For a statistic with no unit, as in "what used the most?" and "when do I use least?"."""
+    line, fields = reading.line, reading.fields
+    is_of_things = line.has("WHICH (?:BREAK|ANY[!i/we/was/is/were/my/our/time])") and not any(
+        t.text == "what's" for t in line.tokens
+    )
+    if (
+        is_of_things
+        and not (
+            scope.of
+            or line.has("WHEN")
+            or reading.said.has("WHICH MOST[was/is/were/my/our]|ANY[i/we]")
+        )
+        and not fields["quantity"].endswith("temperature")
+    ):
+        return {"by": "circuit"}
+    if (
+        fields["quantity"] in _EXTREMES
+        and fields["statistic"] in ("highest", "lowest")
+        and "place" not in fields
+    ):
+        is_as_ranked = fields["quantity"].startswith("low") == (fields["statistic"] == "lowest")
+        return {"statistic": None} if is_as_ranked else {"by": "day"}
+    if (line.has("WHEN") and reading.is_habit) or reading.said.has("WHICH ANY[time]"):
+        return {"by": "hour_of_day"}
+    return {"by": "hour" if is_one_day or fields["quantity"] == "power" else "day"}

@@ -1,0 +1,175 @@
+"""Reading a whole question for analysis: a query if it can be, and else a topic."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+from homewatt.router.understanding import mood
+from homewatt.router.understanding.questions import topics, what_ifs
+from homewatt.router.understanding.questions.clauses import ASK
+from homewatt.router.understanding.questions.question import Question
+from homewatt.router.understanding.questions.scopes import Unread, period_of
+from homewatt.router.understanding.said import Doubt, Reading, Said, Thread
+from homewatt.shared.contracts.query import Query, Scope
+from homewatt.shared.contracts.questions import AnalysisRequest, WhatIf
+
+_NOT_FIGURES = (
+    "tariff_explain",
+    "tariff_compare",
+    "what_if",
+    "savings_advice",
+    "always_on",
+    "data_status",
+)
+# "My bill doubled. What happened?" has its subject in the background.
+_TOLD_AS_A_STORY = (
+    "bill_explain",
+    "savings_advice",
+    "anomaly",
+    "what_if",
+    "tariff_compare",
+    "tariff_explain",
+    "trend",
+    "always_on",
+)
+_PAST = "ANY[did/was/were/had/has/have/i've/we've/used]|WHEN'when did/when was'"
+_OURS = "ANY[i/we/my/our/me/us]"
+_ASKS = r"(?<!on )(?<!in )\b(?:which|what(?! about)|how|why|when (?:did|do|does|was|is))\b"
+_OWN_USE = r"\b(?:(?:my|our) (?:\w+ )?(?:usage|use|consumption|electricity|energy|power|load|kwh)|(?:i|we) (?:use|consume))\b"
+_ONE_OCCASION = (
+    r"\b(?:today|tonight|tomorrow|week(?:end)?|forecast|will|coming|bill|why|thermostat)\b"
+)
+_UNPRICED = Doubt(
+    "I can't price that change from your readings. I can price moving an appliance to another "
+    "hour, another thermostat setting, using a percentage less, solar panels, a battery or an "
+    "electric car.",
+    ["Which upgrades would pay back?", "What if I used 10% less?", "Would a battery pay off?"],
+)
+
+
+def is_one_question(text: str) -> bool:
+    """Then an "and" in it joins things or conditions, and not two requests."""
+    is_order = any(mood.is_imperative(clause) for clause in mood.clauses(text)[1:])
+    return len(re.findall(_ASKS, text)) < 2 and text.count("?") < 2 and not is_order
+
+
+def claim(said: Said) -> Reading | None:
+    """A query that is wholly read, and plainly about this home's past, needs no classifier."""
+    question = _with_antecedent(Question.of(said))
+    is_dated = any(token.value.first <= said.ctx.today for token in question.line.having("PERIOD"))
+    is_past = is_dated or question.has(_PAST)
+    is_general = question.has("THING[a/an]") and not is_dated
+    if (
+        is_general
+        or not (is_past or question.has(_OURS))
+        or re.search(r"\w now\b\W*$", question.text)
+    ):
+        return None
+    with suppress(Unread, ValueError):
+        query = question.whole_query()
+        is_worked = bool(query.statistic or query.per or query.out_of or query.versus)
+        if (is_past or (is_worked and not _may_be_of_prices(query))) and not _is_for_knowledge(
+            question, query
+        ):
+            return question.reading(query)
+    return None
+
+
+def is_about_readings(said: Said) -> bool:
+    """Whatever its other words, it wants a figure of the past, so its doubt is for this reader."""
+    question = Question.of(said)
+    is_dated = any(token.value.last < said.ctx.today for token in question.line.having("PERIOD"))
+    return (
+        is_dated and question.has(ASK) and question.has("ANY[#energy]|QTY") and question.has(_PAST)
+    )
+
+
+def asks_weather_effect(text: str) -> bool:
+    """How this home's use follows the weather: a matter of its readings, not of the forecast."""
+    is_ours = re.search(_OWN_USE, text) and re.search(topics.topics()["weather_effect"].cue, text)
+    return bool(is_ours) and not re.search(_ONE_OCCASION, text.rstrip("?. ").rpartition(". ")[2])
+
+
+def _may_be_of_prices(query: Query) -> bool:
+    """ "When is power cheapest for me?" asks about the tariff, not about what was paid."""
+    is_timed = query.by == "hour_of_day" or query.hours or query.priced or query.weekdays
+    return query.quantity in ("cost", "price") and not query.of and bool(is_timed)
+
+
+def _is_for_knowledge(question: Question, query: Query) -> bool:
+    """It tells the weather as a whole, that of one day, and that of days without readings."""
+    if not query.quantity.endswith("temperature") or query.statistic or query.when:
+        return False
+    data, is_figure = (
+        question.calendar.data,
+        question.has("MEAN") or query.quantity != "temperature",
+    )
+    periods = map(period_of, query.periods)
+    return not (is_figure and any(data and p.days > 1 and p.overlaps(data) for p in periods))
+
+
+def _with_antecedent(question: Question) -> Question:
+    """After "is the dryer on?", "how much did it use?" is about the dryer."""
+    last, line = question.said.last, question.line.copy()
+    pronouns = line.having("THAT'it/its/they/their'")
+    if not (last and last.things and pronouns) or line.has(
+        "THING|HOME|TEMP|AMOUNT:F/C/degrees/bare"
+    ):
+        return question
+    line.swap(pronouns[:1], *(pronouns[0].like("THING", name) for name in last.things))
+    return replace(question, line=line)
+
+
+def read(said: Said) -> Reading:
+    question = _with_antecedent(Question.of(said))
+    text = question.text if said.intent in _TOLD_AS_A_STORY else question.asked
+    topic, unread = topics.cued(said.intent, text), list[str]()
+    if topic and topic.refusal:
+        return question.doubted(Doubt(topic.refusal, topic.suggestions))
+    if not topic or said.intent not in _NOT_FIGURES:
+        try:
+            return question.reading(question.whole_query())
+        except Unread as left:
+            unread = left.words
+        except ValueError:
+            unread = []
+    if topic is None:
+        return question.not_understood(unread)
+    reading = of_topic(question, topic, _scope_meant(question, said.last))
+    is_a_figure = reading.doubt and unread and question.has(topics.A_FIGURE)
+    return question.not_understood(unread) if is_a_figure else reading
+
+
+def _scope_meant(question: Question, last: Thread | None) -> Scope:
+    """What "that" or "it" is, in "why was that?" or "how do I cut it?"."""
+    if not (last and isinstance(last.request, Scope) and question.has("THAT|THEN")):
+        return Scope()
+    picked = last.picked
+    return Scope(of=picked.of or last.request.of, periods=picked.periods or last.request.periods)
+
+
+def of_topic(
+    question: Question, topic: topics.Topic, base: Scope, last: WhatIf | None = None
+) -> Reading:
+    line, text = question.settled(), question.text
+    request: AnalysisRequest | None = None
+    try:
+        if topic.name == "what_if":
+            if not (last := last or what_ifs.change_in(line, text, base.of)):
+                return question.doubted(_UNPRICED)
+            request = what_ifs.read_what_if(line, text, question.said.ctx.home, last)
+        elif topic.name == "tariff":
+            request = topics.read_tariff_question(line, text)
+        elif topic.name == "advise":
+            request = topics.read_advice(line, text, base)
+        else:
+            request = topics.read_analysis(line, topic, question.calendar, base)
+        topics.check_all_read(line, topic)
+    except Unread as left:
+        return question.not_understood(left.words, request)
+    except ValueError:
+        return question.not_understood([])
+    if isinstance(request, WhatIf) and request.level is not None:
+        asked = f"What is the thermostat set to now? Then I can price {request.level:g}°."
+        return replace(question.reading(request), doubt=Doubt(asked, awaits="setpoint"))
+    return question.reading(request)

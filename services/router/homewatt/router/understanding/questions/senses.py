@@ -1,0 +1,177 @@
+"""Settling, by their neighbours, the words that have more than one sense."""
+
+from typing import NamedTuple
+
+from homewatt.router.understanding.questions.line import Line, Token
+
+PLACING = "on/in/at/during/for/over/across/throughout/with/among/from"
+EACH = "per/a/an/each/every/1/single"
+FILTER = "(?:PERIOD|HOURS|DAYS|PRICED)"
+_RETRACTING = ("not", "rather than", "instead of", "don't")
+_BY_THE_MEAN = "MEAN[by] EVERY? TEMP"
+_CAR = "THING:car/ev_charger"
+_OUTDOORS = (
+    "TEMP|FREEZING|AMOUNT:F/C/degrees/bare|ANY:highest_high_temperature/lowest_low_temperature"
+)
+_PICKING = "(?:WHICH|HOWMANY|MOST|MEDIAN|END|STREAK|AMOUNT:bare)"
+
+
+class Sense(NamedTuple):
+    """What is in the pattern's braces `becomes` these tags. `=` keeps it, or just its value."""
+
+    pattern: str
+    becomes: str = ""
+    when: str = ""
+    unless: str = ""
+
+
+_SENSES = [
+    # Words that name a thing
+    Sense("{FLOW:solar}", when="THING:solar"),
+    Sense("{FLOW}", "THING:="),
+    Sense("{LOOSELY[the/my/our]}", "THING:=", unless="LOOSELY[in]"),
+    Sense("{CHARGED}", "RAN", when=_CAR),
+    Sense("{CHARGED}", "THING:car RAN"),
+    Sense("(?:EXCEPT|NOT) {SESSION}", "RAN"),
+    Sense("{SESSION}", "THING:car EVERY:run", unless="THING"),
+    Sense("{SESSION}", "EVERY:run"),
+    Sense(f"{_CAR} RAN? {{{_CAR}[!to/with/and]}}"),  # "the car's charger"
+    Sense("THING {UNREAD'machine/unit/system/circuit'|UNIT:circuit[]}", unless="WHICH|MOST"),
+    Sense("{(?:NOT|EXCEPT|IDLE) OF? UNIT:circuit}", "THING:unmetered", unless="THING"),
+    Sense("THING {ONWARD'+'} THING", "AND"),
+    # Runs
+    Sense("{AMOUNT'1'} (?:UNIT|RUN|THING|HOURS|DAYS|QTY'load'|RAN'run')"),
+    Sense(f"THING[{EACH}/one] {{RUN|QTY'load'|RAN'run'}}", "EVERY:run"),
+    Sense("{RUN[1]|QTY'load'[1]|RAN'run'[1]}", "EVERY:run"),
+    Sense("MEAN THING? RAN? {RUN|RAN'run'[]}", "EVERY:run"),
+    Sense("MEAN THING:dishwasher/dryer/washer/laundry {QTY'load'}", "EVERY:run"),
+    Sense("HOWMANY THING? {UNIT'loads'}", "QTY:runs"),
+    Sense("(?:MOST|MORE) {UNREAD'times'}", "QTY:runs"),
+    Sense("{QTY:runs}", when="QTY:cost/energy|EVERY:run", unless="HOWMANY QTY:runs"),
+    Sense("{AMOUNT'1 kwh'}", "QTY:price", when="QTY:cost", unless="OVER|THAN"),
+    # "Peak"
+    Sense("{PEAK[!in/at/during]} UNIT", "MOST:highest", unless="PRICED|SHARE"),
+    Sense("{PEAK}", "PRICED:peak", when="PRICED|SHARE|BILL|(?:EXCEPT|OF) PEAK|PEAK[in/at/during]"),
+    Sense("{PEAK}", "PRICED:peak", when="QTY:energy/cost/price"),
+    Sense("{PEAK} ANY[#energy]", "PRICED:peak", when="HOWMUCH|MOST|MORE|TOTAL|VS|MEAN"),
+    Sense("{PEAK} ANY[]? TEMP", "MOST:highest"),
+    Sense("{PEAK}", "QTY:peak_power"),
+    Sense("{PRICED AND PRICED}", when="BOTH|QTY:price"),
+    Sense("PRICED {AND} PRICED", "VS", unless="VS|MORE|RATIO"),
+    # Extremes
+    Sense("{MOST:lowest_low_temperature}", "MOST:lowest TEMP:temperature", when=_BY_THE_MEAN),
+    Sense("{MOST:highest_high_temperature}", "MOST:highest TEMP:temperature", when=_BY_THE_MEAN),
+    Sense(f"{{{_BY_THE_MEAN}}}", when="MOST TEMP"),
+    Sense("{MOST'best'}", "MOST:highest", when="THING:solar/export"),
+    Sense("{MOST'worst'}", "MOST:lowest", when="THING:solar/export"),
+    Sense("{PLACE}", "= MOST:highest", when="PLACE'runner up'|WHICH UNIT", unless="MOST"),
+    Sense("{MORE}", "MOST:=", when="WHICH UNIT", unless="THAN|OR|VS|AND|CHANGE|MOST"),
+    Sense("{UNREAD'middle'}", when="MEDIAN"),
+    Sense("{STREAK'stretch/straight'}", unless="MOST|IF|OVER|RAN|EXCEPT|HOWMANY"),
+    Sense("^{IF'on which/in which/for which'}", "WHICH"),
+    Sense("BREAK {IF'on which/in which/for which'}", "WHICH"),
+    # Limits and weather
+    Sense("(?:OVER|THAN) {FREEZING}", "AMOUNT:="),
+    Sense("{FREEZING}", "OVER:below AMOUNT:="),
+    Sense("{UNREAD'high'}", "TEMP:high_temperature", when=_OUTDOORS),
+    Sense("{UNREAD'low'}", "TEMP:low_temperature", when=_OUTDOORS),
+    Sense("{EXCEPT'outside'} (?!PRICED|HOURS|DAYS|UNIT:hour|OF)", when=_OUTDOORS),
+    Sense("(?:MEAN|MEDIAN) {TEMP'daily high/daily low'}", "EVERY:day ="),
+    Sense("{CHANGE} OVER (?:AMOUNT|MEAN)"),  # "dropped below 40"
+    Sense(
+        f"{{OVER'over'}} (?:{FILTER}|BREAK|HOME|THAT|UNIT|(?!MEAN|THING|AMOUNT)ANY[the/my/our/all/a])"
+    ),
+    Sense("{OVER:at_least} (?!AMOUNT|TIMES|MEAN)", when="MOST|QTY|TEMP"),  # "the most it hit"
+    Sense("{AMOUNT:bare UNREAD'times'}", "TIMES:="),
+    Sense("(?:HOURS|PRICED|THAT) {UNREAD'times'}"),
+    # Leaving out
+    Sense("{IF} (?:EXCEPT|THING ASIDE|PERIOD ASIDE)"),
+    Sense("UNIT[every/all] {PERIOD[but]|DAYS[but]}", "EXCEPT ="),
+    Sense("{UNIT[every/all]} EXCEPT (?:PERIOD|DAYS)"),
+    Sense("(?:HOME|UNIT:circuit|PERIOD) {THING[but]}", "EXCEPT =", unless="THING[only/just]"),
+    Sense("{NOT THING[just/only]} BREAK"),  # "not just the dryer, the whole house"
+    Sense(f"EXCEPT (?:(?:{FILTER}|THING) (?:AND|BREAK)?)+ {{ASIDE}}"),
+    Sense(f"(?:{FILTER}|THING) {{EXCEPT}} BREAK", "ASIDE"),  # "Sundays don't count"
+    Sense("THING {EXCEPT'minus'} THING", "VS"),
+    Sense("{IF THAT? NOT[we/i]} THING BREAK", "EXCEPT"),  # "if we didn't have the pool"
+    Sense(
+        "{UNREAD'would'}", when="(?:EXCEPT THING|THING ASIDE) ANY* PERIOD|PERIOD ANY* EXCEPT THING"
+    ),
+    Sense("{UNIT:hour OF?} HOURS:exact", unless="WHICH UNIT:hour|HOWMANY UNIT:hour|MOST UNIT:hour"),
+    Sense("(?:^|BREAK) {NOT'no'} BREAK", "SORRY"),
+    Sense("{REST:time} (?:RAN|THING)", "IF NOT"),  # "when we don't run the dryer"
+    Sense("{UNREAD'should'}", when="PERIOD ANY* QTY:cost"),  # "what should it come to"
+    Sense("{UNREAD'spike/spiked'}", when="MOST"),
+    # Units that only introduce a period, or round one off
+    Sense(f"{{UNIT[{PLACING}] OF?}} PERIOD[]", unless=f"{_PICKING} UNIT|UNIT[{EACH}]"),
+    Sense("{THAT'same' UNIT|THEN} PERIOD[]"),  # "the same month last year"
+    Sense("(?:HOURS|PRICED) {UNIT:hour[]} (?!OVER|IF)", unless="HOWMANY (?:HOURS|PRICED)"),
+    Sense("{UNIT[whole/entire/full] OF?}", when="PERIOD", unless=f"{_PICKING} UNIT"),
+    Sense("DAYS {UNIT:day[]}", unless=f"{_PICKING} DAYS|MEAN DAYS"),
+]
+
+
+def settle(line: Line) -> None:
+    for sense in _SENSES:
+        matches = line.find(sense.pattern)
+        if matches and line.has(sense.when) and not (sense.unless and line.has(sense.unless)):
+            for match in matches:
+                _apply(line, match["it"], sense.becomes)
+    for token in line.having("DAYS|HOURS:vague"):
+        _also_as_unit(line, token)
+    _retract(line)
+
+
+def _apply(line: Line, tokens: list[Token], becomes: str) -> None:
+    first, new = tokens[0], []
+    for part in becomes.split():
+        tag, _, value = part.partition(":")
+        new += tokens if part == "=" else [first.like(tag, first.value if value == "=" else value)]
+    if not new:  # its words lead the next token, as plain ones do
+        line.beside(tokens[-1], 1).lead[:0] = [*first.lead, first.text]
+    line.swap(tokens, *new)
+
+
+def _also_as_unit(line: Line, token: Token) -> None:
+    """Weekends are a filter in "on weekends", and also the unit in "the dearest weekend"."""
+    before, after = line.beside(token, -1), line.beside(token, 1)
+    is_picked = Line([before]).has(_PICKING) and not token.led_by(*PLACING.split("/"))
+    is_picked = is_picked and not (before.tag == "WHICH" and token.lead)
+    is_each = (
+        token.text.startswith(("each", "every"))
+        or not token.is_plural
+        and (token.led_by(*EACH.split("/")) or (before.tag == "MEAN" and before.led_by("a", "an")))
+    )
+    if token.led_by("on") and token.led_by("a"):  # "ran on a weekend"
+        is_each = is_each and line.has("MEAN|MEDIAN|HOWMUCH|QTY:cost")
+    is_tested = token.is_plural and after.tag in ("IF", "OVER")
+    is_chosen_from = before is line.tokens[0] and line.has(
+        "^OF ANY* BREAK WHICH (?!UNIT)"
+    )  # "of the Sundays, which"
+    if not (is_picked or is_each or is_tested or is_chosen_from):
+        return
+    if after.tag in ("UNIT", "DAYS", "HOURS") and not after.lead:
+        return
+    unit = "night" if "night" in token.text else "day"
+    if token.text in ("weekend", "weekends") and (is_picked or is_each or is_chosen_from):
+        unit = "weekend"
+    elif token.text == "weekday" and before.tag == "WHICH":
+        unit = "weekday"
+    lead = [*token.lead, "per"] if is_each else token.lead
+    text = token.text.removesuffix("s") if is_chosen_from else token.text
+    line.swap([token], token, Token("UNIT", unit, text, token.start + 1, lead))
+
+
+def _retract(line: Line) -> None:
+    """As in "May, not April" and "June, sorry, July"."""
+    for tags in ("PERIOD", "THING", "HOURS", "DAYS", "PRICED", "QTY", "(?:MEAN|MEDIAN|TOTAL)"):
+        line.take(f"{{{tags} BREAK* (?:SORRY BREAK*)+}} {tags}")
+        for match in line.find(f"NOT {{{tags}}} (?!RAN|OVER|UNIT)"):
+            said_not, token = match["all"]
+            others = [other.value for other in line.having(tags) if other is not token]
+            is_part = tags == "PERIOD" and any(
+                p.overlaps(token.value) and p.days > token.value.days for p in others
+            )
+            if others and not is_part and said_not.text in _RETRACTING:
+                line.remove(match["all"])
+    line.take("SORRY")

@@ -1,0 +1,171 @@
+"""Tagging a message: first its dates, hours, amounts and things, then the lexicon's phrases."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from itertools import product
+from typing import Any
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from homewatt.router.understanding.intents import examples
+from homewatt.router.understanding.questions.line import Token
+from homewatt.shared.language import (
+    Calendar,
+    Quantity,
+    Span,
+    Window,
+    Words,
+    read_day_types,
+    read_periods,
+    read_quantities,
+    read_times,
+    read_windows,
+)
+from homewatt.shared.language.mentions import WEEKDAY, WEEKDAYS
+from homewatt.shared.language.things import read_things, thing_called
+
+_LONGEST_PHRASE = 7
+_NIGHT = Window(22 * 60, 6 * 60)
+_WORD = re.compile(r"[^\W_]+(?:'[a-z]+)?|[%$£€&+/<>]|[,.;:!?()]| - ")
+_SENTENCE_END = re.compile(r"(?i)(?<=[?!])\s+|(?<=\w\w\.)(?<!vs\.)(?<![ap]m\.)\s+(?=[a-z])")
+_OFFICE_HOURS = re.compile(r"(?<![\w/:.$-])([6-9]|1[01])(?: to |-)([1-5])(?![\w/:%-]|\.\d| ?[ap]m)")
+_OF_A_KIND = rf"\b(?:which|what|\w+est|most|least|worst|top|median|expensive|average|typical|a|per|but|except|excluding)[- ](?:use |usage )?({WEEKDAY})\b"
+_SETS_APART = re.compile(
+    r"\b(?:vs|compar\w+|against|differ\w*|chang\w+|increas\w+|decreas\w+|jump\w*|ris[ei]\w*|rose"
+    r"|gr[eo]w\w*|(?:go|went|gone) (?:up|down)|gap|(?:drop\w*|fall|fell)(?! (?:below|under|in|on))"
+    r"|(?<!other )(?<!rather )than(?! \$?\d))\b"
+)
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    phrases: dict[tuple[str, ...], tuple[str, str]]
+    """A tag and a value for each."""
+    early: str
+    words: list[str]
+
+
+@cache
+def lexicon() -> Lexicon:
+    tables = tomllib.loads((files(__package__) / "lexicon.toml").read_text(encoding="utf-8"))
+    phrases: dict[tuple[str, ...], tuple[str, str]] = {}
+    early = []
+    for tag, table in tables.items():
+        for value, written in table.items():
+            for phrase in written.split(",") if isinstance(written, str) else written:
+                for words in _spellings(phrase.strip().removeprefix("!")):
+                    phrases.setdefault(words, (tag, value))
+                    early += ["[- ]".join(words)] * ("!" in phrase)
+    pattern = rf"\b(?:{'|'.join(sorted(early, key=len, reverse=True))})\b"
+    return Lexicon(phrases, pattern, sorted({word for words in phrases for word in words}))
+
+
+def _spellings(phrase: str) -> Iterator[tuple[str, ...]]:
+    choices = [
+        [*(word.removesuffix("?").split("/") if word != "/" else "/"), *[""] * word.endswith("?")]
+        for word in phrase.split()
+    ]
+    return (tuple(filter(None, words)) for words in product(*choices))
+
+
+def tokens_of(message: str, calendar: Calendar, circuits: Mapping[str, str]) -> list[Token]:
+    """`circuits` are labels by name. Plain words become the next token's lead; a BREAK is last.
+
+    Each sentence is read alone, so that the year of one is not given to the month of another.
+    """
+    tokens, lead, offset = list[Token](), list[str](), 0
+    for sentence in _SENTENCE_END.split(_OFFICE_HOURS.sub(r"\1 am to \2 pm", message)):
+        words = Words(sentence, list(circuits.values()))
+        for token in sorted(_tagged(words, calendar, circuits), key=lambda token: token.start):
+            if token.tag == "plain":
+                lead += [*token.text.split(), f"#{token.value}"]
+            else:
+                tokens.append(Token(token.tag, token.value, token.text, offset + token.start, lead))
+                lead = []
+        offset += len(words.text) + 1
+    return [*tokens, Token("BREAK", ".", ".", offset, lead)]
+
+
+def _tagged(words: Words, calendar: Calendar, circuits: Mapping[str, str]) -> list[Token]:
+    found: list[Token] = []
+
+    def add(tag: str, spans: list[Span[Any]]) -> None:
+        found.extend(Token(tag, s.value, words.text[s.start : s.end], s.start) for s in spans)
+
+    own_names = {Words(label).text: name for name, label in circuits.items()}
+    # A circuit with a thing's name is left to that thing: "dryer" means both dryers.
+    if said := sorted((s for s in own_names if s and not thing_called(s)), key=len, reverse=True):
+        pattern = rf"\b({'|'.join(map(re.escape, said))})(?:'?s)?(?!\w)"
+        add("THING", words.take(pattern, lambda match: own_names[match[1]]))
+    for span in words.take(lexicon().early, lambda match: tuple(re.split("[- ]", match[0]))):
+        found.append(Token(*lexicon().phrases[span.value], " ".join(span.value), span.start))
+    for match in re.finditer(_OF_A_KIND, words.rest):  # "the busiest Sunday" is not last Sunday
+        words.consume(*match.span(1))
+        add("DAYS", [Span((WEEKDAYS.index(match[1][:3]),), *match.span(1))])
+    add("AMOUNT", words.take(r"\b(\d+) ?(?:c|cents|p)\b(?! (?:or|days?|outside))(?<!c)", _cents))
+    add("HOURS", read_windows(words))
+    add("DAYS", [Span(s.value.weekdays, s.start, s.end) for s in read_day_types(words)])
+    add("PERIOD", read_periods(words, calendar, bool(_SETS_APART.search(words.text))))
+    _settle_periods(found, calendar)
+    add("TIME", read_times(words))
+    add("PLACE", words.take(r"\b([2-9]|[1-9]\d)(?:st|nd|rd|th)\b", lambda match: match[1]))
+    add("AMOUNT", read_quantities(words))
+    add("FREEZING", words.take(r"\b(?:freezing(?: point)?|froze)\b", lambda _: Quantity(32, "F")))
+    for thing in read_things(words):
+        name = words.text[thing.start : thing.end]
+        value = name.removesuffix("'s") if thing.value.name == "other" else thing.value.name
+        found.append(Token("THING", value, name, thing.start))
+    return [*found, *_phrases(words.rest)]
+
+
+def _cents(match: re.Match[str]) -> Quantity:
+    return Quantity(int(match[1]) / 100, "money")
+
+
+def _settle_periods(found: list[Token], calendar: Calendar) -> None:
+    periods = [token for token in found if token.tag == "PERIOD"]
+    for token in periods:
+        others = [other.value for other in periods if other is not token]
+        if re.fullmatch(WEEKDAY, token.text) and any(other.days >= 7 for other in others):
+            token.tag, token.value = "DAYS", (token.value.first.weekday(),)  # "in May, on Sunday"
+        elif token.text.isalpha() and token.value in others:  # "May against May 2024"
+            token.value = next(iter(read_periods(Words(token.text), calendar)), token).value
+        elif token.text == "last night" and not any(one.tag == "HOURS" for one in found):
+            found.append(token.like("HOURS", _NIGHT))
+
+
+def _phrases(rest: str) -> Iterator[Token]:
+    phrases, matches = lexicon().phrases, list(_WORD.finditer(re.sub(r"(?<=\0)'s\b", "  ", rest)))
+    words, at = [_mended(match[0]) for match in matches], 0
+    while at < len(words):
+        start = matches[at].start()
+        for end in range(min(len(words), at + _LONGEST_PHRASE), at, -1):
+            said = tuple(words[at:end])
+            if said in phrases and "\0" not in rest[start : matches[end - 1].end()]:
+                yield Token(*phrases[said], " ".join(said), start)
+                break
+        else:
+            end, tag = at + 1, "UNREAD" if words[at][0].isalnum() else "BREAK"
+            yield Token(tag, words[at], words[at], start)
+        at = end
+
+
+@cache
+def _known_words() -> frozenset[str]:
+    taught = (word for one in examples() for word in _WORD.findall(one.text.lower()))
+    return frozenset([*taught, *lexicon().words])
+
+
+def _mended(word: str) -> str:
+    """One slip in a long word is overlooked, unless it makes a word that is known."""
+    if word.endswith("'s") and word not in lexicon().words:
+        word = word[:-2]
+    if len(word) < 6 or word in _known_words():
+        return word
+    near = process.extractOne(word, lexicon().words, scorer=OSA.distance, score_cutoff=1)
+    return near[0] if near and near[0][0] == word[0] else word
