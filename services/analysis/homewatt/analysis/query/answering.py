@@ -120,8 +120,8 @@ def _chart(spell: Speller, outcome: Outcome) -> Chart | None:
         labels = [table.label(index) for index in range(len(table.values))]
         return chart("bar", f"{what} by {spell.group}, {found.period}", spell.unit, labels, series)
     if other and not table:
-        labels, values = sides(figure, other)[1::-1], [other.value, figure.value]
-        return chart("bar", what, spell.unit, labels, {what: values})
+        this, that, _ = sides(figure, other)
+        return chart("bar", what, spell.unit, [that, this], {what: [other.value, figure.value]})
     if not found.load.measured.any() or spell.unit.startswith("°"):
         return None
     if table and not spell.query.statistic:

@@ -6,8 +6,8 @@ from homewatt.analysis.insight.comparison import circuit_changes, say_movers
 from homewatt.analysis.insight.subjects import Subject
 from homewatt.analysis.query import phrases
 from homewatt.analysis.query.engine import Figure, paired
+from homewatt.analysis.query.group_wording import MOST_ROWS
 from homewatt.analysis.query.spelling import Speller
-from homewatt.analysis.query.wording import MOST_ROWS
 from homewatt.shared.errors import Invalid
 
 
@@ -73,7 +73,8 @@ def _more_or_less(spell: Speller, figure: Figure, other: Figure, this: str, that
         side.removeprefix(f"for {_called(one)}")
         for side, one in zip((this, that), subjects, strict=True)
     ]
-    return f"{phrases.did(query.quantity, subjects[0], amount)}{times[0]} than {subjects[1].who}{times[1]}"
+    did = phrases.did(query.quantity, subjects[0], amount)
+    return f"{did}{times[0]} than {subjects[1].who}{times[1]}"
 
 
 def _called(subject: Subject) -> str:

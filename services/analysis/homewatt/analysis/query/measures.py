@@ -1,6 +1,8 @@
 """A quantity's value in each of a study's groups."""
 
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -83,7 +85,8 @@ def running(found: Study) -> Mask:
         raise Invalid("Runs and running time are an appliance's. Say which one.")
     always = replace(found, chosen=found.timeline.everything)
     each = (always.about(circuit_subject(found.readings, [n])) for n in found.subject.circuits)
-    return np.any([active_slots(one)[0] for one in each if one.load.measured.any()], axis=0)
+    active = (active_slots(one)[0] for one in each if one.load.measured.any())
+    return reduce(or_, active, ~always.chosen)
 
 
 def run_starts(found: Study) -> Mask:

@@ -72,9 +72,12 @@ def sample(sources: Sources, scope: Scope) -> Sample:
     said = phrases.conditions(
         sources.ctx.home, [(test, _judged(found, scope, test.of)) for test in tests], scope
     )
-    if len(tests) == 1 and tests[0].relation in ("highest", "lowest") and tests[0].count == 1:
-        if (picked := found.only(met)).chosen.any():
-            said += f" ({groups_of(picked, tests[0].unit).name(0)})"
+    picks_one = [(test.relation, test.count) for test in tests] in (
+        [("highest", 1)],
+        [("lowest", 1)],
+    )
+    if picks_one and found.only(met).chosen.any():
+        said += f" ({groups_of(found.only(met), tests[0].unit).name(0)})"
     kept = replace(found.only(met), filters=" ".join([*filters, said]))
     return Sample(scope, kept, found, tuple(filters), said)
 

@@ -80,6 +80,7 @@ class Asking:
         return reading, answer
 
     def _send(self, reading: Reading) -> Answer:
+        assert reading.route != "general"
         question = AnswerQuestion(
             request=reading.request,
             message=reading.message,

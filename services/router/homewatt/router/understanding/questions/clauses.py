@@ -9,7 +9,10 @@ from homewatt.router.understanding.questions.pointing import point_at_times
 Clause = list[Token]
 """Its last token is a BREAK."""
 
-ASK = "(?:WHICH|WHEN|HOWMUCH|HOWMANY|OFTEN|LIST|RATIO|ANY'how much of/how long/how hot/how cold/how warm/how expensive/what part/on which/in which')"
+ASK = (
+    "(?:WHICH|WHEN|HOWMUCH|HOWMANY|OFTEN|LIST|RATIO"
+    "|ANY'how much of/how long/how hot/how cold/how warm/how expensive/what part/on which/in which')"
+)
 _WANTING = "know/need/want/tell/show/give/wondering/wonder/curious/asking/asked/wants/needs"
 _AUXILIARIES = ("is", "are", "was", "were", "am", "did", "do", "does", "has", "have")
 _SUBJECTS = (
@@ -142,7 +145,7 @@ def _tells(clause: Clause) -> bool:
 
 
 def _is_remark(sentence: list[Clause], comes_first: bool) -> bool:
-    """As in "Building a spreadsheet of weather against usage.", before the question or beside its point."""
+    """As in "Building a spreadsheet.": it comes before the question, or could narrow nothing."""
     tokens = [token for clause in sentence for token in clause]
     narrowing = "THING|PERIOD|HOURS|DAYS|PRICED|AMOUNT|EXCEPT|IF|UNIT|MEDIAN|ANY[only/just]"
     narrowing = "EXCEPT|IF|MEDIAN|ANY[only/just]|^UNREAD[] ANY[the]" if comes_first else narrowing

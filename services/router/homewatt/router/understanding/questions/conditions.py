@@ -20,7 +20,8 @@ _QUANTITIES = {"kWh": "energy", "kW": "power", "W": "power", "money": "cost"}
 _HEAD = "(?P<except>EXCEPT)? (?P<unit>UNIT|BILL)? (?P<link>(?:IF|AND|OR|OF|THAT)*)"
 _THINGS = "THING (?:(?:AND|OR|BOTH|NOT|BREAK|RAN)+ THING)*"
 _LIMIT = (
-    f"{_HEAD} (?P<about>(?:THING|HOME|QTY|TEMP|MEAN|EVERY|TOTAL|NOT|STAYED|THAT|RAN|AND|BOTH|BILL)*)"
+    f"{_HEAD}"
+    "(?P<about>(?:THING|HOME|QTY|TEMP|MEAN|EVERY|TOTAL|NOT|STAYED|THAT|RAN|AND|BOTH|BILL)*)"
     f"(?P<over>OVER) (?P<limit>AMOUNT|(?P<times>TIMES)? THAT? (?:MEAN EVERY? QTY?|{_THINGS} BOTH?))"
     f"(?P<after>TEMP|UNIT[{EACH}/in]|EVERY|QTY:price|OF)?"
 )
@@ -81,9 +82,9 @@ def _spell_limits_alike(line: Line) -> None:
         upper = high.like("AND"), high.like("OVER", "at_most"), high
         line.swap(match["all"], low.like("OVER", "at_least"), low, *upper)
     for match in line.find("OVER? AMOUNT:F/C/degrees/kWh/money UNIT[]"):  # "90 degree days"
-        *over, amount, unit = match["all"]
+        *said, amount, unit = match["all"]
         unit.lead = match["all"][0].lead
-        line.swap(match["all"], unit, *(over or [amount.like("OVER", "at_least")]), amount)
+        line.swap(match["all"], unit, *(said or [amount.like("OVER", "at_least")]), amount)
     for over in line.having("{OVER} (?:THING|MEAN)"):
         if not _is_tested(line, over):
             line.swap([over], over.like("THAN"))

@@ -13,9 +13,10 @@ from homewatt.shared.language import Period
 _NAMES = {
     "hours_on": "running time", "hour_of_day": "hour of the day", "weekday": "day of the week",
     "15min": "quarter hour", "circuit": "appliance", "price": "price a kWh", "power": "mean power",
-    "ev_charger": "EV charger", "hvac": "HVAC", "off_peak": "off-peak", "always_on": "always-on load",
-    "weekday_weekend": "weekdays against weekends", "tariffs": "tariffs compared", "ev": "a new car",
-    "data": "what data there is", "move": "moving a load", "use": "a change in use",
+    "ev_charger": "EV charger", "hvac": "HVAC", "off_peak": "off-peak", "ev": "a new car",
+    "always_on": "always-on load", "weekday_weekend": "weekdays against weekends",
+    "tariffs": "tariffs compared", "data": "what data there is", "move": "moving a load",
+    "use": "a change in use",
 }  # fmt: skip
 
 

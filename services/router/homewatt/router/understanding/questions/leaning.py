@@ -27,7 +27,7 @@ _LONGEST_DAYS = {
 }
 _OPERATORS = ("quantity", "per", "by", "statistic", "place", "top", "compare")
 _UNRANKED: Fields = {"by": None, "statistic": None, "place": 1, "top": 1}
-_LIFTED = {
+_LIFTED: dict[str, Fields] = {
     "hours": {"hours": [], "priced": None},
     "days": {"weekdays": [], "when": []},
     "dates": {"periods": [], "skip": []},

@@ -119,6 +119,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
         lead = "(?=  \n)" if leads == "" else ""
         if leads:
             lead = f"(?{negated or '='}.* {one_of(leads)} )"
-        return rf"(?:<{'[A-Z]+' if tag == 'ANY' else tag}:{one_of(kinds)}\t{one_of(texts)}\t{lead}.*\n)"
+        tag = "[A-Z]+" if tag == "ANY" else tag
+        return rf"(?:<{tag}:{one_of(kinds)}\t{one_of(texts)}\t{lead}.*\n)"
 
     return re.compile(_ATOM.sub(atom, pattern).replace("{", "(?P<it>").replace("}", ")"))

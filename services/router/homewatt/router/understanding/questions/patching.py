@@ -21,7 +21,8 @@ from homewatt.shared.language import Words
 
 _LEADS_ON = re.compile(
     r"(?:(?:ok|okay|thanks|great|right|wow|hmm|oh|so|now)\W+)*(?:and|(?:what|how) about|wb|same|now"
-    r"|just|only|also|but|no|sorry|oops|actually|i mean\w*)\b(?!.*\b(?:new|different|unrelated|another)\b)"
+    r"|just|only|also|but|no|sorry|oops|actually|i mean\w*)\b"
+    r"(?!.*\b(?:new|different|unrelated|another)\b)"
 )
 _FILLER = "BREAK|WHICH|AND|THAT|SORRY|OF|IF|BOTH'between them'"
 _VERB = "ANY[did/do/does/was/were/is/are/has/have/#asking]"
@@ -140,7 +141,7 @@ def _lean(question: Question) -> Literal["nothing", "scope", "all"]:
     points_back = has("THEN") or (has("(?:^|(?!UNIT)ANY) THAT") and not is_dummy)
     is_measured, is_dated = has(MEASURED), has("PERIOD")
     has_subject = has("THING|HOME|CHARGED|LOOSELY|ANY[i/we/my/our/us]")
-    if has("ADD|ALL") or has("SORRY") and not opens:
+    if has("ADD|ALL") or (has("SORRY") and not opens):
         return "all"
     if not opens and not has(_VERB):
         return "nothing" if is_measured and is_dated and not leads_on else "all"
@@ -148,8 +149,7 @@ def _lean(question: Question) -> Literal["nothing", "scope", "all"]:
         return "all"
     is_bare = not (is_measured or has("UNIT|EVERY|SHARE|VS|MORE|OFTEN|RAN"))
     if is_bare and (
-        points_back
-        and (has("EXCEPT") or not has_subject)
+        (points_back and (has("EXCEPT") or not has_subject))
         or (has("MOST|MEDIAN|MEAN|PLACE") and not has_subject)
     ):
         return "all"  # "what was it in June?", "which was the lowest?"
@@ -190,7 +190,7 @@ def _as_query(request: AnalysisRequest) -> Query:
 def _asked_again(
     question: Question, named: Line, query: Query, earlier: Query | None
 ) -> Query | None:
-    """For follow-ups that name nothing new: "by how much?", "which was higher?", "and the next?"."""
+    """Follow-ups that name nothing new: "by how much?", "which was higher?", "and the next?"."""
     is_ranked = query.statistic in ("highest", "lowest")
     differs = earlier is not None and earlier.scope != query.scope
     if is_ranked and named.has("^(?:STEP:1|MOST? STEP'next' MOST?)$"):
@@ -210,16 +210,12 @@ def _asked_again(
             if query.quantity.endswith("_power") or (is_ranked and query.by in ("hour", "day"))
             else None
         )
-    is_sum = named.has("BOTH|TOTAL") or question.has("ANY[both]")
+    is_sum = question.has("BOTH|ANY[both]") or (
+        named.has("TOTAL") and question.has("AMOUNT|THAT'them/those/they'")
+    )
     if earlier and differs and is_sum and named.has("^(?:BOTH|TOTAL|AMOUNT'2'|UNIT|HOWMUCH|ADD)*$"):
-        if named.has("BOTH|AMOUNT") or question.has("ANY[both]|THAT'them/those/they'"):
-            parts = ("of", "periods", "weekdays")
-            both = {
-                n: [*getattr(earlier, n), *getattr(query, n)]
-                for n in parts
-                if getattr(earlier, n) != getattr(query, n)
-            }
-            return query.model_copy(update=both)
+        pairs = {n: (getattr(earlier, n), getattr(query, n)) for n in ("of", "periods", "weekdays")}
+        return query.model_copy(update={n: a + b for n, (a, b) in pairs.items() if a != b})
     is_gap = named.has("MORE|VS|CHANGE|RATIO") or question.has(
         "HOWMUCH[by]|HOWMANY[by]|HOWMUCH BREAK[by]"
     )

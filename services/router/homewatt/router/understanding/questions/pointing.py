@@ -10,7 +10,7 @@ _UNIT = "UNIT:day/week/weekend/month/year"
 
 
 def point_at_times(line: Line, anchor: Period, is_ranked: bool = False) -> bool:
-    """Turn each into a period, and say whether there was any. After a ranking, "the 2nd" is none."""
+    """Make each a period, and say whether there was any. After a ranking, "the 2nd" is none."""
     before = list(line.tokens)
     line.take(f"{{THAT'same' {_UNIT}}} AMOUNT'1'? (?:UNIT:year STEP|PERIOD)")
     for match in line.find(f"AMOUNT'1'? (?P<unit>{_UNIT}) (?P<step>STEP[]) THAT?"):
@@ -25,12 +25,13 @@ def point_at_times(line: Line, anchor: Period, is_ranked: bool = False) -> bool:
     for match in line.find("THEN STEP:_1[] THAT?"):  # "the period before"
         _put(line, match["all"], anchor.previous())
     for token in line.having("PERIOD"):
-        if nth := re.fullmatch(r"the (\d\d?)\w\w", token.text):  # it was taken for this month's
-            if anchor.days <= 31:
-                _put_day(line, token, int(nth[1]), anchor)
-        said, _, unit = token.text.removeprefix("the ").partition(" ")
-        if said in ("previous", "prior", "next") and unit in ("day", "week", "month", "year"):
-            _put(line, [token], _stepped(anchor, unit, 1 if said == "next" else -1))
+        # These were read as if they pointed from today.
+        if (nth := re.fullmatch(r"the (\d\d?)\w\w", token.text)) and anchor.days <= 31:
+            _put_day(line, token, int(nth[1]), anchor)
+        elif said := re.fullmatch(
+            r"(?:the )?(previous|prior|next) (day|week|month|year)", token.text
+        ):
+            _put(line, [token], _stepped(anchor, said[2], 1 if said[1] == "next" else -1))
     for match in line.find(f"THAT'that/those/these/same' {_UNIT}[!a/an/per/each/every/on/in/by]"):
         unit = match["all"][1]
         holding = unit_holding(anchor.first, unit.value)

@@ -35,7 +35,10 @@ _TOLD_AS_A_STORY = (
 _PAST = "ANY[did/was/were/had/has/have/i've/we've/used]|WHEN'when did/when was'"
 _OURS = "ANY[i/we/my/our/me/us]"
 _ASKS = r"(?<!on )(?<!in )\b(?:which|what(?! about)|how|why|when (?:did|do|does|was|is))\b"
-_OWN_USE = r"\b(?:(?:my|our) (?:\w+ )?(?:usage|use|consumption|electricity|energy|power|load|kwh)|(?:i|we) (?:use|consume))\b"
+_OWN_USE = (
+    r"\b(?:(?:my|our) (?:\w+ )?(?:usage|use|consumption|electricity|energy|power|load|kwh)"
+    r"|(?:i|we) (?:use|consume))\b"
+)
 _ONE_OCCASION = (
     r"\b(?:today|tonight|tomorrow|week(?:end)?|forecast|will|coming|bill|why|thermostat)\b"
 )

@@ -79,7 +79,8 @@ _SENSES = [
     Sense("(?:MEAN|MEDIAN) {TEMP'daily high/daily low'}", "EVERY:day ="),
     Sense("{CHANGE} OVER (?:AMOUNT|MEAN)"),  # "dropped below 40"
     Sense(
-        f"{{OVER'over'}} (?:{FILTER}|BREAK|HOME|THAT|UNIT|(?!MEAN|THING|AMOUNT)ANY[the/my/our/all/a])"
+        f"{{OVER'over'}} (?:{FILTER}|BREAK|HOME|THAT|UNIT"
+        "|(?!MEAN|THING|AMOUNT)ANY[the/my/our/all/a])"
     ),
     Sense("{OVER:at_least} (?!AMOUNT|TIMES|MEAN)", when="MOST|QTY|TEMP"),  # "the most it hit"
     Sense("{AMOUNT:bare UNREAD'times'}", "TIMES:="),
@@ -137,9 +138,8 @@ def _also_as_unit(line: Line, token: Token) -> None:
     before, after = line.beside(token, -1), line.beside(token, 1)
     is_picked = Line([before]).has(_PICKING) and not token.led_by(*PLACING.split("/"))
     is_picked = is_picked and not (before.tag == "WHICH" and token.lead)
-    is_each = (
-        token.text.startswith(("each", "every"))
-        or not token.is_plural
+    is_each = token.text.startswith(("each", "every")) or (
+        not token.is_plural
         and (token.led_by(*EACH.split("/")) or (before.tag == "MEAN" and before.led_by("a", "an")))
     )
     if token.led_by("on") and token.led_by("a"):  # "ran on a weekend"

@@ -34,7 +34,10 @@ _NIGHT = Window(22 * 60, 6 * 60)
 _WORD = re.compile(r"[^\W_]+(?:'[a-z]+)?|[%$£€&+/<>]|[,.;:!?()]| - ")
 _SENTENCE_END = re.compile(r"(?i)(?<=[?!])\s+|(?<=\w\w\.)(?<!vs\.)(?<![ap]m\.)\s+(?=[a-z])")
 _OFFICE_HOURS = re.compile(r"(?<![\w/:.$-])([6-9]|1[01])(?: to |-)([1-5])(?![\w/:%-]|\.\d| ?[ap]m)")
-_OF_A_KIND = rf"\b(?:which|what|\w+est|most|least|worst|top|median|expensive|average|typical|a|per|but|except|excluding)[- ](?:use |usage )?({WEEKDAY})\b"
+_OF_A_KIND = (
+    r"\b(?:which|what|\w+est|most|least|worst|top|median|expensive|average|typical|a|per|but|except"
+    rf"|excluding)[- ](?:use |usage )?({WEEKDAY})\b"
+)
 _SETS_APART = re.compile(
     r"\b(?:vs|compar\w+|against|differ\w*|chang\w+|increas\w+|decreas\w+|jump\w*|ris[ei]\w*|rose"
     r"|gr[eo]w\w*|(?:go|went|gone) (?:up|down)|gap|(?:drop\w*|fall|fell)(?! (?:below|under|in|on))"

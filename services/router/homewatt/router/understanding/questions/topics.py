@@ -27,7 +27,8 @@ A_FIGURE = (
 _TARIFF_PARTS = {
     "export": r"\b(?:export\w*|sell\w*|feed[- ]in|buy ?back|net meter\w*|send\w* back|paid for)\b",
     "demand": r"\bdemand (?:charge|fee|rate)",
-    "fixed": r"\b(?:fixed|standing|monthly|daily|service|customer|base|minimum) (?:\w+ )?(?:charge|fee|bill)",
+    "fixed": r"\b(?:fixed|standing|monthly|daily|service|customer|base|minimum)"
+    r" (?:\w+ )?(?:charge|fee|bill)",
     "price": r"\b(?:now|currently|at the moment|current price)\b",
     "cheapest": r"\b(?:cheap\w*|lowest|least|best time|off[- ]?peak)\b(?!.*\b(?:than|and)\b)",
     "dearest": r"(?<!off[- ])\bpeak\b(?!.*\boff)|\b(?:expensive|dearest|highest|avoid|the most)\b",

@@ -60,7 +60,7 @@ def _change(line: Line, text: str) -> str | None:
     ):
         return "setpoint"
     if kinds <= {"hvac"} and (
-        None in units and not line.has("AMOUNT UNIT") or re.search(r"\b(?:warm|cool)er\b", text)
+        (None in units and not line.has("AMOUNT UNIT")) or re.search(r"\b(?:warm|cool)er\b", text)
     ):
         return "setpoint"
     if units & {"miles", "km"} or (
