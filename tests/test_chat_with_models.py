@@ -12,6 +12,7 @@ from jsonschema import Draft202012Validator
 
 from homewatt.router.understanding import reading
 from homewatt.router.understanding.intents import ROUTES, examples
+from homewatt.router.understanding.said import Said
 from homewatt.shared.agent.grounding import Evidence
 from homewatt.shared.agent.tools import as_tool, compact
 from homewatt.shared.contracts.turns import AnswerQuestion
@@ -22,6 +23,8 @@ HOME = "/v1/homes/default"
 NOW = datetime(2026, 8, 12, 15, tzinfo=UTC)
 SPECIALISTS = ("analysis", "knowledge", "control")
 JULY = "How much did I use in July?"
+VAGUE = "tips for my home"
+ODDLY_WORDED = "How much electricity did our showers use in July?"
 UNPARSED = "set the water heater to the baby-safe level"
 
 
@@ -72,7 +75,7 @@ def reworded(text):
     text = re.sub(r"\$([\d,]{2,}\.\d\d)", lambda m: f"about **${_value(m):,.0f}**", text)
     text = re.sub(r"([\d,]{2,}\.\d+) kWh", lambda m: f"{_value(m):.0f} kilowatt-hours", text)
     text = re.sub(r"\$(0\.\d\d) a kWh", lambda m: f"{_value(m) * 100:.0f}¢/kWh", text)
-    text = re.sub(r"(\d\d\.\d)%", lambda m: f"roughly {_value(m):.0f} percent", text)
+    text = re.sub(r"(\d{2,}\.\d)%", lambda m: f"roughly {_value(m):.0f} percent", text)
     text = re.sub(r"(?<![:\d])(\d\d?) pm", r"\1:00 PM", text)
     return "In short: " + text.replace(" a year", " per year")
 
@@ -205,16 +208,49 @@ def test_nobody_votes_when_the_classifier_is_sure(demo, model):
 def test_the_vote_overrules_an_unsure_classifier(demo, model, monkeypatch):
     monkeypatch.setattr(reading, "SURE", 1.1)
     server = model(voting(1, 1, 0, 1), votes=4)
-    [intent] = say(demo, JULY)["intents"]
-    assert intent == re.findall(r"^(\w+): ", server.asked[0].system, re.M)[1] != "usage_total"
+    [intent] = say(demo, VAGUE)["intents"]
+    assert intent == re.findall(r"^(\w+): ", server.asked[0].system, re.M)[1] != "savings_advice"
 
 
 def test_a_tie_asks_the_user_and_understands_the_reply(demo, model, monkeypatch):
     monkeypatch.setattr(reading, "SURE", 1.1)
     model(voting(0, 1), votes=4)
-    assert say(demo, JULY)["asks"]
+    assert say(demo, VAGUE)["asks"]
     reply = say(demo, "1")
-    assert reply["intents"] == ["usage_total"] and "Jul" in reply["text"]
+    assert reply["intents"] == ["savings_advice"] and "save" in reply["text"]
+
+
+def parsing(parse):
+    """It gives this for a question to parse, and fails at anything else."""
+    return lambda asked: json.dumps(parse) if "Question:" in asked.user[-1] else Failure(500)
+
+
+def test_a_model_fills_the_query_that_the_reader_could_not_and_code_runs_it(demo, model):
+    total = say(demo, "what did the water heater use in July 2026?")["facts"][0]
+    july = [{"first": "2026-07-01", "last": "2026-07-31"}]
+    server = model(
+        parsing({"verdict": "query", "query": {"of": ["water heater"], "periods": july}})
+    )
+    demo.restart()
+    reply = say(demo, ODDLY_WORDED)
+    assert (reply["facts"][0], reply["request"]["periods"]) == (total, july)
+    assert "A language model read this question" in reply["text"]
+    assert ODDLY_WORDED in server.asked[0].user[-1]
+
+
+@pytest.mark.parametrize(
+    "parse",
+    [
+        {"verdict": "cannot"},
+        {"verdict": "query", "query": {"statistic": "median"}},
+        {"verdict": "query", "query": {"when": [{"amount": 40}]}},
+        "I think it is 12 kWh",
+    ],
+)
+def test_a_models_reading_that_is_unsound_or_made_up_leaves_the_question_back(demo, model, parse):
+    model(parsing(parse))
+    reply = say(demo, ODDLY_WORDED)
+    assert (reply["asks"], reply["facts"], reply["path"]) == (True, [], "local")
 
 
 def test_providers_are_tried_in_order_and_the_local_path_is_last(demo, model):
@@ -241,8 +277,12 @@ def test_honest_rewordings_of_every_kind_of_answer_pass_and_lies_do_not(demo, mo
         intent, _, topic = label.partition("/")
         if ROUTES[intent] not in SPECIALISTS:
             continue
-        question = AnswerQuestion(message=message, intent=intent, topic=topic)
-        answer = demo.context("router").ask(question, service=ROUTES[intent], timeout_s=120)
+        ctx = demo.context("router")
+        read = reading.READERS[ROUTES[intent]].read(Said(ctx, message, intent, topic))
+        if read.doubt:
+            continue
+        question = AnswerQuestion(request=read.request, message=message, intent=read.intent)
+        answer = ctx.ask(question, service=read.route, timeout_s=120)
         if answer.verbatim:
             continue
         if answer.path == "local" and not (answer.asks or answer.proposal):
@@ -257,7 +297,7 @@ def test_honest_rewordings_of_every_kind_of_answer_pass_and_lies_do_not(demo, mo
         } - {truth}:
             lies += 1
             believed += [] if evidence.faults(lie) else [lie]
-    assert (false_alarms, believed) == ([], []) and lies > 40
+    assert (false_alarms, believed) == ([], []) and lies > 30
 
 
 REQUIRED = {

@@ -208,7 +208,7 @@ def test_what_was_understood_is_run_only_by_consent(ask):
     doubted = "what did the squeaky dryer use in June"
     assert ask(doubted)["asks"]
     assert ask(f"{doubted} // yes")["facts"][0]["value"] == 30
-    assert ask("is my use on weekends rising in June // yes")["skills"] == ["usage_trend"]
+    assert ask("show my usage trend on weekends in June // yes")["skills"] == ["usage_trend"]
     assert not ask(f"{doubted} // no")["facts"]
 
 

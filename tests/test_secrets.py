@@ -44,7 +44,7 @@ def test_no_token_or_key_is_logged_or_echoed(start, monkeypatch, caplog):
                 ("PUT", "home-assistant/energy", {"url": hub_url, "token": KEY}),
                 ("PUT", "home-assistant", {"url": hub_url, "token": hub_token}),
                 ("POST", "proposals", {"actions": [action]}),
-                ("POST", "chat", {"message": "What is a demand charge?"}),
+                ("POST", "chat", {"message": "How much did I use last month?"}),
                 ("GET", "weather", None),
             ]:
                 try:

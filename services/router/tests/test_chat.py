@@ -5,10 +5,14 @@ from datetime import UTC, datetime
 
 import pytest
 
+from homewatt.router.chat.records import Conversation
 from homewatt.shared.context import Context
+from homewatt.shared.contracts.query import Query
 from homewatt.shared.contracts.turns import Answer, AnswerQuestion
 from homewatt.shared.errors import Conflict, Forbidden, Invalid, NotFound
+from homewatt.shared.records import Put
 from homewatt.shared.skills import skill
+from homewatt.shared.stored import Stored
 
 NOW = datetime(2025, 3, 12, 15, tzinfo=UTC)
 HOME = "/v1/homes/default"
@@ -33,7 +37,6 @@ class Specialist:
                 asks=self.asks,
                 awaits="device" * self.asks,
                 proposal=proposal,
-                focus={"nth": len(self.asked)},
             )
 
         self.skills = [answer_question]
@@ -63,7 +66,8 @@ def test_two_requests_are_answered_in_order_and_the_second_leans_on_the_first(wo
     reply = say(world, "How much did I use in May, and what was that month's bill?")
     assert (reply["route"], reply["intents"]) == ("analysis", ["usage_total", "bill"])
     assert reply["text"] == "usage_total came to 3 kWh.\n\nbill came to 3 kWh."
-    assert (specialist.asked[1].follows, specialist.asked[1].focus) == ("answer", {"nth": 1})
+    first, second = (question.request for question in specialist.asked)
+    assert (second.topic, second.periods) == ("bill", first.periods)
 
 
 def test_with_one_specialist_down_the_other_answers_and_the_user_is_told(world):
@@ -80,7 +84,7 @@ def test_a_follow_up_keeps_its_subject_across_thanks_and_a_restart(world, specia
     say(world, "thanks!")
     world.restart()
     assert say(world, "and in June?")["intents"] == ["bill"]
-    assert specialist.asked[-1].focus == {"nth": 1}
+    assert str(specialist.asked[-1].request.periods[0].first) == "2024-06-01"
 
 
 @pytest.mark.parametrize(
@@ -101,7 +105,7 @@ def test_the_reply_to_a_question_may_propose_only_for_an_order(
 
 
 def test_words_never_approve(world, specialist):
-    assert "homewatt approve" in say(world, "yes, approve it")["text"]
+    assert "can't approve" in say(world, "yes, approve it")["text"]
     say(world, "turn off the pool pump")
     say(world, "yes, approve it")
     say(world, "go ahead")
@@ -111,10 +115,10 @@ def test_words_never_approve(world, specialist):
 def test_when_unsure_it_asks_once_and_understands_the_choice(world, specialist, monkeypatch):
     monkeypatch.setattr("homewatt.router.understanding.reading.SURE", 1.1)
     monkeypatch.setattr("homewatt.router.understanding.reading.UNSURE_OF_ROUTE", 1.1)
-    menu = say(world, "What was my bill in May?")
+    menu = say(world, "what do I owe")
     assert menu["asks"] and "1. what your electricity cost" in menu["text"] and not menu["intents"]
     assert say(world, "the first one")["intents"] == ["bill"]
-    assert [question.message for question in specialist.asked] == ["What was my bill in May?"]
+    assert [question.message for question in specialist.asked] == ["what do I owe"]
 
 
 def test_a_repeated_key_gives_the_same_turn_and_asks_nobody_again(world, specialist):
@@ -186,3 +190,36 @@ def test_a_beginner_is_remembered_and_has_each_term_explained_once(world):
     assert "A kilowatt-hour (kWh) is" in first and "I'll remember" in first
     assert world.api.get(HOME)["profile"]["level"] == "beginner"
     assert say(world, "and in June?")["text"] == "bill came to 3 kWh."
+
+
+def test_a_conversation_stored_in_format_1_goes_on(world, specialist):
+    say(world, "hello")
+    particulars = {
+        "periods": [{"first": "2024-01-01", "last": "2024-01-31"}],
+        "circuits": ["dryer"],
+        "windows": [{"start_minute": 960, "end_minute": 1260, "vague": False}],
+        "day_types": [{"weekdays": [5, 6]}],
+        "money": True,
+    }
+    thread = {
+        "message": "dryer cost",
+        "intent": "appliance_usage",
+        "focus": {"particulars": particulars},
+    }
+    records = world.context("router").records
+    found = records.find(Conversation, "conversation/c1")
+    old = Format1(**found.value.model_dump() | {"thread": thread})
+    world.context("router").commit(Put(found.key, old, found.version))
+
+    say(world, "and in February 2024?")
+    assert specialist.asked[-1].request == Query(
+        of=["dryer"],
+        periods=[{"first": "2024-02-01", "last": "2024-02-29"}],
+        hours=[{"start": 16, "end": 21}],
+        weekdays=["sat", "sun"],
+        quantity="cost",
+    )
+
+
+class Format1(Stored, extra="allow"):
+    """Written as the first release wrote it."""

@@ -97,7 +97,9 @@ class Query(Scope):
     top: int = Field(1, ge=1, le=100, description="How many of the highest or lowest to give.")
     margin: bool = Field(False, description="By how much that one leads the next.")
     versus: Scope | None = Field(None, description="The same figure for this, to compare with.")
-    compare: Literal["difference", "ratio", "percent"] = "difference"
+    compare: Literal["difference", "totals", "ratio", "percent"] = Field(
+        "difference", description="A `difference` between kinds of day is by the day."
+    )
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:

@@ -71,6 +71,8 @@ def read_windows(
         if match[3] == "and" and match[1] != "between":
             return None
         (start, start_sure), (end, end_sure) = _minute(match[2]), _minute(match[4])
+        if match[2].isdigit() and re.search(rf"\b{MONTH} $", match.string[: match.start()]):
+            return None  # "December 5 to 7 am"
         is_bare = not re.search("[a-z:]", match[2] + match[4]) and not match[5]
         dated = re.match(rf" (?:of )?{MONTH}", match.string[match.end() :])
         if is_bare and (dated or not match[1] or _half_meant(words.text) is None):

@@ -43,13 +43,13 @@ def say_contrast(spell: Speller, figure: Figure, other: Figure, totals: str = ""
     else:
         size = f"{_amount(spell, 'difference', gap, signed=False)} {way} {this} than"
     opening = f"{what} was {size} {that}"
-    if query.compare == "difference" and (
+    if query.compare in ("difference", "totals") and (
         plainly := _more_or_less(spell, figure, other, this, that)
     ):
         opening = plainly
     values = [_amount(spell, name, one.value) for name, one in ((this, figure), (that, other))]
     sentence = f"{opening}{f' {shared}' * bool(shared)}: {' against '.join(values)}"
-    if query.compare != "difference":
+    if query.compare in ("ratio", "percent"):
         sentence += f", a gap of {_amount(spell, 'difference', gap, signed=False)}"
     elif percent is not None and abs(percent) >= 0.05 and not query.out_of:
         size = report.amount("change", percent, "%", signed=False)

@@ -59,10 +59,6 @@ _NEGATED = re.compile(
 _LIMIT = re.compile(
     r"\b(?:but|and) (?:don't|do not|not|never) .*\b(?:before|after|over|above|below)\b"
 )
-_SPARED = re.compile(
-    r"\b(?:don't|do not) (?:touch|change) (?:the|my|our) \w+"
-    r"|\bleave (?:the|my|our) [\w ]{1,20} alone|\b(?:should|can) stay as it is"
-)
 _REPORT = re.compile(
     r"\b(?:i|we|he|she|they|someone|my \w+)(?:'ve| have| had| just| already| usually| always)* "
     r"(?:set|put|shut|ran|keep|went|were|(?:turn|switch|start|stopp|chang|rais|lower|schedul)ed)\b"
@@ -93,13 +89,6 @@ def opens_request(text: str) -> bool:
 def holds_back(text: str) -> bool:
     """It is a what-if or a negation."""
     return bool(_HYPOTHETICAL.search(text) or _NEGATED.search(_LIMIT.sub("", text)))
-
-
-def without_spared_devices(text: str) -> str:
-    """Sparing one device from an order for several does not take the order back."""
-    rest = _SPARED.sub("", text)
-    is_afterthought = re.search(rf"(?:[,;.]|\bbut) (?:{_SPARED.pattern})[\w ]{{0,12}}\W*$", text)
-    return rest if is_imperative(rest) or is_afterthought else text
 
 
 def may_propose(text: str) -> bool:

@@ -11,7 +11,8 @@ Clause = list[Token]
 
 ASK = (
     "(?:WHICH|WHEN|HOWMUCH|HOWMANY|OFTEN|LIST|RATIO"
-    "|ANY'how much of/how long/how hot/how cold/how warm/how expensive/what part/on which/in which')"
+    "|ANY'how much of/how long/how hot/how cold/how warm/how expensive'"
+    "|ANY'what part/on which/in which')"
 )
 _WANTING = "know/need/want/tell/show/give/wondering/wonder/curious/asking/asked/wants/needs"
 _AUXILIARIES = ("is", "are", "was", "were", "am", "did", "do", "does", "has", "have")
@@ -56,7 +57,11 @@ _PLURAL_PRONOUNS = ("they", "them", "those", "their", "these")
 def without_background(tokens: list[Token], today: date) -> Line:
     """Background lends the question what it points to, and a period where it names none."""
     sentences = _sentences(tokens)
-    asking = _asking([clause for sentence in sentences for clause in sentence])
+    marked = [sentence for sentence in sentences if sentence and sentence[-1][-1].text == "?"]
+    is_plain = any(Line(clause).has(ASK) for sentence in marked for clause in sentence)
+    asking = _asking(
+        [clause for sentence in (marked if is_plain else sentences) for clause in sentence]
+    )
     line, told = Line([]), Line([])
     for sentence in sentences:
         is_remark = _is_remark(sentence, comes_first=not line.tokens)
@@ -64,7 +69,8 @@ def without_background(tokens: list[Token], today: date) -> Line:
             any(map(_tells, sentence)) or is_remark
         )
         for clause, following in zip_longest(sentence, sentence[1:]):
-            is_reason = bool(following) and following[0].lead[:1] == ["so"]
+            is_reason = bool(following) and Line(following).has(f"^ANY[so/{_WANTING}]")
+            is_reason = is_reason and Line(clause).has("UNREAD")
             is_aside = clause not in asking and _is_aside(clause, is_story or is_reason)
             (told if is_aside else line).tokens += clause
     if line.tokens:
@@ -84,6 +90,7 @@ def _sentences(tokens: list[Token]) -> list[list[Clause]]:
         opens = (alone.has(ASK) and is_joined and _tells(clause)) or (
             is_told and alone.has(f"ANY[{_WANTING}]")
         )
+        opens = opens or alone.has("(?=ANY[so])THAT[do]")  # "it is short so do it per day"
         if (opens and token.tag != "BREAK") or token.tag == "BECAUSE":
             clause.append(Token("BREAK", ",", ",", token.start))
             sentences[-1].append([])
@@ -140,7 +147,12 @@ def _tells(clause: Clause) -> bool:
         return True
     if words[0] in _OWNERS and len(words) > 3 and Line(clause).has("UNREAD"):
         return True
-    is_verb = (word in _VERBS or word.endswith("ed") for word in words[1:])
+    operators = {
+        word
+        for token in Line(clause).having("BOTH|VS|TOTAL|MEAN|ASIDE|HOURS|TIME")
+        for word in token.text.split()
+    }
+    is_verb = (w not in operators and (w in _VERBS or w.endswith("ed")) for w in words[1:])
     return clause[0].tag == "BECAUSE" or words[0] in (*_SUBJECTS, *_VERBS) or any(is_verb)
 
 
@@ -159,7 +171,7 @@ def _is_remark(sentence: list[Clause], comes_first: bool) -> bool:
 def _is_aside(clause: Clause, is_story: bool) -> bool:
     """A clause that narrows the question is never background, however little of it is known."""
     line, words = Line(clause), _words(clause)
-    if not words:
+    if not words or line.has("^THAT[do]"):
         return False
     if line.has("^(?=IF|EXCEPT|SORRY|NOT'not')ANY[!i/we]|ASIDE BREAK") and line.has(
         f"ANY {_MEANINGFUL}|ANY UNREAD"
@@ -205,16 +217,23 @@ def _lend_times(line: Line, told: Line, today: date) -> None:
     if anchor and not is_pointed and not line.has("PERIOD"):
         is_nested = all(period.overlaps(anchor) for period in periods)
         lent += [Token("PERIOD", period, "", -1) for period in ([anchor] if is_nested else periods)]
+    if anchor and len(line.having("PERIOD")) == 1 and line.has("THAN|VS") and not told.has("THING"):
+        for pronoun in line.having("THAT'its/it/that'")[
+            :1
+        ]:  # "April was mild. Was it lower than May?"
+            line.swap([pronoun], pronoun.like("PERIOD", anchor))
     if lent:
         lead = [word for then in thens for word in then.lead]
         line.remove(thens)
         line.tokens[:0] = [Token(token.tag, token.value, "", -1, lead) for token in lent]
     if anchor and not told.has("THING"):
-        line.take("THAT'that/it/them/those'")
+        line.take("THAT'that/it/its/them/those'")
 
 
 def _lend_things(line: Line, told: Line) -> None:
     things, pronouns = told.having("THING|LOOSELY") or told.having("DAYS"), line.having("THAT")
+    if line.has("^ANY[so]") and not line.has("THING|HOME|TOTAL|BILL|THAT|ANY[my/our/#energy]"):
+        line.tokens[:0] = told.having("THING")  # "work pays for the car, so I need the cost"
     is_ours = line.has("ANY[i/we]") and not line.has(
         "EXCEPT THAT|THAT[on/into/for]|RAN THAT|CHARGED THAT"
     )

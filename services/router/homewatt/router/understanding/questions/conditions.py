@@ -31,6 +31,9 @@ _RAN = (
 
 
 def read_conditions(line: Line, temperature_unit: str) -> list[Token]:
+    if trailing := line.having("ANY {HOWMANY UNIT?} BREAK*$"):  # "... on how many days?"
+        line.remove([*trailing, *line.having("OFTEN")])
+        line.tokens[:0] = [Token(token.tag, token.value, token.text, -1) for token in trailing]
     _spell_limits_alike(line)
     is_counting = line.has(COUNTING)
     found = [*_limits(line, temperature_unit), *_running(line), *_extremes(line)]
@@ -169,7 +172,7 @@ def _factor(times: Token) -> float:
 def _is_of_weather(line: Line, said: Line, is_continued: bool) -> bool:
     if said.has("AMOUNT:F/C/degrees") or (said.has("TEMP") and not said.has("AMOUNT:kWh/kW/money")):
         return True
-    is_used = said.has("THING|QTY|ANY[#energy]")
+    is_used = said.has("THING|QTY|(?!UNIT)ANY[#energy]")
     return (
         said.has("AMOUNT:bare")
         and not is_used

@@ -30,9 +30,7 @@ def intent_of(request: AnalysisRequest) -> tuple[str, str]:
             return "what_if", "move_load" if request.change == "move" else request.change
         case Advise():
             return "savings_advice", ""
-    return topics()["bill" if request.topic == "bill_check" else request.topic].intents[
-        0
-    ], request.topic
+    return topics()[request.topic].intents[0], request.topic
 
 
 def _query_intent(query: Query) -> str:

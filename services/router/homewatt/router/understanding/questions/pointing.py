@@ -13,12 +13,10 @@ def point_at_times(line: Line, anchor: Period, is_ranked: bool = False) -> bool:
     """Make each a period, and say whether there was any. After a ranking, "the 2nd" is none."""
     before = list(line.tokens)
     line.take(f"{{THAT'same' {_UNIT}}} AMOUNT'1'? (?:UNIT:year STEP|PERIOD)")
-    for match in line.find(f"AMOUNT'1'? (?P<unit>{_UNIT}) (?P<step>STEP[]) THAT?"):
-        _put(
-            line,
-            match["all"],
-            _stepped(anchor, match["unit"][0].value, int(match["step"][0].value)),
-        )
+    for match in line.find(f"(?P<count>AMOUNT:bare)? (?P<unit>{_UNIT}) (?P<step>STEP[]) THAT?"):
+        count = min(int(match["count"][0].value.value), 999) if match["count"] else 1
+        steps = count * int(match["step"][0].value)
+        _put(line, match["all"], _stepped(anchor, match["unit"][0].value, steps))
     for match in line.find(f"STEP'following/preceding/next' {_UNIT}[]"):
         step, unit = match["all"]
         _put(line, match["all"], _stepped(anchor, unit.value, int(step.value)))
@@ -64,5 +62,5 @@ def _stepped(anchor: Period, unit: str, step: int) -> Period:
     if unit == "weekend":
         return unit_holding(anchor.first + 7 * step * DAY, unit)
     if step < 0:
-        return Period(shifted(anchor.first, -1, unit), anchor.first - DAY)
-    return Period(anchor.last + DAY, shifted(anchor.last + DAY, 1, unit) - DAY)
+        return Period(shifted(anchor.first, step, unit), anchor.first - DAY)
+    return Period(anchor.last + DAY, shifted(anchor.last + DAY, step, unit) - DAY)

@@ -1,5 +1,6 @@
 """Putting a query together from a question's tokens, and from what it leans on."""
 
+import re
 from dataclasses import dataclass
 
 from homewatt.router.understanding.questions.conditions import MAIN, read_conditions
@@ -190,6 +191,8 @@ def _comparison(reading: _Reading, base: Scope, is_percent: bool) -> dict[str, S
     line, fields, said = reading.line, reading.fields, reading.said
     if line.has("RATIO|TIMES"):
         fields["compare"] = "ratio"
+    elif line.has("TOTAL"):
+        fields["compare"] = "totals"
     if line.has("REST:usual") or (
         line.has("REST") and not Line(reading.slots).has("(?!PERIOD)ANY")
     ):
@@ -291,6 +294,11 @@ def _ranked_by(reading: _Reading, scope: Scope, is_one_day: bool) -> Fields:
     ):
         is_as_ranked = fields["quantity"].startswith("low") == (fields["statistic"] == "lowest")
         return {"statistic": None} if is_as_ranked else {"by": "day"}
+    spans = (
+        re.search(r"\d (week|month)s", slot.text) for slot in Line(reading.slots).having("PERIOD")
+    )
+    if span := next(filter(None, spans), None) if reading.said.has("^OF") else None:
+        return {"by": span[1]}  # "of the four weeks from May 1, which"
     if (line.has("WHEN") and reading.is_habit) or reading.said.has("WHICH ANY[time]"):
         return {"by": "hour_of_day"}
     return {"by": "hour" if is_one_day or fields["quantity"] == "power" else "day"}

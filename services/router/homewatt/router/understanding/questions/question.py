@@ -30,6 +30,7 @@ class Question:
     calendar: Calendar
     line: Line = field(compare=False)
     """Less its background. It is never changed: each attempt works on a copy."""
+    with_background: Line = field(compare=False)
 
     @classmethod
     def of(cls, said: Said, last: Scope | None = None) -> "Question":
@@ -40,8 +41,9 @@ class Question:
         if data and last and last.periods and last.periods[-1].last.year < data.last.year:
             data = unit_holding(last.periods[-1].last, "year")
         calendar = Calendar.of(ctx.home, ctx.today, data=data)
-        line = without_background(tokens_of(said.message, calendar, outline.circuits), ctx.today)
-        return cls(said, Words(said.message).text, calendar, line)
+        tokens = Line(tokens_of(said.message, calendar, outline.circuits))
+        line = without_background(tokens.copy().tokens, ctx.today)
+        return cls(said, Words(said.message).text, calendar, line, tokens)
 
     def has(self, pattern: str) -> bool:
         return self.line.has(pattern)

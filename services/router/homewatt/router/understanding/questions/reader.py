@@ -7,6 +7,7 @@ from dataclasses import replace
 from homewatt.router.understanding import mood
 from homewatt.router.understanding.questions import topics, what_ifs
 from homewatt.router.understanding.questions.clauses import ASK
+from homewatt.router.understanding.questions.line import Line, Token
 from homewatt.router.understanding.questions.question import Question
 from homewatt.router.understanding.questions.scopes import Unread, period_of
 from homewatt.router.understanding.said import Doubt, Reading, Said, Thread
@@ -59,6 +60,8 @@ def is_one_question(text: str) -> bool:
 def claim(said: Said) -> Reading | None:
     """A query that is wholly read, and plainly about this home's past, needs no classifier."""
     question = _with_antecedent(Question.of(said))
+    if checked := _bill_check(question):
+        return checked
     is_dated = any(token.value.first <= said.ctx.today for token in question.line.having("PERIOD"))
     is_past = is_dated or question.has(_PAST)
     is_general = question.has("THING[a/an]") and not is_dated
@@ -76,6 +79,17 @@ def claim(said: Said) -> Reading | None:
         ):
             return question.reading(query)
     return None
+
+
+def _bill_check(question: Question) -> Reading | None:
+    """The utility's total is in the background of "it says $214 for July. Is that right?"."""
+    topic, line = topics.topics()["bill_check"], question.with_background
+    if not (re.search(topic.cue, question.text) and len(line.having("AMOUNT:money")) == 1):
+        return None
+    if not line.has("PERIOD") or line.has("THING|OVER|MORE|QTY:price"):
+        return None
+    line = Line([*line.having("PERIOD|AMOUNT:money"), Token("BILL", "_", "", -1)])
+    return of_topic(replace(question, line=line), topic, Scope())
 
 
 def is_about_readings(said: Said) -> bool:

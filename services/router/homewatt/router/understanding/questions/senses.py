@@ -9,6 +9,7 @@ EACH = "per/a/an/each/every/1/single"
 FILTER = "(?:PERIOD|HOURS|DAYS|PRICED)"
 _RETRACTING = ("not", "rather than", "instead of", "don't")
 _BY_THE_MEAN = "MEAN[by] EVERY? TEMP"
+_ADVERBS = ("overnight", "over night", "daytime", "nighttime", "midweek")
 _CAR = "THING:car/ev_charger"
 _OUTDOORS = (
     "TEMP|FREEZING|AMOUNT:F/C/degrees/bare|ANY:highest_high_temperature/lowest_low_temperature"
@@ -39,6 +40,13 @@ _SENSES = [
     Sense("THING {UNREAD'machine/unit/system/circuit'|UNIT:circuit[]}", unless="WHICH|MOST"),
     Sense("{(?:NOT|EXCEPT|IDLE) OF? UNIT:circuit}", "THING:unmetered", unless="THING"),
     Sense("THING {ONWARD'+'} THING", "AND"),
+    Sense("{USER}", "WHICH UNIT:circuit", when="MOST"),
+    Sense("{USER}", "WHICH UNIT:circuit MOST:highest"),
+    # Words that are beside the point
+    Sense("BREAK {THAT} BREAK"),  # "can you get that for me?"
+    Sense(
+        "PERIOD {(?=ANY[for])(?=ANY[a/an/my])(?:UNREAD|QTY'expense') UNREAD*} BREAK", when="THING"
+    ),
     # Runs
     Sense("{AMOUNT'1'} (?:UNIT|RUN|THING|HOURS|DAYS|QTY'load'|RAN'run')"),
     Sense(f"THING[{EACH}/one] {{RUN|QTY'load'|RAN'run'}}", "EVERY:run"),
@@ -83,6 +91,7 @@ _SENSES = [
         "|(?!MEAN|THING|AMOUNT)ANY[the/my/our/all/a])"
     ),
     Sense("{OVER:at_least} (?!AMOUNT|TIMES|MEAN)", when="MOST|QTY|TEMP"),  # "the most it hit"
+    Sense("{OFTEN[is/was/were]} (?:PERIOD|THING) BREAK", "RATIO"),  # "July was how many times June"
     Sense("{AMOUNT:bare UNREAD'times'}", "TIMES:="),
     Sense("(?:HOURS|PRICED|THAT) {UNREAD'times'}"),
     # Leaving out
@@ -104,7 +113,7 @@ _SENSES = [
     Sense("{UNREAD'should'}", when="PERIOD ANY* QTY:cost"),  # "what should it come to"
     Sense("{UNREAD'spike/spiked'}", when="MOST"),
     # Units that only introduce a period, or round one off
-    Sense(f"{{UNIT[{PLACING}] OF?}} PERIOD[]", unless=f"{_PICKING} UNIT|UNIT[{EACH}]"),
+    Sense(f"{{(?=ANY[!{EACH}])UNIT'month/year/week/calendar year'[{PLACING}] OF?}} PERIOD[]"),
     Sense("{THAT'same' UNIT|THEN} PERIOD[]"),  # "the same month last year"
     Sense("(?:HOURS|PRICED) {UNIT:hour[]} (?!OVER|IF)", unless="HOWMANY (?:HOURS|PRICED)"),
     Sense("{UNIT[whole/entire/full] OF?}", when="PERIOD", unless=f"{_PICKING} UNIT"),
@@ -137,7 +146,8 @@ def _also_as_unit(line: Line, token: Token) -> None:
     """Weekends are a filter in "on weekends", and also the unit in "the dearest weekend"."""
     before, after = line.beside(token, -1), line.beside(token, 1)
     is_picked = Line([before]).has(_PICKING) and not token.led_by(*PLACING.split("/"))
-    is_picked = is_picked and not (before.tag == "WHICH" and token.lead)
+    is_subject = before.tag == "WHICH" and (token.lead or not line.has("MOST|MORE|OVER|IF|PLACE"))
+    is_picked = is_picked and not (is_subject or token.text in _ADVERBS)
     is_each = token.text.startswith(("each", "every")) or (
         not token.is_plural
         and (token.led_by(*EACH.split("/")) or (before.tag == "MEAN" and before.led_by("a", "an")))

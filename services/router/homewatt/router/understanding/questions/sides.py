@@ -145,6 +145,8 @@ def shared_out(said: Line, slots: Slots, share: Token, base: Scope) -> tuple[Sco
     if this == out_of or (this.of != out_of.of == base.of and not is_of_that):
         out_of = out_of.model_copy(update={"of": [], "less": []})
     if this.periods and not out_of.periods:  # July's share is of its year
+        if not said.has("SHARE OF|SHARE'how much of/share'"):
+            raise Unread([share])
         out_of = out_of.model_copy(
             update={"periods": [days_of(unit_holding(this.periods[0].first, "year"))]}
         )

@@ -26,7 +26,7 @@ from homewatt.shared.language import (
     read_times,
     read_windows,
 )
-from homewatt.shared.language.mentions import WEEKDAY, WEEKDAYS
+from homewatt.shared.language.mentions import MONTH, WEEKDAY, WEEKDAYS
 from homewatt.shared.language.things import read_things, thing_called
 
 _LONGEST_PHRASE = 7
@@ -38,6 +38,12 @@ _OF_A_KIND = (
     r"\b(?:which|what|\w+est|most|least|worst|top|median|expensive|average|typical|a|per|but|except"
     rf"|excluding)[- ](?:use |usage )?({WEEKDAY})\b"
 )
+_BARE_WEEKDAY = (
+    r"(?<!last )(?<!this )(?<!past )(?<!next )(?<!good )(?<!black )(?<!easter )(?<!\d[a-z][a-z] )"
+    rf"(?<!to )(?<!through )(?<!thru )(?<!-)\b({WEEKDAY})\b"
+    rf"(?!,? (?:the )?(?:\d|{MONTH})| ?(?:to\b|through|-))"
+)
+_A_LONG_PERIOD = rf"\b(?:{MONTH}|week|month|year|20\d\d|spring|summer|autumn|winter)\b"
 _SETS_APART = re.compile(
     r"\b(?:vs|compar\w+|against|differ\w*|chang\w+|increas\w+|decreas\w+|jump\w*|ris[ei]\w*|rose"
     r"|gr[eo]w\w*|(?:go|went|gone) (?:up|down)|gap|(?:drop\w*|fall|fell)(?! (?:below|under|in|on))"
@@ -82,7 +88,10 @@ def tokens_of(message: str, calendar: Calendar, circuits: Mapping[str, str]) -> 
     Each sentence is read alone, so that the year of one is not given to the month of another.
     """
     tokens, lead, offset = list[Token](), list[str](), 0
-    for sentence in _SENTENCE_END.split(_OFFICE_HOURS.sub(r"\1 am to \2 pm", message)):
+    message = re.sub(
+        r"(?<=\d)\+(?= ?(?:deg|°))", "", message
+    )  # "90+ degree days" are "90 degree days"
+    for sentence in _SENTENCE_END.split(_OFFICE_HOURS.sub(r"\1am to \2pm", message)):
         words = Words(sentence, list(circuits.values()))
         for token in sorted(_tagged(words, calendar, circuits), key=lambda token: token.start):
             if token.tag == "plain":
@@ -107,7 +116,8 @@ def _tagged(words: Words, calendar: Calendar, circuits: Mapping[str, str]) -> li
         add("THING", words.take(pattern, lambda match: own_names[match[1]]))
     for span in words.take(lexicon().early, lambda match: tuple(re.split("[- ]", match[0]))):
         found.append(Token(*lexicon().phrases[span.value], " ".join(span.value), span.start))
-    for match in re.finditer(_OF_A_KIND, words.rest):  # "the busiest Sunday" is not last Sunday
+    kinds = _BARE_WEEKDAY if re.search(_A_LONG_PERIOD, words.rest) else _OF_A_KIND
+    for match in re.finditer(kinds, words.rest):  # "the busiest Sunday" is not last Sunday
         words.consume(*match.span(1))
         add("DAYS", [Span((WEEKDAYS.index(match[1][:3]),), *match.span(1))])
     add("AMOUNT", words.take(r"\b(\d+) ?(?:c|cents|p)\b(?! (?:or|days?|outside))(?<!c)", _cents))
@@ -134,9 +144,7 @@ def _settle_periods(found: list[Token], calendar: Calendar) -> None:
     periods = [token for token in found if token.tag == "PERIOD"]
     for token in periods:
         others = [other.value for other in periods if other is not token]
-        if re.fullmatch(WEEKDAY, token.text) and any(other.days >= 7 for other in others):
-            token.tag, token.value = "DAYS", (token.value.first.weekday(),)  # "in May, on Sunday"
-        elif token.text.isalpha() and token.value in others:  # "May against May 2024"
+        if token.text.isalpha() and token.value in others:  # "May against May 2024"
             token.value = next(iter(read_periods(Words(token.text), calendar)), token).value
         elif token.text == "last night" and not any(one.tag == "HOURS" for one in found):
             found.append(token.like("HOURS", _NIGHT))

@@ -115,8 +115,8 @@ def read_analysis(line: Line, topic: Topic, calendar: Calendar, base: Scope) -> 
             "periods": latest_first[: not is_the_other],
             "versus": next(iter(latest_first[1:]), None),
         }
-    elif name == "bill" and len(line.having("AMOUNT:money")) == 1 and not line.has("OVER|MORE"):
-        name, fields = "bill_check", {"amount": line.take("AMOUNT:money")[0].value.value}
+    elif name == "bill_check" and line.has("AMOUNT:money"):
+        fields = {"amount": line.take("AMOUNT:money")[0].value.value}
     return Analyse.model_validate(dict(scope) | fields | {"topic": name})
 
 
