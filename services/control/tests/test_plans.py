@@ -5,9 +5,6 @@ import pytest
 
 from homewatt.control.devices import inventory
 from homewatt.control.devices.kinds import rate_at, typical_device
-from homewatt.control.planning.home.day import load_day
-from homewatt.control.planning.home.jobs import job_for
-from homewatt.control.planning.home.requests import Need, PlanSettings
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import (
     DemandCharge,
@@ -40,7 +37,7 @@ class House:
     """A home with some devices, a price for each hour of the day and a steady base load."""
 
     def __init__(self, start, *kinds, now=None, price=night_rate, base_kw=1.0, peak_so_far_kw=None):
-        self.price = price
+        self.price, self.solar_kw = price, lambda step: 0
 
         @skill("read")
         def get_prices(ctx: Context, request: GetPrices) -> Prices:
@@ -72,7 +69,7 @@ class House:
                 start=request.start,
                 step_minutes=15,
                 base_load_kw=[base_kw] * request.steps,
-                solar_kw=[0] * request.steps,
+                solar_kw=[*map(self.solar_kw, range(request.steps))],
                 notes=["The forecast rests on old readings."],
                 fingerprint="steady",
             )
@@ -83,11 +80,13 @@ class House:
         for kind in kinds:
             self.add(kind)
 
-    def add(self, kind, power_kw=None, **state):
+    def add(self, kind, power_kw=None, notch_kw=None, **state):
         device = typical_device(kind, self.harness.now)
         rate_at(device, power_kw or (9.6 if kind == "ev_charger" else device.ratings.power_kw))
         device.state |= {"setpoint_c": 22.22, "temperature_c": 22.22} if kind == "hvac" else {}
         device.state |= state
+        if notch_kw:
+            device.can("set_max_rate").step = notch_kw
         self.harness.context("control").commit(Put(inventory.PREFIX + kind, device))
 
     def plan(self, kind="", **body):
@@ -102,6 +101,10 @@ class House:
 
     def state(self, device_id):
         return inventory.read_device(self.harness.context("control"), device_id).state
+
+    def live_until(self, *parts):
+        while self.harness.now < local(*parts):
+            self.harness.advance(minutes=15)
 
     def proposals(self):
         return self.api.get(f"{self.path}/proposals")["proposals"]
@@ -357,17 +360,46 @@ def test_price_limit_of_zero_takes_only_free_hours_and_alone_gets_what_fits(star
         house.plan(needs=[{"device": "car", "max_price": 0, "target_percent": 80}])
 
 
-def test_charger_is_not_started_for_a_few_seconds(start):
-    house = House(start, "ev_charger", "hvac")
-    ctx = house.harness.context("control")
-    car = inventory.read_device(ctx, "ev_charger")
-    day = load_day(ctx, ctx.now, PlanSettings(), [car])
-    job = job_for(car, Need(device="car", energy_kwh=9.6), day, ctx.now, set())
-    dribbling_kw = [0.0004, 0, 0, 0, 0, 9.6, 9.6, 9.6, 9.5996] + [0] * 87
-    for way in job.ways_to_follow(day, dribbling_kw, finely=False):
-        assert (way[0], sum(way)) == (0, pytest.approx(38.4, abs=1e-3))
-    actions = job.course(day, dribbling_kw).actions
-    assert all(action.at < action.until for action in actions)
+@pytest.mark.parametrize("notch_kw", [None, 0.69])
+def test_three_phase_charger_keeps_above_its_least_rate_and_seldom_starts(start, notch_kw):
+    house = House(start, now=local(2018, 7, 11, 13), price=lambda hour: 0.30)
+    house.solar_kw = lambda step: (5.5 if step % 2 else 3) * (step < 20)  # passing clouds
+    house.add("ev_charger", 11.04, notch_kw, charge_percent=60.0)
+    plan = house.plan(needs=[{"device": "car", "by": "18:00"}])
+    rates_kw = {kw for kw in load_of(plan, "ev_charger")["kw"] if kw}
+    assert min(rates_kw) >= 4.14
+    assert not notch_kw or all(round(kw / notch_kw, 2).is_integer() for kw in rates_kw)
+    assert sum(action["action"] == "start_charging" for action in plan["actions"]) <= 4
+    house.approve(plan)
+    house.live_until(2018, 7, 11, 18)
+    assert house.state("ev_charger")["charge_percent"] == pytest.approx(80, abs=0.1)
+
+
+def test_limit_that_leaves_less_than_a_chargers_least_rate_is_refused(start):
+    house = House(start)
+    house.add("ev_charger", 11.0)
+    with pytest.raises(Invalid, match=r"less than 4.14 kW.*import limit to 5.2 kW"):
+        house.plan(needs=[{"device": "car", "by": "07:00"}], import_limit_kw=4.5)
+
+
+def test_battery_below_its_reserve_gives_what_was_promised(start):
+    house = House(start, now=local(2018, 7, 11, 0), price=afternoon_peak, base_kw=4)
+    house.add("battery", charge_percent=5.0, reserve_percent=40.0)
+    plan = house.plan()
+    given_kwh = -sum(min(0, kw) for kw in load_of(plan, "battery")["kw"]) / 4
+    assert given_kwh == pytest.approx(0.6 * 13.5 * 0.95, abs=0.02)
+    house.approve(plan)
+    house.live_until(2018, 7, 11, 15)
+    assert house.state("battery")["charge_percent"] == pytest.approx(100, abs=0.1)
+    house.live_until(2018, 7, 12, 0)
+    assert house.state("battery")["charge_percent"] == pytest.approx(40, abs=0.1)
+
+
+def test_plan_allows_for_the_simulated_cars_noon_drive(start):
+    house = House(start, "ev_charger", now=local(2018, 7, 11, 9), price=afternoon_peak)
+    house.approve(house.plan())
+    house.live_until(2018, 7, 12, 7)
+    assert house.state("ev_charger")["charge_percent"] == pytest.approx(80, abs=0.1)
 
 
 def test_evening_plan_leaves_time_to_approve_it_by_hand(start):

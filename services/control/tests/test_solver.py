@@ -89,6 +89,26 @@ def test_cost_is_that_of_an_independent_model(seed):
     assert_agrees_with_textbook(random_case(seed))
 
 
+@pytest.mark.parametrize("seed", range(50, 80))
+def test_least_powers_starts_and_a_battery_out_of_range_cost_the_same_too(seed, monkeypatch):
+    given, draw = random_case(seed), random.Random(-seed)
+    monkeypatch.setattr(model, "_MOST_PATTERNS", draw.choice([14, 4000]))
+    for each in given["loads"]:
+        each |= {"min_power_kw": 0.6 * each["power_kw"], "max_starts": draw.choice([None, 1, 2])}
+        each |= {"blocked_steps": draw.sample(range(8), 1)}
+    outside = {"soc_start": draw.choice([0.05, 0.95]), "soc_min": 0.4, "soc_max": 0.7}
+    assert_agrees_with_textbook(given | {"battery": BATTERY | outside | {"charge_kw": 2}})
+
+
+def test_battery_below_its_minimum_gives_only_what_it_has_stored_above_it():
+    battery = BATTERY | {"soc_start": 0.05, "soc_end": 0.2, "soc_min": 0.2, "charge_kw": 1}
+    battery |= {"charge_efficiency": 1, "discharge_efficiency": 1}
+    prices = [0.4] + [0.1] * 3 + [0.4] * 4
+    found = solve(Problem(**case(prices, base_load_kw=[1] * 8, battery=battery)))
+    assert sum(found.schedule.discharge_kw) == pytest.approx(1.5)  # 0.5 + 3 stored, less 2 kept
+    assert found.cost == pytest.approx(0.4 + 6 * 0.1 + 2.5 * 0.4)
+
+
 @pytest.mark.parametrize("seed", range(40, 50))
 def test_cost_is_the_same_when_highs_takes_over_with_few_patterns(seed, monkeypatch):
     monkeypatch.setattr(search, "_MOST_NODES", seed % 2 * 4)

@@ -31,7 +31,20 @@ def least_cost(case, time_limit_s=60):
         new = highs.addBinary if load["mode"] != "variable" else lambda: highs.addVariable(0, 1)
         shares = {first: new() for first in firsts}
         highs.addConstr(highs.qsum(shares.values()) == round(length / run, 9))
+        ons = shares
+        if load["mode"] == "variable" and load.get("min_power_kw"):
+            ons = {first: highs.addBinary() for first in firsts}
+            for first, share in shares.items():
+                highs.addConstr(share <= ons[first])
+                highs.addConstr(load["power_kw"] * share >= load["min_power_kw"] * ons[first])
+        if load.get("max_starts") and load["mode"] != "one_run":
+            starts = {first: highs.addBinary() for first in firsts}
+            highs.addConstr(highs.qsum(starts.values()) <= load["max_starts"])
+            for first in firsts:
+                highs.addConstr(starts[first] + ons.get(first - 1, 0) >= ons[first])
         for first, share in shares.items():
+            if set(range(first, first + run)) & set(load.get("blocked_steps", [])):
+                highs.addConstr(share <= 0)
             for step in range(first, first + run):
                 used[step] += load["power_kw"] * share
     for zone in case.get("zones", []):
@@ -47,7 +60,12 @@ def least_cost(case, time_limit_s=60):
         before = battery["soc_start"]
         for step in steps:
             charge, discharge = one_way(battery["charge_kw"], battery["discharge_kw"])
-            after = highs.addVariable(battery["soc_min"], battery["soc_max"])
+            after, is_charging = highs.addVariable(0, 1), highs.addBinary()
+            is_discharging = highs.addBinary()
+            highs.addConstr(charge <= battery["charge_kw"] * is_charging)
+            highs.addConstr(discharge <= battery["discharge_kw"] * is_discharging)
+            highs.addConstr(after >= battery["soc_min"] * is_discharging)
+            highs.addConstr(after <= 1 - (1 - battery["soc_max"]) * is_charging)
             gain = battery["charge_efficiency"] * charge
             gain -= 1 / battery["discharge_efficiency"] * discharge
             highs.addConstr(after == hours / battery["capacity_kwh"] * gain + before)

@@ -288,6 +288,10 @@ def rate_at(device: Device, power_kw: float) -> None:
             capability.maximum = power_kw
             is_two_way = capability.minimum < 0
             capability.minimum = -power_kw if is_two_way else min(capability.minimum, power_kw)
+    if rate := device.can("set_max_rate"):
+        # No car charges below 6 A a phase, and chargers of 11 and 22 kW have three at 230 V.
+        has_three_phases = abs(power_kw - 11) < 0.2 or power_kw > 20
+        rate.minimum = min(power_kw, 4.14 if has_three_phases else 1.4)
     for settings in (device.state, *(each.also_sets for each in device.capabilities)):
         for key in ("max_rate_kw", "export_limit_kw"):
             if key in settings and settings[key] == old_kw:

@@ -22,8 +22,11 @@ class Model:
         number = np.arange(counts.sum()) - (counts.cumsum() - counts)[pattern_step]
         bit = self._bit[:, pattern_step]
         self._on: Flags = (bit >= 0) & (number >> bit.clip(0) & 1 == 1)
-        pattern_kw = np.array([load.power_kw for load in problem.loads]) @ self._on
-        self.points = corner_points(problem, pattern_step, pattern_kw, self._adjustable_kw)
+        least_kw = np.array([load.least_kw for load in problem.loads])
+        above_kw = np.array([load.power_kw for load in problem.loads]) - least_kw
+        most_kw = self._adjustable_kw[pattern_step] + above_kw @ self._on
+        self.points = corner_points(problem, pattern_step, least_kw @ self._on, most_kw)
+        self._adjustable_kw += above_kw @ (self._bit >= 0)
 
         self._add_points()
         for index, load in enumerate(problem.loads):
@@ -59,15 +62,26 @@ class Model:
     def _add_load(self, index: int, load: Load) -> None:
         problem, program = self.problem, self.program
         window = np.array(problem.window(load), dtype=np.int64)
-        if load.mode == "variable":
+        full_steps = problem.delivered_kwh(load) / (load.power_kw * problem.step_hours)
+        if not load.least_kw:
             share = self._add_adjustable(load.name, window, load.power_kw)
-            full_steps = load.energy_kwh / (load.power_kw * problem.step_hours)
             program.add(program.rows(1, full_steps), share)
-            self._keep_to_max_price(load, window, share)
+            self._keep_off_when_closed(load, window, share)
             return
 
         steps, on = self._add_switch(index, load, window)
-        self._keep_to_max_price(load, steps, on)
+        self._keep_off_when_closed(load, steps, on)
+        if load.max_starts and load.mode != "one_run":
+            self._limit_starts(load.max_starts, len(window), steps - load.earliest_step, on)
+        if load.mode == "variable":  # its least power is switched, and the rest rides on that
+            least = load.least_kw / load.power_kw
+            above = self._add_adjustable(load.name, window, load.power_kw - load.least_kw)
+            energy, while_on = program.rows(1, full_steps), program.rows(len(window), -np.inf, 0)
+            program.add(energy, on, least)
+            program.add(energy, above, 1 - least)
+            program.add(while_on, above)
+            program.add(while_on[steps - load.earliest_step], on, -1)
+            return
         length = problem.run_steps(load)
         if load.mode == "on_off" or length <= 1:
             program.add(program.rows(1, length), on)
@@ -79,9 +93,18 @@ class Model:
         covered = np.add.outer(np.arange(len(starts)), np.arange(length)).ravel()
         program.add(running[covered], np.repeat(starts, length), -1)
 
-    def _keep_to_max_price(self, load: Load, steps: Ints, on: Ints) -> None:
-        if too_dear := self.problem.too_dear(load):
-            self.program.add(self.program.rows(1), on[np.isin(steps, too_dear)])
+    def _keep_off_when_closed(self, load: Load, steps: Ints, on: Ints) -> None:
+        if closed := self.problem.closed_steps(load):
+            self.program.add(self.program.rows(1), on[np.isin(steps, closed)])
+
+    def _limit_starts(self, most: int, length: int, places: Ints, on: Ints) -> None:
+        """`places` are the steps of the `on` columns, counted from the start of the window."""
+        program = self.program
+        starts, rises = program.columns(length), program.rows(length + 1, -np.inf, 0)
+        program.add(program.rows(1, 0, most), starts)
+        program.add(rises[:-1], starts, -1)
+        program.add(rises[places], on)
+        program.add(rises[places + 1], on, -1)
 
     def _add_switch(self, index: int, load: Load, window: Ints) -> tuple[Ints, Ints]:
         """The columns that mean that the load is on, and the step of each."""
@@ -93,48 +116,76 @@ class Model:
         steps, on = points.step[patterned[is_on]], self._blend[patterned[is_on]]
 
         rest = window[self._bit[index, window] < 0]
-        rest_on = self._add_adjustable(load.name, rest, load.power_kw)
+        rest_on = self._add_adjustable(load.name, rest, load.least_kw)
         whole = program.rows(len(rest), 1)
         for side, columns in enumerate([program.columns(len(rest)), rest_on]):
             program.add(whole, columns)
             program.put_on_side(choices[rest], side, columns)
-        self._power[load.name].append((steps, on, load.power_kw))
+        self._power[load.name].append((steps, on, load.least_kw))
         return np.concatenate([steps, rest]), np.concatenate([on, rest_on])
 
     def _add_adjustable(self, name: str, steps: Ints, power_kw: float) -> Ints:
         share = self.program.columns(len(steps))
         self.program.add(self._adjustable_row[steps], share, power_kw)
-        self._power[name] = [(steps, share, power_kw)]
+        self._power.setdefault(name, []).append((steps, share, power_kw))
         return share
 
     def _add_zone(self, zone: Zone) -> None:
         program, steps, hours = self.program, self.problem.steps, self.problem.step_hours
         kept = math.exp(-hours / zone.time_constant_hours)
         drift = (1 - kept) * np.array(zone.unconditioned_c)
-        rows = self._add_store(kept, zone.start_c, drift, np.array([zone.min_c, zone.max_c]))
+        rows, _ = self._add_store(kept, zone.start_c, drift, np.array([zone.min_c, zone.max_c]))
         share = self._add_adjustable(zone.name, np.arange(steps), zone.power_kw)
         program.add(rows, share, -zone.degrees_per_kwh * zone.power_kw * hours)
 
     def _add_battery(self, battery: Battery) -> None:
         problem, rate = self.problem, self.points.battery_kw
-        band = np.repeat([[battery.soc_min], [battery.soc_max]], problem.steps, axis=1) * 1.0
+        low, high = min(battery.soc_min, battery.soc_start), max(battery.soc_max, battery.soc_start)
+        band = np.repeat([[low], [high]], problem.steps, axis=1) * 1.0
         if battery.soc_end is not None:
             band[:, -1] = battery.soc_end
         start_kwh = battery.soc_start * battery.capacity_kwh
-        rows = self._add_store(1, start_kwh, np.zeros(problem.steps), band * battery.capacity_kwh)
+        band_kwh = band * battery.capacity_kwh
+        rows, level = self._add_store(1, start_kwh, np.zeros(problem.steps), band_kwh)
         gain = np.where(rate > 0, battery.charge_efficiency, 1 / battery.discharge_efficiency)
         self.program.add(rows[self.points.step], self._blend, -rate * gain * problem.step_hours)
         if battery.charge_efficiency * battery.discharge_efficiency < 1:
             self._one_way(rate)
+        for edge, inward in ((battery.soc_min, 1), (battery.soc_max, -1)):
+            if inward * (edge - battery.soc_start) > 1e-9:
+                self._move_only_inward(level, start_kwh, edge * battery.capacity_kwh, inward)
 
-    def _add_store(self, kept: float, start: float, inflow: Floats, band: Floats) -> Ints:
-        """Rows that say: level - kept * previous level + (terms to be added) = inflow."""
+    def _move_only_inward(
+        self, level: Ints, start_kwh: float, edge_kwh: float, inward: int
+    ) -> None:
+        """A step either ends outside the battery's range or moves it outward, never both."""
+        program, points, steps = self.program, self.points, self.problem.steps
+        outside = program.columns(steps)  # as a share of how far outside it starts
+        within = program.rows(steps, inward * edge_kwh, np.inf)
+        program.add(within, level, inward)
+        program.add(within, outside, abs(edge_kwh - start_kwh))
+        outward = np.flatnonzero(inward * points.battery_kw < 0)
+        choices = program.choices(steps)
+        program.put_on_side(choices, 0, outside)
+        program.put_on_side(choices[points.step[outward]], 1, self._blend[outward])
+        # Once within its range it stays there. Saying so keeps the search short.
+        settling = program.rows(steps - 1, 0, np.inf)
+        program.add(settling, outside[:-1])
+        program.add(settling, outside[1:], -1)
+        either = program.rows(steps, 0, 1)
+        program.add(either, outside)
+        program.add(either[points.step[outward]], self._blend[outward])
+
+    def _add_store(
+        self, kept: float, start: float, inflow: Floats, band: Floats
+    ) -> tuple[Ints, Ints]:
+        """The levels, after rows that say: level - kept * previous + (terms to come) = inflow."""
         inflow[0] += kept * start
         level = self.program.columns(len(inflow), 0, band[0], band[1])
         rows = self.program.rows(len(inflow), inflow)
         self.program.add(rows, level)
         self.program.add(rows[1:], level[:-1], -kept)
-        return rows
+        return rows, level
 
     def _add_demand_charge(self, charge: PeakCharge) -> None:
         program, points = self.program, self.points
@@ -177,7 +228,7 @@ def _share_out(problem: Problem) -> tuple[Ints, Floats]:
     adjustable_kw = np.full(problem.steps, float(sum(zone.power_kw for zone in problem.zones)))
     for index, load in sorted(enumerate(problem.loads), key=lambda pair: -pair[1].power_kw):
         window = slice(load.earliest_step, load.deadline_step)
-        if load.mode == "variable" or (2**used).sum() + (2 ** used[window]).sum() > _MOST_PATTERNS:
+        if not load.least_kw or (2**used).sum() + (2 ** used[window]).sum() > _MOST_PATTERNS:
             adjustable_kw[window] += load.power_kw
         else:
             bit[index, window] = used[window]

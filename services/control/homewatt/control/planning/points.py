@@ -35,6 +35,7 @@ class Points:
 def corner_points(
     problem: Problem, pattern_step: Ints, pattern_kw: Floats, most_adjustable_kw: Floats
 ) -> Points:
+    """The three arrays have a value for each pattern."""
     battery = problem.battery
     base, solar, buy, sell = (
         np.array(series)[pattern_step]
@@ -45,7 +46,7 @@ def corner_points(
             problem.export_price,
         )
     )
-    fixed, most = base + pattern_kw, most_adjustable_kw[pattern_step]
+    fixed, most = base + pattern_kw, most_adjustable_kw
     zero = np.zeros(len(fixed))
     most_in, most_out = problem.import_limit_kw, problem.export_limit_kw
     rates = [-battery.discharge_kw, 0.0, battery.charge_kw] if battery else [0.0]

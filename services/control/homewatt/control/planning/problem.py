@@ -33,10 +33,30 @@ class Load(Input):
     max_price: Price | None = Field(
         None, description="It runs only where `import_price` is this or less. 0 is a limit too."
     )
+    min_power_kw: Kw = Field(0, description="A `variable` load is off, or takes at least this.")
+    max_starts: int | None = Field(None, ge=1, le=MOST_STEPS)
+    blocked_steps: list[Step] = Field([], max_length=MOST_STEPS, description="It is off in these.")
+    priority: int = Field(0, description="Where not all fit, the lowest is said to fall short.")
+
+    @model_validator(mode="after")
+    def _least_is_within_its_power(self) -> Self:
+        if self.min_power_kw > self.power_kw:
+            raise ValueError(f"{self.name} has `min_power_kw` above `power_kw`. Correct them")
+        return self
+
+    @property
+    def least_kw(self) -> float:
+        """While it is on."""
+        if self.mode != "variable":
+            return self.power_kw
+        return max(self.min_power_kw, self.power_kw / 100 if self.max_starts else 0)
 
 
 class Battery(Input):
-    """Power is measured on the house's side. States of charge are fractions of capacity."""
+    """Power is measured on the house's side. States of charge are fractions of capacity.
+
+    One that starts outside its range may wait there, but moves only towards the range.
+    """
 
     capacity_kwh: float = Field(ge=0.01, le=100_000)
     soc_start: Fraction
@@ -147,12 +167,16 @@ class Problem(Input):
         prices = self.stated_price
         return [step for step in self.window(load) if prices[step] > load.max_price + 1e-9]
 
+    def closed_steps(self, load: Load) -> list[int]:
+        """The steps of a load's window in which it may not run."""
+        return sorted({*self.too_dear(load), *set(load.blocked_steps) & set(self.window(load))})
+
     def room_kwh(self, load: Load) -> float:
         """The most that a load could take with the house to itself."""
-        window, dear = self.window(load), self.too_dear(load)
-        edges = [window.start - 1, *dear, window.start + len(window)]
-        stretches = [after - before - 1 for before, after in pairwise(edges)]
-        steps = max(stretches) if load.mode == "one_run" else sum(stretches)
+        window = self.window(load)
+        edges = [window.start - 1, *self.closed_steps(load), window.start + len(window)]
+        stretches = sorted((after - before - 1 for before, after in pairwise(edges)), reverse=True)
+        steps = sum(stretches[: 1 if load.mode == "one_run" else load.max_starts])
         return steps * self.step_hours * load.power_kw
 
     def cramped_loads(self) -> list[Load]:
@@ -163,9 +187,9 @@ class Problem(Input):
         return -int((1e-4 - load.energy_kwh) // (load.power_kw * self.step_hours))
 
     def delivered_kwh(self, load: Load) -> float:
-        if load.mode == "variable":
-            return load.energy_kwh
-        return self.run_steps(load) * load.power_kw * self.step_hours
+        """Its energy, or the least above that which whole steps allow."""
+        least_kwh = self.run_steps(load) * load.least_kw * self.step_hours
+        return max(load.energy_kwh, least_kwh) if load.mode == "variable" else least_kwh
 
 
 class Schedule(BaseModel):

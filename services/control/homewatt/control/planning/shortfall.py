@@ -80,10 +80,12 @@ def _too_little_power(
         reasons.append(
             f"The import limit of {problem.import_limit_kw:g} kW leaves too little for {names}."
         )
-        for load in sorted(problem.loads, key=lambda load: -load.energy_kwh):
+        for load in sorted(problem.loads, key=lambda load: (load.priority, -load.energy_kwh)):
             if found := _give_way(problem, load, works, name_step):
                 shortfalls.append(found[0])
                 reasons.append(_short_by(found[0]))
+                if load.min_power_kw:
+                    reasons.append(f"It cannot run at less than {load.min_power_kw:g} kW.")
                 ways_out += found[1]
                 break
     elif problem.zones and works(loads=[], zones=[]):

@@ -60,7 +60,7 @@ def solve(
 
 def _rounding_notes(problem: Problem) -> list[str]:
     return [
-        f"{load.name} needs {load.energy_kwh / load.power_kw:.3g} h, rounded up to "
+        f"{load.name} needs {load.energy_kwh / load.least_kw:.3g} h, rounded up to "
         f"{count(problem.run_steps(load), 'step')} of {problem.step_minutes} minutes "
         f"({problem.delivered_kwh(load):.3g} kWh)."
         for load in problem.loads

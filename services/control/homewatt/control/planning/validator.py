@@ -79,8 +79,12 @@ def _load(problem: Problem, load: Load, power_kw: list[float]) -> Iterator[str]:
         "window": all(load.earliest_step <= step < load.deadline_step for step in on),
         "price limit": load.max_price is None
         or all(problem.stated_price[step] <= load.max_price + 1e-9 for step in on),
-        "full power": load.mode == "variable"
-        or all(power_kw[step] >= load.power_kw - _SLACK for step in on),
+        "blocked steps": not set(on) & set(load.blocked_steps),
+        "least power" if load.mode == "variable" else "full power": all(
+            power_kw[step] >= load.least_kw - _SLACK for step in on
+        ),
+        "limit on starts": not load.max_starts
+        or len(set(on) - {step + 1 for step in on}) <= load.max_starts,
         "single run": load.mode != "one_run" or not on or on[-1] - on[0] + 1 == len(on),
     }
     yield from (f"{load.name} breaks its {rule}" for rule, holds in rules.items() if not holds)
@@ -97,11 +101,13 @@ def _zone(problem: Problem, zone: Zone, power_kw: list[float]) -> Iterator[str]:
 
 def _battery(problem: Problem, battery: Battery, schedule: Schedule) -> Iterator[str]:
     soc = battery.soc_start
+    low, high = soc, soc
     for step in range(problem.steps):
+        low, high = min(battery.soc_min, max(low, soc)), max(battery.soc_max, min(high, soc))
         gained_kw = schedule.charge_kw[step] * battery.charge_efficiency
         lost_kw = schedule.discharge_kw[step] / battery.discharge_efficiency
         soc += (gained_kw - lost_kw) * problem.step_hours / battery.capacity_kwh
-        if not _within(soc, battery.soc_min, battery.soc_max):
+        if not _within(soc, low, high):
             yield f"step {step} takes the battery out of its range"
     if battery.soc_end is not None and not _within(soc, battery.soc_end, battery.soc_end):
         yield "the battery ends at the wrong charge"

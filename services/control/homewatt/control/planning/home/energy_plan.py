@@ -14,14 +14,14 @@ from homewatt.control.planning.home.day import (
     next_step,
     outdoor_c,
 )
-from homewatt.control.planning.home.jobs import Job, job_for, window_of
+from homewatt.control.planning.home.jobs import ASKED, USUAL, Job, job_for, window_of
 from homewatt.control.planning.home.optimising import Optimiser
 from homewatt.control.planning.home.presenting import present
 from homewatt.control.planning.home.requests import PlanRequest, PlanSettings, read_settings
 from homewatt.control.planning.home.roster import Entry, Roster, roster_for
 from homewatt.control.planning.home.storage import battery_course, battery_of
 from homewatt.control.planning.home.thermal import HeatStore
-from homewatt.control.planning.problem import MOST_LOADS, MOST_ZONES, Battery, Problem, Solution
+from homewatt.control.planning.problem import MOST_LOADS, MOST_ZONES
 from homewatt.control.proposals import timing
 from homewatt.control.proposals.approval import active_plan
 from homewatt.control.proposals.filing import LIFE, Draft
@@ -58,6 +58,7 @@ def draft_energy_plan(
         elif entry.device.kind == "battery":
             battery = entry.device
         elif job := job_for(entry.device, entry.need, day, ctx.now, entry.busy):
+            job.load.priority = ASKED if entry.asked else USUAL
             jobs.append(job)
     if len(jobs) > MOST_LOADS or len(stores) > MOST_ZONES:
         raise Invalid("That is too many devices for one plan. Name some in `devices`.")
@@ -67,10 +68,17 @@ def draft_energy_plan(
     day.base_load_kw = list(map(sum, zip(day.base_load_kw, roster.battery_kw, strict=True)))
 
     optimiser = Optimiser(day)
-    asked = {entry.device.id for entry in roster.entries if entry.asked}
     storage = battery_of(battery, day) if battery else None
-    problem, solution = _solve(optimiser, day, jobs, stores, storage, asked)
-    found = optimiser.realise(problem, solution, jobs, stores)
+    needed_kwh = [(job, job.load.energy_kwh) for job in jobs]
+    solution, found = optimiser.optimise(jobs, stores, storage)
+    day.notes += [
+        f"{job.load.name} gets only {wording.kwh(max(0, job.load.energy_kwh))} of the "
+        f"{wording.kwh(kwh)} that it could use: no more fits"
+        f"{'' if job.load.max_price is None else ' under its price limit'} by "
+        f"{day.said(min(STEPS, job.load.deadline_step))}."
+        for job, kwh in needed_kwh
+        if job.load.energy_kwh < kwh
+    ]
     courses = [job.course(day, found.loads_kw[job.load.name]) for job in jobs]
     courses += [store.course(day, found.setpoints_c[store.device.name]) for store in stores]
     courses += [battery_course(battery, day, found.battery_kw)] if battery else []
@@ -191,33 +199,3 @@ def _check_hot_water(store: HeatStore, day: Day, by_step: int) -> None:
             code="INFEASIBLE_PLAN",
             ways_out=ways_out,
         )
-
-
-def _solve(
-    optimiser: Optimiser,
-    day: Day,
-    jobs: list[Job],
-    stores: list[HeatStore],
-    battery: Battery | None,
-    asked: set[str],
-) -> tuple[Problem, Solution]:
-    """A need that nobody stated gets what fits, and a note says so. Stated ones never give way."""
-    while True:
-        loads, zones = [job.load for job in jobs], [store.zone() for store in stores]
-        problem = day.problem(loads=loads, zones=zones, battery=battery)
-        solution = optimiser.solve(problem)
-        short = {shortfall.load: shortfall for shortfall in solution.shortfalls}
-        giving_way = [j for j in jobs if j.load.name in short and j.device.id not in asked]
-        if not giving_way:
-            return problem, solution
-        for job in giving_way:
-            shortfall = short[job.load.name]
-            under = "" if job.load.max_price is None else " under its price limit"
-            day.notes.append(
-                f"{job.load.name} gets only {wording.kwh(shortfall.possible_kwh)} of the "
-                f"{wording.kwh(shortfall.needed_kwh)} that it could use: no more fits{under} by "
-                f"{day.said(min(STEPS, job.load.deadline_step))}."
-            )
-            job.load.energy_kwh = shortfall.possible_kwh - 0.001
-            if job.load.energy_kwh <= 0:
-                jobs.remove(job)

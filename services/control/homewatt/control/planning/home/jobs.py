@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
+from homewatt.control.devices import simulation
 from homewatt.control.devices.model import Device
 from homewatt.control.devices.physics import PUMP_TOP_RPM
 from homewatt.control.planning.home.day import STEP, STEP_HOURS, STEPS, Course, Day, runs
@@ -15,8 +16,11 @@ from homewatt.control.proposals.model import ActionRequest
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
 
+USUAL, KEPT, ASKED = range(3)
+"""A load's priority: nobody stated its need, the running plan has it, or this request does."""
+
 _WORTH_PLANNING_KWH = 0.05
-_MINUTE = timedelta(minutes=1) / STEP
+_MOST_CHARGER_STARTS = 4  # each wears a contactor, and some cars stop answering
 
 
 @dataclass
@@ -25,71 +29,68 @@ class Job:
     load: Load
     raised_limit_percent: float | None = None
 
-    def ways_to_follow(self, day: Day, kw: list[float], *, finely: bool) -> list[list[float]]:
-        """Steady rates: over the steps that this power uses, over all as cheap, or spell by spell.
-
-        The power itself is a way too, but if it would have the charger stutter, only `finely`.
-        """
-        prices, load = day.prices.import_price, self.load
+    def ways_to_follow(self, day: Day, kw: list[float]) -> list[list[float]]:
+        """Steady rates, over the steps in use, all as cheap, or each spell; and `kw` itself."""
+        prices = day.prices.import_price
         kw = [round(power, 5) * (power > 1e-4) for power in kw]
-        exact_kw, kw = kw, self._without_dribbles(day, kw)
         used = [step for step in range(STEPS) if kw[step]]
         dearest = max(prices[step] for step in used)
-        window = range(load.earliest_step, min(load.deadline_step, STEPS))
-        as_cheap = [step for step in window if prices[step] <= dearest]
+        as_cheap = [step for step in self._open_steps if prices[step] <= dearest]
         spells = [
-            self._steady(sorted(range(first, stop), key=kw.__getitem__), sum(kw[first:stop]))
+            self._steady(list(range(first, stop)), sum(kw[first:stop]))
             for first, stop, is_on in runs([power > 0 for power in kw])
             if is_on
         ]
         ways = [self._steady(steps, sum(kw)) for steps in (used, as_cheap)]
-        ways.append(list(map(sum, zip(*spells, strict=True))))
-        ways += [kw] if finely or all(kw[step] >= self._least_kw for step in used) else []
-        ways += [exact_kw] if finely else []
-        possible = (tuple(way) for way in ways if max(way) <= load.power_kw + 1e-4)
-        return [list(way) for way in dict.fromkeys(possible)]
+        ways += [list(map(sum, zip(*spells, strict=True))), kw]
+        notched = (tuple(self._in_notches(day, way)) for way in ways if self._can_follow(way))
+        return [list(way) for way in dict.fromkeys(notched)]
 
-    def _without_dribbles(self, day: Day, kw: list[float]) -> list[float]:
-        """Spells of less than one step at the least rate are moved into, or beside, the others."""
-        kept = list(kw)
-        for first, stop, _ in runs([power > 0 for power in kw]):
-            if sum(kw[first:stop]) < self._least_kw:
-                kept[first:stop] = [0.0] * (stop - first)
-        prices, load, left_kw = day.prices.import_price, self.load, sum(kw) - sum(kept)
-        dearest = max(price for price, power in zip(prices, kw, strict=True) if power)
-        near = [
-            step
-            for step in range(load.earliest_step, min(load.deadline_step, STEPS))
-            if any(kept[max(0, step - 1) : step + 2]) and prices[step] <= dearest
-        ]
-        for step in sorted(near, key=lambda step: (prices[step], not kept[step])):
-            moved_kw = max(0, min(left_kw, load.power_kw - kept[step]))
-            kept[step], left_kw = round(kept[step] + moved_kw, 5), left_kw - moved_kw
-        return kept if left_kw < 1e-5 else kw
+    @property
+    def _open_steps(self) -> list[int]:
+        window = range(self.load.earliest_step, min(self.load.deadline_step, STEPS))
+        return [step for step in window if step not in self.load.blocked_steps]
 
     def _steady(self, steps: list[int], total_kw: float) -> list[float]:
         """One rate in as many of the last of these steps as keeps it above the charger's least."""
-        chosen = steps[-max(1, int(total_kw / max(self._least_kw, 0.1))) :]
+        chosen = steps[-max(1, int(total_kw / max(self.load.least_kw, 0.1) + 1e-3)) :]
         return [round(total_kw / len(chosen), 5) * (step in chosen) for step in range(STEPS)]
 
+    def _can_follow(self, kw: list[float]) -> bool:
+        starts = sum(is_on for _, _, is_on in runs([power > 0 for power in kw]))
+        return max(kw) <= self.load.power_kw + 1e-4 and starts <= (self.load.max_starts or STEPS)
+
     @property
-    def _least_kw(self) -> float:
+    def notch_kw(self) -> float | None:
+        """A charger that is set in whole amps takes only some rates."""
         rate = self.device.can("set_max_rate")
-        return (rate and rate.minimum) or 0
+        return rate.step if rate else None
+
+    def _in_notches(self, day: Day, kw: list[float]) -> list[float]:
+        """Rounded down, then up again where the home draws least, until no energy is lost."""
+        if not (notch_kw := self.notch_kw):
+            return kw
+        least_kw = self.load.min_power_kw
+        notched = [p and least_kw + (p - least_kw + 1e-3) // notch_kw * notch_kw for p in kw]
+        lowered = [step for step in range(STEPS) if notched[step] < kw[step] - 1e-3]
+        lowered.sort(key=lambda s: (notched[s] + day.base_load_kw[s] - day.solar_kw[s], -s))
+        for step in lowered[: math.ceil((sum(kw) - sum(notched)) / notch_kw - 1e-2)]:
+            notched[step] += notch_kw
+        return [round(min(power, self.load.power_kw), 5) for power in notched]
 
     def course(self, day: Day, kw: list[float]) -> Course:
-        baseline_kw = self._unplanned_kw(day)
+        baseline_kw = self._unplanned_kw(day, sum(kw))
         return Course(
             self.device, kw, baseline_kw, self._actions(day, kw), self._why(day, kw, baseline_kw)
         )
 
-    def _unplanned_kw(self, day: Day) -> list[float]:
+    def _unplanned_kw(self, day: Day, total_kw: float) -> list[float]:
         """As soon as it can, or for a pump, in the hours when the readings show it running."""
         load, kw = self.load, [0.0] * STEPS
-        steps = list(range(load.earliest_step, min(load.deadline_step, STEPS)))
+        steps = self._open_steps
         if self.device.kind == "pool_pump" and (usual_kw := day.usual_kw.get("pool_pump")):
             steps.sort(key=lambda step: -usual_kw[step])
-        left = (load.energy_kwh - 1e-4) / (load.power_kw * STEP_HOURS)
+        left = (total_kw - 4e-4) / load.power_kw
         for step in steps[: math.ceil(left)]:
             kw[step] = load.power_kw * (min(1, left) if load.mode == "variable" else 1)
             left -= 1
@@ -101,18 +102,16 @@ class Job:
             at, cycle = day.at(on.index(True)).isoformat(), device.state.get("cycle")
             return [ActionRequest(device=device.id, action="start_cycle", value=cycle, at=at)]
         actions, stop = [], min(self.load.deadline_step, STEPS)
-        windows = [(float(first), float(last)) for first, last, is_on in runs(on) if is_on]
+        windows = [(first, last) for first, last, is_on in runs(on) if is_on]
         if limit := self.raised_limit_percent:
             actions.append(day.hold(device, "set_charge_limit", on.index(True), stop, limit))
         if self.load.mode == "variable":
-            least_kw = self._least_kw
-            for first, last, power in runs([p and max(p, least_kw) for p in kw]):
+            for first, last, power in runs(kw):
                 if power and abs(power - device.number("max_rate_kw")) > 1e-3:
                     actions.append(day.hold(device, "set_max_rate", first, last, power))
-            windows = _charging_windows(kw, least_kw)
         if not _is_normally_on(device):
             return actions + [day.hold(device, "turn_on", *window) for window in windows]
-        edges = [0.0, *(edge for window in windows for edge in window), float(stop)]
+        edges = [0, *(edge for window in windows for edge in window), stop]
         pauses = zip(edges[::2], edges[1::2], strict=True)
         return actions + [day.hold(device, "turn_off", a, b) for a, b in pauses if a < b]
 
@@ -143,17 +142,26 @@ def job_for(device: Device, need: Need, day: Day, now: datetime, busy: set[int])
         mode = "variable"
     elif device.can("start_cycle"):
         mode = "one_run"
-    energy_kwh = _energy_kwh(device, need, power_kw, day)
+    departure = device.state.get("departure_time")
+    first, stop = window_of(need, day, now, str(departure) if departure else None)
+    back_step, driven = _after_driving(device, day, now, min(stop, STEPS))
+    energy_kwh = _energy_kwh(driven, need, power_kw, day)
     if energy_kwh < _WORTH_PLANNING_KWH:
         day.notes.append(f"{device.name} needs nothing.")
         return None
-    departure = device.state.get("departure_time")
-    first, stop = window_of(need, day, now, str(departure) if departure else None)
-    if busy.intersection(range(first, stop)):
-        free = [first <= step < stop and step not in busy for step in range(STEPS)]
-        stretches = [(a, b) for a, b, is_free in runs(free) if is_free]
-        first, stop = max(stretches, key=lambda pair: pair[1] - pair[0], default=(first, first))
+    if back_step:
+        day.notes.append(
+            f"The simulated car on {device.name} is driven until {day.clock(back_step)}, which "
+            f"leaves it at {driven.number('charge_percent'):.0f}%. The plan allows for that."
+        )
+        if (
+            back_step <= first
+            or energy_kwh <= (min(stop, STEPS) - back_step) * STEP_HOURS * power_kw
+        ):
+            first, device = max(first, back_step), driven
+    if blocked := sorted(busy.intersection(range(first, stop))):
         day.notes.append(f"{device.name} is planned around a change that is already approved.")
+    rate = device.can("set_max_rate")
     load = Load(
         name=device.name,
         power_kw=power_kw,
@@ -162,8 +170,25 @@ def job_for(device: Device, need: Need, day: Day, now: datetime, busy: set[int])
         deadline_step=stop,
         mode=mode,
         max_price=need.max_price,
+        min_power_kw=min(power_kw, (rate and rate.minimum) or 0),
+        max_starts=_MOST_CHARGER_STARTS if device.kind == "ev_charger" else None,
+        blocked_steps=blocked,
     )
     return Job(device, load, _raised_limit(device, load, day))
+
+
+def _after_driving(device: Device, day: Day, now: datetime, stop: int) -> tuple[int, Device]:
+    """The step by which a simulated car is last driven before `stop`, and how that leaves it."""
+    if device.kind != "ev_charger" or device.driver != "simulated":
+        return 0, device
+    parked = device.model_copy(update={"state": device.state | {"charging": False}, "read_at": now})
+    parked, back_step = simulation.advanced(parked, day.home, day.start), 0
+    for step in range(stop):
+        percent = parked.number("charge_percent")
+        simulation.run(parked, day.home, day.at(step), day.at(step + 1))
+        back_step = step + 1 if parked.number("charge_percent") < percent else back_step
+    charge = {"charge_percent": parked.number("charge_percent")}
+    return back_step, device.model_copy(update={"state": device.state | charge})
 
 
 def _raised_limit(device: Device, load: Load, day: Day) -> float | None:
@@ -245,14 +270,3 @@ def _energy_kwh(device: Device, need: Need, power_kw: float, day: Day) -> float:
 def _is_normally_on(device: Device) -> bool:
     state = device.state
     return bool(state.get("charging") or state.get("running") or state.get("mode", "off") != "off")
-
-
-def _charging_windows(kw: list[float], least_kw: float) -> list[tuple[float, float]]:
-    """Below a charger's least rate, it runs at that rate for part of the step: a minute or more."""
-    windows: list[tuple[float, float]] = []
-    for step, power in enumerate(kw):
-        if power:
-            joins = windows and windows[-1][1] == step
-            first = windows.pop()[0] if joins else step
-            windows.append((first, step + max(_MINUTE, power / max(power, least_kw))))
-    return windows

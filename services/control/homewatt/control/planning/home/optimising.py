@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from homewatt.control.planning.home.day import STEPS, Day, flows, runs
-from homewatt.control.planning.home.jobs import Job
+from homewatt.control.planning.home.jobs import ASKED, Job
 from homewatt.control.planning.home.thermal import HeatStore
-from homewatt.control.planning.problem import Problem, Solution
+from homewatt.control.planning.problem import Battery, Problem, Solution
 from homewatt.control.planning.solver import solve
 from homewatt.control.planning.validator import cost_of, violations
 from homewatt.shared.errors import Invalid
@@ -35,6 +35,10 @@ class Optimised:
     optimal: bool
 
 
+class _TooTight(Invalid):
+    pass
+
+
 class Optimiser:
     def __init__(self, day: Day) -> None:
         self._day, self._deadline = day, time.monotonic() + _TIME_LIMIT_S
@@ -52,16 +56,54 @@ class Optimiser:
         hurried = problem.repriced(buy, sell).model_copy(update={"time_limit_s": time_limit_s})
         return solve(hurried, self._day.said, explained=explained)
 
-    def realise(
-        self, problem: Problem, solution: Solution, jobs: list[Job], stores: list[HeatStore]
-    ) -> Optimised:
+    def optimise(
+        self, jobs: list[Job], stores: list[HeatStore], battery: Battery | None
+    ) -> tuple[Solution, Optimised]:
+        """A job that has to give way has its energy cut, and leaves the list if it gets none."""
+        problem, solution = self._fit(jobs, stores, battery)
         _refuse_if_infeasible(solution)
+        try:
+            return solution, self._realise(problem, solution, [*jobs, *stores])
+        except _TooTight:  # settings only approach a power: leave room, and settle the heat first
+            margin_kw = max([_MARGIN_KW, *(job.notch_kw or 0 for job in jobs)])
+            tighter, solution = self._fit(jobs, stores, battery, margin_kw)
+            if not solution.feasible:
+                raise
+            problem = tighter.model_copy(update={"import_limit_kw": problem.import_limit_kw})
+            return solution, self._realise(problem, solution, [*stores, *jobs])
+
+    def _fit(
+        self,
+        jobs: list[Job],
+        stores: list[HeatStore],
+        battery: Battery | None,
+        margin_kw: float = 0,
+    ) -> tuple[Problem, Solution]:
+        """What this request asks for never gives way. Any other need gets what fits."""
+        while True:
+            loads, zones = [job.load for job in jobs], [store.zone() for store in stores]
+            problem = self._day.problem(loads=loads, zones=zones, battery=battery)
+            problem.import_limit_kw = max(0, problem.import_limit_kw - margin_kw)
+            solution = self.solve(problem)
+            possible_kwh = {each.load: each.possible_kwh for each in solution.shortfalls}
+            giving_way = [
+                j for j in jobs if j.load.name in possible_kwh and j.load.priority < ASKED
+            ]
+            if not giving_way:
+                return problem, solution
+            for job in giving_way:
+                job.load.energy_kwh = max(0, possible_kwh[job.load.name] - 0.001)
+                if not job.load.energy_kwh:
+                    jobs.remove(job)
+
+    def _realise(
+        self, problem: Problem, solution: Solution, parts: list[Job | HeatStore]
+    ) -> Optimised:
         rest, solution = self._in_one_run(problem, solution)
         optimal = solution.optimal
         loads: dict[str, list[float]] = {}
         setpoints_c: dict[str, list[float]] = {}
-        parts: list[Job | HeatStore] = [*(j for j in jobs if j.load.mode == "variable"), *stores]
-        for part in parts:
+        for part in (p for p in parts if isinstance(p, HeatStore) or p.load.mode == "variable"):
             name = part.device.name
             best = self._fix(part, rest, solution, finely=bool(problem.demand_charges))
             best = best or self._fix(part, rest, solution, finely=True)
@@ -70,9 +112,9 @@ class Optimiser:
                 tighter = rest.model_copy(update={"import_limit_kw": room_kw})
                 best = self._fix(part, rest, self.solve(tighter, explained=False), finely=True)
             if best is None:
-                raise Invalid(
-                    f"No settings of {name} keep it in its band and the home within its import "
-                    f"limit. Raise the limit, or leave {name} out.",
+                raise _TooTight(
+                    f"No settings of {name} give it what it needs and keep the home within its "
+                    f"import limit. Raise the limit, or leave {name} out.",
                     code="INFEASIBLE_PLAN",
                 )
             (setpoints_c[name], loads[name]), rest, solution = best
@@ -82,7 +124,10 @@ class Optimiser:
         loads |= {name: [round(kw, 4) for kw in series] for name, series in schedule.loads.items()}
         rates = zip(schedule.charge_kw, schedule.discharge_kw, strict=True)
         battery_kw = [round(charge - discharge, 4) + 0.0 for charge, discharge in rates]
-        for series in [*(loads[x.name] for x in problem.loads if x.mode == "variable"), battery_kw]:
+        notched = {part.load.name for part in parts if isinstance(part, Job) and part.notch_kw}
+        problem = _taking_a_little_more(problem, {name: loads[name] for name in notched})
+        smooth = (x.name for x in problem.loads if x.mode == "variable" and x.name not in notched)
+        for series in [*(loads[name] for name in smooth), battery_kw]:
             self._even_out(series, problem, loads, battery_kw)
         if broken := violations(problem, flows(problem, loads, battery_kw)):
             raise Invalid(
@@ -117,7 +162,7 @@ class Optimiser:
             return None
         name, solved_kw = part.device.name, guide.schedule.loads[part.device.name]
         if isinstance(part, Job):
-            ways = [(kw, kw) for kw in part.ways_to_follow(self._day, solved_kw, finely=finely)]
+            ways = [(kw, kw) for kw in part.ways_to_follow(self._day, solved_kw)]
         else:
             setpoints = part.ways_to_follow(solved_kw, finely=finely)
             ways = [(each, part.replay(each)[0]) for each in setpoints]
@@ -159,6 +204,19 @@ class Optimiser:
                 refused.add(span)
             else:
                 cost = evened_cost
+
+
+def _taking_a_little_more(problem: Problem, loads_kw: dict[str, list[float]]) -> Problem:
+    """Rates in whole notches give a load more than it asked for, and never less."""
+    loads = [
+        load.model_copy(
+            update={"energy_kwh": max(load.energy_kwh, sum(kw) * problem.step_hours)}
+            if (kw := loads_kw.get(load.name))
+            else {}
+        )
+        for load in problem.loads
+    ]
+    return problem.model_copy(update={"loads": loads})
 
 
 def _uneven(kw: list[float], prices: list[float]) -> Iterator[tuple[int, int]]:

@@ -12,13 +12,14 @@ def is_dispatchable(device: Device) -> bool:
 
 
 def battery_of(device: Device, day: Day) -> Battery:
-    """It ends as it began, so that no saving comes from merely emptying it."""
+    """It ends as it began, so that no saving comes from merely emptying it, or at its reserve."""
     soc, ratings = min(1, max(0, device.number("charge_percent") / 100)), device.ratings
+    reserve = min(1, device.number("reserve_percent") / 100)
     return Battery(
         capacity_kwh=ratings.capacity_kwh or 0,
         soc_start=soc,
-        soc_end=soc,
-        soc_min=min(soc, device.number("reserve_percent") / 100),
+        soc_end=max(soc, reserve),
+        soc_min=reserve,
         soc_max=1,
         charge_kw=ratings.power_kw or 0,
         discharge_kw=ratings.power_kw or 0,
@@ -37,8 +38,13 @@ def battery_course(device: Device, day: Day, kw: list[float]) -> Course:
     reason = "Holds its charge: prices differ too little to pay for its losses."
     if any(kw):
         stored, given = (sum(max(0, way * power) for power in kw) * STEP_HOURS for way in (1, -1))
-        reason = (
-            f"Takes {wording.kwh(stored)} {day.spans([power > 0 for power in kw])}, and gives back "
-            f"{wording.kwh(given)} {day.spans([power < 0 for power in kw])}, when it is worth more."
-        )
+        reason = f"Takes {wording.kwh(stored)} {day.spans([power > 0 for power in kw])}"
+        if given:
+            spans = day.spans([power < 0 for power in kw])
+            reason += f", and gives back {wording.kwh(given)} {spans}, when it is worth more"
+        reason += "."
+        if (reserve := device.number("reserve_percent")) > device.number("charge_percent") + 0.5:
+            reason += (
+                f" It starts below its {reserve:g}% reserve, and the cost includes refilling that."
+            )
     return Course(device, kw, [0.0] * STEPS, actions, reason)
