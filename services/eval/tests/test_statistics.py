@@ -63,7 +63,7 @@ def test_the_judge_is_compared_with_the_coders_majority_and_mean(saved):
         ("r1,a,2,1", "Give 0 or 1"),
         ("r1,a,1,nan", "Give a number"),
         ("r1,a,1,1\nr1,a,1,1", "again"),
-        ("r1,a,1,1,5", "one cell for each column"),
+        ("r1,a,1,1,5", "more cells than the header"),
         ("r1,a,,", "rates nothing"),
     ],
 )

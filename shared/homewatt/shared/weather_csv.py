@@ -1,6 +1,5 @@
 """The CSV side of weather_files: finding the columns, and reading times and numbers."""
 
-import csv
 import re
 import warnings
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from homewatt.shared.errors import Invalid
+from homewatt.shared.tables import Grid, find_headed
 from homewatt.shared.weather_files import HOURS_A_YEAR, Floats, WeatherFile, hourly_means
 
 _LONGEST_STEP_HOURS = 3
@@ -51,13 +51,13 @@ class _Table:
         return [index for index, name in enumerate(self.names) if re.search(pattern, name)]
 
     def cells(self, column: int) -> list[str]:
-        return [row[column] if column < len(row) else "" for row in self.rows]
+        return [row[column] for row in self.rows]
 
 
 def read_weather_csv(
-    text: str, zone: ZoneInfo, temperature_unit: str | None, date_order: str | None
+    grids: list[Grid], zone: ZoneInfo, temperature_unit: str | None, date_order: str | None
 ) -> WeatherFile:
-    table = _table(text)
+    table = _table(grids)
     hours = _instants(table, zone, date_order) / 3600
     sun = [table.columns(pattern) for pattern in _IRRADIANCE]
     values = np.array(
@@ -98,33 +98,30 @@ def read_weather_csv(
     return WeatherFile(hourly, first_hour, notes=tuple(notes), read_c=read_c)
 
 
-def _table(text: str) -> _Table:
-    lines = text.splitlines()
-    for start, line in enumerate(lines[:60]):
-        for delimiter in "\t;,|":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            names = [re.sub(r"[^a-z0-9°]+", " ", cell.lower()).strip() for cell in cells]
-            timed = [name for name in names if _TIME.search(name)]
-            if timed and any(_TEMPERATURE.search(name) for name in names if name not in timed):
-                reader = csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True)
-                rows = {n: [c.strip() for c in row] for n, row in enumerate(reader, start + 2)}
-                when = names.index(timed[0])
-                # Rows with no digit for a time are blank, repeated headers, totals or remarks.
-                rows = {n: r for n, r in rows.items() if re.search(r"\d", "".join(r[when:][:1]))}
-                _check_widths(rows, len(names))
-                return _Table(list(csv.reader(lines[:start])), names, [*rows], [*rows.values()])
-    raise Invalid(
-        "The weather file has no header that names a time and a temperature. Send an EPW file, "
-        "or a CSV with columns such as `datetime,temperature_c`."
-    )
+def _names(header: list[str]) -> list[str]:
+    return [re.sub(r"[^a-z0-9°]+", " ", cell.lower()).strip() for cell in header]
 
 
-def _check_widths(rows: dict[int, list[str]], width: int) -> None:
+def _is_header(row: list[str]) -> bool:
+    untimed = [name for name in _names(row) if not _TIME.search(name)]
+    return len(untimed) < len(row) and any(map(_TEMPERATURE.search, untimed))
+
+
+def _table(grids: list[Grid]) -> _Table:
+    if not (found := find_headed(grids, _is_header)):
+        raise Invalid(
+            "The weather file has no header that names a time and a temperature. Send an EPW file, "
+            "or a CSV with columns such as `datetime,temperature_c`."
+        )
+    names = _names(found.header)
+    when = next(index for index, name in enumerate(names) if _TIME.search(name))
+    # Rows with no digit for a time are totals or remarks.
+    rows = {line: row for line, row in found.rows.items() if re.search(r"\d", row[when])}
     if not rows:
         raise Invalid("The weather file has a header but no readings. Export it again.")
-    for line, row in rows.items():
-        if any(row[width:]):
-            raise Invalid(f"Line {line} has more cells than the header has names. Mend that line.")
+    if ragged := [line for line in found.ragged_lines if line in rows]:
+        raise Invalid(f"Line {ragged[0]} has more cells than the header has names. Mend that line.")
+    return _Table(found.titles, names, [*rows], [*rows.values()])
 
 
 def _instants(table: _Table, zone: ZoneInfo, date_order: str | None) -> Floats:

@@ -1,6 +1,5 @@
 """Reading EnergyPlus (EPW) and CSV weather files into hourly means."""
 
-import csv
 import re
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homewatt.shared.errors import Invalid
-from homewatt.shared.text_files import decoded
 
 QUANTITIES = ("temperature_c", "ghi_w_m2", "dni_w_m2", "dhi_w_m2")
 HOURS_A_YEAR = 8760
@@ -61,17 +59,18 @@ def read_weather_file(
     any_year: bool = False,
 ) -> WeatherFile:
     """`zone` is for CSV times with no offset. `any_year` takes a real year's EPW as typical."""
-    text = decoded(content)
-    if not text or not text.strip():
-        raise Invalid("The weather file is empty or is not text. Send an EPW or a CSV file.")
-    try:
-        if re.match(r'\s*"?LOCATION"?\s*,', text, re.I) and "DATA PERIODS" in text.upper():
-            return _read_epw(text, any_year)
-        from homewatt.shared.weather_csv import read_weather_csv
+    # Arrow and pandas are loaded only when there is a file to read.
+    from homewatt.shared.tables import read_grids
+    from homewatt.shared.weather_csv import read_weather_csv
 
-        return read_weather_csv(text, zone, temperature_unit, date_order)
-    except csv.Error as error:
-        raise Invalid(f"The weather file is not a table ({error}). Export it again.") from error
+    grids = [grid for grid in read_grids(content) if len(grid)]
+    if not grids:
+        raise Invalid("The weather file is empty. Send an EPW or a CSV file.")
+    if grids[0].row(0)[0].upper() == "LOCATION":
+        rows = [(int(line), grids[0].row(index)) for index, line in enumerate(grids[0].lines)]
+        if any(row[0].upper() == "DATA PERIODS" for _, row in rows):
+            return _read_epw(rows, any_year)
+    return read_weather_csv(grids, zone, temperature_unit, date_order)
 
 
 def _hour_of_year(local_hours: Floats) -> NDArray[np.int64]:
@@ -83,10 +82,7 @@ def _hour_of_year(local_hours: Floats) -> NDArray[np.int64]:
     return np.asarray(24 * _DAYS_BEFORE_MONTH[month] + into_month)
 
 
-def _read_epw(text: str, any_year: bool) -> WeatherFile:
-    rows = [
-        (n, row) for n, row in enumerate(csv.reader(text.splitlines()), 1) if "".join(row).strip()
-    ]
+def _read_epw(rows: list[tuple[int, list[str]]], any_year: bool) -> WeatherFile:
     header = rows[0][1]
     try:
         offset_hours = float(header[8])

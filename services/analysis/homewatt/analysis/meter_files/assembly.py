@@ -16,9 +16,10 @@ from homewatt.analysis.channels import (
 from homewatt.analysis.channels import signed_sum as exact_sum
 from homewatt.analysis.meter_files import counters, limits, vocabulary
 from homewatt.analysis.meter_files.labels import anonymous, circuit_names, mentions
-from homewatt.analysis.meter_files.options import ReadOptions, ambiguous, quoted, unreadable
+from homewatt.analysis.meter_files.options import ReadOptions, ambiguous, quoted
 from homewatt.analysis.meter_files.tracks import POWER_UNITS, Findings, Track
 from homewatt.analysis.series import Series
+from homewatt.shared.tables import unreadable, within
 from homewatt.shared.wording import count
 
 _FAR_ABOVE_A_HOME_KW, _FAR_BELOW_A_HOME_KW = 100, 0.005
@@ -34,7 +35,7 @@ def assemble(tracks: list[Track], options: ReadOptions, findings: Findings) -> C
         else:
             name = CIRCUIT + names[track.label] if track.role == "circuit" else str(track.role)
             by_channel.setdefault(name, []).append(track)
-    limits.within(len(by_channel), limits.MAX_CHANNELS, "channels")
+    within(len(by_channel), limits.MAX_CHANNELS, "channels")
     if {"import", "export", "net"} <= by_channel.keys():
         for track in by_channel.pop("net"):
             findings.ignored[anonymous(track.label)] = "follows from import and export"

@@ -8,11 +8,11 @@ import zlib
 from collections.abc import Iterator
 
 from homewatt.analysis.meter_files import limits
-from homewatt.analysis.meter_files.options import no_readings, unreadable
+from homewatt.analysis.meter_files.options import no_readings
+from homewatt.shared.tables import unreadable, within
 
 _NOT_METER_FILES = {
     b"%PDF": "a PDF. Download your usage from the utility as CSV or Green Button XML",
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file. Save it as .xlsx or CSV",
     b"\x89PNG": "a picture. Download your usage as CSV or Green Button XML",
     b"\xff\xd8\xff": "a picture. Download your usage as CSV or Green Button XML",
     b"7z\xbc\xaf": "a 7-Zip archive. Unpack it first",
@@ -29,7 +29,7 @@ class Unpacker:
 
     def unpack(self, name: str, content: bytes, depth: int = 0) -> Iterator[tuple[str, bytes]]:
         """The plain files and workbooks within."""
-        limits.within(depth, limits.MAX_NESTING, "archives inside each other")
+        within(depth, limits.MAX_NESTING, "archives inside each other")
         try:
             if content.startswith(b"\x1f\x8b"):
                 with gzip.open(io.BytesIO(content)) as packed:
@@ -50,11 +50,9 @@ class Unpacker:
     def _unzip(self, name: str, content: bytes, depth: int) -> Iterator[tuple[str, bytes]]:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             self._spend(sum(member.file_size for member in archive.infolist()))
-            if "xl/workbook.xml" in archive.namelist():
+            if {"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & set(archive.namelist()):
                 yield self._counted(name, content)
                 return
-            if "content.xml" in archive.namelist():
-                raise unreadable("It is an OpenDocument file. Save it as .xlsx or CSV.")
             for member in sorted(archive.infolist(), key=lambda member: member.filename):
                 base = member.filename.replace("\\", "/").rpartition("/")[2]
                 if base and not base.startswith("."):
@@ -64,11 +62,11 @@ class Unpacker:
 
     def _spend(self, size: int) -> None:
         self._bytes += size
-        limits.within(self._bytes, limits.MAX_UNPACKED_BYTES, "bytes when unpacked")
+        within(self._bytes, limits.MAX_UNPACKED_BYTES, "bytes when unpacked")
 
     def _counted(self, name: str, content: bytes) -> tuple[str, bytes]:
         self._files += 1
-        limits.within(self._files, limits.MAX_FILES, "files")
+        within(self._files, limits.MAX_FILES, "files")
         return name, content
 
 

@@ -13,12 +13,14 @@ from defusedxml.ElementTree import iterparse
 from homewatt.analysis.meter_files import limits
 from homewatt.analysis.meter_files.labels import meaning_of, unit_in
 from homewatt.analysis.meter_files.numbers import parse_numbers
-from homewatt.analysis.meter_files.options import ReadOptions, no_readings, unreadable
+from homewatt.analysis.meter_files.options import ReadOptions, no_readings
 from homewatt.analysis.meter_files.stamps import DAY_S, parse_stamps
 from homewatt.analysis.meter_files.table_tracks import Reading, tracks_of
 from homewatt.analysis.meter_files.timeline import RowTimes, timeline_of, without_repeats
 from homewatt.analysis.meter_files.tracks import Findings, Meaning, Track
 from homewatt.analysis.series import Floats
+from homewatt.shared import tables
+from homewatt.shared.tables import unreadable, within
 from homewatt.shared.wording import count
 
 _UNITS = {"72": "Wh", "38": "W"}
@@ -146,7 +148,7 @@ def _entries(text: str) -> list[_Entry]:
                     tuple(cells.get(key, "") for key in ("start", "duration", "value", "cost"))
                 )
                 element.clear()
-                limits.within(reading_count := reading_count + 1, limits.MAX_ROWS, "readings")
+                within(reading_count := reading_count + 1, tables.MAX_ROWS, "readings")
             elif name in ("ReadingType", "UsagePoint", "MeterReading"):
                 if name in entry.kinds:  # a feed that wraps nothing in entries
                     entries.append(entry := _Entry())
@@ -176,7 +178,7 @@ def _channels(entries: list[_Entry]) -> list[tuple[dict[str, str], _Entry, _Rows
     kinds = [entry for entry in entries if "ReadingType" in entry.kinds]
     points = [entry for entry in entries if "UsagePoint" in entry.kinds]
     meter_readings = [entry for entry in entries if "MeterReading" in entry.kinds]
-    limits.within(max(map(len, (kinds, points, meter_readings))), 10_000, "channels")
+    within(max(map(len, (kinds, points, meter_readings))), 10_000, "channels")
     kinds_at = {_tail(entry.address): entry for entry in kinds if entry.address}
     if len(kinds_at) < len({entry.address for entry in kinds if entry.address}):
         kinds_at = {}
@@ -201,11 +203,11 @@ def _channels(entries: list[_Entry]) -> list[tuple[dict[str, str], _Entry, _Rows
         key = id(own_kind), id(own_point)
         by_owner = channels.setdefault(key, (_described(own_kind), own_point, {}))[2]
         by_owner.setdefault(id(owner), []).extend(entry.readings)
-    limits.within(len(channels), limits.MAX_CHANNELS, "channels")
+    within(len(channels), limits.MAX_CHANNELS, "channels")
     used = {kind_id for kind_id, _ in channels}
     _refuse_rival_kinds(guessed, [entry for entry in kinds if id(entry) not in used])
     found = [(k, p, rows) for k, p, by_owner in channels.values() for rows in _apart(by_owner)]
-    limits.within(len(found), limits.MAX_CHANNELS, "channels")
+    within(len(found), limits.MAX_CHANNELS, "channels")
     return found
 
 
@@ -248,7 +250,7 @@ def _apart(by_owner: dict[int, _Rows]) -> list[_Rows]:
                 break
         else:
             layers.append((values, rows))
-            limits.within(len(layers), limits.MAX_CHANNELS, "channels")
+            within(len(layers), limits.MAX_CHANNELS, "channels")
     return [rows for _, rows in layers]
 
 

@@ -9,10 +9,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from homewatt.analysis.meter_files import limits, vocabulary
-from homewatt.analysis.meter_files.grid import Grid, Rows, matches
 from homewatt.analysis.meter_files.labels import is_only, mentions, unit_in
 from homewatt.analysis.meter_files.numbers import is_number
-from homewatt.analysis.meter_files.options import ReadOptions, quoted, unreadable
+from homewatt.analysis.meter_files.options import ReadOptions, quoted
 from homewatt.analysis.meter_files.reshaping import melted, side_by_side, with_dates_in_rows
 from homewatt.analysis.meter_files.stamps import (
     DATED,
@@ -22,6 +21,7 @@ from homewatt.analysis.meter_files.stamps import (
 )
 from homewatt.analysis.meter_files.table import Hints, Table, hints_from
 from homewatt.analysis.meter_files.tracks import Findings
+from homewatt.shared.tables import Grid, Rows, matches, unreadable, within
 from homewatt.shared.wording import count
 
 _SAMPLE_ROWS = 200
@@ -43,24 +43,24 @@ def find_tables(grid: Grid, title: str, options: ReadOptions, findings: Findings
     dated = _dated_rows(grid, options)
     if not dated.any():
         return []
-    limits.within(int((~dated & (grid.widths > 1)).sum()), _MOST_OTHER_ROWS, "rows with no date")
+    within(int((~dated & (grid.widths > 1)).sum()), _MOST_OTHER_ROWS, "rows with no date")
     alike: dict[tuple[tuple[str, ...], Hints], list[Rows]] = {}
     hints = hints_from([[title]], Hints())
     for block in _blocks(grid, dated, findings):
         hints = hints_from(block.titles, hints)
         alike.setdefault((block.labels, hints), []).extend(block.rows)
-    limits.within(len(alike), limits.MAX_CHANNELS, "different headers")
-    tables = []
+    within(len(alike), limits.MAX_CHANNELS, "different headers")
+    found = []
     for (header, hints), runs in alike.items():
         rows = np.concatenate(runs)
-        limits.within(grid.widths[rows].max(), limits.MAX_COLUMNS, "columns")
+        within(grid.widths[rows].max(), limits.MAX_COLUMNS, "columns")
         columns = [grid.column(index, rows) for index in range(grid.widths[rows].max())]
         if header:
             _refuse_overflow(columns[len(header) :], grid.lines[rows], header)
         labels = [*header, *[""] * len(columns)][: len(columns)]
         table = Table(labels, columns, grid.lines[rows], hints)
-        tables += [melted(part, findings) for part in side_by_side(table)]
-    return tables
+        found += [melted(part, findings) for part in side_by_side(table)]
+    return found
 
 
 def _dated_rows(grid: Grid, options: ReadOptions) -> NDArray[np.bool_]:

@@ -1,19 +1,9 @@
 """How large a file may be. Ten years of 16 circuits at 15 minutes use about a tenth of it."""
 
-from homewatt.shared.errors import TooLarge
-
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_FILES = 80
 MAX_NESTING = 3
-MAX_ROWS = 6_000_000
 MAX_COLUMNS = 1_500  # a day of minutes in one row
-MAX_ROW_CELLS = 40_000  # a year of quarter hours, in a table whose columns are times
-MAX_CELLS = 70_000_000
 MAX_CHANNELS = 300
 FIRST_YEAR, LAST_YEAR = 1990, 2099
 FIRST_S, LAST_S = 631_152_000, 4_102_444_800  # those years, in epoch seconds
-
-
-def within(amount: int, limit: int, what: str) -> None:
-    if amount > limit:
-        raise TooLarge(f"It has more than {limit:,} {what}. Split it, and import the parts.")

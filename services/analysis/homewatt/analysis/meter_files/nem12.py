@@ -7,12 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from homewatt.analysis.meter_files import limits
-from homewatt.analysis.meter_files.grid import Grid
 from homewatt.analysis.meter_files.labels import unit_in
 from homewatt.analysis.meter_files.numbers import parse_numbers
-from homewatt.analysis.meter_files.options import unreadable
 from homewatt.analysis.meter_files.tracks import KWH_EACH, POWER_UNITS, Findings, Track
 from homewatt.analysis.series import Floats
+from homewatt.shared.tables import Grid, unreadable, within
 from homewatt.shared.wording import count
 
 _MARKET_TIME = timezone(timedelta(hours=10))
@@ -57,7 +56,7 @@ def nem12_tracks(grid: Grid, findings: Findings) -> list[Track]:
                 unit, serial = unit_in(row[7]), row[6]
                 stream = streams.setdefault((row[1], row[4].upper()), _Stream(unit))
                 slots = 1440 // int(row[8])
-                limits.within(len(streams), limits.MAX_CHANNELS, "channels")
+                within(len(streams), limits.MAX_CHANNELS, "channels")
                 is_alike = unit == stream.unit or not {unit, stream.unit} & {None, *POWER_UNITS}
                 if slots * int(row[8]) != 1440 or not is_alike:
                     raise ValueError

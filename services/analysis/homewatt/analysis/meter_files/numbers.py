@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from homewatt.analysis.meter_files.grid import distinct, matches
-from homewatt.analysis.meter_files.options import ambiguous, quoted, unreadable
+from homewatt.analysis.meter_files.options import ambiguous, quoted
 from homewatt.analysis.series import Floats
 from homewatt.shared.errors import Invalid
+from homewatt.shared.tables import distinct, matches, unreadable
 
 _SPACES = " \xa0\u202f\u2009'’"
 NUMBER = (

@@ -65,10 +65,6 @@ def ambiguous(detail: str, *needs: str) -> Invalid:
     return Invalid(detail, code="AMBIGUOUS_FILE", needs=list(needs))
 
 
-def unreadable(detail: str) -> Invalid:
-    return Invalid(detail, code="UNREADABLE_FILE")
-
-
 def no_readings(detail: str) -> Invalid:
     """The file is sound, but it is not about electricity."""
     return Invalid(detail, code=NO_READINGS)

@@ -9,7 +9,6 @@ from homewatt.analysis.meter_files import vocabulary
 from homewatt.analysis.meter_files.assembly import assemble
 from homewatt.analysis.meter_files.containers import Unpacker, refuse_other_kinds
 from homewatt.analysis.meter_files.green_button import green_button_tracks
-from homewatt.analysis.meter_files.grid import DELIMITERS, Grid, as_utf8, text_grid, workbook_grids
 from homewatt.analysis.meter_files.labels import anonymous
 from homewatt.analysis.meter_files.layout import find_tables
 from homewatt.analysis.meter_files.nem12 import is_nem12, nem12_tracks
@@ -18,7 +17,6 @@ from homewatt.analysis.meter_files.options import (
     ReadOptions,
     no_readings,
     quoted,
-    unreadable,
 )
 from homewatt.analysis.meter_files.roles import settle_roles
 from homewatt.analysis.meter_files.several_meters import as_one_home
@@ -26,6 +24,15 @@ from homewatt.analysis.meter_files.table_tracks import table_tracks
 from homewatt.analysis.meter_files.thresholds import read_thresholds
 from homewatt.analysis.meter_files.tracks import Findings, MeterFile, Track
 from homewatt.shared.errors import Invalid, Refusal
+from homewatt.shared.tables import (
+    DELIMITERS,
+    Grid,
+    is_workbook,
+    text_grid,
+    unreadable,
+    workbook_grids,
+)
+from homewatt.shared.text_files import decoded
 from homewatt.shared.wording import listing
 
 
@@ -64,31 +71,32 @@ def read_meter_files(
 
 def _read(name: str, content: bytes, options: ReadOptions, zone: ZoneInfo) -> MeterFile:
     findings, tracks, thresholds_kw = Findings(), list[Track](), dict[str, float]()
-    grids: list[tuple[str, Grid]] = []
-    if content.startswith(b"PK"):
-        findings.format, grids = "Excel workbook", workbook_grids(content)
+    grids: list[Grid] = []
+    if is_workbook(content):
+        findings.format, grids = "Workbook", workbook_grids(content)
     else:
         refuse_other_kinds(content)
-        text, findings.read_as["encoding"] = as_utf8(content)
-        if re.match(rb"(?i)\s*<(!doctype html|html|table)", text):
+        if (text := decoded(content)) is None:
+            raise unreadable("It is not text. Import a CSV, xlsx, Green Button XML or NEM12 file.")
+        if re.match(r"(?i)\s*<(!doctype html|html|table)", text):
             raise no_readings(
                 "It is a web page. If it shows a table, open it in a spreadsheet and save it as "
                 "CSV; otherwise sign in and download your usage again."
             )
-        if re.match(rb"\s*<[?!\w]", text):
-            tracks = green_button_tracks(text.decode().lstrip(), options, zone, findings)
-        elif re.match(rb'\s*(\{|\[\s*[\[{"])', text):
+        if re.match(r"\s*<[?!\w]", text):
+            tracks = green_button_tracks(text.lstrip(), options, zone, findings)
+        elif re.match(r'\s*(\{|\[\s*[\[{"])', text):
             raise no_readings("It is JSON. Download your usage as CSV or Green Button XML.")
         else:
-            findings.format, grids = "Table", [("", text_grid(text))]
-            findings.read_as["delimiter"] = DELIMITERS[grids[0][1].delimiter]
-    for title, grid in grids:
+            findings.format, grids = "Table", [text_grid(text)]
+            findings.read_as["delimiter"] = DELIMITERS[grids[0].delimiter]
+    for grid in grids:
         if is_nem12(grid):
             tracks += nem12_tracks(grid, findings)
         elif thresholds := read_thresholds(grid, options):
             findings.format, thresholds_kw = "Appliance thresholds", thresholds_kw | thresholds
         else:
-            for table in find_tables(grid, title, options, findings):
+            for table in find_tables(grid, grid.title, options, findings):
                 findings.headers |= {*table.labels, *map(str, range(1, len(table.labels) + 1))}
                 tracks += table_tracks(table, grid.delimiter, options, zone, findings)
     findings.headers |= {track.label for track in tracks}

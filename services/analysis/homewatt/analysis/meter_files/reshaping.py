@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from homewatt.analysis.meter_files import limits, vocabulary
-from homewatt.analysis.meter_files.grid import Grid, matches
 from homewatt.analysis.meter_files.labels import meaning_of, mentions, unit_in
 from homewatt.analysis.meter_files.numbers import NUMBER, is_number
 from homewatt.analysis.meter_files.stamps import (
@@ -22,6 +21,8 @@ from homewatt.analysis.meter_files.stamps import (
 )
 from homewatt.analysis.meter_files.table import DURATION, ELAPSED, Table
 from homewatt.analysis.meter_files.tracks import Findings
+from homewatt.shared import tables
+from homewatt.shared.tables import Grid, matches, within
 
 _CLOCK_IN_LABEL = re.compile(r"(?i)\d\d?:\d\d(:\d\d)?( ?[ap]m)?|\d\d? ?[ap]m")
 
@@ -44,7 +45,7 @@ def with_dates_in_rows(grid: Grid) -> Grid:
 def _unpivoted(grid: Grid, at: int, lead: int) -> Iterator[list[str]]:
     header = grid.row(at)
     rows = [row for index in range(at + 1, len(grid)) if len(row := grid.row(index)) > lead]
-    limits.within(len(rows) * (len(header) - lead), limits.MAX_ROWS, "readings")
+    within(len(rows) * (len(header) - lead), tables.MAX_ROWS, "readings")
     yield from map(grid.row, range(at))
     yield ["date", *header[:lead], "value"]
     for column, day in enumerate(header[lead:], lead):
@@ -74,7 +75,7 @@ def side_by_side(table: Table) -> list[Table]:
     )
     if not cuts or not all(figures):
         return [table]
-    limits.within(len(spans), limits.MAX_CHANNELS, "tables")
+    within(len(spans), limits.MAX_CHANNELS, "tables")
     return [
         Table(table.labels[a:b], table.columns[a:b], table.lines, table.hints).where(
             matches(table.columns[a or dated[0]], ".")
@@ -91,7 +92,7 @@ def melted(table: Table, findings: Findings) -> Table:
         return table
     findings.read_as["layout"] = "a row for each day"
     days = len(table.lines)
-    limits.within(days * len(slots), limits.MAX_ROWS, "readings")
+    within(days * len(slots), tables.MAX_ROWS, "readings")
     day_of, slot_of = np.divmod(np.arange(days * len(slots)), len(slots))
     kept = {
         index: label

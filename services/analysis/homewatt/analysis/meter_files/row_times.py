@@ -7,10 +7,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from homewatt.analysis.meter_files import vocabulary
-from homewatt.analysis.meter_files.grid import distinct, matches
 from homewatt.analysis.meter_files.labels import mentions, words
 from homewatt.analysis.meter_files.numbers import parse_numbers
-from homewatt.analysis.meter_files.options import ReadOptions, quoted, unreadable
+from homewatt.analysis.meter_files.options import ReadOptions, quoted
 from homewatt.analysis.meter_files.stamps import (
     DAY_S,
     Stamps,
@@ -24,6 +23,7 @@ from homewatt.analysis.meter_files.timeline import RowTimes
 from homewatt.analysis.meter_files.tracks import Findings
 from homewatt.analysis.meter_files.wall_clock import first_instants
 from homewatt.analysis.series import Floats
+from homewatt.shared.tables import distinct, matches, unreadable
 
 
 def row_times(

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from homewatt.analysis.meter_files import vocabulary
-from homewatt.analysis.meter_files.grid import distinct, matches
 from homewatt.analysis.meter_files.labels import words
-from homewatt.analysis.meter_files.options import ambiguous, quoted, unreadable
+from homewatt.analysis.meter_files.options import ambiguous, quoted
 from homewatt.analysis.series import Floats
+from homewatt.shared.tables import distinct, matches, unreadable
 
 DAY_S = 86_400
 _MONTH = r"(?:jan|j[äa]n|f[eé][bv]|m[aä]|mr[zt]|mei|a[pvb]r|ju|a[uog]|se[pt]|o[cktu]|nov|d[eéi]|ene"

@@ -10,10 +10,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from homewatt.analysis.meter_files import counters, limits, vocabulary
-from homewatt.analysis.meter_files.grid import Rows, matches
 from homewatt.analysis.meter_files.labels import anonymous, is_only, meaning_of, mentions
 from homewatt.analysis.meter_files.numbers import decimal_marks, parse_numbers
-from homewatt.analysis.meter_files.options import ReadOptions, ambiguous, quoted, unreadable
+from homewatt.analysis.meter_files.options import ReadOptions, ambiguous, quoted
 from homewatt.analysis.meter_files.row_times import row_times
 from homewatt.analysis.meter_files.stamps import DAY_S
 from homewatt.analysis.meter_files.table import Table
@@ -22,6 +21,7 @@ from homewatt.analysis.meter_files.timeline import RowTimes, Timeline, timeline_
 from homewatt.analysis.meter_files.tracks import KWH_EACH, POWER_UNITS, Findings, Meaning, Track
 from homewatt.analysis.meter_files.value_columns import Group, ValueColumn, groups_of, sort_columns
 from homewatt.analysis.series import Floats, Seconds, Series
+from homewatt.shared.tables import Rows, matches, unreadable
 from homewatt.shared.wording import count
 
 _STATED_ROLES = ("import", "export", "solar", "battery")

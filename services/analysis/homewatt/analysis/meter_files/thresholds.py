@@ -3,10 +3,10 @@
 import numpy as np
 
 from homewatt.analysis.meter_files import limits
-from homewatt.analysis.meter_files.grid import Grid
 from homewatt.analysis.meter_files.labels import circuit_names, words
 from homewatt.analysis.meter_files.numbers import decimal_mark, parse_numbers
-from homewatt.analysis.meter_files.options import ReadOptions, quoted, unreadable
+from homewatt.analysis.meter_files.options import ReadOptions, quoted
+from homewatt.shared.tables import Grid, unreadable, within
 
 
 def read_thresholds(grid: Grid, options: ReadOptions) -> dict[str, float] | None:
@@ -31,5 +31,5 @@ def read_thresholds(grid: Grid, options: ReadOptions) -> dict[str, float] | None
                     f"Line {line} has {quoted(text)}, which is not a number of kW. Correct it."
                 )
             thresholds_kw[circuit_names([name], [])[0]] = float(kw)
-            limits.within(len(thresholds_kw), limits.MAX_CHANNELS, "appliances")
+            within(len(thresholds_kw), limits.MAX_CHANNELS, "appliances")
     return thresholds_kw or None

@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from homewatt.analysis.meter_files import vocabulary
-from homewatt.analysis.meter_files.grid import matches
 from homewatt.analysis.meter_files.labels import is_only, mentions
 from homewatt.analysis.meter_files.layout import names_time
 from homewatt.analysis.meter_files.options import ReadOptions
@@ -18,6 +17,7 @@ from homewatt.analysis.meter_files.stamps import (
     split_range,
 )
 from homewatt.analysis.meter_files.table import DURATION, ELAPSED, Table
+from homewatt.shared.tables import matches
 
 _ZONE = rf"^([-+]\d|[a-z]+/[a-z]|({'|'.join(vocabulary.ZONE_HOURS)})\b)"
 _BARE_CLOCK = r"^([01]?\d|2[0-4])(\.[0-5]\d|[0-5]\d)$|^\d\d?$"

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from homewatt.analysis.meter_files.grid import Rows
-from homewatt.analysis.meter_files.options import ambiguous, quoted, unreadable
+from homewatt.analysis.meter_files.options import ambiguous, quoted
 from homewatt.analysis.meter_files.stamps import DAY_S
 from homewatt.analysis.meter_files.tracks import Findings
 from homewatt.analysis.meter_files.wall_clock import first_instants, instants_of, wall_of
 from homewatt.analysis.series import Floats, Seconds
+from homewatt.shared.tables import Rows, unreadable
 from homewatt.shared.wording import count
 
 _HOUR_S = 3600

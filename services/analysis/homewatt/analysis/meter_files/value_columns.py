@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from homewatt.analysis.meter_files import limits, vocabulary
-from homewatt.analysis.meter_files.grid import Rows, distinct, matches
 from homewatt.analysis.meter_files.labels import (
     anonymous,
     is_only,
@@ -23,6 +22,7 @@ from homewatt.analysis.meter_files.options import ReadOptions, ambiguous, quoted
 from homewatt.analysis.meter_files.table import Table
 from homewatt.analysis.meter_files.time_columns import sample_of
 from homewatt.analysis.meter_files.tracks import Findings, Meaning
+from homewatt.shared.tables import Rows, distinct, matches, within
 
 _MISSING = pa.array(sorted(vocabulary.MISSING | {"unavailable", "unknown"}))
 _MOST_KINDS = 24
@@ -111,7 +111,7 @@ def sort_columns(table: Table, skip: set[int], options: ReadOptions, findings: F
     unused = [c for c in found.values if c.meaning.counter and not matches(c.cells, "[1-9]").any()]
     if len(unused) < len(found.values):
         found.values = [c for c in found.values if c.meaning.role or c not in unused]
-    limits.within(len(found.values), limits.MAX_CHANNELS, "columns of readings")
+    within(len(found.values), limits.MAX_CHANNELS, "columns of readings")
     return found
 
 
@@ -173,7 +173,7 @@ def groups_of(columns: Columns, row_count: int) -> Iterator[Group]:
     for texts, which in filter(None, coded):
         if len(texts) > 1:
             code = np.unique(code * len(texts) + which, return_inverse=True)[1]
-    limits.within(int(code.max()) + 1, limits.MAX_CHANNELS, "channels or meters")
+    within(int(code.max()) + 1, limits.MAX_CHANNELS, "channels or meters")
     order = np.argsort(code, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(code[order])) + 1):
         name, meter, device, *kinds = (key[0][key[1][rows[0]]] if key else "" for key in coded)

@@ -6,7 +6,6 @@ from pathlib import PurePath
 from statistics import median_high
 from typing import Any
 
-from homewatt.analysis.meter_files.grid import text_grid, workbook_grids
 from homewatt.analysis.tariffs.hourly_table import hourly_rates, is_hourly_table
 from homewatt.analysis.tariffs.model import Rates, Tariff
 from homewatt.analysis.tariffs.octopus import is_octopus, octopus_series
@@ -18,6 +17,7 @@ from homewatt.analysis.tariffs.urdb import is_urdb, urdb_rates
 from homewatt.shared.errors import Invalid, TooLarge
 from homewatt.shared.home import Home
 from homewatt.shared.skills import Upload
+from homewatt.shared.tables import is_workbook, text_grid, workbook_grids
 from homewatt.shared.text_files import decoded
 
 MOST_BYTES = 30_000_000
@@ -38,8 +38,8 @@ def read_tariffs(file: Upload, options: TableOptions, home: Home) -> dict[str, T
     if len(file.content) > MOST_BYTES:
         raise TooLarge(f"A tariff file may be up to {MOST_BYTES // 10**6} MB. Send a shorter one.")
     name = PurePath(file.name).stem.strip()[:200] or "My tariff"
-    if file.content.startswith(b"PK\x03\x04"):
-        grids = [grid for _, grid in workbook_grids(file.content)]
+    if is_workbook(file.content):
+        grids = workbook_grids(file.content)
         return {name: _from_table(Table.found_in(grids, options), name, home)}
     text = None if file.content.startswith(b"%PDF") else decoded(file.content)
     if text is None:
@@ -59,7 +59,7 @@ def read_tariffs(file: Upload, options: TableOptions, home: Home) -> dict[str, T
                 "The file has no `energy:` line. `homewatt tariff template` shows one."
             )
         return {name: tariff_from({"name": name, **document})}
-    return {name: _from_table(Table.found_in([text_grid(text.encode())], options), name, home)}
+    return {name: _from_table(Table.found_in([text_grid(text)], options), name, home)}
 
 
 def read_tariff(file: Upload, options: TariffOptions, home: Home) -> Tariff:

@@ -1,7 +1,5 @@
 """Checking the judge against people's ratings of the same transcripts."""
 
-import csv
-import io
 import math
 from collections import defaultdict
 from statistics import fmean
@@ -11,7 +9,7 @@ from homewatt.eval.reporting.statistics import icc, kappa
 from homewatt.eval.reporting.summary_format import Agreement, Agreements
 from homewatt.eval.runs import Run
 from homewatt.shared.errors import Invalid
-from homewatt.shared.text_files import decoded
+from homewatt.shared.tables import find_headed, read_grids
 
 JUDGED = [metric.key for metric in STUDY if metric.source == "judge"]
 _RATES = {metric.key for metric in METRICS if metric.kind == "rate"}
@@ -57,25 +55,17 @@ def _agreement(metric: str, pairs: list[tuple[float, float]]) -> Agreement:
 
 
 def _rows(content: bytes) -> list[tuple[int, dict[str, str]]]:
-    lines = (decoded(content) or "").splitlines()
-    start = next((n for n, line in enumerate(lines) if "run_id" in line.lower()), None)
-    if start is None:
+    table = find_headed(read_grids(content), lambda row: "run_id" in map(str.lower, row))
+    if table is None:
         raise Invalid(
             "That is not a ratings file: it has no run_id column. Save ratings.csv as CSV."
         )
-    delimiter = max(",;\t|", key=lines[start].count)
-    try:
-        header, *rows = csv.reader(io.StringIO("\n".join(lines[start:])), delimiter=delimiter)
-    except csv.Error as error:
-        raise Invalid(f"The ratings file is not CSV ({error}). Save it again as CSV.") from error
-    names = [name.strip().lower() for name in header]
+    names = [name.lower() for name in table.header]
     if unknown := set(filter(None, names)) - {"run_id", "coder", "notes", *JUDGED}:
         raise Invalid(f"The column {min(unknown)[:60]!r} is no judged metric. Check its spelling.")
-    numbered = [(start + n, row) for n, row in enumerate(rows, 2) if "".join(row).strip()]
-    for line, row in numbered:
-        if len(row) < len(names) or "".join(row[len(names) :]).strip():
-            raise Invalid(f"Line {line} does not have one cell for each column. Correct it.")
-    return [(line, dict(zip(names, map(str.strip, row), strict=False))) for line, row in numbered]
+    if table.ragged_lines:
+        raise Invalid(f"Line {table.ragged_lines[0]} has more cells than the header. Correct it.")
+    return [(line, dict(zip(names, row, strict=True))) for line, row in table.rows.items()]
 
 
 def _rating(text: str, metric: str, line: int) -> float:

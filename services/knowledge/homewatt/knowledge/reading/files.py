@@ -27,7 +27,7 @@ def read_document(name: str, content: bytes) -> tuple[Kind, Contents]:
     suffix = name.lower().rpartition(".")[2]
     if re.search(rb"(?m)^(\xef\xbb\xbf)?%PDF-", content[:1024]) or (suffix == "pdf" and content):
         return "pdf", read_pdf(content, MOST_CHARACTERS)
-    text = decoded(content)
+    text = decoded(content, is_prose=True)
     if text is None or content.startswith((b"PK\x03\x04", b"{\\rtf")):
         raise Invalid(
             "This is not a PDF, Markdown, text or HTML file. Save it as a PDF and add that.",

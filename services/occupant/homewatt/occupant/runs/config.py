@@ -110,12 +110,15 @@ class RunConfig(Input):
     signals: list[SignalConfig] = []
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path) -> bytes:
     try:
-        text = decoded(path.read_bytes())
+        return path.read_bytes()
     except OSError as error:
         raise Invalid(f"Cannot read {path} ({error.strerror}). Check the path.") from error
-    if text is None:
+
+
+def read_text(path: Path) -> str:
+    if (text := decoded(read_bytes(path))) is None:
         raise Invalid(f"{path} is not a text file. Save it as text.")
     return text
 

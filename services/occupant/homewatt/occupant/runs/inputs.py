@@ -1,6 +1,5 @@
 """Temperatures and prices by time, from a file or a default."""
 
-import csv
 import math
 import re
 from bisect import bisect_left
@@ -12,8 +11,9 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from homewatt.occupant.runs.config import OutdoorSource, RateSource, read_text
+from homewatt.occupant.runs.config import OutdoorSource, RateSource, read_bytes
 from homewatt.shared.errors import Invalid
+from homewatt.shared.tables import find_headed, read_grids
 from homewatt.shared.weather_files import read_weather_file
 
 ByTime = Callable[[datetime], float]
@@ -79,7 +79,7 @@ def _hourly_rates(path: Path) -> ByTime:
 
 def _epw(path: Path) -> ByTime:
     """The run's clock is taken to be the file's own standard time."""
-    file = read_weather_file(read_text(path).encode(), ZoneInfo("UTC"), any_year=True)
+    file = read_weather_file(read_bytes(path), ZoneInfo("UTC"), any_year=True)
 
     def at(timestep: datetime) -> float:
         earlier = timestep.replace(tzinfo=UTC) - timedelta(minutes=30)  # values are for mid-hour
@@ -94,26 +94,23 @@ def _epw(path: Path) -> ByTime:
 
 def _rows(path: Path, *columns: str) -> Iterator[tuple[str, list[str]]]:
     """Where each row is, and its cells under `columns`, whatever the delimiter or title rows."""
-    lines = read_text(path).split("\n")
+
+    def names(header: list[str]) -> list[str]:
+        return [re.sub(r"[\s-]+", "_", name.lower()) for name in header]
+
+    content = read_bytes(path)
     try:
-        for above, line in enumerate(lines[:50], 1):
-            for delimiter in ",;\t|":
-                header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-                names = [re.sub(r"[\s-]+", "_", name.strip().lower()) for name in header]
-                if set(columns) <= set(names):
-                    rows = csv.reader(lines[above:], delimiter=delimiter, skipinitialspace=True)
-                    for number, row in enumerate(rows, above + 1):
-                        where = f"Line {number} of {path}"
-                        if any(map(str.strip, row[len(names) :])):
-                            raise Invalid(f"{where} has more cells than the header. Correct it.")
-                        row += [""] * len(names)
-                        cells = [row[names.index(column)].strip() for column in columns]
-                        if any(cells) and row[: len(header)] != header:
-                            yield where, cells
-                    return
-    except csv.Error as error:
-        raise Invalid(f"{path} is not a table ({error}). Save it as CSV.") from error
-    raise Invalid(f"{path} needs a header with the columns {', '.join(columns)}. Add it.")
+        table = find_headed(read_grids(content), lambda row: {*columns} <= {*names(row)})
+    except Invalid as refusal:
+        raise Invalid(f"{path}: {refusal.detail}") from refusal
+    if table is None:
+        raise Invalid(f"{path} needs a header with the columns {', '.join(columns)}. Add it.")
+    if ragged := table.ragged_lines:
+        raise Invalid(f"Line {ragged[0]} of {path} has more cells than the header. Correct it.")
+    places = [names(table.header).index(column) for column in columns]
+    for line, row in table.rows.items():
+        if any(cells := [row[place] for place in places]):
+            yield f"Line {line} of {path}", cells
 
 
 def _parsed(parse: Callable[[str], Value], cell: str, where: str) -> Value:

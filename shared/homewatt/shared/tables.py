@@ -1,53 +1,59 @@
-"""Text and workbooks as rows of cells, held in Arrow so that years of them stay small."""
+"""The one reader of tables: text and workbooks as rows of cells, held in Arrow to stay small."""
 
-import codecs
 import csv
 import io
 import re
-import warnings
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from charset_normalizer import from_bytes
 from numpy.typing import NDArray
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
 
-from homewatt.analysis.meter_files import limits
-from homewatt.analysis.meter_files.options import unreadable
-from homewatt.shared.errors import Refusal
+from homewatt.shared.errors import Invalid, TooLarge
+from homewatt.shared.text_files import decoded
 
 Rows = NDArray[np.int64]
 DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+MAX_ROWS = 6_000_000
+MAX_ROW_CELLS = 40_000  # a year of quarter hours, in a table whose columns are times
+MAX_CELLS = 70_000_000
+MAX_SHEETS = 160
+_HEADER_WITHIN_ROWS = 60
 _PADDING = " \t\r\n\xa0\u202f\u200b\ufeff\x1a'"  # spreadsheets mark text with an apostrophe
 _DAY_ZERO = datetime(1899, 12, 31)
 _MOST_LINES_IN_A_CELL = 6
 _CHUNK_ROWS = 500
 
 
+def within(amount: int, limit: int, what: str) -> None:
+    if amount > limit:
+        raise TooLarge(f"The file has more than {limit:,} {what}. Split it, and send the parts.")
+
+
+def unreadable(detail: str) -> Invalid:
+    return Invalid(detail, code="UNREADABLE_FILE")
+
+
 class Grid:
     """The rows that are not blank. Cells are trimmed, and one that a row lacks is empty."""
 
-    def __init__(self, rows: Iterable[list[str]], delimiter: str = "") -> None:
-        self.delimiter = delimiter
+    def __init__(self, rows: Iterable[list[str]], delimiter: str = "", title: str = "") -> None:
+        self.delimiter, self.title = delimiter, title
         chunks, widths, cell_count, source = [], list[int](), 0, iter(rows)
         while chunk := list(islice(source, _CHUNK_ROWS)):
             widths += map(len, chunk)
             cells = pa.array(list(chain.from_iterable(chunk)), pa.string())
             chunks.append(pc.utf8_trim(cells, _PADDING))
             cell_count += len(cells)
-            limits.within(len(widths), limits.MAX_ROWS, "rows")
-            limits.within(max(widths[-len(chunk) :]), limits.MAX_ROW_CELLS, "cells in a row")
-            limits.within(cell_count, limits.MAX_CELLS, "cells")
+            within(len(widths), MAX_ROWS, "rows")
+            within(max(widths[-len(chunk) :]), MAX_ROW_CELLS, "cells in a row")
+            within(cell_count, MAX_CELLS, "cells")
         self._cells = pa.concat_arrays([*chunks, pa.array([""])])
         edges = np.cumsum([0, *widths])
         edges_bytes = np.frombuffer(self._cells.buffers()[1], np.int32)[edges]
@@ -79,44 +85,56 @@ def distinct(cells: pa.Array) -> tuple[list[str], Rows]:
     return encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.int64)
 
 
-def as_utf8(content: bytes) -> tuple[bytes, str]:
-    """The text in UTF-8, and the name of the encoding that it had."""
-    encoding = next((e for mark, e in _BYTE_ORDER_MARKS.items() if content.startswith(mark)), None)
-    head = content[:2000]
-    if not encoding and head.count(0) > len(head) // 4:
-        encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    if not encoding:
-        try:
-            content.isascii() or content.decode()
-            return _text_only(content.removeprefix(codecs.BOM_UTF8)), "utf-8"
-        except UnicodeDecodeError:
-            encoding = _legacy_encoding(content[:20_000])
-    return _text_only(content.decode(encoding, "replace").encode()), encoding
+@dataclass(frozen=True)
+class Headed:
+    """A small table under its header. Each row is as wide as the header, and keyed by its line."""
+
+    titles: list[list[str]]
+    header: list[str]
+    rows: dict[int, list[str]]
+    ragged_lines: list[int]
+    """Those with more cells than the header, as an unquoted comma gives."""
 
 
-def _legacy_encoding(head: bytes) -> str:
-    """Digits give a detector little to go on, so it is asked only about non-Latin words."""
-    if re.search(rb"[\x80-\xff]{4}", head) and (best := from_bytes(head).best()):
-        return best.encoding
-    return "mac-roman" if re.search(rb"[a-zA-Z][\x81\x87-\x8f\x9a\x9f][a-z]", head) else "cp1252"
+def find_headed(grids: list[Grid], is_header: Callable[[list[str]], bool]) -> Headed | None:
+    """The rows below the first that `is_header`, less any repeats of that header."""
+    for grid in grids:
+        head = [grid.row(index) for index in range(min(len(grid), _HEADER_WITHIN_ROWS))]
+        for at, header in enumerate(head):
+            if is_header(header):
+                below = ((int(grid.lines[i]), grid.row(i)) for i in range(at + 1, len(grid)))
+                rows = {line: row for line, row in below if row != header}
+                width = len(header)
+                padded = {line: (row + [""] * width)[:width] for line, row in rows.items()}
+                ragged = [line for line, row in rows.items() if len(row) > width]
+                return Headed(head[:at], header, padded, ragged)
+    return None
 
 
-def _text_only(text: bytes) -> bytes:
-    text = text.rstrip(b"\0")
-    if b"\0" in text:
-        raise unreadable("It is not text. Import a CSV, xlsx, Green Button XML or NEM12 file.")
-    return text.replace("\xa0".encode(), b" ").replace("\u202f".encode(), b" ")
+def is_workbook(content: bytes) -> bool:
+    """xlsx and ods are zip files, and xls is a compound document."""
+    return content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-def text_grid(text: bytes) -> Grid:
-    limits.within(max(text.count(b"\n"), text.count(b"\r")) - 1, limits.MAX_ROWS, "rows")
+def read_grids(content: bytes) -> list[Grid]:
+    """A grid for each sheet of a workbook, or one for delimited text."""
+    if is_workbook(content):
+        return workbook_grids(content)
+    if (text := decoded(content)) is None:
+        raise unreadable("The file is not text or a workbook. Save it as CSV or xlsx.")
+    return [text_grid(text)]
+
+
+def text_grid(text: str) -> Grid:
+    within(text.count("\n") - 1, MAX_ROWS, "rows")
     delimiter = _delimiter(text)
-    limits.within(text.count(delimiter.encode()), limits.MAX_CELLS, "cells")
-    lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline=None)
+    within(text.count(delimiter), MAX_CELLS, "cells")
+    spaced = text.replace("\xa0", " ").replace("\u202f", " ")
     try:
+        lines = (line[0] for line in re.finditer(r"[^\n]*\n|[^\n]+", spaced))
         return Grid(_rows(lines, delimiter), delimiter)
     except csv.Error as error:
-        raise unreadable("It has a cell of great length, so it is no table of readings.") from error
+        raise unreadable("The file has a cell of great length, so it is no table.") from error
 
 
 def _rows(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
@@ -124,7 +142,7 @@ def _rows(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
     ahead: deque[str] = deque()
     while line := ahead.popleft() if ahead else next(lines, ""):
         if '"' not in line:
-            yield line.split(delimiter, limits.MAX_ROW_CELLS)
+            yield line.split(delimiter, MAX_ROW_CELLS)
             continue
         if line.count('"') % 2 and line.partition('"')[0].rstrip()[-1:] in ("", delimiter):
             ahead += islice(lines, _MOST_LINES_IN_A_CELL - len(ahead))
@@ -136,9 +154,9 @@ def _rows(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
         yield [cell[2:-1] if cell.startswith('="') else cell for cell in cells]
 
 
-def _delimiter(text: bytes) -> str:
+def _delimiter(text: str) -> str:
     """Commas come last, since they are also decimal marks."""
-    sample = text[:200_000].decode(errors="ignore").splitlines()[:400]
+    sample = text[:200_000].splitlines()[:400]
     unquoted = [re.sub(r'(?<=.)"[^"]*"|"[^"]*"(?=.)', "", line) for line in sample]
     lines = [line for line in unquoted if re.search(r"\d", line)] or unquoted
     shares = Counter({mark: sum(mark in line for line in lines) for mark in DELIMITERS})
@@ -146,27 +164,27 @@ def _delimiter(text: bytes) -> str:
     return next(mark for mark in DELIMITERS if shares[mark] >= 0.7 * most) if most else ","
 
 
-def workbook_grids(content: bytes) -> list[tuple[str, Grid]]:
-    """Each sheet's name and its cells' last calculated values."""
-    import openpyxl
-
+def workbook_grids(content: bytes) -> list[Grid]:
+    """Each sheet's cells, by their last calculated values."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            limits.within(len(book.worksheets), limits.MAX_FILES * 2, "sheets")
-            grids = []
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()  # writers misstate them
-                rows = ([_text(c) for c in row] for row in sheet.iter_rows(values_only=True))
-                grids.append((sheet.title, Grid(rows)))
-            return grids
-    except Refusal:
-        raise
-    except Exception as error:  # openpyxl lets through whatever its XML and zip readers raise
-        raise unreadable("It is a damaged workbook. Save it again, as .xlsx or CSV.") from error
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        within(len(names), MAX_SHEETS, "sheets")
+        grids = []
+        for sheet in map(book.get_sheet_by_name, names):
+            within(sheet.total_height * sheet.total_width, MAX_CELLS, "cells")
+            rows = sheet.to_python(skip_empty_area=False)
+            grids.append(Grid((list(map(_text, row)) for row in rows), title=sheet.name))
+        return grids
+    except PasswordError as error:
+        raise unreadable("The workbook has a password. Save it without one.") from error
+    except (CalamineError, OSError, ValueError, OverflowError) as error:
+        raise unreadable("The workbook is damaged. Save it again, as .xlsx or CSV.") from error
 
 
 def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
     if isinstance(cell, datetime) and cell.year > 1904:  # a spreadsheet's times drift by a hair
         return (cell + timedelta(milliseconds=500)).isoformat(" ")[:19].removesuffix(" 00:00:00")
     if isinstance(cell, datetime):  # 24:00
@@ -176,4 +194,4 @@ def _text(cell: object) -> str:
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(round(cell.total_seconds()), 60)
         return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
-    return "" if cell is None else " ".join(str(cell).split())
+    return " ".join(str(cell).split())
