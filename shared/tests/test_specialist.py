@@ -1,7 +1,5 @@
 """The tool loop, through the real SDKs, against models that behave and models that do not."""
 
-from functools import partial
-
 import pytest
 
 from homewatt.shared.agent.specialist import specialist
@@ -35,10 +33,7 @@ def chat(start, monkeypatch):
         proposals.append(ctx.caller.role)
         return Result(summary="HUMAN APPROVAL REQUIRED: start the pump.")
 
-    def file_call(ctx, name, arguments):
-        return Answer(text=start_pump(ctx, Nothing()).summary, proposal={"skill": name})
-
-    @partial(specialist, takeover=lambda question, draft: file_call)
+    @specialist
     def answer(ctx, question):
         """You know this home."""
         if question.may_propose:
@@ -101,14 +96,9 @@ def test_a_question_makes_no_proposal_whatever_the_model_calls(chat):
     assert (proposals, answer.path, asked[0].tools) == ([], "local", ["usage"])
 
 
-def test_a_command_makes_one_proposal_worded_from_its_real_state(chat):
-    answer, _, proposals = chat([[Call("start_pump", {})] * 2, "Done!"], may_propose=True)
-    assert (proposals, answer.text) == (["agent"], "HUMAN APPROVAL REQUIRED: start the pump.")
-
-
-def test_done_with_no_tool_call_gives_way_to_the_local_question(chat):
-    answer, _, proposals = chat(["Done, I've started the pump."], may_propose=True)
-    assert (proposals, answer.text) == ([], "What should it do?")
+def test_a_model_has_no_part_in_a_command(chat):
+    answer, asked, proposals = chat([Call("start_pump", {}), "Done!"], may_propose=True)
+    assert (asked, proposals, answer.text) == ([], [], "What should it do?")
 
 
 def test_the_token_budget_ends_the_loop(chat, monkeypatch):

@@ -4,19 +4,16 @@ import inspect
 from collections.abc import Callable
 
 from homewatt.shared import settings
-from homewatt.shared.agent.loop import Attempt, Propose
+from homewatt.shared.agent.loop import Attempt
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.turns import Answer, AnswerQuestion
 from homewatt.shared.models import Fallback, configured_models
 from homewatt.shared.models.settings import ModelSettings
 from homewatt.shared.skills import Skill, skill
 
-Takeover = Callable[[AnswerQuestion, Answer], Propose | None]
-"""Given a command and its local answer: how a model's call is filed, or None if it may not try."""
-
 
 def specialist(
-    answer_locally: Callable[[Context, AnswerQuestion], Answer], takeover: Takeover | None = None
+    answer_locally: Callable[[Context, AnswerQuestion], Answer],
 ) -> Skill[AnswerQuestion, Answer]:
     """Decorate the function that answers with no model. Its docstring briefs a model."""
     brief = " ".join((inspect.getdoc(answer_locally) or "").split())
@@ -24,11 +21,10 @@ def specialist(
     def with_model(
         ctx: Context, question: AnswerQuestion, draft: Answer, models: Fallback
     ) -> Answer:
-        propose = takeover(question, draft) if takeover and question.may_propose else None
         # What came of a command, or of a proposal, is told by code from the real state.
-        if draft.proposal or (takeover and question.may_propose and not propose):
+        if draft.proposal or question.may_propose:
             return draft
-        attempt = Attempt(ctx, question, brief, draft, propose)
+        attempt = Attempt(ctx, question, brief, draft)
         answer = attempt.run(models, settings.load(ModelSettings)) or draft
         answer.tokens += attempt.tokens
         return answer

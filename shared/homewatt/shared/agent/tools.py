@@ -20,16 +20,14 @@ _UNSEEN_FIELDS = ("summary", "facts", "notes", "chart", "details")
 def most_relevant(
     skills: Iterable[Skill[Any, Any]], words: str, already_used: Iterable[str]
 ) -> list[Skill[Any, Any]]:
-    """Proposing skills, then those that the local answer ran, then those described alike."""
+    """Those that the local answer ran, then those described alike."""
     wanted, used = _stems(words), set(already_used)
 
-    def relevance(skill: Skill[Any, Any]) -> tuple[bool, bool, int]:
+    def relevance(skill: Skill[Any, Any]) -> tuple[bool, int]:
         shared = 3 * len(wanted & _stems(skill.name)) + len(wanted & _stems(skill.description))
-        return skill.effect == "propose", skill.name in used, shared
+        return skill.name in used, shared
 
-    ranked = sorted(skills, key=relevance, reverse=True)
-    proposing = sum(skill.effect == "propose" for skill in ranked)
-    return ranked[: max(MOST_TOOLS, proposing + 2)]
+    return sorted(skills, key=relevance, reverse=True)[:MOST_TOOLS]
 
 
 def as_tool(skill: Skill[Any, Any]) -> Tool:

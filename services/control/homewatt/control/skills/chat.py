@@ -1,7 +1,5 @@
 """Control's part in a chat turn."""
 
-from functools import partial
-
 from homewatt.control.devices.inventory import stored_devices
 from homewatt.control.devices.kinds import TYPICAL
 from homewatt.shared.agent.specialist import specialist
@@ -11,8 +9,7 @@ from homewatt.shared.contracts.turns import Answer, AnswerQuestion
 from homewatt.shared.skills import skill
 
 
-# An order arrives already read, so a model has no part in it here.
-@partial(specialist, takeover=lambda _question, _draft: None)
+@specialist
 def answer(ctx: Context, question: AnswerQuestion) -> Answer:
     """You read this home's devices and its proposals, which only a person can approve."""
     from homewatt.control.chat.dialogue import respond
