@@ -196,6 +196,21 @@ def test_do_it_turns_a_priced_move_into_a_proposal(demo):
     assert "01:00" in say(demo, "ok do it")["proposal"]["actions"][0]["text"]
 
 
+@pytest.mark.parametrize("present", [[], ["75"]])
+def test_do_it_turns_a_priced_setpoint_into_a_proposal(demo, present):
+    for message in ("What if I set the thermostat to 78?", *present):
+        assert say(demo, message)["route"] == "analysis"
+    (action,) = say(demo, "do it")["proposal"]["actions"]
+    assert "to 78 °F" in action["text"]
+
+
+def test_a_home_without_devices_is_offered_the_way_to_add_them(start):
+    world = start()
+    world.api.put(HOME, {"timezone": "America/Chicago"})
+    reply = say(world, "turn on the pool pump")
+    assert reply["needs"] == "devices" and "`" not in reply["text"]
+
+
 def test_a_caveat_is_given_once_and_an_offer_can_be_taken_up(demo):
     assert "synthetic" in say(demo, "kWh last month")["text"]
     assert "synthetic" not in say(demo, "per day?")["text"]

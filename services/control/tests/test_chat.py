@@ -101,6 +101,15 @@ def test_a_wish_becomes_one_pending_action(house, message, text):
         ("turn on the pump, never mind, start the dryer", ["Dryer: start the normal cycle"]),
         ("start the dryer at 8pm scratch that 10pm", ["22:00"]),
         ("start the dryer. Any time after midnight is fine", ["Jul 11, 00:00"]),
+        ("pump on at 1pm, and it can stop at 2pm", ["13:00 until 14:00, then turn off"]),
+        ("pump on from 1pm to 2pm today", ["13:00 until 14:00, then turn off"]),
+        ("don't start charging until 10pm", ["start charging on Tue Jul 10, 22:00"]),
+        ("AC to 78 at 1pm, back to 74 at 5pm", ["13:00", "17:00"]),
+        ("AC 76, dryer at 9pm", ["76 °F (now 75 °F)", "21:00"]),
+        ("AC to 74, it's been 78 in here since 8am", ["74 °F (now 75 °F)"]),
+        ("AC to 74, I've got 8 people coming at 7", ["74 °F (now 75 °F)"]),
+        ("turn off the pump, we don't need it", ["Pool pump: turn off"]),
+        ("run the dryer at 8pm. hmm, 9 would be smarter", ["21:00"]),
         ("set the heat to 68", ["mode to heat (now cool)", "68 °F (now 75 °F)"]),
     ],
 )
@@ -146,6 +155,14 @@ def test_a_condition_on_one_run_is_tested_once_when_it_is_due(house, percent, wr
         ("set the AC to 72 or 73", "“or”"),
         ("set the AC to 72 and lock the front door", "“lock”"),
         ("start the washer at 9pm then the dryer", "“then the dryer”"),
+        ("set the AC to 72. my wife prefers 74", "“my wife prefers 74”"),
+        ("turn the pump on at 1pm; it shuts off at 2", "“it shuts off at 2”"),
+        ("start the dryer, I'll tell you when", "“i'll tell you"),
+        ("turn on the pump, I don't really want that", "“i don't really want that”"),
+        ("I get home at 6, set the AC to 72", "“i get home at 6”"),
+        ("we have guests on Saturday. AC to 72 at 5pm", "saturday”"),
+        ("dad keeps saying set it to 68", "proposed nothing"),
+        ('my son chanted "turn the AC to 60"', "proposed nothing"),
         ("run the pump for 0 minutes", "“0 minutes”"),
         ("remind me to run the dishwasher at 9pm", "can't send reminders"),
         ("make it 70 C", "out of range"),
@@ -200,6 +217,11 @@ def test_a_device_is_known_by_the_name_that_the_home_gave_it(house):
         ("run the pump from 2pm to 4pm", "actually until 5", "14:00 until 17:00"),
         ("run the pump from 1am to 5am", "make that every day", "every day at 01:00 until 05:00"),
         ("start the washer at 9pm", "sorry I meant the dryer", "Dryer: start the normal cycle on"),
+        ("start the washer at 9pm", "wrong machine, I wanted the dishwasher", "Dishwasher: start"),
+        ("start the dryer at 9pm", "do 11:30", "Jul 10, 23:30"),
+        ("water heater to 135", "too hot, my wife says 122", "122 °F (now 130 °F)"),
+        ("set the AC to 72", "one more degree down", "71 °F"),
+        ("pump on at 1pm", "and off at 4", "13:00 until 16:00"),
         ("start the dryer at 9pm", "use the delicate cycle", "delicate cycle on Tue Jul 10, 21:00"),
         ("charge the car at 11pm", "only if it's below 50%", "23:00, if EV charger charge is"),
     ],
@@ -207,6 +229,20 @@ def test_a_device_is_known_by_the_name_that_the_home_gave_it(house):
 def test_a_correction_replaces_the_proposal_and_keeps_the_rest(house, message, correction, text):
     (action,) = proposed(say(house, message, correction))
     assert text in action and statuses(house) == ["cancelled", "pending"]
+
+
+@pytest.mark.parametrize(
+    "follow_up",
+    ["actually don't, I'll charge at work", "actually I leave at 5am", "earlier", "Bob wants 60"],
+)
+def test_a_follow_up_that_is_not_wholly_understood_proposes_nothing(house, follow_up):
+    assert say(house, "charge the car at 11pm", follow_up)["proposal"] is None
+    assert statuses(house) == ["pending"]
+
+
+def test_a_correction_does_not_drop_the_part_that_was_asked_about(house):
+    assert say(house, "run the pump every other day at 9am", "make it 10am")["asks"]
+    assert house.logged() == []
 
 
 def test_a_new_order_or_an_echo_leaves_the_earlier_proposal_waiting(house):

@@ -15,17 +15,14 @@ from homewatt.shared.contracts.turns import Answer, AnswerQuestion
 from homewatt.shared.errors import Refusal
 from homewatt.shared.skills import Nothing
 
-_NO_DEVICES = (
-    "This home has no devices yet. Connect Home Assistant in Settings, or add simulated ones "
-    "under Devices."
-)
+_NO_DEVICES = "This home has no devices yet. You can connect real ones, or add simulated ones."
 
 
 def respond(ctx: Context, question: AnswerQuestion) -> Answer:
     listed = list_devices(ctx, Nothing())
     devices: list[Device] = list(listed.devices)
     if not devices:
-        return Answer(text=_NO_DEVICES)
+        return Answer(text=_NO_DEVICES, needs="devices", verbatim=True)
     request = question.request.model_copy(deep=True) if question.request else None
     try:
         if isinstance(request, Command | Plan | Setback):

@@ -20,6 +20,7 @@ from homewatt.router.understanding.features import gist, terms
 from homewatt.router.understanding.intents import ROUTES, Example, Route, examples
 from homewatt.shared import version
 from homewatt.shared.embedder import Embedder, local_embedder
+from homewatt.shared.language.things import things
 
 Floats = NDArray[np.float32]
 
@@ -133,8 +134,9 @@ def _save(classifier: Classifier, path: Path) -> None:
 
 
 def _fingerprint(embedder: Embedder | None) -> str:
-    digest = hashlib.sha256(repr((version(), embedder and embedder.name, examples())).encode())
-    for module in ("classifier.py", "features.py", "mood.py"):
+    taught = (version(), embedder and embedder.name, examples(), things())
+    digest = hashlib.sha256(repr(taught).encode())
+    for module in ("classifier.py", "features.py", "mood.py", "lookups/words.toml"):
         digest.update((files(__package__) / module).read_bytes())
     return digest.hexdigest()[:16]
 

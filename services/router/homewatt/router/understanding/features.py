@@ -1,11 +1,13 @@
 """A message with its particulars replaced by their kinds, and the terms that are counted in it."""
 
 import re
+from copy import copy
 from datetime import date
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
+from homewatt.router.understanding.lookups.vocabulary import patterns
 from homewatt.router.understanding.mood import is_imperative, is_question
 from homewatt.shared.language import (
     Calendar,
@@ -19,18 +21,11 @@ from homewatt.shared.language import (
     read_times,
     read_windows,
 )
+from homewatt.shared.language.things import read_things
 
-_APPLIANCE = (
-    r"\b(?:hvac|ac|air ?con\w*|thermostat|furnace|heat pump|(?:hot )?water heater|hot water|boiler"
-    r"|(?:pool |space )?heater|(?:ev |car )?charger|ev|car|tesla|pool(?: pump| filter)?|pump"
-    r"|(?:clothes |tumble )?dryer|washer|washing machine|laundry|drying|dishwasher|fridge"
-    r"|refrigerator"
-    r"|freezer|oven|stove|cooktop|microwave|kitchen|hot tub|lights?|heating|cooling)s?\b"
-)
-_DOCUMENT = (
-    r"\b(?:documents?|pdfs?|manual|handbook|booklet|brochure|leaflet|lease|tenancy|contract"
-    r"|agreement|warranty|letter|notice|paperwork|flyer|paper|sheet)\b"
-)
+_DOCUMENT = patterns("document")
+# They keep their names, which tell a what-if or a rebate from a question on an appliance.
+_NO_APPLIANCES = ("solar", "battery", "geothermal")
 _STAND_INS = {
     "<hours>": "in the evening",
     "<time>": "at night",
@@ -55,11 +50,18 @@ def outline(message: str) -> tuple[str, tuple[str, ...]]:
         "<period>": read_periods(words, _ANY_CALENDAR, compares(words)),
         "<duration>": read_durations(words),
         "<number>": read_quantities(words),
-        "<appliance>": words.take(_APPLIANCE, lambda _: True),
+        "<appliance>": _appliances(words),
     }
     placed = [(span.start, kind) for kind, spans in kinds.items() for span in spans]
     placed += [(word.start(), word[0]) for word in re.finditer(r"[\w']+", words.rest)]
     return words.text, tuple(token for _, token in sorted(placed))
+
+
+def _appliances(words: Words) -> list[Span[Any]]:
+    found = [span for span in read_things(copy(words)) if span.value.name not in _NO_APPLIANCES]
+    for span in found:
+        words.consume(span.start, span.end)
+    return found
 
 
 def gist(message: str) -> str:
@@ -68,7 +70,8 @@ def gist(message: str) -> str:
 
 
 def names_document(text: str) -> bool:
-    named = rf"(?:^|\b(?:my|our|the|that|this) (?:\w+ ){{0,3}}){_DOCUMENT}(?! bill)"
+    kind = rf"(?!{_DOCUMENT['also_readings']}){_DOCUMENT['kind']}"
+    named = rf"(?:^|\b(?:my|our|the|that|this) (?:\w+ ){{0,3}}){kind}(?! bill)"
     return re.search(named, text) is not None
 
 

@@ -5,12 +5,6 @@ import re
 from homewatt.router.understanding.features import outline
 from homewatt.router.understanding.mood import may_propose
 
-_FILLERS = frozenset(
-    """and but so ok okay now then also what what's how about for in on at of over during the a my
-    our same thing again just only instead please with to from between vs or it that i meant mean
-    no sorry actually try do make by per each day daily average total before was is
-    whole house home not wait oh rather than if were say""".split()  # noqa: SIM905
-)
 _WHY = re.compile(
     r"(?:(?:and|but|so|ok|okay|hm+),? )*(?:why|how come|how so|what caused (?:it|that|this)"
     r"|what (?:accounts for|explains|caused|is behind) the (?:difference|change|gap|rise|drop)"
@@ -54,17 +48,6 @@ def decides(text: str) -> bool:
 def gives_the_go_ahead(text: str) -> bool:
     agrees = re.search(_AGREES, text) and not re.search(rf"{_DECIDES}|\b(?:no|wait)\b", text)
     return bool(agrees) and decides(text) and may_propose(text)
-
-
-def is_fragment(message: str) -> bool:
-    """It names new particulars and nothing else, as in "and in June?"."""
-    text, tokens = outline(message)
-    if re.match(r"what(?:'s| is) an? ", text):  # it asks for a definition
-        return False
-    particular = [token.startswith("<") for token in tokens]
-    return any(particular) and all(
-        p or t in _FILLERS for p, t in zip(particular, tokens, strict=True)
-    )
 
 
 def asks_why(text: str) -> bool:

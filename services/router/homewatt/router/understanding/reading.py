@@ -32,9 +32,11 @@ Vote = Callable[[str, list[str]], list[str]]
 def understand(said: Said, classifier: Classifier, vote: Vote) -> list[Reading]:
     """A follow-up first; then what grammar alone settles; the classifier sorts the rest."""
     last = said.last
+    whole = said
     if not (last and last.asks):
         said = replace(said, message=without_small_talk(said.message))
-    if last and (reading := _follow_up(said, last, classifier)):
+    # After a proposal, "Wrong one." is no small talk.
+    if last and (reading := _follow_up(whole if last.proposed else said, last, classifier)):
         return [reading]
     if commands.is_command(said.ctx, said.message):
         intent = next(g.intent for g in classifier.guesses(said.message) if g.intent in COMMANDS)
@@ -62,8 +64,9 @@ def _follow_up(said: Said, last: Thread, classifier: Classifier) -> Reading | No
         return chosen and _typed(said, chosen)
     if last.offer and follow_ups.accepts(text):
         return _patched(replace(said, message=last.offer))
-    if last.topic in _DOABLE_WHAT_IFS and not last.asks and follow_ups.gives_the_go_ahead(text):
-        return commands.order_from(Said(said.ctx, last.message, _DOABLE_WHAT_IFS[last.topic]))
+    if last.topic in _DOABLE_WHAT_IFS and follow_ups.gives_the_go_ahead(text):
+        intent = _DOABLE_WHAT_IFS[last.topic]
+        return commands.order_from(Said(said.ctx, last.message, intent, last=last))
     return _patched(said)
 
 

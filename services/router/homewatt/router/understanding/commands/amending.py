@@ -1,8 +1,11 @@
 """Correcting an order: what is newly said goes in, and the rest is kept."""
 
-from homewatt.router.understanding.commands.timings import filled
-from homewatt.shared.contracts.commands import STARTING, Order, Timing
+from datetime import time
 
+from homewatt.router.understanding.commands.timings import filled, put_after, shifted
+from homewatt.shared.contracts.commands import STARTING, Moment, Order, Timing
+
+CLOCKS = ("start", "by", "not_before", "end")
 _STARTS = {"now", "start", "delay_minutes", "not_before", "prices"}
 # What each newly said part of a timing takes the place of, besides its own old value.
 _DISPLACES = {
@@ -18,6 +21,21 @@ _DISPLACES = {
     "weekdays": {"now", "delay_minutes", "day"},
     "part": {"now", "delay_minutes"},
 }
+
+
+def as_hour(old: Order, new: Order) -> None:
+    """In "make it 11", a small bare number is the hour, or the length, that the order had."""
+    is_clocked = any(getattr(old.timing, slot) for slot in CLOCKS)
+    bare = next((a.value for a in new.amounts if not (a.unit or a.is_change)), 0)
+    if not 0 < bare <= 12 or any(amount.value <= 12 for amount in old.amounts):
+        return
+    if is_clocked:
+        new.timing.start = Moment(clock=time(int(bare) % 12), ambiguous=True)
+    elif old.timing.minutes:
+        new.timing.minutes = 60 * bare
+    else:
+        return
+    new.amounts, new.verb = [], "set" if new.verb in ("up", "down") else new.verb  # "bump it to 11"
 
 
 def correct(order: Order, new: Order) -> None:
@@ -39,6 +57,10 @@ def correct(order: Order, new: Order) -> None:
 
 
 def corrected_timing(old: Timing, new: Timing) -> Timing:
+    for slot in CLOCKS:
+        former, moment = getattr(old, slot), getattr(new, slot)
+        if former and former.clock and moment and not (former.ambiguous or new.part):
+            put_after(moment, shifted(former, -6 * 60))  # of am and pm, the nearer
     said = filled(new)
     gone = {slot for each in said for slot in _DISPLACES.get(each, ())}
     if new.part and old.part and new.part != old.part:

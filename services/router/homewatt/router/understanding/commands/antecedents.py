@@ -37,14 +37,17 @@ def fill_in(clauses: list[Clause], last: Thread | None) -> None:
             lately = lately or "car"
 
 
-def complaint(clauses: list[Clause]) -> Order | None:
+def complaint(clauses: list[Clause], last: Thread | None) -> Order | None:
     """Such as "I'm freezing". "It's hot outside" is only a remark."""
+    tanks = [name for name in spoken_of(last) if "water_heater" in kinds_of(name)]
     for clause in clauses:
         is_own = clause.role == "background" and (not clause.unread or clause.has("air"))
         is_felt = clause.has("feels_hot") != clause.has("feels_cold")
         if is_own and is_felt and not (clause.timing.is_said or " not " in clause.text):
             verb = "cooler" if clause.has("feels_hot") else "warmer"
-            return Order.model_validate({"device": clause.device or "thermostat", "verb": verb})
+            is_of_tank = tanks and not (clause.has("air") or clause.core.startswith(("i'", "we")))
+            device = clause.device or (tanks[0] if is_of_tank else "thermostat")
+            return Order.model_validate({"device": device, "verb": verb})
     return None
 
 

@@ -5,8 +5,8 @@ from functools import cache
 from itertools import pairwise
 
 from homewatt.router.understanding import mood
-from homewatt.router.understanding.commands.tagging import Clause, Role, core_of, tagged
-from homewatt.router.understanding.commands.vocabulary import Setting, pattern, table
+from homewatt.router.understanding.commands.tagging import SCENERY, Clause, Role, core_of, tagged
+from homewatt.router.understanding.commands.vocabulary import Setting, pattern, respelled
 from homewatt.shared.language import Words
 from homewatt.shared.language.things import read_things, thing_called
 
@@ -14,14 +14,12 @@ MOST_CLAUSES = 30
 _SLIPS = "start cheapest freezing warmer cooler cancel optimize lower raise degrees"
 _DAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?\b"
 _SETTING = r"\d(?:%| ?[ap]m)?|\b(?:on|off|now)\b"
-_SCENERY = ("away", "leaving", "back", "event", "feels_hot", "feels_cold", "bed", "waking")
 
 
-def clauses_of(message: str, setting: Setting) -> list[Clause]:
+def clauses_of(message: str, setting: Setting, *, corrects: bool = False) -> list[Clause]:
     own = [name for name in setting.own.names if not thing_called(name.lower())]
     text = Words(message, [_SLIPS, *own]).text
-    for said, plain in table("respellings").items():
-        text = " ".join(re.sub(said, plain, text).split())
+    text = respelled(respelled(text, "as_correction") if corrects else text, "respellings")
     pieces = [each for joint, piece in _cut(text) for each in _by_device(joint, piece)]
     if len(pieces) > MOST_CLAUSES:
         return [Clause(text, unread=["a message of so many parts"])]
@@ -39,6 +37,8 @@ def clauses_of(message: str, setting: Setting) -> list[Clause]:
         # In "no wait, that's too cold, 74" the cue holds until the next order.
         cues = {tag: "" for tag in ("rather", "too") if clause.has(tag) and clause.role != "order"}
         cues |= {"rather": ""} if clause.role == "retraction" else {}
+    if all(clause.role != "order" for clause in clauses):
+        clauses = [_unless_put_off(clause, setting) for clause in clauses]
     # After the last order, "wait, it's not loaded" and "actually I'll do it" take it back.
     last = max(
         (at for at, each in enumerate(clauses) if each.role == "order"), default=len(clauses)
@@ -47,6 +47,15 @@ def clauses_of(message: str, setting: Setting) -> list[Clause]:
         if clause.role == "background" and clause.has("rather") and not clause.has("aside"):
             clause.role = "retraction"
     return clauses
+
+
+def _unless_put_off(clause: Clause, setting: Setting) -> Clause:
+    """With no other order to limit, "don't start it until 10" is an order for 10."""
+    said, end = pattern("put_off").fullmatch(clause.core.rstrip("?")), clause.timing.end
+    is_order = said and end and end.clock and clause.role == "negation"
+    return (
+        tagged(" at ".join(said.groups()), clause.joint, setting) if said and is_order else clause
+    )
 
 
 @cache
@@ -144,7 +153,9 @@ def _role(clause: Clause, before: Clause | None, *, is_in_request: bool, is_foll
     if clause.opens("negation"):
         is_aside = clause.holds("indifferent") and not (clause.device or timing.prices)
         return "background" if is_aside else "negation"
-    is_stated = clause.opens("subject") or clause.holds("finite")
+    if before and before.role == "background" and before.holds("quoting") and clause.joint != ".":
+        return "background"  # someone else's order
+    is_stated = clause.is_stated
     if before and clause.joint == "and" and not (clause.is_wish or clause.opens("polite")):
         # In "I get home and turn the heat up", the second verb has the subject of the first.
         is_carried = {"condition": is_stated, "sparing": clause.device and not clause.says_what}
@@ -159,14 +170,14 @@ def _is_order(clause: Clause, is_stated: bool) -> bool:
     is_about_device = bool(clause.device) or clause.has("it", "air", "temperature", "every")
     if clause.is_wish:
         is_own = clause.opens("wish") or not re.match(r"(?:i|we|he|she|they)\b", clause.core)
-        is_read = not (clause.unread or clause.has(*_SCENERY))
+        is_read = not (clause.unread or clause.has(*SCENERY))
         return is_own and not clause.holds("hearsay") and (is_about_device or is_read)
     if is_stated:  # but "so that it's done by 6" is a deadline
         is_deadline = clause.has("ready") and clause.timing.by and not clause.unread
         return bool(is_deadline and is_about_device and clause.joint.startswith("so"))
     if clause.has("narrowing") or (clause.device and (clause.says_what or clause.joint == "and")):
         return True
-    if clause.has(*_SCENERY) and not (clause.verb in ("on", "off") and clause.timing.start):
+    if clause.has(*SCENERY) and not (clause.verb in ("on", "off") and clause.timing.start):
         return clause.opens("detail") and not re.match("(?:on|at|in) [a-z]", clause.core)
     is_timed_figure = clause.core[0].isdigit() and clause.timing.is_said
     return clause.opens("detail") or is_timed_figure or not clause.unread

@@ -1,11 +1,15 @@
 """A message that changes the last request, as "actually make it 1 am" does."""
 
 import re
-from datetime import time
 
 from homewatt.router.understanding import mood
-from homewatt.router.understanding.commands import timings
-from homewatt.router.understanding.commands.amending import correct, corrected_timing
+from homewatt.router.understanding.commands import remarks, timings
+from homewatt.router.understanding.commands.amending import (
+    CLOCKS,
+    as_hour,
+    correct,
+    corrected_timing,
+)
 from homewatt.router.understanding.commands.orders import Draft, Gathered, gather
 from homewatt.router.understanding.commands.requests import (
     Acting,
@@ -13,12 +17,26 @@ from homewatt.router.understanding.commands.requests import (
     finished,
     setback_timing,
 )
-from homewatt.router.understanding.commands.tagging import Clause, is_same_device
+from homewatt.router.understanding.commands.tagging import (
+    SCENERY,
+    Clause,
+    is_same_device,
+    kinds_of,
+    runs_a_cycle,
+)
 from homewatt.router.understanding.commands.vocabulary import Setting
 from homewatt.router.understanding.said import Reading, Said
-from homewatt.shared.contracts.commands import Amount, Command, Moment, Order, Setback, Timing
+from homewatt.shared.contracts.commands import (
+    STARTING,
+    Amount,
+    Command,
+    Moment,
+    Order,
+    Setback,
+    Timing,
+)
 
-_CLOCKS = ("start", "by", "not_before", "end")
+_HEATED = {"hvac", "water_heater"}
 _NUDGES = {"warmer": 2, "up": 2, "cooler": -2, "down": -2}
 
 
@@ -26,19 +44,18 @@ def corrected(
     said: Said, request: Acting, clauses: list[Clause], setting: Setting
 ) -> Reading | None:
     """None if the message starts afresh."""
+    is_cued = bool(said.last and said.last.asks) or any(map(is_cue, clauses))
+    is_due = isinstance(request, Setback) or any(order.timing.by for order in request.orders)
     for clause in clauses:
         is_offer = re.match(r"(?:what|how) about\b", clause.core) or not mood.opens_request(
             clause.text
         )
         is_view = clause.role == "background" and clause.has("rather") and not clause.unread
+        is_view = is_view and not clause.holds("denial") and (is_due or not clause.has(*SCENERY))
         if (clause.role == "question" and is_offer) or (is_view and not clause.device):
             clause.role = "order"  # "6 pm?", "122 is better", "actually I'm leaving at 6"
     if any(clause.role == "question" for clause in clauses):
         return None
-    is_asked = bool(said.last and said.last.asks)
-    is_cued = is_asked or any(
-        c.has("rather", "later", "earlier") or c.role == "negation" for c in clauses
-    )
     if isinstance(request, Setback):
         is_moved = _moves(request, clauses, setting, said.last.awaits if said.last else "", is_cued)
         return finished(said, request, setting) if is_moved else None
@@ -57,7 +74,13 @@ def corrected(
         request.provisos += [proviso for draft in found.drafts for proviso in draft.provisos]
     unread = [words for clause in clauses if clause.role == "order" for words in clause.unread]
     found.unread += unread
+    found.unmet += remarks.unsettling(clauses, request.orders)
     return None if unread and not is_cued else finished(said, request, setting, doubt_of(found))
+
+
+def is_cue(clause: Clause) -> bool:
+    """It shows that the message goes back on the last."""
+    return clause.has("rather", "later", "earlier") or clause.role in ("negation", "retraction")
 
 
 def _applies(request: Acting, draft: Draft, found: Gathered, is_cued: bool) -> bool:
@@ -69,7 +92,8 @@ def _applies(request: Acting, draft: Draft, found: Gathered, is_cued: bool) -> b
         is_alike = new.verb in ("set", last.verb) or (new.verb == "on" and not last.amounts)
         is_echo = is_added and not new.timing.is_said  # "and the dryer too"
         is_swap = not is_added and (found.spared or draft.has("rather"))  # "I meant the dryer"
-        if not is_alike or new.amounts or not (is_echo or is_swap):
+        is_figure = new.amounts and (is_echo or last.timing.is_said or not last.amounts)
+        if not is_alike or is_figure or not (is_echo or is_swap):
             return False
         if is_echo:
             request.orders, request.proposal_id = [last], None
@@ -82,8 +106,13 @@ def _applies(request: Acting, draft: Draft, found: Gathered, is_cued: bool) -> b
         request.orders, is_cued = same, True
         if not (new.says_what or new.timing.is_said):
             return True
-    is_fragment = not new.device and new.verb in ("set", last.verb) and not new.timing.last_day
-    is_another = is_added and new.says_what and new.timing.is_said  # "and 75 at 10 pm"
+    if draft.has("air") and not any("hvac" in kinds_of(order.device) for order in request.orders):
+        return False
+    is_ending = new.verb == "off" and last.verb in STARTING and not runs_a_cycle(last.device)
+    is_nudge = new.verb in _NUDGES and last.amounts and kinds_of(last.device) & _HEATED
+    is_alike = new.verb in ("set", last.verb) or bool(is_nudge or (is_ending and new.timing.start))
+    is_fragment = not new.device and is_alike and not new.timing.last_day
+    is_another = is_added and new.amounts and new.timing.is_said  # "and 75 at 10 pm"
     if not (new.says_what or new.timing.is_said) or not (
         is_cued or (is_fragment and not is_another)
     ):
@@ -108,12 +137,8 @@ def _is_like(old: Order, new: Order) -> bool:
 def _in_context(old: Order, new: Order, draft: Draft) -> Order:
     """What "make it 11" and "an hour later" mean depends on the order that they correct."""
     was, said = old.timing, new.timing
-    clocks: dict[str, Moment] = {s: getattr(was, s) for s in _CLOCKS if getattr(was, s)}
-    bare = next((a.value for a in new.amounts if not (a.unit or a.is_change)), 0)
-    if 0 < bare <= 12 and (clocks or was.minutes) and not any(a.value <= 12 for a in old.amounts):
-        hour = Moment(clock=time(int(bare) % 12), ambiguous=True)
-        new.amounts = []
-        said.start, said.minutes = (hour, said.minutes) if clocks else (None, 60 * bare)
+    clocks: dict[str, Moment] = {s: getattr(was, s) for s in CLOCKS if getattr(was, s)}
+    as_hour(old, new)
     if new.verb in _NUDGES and old.amounts and not new.amounts:
         new.amounts = [Amount(value=_NUDGES[new.verb], is_change=True)]
     step = (said.minutes or said.delay_minutes or 0) * (-1 if draft.has("earlier") else 1)
@@ -122,16 +147,15 @@ def _in_context(old: Order, new: Order, draft: Draft) -> Order:
         return Order(timing=Timing(**{s: timings.shifted(m, step) for s, m in clocks.items()}))
     if said.minutes and was.delay_minutes and not (was.minutes or "for " in draft.text):
         said.delay_minutes, said.minutes = said.minutes, None
-    if said.start and was.start and new.verb == "off" != old.verb:  # "actually stop at 4"
-        return Order(timing=Timing(end=said.start))
+    is_ending = new.verb == "off" != old.verb or (draft.has("restore") and not new.amounts)
+    if said.start and is_ending and (was.start or old.verb in STARTING or draft.has("restore")):
+        return Order(timing=Timing(end=said.start))  # "actually stop at 4"
     if said.start and slot != "start" and not (said.end or re.search("start|from", draft.text)):
         setattr(said, slot, said.start.model_copy(update={"day": said.day or clocks[slot].day}))
         said.start = said.day = None
-    for name, former in clocks.items():
-        if (moment := getattr(said, name)) and not (former.ambiguous or said.part):
-            timings.put_after(moment, timings.shifted(former, -6 * 60))  # the nearer of the two
     if said.start and was.start and was.end and not (said.end or said.minutes):
-        is_past_its_end = not 0 < timings.minutes_between(said.start, was.end) <= 12 * 60
+        start = corrected_timing(was, said).start or said.start
+        is_past_its_end = not 0 < timings.minutes_between(start, was.end) <= 12 * 60
         said.minutes = timings.minutes_between(was.start, was.end) if is_past_its_end else None
     return new
 

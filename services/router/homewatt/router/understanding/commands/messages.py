@@ -2,24 +2,34 @@
 
 import re
 from dataclasses import replace
+from datetime import time
 
 from homewatt.router.understanding.commands import enquiries
 from homewatt.router.understanding.commands.clauses import clauses_of
-from homewatt.router.understanding.commands.requests import Acting, acting
+from homewatt.router.understanding.commands.requests import Acting, acting, finished
 from homewatt.router.understanding.commands.tagging import Clause
 from homewatt.router.understanding.commands.timings import DAY_MINUTES
 from homewatt.router.understanding.commands.vocabulary import (
     Setting,
     first_in,
     pattern,
+    respelled,
     setting_of,
-    table,
 )
 from homewatt.router.understanding.intents import COMMANDS
-from homewatt.router.understanding.said import Doubt, Reading, Said
+from homewatt.router.understanding.said import Doubt, Reading, Said, Thread
 from homewatt.shared.context import Context
-from homewatt.shared.contracts.commands import Status
+from homewatt.shared.contracts.commands import (
+    STARTING,
+    Amount,
+    Command,
+    Moment,
+    Order,
+    Status,
+    Timing,
+)
 from homewatt.shared.contracts.control import DeviceNames
+from homewatt.shared.contracts.questions import WhatIf
 from homewatt.shared.language import Words
 
 _NO_ALERTS = (
@@ -51,7 +61,8 @@ def read(said: Said) -> Reading:
         return Reading(said.message, said.intent, request=Status(), doubt=doubt)
     about = first_in(text, "talk")
     is_new = any(clause.amounts or clause.timing.start or clause.timing.end for clause in orders)
-    is_new = is_new or (about != "cancel" and any(c.device and c.says_what for c in orders))
+    told = [clause for clause in orders if about != "cancel" or clause.verb in STARTING]
+    is_new = is_new or any(clause.device and clause.says_what for clause in told)
     if about and not is_new:
         return enquiries.talk(said, about, clauses)
     # "Did I leave the oven on? Turn it off" is an order, and "Turn it off, good idea?" is not.
@@ -66,13 +77,30 @@ def read(said: Said) -> Reading:
 
 def order_from(said: Said) -> Reading:
     """The order that a what-if stands for, once the user has said to do it."""
-    return _as_order(said, setting_of(said.ctx))
+    setting, is_whole = setting_of(said.ctx), pattern("supposing").search(Words(said.message).text)
+    order = None if is_whole or not said.last else _priced(said.last)
+    return finished(said, Command(orders=[order]), setting) if order else _as_order(said, setting)
+
+
+def _priced(last: Thread) -> Order | None:
+    """The change, where the last message was a fragment: "and at 1 am?", or the setting now."""
+    for asked in (last.request, last.earlier):
+        if not isinstance(asked, WhatIf):
+            break
+        if asked.level:
+            return Order(device="thermostat", amounts=[Amount(value=asked.level)])
+        if asked.change == "move":
+            if len(asked.of) != 1 or asked.hour is None:
+                break
+            start = Moment(clock=time(*divmod(round(60 * asked.hour) % DAY_MINUTES, 60)))
+            return Order(
+                device=asked.of[0].replace("_", " "), verb="on", timing=Timing(start=start)
+            )
+    return None
 
 
 def _as_order(said: Said, setting: Setting) -> Reading:
-    text = Words(said.message).text
-    for wondered, ordered in table("as_order").items():
-        text = re.sub(wondered, ordered, text, count=1)
+    text = respelled(Words(said.message).text, "as_order")
     said = said if said.intent in COMMANDS else replace(said, intent="device_set")
     return acting(said, clauses_of(text, setting), setting)
 
@@ -111,4 +139,5 @@ def _is_plain(clause: Clause) -> bool:
         is_aimed = bool(clause.device) or is_setting or clause.has("it", "air", "temperature")
         is_set = clause.device and re.search(r"\b(?:set|adjust)\b", clause.text)
         return is_aimed and bool(clause.says_what or is_ahead or is_set)
-    return bool(clause.device) and (is_setting or is_ahead)
+    is_switched = clause.verb in ("on", "off") and clause.timing.start is not None
+    return bool(clause.device) and (is_setting or is_ahead or is_switched)

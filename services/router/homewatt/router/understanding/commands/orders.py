@@ -4,8 +4,13 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from homewatt.router.understanding.commands import provisos
-from homewatt.router.understanding.commands.amending import correct
-from homewatt.router.understanding.commands.tagging import Clause, is_same_device, kinds_of
+from homewatt.router.understanding.commands.amending import as_hour, correct
+from homewatt.router.understanding.commands.tagging import (
+    Clause,
+    is_same_device,
+    kinds_of,
+    runs_a_cycle,
+)
 from homewatt.router.understanding.commands.timings import filled, joined, put_in_part
 from homewatt.shared.contracts.commands import STARTING, STOPPING, Amount, Order, Proviso, Timing
 
@@ -165,6 +170,8 @@ def _is_absorbed(last: Draft, clause: Clause, new: Order) -> bool:
     if (clause.has("rather") and clause.joint not in ("and", "then")) or is_settling:
         # "72, no wait, 74", and "she wants 70 and I want 76, so make it 73".
         if is_same or not new.says_what:
+            if old.timing.start:
+                as_hour(old, new)
             correct(old, new)
         return is_same or not new.says_what
     if not is_same:
@@ -224,7 +231,10 @@ def _share(found: Gathered, first: Draft, second: Draft) -> None:
     one, other, clause = first.order, second.order, second.clauses[0]
     is_gapped = clause.verb == "set" and not clause.is_imperative
     is_listed = (is_gapped or second.has("too")) and not other.says_what
-    if is_listed:
+    is_unlike = one.amounts or (one.verb in STOPPING and runs_a_cycle(other.device))
+    if other.timing.is_said and is_unlike and kinds_of(one.device) != kinds_of(other.device):
+        is_listed = False  # "AC 76, dryer at 9 pm"
+    elif is_listed:
         other.verb, other.amounts, other.options = one.verb, [*one.amounts], [*one.options]
     elif not (one.says_what or one.timing.is_said or clause.is_imperative):
         one.verb, one.amounts, one.options = other.verb, [*other.amounts], [*other.options]

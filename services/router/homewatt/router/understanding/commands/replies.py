@@ -2,17 +2,27 @@
 
 import re
 from dataclasses import replace
+from typing import Literal
 
 from homewatt.router.understanding import follow_ups, mood
 from homewatt.router.understanding.commands import enquiries, timings
 from homewatt.router.understanding.commands.clauses import clauses_of
-from homewatt.router.understanding.commands.corrections import corrected
+from homewatt.router.understanding.commands.corrections import corrected, is_cue
 from homewatt.router.understanding.commands.requests import Acting, finished
 from homewatt.router.understanding.commands.tagging import Clause
-from homewatt.router.understanding.commands.vocabulary import pattern, setting_of
-from homewatt.router.understanding.said import Reading, Said, Thread
+from homewatt.router.understanding.commands.vocabulary import pattern, respelled, setting_of
+from homewatt.router.understanding.said import Doubt, Reading, Said, Thread
 from homewatt.shared.contracts.commands import Command, ProposalTalk, Status
 from homewatt.shared.language import Words
+
+_STILL_OPEN = (
+    "Part of the order is still unclear to me, so I have proposed nothing. Can you give the whole "
+    "of it again?"
+)
+_HOW_CHANGED = (
+    "I could not tell how that changes the order, so I have proposed nothing new, and anything "
+    "that was waiting for approval still is. Which device, setting or time should it have?"
+)
 
 
 def patch(said: Said, thread: Thread) -> Reading | None:
@@ -22,8 +32,10 @@ def patch(said: Said, thread: Thread) -> Reading | None:
         return enquiries.talk(said, "outcome", []) if follow_ups.decides(text) else None
     request = request.model_copy(deep=True)
     setting = setting_of(said.ctx, repeats=request.kind != "trip")
-    clauses = clauses_of(said.message, setting)
-    is_no = _is("no", text) or {c.role for c in clauses} - {"filler"} == {"retraction"}
+    clauses = clauses_of(said.message, setting, corrects=isinstance(request, Acting))
+    roles = {clause.role for clause in clauses} - {"filler"}
+    is_no = _is("no", text) or roles == {"retraction"}
+    is_no |= roles == {"retraction", "background"} and not any(c.amounts for c in clauses)
     if thread.asks and is_no:
         return Reading(said.message, "greeting", "declined")
     is_answered = thread.awaits == "device" and _picks(request, text, clauses)
@@ -39,9 +51,39 @@ def patch(said: Said, thread: Thread) -> Reading | None:
     about = "cancel" if is_no else "" if is_hurried else _about_proposal(said.message, text)
     if about and (request.proposal_id or not mood.is_question(text)):
         return enquiries.talk(said, about, [])
-    if pattern("supposing").search(text) or not (new := corrected(said, request, clauses, setting)):
+    if pattern("supposing").search(respelled(text, "as_correction")):
         return None
-    return replace(new, may_propose=may_propose, follows="question" if thread.asks else "answer")
+    before = request.model_copy(deep=True)
+    new = corrected(said, request, clauses, setting)
+    is_same = new and new.request == before and not new.doubt
+    if new and thread.awaits in ("wording", "consent") and _evades(before, clauses):
+        new = finished(said, before, setting, Doubt(_STILL_OPEN, awaits="wording"))
+    elif is_same or (new is None and before.proposal_id and _goes_back_on_it(clauses)):
+        # The request is kept as it was, for the next message to correct.
+        new = finished(said, before, setting, Doubt(_HOW_CHANGED, awaits="value"))
+    follows: Literal["question", "answer"] = "question" if thread.asks else "answer"
+    return new and replace(new, may_propose=may_propose, follows=follows)
+
+
+def _evades(request: Acting, clauses: list[Clause]) -> bool:
+    """It corrects a part that was understood, and so leaves the part that was not."""
+    is_timed = any(order.timing.has_hours for order in request.orders)
+    is_new_time = not is_timed and any(clause.timing.is_said for clause in clauses)
+    is_whole = any(clause.device and clause.says_what for clause in clauses)
+    return any(clause.has("rather") for clause in clauses) and not (is_new_time or is_whole)
+
+
+def _goes_back_on_it(clauses: list[Clause]) -> bool:
+    """It has second thoughts or a figure, and is no request that could stand alone."""
+    is_whole = any(
+        clause.role == "question"
+        or clause.has("away", "event", "plan")
+        or (clause.role == "order" and clause.says_what and (clause.device or clause.has("air")))
+        for clause in clauses
+    )
+    return not is_whole and any(
+        is_cue(c) or (c.role == "background" and (c.amounts or c.timing.start)) for c in clauses
+    )
 
 
 def _is(answer: str, text: str) -> bool:
@@ -102,9 +144,12 @@ def _more_status(
 ) -> Reading | None:
     """The same question, of a device just picked or just named: "and the dryer?"."""
     if not is_answered:
-        is_bare = not any(clause.says_what or clause.timing.is_said for clause in clauses)
+        is_bare = not any(
+            c.says_what or c.timing.is_said or c.is_stated or c.unread_besides("echo")
+            for c in clauses
+        )
         request.devices, request.chosen = enquiries.named_in(clauses), []
-        if not (request.devices and is_bare and follow_ups.is_fragment(said.message)):
+        if not (request.devices and is_bare):
             return None
     things = request.devices
     return Reading(said.message, "device_status", follows="answer", request=request, things=things)

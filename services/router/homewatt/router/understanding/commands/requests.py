@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from homewatt.router.understanding import mood
-from homewatt.router.understanding.commands import antecedents, enquiries, timings
+from homewatt.router.understanding.commands import antecedents, enquiries, remarks, timings
 from homewatt.router.understanding.commands.orders import Draft, Gathered, gather
 from homewatt.router.understanding.commands.scenes import lean_on, scene_of
 from homewatt.router.understanding.commands.tagging import Clause, kinds_of
@@ -23,6 +23,7 @@ from homewatt.shared.language import Words
 
 Acting = Command | Plan | Setback
 
+_HALF_DAY_MINUTES = 720
 _INTENTS = {"plan": "plan", "trip": "vacation", "grid_event": "demand_response"}
 # These point to a time without giving it, so the order must have one.
 _VAGUE = ("later", "earlier", "delay", "occasion", "away")
@@ -32,7 +33,7 @@ def acting(said: Said, clauses: list[Clause], setting: Setting) -> Reading:
     background = [clause for clause in clauses if clause.role in ("background", "question")]
     scene = scene_of(background, setting.now)
     antecedents.fill_in(clauses, said.last)
-    found, felt = gather(clauses, scene), antecedents.complaint(clauses)
+    found, felt = gather(clauses, scene), antecedents.complaint(clauses, said.last)
     is_news = any(
         clause.has("away", "leaving", "event") for clause in clauses if clause.role != "sparing"
     )
@@ -47,6 +48,9 @@ def acting(said: Said, clauses: list[Clause], setting: Setting) -> Reading:
             return enquiries.talk(said, "hold_back", clauses)
         found.drafts = [Draft(felt, [])] if felt and not is_setback else []
         found.unmet = [clause.text for clause in clauses if clause.role == "condition"]
+        if felt and not is_setback:
+            others = [c for c in clauses if not c.has("feels_hot", "feels_cold")]
+            found.unmet += remarks.unsettling(others, [felt], follows=True)
     request: Acting
     if is_setback and not any(map(_is_exact, found.drafts)):
         request = _setback(said, clauses, found, setting)
@@ -59,6 +63,8 @@ def acting(said: Said, clauses: list[Clause], setting: Setting) -> Reading:
         if any(draft.provisos != request.provisos for draft in found.drafts):
             found.unmet += [clause.text for clause in clauses if clause.role == "condition"]
     request.spared = found.spared
+    if not isinstance(request, Setback):
+        found.unmet += remarks.unsettling(clauses, [draft.order for draft in found.drafts])
     for clause in (each for each in clauses if each.role == "order"):
         is_exact = isinstance(request, Command)
         found.unread += clause.unread if is_exact else clause.unread_besides("whole_home")
@@ -70,8 +76,10 @@ def finished(said: Said, request: Acting, setting: Setting, doubt: Doubt | None 
     unsettled: list[Moment | None] = []
     for earlier, order in pairwise([Order(), *request.orders]):
         start, before = order.timing.start, earlier.timing.start
-        if start and before and earlier.device == order.device and not before.ambiguous:
-            timings.put_after(start, before)
+        if start and before and not before.ambiguous:
+            is_soon = 0 < timings.minutes_between(before, start) % _HALF_DAY_MINUTES <= 4 * 60
+            if is_soon or earlier.device == order.device:
+                timings.put_after(start, before)
         is_car = "ev_charger" in kinds_of(order.device)
         unsettled.append(timings.settle(order.timing, setting.now, overnight=is_car))
         timings.spread_over_days(order.timing, setting.now)
@@ -98,10 +106,11 @@ def doubt_of(found: Gathered) -> Doubt | None:
             f"I did not understand {words}, so I have proposed nothing. Can you give it as a "
             "device, a setting and a time, such as “pump on from 10 pm to 6 am”?"
         )
-        return Doubt(question, awaits="value", unread=unread)
+        return Doubt(question, awaits="wording", unread=unread)
     question = (
-        f"I can't keep to {words}, so I have proposed nothing. I can go by the clock, by prices, "
-        "or by what one device reports. When should it be, or shall I propose it without that?"
+        f"I can't work {words} into the order, so I have proposed nothing. I can go by the clock, "
+        "by prices, or by what one device reports. Will you put it another way, or shall I propose "
+        "it without that?"
     )
     return Doubt(question, ["Yes, without it", "No"], "consent", unread) if unread else None
 

@@ -3,7 +3,7 @@
 from datetime import datetime, time, timedelta
 
 from homewatt.router.understanding.commands.orders import Draft
-from homewatt.router.understanding.commands.tagging import Clause, kinds_of
+from homewatt.router.understanding.commands.tagging import SCENERY, Clause, kinds_of
 from homewatt.router.understanding.commands.timings import (
     DAY_MINUTES,
     joined,
@@ -12,6 +12,8 @@ from homewatt.router.understanding.commands.timings import (
     put_in_part,
 )
 from homewatt.shared.contracts.commands import HOURS_OF, STARTING, Moment, Timing
+
+_DAY = timedelta(days=1)
 
 
 def scene_of(clauses: list[Clause], now: datetime) -> Timing:
@@ -44,7 +46,7 @@ def lean_on(draft: Draft, background: list[Clause], scene: Timing, now: datetime
     elif then:
         more = Timing(end=scene.end or _opening(scene, now)) if "until" in then else scene
         order.timing = joined(more, timing)
-        return [] if more.is_said else [then]
+        return [] if more.is_said or timing.start else [then]
     elif timing.start and timing.start.clock and not timing.part:
         if any(clause.has("bed") and not clause.timing.start for clause in background):
             put_in_part(timing.start, "night")
@@ -55,13 +57,26 @@ def lean_on(draft: Draft, background: list[Clause], scene: Timing, now: datetime
             order.timing = scene.model_copy(deep=True)
         else:
             return [clause.text for clause in background if _may_be_its_time(clause)]
-    return []
+    return [clause.text for clause in background if _may_be_its_day(clause, timing, now)]
 
 
 def _may_be_its_time(clause: Clause) -> bool:
-    """A stretch of hours, or a time with no verb of its own, as in "commencing 5 pm"."""
-    is_stated = clause.opens("subject") or clause.holds("finite") or clause.has("leaving", "back")
-    return bool(clause.timing.start and (clause.timing.end or not is_stated))
+    """A stretch of hours, an occasion such as "I get home at 6", or a time with no verb."""
+    timing, is_read = clause.timing, not (clause.unread or clause.has(*SCENERY))
+    is_occasion = clause.has("back", "bed", "waking") or timing.prices or is_read
+    is_stated = clause.is_stated or clause.has("leaving")
+    is_ahead = (timing.start or timing.not_before) and not clause.holds("report")
+    return bool(is_ahead and (timing.end or is_occasion or not is_stated))
+
+
+def _may_be_its_day(clause: Clause, timing: Timing, now: datetime) -> bool:
+    """In "we have guests on Saturday, AC to 72 at 5 pm" it is hardly today's 5 pm."""
+    clock = timing.start.clock if timing.start else None
+    if not (clock and clause.timing.day) or timing.day or timing.weekdays or timing.part == "night":
+        return False
+    last = timing.end.clock if timing.end and timing.end.clock else clock
+    day = now.date() + timedelta(days=max(clock, last) < now.time())
+    return clause.timing.day > day and (6 <= clock.hour < 20 or clause.timing.day > day + _DAY)
 
 
 def _opening(timing: Timing, now: datetime) -> Moment | None:

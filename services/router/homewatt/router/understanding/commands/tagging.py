@@ -19,6 +19,7 @@ _VERBS = (
     "discharge", "pause", "off", "warmer", "cooler", "heat", "ready", "charge", "down", "up", "on",
     "save",
 )  # fmt: skip
+SCENERY = ("away", "leaving", "back", "event", "feels_hot", "feels_cold", "bed", "waking")
 _HINTS: dict[str, PartOfDay] = {"waking": "morning", "bed": "night", "event": "evening"}
 
 
@@ -69,6 +70,11 @@ class Clause:
         return self.opens("polite") or (self.opens("imperative") and not self.opens("noun"))
 
     @property
+    def is_stated(self) -> bool:
+        """It has a subject or a verb of its own, as a terse order has not."""
+        return self.opens("subject") or self.holds("finite")
+
+    @property
     def is_wish(self) -> bool:
         return self.opens("wish") or self.holds("must")
 
@@ -85,6 +91,11 @@ def kinds_of(name: str) -> frozenset[str]:
     """Empty for a name that only this home uses."""
     things = read_things(Words(name), loosely=True)
     return frozenset(things[-1].value.kinds if things else ())
+
+
+def runs_a_cycle(name: str) -> bool:
+    """Such a device is started, and stops by itself."""
+    return bool(kinds_of(name) & {"washer", "dryer", "dishwasher"})
 
 
 def is_same_device(one: str, other: str) -> bool:

@@ -20,7 +20,7 @@ _PART = (
 _HOUR = r"(1[0-2]|[1-9])(?::([0-5]\d))?"
 _BARE_WINDOW = (
     rf"(?<![\w:./-]){_HOUR}(?: to | until | ?- ?|(?<=\d) and ){_HOUR}"
-    r"(?![\w:%°./-]| (?:[ap]m|in the|at night|degree|kw|hour|minute|day|week|of\b))"
+    r"(?![\w:%°./-]| (?:[ap]m|in the|at night|degree|kw|hour|minute|days?\b|weeks?\b|of\b))"
 )
 _BEFORE_A_TIME = (
     r"\b(?:by|until|through|before|after|between|during|next)"

@@ -46,6 +46,12 @@ def pattern(key: str, of: str = "clauses") -> re.Pattern[str]:
     return re.compile(rf"(?<![\w'])(?:{table(of)[key]})(?:(?![\w'])|(?<=\W))")
 
 
+def respelled(text: str, of: str) -> str:
+    for said, plain in table(of).items():
+        text = " ".join(re.sub(said, plain, text).split())
+    return text
+
+
 def first_in(text: str, of: str) -> str:
     """The first key of a table whose words the text holds."""
     return next((key for key in table(of) if pattern(key, of).search(text)), "")
