@@ -46,6 +46,8 @@ def command(ctx: Context, request: Command, devices: list[Device]) -> Call:
         if is_pump_run and when.at and not (when.until or is_ended_later):
             when.until = when.at + timedelta(hours=device.ratings.run_hours_per_day or 6)
         if wishes[-1].action == "start_cycle" and order.timing.is_stretch and when.until:
+            if order.timing.end and not (when.at or order.timing.now):
+                raise Unclear("A cycle ends by itself. At what time should it start?", "time")
             reasons.append("A cycle ends by itself, so its length cannot be set.")
         if when.at:
             started[device.id] = scheduling.wall(ctx, when.at)

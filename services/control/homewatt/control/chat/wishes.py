@@ -215,6 +215,8 @@ def _for_load(device: Device, order: Order, unit: str, named: list[Wish]) -> lis
         if device.can("limit_export") and not wishes:
             return [Wish("limit_export", 0.0)]
         pauses = order.verb == "pause" and device.can("pause_cycle")
+        if order.verb == "pause" and device.can("start_cycle") and not pauses:
+            raise _what_to_do(device, unit, "Its cycle cannot be paused. ")
         return wishes or [Wish("pause_cycle" if pauses else "turn_off")]
     if (presets := device.can("set_preset")) and order.verb in ("up", "down") and not wishes:
         sign, speed = _SIGNS[order.verb], device.number("speed_rpm")

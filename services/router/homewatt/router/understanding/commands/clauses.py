@@ -44,7 +44,10 @@ def clauses_of(message: str, setting: Setting, *, corrects: bool = False) -> lis
         (at for at, each in enumerate(clauses) if each.role == "order"), default=len(clauses)
     )
     for clause in clauses[last:]:
-        if clause.role == "background" and clause.has("rather") and not clause.has("aside"):
+        is_no = clause.role == "filler" and re.search(r"\b(?:no|nope|nah)\b", clause.text)
+        if is_no or (
+            clause.role == "background" and clause.has("rather") and not clause.has("aside")
+        ):
             clause.role = "retraction"
     return clauses
 
@@ -129,6 +132,8 @@ def _role(clause: Clause, before: Clause | None, *, is_in_request: bool, is_foll
     is_after_order = before is not None and before.role == "order"
     if is_after_order and re.fullmatch(r"(?:oh )?(?:no wait|wait no|nah|nope)", clause.text):
         return "retraction"
+    if before and not before.is_imperative and clause.text == "right?":
+        return "question"
     if not unadorned or pattern("courtesy").fullmatch(unadorned):
         return "filler"
     if pattern("retraction").fullmatch(re.sub(r" (?:please|thanks|lol|though)$", "", core)):
@@ -159,7 +164,8 @@ def _role(clause: Clause, before: Clause | None, *, is_in_request: bool, is_foll
     if before and clause.joint == "and" and not (clause.is_wish or clause.opens("polite")):
         # In "I get home and turn the heat up", the second verb has the subject of the first.
         is_carried = {"condition": is_stated, "sparing": clause.device and not clause.says_what}
-        is_carried |= dict.fromkeys(("question", "background", "negation"), not is_stated)
+        has_subject = is_stated and not pattern("finite").match(core)
+        is_carried |= dict.fromkeys(("question", "background", "negation"), not has_subject)
         if is_carried.get(before.role):
             return before.role
     return "order" if clause.is_imperative or _is_order(clause, is_stated) else "background"

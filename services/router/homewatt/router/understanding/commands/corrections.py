@@ -113,18 +113,33 @@ def _applies(request: Acting, draft: Draft, found: Gathered, is_cued: bool) -> b
     is_alike = new.verb in ("set", last.verb) or bool(is_nudge or (is_ending and new.timing.start))
     is_fragment = not new.device and is_alike and not new.timing.last_day
     is_another = is_added and new.amounts and new.timing.is_said  # "and 75 at 10 pm"
+    is_cued = is_cued or bool(new.device and re.match("make|move|change|push", draft.text))
+    if new.verb == "off" and last.verb in STARTING and any(a.unit == "%" for a in new.amounts):
+        new.verb, is_cued = "set", True  # "and stop at 80%"
     if not (new.says_what or new.timing.is_said) or not (
         is_cued or (is_fragment and not is_another)
     ):
         return False
     targets = same if new.device else request.orders
     targets = [order for order in targets if _is_like(order, new)] or targets
-    if len(targets) > 1 and (new.amounts or any(o.timing != last.timing for o in targets)):
+    is_either = len(targets) > 1 and (new.amounts or any(o.timing != last.timing for o in targets))
+    if is_either or _is_either_end(targets[0], new, draft):
         found.unread.append(draft.text)
         return True
     for order in targets:
         correct(order, _in_context(order, new.model_copy(deep=True), draft))
     return True
+
+
+def _is_either_end(old: Order, new: Order, draft: Draft) -> bool:
+    """After "1 to 4 pm", "make it 5" may as well move the end as the start."""
+    as_hour(old, new := new.model_copy(deep=True))
+    was, said = old.timing, new.timing
+    if not (was.start and was.end and said.start) or said.end or said.minutes or new.verb == "off":
+        return False
+    start = corrected_timing(was, said).start or said.start
+    is_nearer_the_end = timings.hours_apart(start, was.end) < timings.hours_apart(start, was.start)
+    return is_nearer_the_end and not re.search("start|from|begin|move|push|shift", draft.text)
 
 
 def _is_like(old: Order, new: Order) -> bool:
@@ -143,6 +158,12 @@ def _in_context(old: Order, new: Order, draft: Draft) -> Order:
         new.amounts = [Amount(value=_NUDGES[new.verb], is_change=True)]
     step = (said.minutes or said.delay_minutes or 0) * (-1 if draft.has("earlier") else 1)
     slot = next(iter(clocks), "start")
+    if step and draft.has("later", "earlier") and (draft.has("ready") or new.verb == "off"):
+        if was.minutes:  # "finish an hour later"
+            return Order(timing=Timing(minutes=max(was.minutes + step, 1)))
+        clocks = {name: clocks[name] for name in ("end", "by") if name in clocks}
+        if not clocks:
+            return Order()
     if clocks and step and draft.has("later", "earlier", "delay"):
         return Order(timing=Timing(**{s: timings.shifted(m, step) for s, m in clocks.items()}))
     if said.minutes and was.delay_minutes and not (was.minutes or "for " in draft.text):

@@ -68,8 +68,8 @@ def read_timing(words: Words, setting: Setting) -> tuple[Timing, list[str]]:
             surplus.append(text[length.start : length.end])
         elif before.endswith("within "):
             fill("by", moment_of(setting.now + length.value), length)
-        elif re.search(r"\b(?:in|after) (?:about |around |like )?$", before) or text.startswith(
-            " from now", length.end
+        elif re.search(r"\b(?:in|after) (?:about |around |like )?$", before) or (
+            text.startswith(" from now", length.end) and "for " not in text[: length.start + 4]
         ):
             fill("delay_minutes", minutes, length)
         else:
@@ -118,6 +118,10 @@ def shifted(moment: Moment, minutes: float) -> Moment:
 def minutes_between(first: Moment, last: Moment) -> int:
     one, other = first.clock or time(), last.clock or time()
     return (60 * (other.hour - one.hour) + other.minute - one.minute) % DAY_MINUTES
+
+
+def hours_apart(one: Moment, other: Moment) -> float:
+    return min(minutes_between(one, other), minutes_between(other, one)) / 60
 
 
 def put_in_half(moment: Moment, *, pm: bool) -> None:
