@@ -88,6 +88,7 @@ SOUND = {
         "needs": [{"device": "ev charger", "energy_kwh": 10, "by": "07:00"}],
         "devices": ["ev charger"],
     },
+    "withdraw_need": {"device": "ev_charger"},
     "propose_vacation_plan": {"until": "2025-07-20"},
     "propose_event_plan": {"start": "16:00"},
     "solve_schedule": PROBLEM,

@@ -43,6 +43,9 @@ def plan(
     only: Annotated[
         list[str] | None, typer.Option(metavar="DEVICE", help="Plan only this, and any --need.")
     ] = None,
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="DEVICE", help="Leave this out, need and all.")
+    ] = None,
     comfort_min: Annotated[float | None, typer.Option(help="In the home's unit.")] = None,
     comfort_max: Annotated[float | None, typer.Option(help="In the home's unit.")] = None,
     limit: Annotated[float | None, typer.Option(help="Import at most this many kW.")] = None,
@@ -51,12 +54,13 @@ def plan(
 ) -> None:
     """Propose the cheapest way to run your devices for the next 24 hours."""
     if context.invoked_subcommand:
-        if need or only or as_json or home != "default" or limit or comfort_min or comfort_max:
+        if any((need, only, without, as_json, home != "default", limit, comfort_min, comfort_max)):
             raise Invalid(f"Put options after `{context.invoked_subcommand}`, not before it.")
         return
     body = {
         "needs": [_read_need(text) for text in need or []],
         "devices": only or None,
+        "without": without or [],
         "comfort_min": comfort_min,
         "comfort_max": comfort_max,
         "import_limit_kw": limit,
@@ -85,6 +89,20 @@ def event(
 ) -> None:
     """Propose drawing less during a demand-response event."""
     _propose(home, "/event", {"start": start, "hours": hours, "offset_c": offset_c}, as_json)
+
+
+@plan_commands.command(epilog="Example: homewatt plan withdraw dishwasher")
+def withdraw(device: str, home: HomeOption = "default", as_json: JsonOption = False) -> None:
+    """Take a device's need out of the running plan. The rest goes on."""
+    from homewatt.app import terminal
+    from homewatt.app.connection import connect
+    from homewatt.shared.http.client import home_path, segment
+
+    with connect("control") as api:
+        running = api.delete(f"{home_path(home)}/needs/{segment(device)}")
+    terminal.print_json(running) if as_json else terminal.say(
+        "Withdrawn. The rest of the plan goes on."
+    )
 
 
 @plan_commands.command(epilog="Example: homewatt plan settings --import-limit 7 --evening 20:00")
@@ -126,6 +144,8 @@ def settings(
     if as_json:
         terminal.print_json(result)
         return
+    for note in result.pop("notes", []):
+        terminal.warn(note)
     needs = (", ".join(f"{k} {v}" for k, v in n.items() if v is not None) for n in result["needs"])
     terminal.table(["Setting", "Value"], (result | {"needs": "; ".join(needs) or None}).items())
 
@@ -168,6 +188,8 @@ def _propose(home: str, kind: str, body: dict[str, Any], as_json: bool) -> None:
             "bold",
         )
     terminal.show_notes(proposal["notes"])
+    for miss in proposal["misses"]:
+        terminal.warn(miss)
     show_how_to_approve(proposal, home)
 
 

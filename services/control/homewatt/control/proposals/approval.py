@@ -1,9 +1,11 @@
 """Decisions. Each is committed together with its audit event, on the versions that it read."""
 
+from datetime import datetime, timedelta
+
 from homewatt.control.devices.inventory import stored_devices
 from homewatt.control.devices.model import NEVER_STARTED
 from homewatt.control.planning.home.requests import read_settings
-from homewatt.control.proposals import audit, basis, steps, timing
+from homewatt.control.proposals import audit, basis, steps, targets, timing
 from homewatt.control.proposals.agenda import KEY, Agenda, read_agenda
 from homewatt.control.proposals.model import PREFIX, Decision, Proposal, Status
 from homewatt.control.proposals.views import is_live, settings_by_device, status_at
@@ -30,7 +32,19 @@ def what_changed(ctx: Context, proposal: Proposal, agenda: Agenda) -> dict[str, 
     changed = basis.changes(ctx, proposal.basis)
     if proposal.basis.active_plan != agenda.plan_fingerprint:
         changed["active_plan"] = "another plan has been approved or cancelled"
+    elif proposal.targets and _is_overridden(ctx, proposal):
+        changed["devices"] = "another change to one of its devices has been approved"
     return changed
+
+
+def _is_overridden(ctx: Context, plan: Proposal) -> bool:
+    """By a command that the plan did not know of. Ids sort in the order that they were made."""
+    needed = {target.device for target in plan.targets}
+    since = ctx.records.page(
+        audit.AuditEvent, audit.PREFIX, limit=1000, after=audit.PREFIX + plan.id
+    )
+    approvals = (found.value for found in since if found.value.type == "proposal_approved")
+    return any(each.proposal_id != plan.id and needed & each.after.keys() for each in approvals)
 
 
 def approve(ctx: Context, proposal_id: str) -> bool:
@@ -50,8 +64,7 @@ def approve(ctx: Context, proposal_id: str) -> bool:
             raise Outdated(f"This plan expired on {when}, when it could no longer run in full.")
         _require_pending(ctx, proposal, "approved")
         if changed := what_changed(ctx, proposal, agenda):
-            why = f"Since this was proposed, {wording.listing(list(changed.values()))}."
-            ctx.commit(*_closing(ctx, found, "stale", "proposal_stale", why))
+            why = _close_as_stale(ctx, found, changed)
             raise Outdated(why, code="STALE_PROPOSAL", changed=list(changed))
         _require_possible(ctx, proposal)
         changes = applying(ctx, proposal, agenda, [])
@@ -59,6 +72,41 @@ def approve(ctx: Context, proposal_id: str) -> bool:
         return False
 
     return until_committed(attempt)
+
+
+def require_outdated(ctx: Context, proposal_id: str) -> Proposal:
+    """The proposal, if it is stale or expired. One that is found to be stale is closed as such."""
+
+    def attempt() -> Proposal:
+        agenda, found = read_agenda(ctx)[0], find_proposal(ctx, proposal_id)
+        status = status_at(found.value, ctx.now)
+        if status == "pending" and (changed := what_changed(ctx, found.value, agenda)):
+            _close_as_stale(ctx, found, changed)
+        elif status not in ("stale", "expired"):
+            raise Conflict(
+                f"This proposal is {status}, and not out of date. Decide on it as it is."
+                if status == "pending"
+                else f"This proposal is {status}. Ask for a new one."
+            )
+        return found.value
+
+    return until_committed(attempt)
+
+
+def _close_as_stale(ctx: Context, found: Found[Proposal], changed: dict[str, str]) -> str:
+    why = f"Since this was proposed, {wording.listing(list(changed.values()))}."
+    ctx.commit(*_closing(ctx, found, "stale", "proposal_stale", why))
+    return why
+
+
+def link_successor(ctx: Context, proposal_id: str, successor_id: str) -> None:
+    def attempt() -> None:
+        found = find_proposal(ctx, proposal_id)
+        if found.value.replaced_by != successor_id:
+            found.value.replaced_by = successor_id
+            ctx.commit(Put(found.key, found.value, found.version))
+
+    until_committed(attempt)
 
 
 def applying(
@@ -78,16 +126,24 @@ def applying(
     changes: list[Change] = [approved, ProposalApproved(proposal_id=proposal.id)]
     for old in to_be_replaced(ctx, proposal, agenda):
         old.value.replaced_by = proposal.id
-        steps.stop(old.value, ctx.now)
+        steps.stop(old.value, _handover(ctx, proposal))
         changes += steps.reschedule(agenda, old.value)
         changes.append(Put(old.key, old.value, old.version))
-        detail = f"{old.value.title}; replaced by {proposal.id}"
+        detail = f"{old.value.title}. In its place: {proposal.title}"
         changes.append(audit.entry(ctx, "proposal_replaced", detail, old.value.id))
     if proposal.is_plan:
         agenda.plan_change = proposal.decision.event_id
     if proposal.kind == "plan":
         agenda.plan_id = proposal.id
     return [*changes, *steps.reschedule(agenda, proposal)]
+
+
+def _handover(ctx: Context, proposal: Proposal) -> datetime:
+    """A plan starts on a quarter hour, and what the old one is holding lasts until then."""
+    if proposal.kind != "plan" or "start" not in proposal.details:
+        return ctx.now
+    start = datetime.fromisoformat(proposal.details["start"])
+    return ctx.now + max(timedelta(0), start - ctx.now) % timedelta(minutes=15)
 
 
 def to_be_replaced(ctx: Context, proposal: Proposal, agenda: Agenda) -> list[Found[Proposal]]:
@@ -118,7 +174,7 @@ def withdraw(ctx: Context, proposal_id: str, successor_id: str) -> Proposal:
         if status_at(found.value, ctx.now) == "pending":
             found.value.replaced_by = successor_id
             steps.stop(found.value, ctx.now)
-            why = f"Corrected by {successor_id}."
+            why = "A corrected proposal took its place."
             ctx.commit(*_closing(ctx, found, "cancelled", "proposal_replaced", why))
         return found.value
 
@@ -156,7 +212,38 @@ def cancelling(ctx: Context, found: Found[Proposal], agenda: Agenda) -> list[Cha
         agenda.plan_change = audit.id_of(cancelled)
     if agenda.plan_id == proposal.id:
         agenda.plan_id = None
-    return [Put(found.key, proposal, found.version), cancelled, *steps.reschedule(agenda, proposal)]
+    changes: list[Change] = [Put(found.key, proposal, found.version), cancelled]
+    for old in [find_proposal(ctx, proposal_id) for proposal_id in agenda.due]:
+        if old.value.replaced_by == proposal.id and (old.value.stopped_at or ctx.now) > ctx.now:
+            steps.stop(old.value, ctx.now)  # it was yet to hand over
+            changes += [Put(old.key, old.value, old.version), *steps.reschedule(agenda, old.value)]
+    return [*changes, *steps.reschedule(agenda, proposal)]
+
+
+def withdraw_need(ctx: Context, device_id: str) -> Proposal:
+    """Take a device out of the running plan. The rest of the plan goes on."""
+
+    def attempt() -> Proposal:
+        agenda, version = read_agenda(ctx)
+        found = find_proposal(ctx, agenda.plan_id) if agenda.plan_id else None
+        needs = found.value.targets if found and is_live(found.value) else []
+        target = next((each for each in needs if each.device == device_id), None)
+        if not (found and target and targets.is_open(found.value, target, ctx.now)):
+            raise Conflict("No running plan has a need of that device still to meet.")
+        plan, target.withdrawn = found.value, True
+        plan.scope.without.append(device_id)
+        for action in (each for each in plan.actions if each.device == device_id):
+            if action.stage == "waiting":
+                action.stage = "over"
+            elif action.stage == "holding":
+                action.until = min(ctx.now, action.until or ctx.now)
+        logged = audit.entry(ctx, "need_withdrawn", target.text, plan.id)
+        agenda.plan_change = audit.id_of(logged)
+        timers = steps.reschedule(agenda, plan)
+        ctx.commit(Put(found.key, plan, found.version), Put(KEY, agenda, version), logged, *timers)
+        return plan
+
+    return until_committed(attempt)
 
 
 def expire(ctx: Context, proposal_id: str) -> None:
@@ -183,12 +270,18 @@ def flag_if_prices_changed(ctx: Context, proposal_id: str) -> None:
         ):
             flag = f"Since this was approved, {change}. Cancel it or propose it afresh."
             if flag not in proposal.flags:
-                proposal.flags = [flag]
-                flagged = audit.entry(ctx, "proposal_flagged", flag, proposal.id)
-                notice = audit.notice(flagged, "plan_flagged", f"{proposal.title}. {flag}")
-                ctx.commit(Put(found.key, proposal, found.version), flagged, notice)
+                ctx.commit(*flagging(ctx, found, flag, "Since this was approved"))
 
     until_committed(attempt)
+
+
+def flagging(ctx: Context, found: Found[Proposal], flag: str, opening: str) -> list[Change]:
+    """The flag takes the place of any earlier one with the same opening."""
+    proposal = found.value
+    proposal.flags = [*(old for old in proposal.flags if not old.startswith(opening)), flag]
+    flagged = audit.entry(ctx, "proposal_flagged", flag, proposal.id)
+    notice = audit.notice(flagged, "plan_flagged", f"{proposal.title}. {flag}")
+    return [Put(found.key, proposal, found.version), flagged, notice]
 
 
 def live_proposals(ctx: Context, agenda: Agenda | None = None) -> list[Found[Proposal]]:

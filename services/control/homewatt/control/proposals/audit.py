@@ -32,6 +32,8 @@ EventType = Literal[
     "standing_approval_revoked",
     "devices_changed",
     "plan_not_proposed",
+    "plan_settings_changed",
+    "need_withdrawn",
 ]
 
 

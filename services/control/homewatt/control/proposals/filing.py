@@ -1,7 +1,6 @@
 """Filing a proposal. Every change to a device starts here, and filing alone changes nothing."""
 
 import hashlib
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -11,7 +10,7 @@ from typing import Any
 
 from homewatt.control.devices.inventory import read_devices
 from homewatt.control.devices.model import Device
-from homewatt.control.proposals import approval, audit, execution, standing, timing
+from homewatt.control.proposals import approval, audit, clashes, execution, standing, timing
 from homewatt.control.proposals.actions import build_action, checked_condition, condition_in_words
 from homewatt.control.proposals.agenda import KEY, Agenda, read_agenda
 from homewatt.control.proposals.events import ProposalRanOut
@@ -25,13 +24,15 @@ from homewatt.control.proposals.model import (
     Proposal,
     ProposalKind,
     Remake,
+    Scope,
+    Target,
 )
 from homewatt.control.proposals.standing import StandingApproval
 from homewatt.control.proposals.views import ProposalView, view_of
 from homewatt.shared import wording
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
-from homewatt.shared.errors import Invalid, Refusal
+from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.home import Caller
 from homewatt.shared.records import NEW, Change, Found, Later, Put, Unchanged, until_committed
 from homewatt.shared.results import Chart, Fact
@@ -39,7 +40,6 @@ from homewatt.shared.stored import Stored
 
 LIFE = timedelta(hours=24)
 
-log = logging.getLogger(__name__)
 _request_key: ContextVar[str] = ContextVar("request_key", default="")
 _previewing: ContextVar[bool] = ContextVar("previewing", default=False)
 
@@ -62,6 +62,9 @@ class Draft:
     chart: Chart | None = None
     details: dict[str, Any] = field(default_factory=dict)
     expires_at: datetime | None = None
+    targets: list[Target] = field(default_factory=list)
+    scope: Scope = field(default_factory=Scope)
+    misses: list[str] = field(default_factory=list)
 
 
 class Filed(Stored):
@@ -93,17 +96,14 @@ def needs_a_person(ctx: Context, proposal: Proposal) -> bool:
     return not _covering(ctx, proposal, read_agenda(ctx)[0])
 
 
-def file_afresh(ctx: Context, outdated: Proposal) -> ProposalView | None:
+def file_afresh(ctx: Context, outdated: Proposal) -> ProposalView:
     """The same request on today's facts, filed once however often it is asked for."""
     if outdated.remake is None:
-        return None
+        raise Conflict("This proposal cannot be made afresh. Ask for it again.")
     skill = ctx.runtime.service.skills[outdated.remake.skill]
-    try:
-        with only_once(f"in place of {outdated.id}"):
-            fresh: ProposalView = skill(ctx, skill.parse(outdated.remake.arguments))
-    except Refusal as refusal:
-        log.info("No fresh proposal for %s: %s", outdated.id, refusal.detail)
-        return None
+    with only_once(f"in place of {outdated.id}"):
+        fresh: ProposalView = skill(ctx, skill.parse(outdated.remake.arguments))
+    approval.link_successor(ctx, outdated.id, fresh.id)
     return fresh
 
 
@@ -132,16 +132,28 @@ def prepare(ctx: Context, draft: Draft, devices: list[Device]) -> Proposal:
     if len(draft.actions) > MOST_ACTIONS:
         raise Invalid(f"A proposal holds {MOST_ACTIONS} actions at most. Split it.")
     actions = [build_action(request, devices, ctx.home, ctx.now) for request in draft.actions]
+    single, notes = len(actions) == 1 and actions[0], [*draft.notes]
+    if draft.kind == "command":
+        notes += clashes.repeated_cycles(ctx, actions)
+        for lift in [] if draft.when else clashes.full_rate_for(ctx, actions, devices):
+            actions.insert(0, build_action(lift, devices, ctx.home, ctx.now))
+            notes.append(
+                f"{actions[0].device_name} goes back to its own rate, above the running plan's. "
+                "That may take the home over its import limit or raise a demand charge."
+            )
     _add_conditions(ctx, draft, actions, devices)
     actions.sort(key=lambda action: action.at or ctx.now)
     one_off = (timing.expiry(action) for action in actions if not action.recurrence)
     names = list(dict.fromkeys(action.device_name for action in actions))
-    used = {action.device for action in actions}
+    used = [device for device in devices if any(a.device == device.id for a in actions)]
+    offline = (device.name for device in used if not device.online)
+    notes += [f"{name} is offline. Its actions will fail unless it comes back." for name in offline]
+    simulation_note = _simulation_note(used)
     title = f"{wording.count(len(actions), 'change')} to {wording.listing(names)}"
     return Proposal(
         id=new_id(),
         kind=draft.kind,
-        title=draft.title or (actions[0].text if len(actions) == 1 else title),
+        title=draft.title or (single.text if single else title),
         reason=draft.reason,
         created_at=ctx.now,
         proposed_by=ctx.caller.actor,
@@ -151,15 +163,24 @@ def prepare(ctx: Context, draft: Draft, devices: list[Device]) -> Proposal:
         basis=draft.basis.model_copy(update={"active_plan": read_agenda(ctx)[0].plan_fingerprint}),
         remake=draft.remake,
         facts=draft.facts,
-        notes=draft.notes
-        + [
-            f"{device.name} is offline. Its actions will fail unless it comes back."
-            for device in devices
-            if device.id in used and not device.online
-        ],
+        notes=[*notes, *filter(None, [simulation_note])],
         chart=draft.chart,
         details=draft.details,
+        targets=draft.targets,
+        scope=draft.scope,
+        misses=draft.misses if draft.kind == "plan" else clashes.misses_of(ctx, actions, devices),
+        simulation_note=simulation_note,
     )
+
+
+def _simulation_note(used: list[Device]) -> str | None:
+    if not (names := [device.name for device in used if device.driver == "simulated"]):
+        return None
+    if len(names) == len(used):
+        which = "its devices are" if names[1:] else f"{names[0]} is"
+        return f"Nothing real is switched: {which} only simulated."
+    verb = "are" if names[1:] else "is"
+    return f"{wording.listing(names)} {verb} only simulated. Its other devices are real."
 
 
 def _add_conditions(
@@ -201,7 +222,7 @@ def _keep(ctx: Context, proposal: Proposal) -> Proposal:
 
 
 def _covering(ctx: Context, proposal: Proposal, agenda: Agenda) -> list[Found[StandingApproval]]:
-    if proposal.basis.active_plan != agenda.plan_fingerprint:
+    if proposal.misses or proposal.basis.active_plan != agenda.plan_fingerprint:
         return []
     replaced = [found.value for found in approval.to_be_replaced(ctx, proposal, agenda)]
     return standing.covering(ctx, proposal, replaced)

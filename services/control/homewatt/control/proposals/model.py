@@ -1,6 +1,6 @@
 """What is asked for, and the proposal that is kept."""
 
-from datetime import date, time
+from datetime import date, datetime, time, timedelta
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AwareDatetime, BaseModel, Field, StrictBool
@@ -122,6 +122,31 @@ class Remake(BaseModel):
     arguments: dict[str, Any]
 
 
+class Target(BaseModel):
+    """A need that a plan has taken on."""
+
+    device: str
+    text: str = Field(description="Such as `EV charger at 90% by Wed Jul 11, 07:00`.")
+    kind: Literal["charge", "energy", "cycle", "hot_water"]
+    stated: bool = Field(description="Someone asked for it, so a later plan keeps it as it is.")
+    firm: bool = Field(True, description="False for as much as a price limit allows.")
+    by: AwareDatetime
+    not_before: AwareDatetime | None = None
+    target_percent: float | None = None
+    max_price: float | None = None
+    withdrawn: bool = False
+
+
+class Scope(BaseModel):
+    """What an energy plan covers besides its needs. Devices go by their ids."""
+
+    devices: list[str] | None = Field(None, description="Null for the whole home.")
+    without: list[str] = []
+    comfort_min: float | None = None
+    comfort_max: float | None = None
+    import_limit_kw: float | None = None
+
+
 class Decision(BaseModel):
     at: AwareDatetime
     actor: str
@@ -131,6 +156,8 @@ class Decision(BaseModel):
 
 
 class Proposal(Stored):
+    FORMAT = 2
+
     id: str
     kind: ProposalKind
     title: str
@@ -152,6 +179,35 @@ class Proposal(Stored):
     stopped_at: AwareDatetime | None = None
     replaced_by: str | None = None
     flags: list[str] = []
+    targets: list[Target] = []
+    scope: Scope = Scope()
+    misses: list[str] = []
+    simulation_note: str | None = None
+
+    @classmethod
+    def upgrade(cls, body: dict[str, Any], from_format: int) -> dict[str, Any]:
+        """A plan of format 1 has no targets, so it is taken to owe what it had set out to do."""
+        details, loads = body["details"], body["details"].get("loads", [])
+        if body["kind"] != "plan" or not loads:
+            return body
+        asked = (body["remake"] or {}).get("arguments", {})
+        start, step = datetime.fromisoformat(details["start"]), timedelta(minutes=15)
+        cycles = {each["device"] for each in body["actions"] if each["action"] == "start_cycle"}
+        stores = [x["device"] for x in loads if x["temperature_c"] or x["kind"] == "battery"]
+        targets = [
+            {
+                "device": load["device"],
+                "text": f"{load['name']} as planned",
+                "kind": "cycle" if load["device"] in cycles else "energy",
+                "stated": bool(asked.get("needs")),
+                "by": start + step * max(n + 1 for n, kw in enumerate(load["kw"]) if kw),
+            }
+            for load in loads
+            if load["device"] not in stores and any(load["kw"])
+        ]
+        scope = {key: asked.get(key) for key in ("comfort_min", "comfort_max", "import_limit_kw")}
+        scope["devices"] = stores if "devices" in asked else None
+        return body | {"targets": targets, "scope": scope}
 
     @property
     def key(self) -> str:

@@ -69,6 +69,8 @@ def why_not_covered(ctx: Context, proposal: Proposal) -> list[str]:
     devices = {action.device for action in proposal.actions}
     if proposal.kind == "rule" or not any(grant.value.device in devices for grant in in_force):
         return []
+    if proposal.misses:
+        return ["No standing approval covers a change that makes the running plan miss a need."]
     beyond = [action.text for action in proposal.actions if not _grant_for(ctx, action, in_force)]
     if not beyond:
         return ["No standing approval covers ending the proposal that this one replaces."]

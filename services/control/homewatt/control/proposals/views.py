@@ -1,12 +1,22 @@
 """A proposal as every surface shows it."""
 
+import hashlib
 from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
 from homewatt.control.devices.model import State
-from homewatt.control.proposals.model import Action, Cost, Decision, Proposal, ProposalKind, Status
+from homewatt.control.proposals import targets
+from homewatt.control.proposals.model import (
+    Action,
+    Cost,
+    Decision,
+    Proposal,
+    ProposalKind,
+    Status,
+    Target,
+)
 from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.results import Fact, Result
@@ -23,6 +33,10 @@ class Fingerprints(BaseModel):
     tariff: str | None
     consumption: str | None
     active_plan: str | None
+
+
+class TargetView(Target):
+    is_open: bool = Field(description="The plan has more to do for it.")
 
 
 class ProposalView(Result):
@@ -46,6 +60,11 @@ class ProposalView(Result):
     expires_at: AwareDatetime
     decision: Decision | None
     can_cancel: bool
+    targets: list[TargetView] = Field(description="The needs that a plan has taken on.")
+    misses: list[str] = Field(description="What it would make the running plan miss.")
+    simulation_note: str | None = Field(description="Says so if some device of it is not real.")
+    replaced_by: str | None = Field(description="The proposal that took its place.")
+    request_key: str = Field(description="The same for proposals of the same request.")
 
 
 def status_at(proposal: Proposal, now: datetime) -> Status:
@@ -74,12 +93,19 @@ def view_of(ctx: Context, proposal: Proposal) -> ProposalView:
     label = APPROVAL_REQUIRED if status == "pending" else status.capitalize()
     before, after = settings_by_device(proposal)
     currency = ctx.home.currency
+    needs = [
+        TargetView(**dict(target), is_open=targets.is_open(proposal, target, ctx.now))
+        for target in proposal.targets
+    ]
+    request = proposal.remake.model_dump_json() if proposal.remake else proposal.id
     return ProposalView(
         **(
             dict(proposal)
             | {"status": status, "expires_at": ctx.home.local(proposal.expires_at)}
             | {"facts": proposal.facts or _facts(proposal, currency)}
+            | {"targets": needs}
         ),
+        request_key=hashlib.sha256(request.encode()).hexdigest()[:16],
         summary=_summary(proposal, status, currency),
         label=f"Approved, {progress}" if progress else label,
         progress=progress,
@@ -137,7 +163,7 @@ def _summary(proposal: Proposal, status: Status, currency: str) -> str:
     title = proposal.title.rstrip(".")
     if status == "pending":
         cost = cost_in_words(proposal.cost, currency) if proposal.cost else ""
-        parts = [f"{APPROVAL_REQUIRED}. {title}.", proposal.reason, cost]
+        parts = [f"{APPROVAL_REQUIRED}. {title}.", *proposal.misses, proposal.reason, cost]
     elif status in ("applied", "cancelled"):
         latest = (
             a.ending or (a.outcome if status == "applied" else None) for a in proposal.actions
@@ -152,5 +178,5 @@ def _summary(proposal: Proposal, status: Status, currency: str) -> str:
         parts += proposal.flags
     else:
         why = proposal.decision.reason if proposal.decision else ""
-        parts = [f"{status.capitalize()}: {title}.", why, "No device was changed."]
+        parts = [f"{status.capitalize()}: {title}.", why, "It changed no device."]
     return " ".join(filter(None, parts))

@@ -5,7 +5,8 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from homewatt.control.devices.inventory import read_devices
+from homewatt.control.devices import naming
+from homewatt.control.devices.inventory import read_devices, stored_devices
 from homewatt.control.devices.model import Device
 from homewatt.control.planning.home.requests import (
     EventRequest,
@@ -13,13 +14,18 @@ from homewatt.control.planning.home.requests import (
     VacationRequest,
 )
 from homewatt.control.planning.problem import refusing_figures_out_of_range
+from homewatt.control.proposals import approval, execution
 from homewatt.control.proposals.filing import Draft, file_proposal
-from homewatt.control.proposals.model import Remake
-from homewatt.control.proposals.views import ProposalView
+from homewatt.control.proposals.model import Remake, Word
+from homewatt.control.proposals.views import ProposalView, view_of
 from homewatt.shared.context import Context
-from homewatt.shared.skills import skill
+from homewatt.shared.skills import Input, skill
 
 Asked = TypeVar("Asked", bound=BaseModel)
+
+
+class NeedOf(Input):
+    device: Word
 
 
 @skill("propose", "POST /v1/homes/{home}/plans", model=True, mcp=True)
@@ -46,6 +52,14 @@ def propose_event_plan(ctx: Context, request: EventRequest) -> ProposalView:
     return _file(ctx, "propose_event_plan", draft_event, request)
 
 
+@skill("decide", "DELETE /v1/homes/{home}/needs/{device}")
+def withdraw_need(ctx: Context, which: NeedOf) -> ProposalView:
+    """Take a device's need out of the running plan, and put it back to normal. The rest goes on."""
+    plan = approval.withdraw_need(ctx, naming.named(which.device, stored_devices(ctx)).id)
+    execution.run_due(ctx, wait=True)
+    return view_of(ctx, approval.find_proposal(ctx, plan.id).value)
+
+
 def _file(
     ctx: Context,
     skill_name: str,
@@ -55,6 +69,6 @@ def _file(
     devices = read_devices(ctx)
     with refusing_figures_out_of_range():
         draft = draw_up(ctx, request, devices)
-    arguments = request.model_dump(mode="json", exclude_none=True)
+    arguments = request.model_dump(mode="json", exclude_defaults=True)
     draft.remake = Remake(skill=skill_name, arguments=arguments)
     return file_proposal(ctx, draft, devices)

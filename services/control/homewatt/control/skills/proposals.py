@@ -16,7 +16,7 @@ from homewatt.control.proposals.commanding import (
 from homewatt.control.proposals.model import PREFIX, Proposal, Status, Word
 from homewatt.control.proposals.views import ProposalView, status_at, view_of
 from homewatt.shared.context import Context
-from homewatt.shared.errors import Conflict
+from homewatt.shared.errors import Conflict, Refusal
 from homewatt.shared.skills import Input, Nothing, skill
 
 Cursor = Annotated[
@@ -140,6 +140,12 @@ def cancel_energy_plan(ctx: Context, which: ProposalId) -> Decided:
     return _decided(ctx, which, replayed)
 
 
+@skill("propose", "POST /v1/homes/{home}/proposals/{proposal_id}/refresh")
+def refresh_proposal(ctx: Context, which: ProposalId) -> ProposalView:
+    """Propose the same thing again on today's facts, in place of a stale or expired proposal."""
+    return filing.file_afresh(ctx, approval.require_outdated(ctx, which.proposal_id))
+
+
 @skill("read", "GET /v1/homes/{home}/audit", mcp=True)
 def get_audit_log(ctx: Context, query: AuditQuery) -> AuditLog:
     """Every proposal, decision and change to a device, newest first."""
@@ -152,13 +158,17 @@ def get_audit_log(ctx: Context, query: AuditQuery) -> AuditLog:
 
 
 def _with_fresh_proposal(ctx: Context, which: ProposalId, outdated: Conflict) -> Conflict:
-    fresh = filing.file_afresh(ctx, approval.find_proposal(ctx, which.proposal_id).value)
-    next_step = "Nothing was changed. Ask for it again."
-    if fresh and fresh.status == "applied":
+    try:
+        fresh = filing.file_afresh(ctx, approval.find_proposal(ctx, which.proposal_id).value)
+    except Refusal as refusal:
+        detail = (
+            f"{outdated.detail} Nothing was changed, and none can be made afresh. {refusal.detail}"
+        )
+        return Conflict(detail, code=outdated.code, **outdated.fields, fresh_proposal_id=None)
+    next_step = f"Nothing was changed. Review the fresh proposal {fresh.id}."
+    if fresh.status == "applied":
         next_step = f"The fresh proposal {fresh.id} is approved in its place."
-    elif fresh:
-        next_step = f"Nothing was changed. Review the fresh proposal {fresh.id}."
-    fields = outdated.fields | {"fresh_proposal_id": fresh.id if fresh else None}
+    fields = outdated.fields | {"fresh_proposal_id": fresh.id}
     return Conflict(f"{outdated.detail} {next_step}", code=outdated.code, **fields)
 
 

@@ -12,7 +12,7 @@ from homewatt.control.planning.home.day import STEP, STEP_HOURS, STEPS, Course, 
 from homewatt.control.planning.home.requests import Need
 from homewatt.control.planning.problem import Load
 from homewatt.control.proposals import timing
-from homewatt.control.proposals.model import ActionRequest
+from homewatt.control.proposals.model import ActionRequest, Target
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
 
@@ -77,6 +77,34 @@ class Job:
         for step in lowered[: math.ceil((sum(kw) - sum(notched)) / notch_kw - 1e-2)]:
             notched[step] += notch_kw
         return [round(min(power, self.load.power_kw), 5) for power in notched]
+
+    def target(self, day: Day, need: Need, *, stated: bool) -> Target:
+        device, load, percent = self.device, self.load, None
+        kind: Literal["charge", "energy", "cycle"] = "energy"
+        what = f"given {wording.kwh(load.energy_kwh)}"
+        if load.mode == "one_run":
+            kind, what = "cycle", "done"
+        elif _kwh_per_percent(device) and need.energy_kwh is None and need.hours is None:
+            percent = _target_percent(device, need)
+            kind, what = "charge", f"at {percent:.0f}%"
+        elif load.mode == "on_off" and need.energy_kwh is None:
+            what = f"run for {round(load.energy_kwh / load.power_kw, 1):g} h"
+        if not need.is_firm:
+            what = (
+                f"run at {wording.money(need.max_price or 0, day.home.currency, 3)} a kWh or less"
+            )
+        stop = min(load.deadline_step, STEPS)
+        return Target(
+            device=device.id,
+            text=f"{device.name} {what} by {day.said(stop)}",
+            kind=kind,
+            stated=stated,
+            firm=need.is_firm,
+            by=day.at(stop),
+            not_before=day.at(load.earliest_step) if need.not_before else None,
+            target_percent=percent,
+            max_price=need.max_price,
+        )
 
     def course(self, day: Day, kw: list[float]) -> Course:
         baseline_kw = self._unplanned_kw(day, sum(kw))
@@ -255,9 +283,8 @@ def _energy_kwh(device: Device, need: Need, power_kw: float, day: Day) -> float:
     if asked_kwh is not None:
         return asked_kwh
     if per_percent := _kwh_per_percent(device):
-        limit = device.number("charge_limit_percent", 100)
-        target = limit if need.target_percent is None else need.target_percent
-        return round(max(0, target - device.number("charge_percent")) * per_percent, 2)
+        wanted_percent = _target_percent(device, need) - device.number("charge_percent")
+        return round(max(0, wanted_percent) * per_percent, 2)
     if need.target_percent is not None:
         raise Invalid(f"{device.name} reports no charge. Give `energy_kwh` or `hours` instead.")
     if ratings.run_hours_per_day:
@@ -265,6 +292,11 @@ def _energy_kwh(device: Device, need: Need, power_kw: float, day: Day) -> float:
     if usual_kwh := sum(day.usual_kw.get(device.kind, [])) * STEP_HOURS or ratings.daily_kwh:
         return usual_kwh
     raise Invalid(f"How much does {device.name} need? Give `energy_kwh` or `hours`.")
+
+
+def _target_percent(device: Device, need: Need) -> float:
+    limit = device.number("charge_limit_percent", 100)
+    return limit if need.target_percent is None else need.target_percent
 
 
 def _is_normally_on(device: Device) -> bool:

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from homewatt.control.devices.model import Device
 from homewatt.control.proposals.model import Word
 from homewatt.shared.context import Context
 from homewatt.shared.records import version_of
@@ -36,6 +37,11 @@ class Need(Input):
         stated = (self.energy_kwh, self.hours, self.target_percent, self.by)
         return self.max_price is None or any(each is not None for each in stated)
 
+    def is_for_heat(self, device: Device) -> bool:
+        """It is met through setpoints, and not by running the device for an amount."""
+        by_amount = self.energy_kwh is not None or self.hours is not None
+        return device.kind == "hvac" or (device.kind == "water_heater" and not by_amount)
+
     @model_validator(mode="after")
     def _has_one_amount(self) -> Self:
         if [self.energy_kwh, self.hours, self.target_percent].count(None) < 2:
@@ -44,8 +50,11 @@ class Need(Input):
 
 
 class PlanRequest(Input):
+    """It joins the running plan, whose devices and unmet needs are kept."""
+
     needs: list[Need] = Field([], max_length=20)
     devices: list[Word] | None = Field(None, max_length=20, description="Plan only these.")
+    without: list[Word] = Field([], max_length=20, description="Leave these out, needs and all.")
     comfort_min: Degrees | None = Field(None, description="In the home's temperature unit.")
     comfort_max: Degrees | None = None
     import_limit_kw: LimitKw | None = Field(None, description="May only tighten the home's.")

@@ -3,12 +3,14 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from homewatt.control.devices import naming
 from homewatt.control.devices.model import Device
 from homewatt.control.planning.home.day import STEP, STEPS
-from homewatt.control.planning.home.requests import Need, PlanRequest, PlanSettings
+from homewatt.control.planning.home.jobs import ASKED, KEPT, USUAL
+from homewatt.control.planning.home.joining import Brief
+from homewatt.control.planning.home.requests import Need, PlanSettings
 from homewatt.control.planning.home.storage import is_dispatchable
 from homewatt.control.planning.home.thermal import is_steerable
+from homewatt.control.proposals import targets
 from homewatt.control.proposals.agenda import read_agenda
 from homewatt.control.proposals.approval import live_proposals
 from homewatt.control.proposals.model import Action
@@ -23,13 +25,13 @@ _RUNS = ("turn_on", "start_charging")
 class Entry:
     device: Device
     need: Need
-    asked: bool  # its need was stated, so it is met in full or the plan is refused
+    priority: int
+    is_stated: bool  # a later plan is to keep its need
     busy: set[int]
 
     @property
     def is_heat_store(self) -> bool:
-        by_amount = self.need.energy_kwh is not None or self.need.hours is not None
-        return self.device.kind == "hvac" or (self.device.kind == "water_heater" and not by_amount)
+        return self.need.is_for_heat(self.device)
 
 
 @dataclass
@@ -37,6 +39,7 @@ class Roster:
     entries: list[Entry] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     battery_kw: list[float] = field(default_factory=lambda: [0.0] * STEPS)  # approved already
+    misses: dict[str, str] = field(default_factory=dict)  # by device
 
 
 def as_normal(ctx: Context, devices: list[Device]) -> list[Device]:
@@ -55,52 +58,48 @@ def as_normal(ctx: Context, devices: list[Device]) -> list[Device]:
     ]
 
 
-def roster_for(
-    ctx: Context,
-    devices: list[Device],
-    request: PlanRequest,
-    settings: PlanSettings,
-    start: datetime,
-) -> Roster:
-    asked = needs_by_device(request.needs, devices)
-    only = {naming.named(name, devices).id for name in request.devices or []}
-    needs = {need.device: need for need in settings.needs} | asked
-    held, roster = _held(ctx, start), Roster()
+def roster_for(ctx: Context, brief: Brief, settings: PlanSettings, start: datetime) -> Roster:
+    held, roster, scope = _held(ctx, start), Roster(), brief.scope
+    standing = {need.device: need for need in settings.needs if need.device not in brief.met}
     for action, steps in held:
         if action.action == "set_power" and isinstance(action.value, float):
             roster.battery_kw[steps.start : steps.stop] = [action.value] * len(steps)
-    for device in as_normal(ctx, devices):
-        named = device.id in asked or device.id in only
-        unasked = device.kind in PLANNED_UNASKED or device.id in needs
-        if not (named or (unasked and request.devices is None)):
+    for device in as_normal(ctx, brief.devices):
+        named, unmet = device.id in brief.named, brief.unmet.get(device.id)
+        unasked = device.kind in PLANNED_UNASKED or device.id in standing
+        in_scope = unasked and (scope.devices is None or device.id in scope.devices)
+        if device.id in scope.without or not (named or unmet or in_scope):
             continue
-        need = needs.get(device.id, Need(device=device.id))
         own = [(action, steps) for action, steps in held if action.device == device.id]
         busy = {step for _, steps in own for step in steps}
-        entry = Entry(device, need, device.id in needs and need.is_firm, busy)
-        if not named and any(action.recurrence and action.action in _RUNS for action, _ in own):
+        entry = _entry(device, brief, standing.get(device.id), busy)
+        has_schedule = any(action.recurrence and action.action in _RUNS for action, _ in own)
+        if has_schedule and not (named or unmet):
             roster.notes.append(f"{device.name} is left alone: it has a schedule of its own.")
         elif obstacle := _obstacle(entry, roster):
             if named:
                 raise Invalid(f"{device.name} {obstacle}, so it cannot be planned. Leave it out.")
-            roster.notes.append(f"{device.name} is left alone: it {obstacle}.")
+            if unmet:
+                roster.misses[device.id] = targets.missed(unmet, f"{device.name} {obstacle}")
+            else:
+                roster.notes.append(f"{device.name} is left alone: it {obstacle}.")
         else:
             roster.entries.append(entry)
     return roster
 
 
-def needs_by_device(needs: list[Need], devices: list[Device]) -> dict[str, Need]:
-    found: dict[str, Need] = {}
-    for need in needs:
-        device = naming.named(need.device, devices)
-        if device.id in found:
-            raise Invalid(f"{device.name} has two needs. Give it one.")
-        if device.kind in ("hvac", "battery") and need != Need(device=need.device):
-            raise Invalid(f"{device.name} takes no amount or deadline. Name it alone.")
-        if need.max_price is not None and Entry(device, need, True, set()).is_heat_store:
-            raise Invalid(f"A price limit could leave {device.name} cold. Give it a deadline.")
-        found[device.id] = need.model_copy(update={"device": device.id})
-    return found
+def _entry(device: Device, brief: Brief, standing: Need | None, busy: set[int]) -> Entry:
+    """This request's need comes first, then the running plan's, then a standing one."""
+    if need := brief.asked.get(device.id):
+        return Entry(device, need, ASKED if need.is_firm else USUAL, True, busy)
+    if need := brief.kept_need(device.id):
+        return Entry(device, need, KEPT if brief.unmet[device.id].firm else USUAL, True, busy)
+    if standing:
+        return Entry(
+            device, standing, ASKED if standing.is_firm else USUAL, bool(standing.by), busy
+        )
+    priority = KEPT if device.id in brief.unmet else USUAL
+    return Entry(device, Need(device=device.id), priority, False, busy)
 
 
 def _obstacle(entry: Entry, roster: Roster) -> str | None:

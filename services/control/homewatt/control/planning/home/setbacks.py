@@ -101,8 +101,8 @@ def draft_event(ctx: Context, request: EventRequest, devices: list[Device]) -> D
         kw = _battery_kw(battery, day, courses, steps)
         if any(kw):
             reason = "Covers the home during the event, and recharges when power is cheapest."
-            courses.append(replace(battery_course(battery, day, kw), reason=reason))
-            actions += courses[-1].actions
+            courses.append(replace(battery_course(battery, day, kw, courses), reason=reason))
+            actions += [action for action in courses[-1].actions if action.value]
     draft.reason = _reason(actions, devices, "eased or paused")
     timeline = present(draft, day, courses, "ignoring the event", "24 hours")
     shed_kwh = sum(timeline.baseline_import_kw[i] - timeline.import_kw[i] for i in steps)

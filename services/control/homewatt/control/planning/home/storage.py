@@ -29,11 +29,12 @@ def battery_of(device: Device, day: Day) -> Battery:
     )
 
 
-def battery_course(device: Device, day: Day, kw: list[float]) -> Course:
+def battery_course(device: Device, day: Day, kw: list[float], others: list[Course]) -> Course:
+    """One that is left to itself unless it is told a power has to be told to hold its charge."""
     actions = [
         day.hold(device, "set_power", first, stop, power)
         for first, stop, power in runs(kw)
-        if power != device.number("target_kw")
+        if power != device.state.get("target_kw")
     ]
     reason = "Holds its charge: prices differ too little to pay for its losses."
     if any(kw):
@@ -47,4 +48,23 @@ def battery_course(device: Device, day: Day, kw: list[float]) -> Course:
             reason += (
                 f" It starts below its {reserve:g}% reserve, and the cost includes refilling that."
             )
-    return Course(device, kw, [0.0] * STEPS, actions, reason)
+    return Course(device, kw, left_alone_kw(device, day, others), actions, reason)
+
+
+def left_alone_kw(device: Device, day: Day, others: list[Course]) -> list[float]:
+    """Idle, or if it has a mode of its own, storing spare solar and serving the home.
+
+    That is for the third of three like days, since emptying it once is no daily saving.
+    """
+    if device.state.get("target_kw") is not None:
+        return [0.0] * STEPS
+    battery, kw = battery_of(device, day), []
+    loads = zip(day.problem().base_load_kw, *(course.baseline_kw for course in others), strict=True)
+    soc, per_kw = battery.soc_start, STEP_HOURS / battery.capacity_kwh
+    for net_kw in [sum(each) for each in loads] * 3:
+        most_in = min(battery.charge_kw, (1 - soc) / per_kw / battery.charge_efficiency)
+        stored_kw = max(0, soc - battery.soc_min) / per_kw * battery.discharge_efficiency
+        kw.append(max(-battery.discharge_kw, -stored_kw, min(most_in, -net_kw)))
+        gain = battery.charge_efficiency if kw[-1] > 0 else 1 / battery.discharge_efficiency
+        soc += kw[-1] * gain * per_kw
+    return kw[-STEPS:]
