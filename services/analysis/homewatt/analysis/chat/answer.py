@@ -28,7 +28,7 @@ _WHOLE_HOME_CLUES = ["What is my always-on load?", "Show my daily load profile"]
 # The refusals' own words name terminal commands, so chat says what is lacking in its own.
 _LACKING: dict[str, tuple[Need, str]] = {
     "NO_DATA": ("readings", "I have no readings of your home's use yet. Import a meter file."),
-    "NO_TARIFF": ("tariff", "I have no tariff for those days, so I can't price them. Set yours."),
+    "NO_TARIFF": ("tariff", "That takes prices, and I have no tariff for it. Add your tariff."),
     "NO_LOCATION": ("weather", "That depends on where you live. Give your home's location."),
     "NO_WEATHER": ("weather", "I need your home's location, or a weather file, for that."),
 }

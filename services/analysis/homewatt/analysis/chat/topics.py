@@ -75,7 +75,7 @@ def without_what_it_cannot_apply(ctx: Context, asked: Analyse) -> Answer | None:
         return None
     names = wording.listing([_PARTS[part][1] for part in unusable], "or")
     return Answer(
-        text=f"I can't give that for {names}. Shall I give it without?",
+        text=f"I can't narrow that kind of answer to {names}. Shall I give it as it stands?",
         suggestions=["Yes"],
         asks=True,
         awaits="yes",

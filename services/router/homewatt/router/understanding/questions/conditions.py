@@ -17,6 +17,7 @@ MAIN = ["<main>"]
 COUNTING = "HOWMANY STREAK? UNIT|OFTEN|SHARE OF? UNIT|STREAK"
 OPPOSITES = {"above": "at_most", "below": "at_least", "at_least": "below", "at_most": "above"}
 _QUANTITIES = {"kWh": "energy", "kW": "power", "W": "power", "money": "cost"}
+_PEAK: Test = {"quantity": "peak_power", "relation": "highest", "of": []}
 _HEAD = "(?P<except>EXCEPT)? (?P<unit>UNIT|BILL)? (?P<link>(?:IF|AND|OR|OF|THAT)*)"
 _THINGS = "THING (?:(?:AND|OR|BOTH|NOT|BREAK|RAN)+ THING)*"
 _LIMIT = (
@@ -37,6 +38,7 @@ def read_conditions(line: Line, temperature_unit: str) -> list[Token]:
     _spell_limits_alike(line)
     is_counting = line.has(COUNTING)
     found = [*_limits(line, temperature_unit), *_running(line), *_extremes(line)]
+    found += [_where({"all": [peak]}, "hour", "hour", _PEAK) for peak in line.take("SUMMIT")]
     found.sort(key=lambda token: token.start)
     units = [token.value["unit"] for token in found if token.value["unit"]]
     if found and (stray := line.take("THAT'that/same'? {UNIT:day[same]}|THAT'that/same' UNIT:day")):

@@ -144,7 +144,8 @@ def _lean(question: Question) -> Literal["nothing", "scope", "all"]:
     if has("ADD|ALL") or (has("SORRY") and not opens):
         return "all"
     if not opens and not has(_VERB):
-        return "nothing" if is_measured and is_dated and not leads_on else "all"
+        is_whole = is_measured or has("^(?:DAYS VS DAYS|HOURS VS HOURS|THING VS THING)")
+        return "nothing" if is_whole and is_dated and not leads_on else "all"
     if has("THAT'same' (?!UNIT)") or (leads_on and not opens and not is_measured):
         return "all"
     is_bare = not (is_measured or has("UNIT|EVERY|SHARE|VS|MORE|OFTEN|RAN"))

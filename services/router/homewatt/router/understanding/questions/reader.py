@@ -12,7 +12,7 @@ from homewatt.router.understanding.questions.question import Question
 from homewatt.router.understanding.questions.scopes import Unread, period_of
 from homewatt.router.understanding.said import Doubt, Reading, Said, Thread
 from homewatt.shared.contracts.query import Query, Scope
-from homewatt.shared.contracts.questions import AnalysisRequest, WhatIf
+from homewatt.shared.contracts.questions import AnalysisRequest, AskTariff, WhatIf
 
 _NOT_FIGURES = (
     "tariff_explain",
@@ -34,6 +34,7 @@ _TOLD_AS_A_STORY = (
     "always_on",
 )
 _PAST = "ANY[did/was/were/had/has/have/i've/we've/used]|WHEN'when did/when was'"
+_WHEN_BEST = "MOST:lowest_cost/lowest (?:ANY[time]|UNIT:hour/hour_of_day? RAN[to]|UNIT? THING[to])"
 _OURS = "ANY[i/we/my/our/me/us]"
 _ASKS = r"(?<!on )(?<!in )\b(?:which|what(?! about)|how|why|when (?:did|do|does|was|is))\b"
 _OWN_USE = (
@@ -64,7 +65,7 @@ def claim(said: Said) -> Reading | None:
         return checked
     is_dated = any(token.value.first <= said.ctx.today for token in question.line.having("PERIOD"))
     is_past = is_dated or question.has(_PAST)
-    is_general = question.has("THING[a/an]") and not is_dated
+    is_general = (question.has("THING[a/an]") and not is_dated) or question.has(_WHEN_BEST)
     if (
         is_general
         or not (is_past or question.has(_OURS))
@@ -143,6 +144,8 @@ def read(said: Said) -> Reading:
     topic, unread = topics.cued(said.intent, text), list[str]()
     if topic and topic.refusal:
         return question.doubted(Doubt(topic.refusal, topic.suggestions))
+    if question.has(_WHEN_BEST) and not question.has(f"{_PAST}|PERIOD"):
+        return question.reading(AskTariff(part="cheapest"))
     if not topic or said.intent not in _NOT_FIGURES:
         try:
             return question.reading(question.whole_query())

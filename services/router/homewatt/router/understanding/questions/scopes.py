@@ -50,6 +50,8 @@ def read_filters(line: Line, calendar: Calendar) -> Slots:
     for match in line.find(f"{FILTER} {{UNIT[]|THING[]|MOST[]}}"):  # "on" leads "on summer days"
         match["it"][0].lead = match["all"][0].lead
     _check_joined(line)
+    if not line.has("VS|THAN|MORE") and (listed := line.having("HOURS AND PRICED|PRICED AND HOURS")):
+        raise Unread(listed)  # "at night and peak" is two figures, not the hours that are both
     return line.take(f"{FILTER}|SKIP")
 
 

@@ -40,6 +40,7 @@ _SENSES = [
     Sense("THING {UNREAD'machine/unit/system/circuit'|UNIT:circuit[]}", unless="WHICH|MOST"),
     Sense("{(?:NOT|EXCEPT|IDLE) OF? UNIT:circuit}", "THING:unmetered", unless="THING"),
     Sense("THING {ONWARD'+'} THING", "AND"),
+    Sense("{USER:all}", "LIST UNIT:circuit"),
     Sense("{USER}", "WHICH UNIT:circuit", when="MOST"),
     Sense("{USER}", "WHICH UNIT:circuit MOST:highest"),
     # Words that are beside the point
@@ -57,7 +58,11 @@ _SENSES = [
     Sense("(?:MOST|MORE) {UNREAD'times'}", "QTY:runs"),
     Sense("{QTY:runs}", when="QTY:cost/energy|EVERY:run", unless="HOWMANY QTY:runs"),
     Sense("{AMOUNT'1 kwh'}", "QTY:price", when="QTY:cost", unless="OVER|THAN"),
+    Sense("{EVERY:one}", "EVERY:run", unless="THING AND THING|UNIT|LIST"),
+    Sense("{EVERY:one}", "LIST UNIT:circuit", unless="UNIT|LIST"),
+    Sense("{EVERY:one}"),
     # "Peak"
+    Sense("UNIT:circuit {(?:IF OVER'hit'|) PEAK[my/our]}", "SUMMIT"),
     Sense("{PEAK[!in/at/during]} UNIT", "MOST:highest", unless="PRICED|SHARE"),
     Sense("{PEAK}", "PRICED:peak", when="PRICED|SHARE|BILL|(?:EXCEPT|OF) PEAK|PEAK[in/at/during]"),
     Sense("{PEAK}", "PRICED:peak", when="QTY:energy/cost/price"),

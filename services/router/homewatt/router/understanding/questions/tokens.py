@@ -44,6 +44,7 @@ _BARE_WEEKDAY = (
     rf"(?!,? (?:the )?(?:\d|{MONTH})| ?(?:to\b|through|-))"
 )
 _A_LONG_PERIOD = rf"\b(?:{MONTH}|week|month|year|20\d\d|spring|summer|autumn|winter)\b"
+_OF_PRICES = r"\b(?:rates?|prices?|tariff|plan|(?:a|per) (?:kwh|unit))\b|/kwh"
 _SETS_APART = re.compile(
     r"\b(?:vs|compar\w+|against|differ\w*|chang\w+|increas\w+|decreas\w+|jump\w*|ris[ei]\w*|rose"
     r"|gr[eo]w\w*|(?:go|went|gone) (?:up|down)|gap|(?:drop\w*|fall|fell)(?! (?:below|under|in|on))"
@@ -120,7 +121,8 @@ def _tagged(words: Words, calendar: Calendar, circuits: Mapping[str, str]) -> li
     for match in re.finditer(kinds, words.rest):  # "the busiest Sunday" is not last Sunday
         words.consume(*match.span(1))
         add("DAYS", [Span((WEEKDAYS.index(match[1][:3]),), *match.span(1))])
-    add("AMOUNT", words.take(r"\b(\d+) ?(?:c|cents|p)\b(?! (?:or|days?|outside))(?<!c)", _cents))
+    cents = "cents|p|c" if re.search(_OF_PRICES, words.text) else "cents|p"  # or else Celsius
+    add("AMOUNT", words.take(rf"(?<![\w.])(\d+(?:\.\d+)?) ?(?:{cents})\b", _cents))
     add("HOURS", read_windows(words))
     add("DAYS", [Span(s.value.weekdays, s.start, s.end) for s in read_day_types(words)])
     add("PERIOD", read_periods(words, calendar, bool(_SETS_APART.search(words.text))))
@@ -137,7 +139,7 @@ def _tagged(words: Words, calendar: Calendar, circuits: Mapping[str, str]) -> li
 
 
 def _cents(match: re.Match[str]) -> Quantity:
-    return Quantity(int(match[1]) / 100, "money")
+    return Quantity(float(match[1]) / 100, "money")
 
 
 def _settle_periods(found: list[Token], calendar: Calendar) -> None:

@@ -93,7 +93,7 @@ def check_all_read(line: Line, topic: Topic) -> None:
     unknown = [
         t
         for t in line.having("UNREAD")
-        if _stem(t.text) not in known and not re.match(topic.cue, t.text)
+        if not (known.issuperset(map(_stem, t.text.split())) or re.match(topic.cue, t.text))
     ]
     if left := unknown + line.having(A_FIGURE):
         raise Unread(left)
