@@ -53,6 +53,7 @@ _SHORTHAND = {
     "febuary": "february", "drier": "dryer", "frig": "fridge", "versus": "vs", "bil": "bill",
     "kwhs": "kwh", "kwhr": "kwh", "khw": "kwh", "aircon": "ac", "verses": "vs", "peek": "peak",
     "nvm": "never mind", "rn": "right now", "atm": "right now", "htr": "heater", "tho": "though",
+    "wich": "which", "whch": "which", "wot": "what",
     "thats": "that's", "thermo": "thermostat", "abt": "about", "idk": "i don't know",
 }  # fmt: skip
 _ONES = _words(
@@ -85,6 +86,11 @@ _REWRITES = [
         (r"\ba[/.]c\b\.?", "ac"),
         (r"\bkilo ?watt[- ]?hours?\b", "kwh"),
         (r"\bkilo ?watts?\b", "kw"),
+        (r"\b(what|how|when|much)'d\b", r"\1 did"),
+        (r"\b(?!other|like|clock)([a-z]{3,})wise\b", r"\1 wise"),
+        (r"\b(?:the )?(weekend|week|month) just (?:gone|past|passed)\b", r"last \1"),
+        (r"\b((?:last|this) [a-z]+day)s\b", r"\1"),
+        (r"\bleap day\b", "february 29"),
         (r"\bper cent\b", "percent"),
         (r"\bweek[- ](end|day)", r"week\1"),
         (r"(?<=\d),(?=\d{3}\b)", ""),

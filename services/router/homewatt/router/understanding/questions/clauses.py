@@ -1,7 +1,7 @@
 """Telling the question from the background that comes with it."""
 
 from datetime import date
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from homewatt.router.understanding.questions.line import Line, Token
 from homewatt.router.understanding.questions.pointing import point_at_times
@@ -51,6 +51,8 @@ _PREPOSITIONS = (
     "assuming", "only", "counting", "including", "between",
 )  # fmt: skip
 _MEANINGFUL = "(?!UNREAD|BREAK|THAT|SORRY|AND|OF|OR|HOME|NOT|MORE|THAN|STEP)ANY"
+_LONGEST_ABSENCE_DAYS = 100
+_SUBSTANCE = "THING|PERIOD|HOURS|DAYS|PRICED|QTY|TEMP|BILL|AMOUNT|MOST|MEDIAN|ANY[#energy]"
 _PLURAL_PRONOUNS = ("they", "them", "those", "their", "these")
 
 
@@ -58,6 +60,10 @@ def without_background(tokens: list[Token], today: date) -> Line:
     """Background lends the question what it points to, and a period where it names none."""
     sentences = _sentences(tokens)
     marked = [sentence for sentence in sentences if sentence and sentence[-1][-1].text == "?"]
+    for sentence in marked[:-1]:  # "Who's the culprit? Which appliance cost the most?"
+        if not any(Line(clause).has(_SUBSTANCE) for clause in sentence):
+            marked.remove(sentence)
+            sentences.remove(sentence)
     is_plain = any(Line(clause).has(ASK) for sentence in marked for clause in sentence)
     asking = _asking(
         [clause for sentence in (marked if is_plain else sentences) for clause in sentence]
@@ -127,6 +133,8 @@ def _asking(clauses: list[Clause]) -> list[Clause]:
         and Line(c).has(f"^{_MEANINGFUL}")
         and not Line(c).has("UNREAD")
     ]
+    # "Was it dearer than May, and by how much?"
+    direct += [c for c, after in pairwise(said) if _is_inverted(c) and after in direct]
     return (
         [*direct, *wishes]
         or questions
@@ -135,6 +143,10 @@ def _asking(clauses: list[Clause]) -> list[Clause]:
         or [clause for clause in said if Line(clause).has(_MEANINGFUL)]
         or clauses
     )
+
+
+def _is_inverted(clause: Clause) -> bool:
+    return _words(clause)[0] in _AUXILIARIES and clause[-1].text == ","
 
 
 def _tells(clause: Clause) -> bool:
@@ -213,7 +225,9 @@ def _lend_times(line: Line, told: Line, today: date) -> None:
         line.swap([skipped], skipped.like("PERIOD", anchor))
     is_pointed = anchor is not None and point_at_times(line, anchor)
     thens = line.having("THEN")
-    lent = [] if line.has("DAYS|HOURS") or not thens else told.having("DAYS|HOURS")
+    lent = [t for t in told.having("DAYS|HOURS") if thens and not line.has(t.tag)]
+    if anchor and anchor.days > _LONGEST_ABSENCE_DAYS and line.has("THEN:away") and not lent:
+        return  # "we were away a while this year" does not say when
     if anchor and not is_pointed and not line.has("PERIOD"):
         is_nested = all(period.overlaps(anchor) for period in periods)
         lent += [Token("PERIOD", period, "", -1) for period in ([anchor] if is_nested else periods)]

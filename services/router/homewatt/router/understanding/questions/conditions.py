@@ -35,6 +35,10 @@ def read_conditions(line: Line, temperature_unit: str) -> list[Token]:
     if trailing := line.having("ANY {HOWMANY UNIT?} BREAK*$"):  # "... on how many days?"
         line.remove([*trailing, *line.having("OFTEN")])
         line.tokens[:0] = [Token(token.tag, token.value, token.text, -1) for token in trailing]
+    for match in line.find("(?P<unit>UNIT) ANY* BREAK (?P<ask>HOWMANY) (?!UNIT|QTY:energy/runs)"):
+        [unit], [ask] = match["unit"], match["ask"]  # "of the hot days, how many cost over $9?"
+        if unit.is_plural and line.has("^OF"):
+            line.swap([ask], ask, Token("UNIT", unit.value, unit.text, ask.start))
     _spell_limits_alike(line)
     is_counting = line.has(COUNTING)
     found = [*_limits(line, temperature_unit), *_running(line), *_extremes(line)]

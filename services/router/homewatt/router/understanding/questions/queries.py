@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from math import inf
 
 from homewatt.router.understanding.questions.conditions import MAIN, read_conditions
 from homewatt.router.understanding.questions.leaning import Leaning
@@ -56,7 +57,7 @@ def read_query(tokens: Line, calendar: Calendar, temperature_unit: str, leaning:
     reading = _Reading(line, said, leaning, slots, {})
     _check_pronouns(reading)
     _choice_among(reading)
-    _last_time(reading)
+    _days_it_ran(reading)
     units = [test.value["unit"] for test in Line(slots).having("WHERE")]
     is_ranked = leaning.on == "all" and leaning.last.statistic is not None
     operators = read_operators(
@@ -92,10 +93,8 @@ def _check_pronouns(reading: _Reading) -> None:
     said, slots = reading.said, Line(reading.slots)
     if reading.leaning.on != "nothing":
         return
-    is_timed = slots.has("PERIOD|HOURS|DAYS|WHERE")
-    dangling = [
-        t for t in said.having("THEN") if not is_timed or t.text.startswith(("whi", "whe", "their"))
-    ]
+    timed_from = min((t.start for t in slots.having("PERIOD|HOURS|DAYS|WHERE")), default=inf)
+    dangling = [t for t in said.having("THEN") if t.start < timed_from or t.value == "away"]
     dangling += [
         t for t in said.having("{THAT'that/those/same'} UNIT[]") if t in reading.line.tokens
     ]
@@ -133,15 +132,11 @@ def _choice_among(reading: _Reading) -> None:
             return
 
 
-def _last_time(reading: _Reading) -> None:
-    """ "When did the dryer last run?" is the last day on which it did."""
+def _days_it_ran(reading: _Reading) -> None:
+    """ "When did the dryer last run?" and "did it run on more days?" are of days when it did."""
     line, slots = reading.line, Line(reading.slots)
-    if (
-        line.has("END")
-        and line.has("WHEN|WHICH")
-        and slots.has("THING")
-        and not (slots.has("WHERE") or line.has("BILL|QTY"))
-    ):
+    is_of_days = (line.has("END") and line.has("WHEN|WHICH")) or line.has("(?:MORE|MOST) UNIT'days'")
+    if is_of_days and slots.has("THING") and not (slots.has("WHERE") or line.has("BILL|QTY")):
         test = {"unit": "day", "quantity": "hours_on", "amount": 0, "of": MAIN, "either": False}
         reading.slots.append(Token("WHERE", test, "", 0))
 

@@ -33,7 +33,7 @@ _TOLD_AS_A_STORY = (
     "trend",
     "always_on",
 )
-_PAST = "ANY[did/was/were/had/has/have/i've/we've/used]|WHEN'when did/when was'"
+_PAST = "ANY[did/was/were/had/has/have/i've/we've/used]|WHEN'when did/when was'|USER:all"
 _WHEN_BEST = "MOST:lowest_cost/lowest (?:ANY[time]|UNIT:hour/hour_of_day? RAN[to]|UNIT? THING[to])"
 _OURS = "ANY[i/we/my/our/me/us]"
 _ASKS = r"(?<!on )(?<!in )\b(?:which|what(?! about)|how|why|when (?:did|do|does|was|is))\b"

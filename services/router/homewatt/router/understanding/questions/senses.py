@@ -44,10 +44,15 @@ _SENSES = [
     Sense("{USER}", "WHICH UNIT:circuit", when="MOST"),
     Sense("{USER}", "WHICH UNIT:circuit MOST:highest"),
     # Words that are beside the point
+    Sense("{UNREAD'current/existing'} THING"),
+    Sense("^{ADD}", when="BOTH|AND"),
     Sense("BREAK {THAT} BREAK"),  # "can you get that for me?"
     Sense(
         "PERIOD {(?=ANY[for])(?=ANY[a/an/my])(?:UNREAD|QTY'expense') UNREAD*} BREAK", when="THING"
     ),
+    # Counts
+    Sense("HOWMANY {OF THAT? AMOUNT:bare?} PERIOD? (?:UNIT|EVERY|DAYS|BILL)"),
+    Sense("HOWMANY PERIOD? {EVERY (?:TOTAL'totals'|BILL'bills')}", "UNIT:="),
     # Runs
     Sense("{AMOUNT'1'} (?:UNIT|RUN|THING|HOURS|DAYS|QTY'load'|RAN'run')"),
     Sense(f"THING[{EACH}/one] {{RUN|QTY'load'|RAN'run'}}", "EVERY:run"),
@@ -77,6 +82,9 @@ _SENSES = [
     Sense(f"{{{_BY_THE_MEAN}}}", when="MOST TEMP"),
     Sense("{MOST'best'}", "MOST:highest", when="THING:solar/export"),
     Sense("{MOST'worst'}", "MOST:lowest", when="THING:solar/export"),
+    Sense("{STEP'after'} THING", "EXCEPT", when="MOST"),  # "after the AC, what is next biggest?"
+    Sense("{STEP'next'} MOST", when="EXCEPT THING"),
+    Sense("{STEP'next'} MOST", "PLACE:2"),
     Sense("{PLACE}", "= MOST:highest", when="PLACE'runner up'|WHICH UNIT", unless="MOST"),
     Sense("{MORE}", "MOST:=", when="WHICH UNIT", unless="THAN|OR|VS|AND|CHANGE|MOST"),
     Sense("{UNREAD'middle'}", when="MEDIAN"),
@@ -119,6 +127,7 @@ _SENSES = [
     Sense("{UNREAD'spike/spiked'}", when="MOST"),
     # Units that only introduce a period, or round one off
     Sense(f"{{(?=ANY[!{EACH}])UNIT'month/year/week/calendar year'[{PLACING}] OF?}} PERIOD[]"),
+    Sense("{UNIT'calendar year'} PERIOD:year[]"),
     Sense("{THAT'same' UNIT|THEN} PERIOD[]"),  # "the same month last year"
     Sense("(?:HOURS|PRICED) {UNIT:hour[]} (?!OVER|IF)", unless="HOWMANY (?:HOURS|PRICED)"),
     Sense("{UNIT[whole/entire/full] OF?}", when="PERIOD", unless=f"{_PICKING} UNIT"),

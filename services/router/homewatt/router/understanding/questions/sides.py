@@ -155,7 +155,7 @@ def shared_out(said: Line, slots: Slots, share: Token, base: Scope) -> tuple[Sco
 
 def _named_as_whole(said: Line, slots: Slots, share: Token) -> Slots:
     """What follows "share of" up to a verb, or all of an opening "Of ...,"."""
-    if fronted := said.having("^{OF (?:(?!BREAK|SHARE)ANY)*} BREAK"):
+    if fronted := said.having("^{OF (?:(?!BREAK|SHARE|WHICH|HOWMUCH)ANY)*}"):
         return [slot for slot in slots if slot.start <= fronted[-1].start]
     later = Line(token for token in said.tokens if token.start >= share.start)
     opening = "SHARE" if share.text.endswith(" of") else "OF"

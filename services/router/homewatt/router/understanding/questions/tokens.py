@@ -32,8 +32,12 @@ from homewatt.shared.language.things import read_things, thing_called
 _LONGEST_PHRASE = 7
 _NIGHT = Window(22 * 60, 6 * 60)
 _WORD = re.compile(r"[^\W_]+(?:'[a-z]+)?|[%$£€&+/<>]|[,.;:!?()]| - ")
-_SENTENCE_END = re.compile(r"(?i)(?<=[?!])\s+|(?<=\w\w\.)(?<!vs\.)(?<![ap]m\.)\s+(?=[a-z])")
-_OFFICE_HOURS = re.compile(r"(?<![\w/:.$-])([6-9]|1[01])(?: to |-)([1-5])(?![\w/:%-]|\.\d| ?[ap]m)")
+_SENTENCE_END = re.compile(r"(?i)(?<=[?!])\s+|(?<=\w\w\.|\s\d\.)(?<!vs\.)(?<![ap]m\.)\s+(?=[a-z])")
+_PLAINER = [
+    (r"(?<=\d)\+(?= ?(?:deg|°))", ""),  # "90+ degree days"
+    (r"(?<![\w/:.$-])([6-9]|1[01])(?: to |-)([1-5])(?![\w/:%-]|\.\d| ?[ap]m)", r"\1am to \2pm"),
+    (r"(?i)\b(our|my|total) (20\d\d) (kwh)", r"\1 \3 in \2"),
+]
 _OF_A_KIND = (
     r"\b(?:which|what|\w+est|most|least|worst|top|median|expensive|average|typical|a|per|but|except"
     rf"|excluding)[- ](?:use |usage )?({WEEKDAY})\b"
@@ -89,10 +93,9 @@ def tokens_of(message: str, calendar: Calendar, circuits: Mapping[str, str]) -> 
     Each sentence is read alone, so that the year of one is not given to the month of another.
     """
     tokens, lead, offset = list[Token](), list[str](), 0
-    message = re.sub(
-        r"(?<=\d)\+(?= ?(?:deg|°))", "", message
-    )  # "90+ degree days" are "90 degree days"
-    for sentence in _SENTENCE_END.split(_OFFICE_HOURS.sub(r"\1am to \2pm", message)):
+    for pattern, plainer in _PLAINER:
+        message = re.sub(pattern, plainer, message)
+    for sentence in _SENTENCE_END.split(message):
         words = Words(sentence, list(circuits.values()))
         for token in sorted(_tagged(words, calendar, circuits), key=lambda token: token.start):
             if token.tag == "plain":

@@ -107,6 +107,8 @@ def read_analysis(line: Line, topic: Topic, calendar: Calendar, base: Scope) -> 
             t for t in line.having("PERIOD") if t.value.overlaps(running) and t.value.days < 40
         )
     is_the_other = line.has("THAN PERIOD'last month'") and len(line.having("PERIOD")) == 1
+    if listed := line.having("{HOURS} AND (?:PRICED|QTY'peak')"):
+        raise Unread(listed)  # "at night and peak" is two figures
     line.take(topic.implies)
     scope = scope_of([*read_filters(line, calendar), *read_subjects(line)], base)
     if name == "bill_change":

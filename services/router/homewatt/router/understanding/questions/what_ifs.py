@@ -16,10 +16,10 @@ _STOPS = (
     r"\b(?:stop\w*|rid of|unplug\w*|remov\w+|off(?![- ]?peak)|never|no longer|without|ditch\w*"
     r"|dump\w*|scrap\w*|gave up|dis(?:connect|able)\w*|line dr\w+)\b(?<!pay off)"
 )
-_OWNED = "THING:solar/battery[my/our]|(?:NOT|EXCEPT|UNREAD'rid' OF) THING:solar/battery"
+_OWNED = r"\b(?:my|our|no|without(?: the| a)?|rid of the) (?:solar|panels|battery)\b"
 _PRICES = r"\b(?:prices?|rates?|tariff|electricity gets)\b"
 _MOVES = r"\b(?:mov|shift|when|time|later|earl|schedul|delay|instead|avoid)"
-_ACQUIRES = r"\b(?:buy|bought|get|got|add\w*|new|2nd|had|have|with an?|switch\w*|an|consider\w*)\b"
+_ACQUIRES = r"\b(?:buy|bought|(?:get|got)(?! rid)|add\w*|new|2nd|ha(?:d|ve)(?! no)|with an?|switch\w*|an|consider\w*)\b"
 _UP = r"\b(?:more|increas\w+|rose|rise|up|rais\w+|hik\w+|doubl\w+)\b"
 _COOLER = r"\b(?:lower\w*|down|cooler|colder|drop\w*|reduc\w+|setback)\b"
 
@@ -44,7 +44,7 @@ def _change(line: Line, text: str) -> str | None:
         return "run"
     if re.search(r"\b(?:replac|upgrad|insulat|efficient|swap)", text):
         return None
-    if line.has(_OWNED) and not re.search(r"\b(?:add\w*|more|another|2nd|extra|bigger)\b", text):
+    if re.search(_OWNED, text) and not re.search(rf"{_ACQUIRES}|more|another|extra", text):
         return None  # only a purchase is priced
     if "battery" in named or re.search(r"\bstor(?:age|e|ing)\b", text):
         return "battery"
