@@ -67,6 +67,8 @@ def read_query(tokens: Line, calendar: Calendar, temperature_unit: str, leaning:
     _show_what_is_counted(reading)
     scopes = _scopes(reading, leaning.wide_enough(base, operators.get("by")))
     _fill_in(reading, scopes["scope"])
+    if operators.get("by") == "weekend" and len(scopes) == 1:  # or it would outlast the grouping
+        scopes["scope"] = scopes["scope"].model_copy(update={"weekdays": []})
     if "quantity" in operators or "statistic" in operators:
         line.take("HOWMANY")
     line.take(_NEEDLESS)

@@ -37,6 +37,7 @@ _PAST = "ANY[did/was/were/had/has/have/i've/we've/used]|WHEN'when did/when was'|
 _WHEN_BEST = "MOST:lowest_cost/lowest (?:ANY[time]|UNIT:hour/hour_of_day? RAN[to]|UNIT? THING[to])"
 _OURS = "ANY[i/we/my/our/me/us]"
 _ASKS = r"(?<!on )(?<!in )\b(?:which|what(?! about)|how|why|when (?:did|do|does|was|is))\b"
+_RHETORICAL = r"^(?:\w+,? )?(?:who|guess what|you know what|can you \w+|could you \w+)[\w' ]{0,20}\?"
 _OWN_USE = (
     r"\b(?:(?:my|our) (?:\w+ )?(?:usage|use|consumption|electricity|energy|power|load|kwh)"
     r"|(?:i|we) (?:use|consume))\b"
@@ -54,6 +55,7 @@ _UNPRICED = Doubt(
 
 def is_one_question(text: str) -> bool:
     """Then an "and" in it joins things or conditions, and not two requests."""
+    text = re.sub(_RHETORICAL, "", text)
     is_order = any(mood.is_imperative(clause) for clause in mood.clauses(text)[1:])
     return len(re.findall(_ASKS, text)) < 2 and text.count("?") < 2 and not is_order
 
