@@ -40,7 +40,7 @@ def read_day_types(words: Words) -> list[Span[DayType]]:
 
     and_ = r"(?:,? and |, | or | ?[/&+] ?)"
     spans = [
-        *words.take(rf"\b{_NOT}{_NAME}s? ?{THROUGH} ?{_NAME}s?\b", run),
+        *words.take(rf"\b(?<!last )(?<!this ){_NOT}{_NAME}s? ?{THROUGH} ?{_NAME}s?\b", run),
         *words.take(
             rf"\b{_NOT}(?:(?:every |each |(?<=typical )|(?<=average )){_NAME}"
             rf"|{_NAME}s(?<!tues)(?<!thurs)|{_NAME}(?={and_}{_NAME}))(?:{and_}{_NAME}s?)*\b",

@@ -24,7 +24,7 @@ WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thu(?:rs?)?|fri)"
 UNIT = r"(?:day|night|week|month|quarter|year)"
 THROUGH = r"(?:-|to|through|until|up to|up until)"
-YEAR = r"(?:19[7-9]\d|20\d\d)(?![\d:]| ?(?:kw|rpm|w\b|watt|sq|dollar))"
+YEAR = r"(?:19[7-9]\d|20\d\d)(?!:?\d| ?(?:kw|rpm|w\b|watt|sq|dollar))"
 MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"

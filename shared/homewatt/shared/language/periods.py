@@ -91,9 +91,13 @@ def _with_years(
         kept.append(phrase)
     years = [phrase for phrase in kept if phrase.mention.is_year]
     undated = [p for p in kept if p.mention.year is None and not p.mention.is_year]
-    if len(years) == 1 and undated and years[0].mention.year:  # "in 2018, how was July?"
+    year = years[0].mention.year if len(years) == 1 else None
+    if year and comparing and len(kept) == 2 and words.text[years[0].start :].startswith("last"):
+        for phrase in undated:  # "up on last year for July?"
+            years[0].mention = _in_another_year(phrase, year, calendar)
+    elif year and undated:  # "in 2018, how was July?"
         for phrase in undated:
-            phrase.mention.year = years[0].mention.year
+            phrase.mention.year = year
         if not re.search(
             rf"\b(?:{EXCLUDING}|leav\w+|minus|outside|omit\w*|skip\w*|aside)\b", words.rest
         ):
@@ -282,6 +286,9 @@ def read_earlier(words: Words, period: Period) -> list[Span[Period]]:
 def _other_half(words: Words, span: Span[Period]) -> list[Span[Period]]:
     """As in "the first half of May, or the second"."""
     half, said = span.value, words.text[span.start : span.end]
+    if count := re.search(r"1st (\d+) days", said):
+        days, end = int(count[1]), unit_holding(half.last, "month").last
+        return words.take(rf"\blast {days}\b", lambda _: Period(end - (days - 1) * DAY, end))
     if "1st half" in said:
         months = half.whole_months
         last = half.moved(months).last if months else unit_holding(half.last, "month").last

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from typing import Any
 
 from rapidfuzz.distance import OSA
 
@@ -79,7 +80,7 @@ _NUMBER = re.compile(
 )
 _COUNTED_BY_ONE = re.compile(r" ?(?:[ap]m|o'clock|degree|hour|day|week|month|year|minute|kw|and a)")
 _SYMBOLS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "–": "-", "—": " - ", "−": "-"})
-_REWRITES = [
+_REWRITES: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"(?<![a-z])([ap])\.m\b\.?", r"\1m"),
@@ -91,6 +92,14 @@ _REWRITES = [
         (r"\b(?:the )?(weekend|week|month) just (?:gone|past|passed)\b", r"last \1"),
         (r"\b((?:last|this) [a-z]+day)s\b", r"\1"),
         (r"\bleap day\b", "february 29"),
+        (r"\bw/o\b", "without"),
+        (r"\b(more|less|[a-z]{3,}er) then(?= \$?\d)", r"\1 than"),
+        (
+            r"\b(how|last|this|the)(much|many|week|month|year|dryer|fridge|car|pool|bill)\b",
+            r"\1 \2",
+        ),
+        (r"\b2(gether|morrow)\b", r"to\1"),
+        (rf"\b({'|'.join(_ONES[2:10])}) hundred\b(?! and)", lambda m: f"{_VALUES[m[1]]}00"),
         (r"\bper cent\b", "percent"),
         (r"\bweek[- ](end|day)", r"week\1"),
         (r"(?<=\d),(?=\d{3}\b)", ""),

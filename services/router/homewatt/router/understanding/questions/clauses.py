@@ -3,8 +3,8 @@
 from datetime import date
 from itertools import pairwise, zip_longest
 
+from homewatt.router.understanding.questions.lending import lend
 from homewatt.router.understanding.questions.line import Line, Token
-from homewatt.router.understanding.questions.pointing import point_at_times
 
 Clause = list[Token]
 """Its last token is a BREAK."""
@@ -51,9 +51,8 @@ _PREPOSITIONS = (
     "assuming", "only", "counting", "including", "between",
 )  # fmt: skip
 _MEANINGFUL = "(?!UNREAD|BREAK|THAT|SORRY|AND|OF|OR|HOME|NOT|MORE|THAN|STEP)ANY"
-_LONGEST_ABSENCE_DAYS = 100
-_SUBSTANCE = "THING|PERIOD|HOURS|DAYS|PRICED|QTY|TEMP|BILL|AMOUNT|MOST|MEDIAN|ANY[#energy]"
-_PLURAL_PRONOUNS = ("they", "them", "those", "their", "these")
+_SLOT = "THING|PERIOD|HOURS|DAYS|PRICED|ROOM"
+_SUBSTANCE = f"{_SLOT}|QTY|TEMP|BILL|AMOUNT|MOST|MEDIAN|ANY[#energy]"
 
 
 def without_background(tokens: list[Token], today: date) -> Line:
@@ -72,7 +71,7 @@ def without_background(tokens: list[Token], today: date) -> Line:
     for sentence in sentences:
         is_remark = _is_remark(sentence, comes_first=not line.tokens)
         is_story = not any(c in asking for c in sentence) and (
-            any(map(_tells, sentence)) or is_remark
+            any(map(_tells, sentence)) or is_remark or any(map(_is_statement, sentence[:1]))
         )
         for clause, following in zip_longest(sentence, sentence[1:]):
             is_reason = bool(following) and Line(following).has(f"^ANY[so/{_WANTING}]")
@@ -80,9 +79,7 @@ def without_background(tokens: list[Token], today: date) -> Line:
             is_aside = clause not in asking and _is_aside(clause, is_story or is_reason)
             (told if is_aside else line).tokens += clause
     if line.tokens:
-        _lend_limit(line, told)
-        _lend_times(line, told, today)
-        _lend_things(line, told)
+        lend(line, told, today)
     return line
 
 
@@ -153,6 +150,7 @@ def _tells(clause: Clause) -> bool:
     """It has a subject and a verb of its own, and so is no part of the question."""
     words = _words(clause)
     is_terse = Line(clause).has("^(?=MEAN|MEDIAN|TOTAL|MOST|QTY|EVERY|SHARE|VS|PEAK)ANY[]")
+    is_terse = is_terse and words[1:2] != ["is"]
     if not words or words[0] in _PREPOSITIONS or is_terse or clause[0].lead[1:2] == ["#energy"]:
         return False
     if not set(words[:3]).isdisjoint(_SUBJECTS) or len(Line(clause).having("UNREAD")) > 2:
@@ -166,6 +164,14 @@ def _tells(clause: Clause) -> bool:
     }
     is_verb = (w not in operators and (w in _VERBS or w.endswith("ed")) for w in words[1:])
     return clause[0].tag == "BECAUSE" or words[0] in (*_SUBJECTS, *_VERBS) or any(is_verb)
+
+
+def _is_statement(clause: Clause) -> bool:
+    """In a sentence of its own, "the timer is ..." tells something, whatever words it uses."""
+    words = _words(clause)
+    is_exclaimed = clause[-1].text == "!" and Line(clause).has("^UNREAD")
+    has_verb = not {"is", "are", "was", "were", "it's"}.isdisjoint(words[1:4])
+    return is_exclaimed or (len(words) > 3 and (words[0] in _OWNERS or has_verb))
 
 
 def _is_remark(sentence: list[Clause], comes_first: bool) -> bool:
@@ -185,77 +191,13 @@ def _is_aside(clause: Clause, is_story: bool) -> bool:
     line, words = Line(clause), _words(clause)
     if not words or line.has("^THAT[do]"):
         return False
-    if line.has("^(?=IF|EXCEPT|SORRY|NOT'not')ANY[!i/we]|ASIDE BREAK") and line.has(
-        f"ANY {_MEANINGFUL}|ANY UNREAD"
-    ):
+    narrows = line.has("^(?=IF|EXCEPT|SORRY|NOT'not')ANY[!i/we]|ASIDE BREAK")
+    is_idle = is_story and line.has("UNREAD|MOST") and not line.has(f"^EXCEPT|{_SLOT}")
+    if narrows and line.has(f"ANY {_MEANINGFUL}|ANY UNREAD") and not is_idle:
         return False
     if line.has("^HOURS'morning/evening/afternoon'[] BREAK'!/,'") and clause[0].start == 0:
         return True
-    is_chatter = line.has("UNREAD") and not line.has(_MEANINGFUL)
+    is_chatter = line.has("UNREAD") and not line.has(f"{_MEANINGFUL}|BREAK[only]")
     if words[0] in _PREPOSITIONS and not is_story:
         return is_chatter and words[0] == "for" and words[1] in ("my", "our")
     return is_story or is_chatter or _tells(clause)
-
-
-def _lend_limit(line: Line, told: Line) -> None:
-    """ "I try to stay under $12 a day. How many days did I go over?" """
-    limits = [token for token in told.having("AMOUNT") if token.value.unit]
-    if len(limits) == 1 and not line.has("AMOUNT"):
-        for match in line.find("{OVER|THAN} (?P<that>THAT)? (?!THING|MEAN|TIMES|FREEZING)")[:1]:
-            [over] = match["it"]
-            if line.has("HOWMANY UNIT|OFTEN"):
-                line.swap(match["all"], over, over.like("AMOUNT", limits[0].value))
-        if (goal := told.having("OVER AMOUNT")) and (
-            met := line.having("HOWMANY UNIT ANY* {THAT[manage/managed]}")
-        ):
-            line.swap(met, *(met[0].like(token.tag, token.value) for token in goal))
-
-
-def _lend_times(line: Line, told: Line, today: date) -> None:
-    for unit, tag in (("day", "DAYS"), ("hour", "HOURS")):  # "those days", "those two hours"
-        for match in line.find(f"THAT'those/these' AMOUNT:bare? UNIT:{unit}"):
-            if told.has(tag):
-                meant = told.having("DAYS|HOURS" if tag == "HOURS" else tag)
-                line.swap(
-                    match["all"], *(match["all"][0].like(one.tag, one.value) for one in meant)
-                )
-    periods = [token.value for token in told.having("PERIOD") if token.value.first <= today]
-    anchor = min(periods, key=lambda period: period.days, default=None)
-    for skipped in line.having("EXCEPT {THEN}") if anchor else ():  # "skip those dates"
-        line.swap([skipped], skipped.like("PERIOD", anchor))
-    is_pointed = anchor is not None and point_at_times(line, anchor)
-    thens = line.having("THEN")
-    lent = [t for t in told.having("DAYS|HOURS") if thens and not line.has(t.tag)]
-    if anchor and anchor.days > _LONGEST_ABSENCE_DAYS and line.has("THEN:away") and not lent:
-        return  # "we were away a while this year" does not say when
-    if anchor and not is_pointed and not line.has("PERIOD"):
-        is_nested = all(period.overlaps(anchor) for period in periods)
-        lent += [Token("PERIOD", period, "", -1) for period in ([anchor] if is_nested else periods)]
-    if anchor and len(line.having("PERIOD")) == 1 and line.has("THAN|VS") and not told.has("THING"):
-        for pronoun in line.having("THAT'its/it/that'")[
-            :1
-        ]:  # "April was mild. Was it lower than May?"
-            line.swap([pronoun], pronoun.like("PERIOD", anchor))
-    if lent:
-        lead = [word for then in thens for word in then.lead]
-        line.remove(thens)
-        line.tokens[:0] = [Token(token.tag, token.value, "", -1, lead) for token in lent]
-    if anchor and not told.has("THING"):
-        line.take("THAT'that/it/its/them/those'")
-
-
-def _lend_things(line: Line, told: Line) -> None:
-    things, pronouns = told.having("THING|LOOSELY") or told.having("DAYS"), line.having("THAT")
-    if line.has("^ANY[so]") and not line.has("THING|HOME|TOTAL|BILL|THAT|ANY[my/our/#energy]"):
-        line.tokens[:0] = told.having("THING")  # "work pays for the car, so I need the cost"
-    is_ours = line.has("ANY[i/we]") and not line.has(
-        "EXCEPT THAT|THAT[on/into/for]|RAN THAT|CHARGED THAT"
-    )
-    if not (things and pronouns) or line.has("THING|FLOW|TEMP|AMOUNT:F/C/degrees") or is_ours:
-        return
-    is_several = pronouns[0].text in _PLURAL_PRONOUNS or line.has("BOTH|MORE")
-    meant = things if is_several else things[-1:]
-    line.swap(
-        pronouns[:1],
-        *(pronouns[0].like("DAYS" if one.tag == "DAYS" else "THING", one.value) for one in meant),
-    )

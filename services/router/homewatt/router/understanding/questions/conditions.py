@@ -105,7 +105,8 @@ def _unit(line: Line, match: Match) -> str | None:
     if not match["unit"]:
         return None
     [unit] = match["unit"]
-    only_filters = line.having("(?:THAN|VS|OR) {UNIT}") + line.having(f"UNIT[{PLACING}/only/just]")
+    only_filters = line.having("(?:THAN|VS|OR|(?:QTY|TOTAL|MEAN) OF) {UNIT}")
+    only_filters += line.having(f"UNIT[{PLACING}/only/just]")
     is_a_side = line.has("VS|MORE") and unit.is_plural and not line.has(COUNTING)
     if match["except"] or (
         (unit in only_filters or is_a_side) and line.beside(unit, -1).tag != "WHICH"
@@ -253,7 +254,9 @@ def _ran(said: Line, is_excepted: bool) -> list[Test]:
     is_negated = said.has("NOT|EXCEPT|IDLE") != is_excepted
     names = [thing.value for thing in said.having("THING")]
     test = {"quantity": "hours_on", "amount": 0, "relation": "at_most" if is_negated else "above"}
-    if len(names) > 1 and said.has("^THING RAN? AND? NOT THING"):  # "the dryer but not the car"
+    if len(names) > 1 and said.has(
+        "^RAN? THING RAN? AND? NOT RAN? THING"
+    ):  # "the dryer but not the car"
         return [test | {"of": names[:1], "relation": "above"}, test | {"of": names[1:]}]
     return [
         test | {"of": of}

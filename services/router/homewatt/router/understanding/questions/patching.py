@@ -17,7 +17,7 @@ from homewatt.router.understanding.questions.what_ifs import change_in
 from homewatt.router.understanding.said import Reading, Said, Thread
 from homewatt.shared.contracts.query import Query, Scope
 from homewatt.shared.contracts.questions import Advise, Analyse, AnalysisRequest, AskTariff, WhatIf
-from homewatt.shared.language import Words
+from homewatt.shared.language import Quantity, Words
 
 _LEADS_ON = re.compile(
     r"(?:(?:ok|okay|thanks|great|right|wow|hmm|oh|so|now)\W+)*(?:and|(?:what|how) about|wb|same|now"
@@ -148,6 +148,12 @@ def _lean(question: Question) -> Literal["nothing", "scope", "all"]:
         return "nothing" if is_whole and is_dated and not leads_on else "all"
     if has("THAT'same' (?!UNIT)") or (leads_on and not opens and not is_measured):
         return "all"
+    if (
+        not opens
+        and has("ANY[#asking]")
+        and not has(f"{MEASURED}|UNIT|EVERY|SHARE|VS|MORE|MOST|RAN")
+    ):
+        return "all"  # "could you do September too?"
     is_bare = not (is_measured or has("UNIT|EVERY|SHARE|VS|MORE|OFTEN|RAN"))
     if is_bare and (
         (points_back and (has("EXCEPT") or not has_subject))
@@ -251,9 +257,10 @@ def _another_limit(question: Question, query: Query) -> Query | None:
     line = question.settled()
     line.take(_FILLER)
     limits = [test for test in query.when if test.amount and not test.than]
-    if len(limits) != 1 or not line.has("^(?:OVER|MORE THAN)? AMOUNT$"):
+    if len(limits) != 1 or not line.has("^(?:(?:OVER|MORE THAN)? AMOUNT|OVER)$"):
         return None
-    [test], amount, said = limits, line.tokens[-1].value, line.having("OVER|MORE")
+    [test], said = limits, line.having("OVER|MORE")
+    amount = next((t.value for t in line.having("AMOUNT")), Quantity(test.amount or 0, None))
     units = {"energy": "kWh", "cost": "money", "power": "kW", "peak_power": "kW"}
     relation = said[0].value.partition(" ")[0] if said else test.relation
     relation = {"highest": "above", "lowest": "below"}.get(relation, relation)

@@ -5,6 +5,7 @@ import re
 from homewatt.router.understanding.questions.line import Line, Token
 from homewatt.shared.language import Period
 from homewatt.shared.language.days import DAY, days_from, shifted, unit_holding
+from homewatt.shared.language.mentions import WEEKDAY
 
 _UNIT = "UNIT:day/week/weekend/month/year"
 
@@ -20,11 +21,17 @@ def point_at_times(line: Line, anchor: Period, is_ranked: bool = False) -> bool:
     for match in line.find(f"STEP'following/preceding/next' {_UNIT}[]"):
         step, unit = match["all"]
         _put(line, match["all"], _stepped(anchor, unit.value, int(step.value)))
-    for match in line.find("THEN STEP:_1[] THAT?"):  # "the period before"
+    for match in line.find("(?:THEN STEP:_1[]|STEP:_1[one]) THAT?"):  # "the period before"
         _put(line, match["all"], anchor.previous())
     for token in line.having("PERIOD"):
         # These were read as if they pointed from today.
-        if (nth := re.fullmatch(r"the (\d\d?)\w\w", token.text)) and anchor.days <= 31:
+        if token.value is anchor:
+            continue
+        if re.fullmatch(WEEKDAY, token.text) and (step := line.beside(token, 1)).tag == "STEP":
+            way = int(step.value)  # "the Thursday before"
+            days = way * (token.value.first - anchor.first).days % 7 or 7
+            _put(line, [token, step], days_from(anchor.first + way * days * DAY))
+        elif (nth := re.fullmatch(r"the (\d\d?)\w\w", token.text)) and anchor.days <= 31:
             _put_day(line, token, int(nth[1]), anchor)
         elif said := re.fullmatch(
             r"(?:the )?(previous|prior|next) (day|week|month|year)", token.text

@@ -83,7 +83,7 @@ def read_query(tokens: Line, calendar: Calendar, temperature_unit: str, leaning:
 
 
 def _than_usual(line: Line, slots: Slots) -> None:
-    for match in line.find("(?:THAN|VS) {(?:MEAN|TOTAL) UNIT?} (?!THING)"):
+    for match in line.find("(?:THAN|VS) {(?:MEAN|TOTAL[!in]) UNIT?} (?!THING)"):
         if not any(slot.start > match["it"][0].start for slot in slots):
             line.swap(match["it"], match["it"][0].like("REST", "usual"))
     if not slots and not line.has("THING|VS"):  # the latest bill is the one given if none is named
@@ -96,7 +96,8 @@ def _check_pronouns(reading: _Reading) -> None:
     if reading.leaning.on != "nothing":
         return
     timed_from = min((t.start for t in slots.having("PERIOD|HOURS|DAYS|WHERE")), default=inf)
-    dangling = [t for t in said.having("THEN") if t.start < timed_from or t.value == "away"]
+    thens = said.having("THEN (?!BREAK (?:HOURS|PERIOD) BREAK)")  # "while we were out, 9 to 5,"
+    dangling = [t for t in thens if t.start < timed_from or t.value == "away"]
     dangling += [
         t for t in said.having("{THAT'that/those/same'} UNIT[]") if t in reading.line.tokens
     ]
@@ -137,7 +138,9 @@ def _choice_among(reading: _Reading) -> None:
 def _days_it_ran(reading: _Reading) -> None:
     """ "When did the dryer last run?" and "did it run on more days?" are of days when it did."""
     line, slots = reading.line, Line(reading.slots)
-    is_of_days = (line.has("END") and line.has("WHEN|WHICH")) or line.has("(?:MORE|MOST) UNIT'days'")
+    is_of_days = (line.has("END") and line.has("WHEN|WHICH")) or line.has(
+        "(?:MORE|MOST) UNIT'days'"
+    )
     if is_of_days and slots.has("THING") and not (slots.has("WHERE") or line.has("BILL|QTY")):
         test = {"unit": "day", "quantity": "hours_on", "amount": 0, "of": MAIN, "either": False}
         reading.slots.append(Token("WHERE", test, "", 0))

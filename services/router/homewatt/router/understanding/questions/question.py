@@ -67,7 +67,9 @@ class Question:
         is_worked = (
             query.statistic or query.out_of or query.versus or query.per or query.by or query.when
         )
-        is_dated = query.periods and (query.of or self.has("HOWMUCH|TOTAL|ANY[readings/meter]"))
+        is_dated = query.periods and (
+            query.of or self.has("HOWMUCH|TOTAL|ANY[readings/meter/figure]")
+        )
         is_indoors = query.quantity.endswith("temperature") and query.of and not query.when
         if is_indoors or not (
             self.has(MEASURED) or is_worked or is_dated or query.quantity != "energy"

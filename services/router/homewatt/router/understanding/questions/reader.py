@@ -37,7 +37,9 @@ _PAST = "ANY[did/was/were/had/has/have/i've/we've/used]|WHEN'when did/when was'|
 _WHEN_BEST = "MOST:lowest_cost/lowest (?:ANY[time]|UNIT:hour/hour_of_day? RAN[to]|UNIT? THING[to])"
 _OURS = "ANY[i/we/my/our/me/us]"
 _ASKS = r"(?<!on )(?<!in )\b(?:which|what(?! about)|how|why|when (?:did|do|does|was|is))\b"
-_RHETORICAL = r"^(?:\w+,? )?(?:who|guess what|you know what|can you \w+|could you \w+)[\w' ]{0,20}\?"
+_RHETORICAL = (
+    r"^(?:\w+,? )?(?:who|guess what|you know what|can you \w+|could you \w+)[\w' ]{0,20}\?"
+)
 _OWN_USE = (
     r"\b(?:(?:my|our) (?:\w+ )?(?:usage|use|consumption|electricity|energy|power|load|kwh)"
     r"|(?:i|we) (?:use|consume))\b"
@@ -99,9 +101,10 @@ def is_about_readings(said: Said) -> bool:
     """Whatever its other words, it wants a figure of the past, so its doubt is for this reader."""
     question = Question.of(said)
     is_dated = any(token.value.last < said.ctx.today for token in question.line.having("PERIOD"))
-    return (
-        is_dated and question.has(ASK) and question.has("ANY[#energy]|QTY") and question.has(_PAST)
+    is_asked = (question.has(ASK) and question.has(_PAST)) or question.has(
+        "^ANY[usage/consumption]"
     )
+    return is_dated and is_asked and question.has("ANY[#energy]|QTY")
 
 
 def asks_weather_effect(text: str) -> bool:

@@ -14,6 +14,7 @@ _CAR = "THING:car/ev_charger"
 _OUTDOORS = (
     "TEMP|FREEZING|AMOUNT:F/C/degrees/bare|ANY:highest_high_temperature/lowest_low_temperature"
 )
+_DEGREES = "AMOUNT:F/C/degrees/bare"
 _PICKING = "(?:WHICH|HOWMANY|MOST|MEDIAN|END|STREAK|AMOUNT:bare)"
 
 
@@ -31,6 +32,8 @@ _SENSES = [
     Sense("{FLOW:solar}", when="THING:solar"),
     Sense("{FLOW}", "THING:="),
     Sense("{LOOSELY[the/my/our]}", "THING:=", unless="LOOSELY[in]"),
+    Sense("{LOOSELY'heat'[to/on]}", "THING:="),
+    Sense("THING:heating {HOME[the/our/my]}"),  # "to heat the place"
     Sense("{CHARGED}", "RAN", when=_CAR),
     Sense("{CHARGED}", "THING:car RAN"),
     Sense("(?:EXCEPT|NOT) {SESSION}", "RAN"),
@@ -39,19 +42,38 @@ _SENSES = [
     Sense(f"{_CAR} RAN? {{{_CAR}[!to/with/and]}}"),  # "the car's charger"
     Sense("THING {UNREAD'machine/unit/system/circuit'|UNIT:circuit[]}", unless="WHICH|MOST"),
     Sense("{(?:NOT|EXCEPT|IDLE) OF? UNIT:circuit}", "THING:unmetered", unless="THING"),
-    Sense("THING {ONWARD'+'} THING", "AND"),
+    Sense("THING {ONWARD'+'} (?=THING)", "AND"),
     Sense("{USER:all}", "LIST UNIT:circuit"),
     Sense("{USER}", "WHICH UNIT:circuit", when="MOST"),
     Sense("{USER}", "WHICH UNIT:circuit MOST:highest"),
     # Words that are beside the point
-    Sense("{UNREAD'current/existing'} THING"),
+    Sense("{UNREAD'current/existing/empty/vacant'} (?:THING|HOME)"),
+    Sense(
+        "{UNREAD'hot/warm/cold/cool/mild/chilly/scorching/such'} UNIT:day", when=f"OVER {_DEGREES}"
+    ),
+    Sense("{UNREAD'left'} OF?", when="EXCEPT"),  # "what is left of the bill"
+    Sense("{THAT'they/them/these'}", when="VS|MORE"),
+    Sense("{UNIT[the]} PERIOD? IF (?:QTY:peak_power/lowest_power|MOST)", "WHICH ="),
+    Sense("{IF} (?:QTY:peak_power/lowest_power|MOST)"),  # "the date when we used the most"
+    Sense("{QTY'spend/spent'} (?:RAN|THING)", when="HOWMANY UNIT:hour|QTY:hours_on"),
+    Sense("{UNREAD'should'}", when="PERIOD ANY* (?:QTY|BILL)"),
+    Sense("{THING'car battery/ev battery'}", "UNREAD", when="SHARE"),  # its charge is not metered
     Sense("^{ADD}", when="BOTH|AND"),
     Sense("BREAK {THAT} BREAK"),  # "can you get that for me?"
     Sense(
         "PERIOD {(?=ANY[for])(?=ANY[a/an/my])(?:UNREAD|QTY'expense') UNREAD*} BREAK", when="THING"
     ),
+    Sense("{IF'while' UNREAD+} BREAK (?:HOURS|PERIOD) BREAK"),  # "while we sleep, 1 to 5 am,"
+    Sense("^{ONWARD'and under/and below'}", "OVER:below"),
+    Sense("^{ONWARD'and over/and above'}", "OVER:above"),
     # Counts
+    Sense("HOWMANY {OF} PERIOD:days (?:RAN|THING|OVER|MORE)", "UNIT:day"),  # "of the last 60 days"
     Sense("HOWMANY {OF THAT? AMOUNT:bare?} PERIOD? (?:UNIT|EVERY|DAYS|BILL)"),
+    Sense(
+        "{AMOUNT'12'} (?:EVERY:month|UNIT:month)", when="PERIOD:year", unless="MOST|OVER AMOUNT'12'"
+    ),
+    Sense("RAN? THING RAN? {EXCEPT'but not'} RAN? THING", "NOT", when="HOWMANY UNIT"),
+    Sense("UNIT:day {EXCEPT'without'} (?:THING[any]|THING'car charging')", "IF EXCEPT"),
     Sense("HOWMANY PERIOD? {EVERY (?:TOTAL'totals'|BILL'bills')}", "UNIT:="),
     # Runs
     Sense("{AMOUNT'1'} (?:UNIT|RUN|THING|HOURS|DAYS|QTY'load'|RAN'run')"),
@@ -80,6 +102,8 @@ _SENSES = [
     Sense("{MOST:lowest_low_temperature}", "MOST:lowest TEMP:temperature", when=_BY_THE_MEAN),
     Sense("{MOST:highest_high_temperature}", "MOST:highest TEMP:temperature", when=_BY_THE_MEAN),
     Sense(f"{{{_BY_THE_MEAN}}}", when="MOST TEMP"),
+    Sense("{HOWMUCH'how low/how small'} ANY* ANY[get/go/got]", "MOST:lowest"),
+    Sense("{HOWMUCH'how high/how big'} ANY* ANY[get/go/got]", "MOST:highest"),
     Sense("{MOST'best'}", "MOST:highest", when="THING:solar/export"),
     Sense("{MOST'worst'}", "MOST:lowest", when="THING:solar/export"),
     Sense("{STEP'after'} THING", "EXCEPT", when="MOST"),  # "after the AC, what is next biggest?"
@@ -87,7 +111,8 @@ _SENSES = [
     Sense("{STEP'next'} MOST", "PLACE:2"),
     Sense("{PLACE}", "= MOST:highest", when="PLACE'runner up'|WHICH UNIT", unless="MOST"),
     Sense("{MORE}", "MOST:=", when="WHICH UNIT", unless="THAN|OR|VS|AND|CHANGE|MOST"),
-    Sense("{UNREAD'middle'}", when="MEDIAN"),
+    Sense("{UNREAD'middle/medium'}", when="MEDIAN|MEAN"),
+    Sense("{UNREAD'point/points'}", when="SHARE'percentage' UNREAD'point/points'"),
     Sense("{STREAK'stretch/straight'}", unless="MOST|IF|OVER|RAN|EXCEPT|HOWMANY"),
     Sense("^{IF'on which/in which/for which'}", "WHICH"),
     Sense("BREAK {IF'on which/in which/for which'}", "WHICH"),
@@ -107,8 +132,12 @@ _SENSES = [
     Sense("{OFTEN[is/was/were]} (?:PERIOD|THING) BREAK", "RATIO"),  # "July was how many times June"
     Sense("{AMOUNT:bare UNREAD'times'}", "TIMES:="),
     Sense("(?:HOURS|PRICED|THAT) {UNREAD'times'}"),
+    # Comparing
+    Sense("{UNREAD'move/moved/shift/shifted'|RANGE'swing'}", "CHANGE", when="PERIOD AND? PERIOD"),
+    Sense("{EXCEPT'subtract'} THING ANY* THING[from]", "VS"),
+    Sense("PERIOD ANY* {OVER:above/below} PERIOD[]", "THAN"),
     # Leaving out
-    Sense("{IF} (?:EXCEPT|THING ASIDE|PERIOD ASIDE)"),
+    Sense("{IF'if/when/where'} (?:EXCEPT|THING ASIDE|PERIOD ASIDE)"),
     Sense("UNIT[every/all] {PERIOD[but]|DAYS[but]}", "EXCEPT ="),
     Sense("{UNIT[every/all]} EXCEPT (?:PERIOD|DAYS)"),
     Sense("(?:HOME|UNIT:circuit|PERIOD) {THING[but]}", "EXCEPT =", unless="THING[only/just]"),
@@ -123,11 +152,11 @@ _SENSES = [
     Sense("{UNIT:hour OF?} HOURS:exact", unless="WHICH UNIT:hour|HOWMANY UNIT:hour|MOST UNIT:hour"),
     Sense("(?:^|BREAK) {NOT'no'} BREAK", "SORRY"),
     Sense("{REST:time} (?:RAN|THING)", "IF NOT"),  # "when we don't run the dryer"
-    Sense("{UNREAD'should'}", when="PERIOD ANY* QTY:cost"),  # "what should it come to"
     Sense("{UNREAD'spike/spiked'}", when="MOST"),
     # Units that only introduce a period, or round one off
     Sense(f"{{(?=ANY[!{EACH}])UNIT'month/year/week/calendar year'[{PLACING}] OF?}} PERIOD[]"),
     Sense("{UNIT'calendar year'} PERIOD:year[]"),
+    Sense("PERIOD:month {UNIT'month'[]}", unless="MOST|MEAN|MEDIAN|WHICH UNIT"),
     Sense("{THAT'same' UNIT|THEN} PERIOD[]"),  # "the same month last year"
     Sense("(?:HOURS|PRICED) {UNIT:hour[]} (?!OVER|IF)", unless="HOWMANY (?:HOURS|PRICED)"),
     Sense("{UNIT[whole/entire/full] OF?}", when="PERIOD", unless=f"{_PICKING} UNIT"),

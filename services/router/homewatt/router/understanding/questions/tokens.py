@@ -36,6 +36,7 @@ _SENTENCE_END = re.compile(r"(?i)(?<=[?!])\s+|(?<=\w\w\.|\s\d\.)(?<!vs\.)(?<![ap
 _PLAINER = [
     (r"(?<=\d)\+(?= ?(?:deg|°))", ""),  # "90+ degree days"
     (r"(?<![\w/:.$-])([6-9]|1[01])(?: to |-)([1-5])(?![\w/:%-]|\.\d| ?[ap]m)", r"\1am to \2pm"),
+    (r"(?i)(?:#|\bno\.) ?of\b", "number of"),
     (r"(?i)\b(our|my|total) (20\d\d) (kwh)", r"\1 \3 in \2"),
 ]
 _OF_A_KIND = (
@@ -45,12 +46,13 @@ _OF_A_KIND = (
 _BARE_WEEKDAY = (
     r"(?<!last )(?<!this )(?<!past )(?<!next )(?<!good )(?<!black )(?<!easter )(?<!\d[a-z][a-z] )"
     rf"(?<!to )(?<!through )(?<!thru )(?<!-)\b({WEEKDAY})\b"
-    rf"(?!,? (?:the )?(?:\d|{MONTH})| ?(?:to\b|through|-))"
+    rf"(?!,? (?:the )?(?:\d|{MONTH})| ?(?:to\b|through|-)| before| after)"
 )
 _A_LONG_PERIOD = rf"\b(?:{MONTH}|week|month|year|20\d\d|spring|summer|autumn|winter)\b"
 _OF_PRICES = r"\b(?:rates?|prices?|tariff|plan|(?:a|per) (?:kwh|unit))\b|/kwh"
 _SETS_APART = re.compile(
     r"\b(?:vs|compar\w+|against|differ\w*|chang\w+|increas\w+|decreas\w+|jump\w*|ris[ei]\w*|rose"
+    r"|(?:moved?|shift(?:ed)?)(?= between| from)|swing|up or down|ahead"
     r"|gr[eo]w\w*|(?:go|went|gone) (?:up|down)|gap|(?:drop\w*|fall|fell)(?! (?:below|under|in|on))"
     r"|(?<!other )(?<!rather )than(?! \$?\d))\b"
 )
@@ -120,10 +122,10 @@ def _tagged(words: Words, calendar: Calendar, circuits: Mapping[str, str]) -> li
         add("THING", words.take(pattern, lambda match: own_names[match[1]]))
     for span in words.take(lexicon().early, lambda match: tuple(re.split("[- ]", match[0]))):
         found.append(Token(*lexicon().phrases[span.value], " ".join(span.value), span.start))
-    kinds = _BARE_WEEKDAY if re.search(_A_LONG_PERIOD, words.rest) else _OF_A_KIND
-    for match in re.finditer(kinds, words.rest):  # "the busiest Sunday" is not last Sunday
-        words.consume(*match.span(1))
-        add("DAYS", [Span((WEEKDAYS.index(match[1][:3]),), *match.span(1))])
+    for kind in (_OF_A_KIND, _BARE_WEEKDAY)[: 1 + bool(re.search(_A_LONG_PERIOD, words.rest))]:
+        for match in re.finditer(kind, words.rest):  # "the busiest Sunday" is not last Sunday
+            words.consume(*match.span(1))
+            add("DAYS", [Span((WEEKDAYS.index(match[1][:3]),), *match.span(1))])
     cents = "cents|p|c" if re.search(_OF_PRICES, words.text) else "cents|p"  # or else Celsius
     add("AMOUNT", words.take(rf"(?<![\w.])(\d+(?:\.\d+)?) ?(?:{cents})\b", _cents))
     add("HOURS", read_windows(words))
@@ -177,11 +179,21 @@ def _known_words() -> frozenset[str]:
     return frozenset([*taught, *lexicon().words])
 
 
+@cache
+def _without_vowels() -> dict[str, str]:
+    """Such as "spnd". Where two words would be one, the shorter is meant."""
+    words = sorted((word for word in lexicon().words if word.isalpha()), key=len, reverse=True)
+    bare = {word[0] + re.sub("[aeiou]", "", word[1:]): word for word in words}
+    return {short: word for short, word in bare.items() if len(short) > 2 and "y" not in short}
+
+
 def _mended(word: str) -> str:
     """One slip in a long word is overlooked, unless it makes a word that is known."""
     if word.endswith("'s") and word not in lexicon().words:
         word = word[:-2]
-    if len(word) < 6 or word in _known_words():
+    if word in _known_words():
         return word
+    if len(word) < 6:
+        return _without_vowels().get(word, word)
     near = process.extractOne(word, lexicon().words, scorer=OSA.distance, score_cutoff=1)
     return near[0] if near and near[0][0] == word[0] else word
