@@ -26,7 +26,10 @@ _WORK = {
     "knowledge": "looks up explanations, documents and the weather",
     "control": "looks after your devices",
 }
-_ASKS_MEANING = r"\bwhat\b[^.?]*\b(?:means?|stands? for)\b|\bwhat(?:'s|(?: \w+){0,2} is) that\W*$"
+_ASKS_MEANING = (
+    r"\bwhat\b[^.?]*\b(?:(?<!the )(?<!my )(?<!our )means?|stands? for)\b"
+    r"|\bwhat(?:'s|(?: \w+){0,2} is) that\W*$"
+)
 
 log = logging.getLogger(__name__)
 

@@ -101,6 +101,7 @@ def is_about_readings(said: Said) -> bool:
     """Whatever its other words, it wants a figure of the past, so its doubt is for this reader."""
     question = Question.of(said)
     is_dated = any(token.value.last < said.ctx.today for token in question.line.having("PERIOD"))
+    is_dated = is_dated or question.has("THEN")
     is_asked = (question.has(ASK) and question.has(_PAST)) or question.has(
         "^ANY[usage/consumption]"
     )

@@ -31,21 +31,7 @@ def part_of(slot: Token) -> str:
 
 def read_filters(line: Line, calendar: Calendar) -> Slots:
     """Dates, hours and days, with what is left out of them."""
-    for match in line.find("PERIOD:month[the] STEP:_1[]"):  # "the July before"
-        line.swap(match["all"], match["all"][0].like("PERIOD", match["all"][0].value.moved(-12)))
-    periods = line.having("PERIOD")
-    if len(periods) == 1 and (yearly := line.take("YOY")):
-        [this] = periods
-        line.swap(periods, this, yearly[0].like("VS"), this.like("PERIOD", this.value.moved(-12)))
-        line.beside(this, 1).start = line.beside(this, 2).start = this.start + 1
-    elif len(periods) == 2 and line.take("THAT'same' UNIT:day/week/month"):
-        short, long = sorted(periods, key=lambda token: token.value.days)
-        if long.kind == "year":
-            long.value = short.value.moved(12 * (long.value.first.year - short.value.first.year))
-    elif periods and not line.has("THAT'those/these' UNIT ANY* PERIOD"):
-        if len(periods) == 1 or line.has("PERIOD STEP[]"):
-            point_at_times(line, periods[0].value)
-
+    _relate_periods(line)
     for token in line.having("PERIOD:month") if line.has("BILL") else ():
         token.value = calendar.cycle_holding(token.value.first.replace(day=15))  # most of July
     for match in line.find("PERIOD EXCEPT'minus' PERIOD"):
@@ -66,6 +52,25 @@ def read_filters(line: Line, calendar: Calendar) -> Slots:
     ):
         raise Unread(listed)  # "at night and peak" is two figures, not the hours that are both
     return line.take(f"{FILTER}|SKIP")
+
+
+def _relate_periods(line: Line) -> None:
+    """Dates that lean on others in the same question."""
+    for match in line.find("PERIOD:month[the] STEP:_1[]"):  # "the July before"
+        line.swap(match["all"], match["all"][0].like("PERIOD", match["all"][0].value.moved(-12)))
+    periods = line.having("PERIOD")
+    if len(periods) == 1 and line.take("YOY"):
+        [this] = periods
+        earlier = Token("PERIOD", this.value.moved(-12), "", this.start + 1)
+        line.swap(periods, this, earlier.like("VS"), earlier)
+    elif len(periods) == 2 and line.take("THAT'same' UNIT:day/week/month"):
+        short, long = sorted(periods, key=lambda token: token.value.days)
+        if long.kind == "year":
+            long.value = short.value.moved(12 * (long.value.first.year - short.value.first.year))
+    elif not line.has("THAT'those/these' UNIT ANY* PERIOD") and (
+        len(periods) == 1 or line.has("PERIOD STEP[]")
+    ):
+        point_at_times(line, periods[0].value)
 
 
 def _check_joined(line: Line) -> None:

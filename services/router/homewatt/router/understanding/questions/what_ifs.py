@@ -19,7 +19,10 @@ _STOPS = (
 _OWNED = r"\b(?:my|our|no|without(?: the| a)?|rid of the) (?:solar|panels|battery)\b"
 _PRICES = r"\b(?:prices?|rates?|tariff|electricity gets)\b"
 _MOVES = r"\b(?:mov|shift|when|time|later|earl|schedul|delay|instead|avoid)"
-_ACQUIRES = r"\b(?:buy|bought|(?:get|got)(?! rid)|add\w*|new|2nd|ha(?:d|ve)(?! no)|with an?|switch\w*|an|consider\w*)\b"
+_ACQUIRES = (
+    r"\b(?:buy|bought|(?:get|got)(?! rid)|add\w*|new|2nd|ha(?:d|ve)(?! no)|with an?|switch\w*|an"
+    r"|consider\w*)\b"
+)
 _UP = r"\b(?:more|increas\w+|rose|rise|up|rais\w+|hik\w+|doubl\w+)\b"
 _COOLER = r"\b(?:lower\w*|down|cooler|colder|drop\w*|reduc\w+|setback)\b"
 
