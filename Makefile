@@ -5,7 +5,7 @@ STACK ?= homewatt
 BIN := .venv/bin
 
 .PHONY: demo test lint test-browser test-install test-stack test-localstack test-home-assistant \
-	test-faults bench stack up down template deploy lock
+	test-devices test-faults bench stack up down template deploy lock
 
 demo: .venv/product
 	$(BIN)/homewatt demo --port $(PORT)
@@ -33,6 +33,9 @@ test-localstack: .venv/dev
 
 test-home-assistant: .venv/dev
 	$(BIN)/pytest -q -m home_assistant
+
+test-devices: .venv/dev
+	HOMEWATT_TEST_SEQUENCES=1000 $(BIN)/pytest -q -n auto tests/test_device_sequences.py
 
 test-faults: .venv/dev
 	$(BIN)/pytest -q -m faults

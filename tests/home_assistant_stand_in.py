@@ -1,75 +1,102 @@
-"""The part of Home Assistant's API that Homewatt uses, with some of its demo's entities."""
+"""The part of Home Assistant's API that Homewatt uses, and the ways in which a hub misbehaves."""
 
+import json
 import socket
 import threading
 from contextlib import contextmanager, suppress
-from datetime import datetime
+from copy import deepcopy
+from datetime import UTC, datetime, timedelta
 
+import httpx2
 import uvicorn
-from fastapi import FastAPI, HTTPException, Request, WebSocket, WebSocketDisconnect
+from fastapi import FastAPI, Request, WebSocket, WebSocketDisconnect
+from fastapi.responses import JSONResponse
+
+from tests.home_assistant_devices import Ghost, Refused, demo
 
 TOKEN = "stand-in-token"
 KWH_PER_UNIT = {"Wh": 0.001, "kWh": 1}
 
 
-def demo_entities():
-    hvac = {"hvac_modes": ["off", "heat", "cool", "auto"], "min_temp": 45, "max_temp": 95}
-    hvac |= {"temperature": 70, "current_temperature": 72, "supported_features": 1}
-    tank = {"operation_list": ["eco", "electric", "off"], "min_temp": 110, "max_temp": 140}
-    tank |= {"temperature": 119, "away_mode": "off", "supported_features": 7}
-    entities = {
-        "climate.hvac": ("cool", hvac | {"friendly_name": "Hvac"}),
-        "water_heater.demo_water_heater": ("eco", tank),
-        "switch.ac": ("off", {"friendly_name": "AC"}),
-        "number.volume": ("42.0", {"min": 0, "max": 100, "step": 1}),
-        "light.bed_light": ("off", {}),
-    }
-    return {i: {"entity_id": i, "state": s, "attributes": a} for i, (s, a) in entities.items()}
-
-
 class StandIn:
-    def __init__(self):
-        self.entities, self.statistics, self.preferences = demo_entities(), {}, None
-        self.calls = []
-        self.app = FastAPI()
-        self.app.get("/api/config")(self.config)
-        self.app.get("/api/states")(self.states)
-        self.app.post("/api/states/{entity_id}")(self.set_state)
-        self.app.post("/api/services/{domain}/{service}")(self.call)
-        self.app.websocket("/api/websocket")(self.commands)
+    """`entities` are as the devices truly are, which the API may not show yet."""
 
-    def config(self, request: Request):
-        _authorize(request)
-        return {"unit_system": {"temperature": "°F"}}
+    def __init__(self, entities=None, clock=lambda: datetime.now(UTC)):
+        self.entities = {each["entity_id"]: each for each in entities or demo()}
+        self.statistics, self.preferences, self.registry, self.devices = {}, None, [], []
+        self.clock, self.token, self.calls = clock, TOKEN, []
+        self.lag_s = 0  # until a change shows, as with a coordinator that puts off its refresh
+        self.slow_s = 0  # until a call reaches its device; the client has hung up by then
+        self.is_down = self.is_deaf = False
+        self.unavailable = set()
+        self._stale, self._on_the_way = {}, []
 
-    def states(self, request: Request):
-        _authorize(request)
-        return list(self.entities.values())
+    def answer(self, method, path, headers, body):
+        """A REST call's status and JSON."""
+        self.catch_up()
+        if headers.get("Authorization") != f"Bearer {self.token}":
+            return 401, None
+        match method, path.split("/"):
+            case "GET", ["config"]:
+                return 200, {"unit_system": {"temperature": "°F"}}
+            case "GET", ["states"]:
+                return 200, [self._shown(entity_id) for entity_id in self.entities]
+            case "POST", ["states", entity_id]:
+                self.entities[entity_id] = Ghost(entity_id, body["state"])
+                return 200, self.entities[entity_id]
+            case "POST", ["services", _, service]:
+                self.calls.append(body)
+                return self._call(service, body)
+        return 404, None
 
-    def set_state(self, entity_id: str, body: dict, request: Request):
-        """As in the real one, this makes an entity with no device behind it."""
-        _authorize(request)
-        self.entities[entity_id] = {"entity_id": entity_id, "attributes": {}} | body
-        return self.entities[entity_id]
+    def catch_up(self):
+        self._on_the_way.sort(key=lambda call: call[0])
+        while self._on_the_way and self._on_the_way[0][0] <= self.clock():
+            self._reach(*self._on_the_way.pop(0))
 
-    def call(self, domain: str, service: str, body: dict, request: Request):
-        _authorize(request)
-        self.calls.append(body)
-        if body["entity_id"] not in demo_entities():
-            return []
-        entity = self.entities[body["entity_id"]]
-        attributes = entity["attributes"]
-        if service == "set_temperature":
-            if not attributes["min_temp"] <= body["temperature"] <= attributes["max_temp"]:
-                raise HTTPException(400)
-            attributes["temperature"] = round(body["temperature"])
-        elif service == "set_away_mode":
-            attributes["away_mode"] = "on" if body["away_mode"] else "off"
-        elif service in ("turn_on", "turn_off"):
-            entity["state"] = service.removeprefix("turn_")
-        else:
-            entity["state"] = str(body[service.removeprefix("set_")])
-        return [entity]
+    def _call(self, service, body):
+        if not self.slow_s:
+            return self._reach(self.clock(), service, body)
+        self._on_the_way.append((self.clock() + timedelta(seconds=self.slow_s), service, body))
+        return 200, []
+
+    def _reach(self, at, service, body):
+        """An unknown or unavailable entity is passed over in silence."""
+        entity = self.entities.get(entity_id := body["entity_id"])
+        if entity is None or entity_id in self.unavailable or self.is_deaf:
+            return 200, []
+        if self.lag_s and self._stale.get(entity_id, (at,))[0] <= at:
+            self._stale[entity_id] = (at + timedelta(seconds=self.lag_s), deepcopy(dict(entity)))
+        try:
+            entity.call(service, body)
+        except Refused as refused:
+            return refused.status, {"message": refused.message}
+        return 200, []
+
+    def _shown(self, entity_id):
+        until, stale = self._stale.get(entity_id, (None, None))
+        entity = stale if until and self.clock() < until else self.entities[entity_id]
+        return {**entity, "state": "unavailable"} if entity_id in self.unavailable else entity
+
+    def request(self, method, url, headers, json=None, **_):
+        """In place of `httpx2.request`, for tests that move the clock instead of waiting."""
+        if self.is_down:
+            raise httpx2.ConnectError("down")
+        status, reply = self.answer(method, url.partition("/api/")[2], headers, json)
+        if method == "POST" and self.slow_s > 5:
+            raise httpx2.ReadTimeout("hung")
+        return httpx2.Response(status, json=reply)
+
+    def app(self):
+        async def rest(path: str, request: Request):
+            body = json.loads(await request.body() or "null")
+            status, reply = self.answer(request.method, path, request.headers, body)
+            return JSONResponse(reply, status)
+
+        app = FastAPI()
+        app.websocket("/api/websocket")(self.commands)
+        app.api_route("/api/{path:path}", methods=["GET", "POST"])(rest)
+        return app
 
     async def commands(self, link: WebSocket):
         await link.accept()
@@ -79,9 +106,15 @@ class StandIn:
         with suppress(WebSocketDisconnect):
             while is_known:
                 asked = await link.receive_json()
-                result = getattr(self, asked["type"].partition("/")[2])(asked)
+                result = getattr(self, asked["type"].partition("/")[2].replace("/", "_"))(asked)
                 reply = {"id": asked["id"], "type": "result", "success": result is not None}
                 await link.send_json(reply | {"result": result})
+
+    def entity_registry_list_for_display(self, _):
+        return {"entities": self.registry}
+
+    def device_registry_list(self, _):
+        return self.devices
 
     def get_prefs(self, _):
         return self.preferences
@@ -115,11 +148,6 @@ class StandIn:
         }
 
 
-def _authorize(request):
-    if request.headers.get("authorization") != f"Bearer {TOKEN}":
-        raise HTTPException(401)
-
-
 def _milliseconds(iso):
     return int(1000 * datetime.fromisoformat(iso).timestamp())
 
@@ -127,7 +155,7 @@ def _milliseconds(iso):
 @contextmanager
 def running(stand_in=None):
     """Its address and an access token."""
-    config = uvicorn.Config((stand_in or StandIn()).app, log_config=None, lifespan="off")
+    config = uvicorn.Config((stand_in or StandIn()).app(), log_config=None, lifespan="off")
     server = uvicorn.Server(config)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

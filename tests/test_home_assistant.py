@@ -119,6 +119,9 @@ def test_a_call_that_is_accepted_but_changes_nothing_is_a_failure(house, hub, mo
     conjure(hub, "switch.ghost", "off")
     house.api.put(f"{house.path}/home-assistant", hub | {"entities": ["switch.ghost"]})
     result = carried_out(house, "switch_ghost", "turn_on")
+    assert (result["progress"], "not yet confirmed" in result["summary"]) == ("unconfirmed", True)
+    house.advance(minutes=5)
+    result = house.api.get(f"{house.path}/proposals/{result['id']}")
     assert (result["progress"], "it is still off" in result["summary"]) == ("failed", True)
     conjure(hub, "switch.ghost", "unavailable")
     assert "it is offline" in carried_out(house, "switch_ghost", "turn_on")["summary"]

@@ -7,6 +7,7 @@ import sqlite3
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -47,15 +48,25 @@ def back_up(folder: Path, file: Path) -> None:
             unfinished.unlink()
 
 
-def restore(file: Path, folder: Path) -> Path | None:
-    """Replace the folder's data, and return where what it held was put."""
+def restore(
+    file: Path,
+    folder: Path,
+    check: Callable[[Path], None] = lambda _: None,
+    amend: Callable[[Path], None] = lambda _: None,
+) -> Path | None:
+    """Replace the folder's data, and return where what it held was put.
+
+    `check` may refuse the unpacked backup, and `amend` change it just before it takes effect.
+    """
     with tempfile.TemporaryDirectory(dir=folder, prefix=".restore-") as scratch:
         saved = _unpack(file, Path(scratch))
+        check(saved)
         kept = _set_aside(folder)
         # Blobs first and last, so that the records never name one that is not there.
         blobs, saved_blobs = FileBlobs(folder / BLOBS), FileBlobs(saved / BLOBS)
         for key in saved_blobs.keys(""):
             blobs.put(key, saved_blobs.get(key) or b"")
+        amend(saved)
         _copy_database(saved / DATABASE, folder / DATABASE)
         for key in set(blobs.keys("")) - set(saved_blobs.keys("")):
             blobs.delete(key)

@@ -4,7 +4,7 @@ import secrets
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,13 +16,15 @@ from homewatt.app.background import Background
 from homewatt.app.in_process import in_process_client
 from homewatt.shared import settings
 from homewatt.shared.clock import Clock, real_time
+from homewatt.shared.contracts.control import RunOverdueSteps
 from homewatt.shared.directory import Directory
 from homewatt.shared.embedded.blobs import FileBlobs
 from homewatt.shared.embedded.bus import SqliteBus
 from homewatt.shared.embedded.database import Database
 from homewatt.shared.embedded.schema import MIGRATIONS
 from homewatt.shared.embedded.store import SqliteStore
-from homewatt.shared.errors import Unavailable
+from homewatt.shared.errors import Refusal, Unavailable
+from homewatt.shared.home import Home
 from homewatt.shared.http.access import Policy
 from homewatt.shared.http.app import build_app
 from homewatt.shared.messages import SERVICES, ServiceName
@@ -32,6 +34,7 @@ from homewatt.shared.service import Service, discover
 
 WORKERS_PER_SERVICE = 2  # so that one long job leaves a service's other events moving
 TICK_S = 1.0
+RESCUE_S = 20
 
 
 class Host:
@@ -84,6 +87,7 @@ class Host:
         if timers:
             self.bus.free_leases()
             self._background.repeat("tick", self.tick, pause_s=TICK_S)
+            self._background.repeat("rescue", self.rescue_devices, pause_s=RESCUE_S)
         with self._loading:
             self._working = True
             for name in self._runtimes:
@@ -96,6 +100,14 @@ class Host:
             self.bus.free_leases()
         for runtime in list(self._runtimes.values()):
             runtime.tick()
+
+    def rescue_devices(self) -> None:
+        """Timers need a database that can be written, and a return to normal must not."""
+        control = self._runtimes.get("control")
+        if control and RunOverdueSteps.__name__ in control.service.request_handlers:
+            for found in self.directory.homes.all(Home, ""):
+                with suppress(Refusal):  # it is in the log, and the next home still needs its turn
+                    control.context(found.value).ask(RunOverdueSteps())
 
     def settle(self) -> None:
         """Return once the loaded services have heard every event that is ready for them."""
@@ -136,26 +148,46 @@ class Host:
     def _answer(self, service: ServiceName, request: Envelope) -> Outcome:
         return self.runtime(service).answer(request)
 
-    def _hear_one(self, name: ServiceName) -> bool:
+    def _take(self, name: ServiceName, types: list[str], wanted: bool) -> Callable[[], None] | None:
+        """Lease an event, and give the step that hears it."""
         with self._busy:
-            delivery = self.bus.receive(name)
+            delivery = self.bus.take(name, types, wanted=wanted)
             if delivery is None:
-                return False
+                return None
             self._events_in_hand += 1
-        try:
-            self._runtimes[name].consume(delivery)
-        finally:
-            with self._busy:
-                self._events_in_hand -= 1
-                self._busy.notify_all()
-        return True
+
+        def hear() -> None:
+            try:
+                self._runtimes[name].consume(delivery)
+            finally:
+                with self._busy:
+                    self._events_in_hand -= 1
+                    self._busy.notify_all()
+
+        return hear
+
+    def _hear_one(self, name: ServiceName, other_than: list[str] | None = None) -> bool:
+        if hear := self._take(name, other_than or [], wanted=False):
+            hear()
+        return hear is not None
 
     def _start_workers(self, name: ServiceName) -> None:
+        lanes = self._runtimes[name].service.lanes
+        in_lanes = [event_type for types in lanes.values() for event_type in types]
+
         def work() -> None:
-            if not self._hear_one(name):
+            if not self._hear_one(name, in_lanes):
+                self.bus.wait(name, TICK_S)
+
+        def hand_out(lane: str) -> None:
+            if hear := self._take(name, lanes[lane], wanted=True):
+                self._background.aside(lane, hear)
+            else:
                 self.bus.wait(name, TICK_S)
 
         self._background.repeat(name, work, threads=WORKERS_PER_SERVICE)
+        for lane in lanes:
+            self._background.repeat(lane, partial(hand_out, lane))
 
     def _wake_workers(self) -> None:
         for name in SERVICES:

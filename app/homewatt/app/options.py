@@ -20,3 +20,12 @@ class Remote:
 
 remote = Remote()
 """From `--url` and `--token`, which come before the command."""
+
+
+ForceOption = Annotated[
+    bool, typer.Option("--force", help="Even if a real device is not seen back to normal.")
+]
+
+
+def forced(path: str, force: bool) -> str:
+    return f"{path}?force=true" if force else path

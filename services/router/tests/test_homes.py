@@ -4,9 +4,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from homewatt.shared.context import Context
+from homewatt.shared.contracts.control import DevicesLeftChanged, ReleaseDevices
 from homewatt.shared.contracts.homes import OpenSandbox
 from homewatt.shared.errors import Forbidden, Invalid, NotFound, Unauthorized
 from homewatt.shared.home import Home
+from homewatt.shared.skills import skill
 
 
 def test_a_new_home_takes_its_currency_and_temperature_unit_from_its_zone(start):
@@ -44,7 +47,12 @@ def test_a_token_for_one_home_sees_no_other(start):
 
 
 def test_a_deleted_homes_token_does_not_open_a_new_home_of_that_name(start):
-    world = start("router")
+    @skill("write")
+    def release_devices(ctx: Context, _: ReleaseDevices) -> DevicesLeftChanged:
+        """Stands in for control."""
+        return DevicesLeftChanged()
+
+    world = start("router", stand_ins={"control": [release_devices]})
     path, api = world.home("a"), world.api_as("human", "a")
     world.context("analysis", "a").blobs.put("readings", b"kept until deletion")
     archive = zipfile.ZipFile(io.BytesIO(api.send("GET", f"{path}/export").content))

@@ -53,6 +53,22 @@ class Entity(BaseModel):
     def domain(self) -> str:
         return self.entity_id.partition(".")[0]
 
+    @property
+    def name(self) -> str:
+        return str(self.attributes.get("friendly_name") or self.entity_id)[:80]
+
+    @property
+    def unit(self) -> str:
+        return str(self.attributes.get("unit_of_measurement") or "")
+
+    @property
+    def is_available(self) -> bool:
+        return self.state not in ("unavailable", "unknown")
+
+
+class NoAnswerYet(Unavailable):
+    """The hub has the call, and goes on with it after the client has hung up."""
+
 
 class HomeAssistant:
     """Raises Unavailable where trying later may work, and Invalid where it will not."""
@@ -74,8 +90,12 @@ class HomeAssistant:
             raise self._not_home_assistant() from None
 
     def call(self, entity_id: str, service: str, **data: object) -> None:
-        """Success proves nothing: an unknown entity is answered with 200. Read it back."""
-        domain = quote(entity_id.partition(".")[0], safe="")
+        """Success proves nothing: an unknown entity is answered with 200. Read it back.
+
+        `service` is of the entity's own domain, unless it names one, as `ecobee.resume_program`.
+        """
+        domain, _, service = service.rpartition(".")
+        domain = quote(domain or entity_id.partition(".")[0], safe="")
         self._send("POST", f"services/{domain}/{service}", json={"entity_id": entity_id, **data})
 
     @contextmanager
@@ -131,12 +151,14 @@ class HomeAssistant:
                 verify=self._url.startswith("https"),  # loading certificates takes 30 ms
                 **content,
             )
+        except httpx2.ReadTimeout as error:
+            raise NoAnswerYet(self._unreachable(error).detail) from None
         except httpx2.HTTPError as error:
             raise self._unreachable(error) from None
         if response.status_code in (401, 403):
             raise _bad_token()
         if method == "POST" and not response.is_success:
-            raise Invalid(f"Home Assistant refused it ({response.status_code}).", code="REFUSED")
+            raise Invalid(f"Home Assistant refused it ({_reason(response)}).", code="REFUSED")
         if response.is_server_error:
             raise Unavailable(f"Home Assistant answered {response.status_code}. Try again later.")
         with suppress(ValueError):
@@ -161,6 +183,12 @@ class HomeAssistant:
 
     def _not_home_assistant(self) -> Refusal:
         return Invalid(f"{self._url} does not answer as Home Assistant does. Check the address.")
+
+
+def _reason(response: httpx2.Response) -> str:
+    with suppress(ValueError, KeyError, TypeError):
+        return str(response.json()["message"])[:200].rstrip(".")
+    return f"status {response.status_code}"
 
 
 def _bad_token() -> Refusal:

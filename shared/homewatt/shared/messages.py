@@ -17,7 +17,13 @@ class Message(BaseModel):
 
 
 class Event(Message):
-    """Something that happened, in the past tense, for any number of listeners."""
+    """Something that happened, in the past tense, for any number of listeners.
+
+    One whose listeners wait on something outside, such as a hub, names a `LANE`. A lane neither
+    waits behind the service's other events nor holds them up, and its events run side by side.
+    """
+
+    LANE: ClassVar[str] = ""
 
 
 class Request(Message, Generic[Reply]):

@@ -46,6 +46,15 @@ class Service:
             self.web_routes.append(definition)
 
     @cached_property
+    def lanes(self) -> dict[str, list[str]]:
+        """The types of event in each lane that has a name."""
+        lanes: dict[str, list[str]] = {}
+        for event_type, listeners in self.listeners.items():
+            if lane := listeners[0].event_type.LANE:
+                lanes.setdefault(lane, []).append(event_type)
+        return lanes
+
+    @cached_property
     def manifest(self) -> Manifest:
         offered = (
             skill for skill in self.skills.values() if skill.path or skill.mcp or skill.model

@@ -4,6 +4,7 @@ import argparse
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 import uvicorn
 
@@ -11,6 +12,7 @@ from homewatt.app.aws.deployment import DeploymentSettings, deploy
 from homewatt.app.background import Background
 from homewatt.shared import logs, settings
 from homewatt.shared.errors import Unavailable
+from homewatt.shared.ports.bus import Delivery
 
 REQUEST_WORKERS, EVENT_WORKERS = 4, 2
 POLL_S, TICK_S = 5, 1
@@ -30,10 +32,18 @@ def main() -> None:
         if request := bus.take_request(runtime.name, POLL_S):
             bus.serve_request(request, runtime.answer)
 
+    lanes = {kind: lane for lane, kinds in runtime.service.lanes.items() for kind in kinds}
+
+    def consume(delivery: Delivery) -> None:
+        with _kept_hidden(lambda: bus.hide(runtime.name, delivery, LEASE_S)):
+            runtime.consume(delivery)
+
     def hear() -> None:
         if delivery := bus.receive(runtime.name, POLL_S):
-            with _kept_hidden(lambda: bus.hide(runtime.name, delivery, LEASE_S)):
-                runtime.consume(delivery)
+            if lane := lanes.get(delivery.envelope.type):
+                background.aside(lane, partial(consume, delivery))
+            else:
+                consume(delivery)
 
     app = deployed.app()
     background.repeat("requests", answer, threads=REQUEST_WORKERS)

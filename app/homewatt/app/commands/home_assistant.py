@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from homewatt.app.options import HomeOption, JsonOption
+from homewatt.app.options import ForceOption, HomeOption, JsonOption, forced
 from homewatt.shared.errors import Invalid, NotFound
 
 _FLOWS = ("import", "export", "solar", "consumption")
@@ -95,13 +95,15 @@ def status(home: HomeOption = "default", as_json: JsonOption = False) -> None:
 
 
 @hub_commands.command()
-def disconnect(home: HomeOption = "default", as_json: JsonOption = False) -> None:
+def disconnect(
+    home: HomeOption = "default", force: ForceOption = False, as_json: JsonOption = False
+) -> None:
     """Remove its devices and forget its token. The readings stay."""
     from homewatt.app.connection import connect
     from homewatt.shared.http.client import home_path
 
     with connect("control", "analysis") as api:
-        removed = api.delete(f"{home_path(home)}/home-assistant")
+        removed = api.delete(forced(f"{home_path(home)}/home-assistant", force))
         api.delete(f"{home_path(home)}/home-assistant/energy")
     _show({"devices": removed}, as_json)
 

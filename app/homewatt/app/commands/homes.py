@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from homewatt.app.files import write_file
-from homewatt.app.options import HomeOption, JsonOption, YesOption
+from homewatt.app.options import ForceOption, HomeOption, JsonOption, YesOption, forced
 
 commands = typer.Typer()
 home_commands = typer.Typer(help="List, set up, export and delete homes.", no_args_is_help=True)
@@ -74,8 +74,10 @@ def export_home(
 
 
 @home_commands.command("delete")
-def delete_home(name: str, yes: YesOption = False, as_json: JsonOption = False) -> None:
-    """Delete a home and all its data, for good."""
+def delete_home(
+    name: str, yes: YesOption = False, force: ForceOption = False, as_json: JsonOption = False
+) -> None:
+    """Put a home's real devices back to normal, and delete it and all its data for good."""
     from homewatt.app import terminal
     from homewatt.app.connection import connect
     from homewatt.shared.http.client import home_path
@@ -84,7 +86,9 @@ def delete_home(name: str, yes: YesOption = False, as_json: JsonOption = False) 
         api.get(home_path(name))
         if not yes:
             typer.confirm(f"Delete {name} and all its data?", abort=True, err=True)
-        result = api.delete(home_path(name))
+        result = api.delete(forced(home_path(name), force))
+    for warning in result.get("left_changed", []):
+        terminal.warn(warning)
     terminal.print_json(result) if as_json else terminal.say(f"Deleted {name}.")
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from homewatt.app.options import JsonOption, YesOption
+from homewatt.app.options import ForceOption, JsonOption, YesOption
 
 commands = typer.Typer()
 
@@ -24,11 +24,12 @@ def backup(file: Annotated[Path, typer.Argument(help="The zip file to write.")])
 def restore(
     file: Annotated[Path, typer.Argument(help="A file from `homewatt backup`.")],
     yes: YesOption = False,
+    force: ForceOption = False,
 ) -> None:
     """Go back to a backup. What is there now is set aside, not lost."""
     import time
 
-    from homewatt.app import backups, terminal
+    from homewatt.app import restoring, terminal
     from homewatt.app.host import TICK_S, prepare_folder
     from homewatt.app.server import running_server
 
@@ -36,10 +37,12 @@ def restore(
     if not yes:
         typer.confirm(f"Replace everything in {folder} with {file}?", abort=True, err=True)
     with terminal.working("Restoring"):
-        kept = backups.restore(file, folder)
+        kept, warnings = restoring.restore(file, folder, force=force)
         if running_server(folder):
             time.sleep(1.5 * TICK_S)  # until it has noticed
     terminal.say("Restored." + (f" What was there before is in {kept}." if kept else ""))
+    for warning in warnings:
+        terminal.warn(warning)
     if kept and kept.is_dir() and running_server(folder):
         terminal.warn("The old database was damaged, so restart the server to open the new one.")
 

@@ -2,11 +2,29 @@
 
 from pydantic import BaseModel, Field
 
-from homewatt.shared.messages import Event, Request
+from homewatt.shared.messages import Done, Event, Request
 
 
 class ProposalApproved(Event):
+    LANE = "devices"
+
     proposal_id: str
+
+
+class DevicesLeftChanged(BaseModel):
+    left_changed: list[str] = Field([], description="A sentence for each that is not seen back.")
+
+
+class ReleaseDevices(Request[DevicesLeftChanged]):
+    """Cancel all that a home is doing to real devices, and put them back to normal."""
+
+    OWNER = "control"
+
+
+class RunOverdueSteps(Request[Done]):
+    """For when a timer has not come, as on a full disk."""
+
+    OWNER = "control"
 
 
 class BatteryDispatch(BaseModel):

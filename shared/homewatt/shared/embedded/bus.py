@@ -1,5 +1,6 @@
 """The Bus port for one process: requests in memory, events in leased SQLite queues."""
 
+import json
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -11,6 +12,7 @@ from homewatt.shared.ports.bus import MAX_ATTEMPTS, Delivery, Envelope, Outcome,
 LEASE_S = 900  # Lambda's longest run; a server frees its predecessor's leases when it starts
 
 _READY = f"service = ? AND visible_at_s <= ? AND attempts < {MAX_ATTEMPTS}"
+_OF_TYPES = "(json_extract(envelope, '$.type') IN (SELECT value FROM json_each(?)))"
 _DEAD = f"service = ? AND visible_at_s <= ? AND attempts >= {MAX_ATTEMPTS}"
 
 
@@ -35,17 +37,25 @@ class SqliteBus:
             self.wake(service)
 
     def receive(self, service: ServiceName, wait_s: float = 0) -> Delivery | None:
-        if not self._has_ready(service):  # looking first spares an idle server any writing
-            if not wait_s:
+        delivery = self.take(service, [], wanted=False)
+        if delivery or not wait_s:
+            return delivery
+        self.wait(service, wait_s)
+        return self.receive(service)
+
+    def take(self, service: ServiceName, types: Sequence[str], *, wanted: bool) -> Delivery | None:
+        """Lease the oldest event of one of these types, or if they are not `wanted`, of another."""
+        oldest = f"SELECT position FROM queue WHERE {_READY} AND {_OF_TYPES} = ?"
+        oldest += " ORDER BY position LIMIT 1"
+        values = (service, time.time(), json.dumps(types), wanted)
+        with self._database.reading() as connection:  # looking first spares an idle server writing
+            if not connection.execute(oldest, values).fetchall():
                 return None
-            self.wait(service, wait_s)
-            return self.receive(service)
         with self._database.transaction() as connection:
             leased = connection.execute(
-                "UPDATE queue SET visible_at_s = ?, attempts = attempts + 1 WHERE position ="
-                f" (SELECT min(position) FROM queue WHERE {_READY})"
-                " RETURNING position, envelope, attempts",
-                (time.time() + LEASE_S, service, time.time()),
+                "UPDATE queue SET visible_at_s = ?, attempts = attempts + 1"
+                f" WHERE position = ({oldest}) RETURNING position, envelope, attempts",
+                (time.time() + LEASE_S, *values),
             ).fetchall()
         for position, text, attempt in leased:
             return Delivery(Envelope.model_validate_json(text), str(position), attempt)
@@ -83,11 +93,6 @@ class SqliteBus:
 
     def wake(self, service: ServiceName) -> None:
         self._arrived[service].set()
-
-    def _has_ready(self, service: ServiceName) -> bool:
-        with self._database.reading() as connection:
-            query = f"SELECT 1 FROM queue WHERE {_READY} LIMIT 1"
-            return bool(connection.execute(query, (service, time.time())).fetchall())
 
     def _execute(self, statement: str, *values: object) -> int:
         with self._database.transaction() as connection:

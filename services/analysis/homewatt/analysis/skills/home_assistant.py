@@ -57,7 +57,7 @@ class FeedStatus(Result, Feed):
 
 
 class StatisticsCameDue(Event):
-    pass
+    LANE = "hub"
 
 
 class _Pulled(BaseModel):

@@ -6,9 +6,14 @@ from homewatt.control.devices.model import Capability, Device, State
 from homewatt.shared import wording
 from homewatt.shared.results import Fact
 
-_UNSAID = {"usual_mode", "power_kw", "energy_today_kwh", "elapsed_min", "cycle"}
+_UNSAID = {"usual_mode", "power_kw", "energy_today_kwh", "elapsed_min", "cycle", "setpoint_mode"}
 _PHRASES = {
     "setpoint_c": "set to {}",
+    "low_setpoint_c": "set to heat below {}",
+    "high_setpoint_c": "set to cool above {}",
+    "heat_setpoint_c": "set to {} for heating",
+    "cool_setpoint_c": "set to {} for cooling",
+    "preset": "on its {} preset",
     "temperature_c": "reading {}",
     "mode": "in {} mode",
     "fan_mode": "fan {}",
@@ -28,6 +33,7 @@ _EITHER = {
     "charging": ("charging", "not charging"),
     "connected": ("plugged in", "not plugged in"),
     "away": ("in away mode", "out of away mode"),
+    "on_schedule": ("following its own schedule", "off its own schedule"),
     "ice_maker": ("making ice", "not making ice"),
     "boost": ("at full power", "at normal power"),
 }
@@ -55,7 +61,7 @@ def state_in_words(device: Device, temperature_unit: str) -> str:
     if not device.state and not device.capabilities:
         return "not a smart device, so it reports nothing"
     if not device.online:
-        return "offline"
+        return f"offline, because {device.why_offline}" if device.why_offline else "offline"
     told: State = {
         key: value
         for key, value in device.state.items()

@@ -1,6 +1,6 @@
 """A device is its state and its capabilities. Every action comes down to absolute settings."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
@@ -14,6 +14,10 @@ PREFIX = "device/"
 NEVER_STARTED: tuple[Kind, ...] = ("oven", "cooktop")
 STARTS = ("turn_on", "start_charging", "start_cycle")
 """The actions that set a device running."""
+RANGE = LOW, HIGH = "low_setpoint_c", "high_setpoint_c"
+"""What a thermostat has in place of `setpoint_c` while it both heats and cools."""
+SETPOINT_MODE = "setpoint_mode"
+"""The mode that a real thermostat's setpoints belong to. It is read, and never set."""
 
 
 class Capability(BaseModel):
@@ -34,6 +38,12 @@ class Capability(BaseModel):
     def settings(self, value: Value, state: State) -> State:
         copied = {key: state.get(source) for key, source in self.copies.items()}
         given = {self.setting: self.presets.get(str(value), value)} if self.setting else {}
+        low_c, high_c = state.get(LOW), state.get(HIGH)
+        is_range = isinstance(low_c, float) and isinstance(high_c, float)
+        if self.setting == "setpoint_c" and is_range and isinstance(value, float):
+            given = {min(RANGE, key=lambda end: abs(value - float(state[end] or 0))): value}
+        if self.setting == "setpoint_c" and SETPOINT_MODE in state:
+            copied[SETPOINT_MODE] = state[SETPOINT_MODE]
         return given | copied | self.also_sets
 
 
@@ -52,16 +62,28 @@ class Ratings(BaseModel):
 
 
 class Device(Stored):
+    FORMAT = 2
+
     id: str
     name: str
     kind: Kind
     driver: Literal["simulated", "home_assistant"] = "simulated"
     address: str | None = Field(None, description="How its driver knows it, such as an entity id.")
     online: bool = True
+    why_offline: str = Field("", description="If the fault is the hub's, and not the device's.")
     state: State = Field({}, description="Keys carry their units. `power_kw` is the present draw.")
     read_at: AwareDatetime
     capabilities: list[Capability] = []
     ratings: Ratings = Ratings()
+
+    @classmethod
+    def upgrade(cls, body: dict[str, Any], from_format: int) -> dict[str, Any]:
+        return body  # format 2 only adds
+
+    @property
+    def is_remote(self) -> bool:
+        """Its readings can lag, a call can land late, and other hands can change it."""
+        return self.driver == "home_assistant"
 
     def can(self, action: str) -> Capability | None:
         return next((each for each in self.capabilities if each.action == action), None)
@@ -80,13 +102,14 @@ class Device(Stored):
         value = self.state.get(key)
         return float(value) if isinstance(value, int | float) else default
 
-    def shows(self, settings: State) -> bool:
+    def shows(self, settings: State, slack_c: float = 0) -> bool:
         """Whether this reading bears the settings out, as finely as the device can take them."""
         steps = {each.setting: each.step for each in self.capabilities if each.step}
         for key, wanted in settings.items():
             found = self.state.get(key)
             if isinstance(found, float) and isinstance(wanted, float):
-                if abs(found - wanted) > steps.get(key, 0) / 2 + 0.011:
+                slack = max(steps.get(key, 0) / 2, slack_c if key.endswith("_c") else 0)
+                if abs(found - wanted) > slack + 0.011:
                     return False
             elif found != wanted:
                 return False

@@ -33,6 +33,8 @@ def meant_by(name: str, devices: list[Device]) -> list[Device]:
     """Every word must belong to the device: a "pool heater" is no pool pump and no thermostat."""
     said = tuple(word for word in words_of(name) if word not in ("the", "my"))
     exact = [d for d in devices if d.id == name] or [d for d in devices if words_of(d.id) == said]
+    own_names = (d for d in devices if d.name != TYPICAL[d.kind].name)
+    exact = exact or [d for d in own_names if said and words_of(d.name) == said]
     if exact or not said:
         return exact
     named, hinted = [], []

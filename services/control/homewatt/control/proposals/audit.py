@@ -1,6 +1,6 @@
 """The audit log. An entry is written in the commit that it describes, and is never changed."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import AwareDatetime
 
@@ -23,11 +23,17 @@ EventType = Literal[
     "proposal_cancelled",
     "proposal_replaced",
     "proposal_flagged",
+    "action_sent",
     "action_done",
     "action_failed",
     "action_missed",
+    "hold_renewed",
+    "hold_ended",
+    "changed_by_hand",
+    "return_sent",
     "returned_to_normal",
     "return_failed",
+    "backup_restored",
     "standing_approval_granted",
     "standing_approval_revoked",
     "devices_changed",
@@ -40,6 +46,8 @@ EventType = Literal[
 class AuditEvent(Stored):
     """`before` and `after` hold settings by device."""
 
+    FORMAT = 2
+
     event_id: str
     at: AwareDatetime
     type: EventType
@@ -49,6 +57,10 @@ class AuditEvent(Stored):
     detail: str
     before: dict[str, State] = {}
     after: dict[str, State] = {}
+
+    @classmethod
+    def upgrade(cls, body: dict[str, Any], from_format: int) -> dict[str, Any]:
+        return body  # format 2 only adds
 
 
 def entry(

@@ -6,18 +6,27 @@ from homewatt.shared.messages import Event
 
 
 class StepsCameDue(Event):
-    pass
+    LANE = "devices"
 
 
 class ProposalRanOut(Event):
     proposal_id: str
 
 
-Attention = Literal["approval_pending", "action_failed", "action_missed", "plan_flagged", "no_plan"]
+Attention = Literal[
+    "approval_pending",
+    "action_failed",
+    "action_missed",
+    "device_changed",
+    "plan_flagged",
+    "no_plan",
+]
 
 
 class AttentionWasNeeded(Event):
     """For the webhook. `id` is that of the audit event, so a receiver can drop repeats."""
+
+    LANE = "webhook"
 
     id: str
     type: Attention

@@ -1,242 +1,189 @@
-"""Carrying out approved steps, in order and once: claim, write, read back, record."""
+"""Carrying out approved steps, in order: claim, send, read back, and watch until it is seen."""
 
+import threading
 import time
-from dataclasses import replace
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
-from typing import Literal
 
-from homewatt.control.devices.descriptions import settings_in_words
-from homewatt.control.devices.inventory import read_device, write_device
-from homewatt.control.devices.model import Device, DeviceFailure, State
-from homewatt.control.proposals import audit, steps, timing
-from homewatt.control.proposals.actions import is_met
-from homewatt.control.proposals.agenda import KEY, Agenda, Claim, Holds, read_agenda
+from homewatt.control.devices.inventory import (
+    read_device,
+    write_device,
+)
+from homewatt.control.devices.model import SETPOINT_MODE, Device, DeviceFailure
+from homewatt.control.devices.thermostats import essential
+from homewatt.control.proposals import audit, reconciling, steps
+from homewatt.control.proposals.agenda import Claim, Command, Watch, read_agenda
+from homewatt.control.proposals.claiming import LEASE, begin_run, claim_next, layer_of, missed
 from homewatt.control.proposals.events import StepsCameDue
 from homewatt.control.proposals.model import PREFIX, Action, Outcome, Proposal
-from homewatt.shared.clock import id_prefix, new_id
+from homewatt.control.proposals.progress import Progress
+from homewatt.control.proposals.reconciling import Review, why_unreadable
 from homewatt.shared.context import SYSTEM, Context
-from homewatt.shared.records import Change, Found, Later, Put, until_committed
+from homewatt.shared.records import Later, until_committed
 
-LEASE = timedelta(seconds=60)  # longer than a driver's timeouts put together
 PATIENCE_S = 5
 
 
 def run_due(ctx: Context, *, wait: bool = False) -> None:
     """Carry out all that is due. With `wait`, give another worker that is at it time to finish."""
     ctx, give_up_s = replace(ctx, caller=SYSTEM), time.monotonic() + PATIENCE_S * wait
-    while (state := until_committed(partial(_advance, ctx))) != "idle":
-        if isinstance(state, Claim):
-            _carry_out(ctx, state)
+    # One worker for each home, so that a hub that hangs holds up no more than one.
+    turn = ctx.resource(_turns)[ctx.home.id]
+    if not turn.acquire(timeout=PATIENCE_S * wait):
+        ctx.commit(Later(ctx.now + timedelta(seconds=1), StepsCameDue()))
+        return
+    try:
+        while (state := until_committed(partial(claim_next, ctx))) != "idle":
+            if isinstance(state, Claim):
+                _carry_out(ctx, state)
+            elif state == "busy":
+                if time.monotonic() >= give_up_s:
+                    ctx.commit(Later(ctx.now + LEASE, StepsCameDue()))  # in case it has died
+                    return
+                time.sleep(0.02)
             if not ctx.home.clock:  # what fell due meanwhile found this worker busy
                 ctx = replace(ctx, now=max(ctx.now, ctx.runtime.now()))
-        elif state == "busy":
-            if time.monotonic() >= give_up_s:
-                ctx.commit(Later(ctx.now + LEASE, StepsCameDue()))  # in case that worker has died
-                return
-            time.sleep(0.02)
+    finally:
+        turn.release()
 
 
-def _advance(ctx: Context) -> Claim | Literal["idle", "busy", "settled"]:
-    """Claim the next step, or settle it here if it needs nothing sent."""
-    agenda, version = read_agenda(ctx)
-    lease = {"id": new_id(), "expires_at": ctx.runtime.now() + LEASE}
-    if agenda.claim:
-        if ctx.runtime.now() < agenda.claim.expires_at:
-            return "busy"
-        agenda.claim = agenda.claim.model_copy(update=lease)
-        ctx.commit(Put(KEY, agenda, version))
-        return agenda.claim
-    first = min(agenda.due, key=lambda proposal_id: agenda.due[proposal_id], default=None)
-    if first is None or agenda.due[first][0] > ctx.now:
-        return "idle"
-    found = _proposal(ctx, first)
-    proposal, step = found.value, steps.next_step(found.value)
-    changes: list[Change] = []
-    if step and step[0] <= ctx.now:
-        _, is_return, index = step
-        action = proposal.actions[index]
-        if not is_return and steps.is_too_late(action, ctx.now):
-            changes = _record(ctx, proposal, action, False, _missed(ctx, action))
-            steps.move_on(proposal, action, ctx.now)
-        elif not is_return and not _conditions_hold(ctx, action):
-            steps.move_on(proposal, action, ctx.now)
-        elif (device := read_device(ctx, action.device)) and not (
-            problem := _obstacle(device, action, is_return)
-        ):
-            holds = agenda.holds.get(device.id, Holds()).model_copy(deep=True)
-            settings = _settings(holds, _layer(proposal, index), action, device, is_return)
-            agenda.claim = Claim(
-                proposal_id=proposal.id,
-                index=index,
-                is_return=is_return,
-                settings=settings,
-                before={key: device.state.get(key) for key in settings},
-                holds_after=holds,
-                **lease,
-            )
-            ctx.commit(Put(KEY, agenda, version))
-            return agenda.claim
-        else:
-            outcome = _failed(ctx, action, is_return, problem if device else "it is gone")
-            changes = _record(ctx, proposal, action, is_return, outcome)
-            if is_return and device:
-                action.retry_at = ctx.now + steps.LOOK_AGAIN
-            else:
-                steps.move_on(proposal, action, ctx.now)
-    _save(ctx, found, agenda, version, changes)
-    return "settled"
+def _turns(_runtime: object) -> dict[str, threading.Lock]:
+    return defaultdict(threading.Lock)
 
 
-def _obstacle(device: Device, action: Action, is_return: bool) -> str:
-    if not (is_return or device.can_take(action.action, action.value)):
-        return "it can no longer do this"
-    return "" if device.online else "it is offline"
+@dataclass
+class _Attempt:
+    """What came of trying to send a claim's settings."""
 
-
-def _conditions_hold(ctx: Context, action: Action) -> bool:
-    if action.when:
-        was_true = action.was_true
-        action.was_true = is_met(action.when, read_device(ctx, action.when.device))
-        if was_true or not action.was_true:
-            return False
-    return all(is_met(each, read_device(ctx, each.device)) for each in action.only_if)
-
-
-def _layer(proposal: Proposal, index: int) -> str:
-    approval = proposal.decision.event_id if proposal.decision else ""
-    start = id_prefix(proposal.actions[index].at or proposal.created_at)
-    return f"{int(proposal.kind != 'plan')}/{approval}/{start}/{index:03}"
-
-
-def _settings(holds: Holds, layer: str, action: Action, device: Device, is_return: bool) -> State:
-    if is_return:
-        ending = device.can(action.then or "")
-        return holds.release(action.hold, ending.settings(None, device.state) if ending else {})
-    capability = device.can(action.action)
-    settings = capability.settings(action.value, device.state) if capability else action.after
-    if action.until or action.minutes:
-        return holds.add(layer, settings, device.state)
-    return holds.make_normal(layer, settings)
+    device: Device | None
+    may_have_left: bool = False
+    problem: str = ""
+    is_too_late: bool = False
 
 
 def _carry_out(ctx: Context, claim: Claim) -> None:
-    """The claim may be a dead worker's, so what the device already shows is not sent again."""
-    proposal = _proposal(ctx, claim.proposal_id).value
-    action = proposal.actions[claim.index]
-    device, problem = read_device(ctx, action.device), "it is offline"
-    too_late = not claim.is_return and bool(
-        proposal.stopped_at or steps.is_too_late(action, ctx.now)
-    )
-    if device and device.online and not too_late and not _is_exactly(device, claim.settings):
-        try:
-            write_device(ctx, device, claim.settings)
-            problem = ""
-        except DeviceFailure as failure:
-            problem = str(failure)
-        device = read_device(ctx, action.device)
-    after = {key: device.state.get(key) for key in claim.settings} if device else {}
-    reading = settings_in_words(after, ctx.home.temperature_unit)
-    if not claim.settings:
-        detail = f"{action.device_name} stays as it is, under another approved setting."
-        outcome = Outcome(at=ctx.now, result="done", detail=detail)
-    elif device and device.shows(claim.settings):
-        detail = f"{device.name} is {'back to normal:' if claim.is_return else 'now'} {reading}."
-        if claim.is_return and (action.then or claim.before == after):
-            detail = f"{device.name} is now {reading}."
-        outcome = Outcome(at=ctx.now, result="done", detail=detail)
-    elif too_late:
-        outcome = _missed(ctx, action)
-    else:
-        unheeded = f"it is still {reading}" if device and device.online else "it went offline"
-        outcome = _failed(ctx, action, claim.is_return, problem or unheeded)
-    outcome.before, outcome.after = claim.before, after if device and device.online else {}
-    until_committed(lambda: _finish(ctx, claim, outcome))
-
-
-def _is_exactly(device: Device, settings: State) -> bool:
-    return all(device.state.get(key) == value for key, value in settings.items())
-
-
-def _finish(ctx: Context, claim: Claim, outcome: Outcome) -> None:
-    agenda, version = read_agenda(ctx)
-    if agenda.claim is None or agenda.claim.id != claim.id:
+    proposal = ctx.records.get(Proposal, PREFIX + claim.proposal_id)
+    if proposal is None:  # its home has just been deleted
         return
-    agenda.claim, found = None, _proposal(ctx, claim.proposal_id)
-    proposal, action = found.value, found.value.actions[claim.index]
-    changes = _record(ctx, proposal, action, claim.is_return, outcome)
-    layer, is_done = _layer(proposal, claim.index), outcome.result == "done"
-    # A start that seemed to fail may yet have reached the device, so it too gets its return.
-    if claim.is_return and not claim.settings and _is_followed(proposal, action):
-        changes, action.ending = [], None  # it was no return, and the next start is in the log
+    action = proposal.actions[claim.index]
+    attempt = _Attempt(device := read_device(ctx, action.device))
+    if not (claim.is_return or claim.is_resend):
+        attempt.is_too_late = bool(proposal.stopped_at or steps.is_too_late(action, ctx.now))
+    if device and claim.settings and not attempt.is_too_late:
+        watch = read_agenda(ctx)[0].watches.get(device.id, Watch())
+        attempt.problem = why_unreadable(device, claim.settings)
+        if (
+            "setpoint_c" in claim.settings
+            and device.state.get(SETPOINT_MODE) != claim.setpoint_mode
+        ):
+            attempt.problem = attempt.problem or "its mode has just changed"
+        if not attempt.problem and _needs_sending(claim, device, watch):
+            attempt.may_have_left = True
+            soon = device.model_copy(update={"state": device.state | watch.on_the_way})
+            try:
+                write_device(ctx, soon, essential(claim.settings))
+            except DeviceFailure as failure:
+                attempt.problem = str(failure)
+            attempt.device = read_device(ctx, action.device)
+    until_committed(lambda: _finish(ctx, claim, attempt))
+
+
+def _needs_sending(claim: Claim, device: Device, watch: Watch) -> bool:
+    """A reading that lags is no reason to leave out a return, or to trust an earlier call."""
+    is_unsure = any(
+        (each.lands_by or each.doubt_until) and each.wanted.keys() & claim.settings.keys()
+        for each in watch.commands
+    )
+    if device.is_remote and (claim.is_return or is_unsure):
+        return True
+    return any(device.state.get(key) != value for key, value in claim.settings.items())
+
+
+def _finish(ctx: Context, claim: Claim, attempt: _Attempt) -> None:
+    progress = Progress(ctx)
+    if progress.agenda.claim is None or progress.agenda.claim.id != claim.id:
+        return
+    progress.agenda.claim = None
+    if attempt.device and claim.is_resend:
+        review = Review(progress, attempt.device)
+        for command in review.watch.commands:
+            if command.wanted == claim.settings:
+                review.sent(command, attempt.problem, may_have_left=attempt.may_have_left)
+        review.run()
+    elif attempt.device:  # if it is gone, the step is claimed again and says so
+        _finish_step(progress, claim, attempt, attempt.device)
+    progress.commit()
+
+
+def _finish_step(progress: Progress, claim: Claim, attempt: _Attempt, device: Device) -> None:
+    ctx, proposal = progress.ctx, progress.proposal(claim.proposal_id)
+    action, layer = proposal.actions[claim.index], layer_of(proposal, claim.index)
     is_held = not claim.is_return and layer in claim.holds_after.layers
-    if is_done or is_held:
-        agenda.holds[action.device] = claim.holds_after
-        if not claim.holds_after.layers:
-            del agenda.holds[action.device]
+    is_shown = device.shows(essential(claim.settings))
+    if not claim.is_return:
+        begin_run(action)
+    if is_held:  # a start that seemed to fail may yet have reached the device, so it is returned
+        progress.agenda.holds[device.id] = claim.holds_after
+    if attempt.is_too_late and not is_shown:
+        progress.record(proposal.id, claim.index, False, missed(ctx, action))
+        if is_held and device.is_remote and claim.was_taken_over and claim.settings:
+            unseen = _command(ctx, claim)
+            unseen.status, unseen.lands_by = "failed", ctx.now + reconciling.CONFIRM_WITHIN
+            Review(progress, device).add(unseen)
+    elif not (is_held or claim.is_return or is_shown) and attempt.problem:
+        detail = f"Failed, because {attempt.problem}. {action.text}."
+        failed = Outcome(at=ctx.now, result="failed", detail=detail, before=claim.before)
+        progress.record(proposal.id, claim.index, False, failed)
+    else:
+        progress.agenda.holds[device.id] = claim.holds_after
+        _watch(progress, claim, attempt, device)
     if is_held:
         steps.hold(action, layer, ctx.now)
-    elif claim.is_return and not is_done:
-        action.retry_at = ctx.now + steps.LOOK_AGAIN
     else:
         steps.move_on(proposal, action, ctx.now)
-    _save(ctx, found, agenda, version, changes)
+
+
+def _watch(progress: Progress, claim: Claim, attempt: _Attempt, device: Device) -> None:
+    ctx, proposal = progress.ctx, progress.proposal(claim.proposal_id)
+    if not claim.settings:
+        if not (claim.is_return and _is_followed(proposal, proposal.actions[claim.index])):
+            detail = f"{device.name} stays as it is, under another setting."
+            outcome = Outcome(at=ctx.now, result="done", detail=detail)
+            kind: audit.EventType = "hold_ended" if claim.is_return else "action_done"
+            progress.record(proposal.id, claim.index, claim.is_return, outcome, kind)
+        return
+    command = _command(ctx, claim)
+    command.times_sent = int(claim.was_taken_over and attempt.may_have_left)
+    review = Review(progress, device)
+    layer = claim.holds_after.layers.get(layer_of(proposal, claim.index), {})
+    review.add(command, disturbs=[key for key, value in layer.items() if value is None])
+    review.sent(command, attempt.problem, may_have_left=attempt.may_have_left)
+    review.run()
+    if command.status == "sent":
+        what = "Its return to normal" if claim.is_return else "It"
+        detail = f"{device.name} should now be {review.in_words(command.wanted)}."
+        review.report(
+            command, "unconfirmed", f"{detail} {what} was sent, but is not yet confirmed."
+        )
+
+
+def _command(ctx: Context, claim: Claim) -> Command:
+    return Command(
+        proposal_id=claim.proposal_id,
+        index=claim.index,
+        is_return=claim.is_return,
+        wanted=claim.settings,
+        before=claim.before,
+        since=ctx.now,
+        look_at=ctx.now,
+    )
 
 
 def _is_followed(proposal: Proposal, ended: Action) -> bool:
+    """If so it was no return, and the next start is in the log."""
     return not proposal.stopped_at and any(
         other.stage == "holding" and (other.device, other.at) == (ended.device, ended.until)
         for other in proposal.actions
-    )
-
-
-def _record(
-    ctx: Context, proposal: Proposal, action: Action, is_return: bool, outcome: Outcome
-) -> list[Change]:
-    kinds: dict[str, audit.EventType] = (
-        {"done": "returned_to_normal", "failed": "return_failed"}
-        if is_return
-        else {"done": "action_done", "failed": "action_failed", "missed": "action_missed"}
-    )
-    if is_return:
-        action.ending = outcome
-    else:
-        action.outcome, action.ending = outcome, None
-        action.was_true = action.when is not None
-    if action.retry_at and outcome.result != "done":
-        return []  # it was reported the first time
-    before, after = {action.device: outcome.before}, {action.device: outcome.after}
-    entry = audit.entry(ctx, kinds[outcome.result], outcome.detail, proposal.id, before, after)
-    if outcome.result == "done":
-        return [entry]
-    missed = outcome.result == "missed"
-    return [entry, audit.notice(entry, "action_missed" if missed else "action_failed")]
-
-
-def _failed(ctx: Context, action: Action, is_return: bool, why: str) -> Outcome:
-    detail = f"Failed, because {why}. {action.text}."
-    if is_return:
-        detail = f"{action.device_name} is not back to normal, because {why}."
-        detail += "" if why == "it is gone" else " Homewatt keeps trying."
-    return Outcome(at=ctx.now, result="failed", detail=detail)
-
-
-def _missed(ctx: Context, action: Action) -> Outcome:
-    due = timing.said(action.at or ctx.now, ctx.home.zone)
-    detail = f"Missed on {due}, and not run late. {action.text}."
-    return Outcome(at=ctx.now, result="missed", detail=detail)
-
-
-def _proposal(ctx: Context, proposal_id: str) -> Found[Proposal]:
-    found = ctx.records.find(Proposal, PREFIX + proposal_id)
-    assert found, "an approved proposal is never deleted"
-    return found
-
-
-def _save(
-    ctx: Context, found: Found[Proposal], agenda: Agenda, version: int, changes: list[Change]
-) -> None:
-    timers = steps.reschedule(agenda, found.value)
-    ctx.commit(
-        Put(found.key, found.value, found.version), Put(KEY, agenda, version), *changes, *timers
     )

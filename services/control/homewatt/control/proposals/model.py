@@ -63,7 +63,7 @@ class Outcome(BaseModel):
     """What came of one step, from reading the device back."""
 
     at: AwareDatetime
-    result: Literal["done", "failed", "missed"]
+    result: Literal["done", "unconfirmed", "failed", "missed"]
     detail: str
     before: State = {}
     after: State = {}
@@ -208,6 +208,10 @@ class Proposal(Stored):
         scope = {key: asked.get(key) for key in ("comfort_min", "comfort_max", "import_limit_kw")}
         scope["devices"] = stores if "devices" in asked else None
         return body | {"targets": targets, "scope": scope}
+
+    @classmethod
+    def upgrade(cls, body: dict[str, Any], from_format: int) -> dict[str, Any]:
+        return body  # format 2 only adds
 
     @property
     def key(self) -> str:

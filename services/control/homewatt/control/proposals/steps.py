@@ -8,7 +8,7 @@ from homewatt.control.proposals.events import StepsCameDue
 from homewatt.control.proposals.model import Action, Proposal
 from homewatt.shared.records import Later
 
-LOOK_AGAIN = timedelta(minutes=5)  # at a rule's condition, or at a return that failed
+LOOK_AGAIN = timedelta(minutes=5)  # at a rule's condition
 
 
 def next_step(proposal: Proposal) -> tuple[datetime, bool, int] | None:
@@ -20,7 +20,7 @@ def next_step(proposal: Proposal) -> tuple[datetime, bool, int] | None:
     steps = []
     for index, action in enumerate(proposal.actions):
         if action.stage == "waiting" and action.at:
-            steps.append((action.at, False, index))
+            steps.append((action.retry_at or action.at, False, index))
         elif action.stage == "holding":
             end = min(filter(None, (action.until, proposal.stopped_at)))
             steps.append((action.retry_at or end, True, index))
@@ -54,7 +54,7 @@ def stop(proposal: Proposal, now: datetime) -> None:
 
 
 def hold(action: Action, name: str, now: datetime) -> None:
-    action.stage, action.hold = "holding", name
+    action.stage, action.hold, action.retry_at = "holding", name, None
     if action.minutes:
         action.until = now + timedelta(minutes=action.minutes)
 

@@ -24,7 +24,7 @@ from homewatt.shared.results import Fact, Result
 APPROVAL_REQUIRED = "HUMAN APPROVAL REQUIRED"
 MOST_LISTED = 6
 
-Progress = Literal["scheduled", "running", "done", "failed", "replaced"]
+Progress = Literal["scheduled", "running", "unconfirmed", "done", "failed", "replaced"]
 
 
 class Fingerprints(BaseModel):
@@ -151,8 +151,11 @@ def _progress(proposal: Proposal) -> Progress | None:
     if proposal.status != "applied":
         return None
     outcomes = [each for a in proposal.actions for each in (a.outcome, a.ending) if each]
-    if any(outcome.result != "done" for outcome in outcomes):
+    if any(outcome.result in ("failed", "missed") for outcome in outcomes):
         return "failed"
+    latest = filter(None, (action.ending or action.outcome for action in proposal.actions))
+    if any(outcome.result == "unconfirmed" for outcome in latest):
+        return "unconfirmed"
     if proposal.replaced_by:
         return "replaced"
     stages = {action.stage for action in proposal.actions}

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from homewatt.control.devices import hema_file, hub, naming
+from homewatt.control.devices import hema_file, hub_entities, naming
 from homewatt.control.devices.inventory import MOST_DEVICES, read_devices, stored_devices
 from homewatt.control.devices.kinds import KnownKind, rate_at, typical_device
 from homewatt.control.devices.model import PREFIX, Device
-from homewatt.control.proposals import approval, audit, filing
+from homewatt.control.proposals import approval, audit, filing, leaving
 from homewatt.control.proposals.agenda import KEY as AGENDA
 from homewatt.control.proposals.agenda import read_agenda
 from homewatt.control.proposals.views import ProposalView
@@ -20,7 +20,7 @@ from homewatt.shared.context import Context
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.home_assistant import KEY, AccessToken, Address, Connection, HomeAssistant
 from homewatt.shared.records import Change, Delete, Put, until_committed
-from homewatt.shared.skills import Input, Nothing, Upload, skill
+from homewatt.shared.skills import Input, Upload, skill
 
 EntityId = Annotated[str, Field(max_length=255)]
 
@@ -35,6 +35,14 @@ class DeviceSettings(Input):
     capacity_kwh: float | None = Field(None, ge=0.01, le=10_000)
     run_hours_per_day: float | None = Field(None, ge=0.01, le=24)
     online: bool | None = Field(None, description="Of a simulated device, to try out an outage.")
+
+
+class Removal(Input):
+    force: bool = Field(False, description="Even if a real device is not seen back to normal.")
+
+
+class DeviceRemoval(DeviceName, Removal):
+    pass
 
 
 class DeviceFile(Input):
@@ -84,10 +92,12 @@ def put_device(ctx: Context, settings: DeviceSettings) -> DeviceList:
 
 
 @skill("write", "DELETE /v1/homes/{home}/devices/{device}", human_only=True)
-def remove_device(ctx: Context, which: DeviceName) -> DeviceList:
+def remove_device(ctx: Context, which: DeviceRemoval) -> DeviceList:
     """Remove a device that no approved proposal still needs."""
     device = naming.named(which.device, stored_devices(ctx))
-    return _store(ctx, "Removed", lambda _: [], lambda other: other.id == device.id)
+    return _store(
+        ctx, "Removed", lambda _: [], lambda other: other.id == device.id, force=which.force
+    )
 
 
 @skill("write", "POST /v1/homes/{home}/devices", human_only=True)
@@ -119,14 +129,14 @@ def connect_home_assistant(ctx: Context, request: HubRequest) -> DeviceList:
     connection = Connection(url=request.url, token=request.token)
     client = HomeAssistant(connection)
     unit = client.temperature_unit()
-    usable = {e.entity_id: e for e in client.entities() if e.domain in hub.KINDS}
+    usable = {e.entity_id: e for e in client.entities() if e.domain in hub_entities.KINDS}
     if unknown := [name for name in (*request.entities, *request.kinds) if name not in usable]:
         raise Invalid(
             f"Home Assistant has no climate, water_heater, switch or number entity {unknown[0]}. "
             "Check its id."
         )
     found = [
-        hub.discovered(usable[name], unit, ctx.now, request.kinds.get(name))
+        hub_entities.discovered(usable[name], unit, ctx.now, request.kinds.get(name))
         for name in dict.fromkeys(request.entities or usable)
     ]
 
@@ -150,9 +160,16 @@ def connect_home_assistant(ctx: Context, request: HubRequest) -> DeviceList:
 
 
 @skill("write", "DELETE /v1/homes/{home}/home-assistant", human_only=True)
-def disconnect_home_assistant(ctx: Context, _: Nothing) -> DeviceList:
+def disconnect_home_assistant(ctx: Context, removal: Removal) -> DeviceList:
     """Remove Home Assistant's devices from this home, and forget its token."""
-    return _store(ctx, "Removed", lambda _: [], lambda d: d.driver == "home_assistant", Delete(KEY))
+    return _store(
+        ctx,
+        "Removed",
+        lambda _: [],
+        lambda d: d.driver == "home_assistant",
+        Delete(KEY),
+        force=removal.force,
+    )
 
 
 def _store(
@@ -162,6 +179,7 @@ def _store(
     to_remove: Callable[[Device], bool] = lambda _: False,
     *also: Change,
     may_be_in_use: bool = False,
+    force: bool = False,
 ) -> DeviceList:
     """A device that an approved action needs is never taken from under it."""
 
@@ -179,7 +197,8 @@ def _store(
         }
         # Even a return to normal must not start what has turned out to be an oven.
         rekinded = [d for d in put if d.id in present and present[d.id].kind != d.kind]
-        if held := next((d for d in rekinded if d.id in agenda.holds and d.id not in needed), None):
+        owed = agenda.holds.keys() | agenda.looks.keys()
+        if held := next((d for d in rekinded if d.id in owed and d.id not in needed), None):
             raise Conflict(f"{held.name} has yet to return to normal. Wait for that, or remove it.")
         for device in removed + (rekinded if may_be_in_use else put):
             if proposal := needed.get(device.id):
@@ -187,18 +206,28 @@ def _store(
                     f"An approved proposal still uses {device.name}. Cancel it first, with "
                     f"`homewatt cancel {proposal.id}`."
                 )
+        going = {device.id for device in removed + ([] if may_be_in_use else put)}
+        left = [text for key, text in leaving.left_changed(ctx, agenda).items() if key in going]
+        if left and not force:
+            raise Conflict(
+                f"{' '.join(left)} Homewatt keeps trying. Wait a few minutes, or remove it anyway.",
+                code="DEVICES_NOT_BACK",
+            )
         for device in removed:
             agenda.holds.pop(device.id, None)
+            agenda.watches.pop(device.id, None)
         named = [device.name for device in put or removed]
         what = wording.listing(named) if 0 < len(named) < 4 else wording.count(len(named), "device")
         ctx.commit(
             *(Put(PREFIX + device.id, device) for device in put),
             *(Delete(PREFIX + device.id) for device in removed),
-            audit.entry(ctx, "devices_changed", f"{verb} {what}"),
+            audit.entry(
+                ctx, "devices_changed", " ".join([f"{verb} {what}" + "." * bool(left), *left])
+            ),
             Put(AGENDA, agenda, version),
             *also,
         )
         views = [view_of_device(ctx, device) for device in put or removed]
-        return DeviceList(summary=f"{verb} {what}.", devices=views)
+        return DeviceList(summary=f"{verb} {what}.", devices=views, notes=left)
 
     return until_committed(attempt)

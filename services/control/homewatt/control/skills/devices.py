@@ -1,14 +1,16 @@
 """Reading devices, and the state of the home as a whole."""
 
 from datetime import datetime
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from homewatt.control.devices import descriptions, naming
 from homewatt.control.devices.inventory import read_devices, stored_devices
 from homewatt.control.devices.model import Device
+from homewatt.control.devices.thermostats import essential
 from homewatt.control.proposals import approval
-from homewatt.control.proposals.agenda import read_agenda
+from homewatt.control.proposals.agenda import Watch, read_agenda
 from homewatt.control.proposals.model import Word
 from homewatt.control.proposals.outlook import DAY_STEPS, outlook_from
 from homewatt.control.proposals.standing import standing_approvals
@@ -29,6 +31,9 @@ class DeviceName(Input):
 
 class DeviceView(Device):
     summary: str = Field(description="Its state in words.")
+    command: Literal["confirmed", "sent", "failed"] | None = Field(
+        None, description="Of what Homewatt is holding it at, or has yet to see it take."
+    )
 
 
 class DeviceList(Result):
@@ -62,8 +67,16 @@ class HomeState(DeviceList):
 
 
 def view_of_device(ctx: Context, device: Device) -> DeviceView:
-    summary = descriptions.state_in_words(device, ctx.home.temperature_unit)
-    return DeviceView(**dict(device), summary=summary)
+    unit = ctx.home.temperature_unit
+    view = DeviceView(**dict(device), summary=descriptions.state_in_words(device, unit))
+    watch = read_agenda(ctx)[0].watches.get(device.id, Watch()) if device.is_remote else Watch()
+    statuses = {command.status for command in watch.commands}
+    view.command = next((s for s in ("failed", "sent", "confirmed") if s in statuses), None)
+    if watch.on_the_way:
+        wanted = descriptions.settings_in_words(essential(watch.on_the_way), unit)
+        how = "has failed so far" if view.command == "failed" else "is sent, but not yet confirmed"
+        view.summary += f"; it should be {wanted}, which {how}"
+    return view
 
 
 @skill("read", "GET /v1/homes/{home}/devices", model=True, mcp=True)

@@ -3,14 +3,21 @@
 import httpx2
 from pydantic import HttpUrl
 
-from homewatt.control.proposals import approval, execution
+from homewatt.control.proposals import approval, execution, leaving
 from homewatt.control.proposals.events import AttentionWasNeeded, ProposalRanOut, StepsCameDue
 from homewatt.shared import settings
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import TariffChanged
-from homewatt.shared.contracts.control import ProposalApproved
+from homewatt.shared.contracts.control import (
+    DevicesLeftChanged,
+    ProposalApproved,
+    ReleaseDevices,
+    RunOverdueSteps,
+)
+from homewatt.shared.contracts.homes import HomeDeleted
 from homewatt.shared.errors import Unavailable
-from homewatt.shared.skills import listener
+from homewatt.shared.messages import Done
+from homewatt.shared.skills import listener, skill
 
 WEBHOOK_TIMEOUT_S = 5
 
@@ -29,6 +36,26 @@ def follow_approval(ctx: Context, approved: ProposalApproved) -> None:
     """The approver may have died before acting, or the tariff changed while it was deciding."""
     execution.run_due(ctx)
     approval.flag_if_prices_changed(ctx, approved.proposal_id)
+
+
+@skill("write", human_only=True)
+def release_devices(ctx: Context, _: ReleaseDevices) -> DevicesLeftChanged:
+    """Before a home goes, put its real devices back, and say which are not seen to be."""
+    leaving.release(ctx)
+    return DevicesLeftChanged(left_changed=list(leaving.left_changed(ctx).values()))
+
+
+@listener
+def release_last_devices(ctx: Context, _: HomeDeleted) -> None:
+    """Something may have been approved between their release and the deletion."""
+    leaving.release(ctx)
+
+
+@skill("write")
+def run_overdue_steps(ctx: Context, _: RunOverdueSteps) -> Done:
+    """Carry out what a lost timer has left undone, and returns even if nothing can be stored."""
+    leaving.rescue(ctx)
+    return Done()
 
 
 @listener

@@ -11,6 +11,7 @@ from homewatt.router.announcing import announce
 from homewatt.router.regions import usual_currency, usual_temperature_unit
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
+from homewatt.shared.contracts.control import ReleaseDevices
 from homewatt.shared.contracts.homes import HomeChanged, HomeCreated, HomeDeleted
 from homewatt.shared.contracts.runtime import ExportHome
 from homewatt.shared.directory import Token
@@ -65,6 +66,11 @@ class HomeList(BaseModel):
 
 class Deleted(BaseModel):
     deleted: str
+    left_changed: list[str] = Field([], description="With `force`: devices that may not be back.")
+
+
+class Deletion(Input):
+    force: bool = Field(False, description="Even if a real device is not seen back to normal.")
 
 
 @skill("write", "PUT /v1/homes/{home}", scope="any")
@@ -146,11 +152,33 @@ def export_home(ctx: Context, _: Nothing) -> Download:
 
 
 @skill("write", "DELETE /v1/homes/{home}", human_only=True)
-def delete_home(ctx: Context, _: Nothing) -> Deleted:
-    """Delete a home for good, with its readings, documents, devices, conversations and tokens."""
+def delete_home(ctx: Context, deletion: Deletion) -> Deleted:
+    """Delete a home for good, with its readings, documents, devices, conversations and tokens.
+
+    Its real devices are first put back to normal.
+    """
+    left_changed = _release_devices(ctx, deletion.force)
+    if left_changed and not deletion.force:
+        raise Conflict(
+            f"{' '.join(left_changed)} The home is kept, so that Homewatt can go on trying; what "
+            "was running has been cancelled. Delete it in a few minutes, or delete it anyway.",
+            code="DEVICES_NOT_BACK",
+            left_changed=left_changed,
+        )
     directory = ctx.runtime.ports.directory
     # Tokens go first: they name their home, and must not open a later one of that name.
     keys = [t.key for t in directory.tokens.all(Token, "") if t.value.home == ctx.home.name]
     delete_rows(directory.tokens.store, directory.tokens.partition, keys)
     announce(ctx, [directory.homes.write(Delete(ctx.home.name))], HomeDeleted(), SERVICES)
-    return Deleted(deleted=ctx.home.name)
+    return Deleted(deleted=ctx.home.name, left_changed=left_changed)
+
+
+def _release_devices(ctx: Context, force: bool) -> list[str]:
+    if ctx.home.synthetic or ctx.home.clock:  # these run no real devices
+        return []
+    try:
+        return ctx.ask(ReleaseDevices()).left_changed
+    except Unavailable:
+        if not force:
+            raise
+        return ["This home's devices could not be checked."]

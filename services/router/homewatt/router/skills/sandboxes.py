@@ -3,14 +3,20 @@
 import secrets
 from datetime import timedelta
 
-from homewatt.router.skills.homes import SANDBOX_PREFIX, HomeSettings, create_home, delete_home
+from homewatt.router.skills.homes import (
+    SANDBOX_PREFIX,
+    Deletion,
+    HomeSettings,
+    create_home,
+    delete_home,
+)
 from homewatt.router.skills.tokens import TokenRequest, issue
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import OpenSandbox, Sandbox
 from homewatt.shared.home import Caller, Home
 from homewatt.shared.messages import Event
 from homewatt.shared.records import Later
-from homewatt.shared.skills import Nothing, listener, skill
+from homewatt.shared.skills import listener, skill
 
 LIFE = timedelta(hours=2)
 _SWEEPER = Caller(role="human", actor="homewatt")
@@ -43,4 +49,4 @@ def _sweep(ctx: Context) -> None:
     due_before = f"{SANDBOX_PREFIX}{ctx.now.timestamp() + 1:012.0f}"
     for found in ctx.runtime.ports.directory.homes.all(Home, SANDBOX_PREFIX):
         if found.key < due_before:
-            delete_home(ctx.in_home(found.value).as_caller(_SWEEPER), Nothing())
+            delete_home(ctx.in_home(found.value).as_caller(_SWEEPER), Deletion())

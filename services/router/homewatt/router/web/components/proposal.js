@@ -10,11 +10,13 @@ import { failure, notice } from "./states.js";
 import { timeline } from "./timeline.js";
 
 const MOST_OPEN_ACTIONS = 4;
+const RESULTS = { done: ["Done", "good"], unconfirmed: ["Sent, not yet confirmed", "warn"], failed: ["Failed", "bad"], missed: ["Missed", "bad"] };
 const READ_BACK_PAUSES_MS = [400, 1000, 3000];
 
 export function statusBadge({ status, label, progress }) {
   if (status === "pending") return badge("Needs your approval", "warn");
   if (progress === "failed") return badge(label, "bad");
+  if (progress === "unconfirmed") return badge(...RESULTS.unconfirmed);
   return badge(status === "stale" ? "Out of date" : label, status === "applied" ? "good" : "plain");
 }
 
@@ -39,7 +41,7 @@ function beforeAndAfter({ cost, currency, details }) {
 function changes({ actions, title }) {
   const entry = ({ text, outcome, ending }) => {
     const latest = ending ?? outcome;
-    return { title: text, detail: latest?.detail, aside: latest && (latest.result === "done" ? badge("Done", "good") : badge(latest.result === "missed" ? "Missed" : "Failed", "bad")) };
+    return { title: text, detail: latest?.detail, aside: latest && badge(...RESULTS[latest.result]) };
   };
   if (actions.length === 1 && actions[0].text === title && !actions[0].outcome) return null;
   const list = items(actions.map(entry));
