@@ -41,7 +41,18 @@ def release(ctx: Context) -> None:
             if any(action.device in real for action in found.value.actions):
                 with suppress(Conflict):  # it has just finished
                     approval.cancel(ctx, found.value.id)
+        until_committed(partial(_end_hand_overs, ctx))
         execution.run_due(ctx, wait=True)
+
+
+def _end_hand_overs(ctx: Context) -> None:
+    """A plan that has been replaced may hold its devices until its successor starts."""
+    progress = Progress(ctx)
+    for proposal_id in progress.agenda.due:
+        stopped_at = approval.find_proposal(ctx, proposal_id).value.stopped_at
+        if stopped_at and stopped_at > ctx.now:
+            progress.proposal(proposal_id).stopped_at = ctx.now
+    progress.commit()
 
 
 def left_changed(ctx: Context, agenda: Agenda | None = None) -> dict[str, str]:
