@@ -209,10 +209,6 @@ class Proposal(Stored):
         scope["devices"] = stores if "devices" in asked else None
         return body | {"targets": targets, "scope": scope}
 
-    @classmethod
-    def upgrade(cls, body: dict[str, Any], from_format: int) -> dict[str, Any]:
-        return body  # format 2 only adds
-
     @property
     def key(self) -> str:
         return PREFIX + self.id
