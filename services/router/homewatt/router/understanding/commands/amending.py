@@ -33,6 +33,8 @@ def as_hour(old: Order, new: Order) -> None:
         new.timing.start = Moment(clock=time(int(bare) % 12), ambiguous=True)
     elif old.timing.minutes:
         new.timing.minutes = 60 * bare
+    elif (old.timing.delay_minutes or 0) >= 60:
+        new.timing.delay_minutes = 60 * bare
     else:
         return
     new.amounts, new.verb = [], "set" if new.verb in ("up", "down") else new.verb  # "bump it to 11"

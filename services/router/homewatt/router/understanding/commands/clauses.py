@@ -5,7 +5,14 @@ from functools import cache
 from itertools import pairwise
 
 from homewatt.router.understanding import mood
-from homewatt.router.understanding.commands.tagging import SCENERY, Clause, Role, core_of, tagged
+from homewatt.router.understanding.commands.tagging import (
+    SCENERY,
+    Clause,
+    Role,
+    core_of,
+    is_same_device,
+    tagged,
+)
 from homewatt.router.understanding.commands.vocabulary import Setting, pattern, respelled
 from homewatt.shared.language import Words
 from homewatt.shared.language.things import read_things, thing_called
@@ -66,7 +73,8 @@ def _joints() -> re.Pattern[str]:
     word, sub, opening, verb = (
         pattern(key).pattern for key in ("conjunction", "subordinate", "run_on", "imperative")
     )
-    order = rf"{verb} (?:the|my|our|it|on|off|up|down|charging|ac|at|to)\b|(?:can|could) you\b"
+    order = rf"(?:just |let's )?{verb} (?:the|my|our|it|on|off|up|down|charging|ac|at|to)\b"
+    order += r"|(?:can|could) you\b"
     return re.compile(
         rf"[.!?;]+(?!\d)|[,:](?!\d)|,(?<!\d,)| - |[()\"]|(?P<word>{word})"
         rf"|(?<= )(?={sub}|{opening}|(?P<verb>{order}|(?:back )?(?:on|off) (?:again )?at\b))"
@@ -122,7 +130,7 @@ def _runs_on(left: str, right: str, starts_order: bool) -> bool:
         return False
     # "The kids turn the heat up" is one clause, and "it's cold turn the heat up" is two.
     is_whole = pattern("finite").search(core) or pattern("subordinate").match(core)
-    is_whole = is_whole or re.search(r"\d|\b(?:off|on|now|night|tonight|tomorrow|days?)$", core)
+    is_whole = is_whole or re.search(r"\d", core) or pattern("ending").search(core)
     return not starts_order or bool(is_whole and not pattern("causing").match(core))
 
 
@@ -153,8 +161,13 @@ def _role(clause: Clause, before: Clause | None, *, is_in_request: bool, is_foll
     if mood.is_question(unadorned if is_request else clause.core) and not is_chore:
         return "question"
     is_timed = timing.start or timing.end or timing.minutes or timing.last_day
-    if clause.holds("sparing") and (clause.device or clause.has("every")) and not is_timed:
+    is_timed = is_timed and not (clause.has("delay") and timing.end and not timing.end.clock)
+    is_rest = clause.opens("negation") and clause.has("every") and not clause.says_what
+    is_spared = clause.holds("sparing") and (clause.device or clause.has("every"))
+    if (is_rest or is_spared) and not is_timed:
         return "sparing"
+    if before and is_after_order and clause.holds("expected") and clause.device:
+        return "order" if is_same_device(clause.device, before.device) else "background"
     if clause.opens("negation"):
         is_aside = clause.holds("indifferent") and not (clause.device or timing.prices)
         return "background" if is_aside else "negation"
@@ -183,7 +196,9 @@ def _is_order(clause: Clause, is_stated: bool) -> bool:
         return bool(is_deadline and is_about_device and clause.joint.startswith("so"))
     if clause.has("narrowing") or (clause.device and (clause.says_what or clause.joint == "and")):
         return True
+    if any(amount.unit == "money" for amount in clause.amounts):
+        return False
     if clause.has(*SCENERY) and not (clause.verb in ("on", "off") and clause.timing.start):
         return clause.opens("detail") and not re.match("(?:on|at|in) [a-z]", clause.core)
-    is_timed_figure = clause.core[0].isdigit() and clause.timing.is_said
+    is_timed_figure = clause.core[0].isdigit() and bool(clause.timing.start)
     return clause.opens("detail") or is_timed_figure or not clause.unread

@@ -17,6 +17,7 @@ from homewatt.router.understanding.commands.requests import (
     finished,
     setback_timing,
 )
+from homewatt.router.understanding.commands.scenes import may_be_its_day
 from homewatt.router.understanding.commands.tagging import (
     SCENERY,
     Clause,
@@ -45,6 +46,9 @@ def corrected(
 ) -> Reading | None:
     """None if the message starts afresh."""
     is_cued = bool(said.last and said.last.asks) or any(map(is_cue, clauses))
+    is_cued |= any(clause.has("feels_hot", "feels_cold") for clause in clauses) and any(
+        kinds_of(order.device) & _HEATED for order in request.orders
+    )
     is_due = isinstance(request, Setback) or any(order.timing.by for order in request.orders)
     for clause in clauses:
         is_offer = re.match(r"(?:what|how) about\b", clause.core) or not mood.opens_request(
@@ -75,6 +79,8 @@ def corrected(
     unread = [words for clause in clauses if clause.role == "order" for words in clause.unread]
     found.unread += unread
     found.unmet += remarks.unsettling(clauses, request.orders)
+    timing, background = request.orders[-1].timing, [c for c in clauses if c.role == "background"]
+    found.unmet += [c.text for c in background if may_be_its_day(c, timing, setting.now)]
     return None if unread and not is_cued else finished(said, request, setting, doubt_of(found))
 
 

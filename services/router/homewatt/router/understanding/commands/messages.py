@@ -139,5 +139,7 @@ def _is_plain(clause: Clause) -> bool:
         is_aimed = bool(clause.device) or is_setting or clause.has("it", "air", "temperature")
         is_set = clause.device and re.search(r"\b(?:set|adjust)\b", clause.text)
         return is_aimed and bool(clause.says_what or is_ahead or is_set)
-    is_switched = clause.verb in ("on", "off") and clause.timing.start is not None
+    is_switched = clause.verb in ("on", "off") and (
+        clause.timing.start is not None or clause.text.endswith((" on", " off"))
+    )
     return bool(clause.device) and (is_setting or is_ahead or is_switched)

@@ -99,6 +99,8 @@ def _order_of(clause: Clause) -> Order:
     if clause.has("full"):
         verb, amounts = "charge", amounts or [Amount(value=100, unit="%")]
     if clause.has("delay"):  # "wait until 10", "delay it by an hour"
+        if timing.end and not timing.end.clock:
+            timing.day, timing.end = timing.end.day, None
         timing.start, timing.end = timing.start or timing.end, None
         if timing.minutes and not timing.start:
             timing.delay_minutes, timing.minutes = timing.minutes, None

@@ -40,8 +40,10 @@ def as_timing(clause: Clause, order: Order, scene: Timing) -> bool:
     if not said.is_said and clause.has("back", "leaving"):
         moment = (scene.end or scene.start) if clause.has("back") else scene.start
     if moment is None or moment.clock is None or clause.opens("each_time"):
-        # "At 6, before the guests arrive" has its time already.
-        return opening == "before" and bool(order.timing.start or order.timing.now)
+        # "At 6, before the guests arrive" and "at 9, when they're in bed" have their time already.
+        is_gloss = opening in ("when", "after") and clause.joint and not clause.has("it", "away")
+        is_timed = order.timing.start or order.timing.now
+        return bool(is_timed and (opening == "before" or is_gloss))
     slot = _SLOTS.get(opening, "start")
     more = Timing(weekdays=said.weekdays, day=said.day if slot == "start" else None)
     setattr(more, slot, moment.model_copy(update={"day": None if more.day else said.day}))

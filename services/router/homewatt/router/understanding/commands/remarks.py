@@ -22,6 +22,10 @@ def unsettling(clauses: list[Clause], orders: list[Order], *, follows: bool = Fa
 
 
 def _bears(clause: Clause, orders: list[Order]) -> bool:
+    is_other = clause.device and not any(is_same_device(clause.device, o.device) for o in orders)
+    is_wanted = clause.holds("liking") or clause.amounts or clause.joint in ("and", "then")
+    if is_other and clause.is_stated and not is_wanted:
+        return False  # "the washer finishes at 3"
     if clause.holds("reservation") or clause.has("restore"):
         return True
     if clause.joint in _REASONS or (clause.holds("unconcerned") and not clause.amounts):
@@ -30,8 +34,7 @@ def _bears(clause: Clause, orders: list[Order]) -> bool:
         return True
     if clause.holds("report") and not clause.holds("liking"):
         return False
-    is_other = clause.device and not any(is_same_device(clause.device, o.device) for o in orders)
-    is_choice = (is_other or clause.options) and (clause.holds("liking") or not clause.is_stated)
+    is_choice = is_other or (clause.options and (clause.holds("liking") or not clause.is_stated))
     return bool(is_choice) or _has_other_figure(clause, orders) or _has_its_time(clause, orders)
 
 

@@ -57,7 +57,7 @@ def lean_on(draft: Draft, background: list[Clause], scene: Timing, now: datetime
             order.timing = scene.model_copy(deep=True)
         else:
             return [clause.text for clause in background if _may_be_its_time(clause)]
-    return [clause.text for clause in background if _may_be_its_day(clause, timing, now)]
+    return [clause.text for clause in background if may_be_its_day(clause, timing, now)]
 
 
 def _may_be_its_time(clause: Clause) -> bool:
@@ -69,7 +69,7 @@ def _may_be_its_time(clause: Clause) -> bool:
     return bool(is_ahead and (timing.end or is_occasion or not is_stated))
 
 
-def _may_be_its_day(clause: Clause, timing: Timing, now: datetime) -> bool:
+def may_be_its_day(clause: Clause, timing: Timing, now: datetime) -> bool:
     """In "we have guests on Saturday, AC to 72 at 5 pm" it is hardly today's 5 pm."""
     clock = timing.start.clock if timing.start else None
     if not (clock and clause.timing.day) or timing.day or timing.weekdays or timing.part == "night":
