@@ -78,5 +78,6 @@ def read_quantities(words: Words) -> list[Span[Quantity]]:
 
     units = "|".join(f"({pattern})" for pattern in _UNITS.values())
     return words.take(
-        rf"(?<![\w.:/])(-|minus )?([$€£])?({_NUMBER})(?:[- ]?(?:{units})|(?![\w:/]|\.\d))", quantity
+        rf"(?<![\w.:/])(-|minus )?([$€£])?({_NUMBER})(?:[- ]?(?:{units})|(?![\w/]|[.:]\d))",
+        quantity,
     )

@@ -51,6 +51,7 @@ _PREPOSITIONS = (
     "assuming", "only", "counting", "including", "between",
 )  # fmt: skip
 _MEANINGFUL = "(?!UNREAD|BREAK|THAT|SORRY|AND|OF|OR|HOME|NOT|MORE|THAN|STEP)ANY"
+_IDLE_OPENINGS = ("for my", "for our", "before i", "before he", "before she", "before you")
 _SLOT = "THING|PERIOD|HOURS|DAYS|PRICED|ROOM"
 _SUBSTANCE = f"{_SLOT}|QTY|TEMP|BILL|AMOUNT|MOST|MEDIAN|ANY[#energy]"
 
@@ -78,6 +79,8 @@ def without_background(tokens: list[Token], today: date) -> Line:
             is_reason = is_reason and Line(clause).has("UNREAD")
             is_aside = clause not in asking and _is_aside(clause, is_story or is_reason)
             (told if is_aside else line).tokens += clause
+    if Line(tokens).has("BREAK':/,' HOWMANY BREAK*$") and line.has("^HOWMANY BREAK*$"):
+        return Line(tokens)  # "Days when the dryer ran: how many?"
     if line.tokens:
         lend(line, told, today)
     return line
@@ -89,7 +92,9 @@ def _sentences(tokens: list[Token]) -> list[list[Clause]]:
     for token in tokens:
         clause, alone = sentences[-1][-1], Line([token])
         is_told = Line(clause).has("UNREAD") and not Line(clause).has(ASK)
-        is_joined = token.led_by("so", "but") or (is_told and token.tag != "LIST")
+        is_joined = token.led_by("so", "but") or (
+            is_told and token.tag != "LIST" and clause[-1].tag != "QTY"
+        )
         opens = (alone.has(ASK) and is_joined and _tells(clause)) or (
             is_told and alone.has(f"ANY[{_WANTING}]")
         )
@@ -178,12 +183,13 @@ def _is_remark(sentence: list[Clause], comes_first: bool) -> bool:
     """As in "Building a spreadsheet.": it comes before the question, or could narrow nothing."""
     tokens = [token for clause in sentence for token in clause]
     narrowing = "THING|PERIOD|HOURS|DAYS|PRICED|AMOUNT|EXCEPT|IF|UNIT|MEDIAN|ANY[only/just]"
-    narrowing = "EXCEPT|IF|MEDIAN|ANY[only/just]|^UNREAD[] ANY[the]" if comes_first else narrowing
-    if Line(tokens).has("ANY[mind]") and Line(tokens).has("ANY[never]"):
+    if comes_first:
+        narrowing = "EXCEPT|IF|MEDIAN|ROOM|ANY[only/just]|^UNREAD[] (?:ANY[the]|UNIT BREAK)"
+    line = Line(tokens)
+    if line.has("ANY[mind]") and line.has("ANY[never]"):
         return True
-    return (
-        len(_words(tokens)) > 4 and Line(tokens).has("UNREAD") and not Line(tokens).has(narrowing)
-    )
+    is_long = len(_words(tokens)) > (2 if comes_first else 4)
+    return is_long and line.has("UNREAD|^THING[a/an]") and not line.has(narrowing)
 
 
 def _is_aside(clause: Clause, is_story: bool) -> bool:
@@ -199,5 +205,5 @@ def _is_aside(clause: Clause, is_story: bool) -> bool:
         return True
     is_chatter = line.has("UNREAD") and not line.has(f"{_MEANINGFUL}|BREAK[only]")
     if words[0] in _PREPOSITIONS and not is_story:
-        return is_chatter and words[0] == "for" and words[1] in ("my", "our")
+        return is_chatter and " ".join(words[:2]) in _IDLE_OPENINGS
     return is_story or is_chatter or _tells(clause)

@@ -45,7 +45,7 @@ def read_conditions(line: Line, temperature_unit: str) -> list[Token]:
     found += [_where({"all": [peak]}, "hour", "hour", _PEAK) for peak in line.take("SUMMIT")]
     found.sort(key=lambda token: token.start)
     units = [token.value["unit"] for token in found if token.value["unit"]]
-    if found and (stray := line.take("THAT'that/same'? {UNIT:day[same]}|THAT'that/same' UNIT:day")):
+    if found and (stray := line.take("UNIT:day[same]|THAT'that/same' UNIT:day")):
         line.remove(line.having("THAT'same'"))
         units.append(stray[-1].value)
     for token in found:
@@ -163,7 +163,7 @@ def _limits(line: Line, temperature_unit: str) -> list[Token]:
         if per and said not in (None, per[0], "circuit", "_") and not is_weather:
             continue  # "months above 30 kWh a day" is no limit on a month's total
         unit = _unit(line, match) or ("bill" if about.has("BILL") else next(iter(per), None))
-        is_brief = is_weather and not whole.has("TEMP:high_temperature/low_temperature")
+        is_brief = is_weather and not whole.has("TEMP:high_temperature/low_temperature|OVER[got]")
         is_brief = test["quantity"] == "power" or (
             is_brief and not line.has("OFTEN|END|WHEN|UNIT:day|EVERY:day")
         )
@@ -183,7 +183,7 @@ def _is_of_weather(line: Line, said: Line, is_continued: bool) -> bool:
     return (
         said.has("AMOUNT:bare")
         and not is_used
-        and (is_continued or said.has("THAT'it'") or line.has("UNIT:day"))
+        and (is_continued or said.has("THAT'it'|OVER[got/been]") or line.has("UNIT:day"))
     )
 
 

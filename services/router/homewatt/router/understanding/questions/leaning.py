@@ -46,6 +46,7 @@ class Leaning:
     def scope(self, line: Line) -> Scope:
         """The scope to start from. Words on the line that point back into it are settled."""
         if self.on == "nothing":
+            line.take("ALL")
             return Scope()
         base, picked = self.last.scope, self.picked
         points_back = line.has("THAT|THEN")

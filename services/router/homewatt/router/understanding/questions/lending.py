@@ -116,7 +116,12 @@ def _lend_times(line: Line, told: Line, today: date) -> None:
         if hours is None or (is_vague and not others):
             return  # "we were away a while this year" does not say when
         lent += others
-    if anchor and len(line.having("PERIOD")) == 1 and line.has("THAN|VS") and not told.has("THING"):
+    if (
+        anchor
+        and len(line.having("PERIOD")) == 1
+        and line.has("THAN|VS|CHANGE")
+        and not told.has("THING")
+    ):
         # "April was mild. Was it lower than May?"
         for pronoun in line.having("THAT'its/it/that'")[:1]:
             line.swap([pronoun], pronoun.like("PERIOD", anchor))

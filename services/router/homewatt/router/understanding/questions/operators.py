@@ -137,7 +137,10 @@ def _grouping(line: Line, fields: Fields, is_tested: bool, is_habit: bool) -> No
         f"UNIT:{fields['by']}[!{EACH}]" if fields.get("by") == "circuit" else "^$"
     )  # "the biggest user"
     for unit in line.having(f"(?!{_KINDS})UNIT|EVERY"):
-        is_each = unit.tag == "EVERY" or unit.led_by(*EACH.split("/")) or is_mean
+        is_filter = unit.is_plural and unit.led_by("on") and not is_tested  # "on days I was home"
+        is_each = (
+            unit.tag == "EVERY" or unit.led_by(*EACH.split("/")) or (is_mean and not is_filter)
+        )
         if unit.value == fields.get("per") or (
             unit.value == fields.get("by") and (statistic or not is_mean)
         ):

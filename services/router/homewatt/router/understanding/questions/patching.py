@@ -141,7 +141,7 @@ def _lean(question: Question) -> Literal["nothing", "scope", "all"]:
     points_back = has("THEN") or (has("(?:^|(?!UNIT)ANY) THAT") and not is_dummy)
     is_measured, is_dated = has(MEASURED), has("PERIOD")
     has_subject = has("THING|HOME|CHARGED|LOOSELY|ANY[i/we/my/our/us/i've/we've]")
-    if has("ADD|ALL") or (has("SORRY") and not opens):
+    if has("ADD") or (has("ALL|SORRY") and not opens):
         return "all"
     if not opens and not has(_VERB):
         is_whole = is_measured or has("^(?:DAYS VS DAYS|HOURS VS HOURS|THING VS THING)")

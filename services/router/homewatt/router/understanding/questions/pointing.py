@@ -23,6 +23,8 @@ def point_at_times(line: Line, anchor: Period, is_ranked: bool = False) -> bool:
         _put(line, match["all"], _stepped(anchor, unit.value, int(step.value)))
     for match in line.find("(?:THEN STEP:_1[]|STEP:_1[one]) THAT?"):  # "the period before"
         _put(line, match["all"], anchor.previous())
+    for token in line.having("YOY"):
+        _put(line, [token], anchor.moved(-12))
     for token in line.having("PERIOD"):
         # These were read as if they pointed from today.
         if token.value is anchor:

@@ -56,6 +56,7 @@ def read_query(tokens: Line, calendar: Calendar, temperature_unit: str, leaning:
     slots = sorted([*slots, *tests, *read_subjects(line)], key=lambda slot: slot.start)
     reading = _Reading(line, said, leaning, slots, {})
     _check_pronouns(reading)
+    _it_is_what_ran(reading)
     _choice_among(reading)
     _days_it_ran(reading)
     units = [test.value["unit"] for test in Line(slots).having("WHERE")]
@@ -101,11 +102,26 @@ def _check_pronouns(reading: _Reading) -> None:
     dangling += [
         t for t in said.having("{THAT'that/those/same'} UNIT[]") if t in reading.line.tokens
     ]
-    if not (slots.has("THING|LESS|WHERE") or said.has("HOME|TEMP|BILL|MOST|ANY[i/we]")):
+    is_of_times = slots.has("DAYS|HOURS") and said.has("BREAK ANY* THAT'they/those'")
+    if not (
+        is_of_times or slots.has("THING|LESS|WHERE") or said.has("HOME|TEMP|BILL|MOST|ANY[i/we]")
+    ):
         dangling += said.having("THAT'that/they/them/those/these/ours/mine/its/their'")
         dangling += said.having("{THAT'it'} ANY[#energy]")
     if dangling:
         raise Unread(dangling)
+
+
+def _it_is_what_ran(reading: _Reading) -> None:
+    """ "While the pump is on, how many kW does it draw?" """
+    slots, line = Line(reading.slots), reading.line
+    tested = [test.value["of"] for test in slots.having("WHERE") if test.value["of"] != MAIN]
+    if (
+        len(tested) == 1
+        and line.has("THAT'it'")
+        and not (slots.has("THING") or line.has("QTY:cost"))
+    ):
+        reading.slots += [Token("THING", name, name, 0) for name in tested[0]]
 
 
 def _choice_among(reading: _Reading) -> None:

@@ -9,7 +9,7 @@ EACH = "per/a/an/each/every/1/single"
 FILTER = "(?:PERIOD|HOURS|DAYS|PRICED)"
 _RETRACTING = ("not", "rather than", "instead of", "don't")
 _BY_THE_MEAN = "MEAN[by] EVERY? TEMP"
-_ADVERBS = ("overnight", "over night", "daytime", "nighttime", "midweek")
+_ADVERBS = ("overnight", "over night", "night time", "day time", "daytime", "nighttime", "midweek")
 _CAR = "THING:car/ev_charger"
 _OUTDOORS = (
     "TEMP|FREEZING|AMOUNT:F/C/degrees/bare|ANY:highest_high_temperature/lowest_low_temperature"
@@ -28,7 +28,9 @@ class Sense(NamedTuple):
 
 
 _SENSES = [
+    Sense("(?:^|BREAK) {IF'on which/in which/for which'}", "WHICH"),
     # Words that name a thing
+    Sense("{LOOSELY'heat' UNREAD'water'}", "THING:water_heater"),
     Sense("{FLOW:solar}", when="THING:solar"),
     Sense("{FLOW}", "THING:="),
     Sense("{LOOSELY[the/my/our]}", "THING:=", unless="LOOSELY[in]"),
@@ -40,6 +42,8 @@ _SENSES = [
     Sense("{SESSION}", "THING:car EVERY:run", unless="THING"),
     Sense("{SESSION}", "EVERY:run"),
     Sense(f"{_CAR} RAN? {{{_CAR}[!to/with/and]}}"),  # "the car's charger"
+    Sense("HOWMANY THING? {UNIT'loads'}", "QTY:runs"),
+    Sense("{UNIT'loads' OF} THING", "QTY:runs"),
     Sense("THING {UNREAD'machine/unit/system/circuit'|UNIT:circuit[]}", unless="WHICH|MOST"),
     Sense("{(?:NOT|EXCEPT|IDLE) OF? UNIT:circuit}", "THING:unmetered", unless="THING"),
     Sense("THING {ONWARD'+'} (?=THING)", "AND"),
@@ -51,12 +55,17 @@ _SENSES = [
     Sense(
         "{UNREAD'hot/warm/cold/cool/mild/chilly/scorching/such'} UNIT:day", when=f"OVER {_DEGREES}"
     ),
-    Sense("{UNREAD'left'} OF?", when="EXCEPT"),  # "what is left of the bill"
+    Sense("{UNREAD'left'} OF?", when="EXCEPT|THING OF'out of'"),  # "what is left of the bill"
     Sense("{THAT'they/them/these'}", when="VS|MORE"),
     Sense("{UNIT[the]} PERIOD? IF (?:QTY:peak_power/lowest_power|MOST)", "WHICH ="),
     Sense("{IF} (?:QTY:peak_power/lowest_power|MOST)"),  # "the date when we used the most"
     Sense("{QTY'spend/spent'} (?:RAN|THING)", when="HOWMANY UNIT:hour|QTY:hours_on"),
     Sense("{UNREAD'should'}", when="PERIOD ANY* (?:QTY|BILL)"),
+    Sense("{UNREAD'would'} ANY* ANY[have]", when="PERIOD", unless="IF|THING"),
+    Sense("{UNREAD'added/adds'|ADD}", when="BILL[to]|PERIOD[to] BILL"),
+    Sense("{QTY'every kwh'[for]}", "UNREAD", unless="QTY:cost"),
+    Sense("(?:EVERY:day|UNIT:day) {BILL}", "QTY:cost"),
+    Sense("{BILL} THAT UNIT:day", "QTY:cost"),
     Sense("{THING'car battery/ev battery'}", "UNREAD", when="SHARE"),  # its charge is not metered
     Sense("^{ADD}", when="BOTH|AND"),
     Sense("BREAK {THAT} BREAK"),  # "can you get that for me?"
@@ -73,15 +82,17 @@ _SENSES = [
         "{AMOUNT'12'} (?:EVERY:month|UNIT:month)", when="PERIOD:year", unless="MOST|OVER AMOUNT'12'"
     ),
     Sense("RAN? THING RAN? {EXCEPT'but not'} RAN? THING", "NOT", when="HOWMANY UNIT"),
+    Sense("UNIT:day {NOT[with]} THING", "IF EXCEPT"),
     Sense("UNIT:day {EXCEPT'without'} (?:THING[any]|THING'car charging')", "IF EXCEPT"),
     Sense("HOWMANY PERIOD? {EVERY (?:TOTAL'totals'|BILL'bills')}", "UNIT:="),
     # Runs
     Sense("{AMOUNT'1'} (?:UNIT|RUN|THING|HOURS|DAYS|QTY'load'|RAN'run')"),
+    Sense("{AMOUNT'1'} ANY[day's]", "UNIT:day"),
+    Sense("THING[a] {RAN'run'|QTY'load'} BREAK", when="HOWMANY (?:UNIT|DAYS)"),
     Sense(f"THING[{EACH}/one] {{RUN|QTY'load'|RAN'run'}}", "EVERY:run"),
     Sense("{RUN[1]|QTY'load'[1]|RAN'run'[1]}", "EVERY:run"),
     Sense("MEAN THING? RAN? {RUN|RAN'run'[]}", "EVERY:run"),
     Sense("MEAN THING:dishwasher/dryer/washer/laundry {QTY'load'}", "EVERY:run"),
-    Sense("HOWMANY THING? {UNIT'loads'}", "QTY:runs"),
     Sense("(?:MOST|MORE) {UNREAD'times'}", "QTY:runs"),
     Sense("{QTY:runs}", when="QTY:cost/energy|EVERY:run", unless="HOWMANY QTY:runs"),
     Sense("{AMOUNT'1 kwh'}", "QTY:price", when="QTY:cost", unless="OVER|THAN"),
@@ -114,8 +125,6 @@ _SENSES = [
     Sense("{UNREAD'middle/medium'}", when="MEDIAN|MEAN"),
     Sense("{UNREAD'point/points'}", when="SHARE'percentage' UNREAD'point/points'"),
     Sense("{STREAK'stretch/straight'}", unless="MOST|IF|OVER|RAN|EXCEPT|HOWMANY"),
-    Sense("^{IF'on which/in which/for which'}", "WHICH"),
-    Sense("BREAK {IF'on which/in which/for which'}", "WHICH"),
     # Limits and weather
     Sense("(?:OVER|THAN) {FREEZING}", "AMOUNT:="),
     Sense("{FREEZING}", "OVER:below AMOUNT:="),
@@ -133,7 +142,12 @@ _SENSES = [
     Sense("{AMOUNT:bare UNREAD'times'}", "TIMES:="),
     Sense("(?:HOURS|PRICED|THAT) {UNREAD'times'}"),
     # Comparing
-    Sense("{UNREAD'move/moved/shift/shifted'|RANGE'swing'}", "CHANGE", when="PERIOD AND? PERIOD"),
+    Sense(
+        "{UNREAD'move/moved/shift/shifted'|RANGE'swing'}",
+        "CHANGE",
+        when="PERIOD (?:AND|VS)? PERIOD",
+    ),
+    Sense("{UNREAD'save/saved'}", "MORE:lowest", when="PERIOD VS PERIOD"),
     Sense("{EXCEPT'subtract'} THING ANY* THING[from]", "VS"),
     Sense("PERIOD ANY* {OVER:above/below} PERIOD[]", "THAN"),
     # Leaving out
@@ -141,21 +155,26 @@ _SENSES = [
     Sense("UNIT[every/all] {PERIOD[but]|DAYS[but]}", "EXCEPT ="),
     Sense("{UNIT[every/all]} EXCEPT (?:PERIOD|DAYS)"),
     Sense("(?:HOME|UNIT:circuit|PERIOD) {THING[but]}", "EXCEPT =", unless="THING[only/just]"),
-    Sense("{NOT THING[just/only]} BREAK"),  # "not just the dryer, the whole house"
+    Sense(
+        "{NOT (?=ANY[just/only])(?:THING|PRICED|PEAK|DAYS|HOURS)} BREAK"
+    ),  # "not just the dryer, the whole house"
     Sense(f"EXCEPT (?:(?:{FILTER}|THING) (?:AND|BREAK)?)+ {{ASIDE}}"),
     Sense(f"(?:{FILTER}|THING) {{EXCEPT}} BREAK", "ASIDE"),  # "Sundays don't count"
-    Sense("THING {EXCEPT'minus'} THING", "VS"),
+    Sense("THING {EXCEPT'minus'} THING", "VS", unless="EXCEPT ANY* EXCEPT"),
+    Sense("PRICED QTY? {EXCEPT'minus'} PRICED", "VS"),
+    Sense("{THING[take/taking]} OF'out of'", "EXCEPT ="),
     Sense("{IF THAT? NOT[we/i]} THING BREAK", "EXCEPT"),  # "if we didn't have the pool"
     Sense(
         "{UNREAD'would'}", when="(?:EXCEPT THING|THING ASIDE) ANY* PERIOD|PERIOD ANY* EXCEPT THING"
     ),
     Sense("{UNIT:hour OF?} HOURS:exact", unless="WHICH UNIT:hour|HOWMANY UNIT:hour|MOST UNIT:hour"),
-    Sense("(?:^|BREAK) {NOT'no'} BREAK", "SORRY"),
+    Sense("(?:^|BREAK) {NOT'no'} (?:BREAK|NOT)", "SORRY"),
     Sense("{REST:time} (?:RAN|THING)", "IF NOT"),  # "when we don't run the dryer"
-    Sense("{UNREAD'spike/spiked'}", when="MOST"),
+    Sense("{UNREAD'spike/spiked'}", when="MOST|QTY:peak_power"),
     # Units that only introduce a period, or round one off
     Sense(f"{{(?=ANY[!{EACH}])UNIT'month/year/week/calendar year'[{PLACING}] OF?}} PERIOD[]"),
     Sense("{UNIT'calendar year'} PERIOD:year[]"),
+    Sense("{UNIT'date'[on]} PERIOD[]"),
     Sense("PERIOD:month {UNIT'month'[]}", unless="MOST|MEAN|MEDIAN|WHICH UNIT"),
     Sense("{THAT'same' UNIT|THEN} PERIOD[]"),  # "the same month last year"
     Sense("(?:HOURS|PRICED) {UNIT:hour[]} (?!OVER|IF)", unless="HOWMANY (?:HOURS|PRICED)"),

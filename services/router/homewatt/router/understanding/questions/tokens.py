@@ -33,10 +33,15 @@ _LONGEST_PHRASE = 7
 _NIGHT = Window(22 * 60, 6 * 60)
 _WORD = re.compile(r"[^\W_]+(?:'[a-z]+)?|[%$£€&+/<>]|[,.;:!?()]| - ")
 _SENTENCE_END = re.compile(r"(?i)(?<=[?!])\s+|(?<=\w\w\.|\s\d\.)(?<!vs\.)(?<![ap]m\.)\s+(?=[a-z])")
+_A_YEAR_AGO = r"(?:(?:of |in )?last year|a year (?:ago|earlier|before))"
 _PLAINER = [
     (r"(?<=\d)\+(?= ?(?:deg|°))", ""),  # "90+ degree days"
     (r"(?<![\w/:.$-])([6-9]|1[01])(?: to |-)([1-5])(?![\w/:%-]|\.\d| ?[ap]m)", r"\1am to \2pm"),
     (r"(?i)(?:#|\bno\.) ?of\b", "number of"),
+    (rf"(?i)\b({MONTH} 20\d\d) (kwh)", r"\1 in \2"),
+    (r"(?i)\b(this|last) (year|month|week)s\b", r"\1 \2's"),
+    (r"(?i)\bw/ ", "with "),
+    (rf"(?i)\b(?:with|against|vs\.?|versus|than|to|from) the same \w+ {_A_YEAR_AGO}", "vs yoy"),
     (r"(?i)\b(our|my|total) (20\d\d) (kwh)", r"\1 \3 in \2"),
 ]
 _OF_A_KIND = (
@@ -46,7 +51,7 @@ _OF_A_KIND = (
 _BARE_WEEKDAY = (
     r"(?<!last )(?<!this )(?<!past )(?<!next )(?<!good )(?<!black )(?<!easter )(?<!\d[a-z][a-z] )"
     rf"(?<!to )(?<!through )(?<!thru )(?<!-)\b({WEEKDAY})\b"
-    rf"(?!,? (?:the )?(?:\d|{MONTH})| ?(?:to\b|through|-)| before| after)"
+    rf"(?!,? (?:the )?(?:\d|{MONTH})| ?(?:to\b|through|-)| (?:before|after)\b)"
 )
 _A_LONG_PERIOD = rf"\b(?:{MONTH}|week|month|year|20\d\d|spring|summer|autumn|winter)\b"
 _OF_PRICES = r"\b(?:rates?|prices?|tariff|plan|(?:a|per) (?:kwh|unit))\b|/kwh"
@@ -130,7 +135,7 @@ def _tagged(words: Words, calendar: Calendar, circuits: Mapping[str, str]) -> li
     add("AMOUNT", words.take(rf"(?<![\w.])(\d+(?:\.\d+)?) ?(?:{cents})\b", _cents))
     add("HOURS", read_windows(words))
     add("DAYS", [Span(s.value.weekdays, s.start, s.end) for s in read_day_types(words)])
-    add("PERIOD", read_periods(words, calendar, bool(_SETS_APART.search(words.text))))
+    add("PERIOD", read_periods(words, calendar, _sets_apart(words.text)))
     _settle_periods(found, calendar)
     add("TIME", read_times(words))
     add("PLACE", words.take(r"\b([2-9]|[1-9]\d)(?:st|nd|rd|th)\b", lambda match: match[1]))
@@ -141,6 +146,11 @@ def _tagged(words: Words, calendar: Calendar, circuits: Mapping[str, str]) -> li
         value = name.removesuffix("'s") if thing.value.name == "other" else thing.value.name
         found.append(Token("THING", value, name, thing.start))
     return [*found, *_phrases(words.rest)]
+
+
+def _sets_apart(text: str) -> bool:
+    """Whether "May to July" are two sides. Against the year before, they are one."""
+    return bool(_SETS_APART.search(text)) and "vs yoy" not in text
 
 
 def _cents(match: re.Match[str]) -> Quantity:
@@ -196,4 +206,8 @@ def _mended(word: str) -> str:
     if len(word) < 6:
         return _without_vowels().get(word, word)
     near = process.extractOne(word, lexicon().words, scorer=OSA.distance, score_cutoff=1)
-    return near[0] if near and near[0][0] == word[0] else word
+    if not near or near[0][0] != word[0]:
+        return word
+    # One letter for another most often makes a real word: "lodger" is not "longer".
+    is_replaced = len(near[0]) == len(word) < 8 and sorted(near[0]) != sorted(word)
+    return word if is_replaced else str(near[0])

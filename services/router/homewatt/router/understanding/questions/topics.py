@@ -21,7 +21,7 @@ from homewatt.shared.language import Calendar
 
 # These ask for a figure of their own, which no general account gives.
 A_FIGURE = (
-    "ROOM|MEDIAN|PLACE|STREAK|RATIO|EXCEPT|ASIDE|MOST|THAN|VS|SHARE|TEMP|QTY:cost/price|OVER AMOUNT"
+    "ROOM|STEP AND STEP|MEDIAN|PLACE|STREAK|RATIO|EXCEPT|ASIDE|MOST|THAN|VS|SHARE|TEMP|QTY:cost/price|OVER AMOUNT"
     "|(?:WHICH|HOWMANY) UNIT[]|AMOUNT|TIME"
 )
 _TARIFF_PARTS = {
