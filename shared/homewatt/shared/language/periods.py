@@ -250,7 +250,9 @@ def _settled(phrase: _Phrase, phrases: list[_Phrase], calendar: Calendar) -> Spa
 
 def _open_ended(words: Words, span: Span[Period], calendar: Calendar) -> Span[Period]:
     period, today = span.value, calendar.today
-    onward = re.match(r" (?:onwards?|(?:to|until) (?:now|date))\b", words.rest[span.end :])
+    onward = re.match(
+        r" (?:onwards?|(?:(?:up )?to|(?:up )?until) (?:now|date))\b", words.rest[span.end :]
+    )
     if onward and not calendar.ahead:
         return Span(Period(period.first, today), span.start, span.end + onward.end())
     pattern = r"\b(since|after|before|prior to|until|up to|through) (?:the )?$"

@@ -92,6 +92,7 @@ _REWRITES: list[tuple[re.Pattern[str], Any]] = [
         (r"\b(?:the )?(weekend|week|month) just (?:gone|past|passed)\b", r"last \1"),
         (r"\b((?:last|this) [a-z]+day)s\b", r"\1"),
         (r"\bleap day\b", "february 29"),
+        (r"\bday (\d\d?) of\b", r"\1 of"),
         (r"\bw/o\b", "without"),
         (r"\b(more|less|[a-z]{3,}er) then(?= \$?\d)", r"\1 than"),
         (

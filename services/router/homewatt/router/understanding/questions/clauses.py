@@ -205,5 +205,6 @@ def _is_aside(clause: Clause, is_story: bool) -> bool:
         return True
     is_chatter = line.has("UNREAD") and not line.has(f"{_MEANINGFUL}|BREAK[only]")
     if words[0] in _PREPOSITIONS and not is_story:
-        return is_chatter and " ".join(words[:2]) in _IDLE_OPENINGS
+        is_purpose = words[0] == "for" and words[-1].endswith("ing") and line.has("UNREAD BREAK")
+        return is_purpose or (is_chatter and " ".join(words[:2]) in _IDLE_OPENINGS)
     return is_story or is_chatter or _tells(clause)

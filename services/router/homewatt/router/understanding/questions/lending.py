@@ -20,10 +20,11 @@ _SPANS = (
     "OVER'over' (?:UNREAD[the]+|THAT'it')",
     f"{_THOSE} AMOUNT:bare? (?:UNREAD[]+|UNIT'hours')",
 )
+_THEN = "(?:THEN|THAT'that' UNIT:day)"
 _COMPARING = "VS|THAN|MORE|CHANGE|RATIO"
 _OWN_SUBJECT = "THING|HOME|BILL|FLOW|TEMP|ANY[we/our/us/my/spend/spent/pay/#energy]"
 _NOT_ITS_POWER = "UNREAD'insurance/loan/lease/payment/payments/repair/repairs/service/warranty/tax'"
-_PLURAL_PRONOUNS = ("they", "them", "those", "their", "these", "the pair")
+_PLURAL_PRONOUNS = ("they", "them", "those", "their", "these", "the pair", "2")
 _LONGEST_ABSENCE_DAYS = 100
 
 
@@ -99,7 +100,9 @@ def _lend_times(line: Line, told: Line, today: date) -> None:
     if anchor:
         for skipped in line.having("EXCEPT {THEN}"):  # "skip those dates"
             line.swap([skipped], skipped.like("PERIOD", anchor))
-        for since in line.find("UNREAD'since' THEN|THEN[from] (?=ANY[now])"):
+        for since in line.find(
+            f"UNREAD'since' {_THEN}|(?=ANY[from]){_THEN} (?=ANY[now]|BREAK[on])"
+        ):
             line.swap(since["all"], since["all"][0].like("PERIOD", Period(anchor.first, today)))
     if len(periods) == 2 and line.has(_COMPARING):
         line.take("(?:THAT'those/these' AMOUNT'2'? UNIT|AMOUNT'2'[the] UNIT?)")
@@ -155,7 +158,7 @@ def _hours(told: Line, is_dated: bool) -> list[Token] | None:
 
 def _lend_things(line: Line, told: Line) -> None:
     things = told.having(f"(?:THING|LOOSELY) (?!{_NOT_ITS_POWER})") or told.having("DAYS|PRICED")
-    pronouns = line.having("THAT[!like] (?!UNIT[])|BOTH'the pair'")
+    pronouns = line.having("THAT[!like] (?!UNIT[])|BOTH'the pair'|AMOUNT'2'[the] (?!UNIT[])")
     if line.has("^ANY[so]") and not line.has("THING|HOME|TOTAL|BILL|THAT|ANY[my/our/#energy]"):
         line.tokens[:0] = told.having("THING")  # "work pays for the car, so I need the cost"
     is_ours = line.has("ANY[i/we]") and not line.has(

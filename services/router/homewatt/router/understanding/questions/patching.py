@@ -136,7 +136,7 @@ def _lean(question: Question) -> Literal["nothing", "scope", "all"]:
         r"\bwhat (?:about|if)\b(?!.*\b(?:what|how|which))", question.text
     )
     is_dummy = has("THING|TEMP|OVER") and not has(
-        "THAT'that/those/them/they/these/same/would that'"
+        "THAT'that/those/them/they/these/same/would that'|(?:SHARE|OF) THAT"
     )
     points_back = has("THEN") or (has("(?:^|(?!UNIT)ANY) THAT") and not is_dummy)
     is_measured, is_dated = has(MEASURED), has("PERIOD")

@@ -53,7 +53,8 @@ _SENSES = [
     # Words that are beside the point
     Sense("{UNREAD'current/existing/empty/vacant'} (?:THING|HOME)"),
     Sense(
-        "{UNREAD'hot/warm/cold/cool/mild/chilly/scorching/such'} UNIT:day", when=f"OVER {_DEGREES}"
+        "{UNREAD'hot/warm/cold/cool/mild/chilly/scorching/such'} UNIT:day",
+        when=f"(?:OVER|TEMP|UNREAD'high/low') {_DEGREES}",
     ),
     Sense("{UNREAD'left'} OF?", when="EXCEPT|THING OF'out of'"),  # "what is left of the bill"
     Sense("{THAT'they/them/these'}", when="VS|MORE"),
@@ -75,6 +76,9 @@ _SENSES = [
     Sense("{IF'while' UNREAD+} BREAK (?:HOURS|PERIOD) BREAK"),  # "while we sleep, 1 to 5 am,"
     Sense("^{ONWARD'and under/and below'}", "OVER:below"),
     Sense("^{ONWARD'and over/and above'}", "OVER:above"),
+    Sense("{STAYED'keep/keeping'} THING (?:RAN|ANY[going/on])"),  # "to keep the pump going"
+    Sense("{SHARE'how much of'}", "HOWMUCH", when="QTY'in kwh/in pounds'|QTY:cost[in]"),
+    Sense("{PERIOD'that date/that day'[from]} ANY[now]", "UNREAD"),
     # Counts
     Sense("HOWMANY {OF} PERIOD:days (?:RAN|THING|OVER|MORE)", "UNIT:day"),  # "of the last 60 days"
     Sense("HOWMANY {OF THAT? AMOUNT:bare?} PERIOD? (?:UNIT|EVERY|DAYS|BILL)"),
@@ -82,8 +86,7 @@ _SENSES = [
         "{AMOUNT'12'} (?:EVERY:month|UNIT:month)", when="PERIOD:year", unless="MOST|OVER AMOUNT'12'"
     ),
     Sense("RAN? THING RAN? {EXCEPT'but not'} RAN? THING", "NOT", when="HOWMANY UNIT"),
-    Sense("UNIT:day {NOT[with]} THING", "IF EXCEPT"),
-    Sense("UNIT:day {EXCEPT'without'} (?:THING[any]|THING'car charging')", "IF EXCEPT"),
+    Sense("UNIT:day {NOT[with]|EXCEPT'without'} (?:THING[any]|THING'car charging')", "IF NOT"),
     Sense("HOWMANY PERIOD? {EVERY (?:TOTAL'totals'|BILL'bills')}", "UNIT:="),
     # Runs
     Sense("{AMOUNT'1'} (?:UNIT|RUN|THING|HOURS|DAYS|QTY'load'|RAN'run')"),
@@ -132,6 +135,7 @@ _SENSES = [
     Sense("{UNREAD'low'}", "TEMP:low_temperature", when=_OUTDOORS),
     Sense("{EXCEPT'outside'} (?!PRICED|HOURS|DAYS|UNIT:hour|OF)", when=_OUTDOORS),
     Sense("(?:MEAN|MEDIAN) {TEMP'daily high/daily low'}", "EVERY:day ="),
+    Sense("{CHANGE'fell/fall/fallen'} (?:HOURS|PRICED|DAYS)", when="SHARE OF|SHARE'how much of'"),
     Sense("{CHANGE} OVER (?:AMOUNT|MEAN)"),  # "dropped below 40"
     Sense(
         f"{{OVER'over'}} (?:{FILTER}|BREAK|HOME|THAT|UNIT"

@@ -57,7 +57,7 @@ _A_LONG_PERIOD = rf"\b(?:{MONTH}|week|month|year|20\d\d|spring|summer|autumn|win
 _OF_PRICES = r"\b(?:rates?|prices?|tariff|plan|(?:a|per) (?:kwh|unit))\b|/kwh"
 _SETS_APART = re.compile(
     r"\b(?:vs|compar\w+|against|differ\w*|chang\w+|increas\w+|decreas\w+|jump\w*|ris[ei]\w*|rose"
-    r"|(?:moved?|shift(?:ed)?)(?= between| from)|swing|up or down|ahead"
+    r"|(?:moved?|shift(?:ed)?)(?= between| from|\W*$)|swing|up or down|ahead"
     r"|gr[eo]w\w*|(?:go|went|gone) (?:up|down)|gap|(?:drop\w*|fall|fell)(?! (?:below|under|in|on))"
     r"|(?<!other )(?<!rather )than(?! \$?\d))\b"
 )
