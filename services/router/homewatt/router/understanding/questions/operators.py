@@ -113,7 +113,7 @@ def _grouping(line: Line, fields: Fields, is_tested: bool, is_habit: bool) -> No
         groups += line.having(f"UNIT[!{EACH}]") + line.having("UNIT|EVERY")
     elif is_listed or not is_rate:
         groups += line.having("UNIT|EVERY" if is_listed else "UNIT[each/every]")
-        line.take("UNIT[on/in]" if is_tested and line.has("HOWMUCH|TOTAL") else "^$")
+        line.take("UNIT[on/in]" if is_tested and not (asked or is_listed) else "^$")
         groups += line.having(f"UNIT[!{EACH}]") * is_tested
     elif len(line.having("UNIT|EVERY")) > 1:
         groups += line.having("UNIT[each/every]")  # "the daily average for each month"

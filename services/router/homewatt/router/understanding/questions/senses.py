@@ -86,7 +86,7 @@ _SENSES = [
         "{AMOUNT'12'} (?:EVERY:month|UNIT:month)", when="PERIOD:year", unless="MOST|OVER AMOUNT'12'"
     ),
     Sense("RAN? THING RAN? {EXCEPT'but not'} RAN? THING", "NOT", when="HOWMANY UNIT"),
-    Sense("UNIT:day {NOT[with]|EXCEPT'without'} (?:THING[any]|THING'car charging')", "IF NOT"),
+    Sense("UNIT:day {NOT[with]|EXCEPT'without'} (?:THING[any]|THING'car charging')", "IF NOT RAN"),
     Sense("HOWMANY PERIOD? {EVERY (?:TOTAL'totals'|BILL'bills')}", "UNIT:="),
     # Runs
     Sense("{AMOUNT'1'} (?:UNIT|RUN|THING|HOURS|DAYS|QTY'load'|RAN'run')"),
