@@ -3,7 +3,7 @@
 from datetime import time
 
 from homewatt.router.understanding.commands.timings import filled, put_after, shifted
-from homewatt.shared.contracts.commands import STARTING, Moment, Order, Timing
+from homewatt.shared.contracts.commands import HOURS_OF, STARTING, Moment, Order, PartOfDay, Timing
 
 CLOCKS = ("start", "by", "not_before", "end")
 _STARTS = {"now", "start", "delay_minutes", "not_before", "prices"}
@@ -63,11 +63,21 @@ def corrected_timing(old: Timing, new: Timing) -> Timing:
         former, moment = getattr(old, slot), getattr(new, slot)
         if former and former.clock and moment and not (former.ambiguous or new.part):
             put_after(moment, shifted(former, -6 * 60))  # of am and pm, the nearer
+    if new.part and old.start and old.start.clock and not new.has_hours:
+        old = _moved_to(new.part, old, old.start.clock)
     said = filled(new)
     gone = {slot for each in said for slot in _DISPLACES.get(each, ())}
-    if new.part and old.part and new.part != old.part:
-        gone |= {"start", "end"}
     is_at_night = new.start and new.start.clock and not 6 <= new.start.clock.hour < 18
     if new.start and not (new.start.ambiguous or (old.part == "night" and is_at_night)):
         gone.add("part")
     return Timing(**{slot: v for slot, v in filled(old).items() if slot not in gone} | said)
+
+
+def _moved_to(part: PartOfDay, old: Timing, clock: time) -> Timing:
+    """The hour is kept if that part of the day has it: "in the morning, not the evening"."""
+    first, last = (18, 30) if part == "night" else HOURS_OF[part]
+    if first <= clock.hour < last or clock.hour + 24 < last:
+        return old
+    other = clock.replace(hour=(clock.hour + 12) % 24)
+    is_kept = first <= other.hour < last and not old.end
+    return old.model_copy(update={"start": Moment(clock=other) if is_kept else None, "end": None})

@@ -38,12 +38,36 @@ def clauses_of(message: str, setting: Setting, *, corrects: bool = False) -> lis
         clause.tags |= cues
         is_in_request = clause.is_imperative or (is_in_request and joint != ".")
         clause.role = _role(
-            clause, before, is_in_request=is_in_request, is_followed=following in (",", "then", "")
+            clause, before, is_in_request=is_in_request, is_followed=following != "."
         )
+        if before and clause.role == "background" and not joint and _is_its_opening(clauses):
+            clause = tagged(f"{before.text} {piece}", clauses.pop().joint, setting)
+            clause.role = "background"
         clauses.append(clause)
         # In "no wait, that's too cold, 74" the cue holds until the next order.
         cues = {tag: "" for tag in ("rather", "too") if clause.has(tag) and clause.role != "order"}
         cues |= {"rather": ""} if clause.role == "retraction" else {}
+    return _revised(clauses, setting)
+
+
+def _is_its_opening(clauses: list[Clause]) -> bool:
+    """The last only begins a remark, as in "tomorrow I have a flight"."""
+    last = clauses[-1]
+    is_order = last.is_imperative or last.is_wish or last.device or last.has("rather")
+    is_more = is_order or last.verb != "set" or (last.amounts and not last.unread)
+    is_first = last.joint == "." or clauses[-2].role in ("background", "filler")
+    return last.role == "order" and is_first and not is_more
+
+
+def _revised(clauses: list[Clause], setting: Setting) -> list[Clause]:
+    """Some roles show only once the rest of the message has been read."""
+    for clause, following in pairwise(clauses):
+        is_own = not (clause.holds("hearsay") or clause.holds("denial"))
+        asked = pattern("polite").sub("", following.core).strip(" ?")
+        is_taken_up = pattern("go_ahead").fullmatch(asked) and clause.device and is_own
+        if is_taken_up and clause.role in ("background", "question"):
+            clause.role, following.role = "order", "filler"  # "9 pm suits the dryer. Do that"
+            clause.tags["go_ahead"] = following.text
     if all(clause.role != "order" for clause in clauses):
         clauses = [_unless_put_off(clause, setting) for clause in clauses]
     # After the last order, "wait, it's not loaded" and "actually I'll do it" take it back.

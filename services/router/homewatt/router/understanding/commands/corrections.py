@@ -65,11 +65,14 @@ def corrected(
         return finished(said, request, setting) if is_moved else None
     if not request.orders:
         return None
+    last = request.orders[-1]
+    if any(_reverses(clause, last) for clause in clauses):
+        last.verb = "set"  # so that a new verb takes its place, and does not end it
     bounds = [
         c for c in clauses if c.role == "condition" or (c.role == "negation" and not c.device)
     ]
     if bounds and all(c in bounds or c.role == "filler" for c in clauses):
-        found = gather(clauses, Timing(), request.orders[-1])  # "only if it's under 40%"
+        found = gather(clauses, Timing(), last)  # "only if it's under 40%"
     else:
         found = gather(clauses, Timing())
         if not found.drafts or not all(_applies(request, d, found, is_cued) for d in found.drafts):
@@ -79,7 +82,7 @@ def corrected(
     unread = [words for clause in clauses if clause.role == "order" for words in clause.unread]
     found.unread += unread
     found.unmet += remarks.unsettling(clauses, request.orders)
-    timing, background = request.orders[-1].timing, [c for c in clauses if c.role == "background"]
+    timing, background = last.timing, [c for c in clauses if c.role == "background"]
     found.unmet += [c.text for c in background if may_be_its_day(c, timing, setting.now)]
     return None if unread and not is_cued else finished(said, request, setting, doubt_of(found))
 
@@ -87,6 +90,17 @@ def corrected(
 def is_cue(clause: Clause) -> bool:
     """It shows that the message goes back on the last."""
     return clause.has("rather", "later", "earlier") or clause.role in ("negation", "retraction")
+
+
+def _reverses(clause: Clause, last: Order) -> bool:
+    """As in "off, not on", "I meant off at 3", or "off" at the very time that it was to start."""
+    if last.verb not in STARTING or last.timing.is_stretch:
+        return False
+    if clause.role == "negation":
+        return clause.core == "not on"
+    start, said = last.timing.start, clause.timing.start
+    is_same_time = start and said and start.clock == said.clock
+    return clause.verb == "off" and bool(is_same_time or "mean" in clause.text)
 
 
 def _applies(request: Acting, draft: Draft, found: Gathered, is_cued: bool) -> bool:
@@ -175,7 +189,8 @@ def _in_context(old: Order, new: Order, draft: Draft) -> Order:
     if said.minutes and was.delay_minutes and not (was.minutes or "for " in draft.text):
         said.delay_minutes, said.minutes = said.minutes, None
     is_ending = new.verb == "off" != old.verb or (draft.has("restore") and not new.amounts)
-    if said.start and is_ending and (was.start or old.verb in STARTING or draft.has("restore")):
+    is_lasting = old.verb in STARTING or was.is_stretch or (was.start and old.amounts)
+    if said.start and is_ending and (is_lasting or draft.has("restore")):
         return Order(timing=Timing(end=said.start))  # "actually stop at 4"
     if said.start and slot != "start" and not (said.end or re.search("start|from", draft.text)):
         setattr(said, slot, said.start.model_copy(update={"day": said.day or clocks[slot].day}))

@@ -69,7 +69,7 @@ def read(said: Said) -> Reading:
     afterwards = clauses[clauses.index(orders[-1]) :] if orders else clauses
     if pattern("supposing").search(text) or any(c.role == "question" for c in afterwards):
         return _thought(said, clauses, setting)
-    is_told = any(c.says_what and (c.is_imperative or c.has("save")) for c in orders)
+    is_told = any(c.says_what and (c.is_imperative or c.has("save", "go_ahead")) for c in orders)
     if said.intent in COMMANDS or is_told:
         return acting(said, clauses, setting)
     return enquiries.status(said, clauses)
@@ -135,10 +135,11 @@ def _is_plain(clause: Clause) -> bool:
     is_ahead = (
         is_brief or re.search(r"\btonight|\btomorrow|(?<!right) now$", clause.text) is not None
     )
-    if clause.is_imperative or clause.is_wish:
+    if clause.is_imperative or clause.is_wish or clause.has("go_ahead"):
         is_aimed = bool(clause.device) or is_setting or clause.has("it", "air", "temperature")
+        is_started = clause.device and clause.timing.start
         is_set = clause.device and re.search(r"\b(?:set|adjust)\b", clause.text)
-        return is_aimed and bool(clause.says_what or is_ahead or is_set)
+        return is_aimed and bool(clause.says_what or is_ahead or is_set or is_started)
     is_switched = clause.verb in ("on", "off") and (
         clause.timing.start is not None or clause.text.endswith((" on", " off"))
     )

@@ -181,7 +181,8 @@ def _is_absorbed(last: Draft, clause: Clause, new: Order) -> bool:
     is_switch = (old.verb in STOPPING) != (new.verb in STOPPING) and not old.amounts
     is_undoing = is_switch and new.verb in (*STARTING, *STOPPING) and not old.timing.end
     ending, after = new.timing.start or new.timing.end, new.timing.delay_minutes
-    if (clause.has("restore") or (is_undoing and (new.timing.start or after))) and not new.amounts:
+    is_ended = clause.has("restore") or (clause.core.startswith("end") and not new.device)
+    if (is_ended or (is_undoing and (new.timing.start or after))) and not new.amounts:
         if ending and new.timing.part:
             put_in_part(ending, new.timing.part)
         if ending and new.timing.part != "night":

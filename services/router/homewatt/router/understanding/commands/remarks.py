@@ -1,5 +1,7 @@
 """Whether a remark beside an order may be set aside. If it might change the order, it may not."""
 
+from itertools import pairwise
+
 from homewatt.router.understanding.commands.tagging import SCENERY, Clause, is_same_device
 from homewatt.router.understanding.commands.vocabulary import pattern
 from homewatt.shared.contracts.commands import STOPPING, Order
@@ -11,12 +13,16 @@ _SETTING_UNITS = (None, "F", "C", "degrees", "%", "kW", "W", "rpm")
 def unsettling(clauses: list[Clause], orders: list[Order], *, follows: bool = False) -> list[str]:
     """An order overrules what was said before it. With `follows`, it came in an earlier message."""
     found = []
-    for clause in clauses:
+    for clause, following in pairwise([*clauses, Clause("")]):
+        is_supposed = following.joint == "then" and clause.holds("perhaps")
         follows = follows or clause.role == "order"
         is_remark = clause.role == "background" or (
             clause.role == "negation" and clause.opens("subject") and not clause.timing.is_said
         )
-        if follows and is_remark and _bears(clause, orders):
+        is_adverbial = clause.role == "background" and (
+            clause.opens("subordinator") or (clause.opens("preposition") and not clause.is_stated)
+        )
+        if is_adverbial or is_supposed or (follows and is_remark and _bears(clause, orders)):
             found.append(clause.text)
     return found
 

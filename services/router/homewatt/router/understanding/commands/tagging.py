@@ -111,6 +111,8 @@ def tagged(text: str, joint: str, setting: Setting) -> Clause:
     text = words.text = words.rest = text.rstrip("?")
     if not re.search(r"\b(?:turn|switch|put|come|back)", text):
         words.drop(pattern("on_a_day").pattern)
+    if frame := pattern("polite").match(text, len(text) - len(core_of(text))):
+        words.consume(*frame.span())
     own = sorted((name.lower() for name in setting.own.names), key=len, reverse=True)
     whole = [name for name in own if name in text and not thing_called(name)]
     names = [span for name in whole for span in _take(words, rf"\b{re.escape(name)}\b")]
