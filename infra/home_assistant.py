@@ -1,5 +1,6 @@
 """Install a real Home Assistant once, and run it on loopback with its demo entities, for tests."""
 
+import json
 import shutil
 import socket
 import subprocess
@@ -45,9 +46,12 @@ def _new_enough_python() -> str:
 
 
 @contextmanager
-def running(config_folder: Path) -> Iterator[tuple[str, str]]:
-    """Its address and an access token."""
+def running(
+    config_folder: Path, more: dict[str, object] | None = None
+) -> Iterator[tuple[str, str]]:
+    """Its address and an access token. `more` is added to its configuration."""
     install()
+    (config_folder / "more.json").write_text(json.dumps(more or {}))
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     token_file, log_file = config_folder / "token", config_folder / "boot.log"

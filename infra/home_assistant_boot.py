@@ -10,7 +10,7 @@ import homeassistant
 from homeassistant.const import EVENT_HOMEASSISTANT_STARTED, Platform
 
 PACKAGE = Path(homeassistant.__file__).parent
-INTEGRATIONS = ("api", "websocket_api", "recorder", "energy", "demo")
+INTEGRATIONS = ("api", "websocket_api", "recorder", "energy", "demo", "config")
 
 
 def print_requirements() -> None:
@@ -34,6 +34,8 @@ async def serve(folder: Path, port: int) -> None:
         "homeassistant": {"time_zone": "UTC", "unit_system": "us_customary"},
         "http": {"server_host": "127.0.0.1", "server_port": port},
     } | dict.fromkeys(INTEGRATIONS)
+    if (more := folder / "more.json").exists():
+        configuration |= json.loads(more.read_text())
     (folder / "configuration.yaml").write_text(json.dumps(configuration))
     # Its defaults would search the network for devices.
     bootstrap.DEFAULT_INTEGRATIONS.clear()

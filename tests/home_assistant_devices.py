@@ -159,3 +159,61 @@ def demo():
         Entity("number.volume", "42.0", min=0, max=100, step=1),
         Entity("light.bed_light", "off"),
     ]
+
+
+BATTERY_MODES = ["Self-consumption", "Force charge", "Force discharge", "Hold"]
+
+
+def garage():
+    """A charger whose limit is in amps, and a battery with a mode select and two powers."""
+
+    def entity(entity_id, state, unit=None, **more):
+        name = entity_id.partition(".")[2].replace("_", " ").capitalize()
+        return Entity(entity_id, str(state), friendly_name=name, unit_of_measurement=unit, **more)
+
+    watts = {"min": 0, "max": 5000, "step": 100}
+    return [
+        entity("switch.garage_charging", "off"),
+        entity("number.garage_current", 16.0, "A", min=0, max=16, step=1),
+        entity("binary_sensor.garage_plugged_in", "on"),
+        entity("sensor.garage_battery_level", 40, "%"),
+        entity("sensor.garage_power", 0, "W"),
+        entity("select.inverter_mode", BATTERY_MODES[0], options=BATTERY_MODES),
+        entity("number.inverter_charge_power", 5000.0, "W", **watts),
+        entity("number.inverter_discharge_power", 5000.0, "W", **watts),
+        entity("sensor.inverter_state_of_charge", 50, "%"),
+    ]
+
+
+def as_templates(entities, lag_s):
+    """Configuration that gives a real Home Assistant these entities, each showing a change late.
+
+    What the device truly has is in an `input_text` of the same name.
+    """
+    truths, templates = {}, []
+    for entity in entities:
+        domain, _, name = entity["entity_id"].partition(".")
+        attributes, truth = entity["attributes"], f"input_text.{name}"
+        truths[name] = {"initial": entity["state"]}
+
+        def sets(value, truth=truth):
+            return [
+                {"action": "input_text.set_value", "data": {"entity_id": truth, "value": value}}
+            ]
+
+        template = {"name": attributes["friendly_name"], "unique_id": name}
+        template["state"] = f"{{{{ states('{truth}') }}}}"
+        template |= {key: attributes[key] for key in ("min", "max", "step") if key in attributes}
+        if unit := attributes["unit_of_measurement"]:
+            template["unit_of_measurement"] = unit
+        if domain == "switch":
+            template |= {"turn_on": sets("on"), "turn_off": sets("off")}
+        elif domain == "number":
+            template["set_value"] = sets("{{ value | float }}")
+        elif domain == "select":
+            template["options"] = f"{{{{ {attributes['options']} }}}}"
+            template["select_option"] = sets("{{ option }}")
+        changed = {"trigger": "state", "entity_id": truth, "for": {"seconds": lag_s}}
+        started = {"trigger": "homeassistant", "event": "start"}
+        templates.append({"triggers": [changed, started], domain: [template]})
+    return {"input_text": truths, "template": templates}

@@ -14,6 +14,36 @@ from homewatt.shared.service import Service, discover
 from tests.home_assistant_stand_in import TOKEN, StandIn
 
 PERSON = Caller(role="human", actor="test")
+CHARGER = {
+    "kind": "ev_charger",
+    "name": "Garage",
+    "capacity_kwh": 60,
+    "wiring": {
+        "parts": {
+            "switch": "switch.garage_charging",
+            "current": "number.garage_current",
+            "plugged_in": "binary_sensor.garage_plugged_in",
+            "charge_level": "sensor.garage_battery_level",
+            "power": "sensor.garage_power",
+        },
+        "phases": 3,
+        "volts": 230,
+    },
+}
+BATTERY = {
+    "kind": "battery",
+    "name": "Inverter",
+    "capacity_kwh": 10,
+    "wiring": {
+        "parts": {
+            "mode": "select.inverter_mode",
+            "charge_power": "number.inverter_charge_power",
+            "discharge_power": "number.inverter_discharge_power",
+            "charge_level": "sensor.inverter_state_of_charge",
+        },
+        "options": {"charge": "Force charge", "discharge": "Force discharge", "hold": "Hold"},
+    },
+}
 
 
 class HubHome:
@@ -43,6 +73,11 @@ class HubHome:
     def create(self):
         self.call("put_home", "router", home="home", timezone="UTC", temperature_unit="F")
         self.call("connect_home_assistant", url="http://127.0.0.1:9", token=TOKEN)
+
+    def add_garage(self):
+        """The charger and the battery of `garage()`."""
+        for device in (CHARGER, BATTERY):
+            self.call("put_wired_device", device=device["kind"], **device)
 
     def context(self, service="control"):
         homes = self.host.directory.homes.all(Home, "")

@@ -11,17 +11,20 @@ import pytest
 
 from homewatt.shared.errors import Conflict
 from homewatt.shared.home import Home
-from tests.home_assistant_devices import AOSmith, Ecobee, Entity, Nest
+from tests.home_assistant_devices import AOSmith, Ecobee, Entity, Nest, garage
 from tests.hub_home import HubHome
 
 SEQUENCES = int(os.environ.get("HOMEWATT_TEST_SEQUENCES", "8"))
-STEPS = 18
+STEPS = 22
 # No one sets these by hand, so finding one at the end shows that a hold was left behind.
 HELD_F = (55, 57, 59, 82, 84)
 ORDERS = [
     ("Heater", "turn_on", None),
     ("Tank", "enable_vacation_mode", None),
     ("Tank", "set_temperature", 100),
+    ("Garage", "start_charging", None),
+    ("Garage", "set_max_rate", 5),
+    *(("Inverter", "set_power", power_kw) for power_kw in (3, 0, -2)),
     *((name, "set_temperature", degrees) for name in ("Nest", "Ecobee") for degrees in (55, 84)),
 ]
 
@@ -31,7 +34,9 @@ class Sequence:
         self.chance, self.story = random.Random(seed), []
         self.heater = Entity("switch.heater", "off", friendly_name="Heater")
         self.nest, self.ecobee, self.tank = Nest(), Ecobee(), AOSmith()
-        self.home = HubHome(folder, monkeypatch, [self.heater, self.nest, self.ecobee, self.tank])
+        entities = [self.heater, self.nest, self.ecobee, self.tank, *garage()]
+        self.home = HubHome(folder, monkeypatch, entities)
+        self.home.add_garage()
         self.hub, self.proposals, self.has_backup = self.home.hub, [], False
         self.warned = set()  # of devices that Homewatt was made to let go of, by name
         self.checked = {event.event_id for event in self.home.log()}
@@ -45,6 +50,10 @@ class Sequence:
             "Ecobee": any(degrees in HELD_F for degrees in self.ecobee.setpoints.values()),
             "Tank": tank["state"] != "heat_pump" or tank["attributes"]["temperature"] == 100,
         }
+        for normal in garage():
+            name = normal["attributes"]["friendly_name"].split()[0]
+            is_changed = self.hub.entities[normal["entity_id"]]["state"] != normal["state"]
+            found[name] = found.get(name) or is_changed
         return {name for name, is_changed in found.items() if is_changed}
 
     def run(self):
@@ -98,7 +107,7 @@ class Sequence:
                 ("slow_s", self.chance.choice([3, 30, 150])),
                 ("is_down", True),
                 ("is_deaf", True),
-                ("unavailable", set(self.chance.sample(sorted(self.hub.entities), 2))),
+                ("unavailable", set(self.chance.sample(sorted(self.hub.entities), 4))),
             ]
         )
         setattr(self.hub, name, value)
@@ -151,6 +160,7 @@ class Sequence:
             assert not self.home.host.directory.homes.all(Home, "")
             self.heal()
             self.home.create()
+            self.home.add_garage()
             self.proposals = []
             return self.warn(left)
 

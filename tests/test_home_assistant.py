@@ -1,6 +1,7 @@
 """One contract, against a stand-in and, with `make test-home-assistant`, the real thing."""
 
 import time
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import httpx2
@@ -10,6 +11,10 @@ from homewatt.control.devices import hub as driver
 from homewatt.shared.errors import Conflict, Forbidden, Invalid, Unavailable
 from homewatt.shared.home_assistant import Connection, HomeAssistant
 from tests import home_assistant_stand_in
+from tests.home_assistant_devices import as_templates, demo, garage
+from tests.home_assistant_stand_in import StandIn
+from tests.hub_home import BATTERY, CHARGER
+from tests.meter_year import steady_csv
 
 HOUR = timedelta(hours=1)
 DAY = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=3)
@@ -23,9 +28,10 @@ def hub(request, tmp_path_factory):
     if request.param == "real":
         from infra import home_assistant
 
-        server = home_assistant.running(tmp_path_factory.mktemp("home-assistant"))
+        folder = tmp_path_factory.mktemp("home-assistant")
+        server = home_assistant.running(folder, as_templates(garage(), lag_s=1))
     else:
-        server = home_assistant_stand_in.running()
+        server = home_assistant_stand_in.running(StandIn([*demo(), *garage()]))
     with server as (url, token):
         yield {"url": url, "token": token}
 
@@ -125,6 +131,52 @@ def test_a_call_that_is_accepted_but_changes_nothing_is_a_failure(house, hub, mo
     assert (result["progress"], "it is still off" in result["summary"]) == ("failed", True)
     conjure(hub, "switch.ghost", "unavailable")
     assert "it is offline" in carried_out(house, "switch_ghost", "turn_on")["summary"]
+
+
+def test_a_plan_charges_a_car_and_runs_a_battery(house, hub, monkeypatch):
+    monkeypatch.setattr(driver, "SETTLE_S", 0)
+    night = {"name": "night", "hours": "00:00-06:00", "price": 0.05}
+    tariff = {"name": "Night", "energy": [night, {"name": "day", "price": 0.4}]}
+    house.api.put(f"{house.path}/tariff", {"tariff": tariff})
+    meter = steady_csv(str(DAY.date() - timedelta(days=13)), days=14)
+    house.api.upload("POST", f"{house.path}/readings", {"file": ("meter.csv", meter)})
+    house.api.put(f"{house.path}/home-assistant", hub | {"entities": ["switch.garage_charging"]})
+    suggested = house.api.get(f"{house.path}/home-assistant/parts")["suggestions"]
+    for device in (CHARGER, BATTERY):
+        assert device["wiring"]["parts"] in [each["wiring"]["parts"] for each in suggested]
+        house.api.put(f"{house.path}/home-assistant/devices/{device['kind']}", device)
+    house.advance(hours=14)  # to 20:00
+    need = {"device": "car", "target_percent": 80, "by": "07:00"}
+    plan = house.api.post(f"{house.path}/plans", {"needs": [need]})
+    house.api.post(f"{house.path}/proposals/{plan['id']}/approve")
+
+    car_kwh, battery_kwh = Counter(), Counter()
+    for _ in range(4 * 24 + 1):
+        state, is_night = settled_garage(house, hub), house.now.hour < 6
+        is_charging = state["switch.garage_charging"] == "on"
+        assert not is_charging or float(state["number.garage_current"]) >= 6
+        car_kwh[is_night] += is_charging * float(state["number.garage_current"]) * 0.69 / 4
+        if (way := state["select.inverter_mode"].removeprefix("Force ")).endswith("charge"):
+            battery_kwh[way, is_night] += float(state[f"number.inverter_{way}_power"]) / 4000
+        house.advance(house.now.replace(minute=house.now.minute // 15 * 15, second=0) + HOUR / 4)
+    # 40% of 60 kWh, at 90% efficiency
+    assert (car_kwh[True], car_kwh[False]) == (pytest.approx(26.7, abs=1), 0)
+    assert battery_kwh["charge", True] > 3 and battery_kwh["discharge", False] > 3
+    assert settled_garage(house, hub) == {e["entity_id"]: e["state"] for e in garage()}
+    assert house.api.get(f"{house.path}/proposals/{plan['id']}")["progress"] == "done"
+
+
+def settled_garage(house, hub):
+    """The real hub's entities show a change a second late, so Homewatt must read them again."""
+    for _ in range(20):
+        devices = house.api.get(f"{house.path}/devices")["devices"]
+        if not any(device["command"] in ("sent", "failed") for device in devices):
+            break
+        time.sleep(0.6)
+        house.advance(seconds=30)
+    ours = {each["entity_id"] for each in garage()}
+    every = HomeAssistant(Connection(**hub)).entities()
+    return {each.entity_id: each.state for each in every if each.entity_id in ours}
 
 
 def test_a_switch_that_feeds_an_oven_is_never_turned_on(house, hub):

@@ -66,6 +66,15 @@ class Entity(BaseModel):
         return self.state not in ("unavailable", "unknown")
 
 
+class Registered(BaseModel):
+    """Where an entity comes from, under the short names of the registry's listing."""
+
+    platform: str = Field("", alias="pl")
+    device_id: str = Field("", alias="di")
+    translation_key: str = Field("", alias="tk")
+    device_name: str = ""
+
+
 class NoAnswerYet(Unavailable):
     """The hub has the call, and goes on with it after the client has hung up."""
 
@@ -81,6 +90,17 @@ class HomeAssistant:
             return TypeAdapter(list[Entity]).validate_python(self._send("GET", "states"))
         except ValidationError:
             raise self._not_home_assistant() from None
+
+    def registry(self) -> dict[str, Registered]:
+        """By entity id. Empty if the hub will not tell."""
+        with suppress(Refusal, KeyError, TypeError, ValidationError), self.commands() as ask:
+            devices = ask("config/device_registry/list")
+            names = {d["id"]: d.get("name_by_user") or d.get("name") or "" for d in devices}
+            return {
+                entry["ei"]: Registered(**entry, device_name=names.get(entry.get("di"), ""))
+                for entry in ask("config/entity_registry/list_for_display")["entities"]
+            }
+        return {}
 
     def temperature_unit(self) -> str:
         """`F` or `C`: that of every temperature that this installation gives and takes."""

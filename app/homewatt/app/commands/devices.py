@@ -9,7 +9,7 @@ import typer
 from homewatt.app.commands.proposals import show_proposal, warn_if_stranded
 from homewatt.app.files import read_file
 from homewatt.app.home_calls import call
-from homewatt.app.options import HomeOption, JsonOption
+from homewatt.app.options import ForceOption, HomeOption, JsonOption, forced
 from homewatt.shared.errors import Invalid
 
 _CONDITION = re.compile(r"\s*([^.]+)\.(\w+)\s*([<>=])\s*(.+?)\s*")
@@ -103,21 +103,36 @@ def change(
     capacity_kwh: float | None = None,
     run_hours_per_day: float | None = None,
     online: Annotated[bool | None, typer.Option("--online/--offline", help="If simulated.")] = None,
+    climate: Annotated[
+        str | None,
+        typer.Option(metavar="electric|fuel|not_a_room", help="What a real thermostat runs."),
+    ] = None,
     home: HomeOption = "default",
     as_json: JsonOption = False,
 ) -> None:
     """Change a device's name or ratings."""
     body = {"name": name, "power_kw": power_kw, "capacity_kwh": capacity_kwh, "online": online}
-    _put(home, device_id, body | {"run_hours_per_day": run_hours_per_day}, as_json)
+    _put(
+        home,
+        device_id,
+        body | {"run_hours_per_day": run_hours_per_day, "climate": climate},
+        as_json,
+    )
 
 
 @device_commands.command()
-def remove(device: str, home: HomeOption = "default", as_json: JsonOption = False) -> None:
+def remove(
+    device: str,
+    home: HomeOption = "default",
+    force: ForceOption = False,
+    as_json: JsonOption = False,
+) -> None:
     """Remove a device."""
     from homewatt.app import terminal
     from homewatt.shared.http.client import segment
 
-    terminal.show_result(call("control", "DELETE", home, f"/devices/{segment(device)}"), as_json)
+    path = forced(f"/devices/{segment(device)}", force)
+    terminal.show_result(call("control", "DELETE", home, path), as_json)
 
 
 @device_commands.command("import", epilog="Example: homewatt devices import devices.json")

@@ -1,6 +1,8 @@
 """`homewatt home-assistant ...`"""
 
+import shlex
 from typing import Annotated, Any
+from urllib.parse import quote
 
 import typer
 
@@ -77,6 +79,64 @@ def connect_hub(
 
 
 @hub_commands.command()
+def suggest(home: HomeOption = "default", as_json: JsonOption = False) -> None:
+    """Look for chargers and batteries among its entities."""
+    from homewatt.app import terminal
+    from homewatt.app.connection import connect
+    from homewatt.shared.http.client import home_path
+
+    with connect("control") as api, terminal.working("Asking Home Assistant"):
+        found = api.get(f"{home_path(home)}/home-assistant/parts")
+    if as_json:
+        terminal.print_json(found)
+        return
+    terminal.say(found["summary"])
+    for each in found["suggestions"]:
+        wiring = each["wiring"]
+        words = ["homewatt", "home-assistant", "add", each["kind"], "--name", each["name"]]
+        for flag, pairs in (("--part", wiring["parts"]), ("--option", wiring["options"])):
+            words += [word for pair in pairs.items() for word in (flag, "=".join(pair))]
+        words += [word for role in wiring["reversed"] for word in ("--reversed", role)]
+        words += ["--capacity-kwh", "KWH"] if "charge_level" in wiring["parts"] else []
+        typer.echo(f"\n{shlex.join([*words, '--home', home])}")
+
+
+@hub_commands.command(
+    epilog="Example: homewatt home-assistant add ev_charger --part switch=switch.charge "
+    "--part current=number.amps --phases 3"
+)
+def add(
+    kind: Annotated[str, typer.Argument(metavar="ev_charger|battery")],
+    part: Annotated[list[str], typer.Option(metavar="PART=ENTITY", help="See `suggest`.")],
+    option: Annotated[
+        list[str] | None, typer.Option(metavar="MEANING=OPTION", help="Of the mode select.")
+    ] = None,
+    reversed_parts: Annotated[
+        list[str] | None, typer.Option("--reversed", help="A part that works the other way.")
+    ] = None,
+    phases: Annotated[int, typer.Option(help="That the car charges on.")] = 1,
+    volts: Annotated[float | None, typer.Option(help="Of one phase.")] = None,
+    capacity_kwh: float | None = None,
+    power_kw: Annotated[float | None, typer.Option(help="If less than its entities allow.")] = None,
+    name: str | None = None,
+    device: Annotated[str | None, typer.Option("--id", help="By default, its kind.")] = None,
+    home: HomeOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Make a charger or a battery out of its entities."""
+    from homewatt.app.connection import connect
+    from homewatt.shared.http.client import home_path
+
+    wiring = {"parts": _pairs("--part", part), "options": _pairs("--option", option or [])}
+    more = {"reversed": reversed_parts or [], "phases": phases, "volts": volts}
+    ratings = {"capacity_kwh": capacity_kwh, "power_kw": power_kw}
+    path = f"{home_path(home)}/home-assistant/devices/{quote(device or kind, safe='')}"
+    with connect("control") as api:
+        result = api.put(path, {"kind": kind, "name": name, "wiring": wiring | more, **ratings})
+    _show({"devices": result}, as_json)
+
+
+@hub_commands.command()
 def status(home: HomeOption = "default", as_json: JsonOption = False) -> None:
     """Show whether its devices answer, and how far its readings reach."""
     from homewatt.app.connection import connect
@@ -106,6 +166,12 @@ def disconnect(
         removed = api.delete(forced(f"{home_path(home)}/home-assistant", force))
         api.delete(f"{home_path(home)}/home-assistant/energy")
     _show({"devices": removed}, as_json)
+
+
+def _pairs(flag: str, given: list[str]) -> dict[str, str]:
+    if wrong := [text for text in given if "=" not in text]:
+        raise Invalid(f"Write each {flag} as NAME=VALUE, and not as {wrong[0]}.")
+    return dict(text.split("=", 1) for text in given)
 
 
 def _sources(given: list[str]) -> dict[str, Any]:

@@ -13,6 +13,10 @@ _PHRASES = {
     "high_setpoint_c": "set to cool above {}",
     "heat_setpoint_c": "set to {} for heating",
     "cool_setpoint_c": "set to {} for cooling",
+    "charger_mode": "in {} mode",
+    "battery_mode": "in {} mode",
+    "charge_kw": "with its power set to {}",
+    "discharge_kw": "with its discharge set to {}",
     "preset": "on its {} preset",
     "temperature_c": "reading {}",
     "mode": "in {} mode",
@@ -48,7 +52,7 @@ def settings_in_words(settings: State, temperature_unit: str) -> str:
             phrases.append(_EITHER[key][not value])
         elif key == "mode" and value == "off":
             phrases.append("off")
-        elif key == "target_kw" and isinstance(value, int | float):
+        elif key in ("target_kw", "setpoint_kw") and isinstance(value, int | float):
             flow = f"set to {'charge' if value > 0 else 'discharge'} at {text.lstrip('-')}"
             phrases.append(flow if value else "holding its charge")
         else:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from homewatt.control.devices import hub_entities
+from homewatt.control.devices import climate_use, hub_entities, wired
 from homewatt.control.devices.hub_entities import Call
 from homewatt.control.devices.model import LOW, PREFIX, Capability, Device, DeviceFailure, State
 from homewatt.shared.context import Context
@@ -30,17 +30,26 @@ class Snapshot:
         return cls({entity.entity_id: entity for entity in hub.entities()}, unit)
 
     def reading(self, device: Device, now: datetime) -> Device:
-        entity = self.entities.get(device.address or "")
-        if entity is None or not entity.is_available:
+        state = self._state(device)
+        if state is None:
             unknown = {"state": dict.fromkeys(device.state), "why_offline": self.problem}
             return device.model_copy(update=unknown | {"online": False})
-        state = hub_entities.state_of(device, entity, self.unit)
         known = {"online": True, "why_offline": "", "state": state, "read_at": now}
         if state.get(LOW) is not None:
             known["capabilities"] = list(map(_for_a_range, device.capabilities))
-        return device.model_copy(update=known)
+        return climate_use.as_metered(device.model_copy(update=known))
+
+    def _state(self, device: Device) -> State | None:
+        if device.wiring:
+            return wired.state_of(device, self.entities)
+        entity = self.entities.get(device.address or "")
+        if entity is None or not entity.is_available:
+            return None
+        return hub_entities.state_of(device, entity, self.unit)
 
     def calls(self, device: Device, settings: State) -> list[Call]:
+        if device.wiring:
+            return wired.calls_for(device, settings)
         entity = self.entities.get(device.address or "")
         if entity is None:
             raise DeviceFailure("it is offline")
@@ -79,6 +88,8 @@ def client_of(ctx: Context) -> HomeAssistant:
 
 def spelled_out(device: Device, settings: State) -> State:
     """Settings as this device holds them, which are what is sent, read back and put back."""
+    if device.wiring:
+        return wired.spelled_out(device, settings)
     return hub_entities.spelled_out(device, settings) if device.is_remote else settings
 
 

@@ -65,6 +65,8 @@ def discovered(entity: Entity, unit: str, now: datetime, kind: Kind | None = Non
         capabilities=capabilities,
         ratings=TYPICAL[kind].ratings,
     )
+    if kind == "hvac" and re.search(r"\b(?:pool|spa|hot tub|sauna|car|cabin overheat)\b", words):
+        device.climate, device.kind = "not_a_room", "number"
     device.state = state_of(device, entity, unit) if entity.is_available else {}
     return device
 

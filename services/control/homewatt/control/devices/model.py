@@ -4,11 +4,14 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
+from homewatt.control.devices.wiring import Dial, Wiring
 from homewatt.shared.stored import Stored
 
 Kind = str  # a key of kinds.TYPICAL
 Value = bool | float | str | None
 State = dict[str, Value]
+Climate = Literal["electric", "fuel", "not_a_room"]
+"""What a `climate` entity is: how it heats (any cooling is electric), or a pool's or a car's."""
 
 PREFIX = "device/"
 NEVER_STARTED: tuple[Kind, ...] = ("oven", "cooktop")
@@ -75,6 +78,14 @@ class Device(Stored):
     read_at: AwareDatetime
     capabilities: list[Capability] = []
     ratings: Ratings = Ratings()
+    wiring: Wiring | None = Field(None, description="If it is several of a hub's entities.")
+    dials: dict[str, Dial] = Field(
+        {}, description="Its number entities, by the key that each sets."
+    )
+    climate: Climate | None = Field(None, description="What its owner says that it is.")
+    metered_share: float | None = Field(
+        None, description="Of its modelled use, that readings allow."
+    )
 
     @classmethod
     def upgrade(cls, body: dict[str, Any], from_format: int) -> dict[str, Any]:

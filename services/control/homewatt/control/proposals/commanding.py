@@ -2,7 +2,8 @@
 
 from pydantic import Field
 
-from homewatt.control.devices.model import Device
+from homewatt.control.devices import climate_use
+from homewatt.control.devices.model import LOW, Device, Ratings
 from homewatt.control.proposals import approval, costs
 from homewatt.control.proposals.filing import Draft, prepare
 from homewatt.control.proposals.model import Action, ActionRequest, Condition, Proposal, Remake
@@ -31,7 +32,7 @@ def prepare_command(ctx: Context, request: CommandRequest, devices: list[Device]
         remake=Remake(skill="propose_actions", arguments=request.model_dump(mode="json")),
     )
     proposal = prepare(ctx, draft, devices)
-    costs.add_cost(ctx, proposal, devices)
+    _add_cost(ctx, proposal, devices)
     if any(action.recurrence for action in proposal.actions):
         for old in (found.value for found in approval.live_proposals(ctx)):
             is_superseded = old.kind == "command" and all(
@@ -61,6 +62,21 @@ def prepare_rule(ctx: Context, request: RuleRequest, devices: list[Device]) -> P
         remake=Remake(skill="propose_rule", arguments=request.model_dump(mode="json")),
     )
     return prepare(ctx, draft, devices)
+
+
+def _add_cost(ctx: Context, proposal: Proposal, devices: list[Device]) -> None:
+    """None is shown for a thermostat that may burn gas, or whose range the model cannot follow."""
+    priced = []
+    for device in devices:
+        is_unknown = climate_use.share_of_model(device) == climate_use.NEXT_TO_NOTHING
+        if is_unknown or device.state.get(LOW) is not None:
+            device = device.model_copy(update={"ratings": Ratings()})
+        if is_unknown and any(action.device == device.id for action in proposal.actions):
+            proposal.notes.append(
+                f"No cost is shown, since {device.name} is not known to use electricity for this."
+            )
+        priced.append(device)
+    costs.add_cost(ctx, proposal, priced)
 
 
 def _same_schedule(old: Action, new: Action) -> bool:

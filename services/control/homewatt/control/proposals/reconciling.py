@@ -12,6 +12,7 @@ from homewatt.control.devices.descriptions import settings_in_words
 from homewatt.control.devices.model import SETPOINT_MODE, Device, State
 from homewatt.control.devices.thermostats import ON_SCHEDULE, essential
 from homewatt.control.proposals.agenda import Command, Holds, Watch
+from homewatt.control.proposals.audit import EventType
 from homewatt.control.proposals.model import Outcome
 from homewatt.control.proposals.progress import Progress, Result
 
@@ -100,12 +101,14 @@ class Review:
                 return command
         return None
 
-    def report(self, command: Command, result: Result, detail: str) -> None:
+    def report(
+        self, command: Command, result: Result, detail: str, kind: EventType | None = None
+    ) -> None:
         after = self._reading(command) if self.device.online else {}
         outcome = Outcome(
             at=self.now, result=result, detail=detail, before=command.before, after=after
         )
-        self.progress.record(command.proposal_id, command.index, command.is_return, outcome)
+        self.progress.record(command.proposal_id, command.index, command.is_return, outcome, kind)
 
     def in_words(self, settings: State) -> str:
         shown = {k: v for k, v in essential(settings).items() if (k, v) != (ON_SCHEDULE, False)}
@@ -137,7 +140,11 @@ class Review:
         action = self.progress.action(command.proposal_id, command.index)
         reading = self._reading(command)
         is_back = command.is_return and not action.then and command.before != reading
-        if command.status == "failed" or not command.is_renewal:
+        is_partial = self.device.kind == "battery" and self.device.is_remote and self.holds.layers
+        if command.is_return and is_partial:  # one power is put back while another is in force
+            detail = f"{self.device.name} has moved on to its next approved setting."
+            self.report(command, "done", detail, "hold_ended")
+        elif command.status == "failed" or not command.is_renewal:
             how = "back to normal:" if is_back else "now"
             self.report(command, "done", f"{self.device.name} is {how} {self.in_words(reading)}.")
         command.status, command.problem, command.send_at = "confirmed", "", None
@@ -169,7 +176,7 @@ class Review:
         is_unplugged = self.device.state.get("connected") is False
         if not self.device.online or is_unplugged:
             command.was_cut_off = True
-        elif why_unreadable(self.device, command.wanted):
+        elif why_unreadable(self.device, command.wanted) or self._has_filled(command):
             return
         elif self.device.shows(essential(command.wanted)):
             command.was_cut_off = False
@@ -186,6 +193,14 @@ class Review:
             command.times_sent, command.was_cut_off = 0, False
         else:
             self._changed_by_hand(command)
+
+    def _has_filled(self, command: Command) -> bool:
+        """A car's own switch goes off when it reaches its limit."""
+        percent, limit = (
+            self.device.number("charge_percent"),
+            self.device.number("charge_limit_percent", 100),
+        )
+        return command.wanted.get("charging") is True and percent >= limit - 1
 
     def _has_lapsed(self, command: Command) -> bool:
         if self._is_in_doubt(command):

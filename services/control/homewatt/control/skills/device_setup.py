@@ -5,36 +5,39 @@ from typing import Annotated
 
 from pydantic import Field
 
-from homewatt.control.devices import hema_file, hub_entities, naming
+from homewatt.control.devices import hema_file, naming
+from homewatt.control.devices.climate_use import is_climate_entity
 from homewatt.control.devices.inventory import MOST_DEVICES, read_devices, stored_devices
 from homewatt.control.devices.kinds import KnownKind, rate_at, typical_device
-from homewatt.control.devices.model import PREFIX, Device
+from homewatt.control.devices.model import PREFIX, Climate, Device
 from homewatt.control.proposals import approval, audit, filing, leaving
 from homewatt.control.proposals.agenda import KEY as AGENDA
 from homewatt.control.proposals.agenda import read_agenda
 from homewatt.control.proposals.views import ProposalView
+from homewatt.control.skills.climate_fitting import fit_to_readings
 from homewatt.control.skills.devices import DeviceList, DeviceName, view_of_device
 from homewatt.control.skills.proposals import propose_rule
 from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Conflict, Invalid
-from homewatt.shared.home_assistant import KEY, AccessToken, Address, Connection, HomeAssistant
 from homewatt.shared.records import Change, Delete, Put, until_committed
 from homewatt.shared.skills import Input, Upload, skill
 
-EntityId = Annotated[str, Field(max_length=255)]
+DeviceId = Annotated[
+    str,
+    Field(max_length=100, pattern=r"^[A-Za-z0-9_]+$", description="Its id: letters, digits and _."),
+]
 
 
 class DeviceSettings(Input):
-    device: str = Field(
-        max_length=100, pattern=r"^[A-Za-z0-9_]+$", description="Its id: letters, digits and _."
-    )
+    device: DeviceId
     kind: KnownKind | None = Field(None, description="Needed for a new device.")
     name: str | None = Field(None, min_length=1, max_length=80)
     power_kw: float | None = Field(None, ge=0.001, le=1000)
     capacity_kwh: float | None = Field(None, ge=0.01, le=10_000)
     run_hours_per_day: float | None = Field(None, ge=0.01, le=24)
     online: bool | None = Field(None, description="Of a simulated device, to try out an outage.")
+    climate: Climate | None = Field(None, description="What a real `climate` entity is.")
 
 
 class Removal(Input):
@@ -53,22 +56,15 @@ class ImportedDevices(DeviceList):
     rules: list[ProposalView] = Field(description="Each awaits approval.")
 
 
-class HubRequest(Input):
-    url: Address
-    token: AccessToken
-    entities: list[EntityId] = Field([], max_length=MOST_DEVICES, description="By default, all.")
-    kinds: dict[EntityId, KnownKind] = Field(
-        {}, max_length=MOST_DEVICES, description="Such as that a switch is a pool_pump or an oven."
-    )
-
-
 @skill("write", "PUT /v1/homes/{home}/devices/{device}", human_only=True)
 def put_device(ctx: Context, settings: DeviceSettings) -> DeviceList:
     """Add a simulated device, or change any device's name or ratings."""
 
     def changed(present: dict[str, Device]) -> list[Device]:
         if settings.device in present:
-            (device,) = read_devices(ctx, [present[settings.device]])
+            device = present[settings.device].model_copy(deep=True)
+            if not device.is_remote:
+                (device,) = read_devices(ctx, [device])
             if settings.kind not in (None, device.kind):
                 raise Conflict(f"{device.id} is a {device.kind}. Remove it, or use another id.")
             device.read_at = ctx.now
@@ -86,16 +82,27 @@ def put_device(ctx: Context, settings: DeviceSettings) -> DeviceList:
         if settings.power_kw and device.driver == "simulated":
             rate_at(device, settings.power_kw)
         device.ratings.power_kw = settings.power_kw or device.ratings.power_kw
+        if settings.climate:
+            _say_what_it_is(device, settings.climate)
         return [device]
 
-    return _store(ctx, "Saved", changed, may_be_in_use=True)
+    saved = store_devices(ctx, "Saved", changed, may_be_in_use=True)
+    if saved.devices[0].is_remote and saved.devices[0].kind == "hvac":
+        fit_to_readings(ctx)
+    return saved
+
+
+def _say_what_it_is(device: Device, climate: Climate) -> None:
+    if not is_climate_entity(device):
+        raise Invalid(f"{device.name} is not a thermostat of Home Assistant's. Leave that out.")
+    device.climate, device.kind = climate, "number" if climate == "not_a_room" else "hvac"
 
 
 @skill("write", "DELETE /v1/homes/{home}/devices/{device}", human_only=True)
 def remove_device(ctx: Context, which: DeviceRemoval) -> DeviceList:
     """Remove a device that no approved proposal still needs."""
     device = naming.named(which.device, stored_devices(ctx))
-    return _store(
+    return store_devices(
         ctx, "Removed", lambda _: [], lambda other: other.id == device.id, force=which.force
     )
 
@@ -106,7 +113,7 @@ def import_devices(ctx: Context, upload: DeviceFile) -> ImportedDevices:
     read = hema_file.read_hema_file(upload.file.content, ctx.now)
     if not read.devices:
         raise Invalid(f"The file has no device that can be used. {read.notes[0]}")
-    stored, rules = _store(ctx, "Imported", lambda _: read.devices), []
+    stored, rules = store_devices(ctx, "Imported", lambda _: read.devices), []
     for number, rule in enumerate(read.rules, 1):
         try:
             if isinstance(rule, dict) and rule.get("enabled") is False:
@@ -121,58 +128,7 @@ def import_devices(ctx: Context, upload: DeviceFile) -> ImportedDevices:
     return ImportedDevices(**dict(stored) | {"notes": read.notes}, rules=rules)
 
 
-@skill("write", "PUT /v1/homes/{home}/home-assistant", human_only=True)
-def connect_home_assistant(ctx: Context, request: HubRequest) -> DeviceList:
-    """Discover Home Assistant's thermostats, water heaters, switches and numbers as devices."""
-    if ctx.home.synthetic or ctx.home.clock:
-        raise Conflict("A demo or sandbox home runs no real devices. Connect a home of your own.")
-    connection = Connection(url=request.url, token=request.token)
-    client = HomeAssistant(connection)
-    unit = client.temperature_unit()
-    usable = {e.entity_id: e for e in client.entities() if e.domain in hub_entities.KINDS}
-    if unknown := [name for name in (*request.entities, *request.kinds) if name not in usable]:
-        raise Invalid(
-            f"Home Assistant has no climate, water_heater, switch or number entity {unknown[0]}. "
-            "Check its id."
-        )
-    found = [
-        hub_entities.discovered(usable[name], unit, ctx.now, request.kinds.get(name))
-        for name in dict.fromkeys(request.entities or usable)
-    ]
-
-    def with_own_ratings(present: dict[str, Device]) -> list[Device]:
-        for device in found:
-            if (old := present.get(device.id)) and old.kind == device.kind:
-                device.name, device.ratings = old.name, old.ratings
-        return found
-
-    ids = {device.id for device in found}
-    stored = _store(
-        ctx,
-        "Connected",
-        with_own_ratings,
-        lambda device: device.driver == "home_assistant" and device.id not in ids,
-        Put(KEY, connection),
-        may_be_in_use=True,
-    )
-    stored.notes = ["Power ratings are typical ones. Set yours with `homewatt devices set`."]
-    return stored
-
-
-@skill("write", "DELETE /v1/homes/{home}/home-assistant", human_only=True)
-def disconnect_home_assistant(ctx: Context, removal: Removal) -> DeviceList:
-    """Remove Home Assistant's devices from this home, and forget its token."""
-    return _store(
-        ctx,
-        "Removed",
-        lambda _: [],
-        lambda d: d.driver == "home_assistant",
-        Delete(KEY),
-        force=removal.force,
-    )
-
-
-def _store(
+def store_devices(
     ctx: Context,
     verb: str,
     to_put: Callable[[dict[str, Device]], list[Device]],
@@ -187,7 +143,9 @@ def _store(
         agenda, version = read_agenda(ctx)
         present = {device.id: device for device in stored_devices(ctx)}
         put, removed = to_put(present), [d for d in present.values() if to_remove(d)]
-        if (total := len(present.keys() | {device.id for device in put})) > MOST_DEVICES:
+        if (
+            total := len(present.keys() | {device.id for device in put}) - len(removed)
+        ) > MOST_DEVICES:
             raise Invalid(
                 f"That makes {total} devices, and a home holds {MOST_DEVICES}. Name the entities "
                 "that you want, or remove some devices."
@@ -195,9 +153,11 @@ def _store(
         needed = {
             a.device: f.value for f in approval.live_proposals(ctx, agenda) for a in f.value.actions
         }
+        rewired = [d for d in put if d.id in present and present[d.id].wiring != d.wiring]
         # Even a return to normal must not start what has turned out to be an oven.
-        rekinded = [d for d in put if d.id in present and present[d.id].kind != d.kind]
-        owed = agenda.holds.keys() | agenda.looks.keys()
+        rekinded = [d for d in put if d.id in present and present[d.id].kind != d.kind] + rewired
+        left_changed = leaving.left_changed(ctx, agenda)
+        owed = agenda.holds.keys() | left_changed.keys()
         if held := next((d for d in rekinded if d.id in owed and d.id not in needed), None):
             raise Conflict(f"{held.name} has yet to return to normal. Wait for that, or remove it.")
         for device in removed + (rekinded if may_be_in_use else put):
@@ -207,13 +167,13 @@ def _store(
                     f"`homewatt cancel {proposal.id}`."
                 )
         going = {device.id for device in removed + ([] if may_be_in_use else put)}
-        left = [text for key, text in leaving.left_changed(ctx, agenda).items() if key in going]
+        left = [text for key, text in left_changed.items() if key in going]
         if left and not force:
             raise Conflict(
                 f"{' '.join(left)} Homewatt keeps trying. Wait a few minutes, or remove it anyway.",
                 code="DEVICES_NOT_BACK",
             )
-        for device in removed:
+        for device in removed + rekinded:
             agenda.holds.pop(device.id, None)
             agenda.watches.pop(device.id, None)
         named = [device.name for device in put or removed]

@@ -1,16 +1,24 @@
+import { deleteReleasing } from "../../components/device-release.js";
 import { removal } from "../../components/dialog.js";
-import { field, form } from "../../components/forms.js";
-import { card, row } from "../../components/layout.js";
+import { field, fields, form, select } from "../../components/forms.js";
+import { card, disclosure, row } from "../../components/layout.js";
 import { bullets } from "../../components/result.js";
 import { empty, loaded, notice, toast } from "../../components/states.js";
 import { h } from "../../dom.js";
 import { count } from "../../format.js";
 import { section } from "./section.js";
+import { wiredDevices } from "./wired-devices.js";
+
+const CLIMATES = [
+  ["electric", "A heat pump, air conditioner or electric heating"],
+  ["fuel", "Gas, oil or district heat, with or without cooling"],
+  ["not_a_room", "A pool, a car or something else"],
+];
 
 export function homeAssistant(home) {
   if (home.template) return card(null, empty("plug", "The demo home runs no real devices", "Add a home of your own from the menu of homes, then connect it here."));
   return [
-    section("Devices", "Thermostats, water heaters and switches. Homewatt changes them only with your approval.", loaded(home, (reload) => devices(home, reload))),
+    loaded(home, (reload) => devices(home, reload)),
     section("Energy readings", "The Energy dashboard's history now, and new readings every hour.", loaded(home, (reload) => readings(home, reload))),
   ];
 }
@@ -28,15 +36,37 @@ function connectForm(home, path, action, reload) {
   );
 }
 
-const disconnect = (home, path, what, consequence, reload) => row(removal("Disconnect", what, consequence, () => home.api.delete(path).then(reload)));
+const disconnect = (home, path, what, consequence, reload) =>
+  row(removal("Disconnect", what, consequence, () => deleteReleasing(home, path, "Disconnect", reload)));
 
 async function devices(home, reload) {
-  const real = (await home.api.get("devices")).devices.filter(({ driver }) => driver === "home_assistant");
-  if (!real.length) return connectForm(home, "home-assistant", "Find devices", reload);
+  const every = (await home.api.get("devices")).devices;
+  const real = every.filter(({ driver }) => driver === "home_assistant");
+  const part = (...content) => section("Devices", "Thermostats, water heaters and switches. Homewatt changes them only with your approval.", content);
+  if (!real.length) return part(connectForm(home, "home-assistant", "Find devices", reload));
+  const problem = real.find((device) => device.why_offline)?.why_offline;
+  const climates = real.filter(({ address, kind, climate }) => address?.startsWith("climate.") && (kind === "hvac" || climate));
+  const wired = async () => wiredDevices(home, every, await home.api.get("home-assistant/parts"), reload);
   return [
-    notice("good", "Connected, with ", h("a", { href: home.link("plans/devices") }, count(real.length, "device")), "."),
-    disconnect(home, "home-assistant", "these devices", "They will be removed from this home, and the token forgotten.", reload),
+    part(
+      problem ? notice("warn", `${problem}.`) : notice("good", "Connected, with ", h("a", { href: home.link("plans/devices") }, count(real.length, "device")), "."),
+      disclosure("Connect again, for a new token or new devices", connectForm(home, "home-assistant", "Connect again", reload)),
+      disconnect(home, "home-assistant", "these devices", "They will be removed from this home, and the token forgotten.", reload),
+    ),
+    climates.length > 0 && section("Thermostats", "Say what each one runs. Only electricity that your meter shows is counted as a saving.", fields(climates.map((device) => climateField(home, device)))),
+    !problem && section("Chargers and batteries", "Each is several entities in Home Assistant. Choose them once, and plans can run it.", loaded(home, wired)),
   ];
+}
+
+function climateField(home, { id, name, climate }) {
+  const save = ({ target }) =>
+    home.api.put(`devices/${id}`, { climate: target.value }).then(
+      ({ summary }) => toast(summary),
+      (error) => toast(error.message, "bad"),
+    );
+  const control = select({ onchange: save }, CLIMATES, climate);
+  if (!climate) control.prepend(h("option", { value: "", selected: true, disabled: true }, "Choose one"));
+  return field(name, control);
 }
 
 async function readings(home, reload) {
@@ -44,7 +74,7 @@ async function readings(home, reload) {
   const feed = await home.api.get(path).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
   if (!feed) return connectForm(home, path, "Read my energy", reload);
   return [
-    notice(feed.problem ? "warn" : "good", feed.summary),
+    notice(feed.problem || feed.behind?.length ? "warn" : "good", feed.summary),
     bullets(feed.notes),
     disconnect(home, path, "these readings", "No new readings will be fetched.", reload),
   ];

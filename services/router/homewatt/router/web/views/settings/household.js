@@ -1,4 +1,5 @@
 import { api, go } from "../../api.js";
+import { deleteReleasing } from "../../components/device-release.js";
 import { removal } from "../../components/dialog.js";
 import { action, choices, field, fields, form, select } from "../../components/forms.js";
 import { disclosure, items, row, segmented } from "../../components/layout.js";
@@ -23,7 +24,7 @@ export function household(home) {
     remember("theme", theme);
     applyTheme(theme);
   };
-  const remove = () => home.api.delete("").then(() => go("#"));
+  const remove = () => deleteReleasing(home, "", "Delete", () => go("#"));
   return [
     section("Basics", "How your days and bills are counted.", basics(home, save)),
     section("Profile", "It shapes how replies are worded, and which advice you get.", profile(home.profile, save)),
