@@ -1,17 +1,22 @@
 """One contract, against a stand-in and, with `make test-home-assistant`, the real thing."""
 
+import json
 import time
 from collections import Counter
 from datetime import UTC, datetime, timedelta
+from itertools import accumulate
 
 import httpx2
 import pytest
 
+from homewatt.analysis.skills.home_assistant import FEED, StatisticsCameDue
 from homewatt.control.devices import hub as driver
 from homewatt.shared.errors import Conflict, Forbidden, Invalid, Unavailable
-from homewatt.shared.home_assistant import Connection, HomeAssistant
+from homewatt.shared.home_assistant import KEY, Connection, HomeAssistant
+from homewatt.shared.ports.store import Write
+from homewatt.shared.records import Put
 from tests import home_assistant_stand_in
-from tests.home_assistant_devices import as_templates, demo, garage
+from tests.home_assistant_devices import Entity, as_templates, demo, garage
 from tests.home_assistant_stand_in import StandIn
 from tests.hub_home import BATTERY, CHARGER
 from tests.meter_year import steady_csv
@@ -179,6 +184,32 @@ def settled_garage(house, hub):
     return {each.entity_id: each.state for each in every if each.entity_id in ours}
 
 
+@pytest.mark.parametrize("climate", [None, "electric", "fuel"])
+def test_six_valves_are_promised_no_more_than_the_meter_shows(house, climate):
+    """The home takes 0.2 kW at its quietest, and 3.6 kWh a day more than that, at $0.40."""
+    limits = {"min_temp": 41, "max_temp": 86, "temperature": 70, "current_temperature": 70}
+    valves = [
+        Entity(f"climate.valve_{n}", "heat", hvac_modes=["heat"], supported_features=1, **limits)
+        for n in range(6)
+    ]
+    hours = (DAY + n * HOUR for n in range(-24 * 13, 24))
+    rows = [f"{at.isoformat()},{0.2 + 0.6 * (at.hour >= 18)}" for at in hours]
+    meter = "\n".join(["timestamp,import_kwh", *rows]).encode()
+    house.api.put(f"{house.path}/tariff", {"tariff": {"name": "Flat", "energy": 0.4}})
+    with home_assistant_stand_in.running(StandIn(valves)) as (url, token):
+        found = house.api.put(f"{house.path}/home-assistant", {"url": url, "token": token})
+        assert "Say whether these heat with electricity" in " ".join(found["notes"])
+        for device in found["devices"] if climate else []:
+            house.api.put(f"{house.path}/devices/{device['id']}", {"climate": climate})
+        house.api.upload("POST", f"{house.path}/readings", {"file": ("meter.csv", meter)})
+        house.settle()
+        away = {"until": (house.now + 24 * 7 * HOUR).isoformat()}
+        vacation = house.api.post(f"{house.path}/plans/vacation", away)
+    saving = vacation["cost"]["before"] - vacation["cost"]["after"]
+    assert len(vacation["actions"]) == 6
+    assert 0 <= saving <= (0.05 if climate == "fuel" else 3.6 * 0.4)
+
+
 def test_a_switch_that_feeds_an_oven_is_never_turned_on(house, hub):
     conjure(hub, "switch.kitchen_oven", "off")
     house.api.put(f"{house.path}/home-assistant", hub | {"entities": ["switch.kitchen_oven"]})
@@ -243,7 +274,84 @@ def test_an_outage_stays_a_gap_and_gas_is_left_out(house, hub):
     sources = {"import": ["test:gappy"], "circuits": {"boiler": "test:gas"}}
     feed = house.api.put(f"{house.path}/home-assistant/energy", hub | {"sources": sources})
     usage = house.api.get(f"{house.path}/usage")
-    assert (usage["import_kwh"], usage["circuits"], len(feed["notes"])) == (3, {}, 2)
+    assert (usage["import_kwh"], usage["circuits"]) == (3, {})
+    assert sum("left out" in note for note in feed["notes"]) == 2
+
+
+def follow(house, hub, **sources):
+    return house.api.put(f"{house.path}/home-assistant/energy", hub | {"sources": sources})
+
+
+def used(house):
+    return house.api.get(f"{house.path}/usage", {"from": str(DAY.date() - timedelta(days=200))})
+
+
+def test_a_utility_that_is_days_late_and_corrects_itself_is_followed_beside_a_live_plug(house, hub):
+    record(hub, "test:late", {hour: 1000 + hour for hour in range(-481, -72)})
+    record(hub, "test:plug", {hour: hour / 10 for hour in range(30)})
+    status = follow(house, hub, **{"import": ["test:late"], "circuits": {"tv": "test:plug"}})
+    assert (status["behind"], "Behind: import." in status["summary"]) == (["test:late"], True)
+    assert used(house)["import_kwh"] == 408
+    # A day more, and 5 kWh more in an hour of a fortnight ago.
+    record(hub, "test:late", {hour: 1005 + hour for hour in range(-400, -48)})
+    house.advance(hours=1)
+    assert used(house)["import_kwh"] == 408 + 24 + 5
+
+
+def test_a_utilitys_bills_and_days_are_kept_before_its_hours(house, hub):
+    bills = {24 * day: 600.0 for day in (-160, -130, -99, -70)}
+    days = {24 * day: 20.0 for day in range(-40, -2) if day != -10}
+    use_kwh = bills | days | dict.fromkeys(range(-48, 0), 1.0)
+    record(hub, "test:opower", dict(zip(use_kwh, accumulate(use_kwh.values()), strict=True)))
+    follow(house, hub, **{"import": ["test:opower"]})
+    lines = house.api.send("GET", f"{house.path}/readings.csv").text.splitlines()[1:]
+    # The first row is only a total to count from.
+    assert Counter(float(line.split(",")[2]) for line in lines) == {600: 3, 20: 37, 1: 48}
+    assert used(house)["import_kwh"] == pytest.approx(3 * 600 + 37 * 20 + 48)
+
+
+@pytest.mark.parametrize(("old", "silent_from"), [("test:gone", -120), ("test:frozen", 30)])
+def test_a_replaced_meter_is_continued_by_its_successor(house, hub, old, silent_from):
+    record(hub, old, {hour: 9000 + min(hour, -121) for hour in range(-241, silent_from)})
+    record(hub, "test:new_meter", {hour: 2 * (hour + 120) for hour in range(-120, 29)})
+    status = follow(house, hub, **{"import": [old, "test:new_meter"]})
+    assert (status["behind"], "test:new_meter is taken to have" in status["notes"][0]) == ([], True)
+    record(hub, "test:new_meter", {29: 298})
+    house.advance(hours=1)
+    assert used(house)["import_kwh"] == 120 + 298
+
+
+def test_a_meter_that_is_only_late_holds_its_flow_back(house, hub):
+    record(hub, "test:peak", {hour: 500 + hour for hour in range(-241, -120)})
+    record(hub, "test:offpeak", {hour: 500 + hour for hour in range(-241, 29)})
+    status = follow(house, hub, **{"import": ["test:peak", "test:offpeak"]})
+    assert (status["behind"], used(house)["import_kwh"]) == (["test:peak"], 240)
+
+
+def test_a_batterys_flows_give_what_the_home_used(house, hub):
+    for name, kwh in {"in": 2, "out": 0.5, "sun": 1, "stored": 1.5, "given": 0.25}.items():
+        record(hub, f"test:{name}", {hour: kwh * (hour + 1) for hour in range(-1, 24)})
+    grid = {"type": "grid", "cost_adjustment_day": 0}
+    sources = [
+        grid | {"stat_energy_from": "test:in", "stat_energy_to": "test:out"},
+        {"type": "solar", "stat_energy_from": "test:sun"},
+        {"type": "battery", "stat_energy_from": "test:given", "stat_energy_to": "test:stored"},
+    ]
+    with HomeAssistant(Connection(**hub)).commands() as ask:
+        ask("energy/save_prefs", energy_sources=sources, device_consumption=[])
+    house.api.put(f"{house.path}/home-assistant/energy", hub)
+    assert used(house)["consumption_kwh"] == pytest.approx(24 * (2 - 0.5 + 1 - 1.5 + 0.25))
+
+
+def test_a_feed_of_format_1_recovers_the_source_that_it_had_lost(house, hub):
+    record(hub, "test:lost", {hour: 500 + hour for hour in range(-241, -120)})
+    records = house.context("analysis").records
+    feed = {"url": hub["url"], "sources": {"import": ["test:lost"]}, "read_until": str(house.now)}
+    body = json.dumps({"format": 1, "data": feed})
+    records.store.commit([Write("put", records.partition, FEED, body)])
+    house.context("analysis").commit(Put(KEY, Connection(**hub)), StatisticsCameDue())
+    house.settle()
+    assert used(house)["import_kwh"] == 120
 
 
 def test_a_hub_that_goes_away_leaves_devices_offline_and_says_so(house):

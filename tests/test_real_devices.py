@@ -11,6 +11,7 @@ from homewatt.shared.embedded.database import Database
 from homewatt.shared.errors import Conflict, Unavailable
 from homewatt.shared.ports.store import Write, scan
 from tests.home_assistant_devices import AOSmith, Ecobee, Entity, Nest
+from tests.home_assistant_stand_in import TOKEN
 from tests.hub_home import HubHome
 
 
@@ -282,3 +283,10 @@ def test_a_hold_stored_in_format_1_still_returns(home):
         records.store.commit([Write("put", records.partition, row.key, json.dumps(body))])
     home.wait(minutes=61)
     assert (home.nest.setpoints["heat"], home.logged()[-1]) == (66, "returned_to_normal")
+
+
+def test_a_pools_heater_is_no_thermostat_for_a_plan(home):
+    home.hub.entities["climate.pool"] = Nest("climate.pool")
+    home.call("put_device", device="climate_nest", climate="not_a_room")
+    found = home.call("connect_home_assistant", url="http://127.0.0.1:9", token=TOKEN).devices
+    assert [device.id for device in found if device.kind == "hvac"] == ["climate_ecobee"]

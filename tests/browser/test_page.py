@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from tests import home_assistant_stand_in
 from tests.browser.pages import choose_file, follow, june_by_the_hour, press, say, settle, show
+from tests.home_assistant_devices import Nest, garage
 
 pytestmark = pytest.mark.browser
 
@@ -250,3 +251,38 @@ def test_the_api_reference_describes_a_route(site, visit):
     page.get_by_label("Find a route").fill("/bills/check")
     page.locator(".operation summary").click()
     expect(page.get_by_role("region", name="Query")).to_contain_text("total")
+
+
+def test_a_charger_is_set_up_and_a_home_with_a_changed_device_is_deleted_knowingly(site, visit):
+    home, hub = "/v1/homes/garage", home_assistant_stand_in.StandIn([Nest(), *garage()])
+    site.api.put(home, {"timezone": "America/Chicago"})
+    page = visit(site, "garage", refusals=[404, 409, 422])
+    with home_assistant_stand_in.running(hub) as (url, token):
+        site.api.put(f"{home}/home-assistant", {"url": url, "token": token})
+        show(page, "#/garage/settings/home-assistant")
+        page.get_by_label("Nest").select_option("fuel")
+        expect(page.get_by_text("Saved Nest.")).to_be_visible()
+        press(page, "Set up Garage")
+        press(page, "Save")
+        expect(page.get_by_text("give the battery's capacity")).to_be_visible()
+        page.get_by_label("Car's battery (kWh)").fill("60")
+        page.get_by_label("Phases").select_option("3")
+        press(page, "Save")
+        press(page, "Set up Inverter")
+        page.get_by_label("Capacity (kWh)").fill("10")
+        press(page, "Save")
+        expect(page.get_by_role("button", name="Edit Inverter")).to_be_visible()
+        charger = site.api.get(f"{home}/devices/ev_charger")["device"]
+        assert charger["ratings"]["power_kw"] == 11.52
+
+        start = {"device": "car", "action": "start_charging", "until": "00:00"}
+        proposal = site.api.post(f"{home}/proposals", {"actions": [start]})
+        site.api.post(f"{home}/proposals/{proposal['id']}/approve")
+        hub.is_deaf = True
+        show(page, "#/garage/settings")
+        press(page, "Delete this home")
+        press(page, "Delete")
+        expect(page.get_by_text("Garage is not seen to be back to normal")).to_be_visible()
+        press(page, "Delete anyway")
+        expect(page.get_by_role("dialog")).to_have_count(0)
+    assert "garage" not in [each["name"] for each in site.api.get("/v1/homes")["homes"]]

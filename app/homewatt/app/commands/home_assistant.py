@@ -9,7 +9,7 @@ import typer
 from homewatt.app.options import ForceOption, HomeOption, JsonOption, forced
 from homewatt.shared.errors import Invalid, NotFound
 
-_FLOWS = ("import", "export", "solar", "consumption")
+_FLOWS = ("import", "export", "solar", "consumption", "battery_in", "battery_out")
 
 commands = typer.Typer()
 hub_commands = typer.Typer(help="Use Home Assistant's devices and energy.", no_args_is_help=True)
@@ -37,7 +37,7 @@ def connect_hub(
         list[str] | None,
         typer.Option(
             metavar="NAME=STATISTIC",
-            help="NAME is import, export, solar, consumption or a circuit.",
+            help=f"NAME is {', '.join(_FLOWS)} or a circuit.",
         ),
     ] = None,
     devices: Annotated[bool, typer.Option(help="Discover its devices.")] = True,

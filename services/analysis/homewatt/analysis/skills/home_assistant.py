@@ -1,10 +1,10 @@
 """Keeping readings fresh from Home Assistant's energy statistics, with no uploads."""
 
-from datetime import UTC, datetime, timedelta
-from typing import Annotated
+from datetime import datetime, timedelta
 
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import Field
 
+from homewatt.analysis.hub_feed import HISTORY_DAYS, Feed, Sources
 from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Conflict, Invalid, NotFound, Refusal
@@ -13,81 +13,46 @@ from homewatt.shared.messages import Done, Event
 from homewatt.shared.records import Delete, Later, Put, until_committed
 from homewatt.shared.results import Result
 from homewatt.shared.skills import Input, Nothing, listener, skill
-from homewatt.shared.stored import Stored
 
 FEED = "home-assistant-feed"
 ROUTE = "/v1/homes/{home}/home-assistant/energy"
 MINUTE_OF_PULL = 15  # Home Assistant compiles an hour's statistics shortly after it ends
-OVERLAP = timedelta(hours=48)  # it corrects recent hours, and cloud sensors report late
-
-StatisticId = Annotated[str, Field(max_length=255, pattern=r"^[a-z0-9_]+[.:][a-z0-9_]+$")]
-StatisticIds = Annotated[list[StatisticId], Field(max_length=10)]
-
-
-class Sources(Input):
-    """Statistic ids. Several for one flow, such as a day and a night meter, are added up."""
-
-    imported: StatisticIds = Field([], alias="import")
-    exported: StatisticIds = Field([], alias="export")
-    solar: StatisticIds = []
-    consumption: StatisticIds = []
-    circuits: dict[Annotated[str, Field(min_length=1, max_length=80)], StatisticId] = Field(
-        {}, max_length=100
-    )
-    has_battery: bool = False
+BEHIND = timedelta(hours=6)
+USUAL_FOR_A_UTILITY = timedelta(days=4)
 
 
 class FeedRequest(Input):
     url: Address
     token: AccessToken
     sources: Sources | None = Field(None, description="By default, its Energy dashboard's.")
-    history_days: int = Field(365, ge=1, le=1100)
-
-
-class Feed(Stored):
-    url: str
-    sources: Sources
-    read_until: AwareDatetime = Field(description="The end of the newest hour that was read.")
-    pulled_at: AwareDatetime | None = None
-    problem: str | None = None
+    history_days: int = Field(HISTORY_DAYS, ge=1, le=1100)
 
 
 class FeedStatus(Result, Feed):
-    pass
+    behind: list[str] = Field(description="The statistics that have not reported for hours.")
 
 
 class StatisticsCameDue(Event):
     LANE = "hub"
 
 
-class _Pulled(BaseModel):
-    read_until: datetime
-    notes: list[str]
-
-
 @skill("write", f"PUT {ROUTE}", human_only=True)
 def connect_energy_statistics(ctx: Context, request: FeedRequest) -> FeedStatus:
     """Read this home's energy from Home Assistant: its history now, and then every hour."""
-    from homewatt.analysis import hub_statistics
-
     if ctx.home.synthetic:
         raise Conflict("The demo home takes no real data. Connect a home of your own.")
     connection = Connection(url=request.url, token=request.token)
-    if request.sources:
-        sources = request.sources
-    else:
-        sources = Sources(**hub_statistics.dashboard_sources(HomeAssistant(connection)))
-    if not sources.model_dump(exclude_defaults=True, exclude={"has_battery"}):
-        raise Invalid(
-            "No energy statistics are named. Set up Home Assistant's Energy dashboard, or name "
-            "them in `sources`.",
-            code="NO_SOURCES",
-        )
     start = ctx.now - timedelta(days=request.history_days)
-    pulled = _pull(ctx, connection, sources, start)
-    feed = Feed(url=request.url, sources=sources, read_until=pulled.read_until, pulled_at=ctx.now)
+    unread = Feed(
+        url=request.url,
+        sources=request.sources or Sources(),
+        follows_dashboard=request.sources is None,
+        history_from=start,
+        read_until=start,
+    )
+    feed = _pull(ctx, connection, unread)
     ctx.commit(Put(KEY, connection), Put(FEED, feed), _next_pull(ctx))
-    return _status(ctx, feed, pulled.notes)
+    return _status(ctx, feed)
 
 
 @skill("read", f"GET {ROUTE}")
@@ -96,7 +61,7 @@ def get_energy_statistics(ctx: Context, _: Nothing) -> FeedStatus:
     feed = ctx.records.get(Feed, FEED)
     if feed is None:
         raise NotFound("No readings come from Home Assistant. See `homewatt home-assistant`.")
-    return _status(ctx, feed, [])
+    return _status(ctx, feed)
 
 
 @skill("write", f"DELETE {ROUTE}", human_only=True)
@@ -115,9 +80,7 @@ def pull_statistics(ctx: Context, _: StatisticsCameDue) -> None:
         ctx.commit(_next_pull(ctx))
         feed = found.value
         try:
-            pulled = _pull(ctx, connection, feed.sources, feed.read_until - OVERLAP)
-            feed.read_until = max(feed.read_until, pulled.read_until)
-            feed.pulled_at, feed.problem = ctx.now, None
+            feed = _pull(ctx, connection, feed)
         except Refusal as refusal:  # the next pull covers this one's hours too
             feed.problem = refusal.detail
         ctx.commit(Put(FEED, feed, found.version))
@@ -125,18 +88,28 @@ def pull_statistics(ctx: Context, _: StatisticsCameDue) -> None:
     until_committed(attempt)
 
 
-def _pull(ctx: Context, connection: Connection, sources: Sources, start: datetime) -> _Pulled:
+def _pull(ctx: Context, connection: Connection, feed: Feed) -> Feed:
+    """Store what is new, and give the feed as it then stands."""
     from homewatt.analysis import hub_statistics
+    from homewatt.analysis.channels import channels_of
     from homewatt.analysis.readings_store import merge_readings
 
-    flows = sources.model_dump(by_alias=False, exclude={"circuits", "has_battery"})
-    readings, end_s, notes = hub_statistics.read_statistics(
-        HomeAssistant(connection), flows, sources.circuits, sources.has_battery, start
-    )
-    if end_s is None:
-        return _Pulled(read_until=start, notes=notes)
-    merge_readings(ctx, readings, "Home Assistant")
-    return _Pulled(read_until=datetime.fromtimestamp(end_s, UTC), notes=notes)
+    hub, feed = HomeAssistant(connection), feed.model_copy(deep=True)
+    if feed.follows_dashboard:
+        shown = Sources(**hub_statistics.dashboard_sources(hub))
+        feed.sources = shown if shown.roles else feed.sources
+    if not feed.sources.roles:
+        raise Invalid(
+            "No energy statistics are named. Set up Home Assistant's Energy dashboard first.",
+            code="NO_SOURCES",
+        )
+    with hub.commands() as ask:
+        readings = hub_statistics.Pull(ask, feed, ctx.home.zone).readings()
+    if channels_of(readings):
+        merge_readings(ctx, readings, "Home Assistant")
+    feed.read_until = max([feed.read_until, *(cursor.until for cursor in feed.cursors.values())])
+    feed.pulled_at, feed.problem = ctx.now, None
+    return feed
 
 
 def _next_pull(ctx: Context) -> Later:
@@ -144,8 +117,31 @@ def _next_pull(ctx: Context) -> Later:
     return Later(due + timedelta(hours=due <= ctx.now), StatisticsCameDue())
 
 
-def _status(ctx: Context, feed: Feed, notes: list[str]) -> FeedStatus:
-    until = ctx.home.local(feed.read_until)
-    summary = f"Readings from Home Assistant reach {until:%H:%M} on {wording.day(until.date())}."
-    summary += f" The last pull failed: {feed.problem}" if feed.problem else ""
-    return FeedStatus(**dict(feed), summary=summary, notes=notes)
+def _status(ctx: Context, feed: Feed) -> FeedStatus:
+    def said(instant: datetime) -> str:
+        local = ctx.home.local(instant)
+        return f"{local:%H:%M} on {wording.day(local.date())}"
+
+    sentences, behind, notes = (
+        [f"Readings from Home Assistant reach {said(feed.read_until)}."],
+        [],
+        [],
+    )
+    for statistic, cursor in feed.cursors.items():
+        source, lag = f"{feed.sources.roles[statistic]} ({statistic})", ctx.now - cursor.until
+        if cursor.replaced_by:
+            notes.append(
+                f"The meter for {source} stopped at {said(cursor.moved_until)}, and "
+                f"{cursor.replaced_by} is taken to have replaced it."
+            )
+        elif lag > BEHIND and not feed.problem:
+            behind.append(statistic)
+            usual = ", as is usual for a utility" * (":" in statistic and lag < USUAL_FOR_A_UTILITY)
+            notes.append(f"The readings of {source} reach only {said(cursor.until)}{usual}.")
+    if behind:
+        roles = list(dict.fromkeys(feed.sources.roles[statistic] for statistic in behind))
+        sentences.append(f"Behind: {wording.listing(roles)}.")
+    if feed.problem:
+        sentences.append(f"The last pull failed: {feed.problem}")
+    shown = dict(feed) | {"notes": notes + feed.notes}
+    return FeedStatus(**shown, summary=" ".join(sentences), behind=behind)
