@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import pytest
 
+from homewatt.control.proposals import leaving
 from homewatt.shared.errors import Conflict
 from homewatt.shared.home import Home
 from tests.home_assistant_devices import AOSmith, Ecobee, Entity, Nest, garage
@@ -62,6 +63,7 @@ class Sequence:
         weights |= {"restore": 1.5, "delete": 0.7}
         for step in self.chance.choices(list(weights), list(weights.values()), k=STEPS):
             self.story.append((f"{self.home.now:%H:%M:%S}", step, getattr(self, step)()))
+            self.check_returns()
         self.heal()
         self.pass_time(minutes=75)
         for mode in ("heat", "cool", "heat_cool"):  # a setpoint can be put back only in its mode
@@ -74,14 +76,18 @@ class Sequence:
         self.home.wait(self.check_returns, **delta)
 
     def check_returns(self):
-        """A return is logged as done only if the device truly shows what the log says."""
+        """When a device's last return is logged as done, the device truly is back."""
         for event in self.home.call("get_audit_log", limit=8).events:
             if event.type == "returned_to_normal" and event.event_id not in self.checked:
                 self.checked.add(event.event_id)
-                is_fresh = event.at == self.home.now and "switch_heater" in event.after
-                if is_fresh and "switch_heater" not in self.home.agenda().holds:
-                    is_on = event.after["switch_heater"]["running"]
-                    assert (self.heater["state"] == "on") == is_on, self.story
+                owed = leaving.left_changed(self.home.context())
+                if event.at == self.home.now and not owed.keys() & event.after.keys():
+                    name = event.detail.split()[0]
+                    assert name not in self.changed() - self.warned, self.told()
+
+    def told(self):
+        log = [f"{event.at:%H:%M:%S} {event.type}: {event.detail}" for event in self.home.log()]
+        return "\n".join(map(str, [*self.story, *log]))
 
     def approve(self):
         order, after_min = self.chance.choice(ORDERS), self.chance.choice([None, None, 1, 10])
@@ -174,7 +180,5 @@ def test_every_device_ends_at_normal_or_its_owner_was_told(seed, tmp_path, monke
     sequence = Sequence(seed, tmp_path, monkeypatch)
     request.addfinalizer(lambda: sequence.home.host.close())
     sequence.run()
-    log = [f"{event.at:%H:%M:%S} {event.type}: {event.detail}" for event in sequence.home.log()]
-    story = "\n".join(map(str, [*sequence.story, *log]))
-    assert sequence.changed() <= sequence.warned, story
-    assert not sequence.home.agenda().holds, story
+    assert sequence.changed() <= sequence.warned, sequence.told()
+    assert not leaving.left_changed(sequence.home.context()), sequence.told()

@@ -1,5 +1,6 @@
 """All services in one process, on one data folder. A service loads when it is first needed."""
 
+import logging
 import secrets
 import threading
 from collections.abc import Callable, Iterable
@@ -35,6 +36,8 @@ from homewatt.shared.service import Service, discover
 WORKERS_PER_SERVICE = 2  # so that one long job leaves a service's other events moving
 TICK_S = 1.0
 RESCUE_S = 20
+
+log = logging.getLogger(__name__)
 
 
 class Host:
@@ -104,10 +107,13 @@ class Host:
     def rescue_devices(self) -> None:
         """Timers need a database that can be written, and a return to normal must not."""
         control = self._runtimes.get("control")
-        if control and RunOverdueSteps.__name__ in control.service.request_handlers:
-            for found in self.directory.homes.all(Home, ""):
-                with suppress(Refusal):  # it is in the log, and the next home still needs its turn
-                    control.context(found.value).ask(RunOverdueSteps())
+        rescue = control and control.service.request_handlers.get(RunOverdueSteps.__name__)
+        if control and rescue:
+            for home in (found.value for found in self.directory.homes.all(Home, "")):
+                try:
+                    rescue(control.context(home), RunOverdueSteps())
+                except Refusal as refusal:  # the next home still needs its turn
+                    log.warning("Overdue steps of %s failed: %s", home.name, refusal.detail)
 
     def settle(self) -> None:
         """Return once the loaded services have heard every event that is ready for them."""

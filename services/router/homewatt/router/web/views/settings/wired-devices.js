@@ -47,7 +47,7 @@ export function wiredDevices(home, devices, { suggestions, parts }, reload) {
   ];
 }
 
-function wiringForm(home, devices, parts, { id, kind, name, ratings = {}, wiring = { parts: {}, options: {}, reversed: [] } }, reload) {
+function wiringForm(home, devices, parts, { id, kind, name, ratings = {}, dials = {}, wiring = { parts: {}, options: {}, reversed: [] } }, reload) {
   const optionFields = h("div.fields");
   const showOptions = (entityId) => {
     const offered = parts.mode.entities.find((each) => each.entity_id === entityId)?.options;
@@ -68,6 +68,8 @@ function wiringForm(home, devices, parts, { id, kind, name, ratings = {}, wiring
   };
   showOptions(wiring.parts.mode);
   const isCharger = kind === "ev_charger";
+  // A power that only follows from the amps must follow them again when the phases change.
+  const followsLimit = dials.max_rate_kw && Math.abs(dials.max_rate_kw.maximum * dials.max_rate_kw.per_unit - ratings.power_kw) < 0.01;
   askFor(
     name ? `Set up ${name}` : `Add a ${KINDS[kind]}`,
     "Save",
@@ -83,7 +85,7 @@ function wiringForm(home, devices, parts, { id, kind, name, ratings = {}, wiring
     disclosure(
       "Power, voltage and signs",
       fields(
-        field("Full power (kW)", { name: "power_kw", type: "number", min: 0.1, value: ratings.power_kw, placeholder: "From its limit" }),
+        field("Full power (kW)", { name: "power_kw", type: "number", min: 0.1, value: !followsLimit && ratings.power_kw, placeholder: "From its limit" }),
         isCharger && field("Volts", { name: "volts", type: "number", min: 100, max: 277, value: wiring.volts, placeholder: "230 or 240" }),
       ),
       choices("Parts that work the other way", { name: "reversed" }, REVERSALS[kind], wiring.reversed),
