@@ -15,7 +15,7 @@ commands.add_typer(tariff_commands, name="tariff", rich_help_panel="Set up")
 
 Source = Annotated[str, typer.Argument(metavar="FILE", help="Or the name of an example.")]
 Metering = Annotated[
-    Literal["none", "net_metering", "net_billing", "buy_all_sell_all"] | None,
+    Literal["none", "net_metering", "net_value", "net_billing", "buy_all_sell_all"] | None,
     typer.Option(help="How exports are credited."),
 ]
 ExportPrice = Annotated[

@@ -127,10 +127,12 @@ def _parts(
     if rest.cost or not parts:
         parts.append(rest)
     remainder = max(parts, key=lambda part: part.cost)  # takes the odd cents of rounding
-    if standing := _standing_charges(account, bills):
+    if standing := _standing_charges(account, bills, _STANDING):
         demand = any(line.kind == "demand" for bill in bills for line in bill.lines)
         name = "Fixed and demand charges" if demand else "Fixed charges"
         parts.append(Cost(name=name, kind="standing", cost=standing))
+    if credits := _standing_charges(account, bills, ("credit",)):
+        parts.append(Cost(name="Bill credits", kind="standing", cost=credits))
     generates = flows.export_kwh.any() or (flows.solar_kwh is not None and flows.solar_kwh.any())
     if generates and any(account.tariff.on(bill.last).metering != "none" for bill in bills):
         remainder = Cost(name="Solar credit", kind="solar", cost=0)
@@ -148,17 +150,18 @@ def used_kwh_of(flows: Flows, metered_kwh: Floats) -> Floats:
 
 def price_of_use(prices: IntervalPrices, flows: Flows, used_kwh: Floats) -> Floats:
     bought = np.divide(flows.import_kwh, used_kwh, out=np.ones(len(used_kwh)), where=used_kwh > 0)
-    # Where a solar kWh is worth as much as a bought one, they share the tiers alike.
-    own = np.where(prices.export == prices.marginal, prices.average, prices.export)
-    return np.asarray(np.nan_to_num(bought * prices.average + (1 - bought) * own))
+    return np.nan_to_num(bought * prices.average + (1 - bought) * prices.average_export)
 
 
-def _standing_charges(account: Account, bills: list[Bill]) -> float:
+def _standing_charges(account: Account, bills: list[Bill], kinds: tuple[str, ...]) -> float:
+    """With tax, and with the discounts on those that come before the minimum."""
     total = 0.0
     for bill in bills:
-        taxes = account.tariff.on(bill.last).taxes
-        taxed = 1 + sum(tax.percent for tax in taxes if tax.of == "bill") / 100
-        total += taxed * sum(line.amount for line in bill.lines if line.kind in _STANDING)
+        rates = account.tariff.on(bill.last)
+        for line in bill.lines:
+            if line.kind in kinds:
+                is_discounted = line.kind in ("fixed", "demand")
+                total += line.amount * rates.payable("standing" if is_discounted else "adjustment")
     return round(total, 2)
 
 

@@ -1,107 +1,121 @@
 """The lines of a bill, from quantities and prices."""
 
-from dataclasses import dataclass
-from typing import Literal
-
+from homewatt.analysis.billing.lines import ENERGY_KINDS, NEGLIGIBLE_KWH, Kind, Lines
 from homewatt.analysis.billing.metering import Metered
+from homewatt.analysis.billing.net_value import TrueUpYear
+from homewatt.analysis.billing.slots import Settled
 from homewatt.analysis.billing.timeline import Stretch
-from homewatt.analysis.tariffs.model import Fixed, Priced, Rates
-
-Kind = Literal["fixed", "energy", "rider", "demand", "export", "minimum", "tax", "true_up"]
-NEGLIGIBLE_KWH = 1e-9
-_HALF = 0.5000001  # halves go away from zero, even where binary makes 10.965 a hair less
+from homewatt.analysis.tariffs.model import Credit, Fixed, Priced, Rates
 
 
-@dataclass(slots=True)
-class Line:
-    """`amount` is `quantity` times `price`, rounded once; a credit's price is negative."""
-
-    kind: Kind
-    name: str
-    quantity: float
-    unit: str
-    price: float
-    amount: float
-
-
-class Lines:
-    """A bill being written. Each line is rounded once, to whole cents or the like."""
-
-    __slots__ = ("_minor_units", "_sum", "lines")
-
-    def __init__(self, minor_digits: int) -> None:
-        self.lines: list[Line] = []
-        self._minor_units: int = 10**minor_digits
-        self._sum = 0
-
-    def add(self, kind: Kind, name: str, quantity: float, unit: str, price: float) -> None:
-        exact = quantity * price * self._minor_units
-        units = int(exact + _HALF if exact > 0 else exact - _HALF)
-        self._sum += units
-        self.lines.append(Line(kind, name, quantity, unit, price, units / self._minor_units))
-
-    def top_up(self, name: str, minimum: float) -> None:
-        shortfall = int(minimum * self._minor_units + _HALF) - self._sum
-        if shortfall > 0:
-            self.add("minimum", name, 1, "bill", shortfall / self._minor_units)
-
-    @property
-    def total(self) -> float:
-        return self._sum / self._minor_units
-
-
-def allowance_scale(priced: Priced, stretch: Stretch) -> float:
-    return stretch.days if priced.tiers_per == "day" else stretch.months
-
-
-def itemise(
-    lines: Lines,
-    rates: Rates,
-    stretch: Stretch,
-    metered: Metered,
-    billed_kwh: list[float],
-    demand_shares: list[float],
-) -> None:
-    """Add all but the true-up. `billed_kwh` is by period, after any net metering."""
+def itemise(lines: Lines, part: Settled, year: TrueUpYear | None) -> None:
+    """Add all but the true-up. `year` is the running account of net metering in money."""
+    slot, metered = part.slot, part.metered
+    rates, stretch = slot.rates, slot.stretch
     for fixed in rates.fixed:
-        lines.add("fixed", fixed.name, *_duration(fixed, stretch), fixed.amount)
-    _energy(lines, rates, stretch, metered, billed_kwh)
-    for charge, peak_kw, share in zip(rates.demand, metered.peak_kw, demand_shares, strict=True):
-        if peak_kw and share:
-            _tiered(lines, "demand", charge, peak_kw, "kW", scale=1, price_share=share)
+        quantity, unit = _duration(fixed, stretch)
+        if quantity:
+            lines.add("fixed", fixed.name, quantity, unit, fixed.amount)
+    _energy(lines, rates, stretch, metered, part.billed_kwh)
+    if rates.riders:
+        _riders(lines, part, "billed")
+    if year:
+        year.bank(lines, sum(part.billed_kwh))
+    if rates.riders:
+        _riders(lines, part, "imports")
+    if metered.controlled_kwh:
+        _by_period(lines, rates.controlled_load, metered.controlled_kwh, stretch)
+    for charge, kw, share in zip(rates.demand, metered.peak_kw, slot.demand_shares, strict=True):
+        if kw and share:
+            days, unit = (share, "kW-day") if charge.per == "day" else (1, "kW")
+            _tiered(lines, "demand", charge, kw * days, unit, kw, 1, share / days)
+    if rates.discounts:
+        bases = {"energy": lines.sum_of(*ENERGY_KINDS), "charges": lines.total, "bill": lines.total}
+        for off in rates.discounts:
+            lines.add("discount", off.name, max(bases[off.of], 0), "subtotal", -off.percent / 100)
     if rates.metering in ("net_billing", "buy_all_sell_all"):
         _export(lines, rates, metered)
-    if rates.minimum:
-        minimum = rates.minimum.amount * _duration(rates.minimum, stretch)[0]
-        lines.top_up("Up to the minimum charge", minimum)
+    if rates.minimum or year:
+        minimum = rates.minimum and rates.minimum.amount * _duration(rates.minimum, stretch)[0]
+        if year:
+            year.count_towards_minimum(lines.total, minimum)
+        if minimum is not None:
+            lines.top_up("Up to the minimum charge", minimum)
+    for credit in rates.credits:
+        low, high = credit_range_kwh(credit, stretch)
+        months = stretch.bills_in(credit.months)
+        if months and low <= round(max(sum(part.billed_kwh), 0), 6) <= high:
+            lines.add("credit", credit.name, months, "month", -credit.amount)
     if rates.taxes:
-        energy = sum(line.amount for line in lines.lines if line.kind in ("energy", "rider"))
-        bases = {"bill": lines.total, "energy": energy}
-        for tax in rates.taxes:
-            lines.add("tax", tax.name, max(bases[tax.of], 0), "subtotal", tax.percent / 100)
+        _taxes(lines, rates)
+
+
+def credit_range_kwh(credit: Credit, stretch: Stretch) -> tuple[float, float]:
+    """The kWh for which these days earn it."""
+    up_to_kwh = credit.up_to_kwh or float("inf")
+    return round(credit.from_kwh * stretch.months, 6), round(up_to_kwh * stretch.months, 6)
+
+
+def rider_kwh(part: Settled, index: int) -> float:
+    """The kWh that a rider is charged on. Under net metering in money they may be negative."""
+    metered, rates = part.metered, part.slot.rates
+    is_gross = rates.riders[index].of == "imports" or not rates.is_netted
+    if not metered.in_windows or index not in metered.in_windows:
+        return sum(metered.bought_kwh if is_gross else part.billed_kwh)
+    bought, sold = metered.in_windows[index]
+    if is_gross:
+        return sum(bought)
+    if rates.metering == "net_value":
+        return sum(bought) - sum(sold)
+    # A period's bank is drawn on evenly, inside the window and outside it.
+    kwh = 0.0
+    for period, billed in enumerate(part.billed_kwh):
+        if billed:
+            inside = bought[period] - sold[period]
+            outside = metered.bought_kwh[period] - metered.sold_kwh[period] - inside
+            kwh += billed * max(inside, 0) / (max(inside, 0) + max(outside, 0))
+    return kwh
 
 
 def _energy(
     lines: Lines, rates: Rates, stretch: Stretch, metered: Metered, billed_kwh: list[float]
 ) -> None:
-    total_kwh = sum(billed_kwh)
     if metered.series_cost and (bought_kwh := sum(metered.bought_kwh)) > NEGLIGIBLE_KWH:
         price = sum(metered.series_cost) / bought_kwh
         lines.add("energy", "Energy at interval prices", bought_kwh, "kWh", price)
-    if rates.metering == "net_metering":
-        _series_credit(lines, metered)
-    for period, kwh in zip(rates.energy, billed_kwh, strict=True):
-        if kwh > NEGLIGIBLE_KWH and not (rates.series and period.price == 0):
-            scale = allowance_scale(period, stretch)
-            _tiered(lines, "energy", period, total_kwh, "kWh", scale, portion=kwh / total_kwh)
-    if total_kwh > NEGLIGIBLE_KWH:
-        for rider in rates.riders:
-            _tiered(lines, "rider", rider, total_kwh, "kWh", allowance_scale(rider, stretch))
+    if metered.series_credit and rates.is_netted:
+        _series_credit(lines, metered, "energy" if rates.metering == "net_value" else "export")
+    _by_period(lines, rates.energy, billed_kwh, stretch, skip_free=bool(rates.series))
+
+
+def _by_period(
+    lines: Lines,
+    periods: tuple[Priced, ...],
+    period_kwh: list[float],
+    stretch: Stretch,
+    skip_free: bool = False,
+) -> None:
+    total_kwh = abs(sum(period_kwh))
+    for period, kwh in zip(periods, period_kwh, strict=True):
+        if -NEGLIGIBLE_KWH <= kwh <= NEGLIGIBLE_KWH:
+            continue
+        if (price := period.price) is None:
+            _tiered(lines, "energy", period, kwh, "kWh", total_kwh, stretch.allowances(period))
+        elif price or not skip_free:
+            lines.add("energy", period.name, kwh, "kWh", price)
+
+
+def _riders(lines: Lines, part: Settled, of: str) -> None:
+    slot = part.slot
+    for index, rider in enumerate(slot.rates.riders):
+        if rider.of == of and abs(kwh := rider_kwh(part, index)) > NEGLIGIBLE_KWH:
+            allowances = slot.stretch.allowances(rider, slot.rider_days[index])
+            _tiered(lines, "rider", rider, kwh, "kWh", abs(kwh), allowances)
 
 
 def _export(lines: Lines, rates: Rates, metered: Metered) -> None:
     if metered.series_credit:
-        _series_credit(lines, metered)
+        _series_credit(lines, metered, "export")
         return
     by_price: dict[float, float] = {}
     for period, kwh in zip(rates.energy, metered.sold_kwh, strict=True):
@@ -113,29 +127,41 @@ def _export(lines: Lines, rates: Rates, metered: Metered) -> None:
         lines.add("export", name, kwh, "kWh", 0 - price)
 
 
-def _series_credit(lines: Lines, metered: Metered) -> None:
+def _series_credit(lines: Lines, metered: Metered, kind: Kind) -> None:
     if metered.series_credit and (sold_kwh := sum(metered.sold_kwh)) > NEGLIGIBLE_KWH:
         price = sum(metered.series_credit) / sold_kwh
-        lines.add("export", "Export credit at interval prices", sold_kwh, "kWh", -price)
+        lines.add(kind, "Export credit at interval prices", sold_kwh, "kWh", -price)
+
+
+def _taxes(lines: Lines, rates: Rates) -> None:
+    undiscounted = 1 - sum(discount.percent for discount in rates.discounts) / 100
+    bases = {
+        "bill": lines.total,
+        "charges": lines.total - lines.sum_of("export"),
+        "energy": lines.sum_of(*ENERGY_KINDS) * undiscounted,
+    }
+    for tax in rates.taxes:
+        lines.add("tax", tax.name, max(bases[tax.of], 0), "subtotal", tax.percent / 100)
 
 
 def _tiered(
     lines: Lines,
     kind: Kind,
     priced: Priced,
-    total: float,
+    quantity: float,
     unit: str,
-    scale: float,
-    portion: float = 1.0,
+    total: float,
+    allowances: float,
     price_share: float = 1.0,
 ) -> None:
-    """Lines for a portion of the total, taken in proportion from each tier that it fills."""
+    """Lines for a quantity, taken in proportion from each tier that the total fills."""
     if priced.price is not None:
-        lines.add(kind, priced.name, total * portion, unit, priced.price * price_share)
+        lines.add(kind, priced.name, quantity, unit, priced.price * price_share)
         return
-    below = 0.0
+    total = max(total, NEGLIGIBLE_KWH)
+    below, portion = 0.0, quantity / total
     for number, tier in enumerate(priced.tiers, 1):
-        reached = tier.up_to * scale if tier.up_to else total
+        reached = tier.up_to * allowances if tier.up_to else total
         if last := reached > total - NEGLIGIBLE_KWH:
             reached = total
         name = f"{priced.name}, tier {number}"
@@ -146,6 +172,9 @@ def _tiered(
 
 
 def _duration(fixed: Fixed, stretch: Stretch) -> tuple[float, str]:
-    if fixed.per == "day":
-        return stretch.days, "day"
-    return stretch.months / (12 if fixed.per == "year" else 1), fixed.per
+    per, months = fixed.per, fixed.months
+    if per == "day":
+        return stretch.days_in(months) if months else stretch.days, per
+    if per == "year":
+        return stretch.months / 12, per
+    return stretch.bills_in(months) if months else stretch.months, per

@@ -2,20 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 from zoneinfo import ZoneInfo
 
 from homewatt.analysis.billing import net_metering
-from homewatt.analysis.billing.charges import NEGLIGIBLE_KWH, Line, Lines, itemise
+from homewatt.analysis.billing.charges import credit_range_kwh, itemise
 from homewatt.analysis.billing.flows import Flows, flows_of
+from homewatt.analysis.billing.lines import NEGLIGIBLE_KWH, Line, Lines
 from homewatt.analysis.billing.metering import Meter, Metered
-from homewatt.analysis.billing.timeline import Stretch, Timeline
+from homewatt.analysis.billing.net_value import TrueUpYear
+from homewatt.analysis.billing.slots import Settled, heirs, slots_of, stretches_of
+from homewatt.analysis.billing.timeline import Timeline
 from homewatt.analysis.billing.wall_clock import day_end_s, local_day, midnight_s
 from homewatt.analysis.series import Readings
-from homewatt.analysis.tariffs.model import Rates, Tariff
+from homewatt.analysis.tariffs.model import Tariff
 from homewatt.shared import wording
 from homewatt.shared.billing_cycles import Cycle, cycles_between
 
+_NEAR_MISS = 0.1  # of the kWh that earn a credit
 SPREAD_EVENLY = (
     "The price changes within a reading, so each reading's kWh were spread evenly over its time. "
     "Finer readings would make the bill exact."
@@ -35,6 +39,14 @@ SOLAR_UNKNOWN = (
     "This tariff buys all solar production, but the readings show only import and export, so "
     "only those were priced. Import the solar readings too."
 )
+CONTROLLED_UNKNOWN = (
+    "The tariff has a price for a controlled load, but the readings do not show one apart, so "
+    "every kWh is at the ordinary prices. Import a meter file that has its register."
+)
+CONTROLLED_UNPRICED = (
+    "The readings have a controlled load, and the tariff has no price for it, so it is billed at "
+    "the ordinary prices. Add its price to the tariff."
+)
 
 
 @dataclass(slots=True)
@@ -52,10 +64,17 @@ class Bill:
     coverage: float  # the share of the whole cycle that has readings, 0 to 1
     estimated_kwh: float  # bought at prices that are not published
     notes: list[str]  # for showing, use `notes_of`
+    year: TrueUpYear | None = None  # net metering in money: as this bill leaves it, before true-up
+    trues_up: bool = False
 
     @property
     def days(self) -> int:
         return (self.last - self.first).days + 1
+
+    @property
+    def banked_value(self) -> float:
+        """Money carried into the next cycle."""
+        return self.year.credit if self.year and not self.trues_up else 0.0
 
     @property
     def partial(self) -> bool:
@@ -65,28 +84,6 @@ class Bill:
     def is_nearly_whole(self) -> bool:
         """Fit to set beside other bills: a few missing hours do not spoil a month."""
         return self.coverage > 0.98
-
-
-@dataclass(slots=True)
-class Slot:
-    """A stretch that has readings, with all about it that the kWh cannot change."""
-
-    meter: Meter
-    index: int
-    stretch: Stretch
-    rates: Rates
-    demand_shares: list[float]
-    inherits: tuple[int, ...] | None  # the period that takes each of the last slot's surpluses
-    trues_up: bool
-
-
-@dataclass(slots=True)
-class Settled:
-    slot: Slot
-    metered: Metered
-    billed_kwh: list[float]
-    banked_kwh: list[float]
-    pays_out: bool
 
 
 class Biller:
@@ -108,7 +105,7 @@ class Biller:
         *,
         repeats: bool = False,
     ) -> None:
-        self.flows, self.zone = flows, zone
+        self.flows, self.zone, self.repeats = flows, zone, repeats
         self._minor_digits = wording.minor_digits(currency)
         self.meters: list[Meter] = []
         if len(flows.start_s):
@@ -117,11 +114,11 @@ class Biller:
             cycles = cycles or cycles_between(first, last, billing_day)
             self.meters = [
                 Meter(Timeline(rates, stretches, zone), flows.start_s, flows.end_s)
-                for rates, stretches in _stretches(tariff, cycles, first, last)
+                for rates, stretches in stretches_of(tariff, cycles, first, last)
             ]
-        self._slots = list(_slots(self.meters))
+        self._slots = list(slots_of(self.meters))
         if repeats and self._slots:
-            self._slots[0].inherits = _heirs(self._slots[-1], self._slots[0])
+            self._slots[0].inherits = heirs(self._slots[-1], self._slots[0])
         cycles_billed = dict.fromkeys(slot.stretch.cycle for slot in self._slots)
         self._cycle_s = {
             c: day_end_s(c.last, zone) - midnight_s(c.first, zone) for c in cycles_billed
@@ -131,11 +128,20 @@ class Biller:
         """Oldest first, for each cycle that has readings. Other `flows` keep the intervals."""
         flows = flows or self.flows
         bills: list[Bill] = []
-        for part in self.settle(flows):
-            bill = self._bill(part, flows)
+        for bill in self.part_bills(self.settle(flows), flows):
             continues = bills and bills[-1].cycle == bill.cycle
             bills.append(self._joined(bills.pop(), bill) if continues else bill)
         return bills
+
+    def part_bills(self, settled: list[Settled], flows: Flows) -> Iterator[Bill]:
+        """One for each slot, so two for a cycle in which the tariff changes."""
+        year: TrueUpYear | None = None
+        for part in settled:
+            if part.slot.rates.metering == "net_value":
+                year = replace(year) if year else TrueUpYear()
+            yield self._bill(part, flows, year)
+            if part.pays_out:
+                year = None
 
     def total(self, flows: Flows | None = None) -> float:
         return round(sum(bill.total for bill in self.bills(flows)), self._minor_digits)
@@ -161,36 +167,45 @@ class Biller:
         for slot, following in zip(self._slots, [*self._slots[1:], None], strict=False):
             metered = readings[slot.meter][slot.index]
             billed, banked, pays_out = metered.bought_kwh, [0.0] * len(slot.rates.energy), False
-            if slot.rates.metering == "net_metering":
+            if (metering := slot.rates.metering) == "net_metering":
                 carried_kwh = settled[-1].banked_kwh if settled else opening_kwh
                 if slot.inherits and carried_kwh:
                     for period, kwh in zip(slot.inherits, carried_kwh, strict=True):
                         banked[period] += kwh
                 billed, banked = net_metering.net(metered, banked)
                 pays_out = slot.trues_up or (following is not None and not following.inherits)
+            elif metering == "net_value":
+                billed = [b - s for b, s in zip(billed, metered.sold_kwh, strict=True)]
+                pays_out = slot.trues_up or (following is not None and not following.inherits)
+                if self.repeats:  # any twelve months come to the same as a true-up year
+                    pays_out = following is None
             settled.append(Settled(slot, metered, billed, banked, pays_out))
         return settled
 
-    def _bill(self, part: Settled, flows: Flows) -> Bill:
+    def _bill(self, part: Settled, flows: Flows, year: TrueUpYear | None) -> Bill:
         slot, metered, stretch = part.slot, part.metered, part.slot.stretch
         lines = Lines(self._minor_digits)
-        itemise(lines, slot.rates, stretch, metered, part.billed_kwh, slot.demand_shares)
+        itemise(lines, part, year)
         banked_kwh = sum(part.banked_kwh)
         if part.pays_out and banked_kwh > NEGLIGIBLE_KWH:
             price = 0 - slot.rates.true_up_price
             lines.add("true_up", "Surplus at true-up", banked_kwh, "kWh", price)
+        elif year and part.pays_out:
+            year.true_up(lines, slot.rates)
         return Bill(
             stretch.cycle,
             stretch.first,
             stretch.last,
             lines.total,
             lines.lines,
-            sum(metered.bought_kwh),
+            sum(metered.bought_kwh) + sum(metered.controlled_kwh or ()),
             sum(metered.sold_kwh),
             0.0 if part.pays_out else banked_kwh,
             slot.meter.covered_s[slot.index] / self._cycle_s[stretch.cycle],
             metered.estimated_kwh,
             list(_notes(part, flows)),
+            year,
+            part.pays_out,
         )
 
     def _joined(self, earlier: Bill, later: Bill) -> Bill:
@@ -225,62 +240,23 @@ def notes_of(bills: list[Bill]) -> list[str]:
     return notes
 
 
-def _stretches(
-    tariff: Tariff, cycles: list[Cycle], first: date, last: date
-) -> Iterator[tuple[Rates, list[Stretch]]]:
-    starts = [rates.effective_from or first for rates in tariff.versions]
-    ends = [*(start - timedelta(1) for start in starts[1:]), last]
-    for rates, start, end in zip(tariff.versions, starts, ends, strict=True):
-        start, end = max(start, first), min(end, last)
-        stretches = [Stretch(c, max(c.first, start), min(c.last, end)) for c in cycles]
-        if stretches := [stretch for stretch in stretches if stretch.first <= stretch.last]:
-            yield rates, stretches
-
-
-def _slots(meters: list[Meter]) -> Iterator[Slot]:
-    with_readings = {
-        stretch.cycle
-        for meter in meters
-        for stretch, covered_s in zip(meter.timeline.stretches, meter.covered_s, strict=True)
-        if covered_s
-    }
-    banking: net_metering.Pattern | None = None
-    for meter in meters:
-        timeline, rates = meter.timeline, meter.timeline.rates
-        in_season = timeline.schedule.demand_in_season
-        for index, stretch in enumerate(timeline.stretches):
-            trues_up, pattern = net_metering.is_true_up(rates, stretch), None
-            if rates.metering == "net_metering":
-                pattern = net_metering.pattern_of(timeline, stretch)
-            if stretch.cycle in with_readings:
-                seasons = timeline.seasons(stretch)
-                days = [sum(map(charged.__getitem__, seasons)) for charged in in_season]
-                inherits = (
-                    net_metering.successors(banking, pattern) if banking and pattern else None
-                )
-                shares = [stretch.months * count / stretch.days for count in days]
-                yield Slot(meter, index, stretch, rates, shares, inherits, trues_up)
-                banking = pattern
-            if trues_up:
-                banking = None
-
-
-def _heirs(last: Slot, first: Slot) -> tuple[int, ...] | None:
-    """The first slot's periods that take the last one's surpluses, when the days repeat."""
-    if last.trues_up or {last.rates.metering, first.rates.metering} != {"net_metering"}:
-        return None
-    return net_metering.successors(
-        *(net_metering.pattern_of(slot.meter.timeline, slot.stretch) for slot in (last, first))
-    )
-
-
 def _notes(part: Settled, flows: Flows) -> Iterator[str]:
     slot, metered, rates = part.slot, part.metered, part.slot.rates
     if slot.meter.hides_price_changes[slot.index]:
         yield SPREAD_EVENLY
     if slot.meter.hides_demand[slot.index]:
         yield DEMAND_TOO_LOW
-    if rates.metering != "net_metering" and sum(metered.sold_kwh) > NEGLIGIBLE_KWH:
+    if bool(rates.controlled_load) == (flows.controlled_kwh is None):
+        yield CONTROLLED_UNKNOWN if rates.controlled_load else CONTROLLED_UNPRICED
+    for credit in rates.credits:
+        stretch, least_kwh = slot.stretch, credit_range_kwh(credit, slot.stretch)[0]
+        short_kwh = round(least_kwh - sum(part.billed_kwh), 6)
+        if 0 < short_kwh < _NEAR_MISS * least_kwh and stretch.bills_in(credit.months):
+            yield (
+                f"The bill ending {wording.day(stretch.last)} falls {wording.kwh(short_kwh)} short "
+                f"of earning “{credit.name}”."
+            )
+    if not rates.is_netted and sum(metered.sold_kwh) > NEGLIGIBLE_KWH:
         priced = metered.series_credit or any(map(rates.export_price_of, rates.energy))
         if rates.metering == "none" or not priced:
             yield EXPORTS_UNPAID

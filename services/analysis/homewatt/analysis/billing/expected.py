@@ -29,34 +29,30 @@ def expected_flows(known: Flows | None, start_s: int, end_s: int, zone: ZoneInfo
     if known is None or not len(known.start_s):
         return Flows(starts, ends, np.zeros(len(starts)), np.zeros(len(starts)))
     newest_s = int(known.end_s[-1])
-    kwh, covered = _sample(known, edges_s)
-    estimate = _typical(known, newest_s, zone)[:, _kind_of_step(starts, zone)]
     years_back = max(1, -((newest_s - end_s) // _YEAR_S))
-    earlier_kwh, earlier_covered = _sample(known, edges_s - years_back * _YEAR_S)
-    seasonal = (earlier_covered > 0.999) & (starts > newest_s + _RECENT_SERVES_S)
-    kwh += (1 - covered) * np.where(seasonal, earlier_kwh, estimate)
-    return Flows(starts, ends, kwh[0], kwh[1], kwh[2] if len(kwh) > 2 else None, known.notes)
+    recent_end_s = -(-newest_s // STEP_S) * STEP_S
+    recent_s = np.arange(recent_end_s - RECENT_DAYS * DAY_S, recent_end_s + 1, STEP_S)
+    now, earlier, recent = (
+        Cuts(known.start_s, known.end_s, each)
+        for each in (edges_s, edges_s - years_back * _YEAR_S, recent_s)
+    )
+    unread = 1 - now.covered_s() / STEP_S
+    seasonal = (earlier.covered_s() / STEP_S > 0.999) & (starts > newest_s + _RECENT_SERVES_S)
+    kind, recent_kind = _kind_of_step(starts, zone), _kind_of_step(recent_s[:-1], zone)
+    recent_read = recent.covered_s() / STEP_S
+
+    def filled(kwh: Floats) -> Floats:
+        typical = _typical(recent.between(kwh), recent_read, recent_kind)
+        return now.between(kwh) + unread * np.where(seasonal, earlier.between(kwh), typical[kind])
+
+    return known.mapped(filled, starts, ends)
 
 
-def _sample(known: Flows, edges_s: Seconds) -> tuple[Floats, Floats]:
-    """Each channel's kWh in each step, and the share of the step that has readings."""
-    cuts = Cuts(known.start_s, known.end_s, edges_s)
-    channels = (known.import_kwh, known.export_kwh, known.solar_kwh)
-    kwh = np.array([cuts.between(channel) for channel in channels if channel is not None])
-    return kwh, cuts.covered_s() / STEP_S
-
-
-def _typical(known: Flows, newest_s: int, zone: ZoneInfo) -> Floats:
-    """Each channel's mean kWh for each kind of step."""
-    end_s = -(-newest_s // STEP_S) * STEP_S
-    edges_s = np.arange(end_s - RECENT_DAYS * DAY_S, end_s + 1, STEP_S)
-    kwh, covered = _sample(known, edges_s)
-    kind = _kind_of_step(edges_s[:-1], zone)
-    steps = np.bincount(kind, covered, 2 * _DAY_STEPS).reshape(2, -1)
-    sums = np.array([np.bincount(kind, each, 2 * _DAY_STEPS).reshape(2, -1) for each in kwh])
-    overall = sums.sum(axis=(1, 2), keepdims=True) / steps.sum()
-    any_day = _mean_or(sums.sum(axis=1, keepdims=True), steps.sum(axis=0), overall)
-    return _mean_or(sums, steps, any_day).reshape(len(kwh), -1)
+def _typical(kwh: Floats, read: Floats, kind: Indices) -> Floats:
+    """The mean kWh for each kind of step, given the share of each step that was read."""
+    steps, sums = (np.bincount(kind, each, 2 * _DAY_STEPS).reshape(2, -1) for each in (read, kwh))
+    any_day = _mean_or(sums.sum(axis=0), steps.sum(axis=0), sums.sum() / steps.sum())
+    return _mean_or(sums, steps, any_day).ravel()
 
 
 def _mean_or(sums: NDArray[Any], counts: NDArray[Any], fallback: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The flows that a bill is worked out from, all on the same intervals."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,12 +22,19 @@ class Flows:
     export_kwh: Floats
     solar_kwh: Floats | None = None
     notes: tuple[str, ...] = ()
+    controlled_kwh: Floats | None = None  # the part of the import on a controlled-load register
 
     def changed(self, load_kwh: Floats | float = 0.0, solar_kwh: Floats | None = None) -> "Flows":
         """With more load (less, where negative) or more solar in each interval.
 
-        More load first eats into exports, and less load first lowers imports.
+        More load first eats into exports, and less load first lowers imports. A controlled
+        load has a meter of its own, which panels do not feed, and it is the last to be lowered.
         """
+        if self.controlled_kwh is not None:
+            loaded = replace(self, controlled_kwh=None).changed(load_kwh)
+            controlled = np.minimum(self.controlled_kwh, loaded.import_kwh)
+            rest = replace(loaded, import_kwh=loaded.import_kwh - controlled).changed(0, solar_kwh)
+            return replace(rest, import_kwh=rest.import_kwh + controlled, controlled_kwh=controlled)
         extra = load_kwh if solar_kwh is None else load_kwh - solar_kwh
         solar = self.solar_kwh
         if solar_kwh is not None and (solar is not None or not self.export_kwh.any()):
@@ -38,12 +46,27 @@ class Flows:
             solar_kwh=solar,
         )
 
+    def mapped(
+        self,
+        change: Callable[[Floats], Floats],
+        start_s: Seconds | None = None,
+        end_s: Seconds | None = None,
+    ) -> "Flows":
+        """With one change made to every channel, which may move them to other intervals."""
+        return Flows(
+            self.start_s if start_s is None else start_s,
+            self.end_s if end_s is None else end_s,
+            change(self.import_kwh),
+            change(self.export_kwh),
+            None if self.solar_kwh is None else change(self.solar_kwh),
+            self.notes,
+            None if self.controlled_kwh is None else change(self.controlled_kwh),
+        )
+
     def between(self, start_s: int, end_s: int) -> "Flows":
         """The intervals that start in a half-open span."""
         kept = slice(*np.searchsorted(self.start_s, [start_s, end_s]))
-        solar = None if self.solar_kwh is None else self.solar_kwh[kept]
-        imported, exported = self.import_kwh[kept], self.export_kwh[kept]
-        return Flows(self.start_s[kept], self.end_s[kept], imported, exported, solar, self.notes)
+        return self.mapped(lambda kwh: kwh[kept], self.start_s[kept], self.end_s[kept])
 
     def within(self, start_s: int, end_s: int) -> "Flows":
         """Just that span: an interval that crosses either end keeps its share of the energy."""
@@ -51,22 +74,20 @@ class Flows:
         kept = self.between(int(self.start_s[first]) if first < len(self.start_s) else end_s, end_s)
         starts, ends = np.maximum(kept.start_s, start_s), np.minimum(kept.end_s, end_s)
         share = (ends - starts) / (kept.end_s - kept.start_s)
-        solar = None if kept.solar_kwh is None else kept.solar_kwh * share
-        return Flows(
-            starts, ends, kept.import_kwh * share, kept.export_kwh * share, solar, self.notes
-        )
+        return kept.mapped(lambda kwh: kwh * share, starts, ends)
 
     def then(self, later: "Flows") -> "Flows":
-        solar = None
-        if self.solar_kwh is not None and later.solar_kwh is not None:
-            solar = np.append(self.solar_kwh, later.solar_kwh)
+        def joined(first: Floats | None, second: Floats | None) -> Floats | None:
+            return None if first is None or second is None else np.append(first, second)
+
         return Flows(
             np.append(self.start_s, later.start_s),
             np.append(self.end_s, later.end_s),
             np.append(self.import_kwh, later.import_kwh),
             np.append(self.export_kwh, later.export_kwh),
-            solar,
+            joined(self.solar_kwh, later.solar_kwh),
             self.notes,
+            joined(self.controlled_kwh, later.controlled_kwh),
         )
 
     def on_intervals(self, series: Series) -> Floats:

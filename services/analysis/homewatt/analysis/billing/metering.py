@@ -1,6 +1,6 @@
 """What the meter recorded in each stretch and period of a timeline."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from homewatt.analysis.billing.cuts import Cuts
 from homewatt.analysis.billing.flows import Flows
 from homewatt.analysis.billing.timeline import Timeline
-from homewatt.analysis.series import Seconds
+from homewatt.analysis.series import Floats, Seconds
 
 DEFAULT_DEMAND_MINUTES = 15
 _LONGEST_USUAL_DEMAND_MINUTES = 60
@@ -24,6 +24,8 @@ class Metered:
     series_cost: list[float] | None = None
     series_credit: list[float] | None = None
     estimated_kwh: float = 0.0
+    in_windows: dict[int, tuple[list[float], list[float]]] | None = None  # bought, sold; by rider
+    controlled_kwh: list[float] | None = None  # by its own periods, and not in `bought_kwh`
 
 
 class Meter:
@@ -39,6 +41,11 @@ class Meter:
     def read(self, flows: Flows) -> list[Metered]:
         timeline = self.timeline
         bought, sold = self._cuts.between(flows.import_kwh), self._cuts.between(flows.export_kwh)
+        controlled = None
+        if flows.controlled_kwh is not None and timeline.controlled is not None:
+            controlled = self._cuts.between(flows.controlled_kwh)
+            bought = np.maximum(bought - controlled, 0)
+            flows = replace(flows, import_kwh=flows.import_kwh - flows.controlled_kwh)
         if timeline.rates.metering == "buy_all_sell_all" and flows.solar_kwh is not None:
             solar = self._cuts.between(flows.solar_kwh)
             bought, sold = np.maximum(bought - sold + solar, 0), solar
@@ -46,14 +53,29 @@ class Meter:
         metered = [Metered(*row) for row in zip(*columns, strict=True)]
         if quotes := timeline.quotes:
             costs = timeline.by_period(bought * quotes.price)
-            netted = timeline.rates.metering == "net_metering"
-            export_price = quotes.price if netted else quotes.export_price
+            export_price = quotes.price if timeline.rates.is_netted else quotes.export_price
             credits = None if export_price is None else timeline.by_period(sold * export_price)
             estimated = timeline.by_stretch(bought * quotes.estimated)
             for index, each in enumerate(metered):
                 each.series_cost, each.estimated_kwh = costs[index], estimated[index]
                 each.series_credit = credits[index] if credits else None
+        if timeline.riders:
+            self._read_windows(metered, bought, sold)
+        if controlled is not None:
+            periods = range(len(timeline.rates.controlled_load))
+            sums = [timeline.by_stretch(controlled * (timeline.controlled == p)) for p in periods]
+            for index, each in enumerate(metered):
+                each.controlled_kwh = [kwh[index] for kwh in sums]
         return metered
+
+    def _read_windows(self, metered: list[Metered], bought: Floats, sold: Floats) -> None:
+        by_period = self.timeline.by_period
+        sums = {
+            rider: (by_period(bought * applies), by_period(sold * applies))
+            for rider, applies in self.timeline.riders.items()
+        }
+        for index, each in enumerate(metered):
+            each.in_windows = {rider: (b[index], s[index]) for rider, (b, s) in sums.items()}
 
     @cached_property
     def hides_price_changes(self) -> list[bool]:
@@ -64,6 +86,8 @@ class Meter:
         changes = np.diff(timeline.period) != 0
         if timeline.quotes:
             changes |= np.diff(timeline.quotes.price) != 0
+        for applies in timeline.riders.values():
+            changes |= np.diff(applies)
         hidden = np.append(0.0, changes & splits)
         return [count > 0 for count in timeline.by_stretch(hidden)]
 

@@ -52,7 +52,7 @@ def price_outlook(tariff: Tariff, known: Flows | None, home: Home, request: GetP
 def _days_that_matter(rates: Rates, first: date, last: date, billing_day: int) -> tuple[date, date]:
     """The cycles of these days and, under net metering, the rest of their true-up years."""
     opening, closing = cycle_of(first, billing_day), cycle_of(last, billing_day)
-    if rates.metering == "net_metering" and rates.true_up_month:
+    if rates.is_netted and rates.true_up_month:
         for _ in range(12):
             if (eve := opening.first - timedelta(1)).month != rates.true_up_month:
                 opening = cycle_of(eve, billing_day)
@@ -78,7 +78,6 @@ def _demand_charges(
         timeline, rates = slot.meter.timeline, slot.rates
         first_run = np.maximum(np.searchsorted(timeline.edges_s, edges_s[:-1], "right") - 1, 0)
         after_run = np.minimum(np.searchsorted(timeline.edges_s, edges_s[1:]), len(timeline.period))
-        taxed = 1 + sum(tax.percent for tax in rates.taxes if tax.of == "bill") / 100
         peaks = peaks_kw.get((slot.stretch.cycle, id(rates)), [0.0] * len(rates.demand))
         for index, charge in enumerate(rates.demand):
             runs = np.append(
@@ -90,7 +89,7 @@ def _demand_charges(
             if price and applies.any():
                 charges.append(
                     DemandCharge(
-                        price_per_kw=price * slot.demand_shares[index] * taxed,
+                        price_per_kw=price * slot.demand_shares[index] * rates.payable("standing"),
                         peak_so_far_kw=peaks[index],
                         applies=applies.tolist(),
                     )

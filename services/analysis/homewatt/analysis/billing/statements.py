@@ -6,7 +6,7 @@ from datetime import date
 from pydantic import BaseModel, ConfigDict, Field
 
 from homewatt.analysis.billing.account import Account
-from homewatt.analysis.billing.charges import Line
+from homewatt.analysis.billing.lines import Line
 from homewatt.analysis.billing.engine import Bill, notes_of
 from homewatt.analysis.insight.periods import Period
 from homewatt.analysis.insight.report import Report, chart
@@ -17,9 +17,12 @@ from homewatt.shared.results import Result
 KIND_NAMES = {
     "energy": "energy",
     "rider": "riders",
+    "banked": "banked credit",
     "demand": "demand charges",
     "fixed": "fixed charges",
     "minimum": "the minimum charge",
+    "discount": "discounts",
+    "credit": "bill credits",
     "tax": "tax",
     "export": "solar credit",
     "true_up": "the true-up",
@@ -37,6 +40,7 @@ class BillView(BaseModel):
     import_kwh: float = Field(description="Under buy-all-sell-all, all that the home used.")
     export_kwh: float = Field(description="Under buy-all-sell-all, all solar production.")
     banked_kwh: float = Field(description="Net-metering credit carried into the next cycle.")
+    banked_value: float = Field(description="The same, where it is carried as money.")
     partial: bool = Field(description="Readings, or the tariff, cover only part of the cycle.")
     coverage_percent: float = Field(description="Of the whole cycle.")
     notes: list[str]
@@ -55,6 +59,7 @@ class BillView(BaseModel):
             import_kwh=round(bill.import_kwh, 4),
             export_kwh=round(bill.export_kwh, 4),
             banked_kwh=round(bill.banked_kwh, 4),
+            banked_value=round(bill.banked_value, 2),
             partial=bill.partial,
             coverage_percent=_percent(bill),
             notes=[*partial_note(bill), *notes_of([bill])],
@@ -89,6 +94,8 @@ def statement(account: Account, period: Period) -> Bills:
         _say_range(report, [bill for bill in bills if bill.is_nearly_whole])
     if bills[-1].banked_kwh:
         report.say(f"{report.kwh('Banked', bills[-1].banked_kwh)} of credit rolls over.")
+    if bills[-1].banked_value:
+        report.say(f"{report.money('Banked', bills[-1].banked_value)} of credit rolls over.")
     _note_what_is_missing(report, account, period, bills)
     labels = [str(Period(bill.first, bill.last)) + " (partial)" * bill.partial for bill in bills]
     picture = chart("bar", "Bills", currency, labels, {"Total": [bill.total for bill in bills]})

@@ -5,11 +5,12 @@ out for those and the readings are only ever summed.
 """
 
 from calendar import isleap
-from datetime import date
+from datetime import date, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from dateutil.relativedelta import relativedelta
 
 from homewatt.analysis.billing.price_series import Quotes, quote, series_edges
 from homewatt.analysis.billing.wall_clock import (
@@ -22,10 +23,12 @@ from homewatt.analysis.billing.wall_clock import (
     weekday_of,
 )
 from homewatt.analysis.series import Floats, Indices, Mask, Seconds
-from homewatt.analysis.tariffs.holiday_rules import holiday_dates
-from homewatt.analysis.tariffs.model import Rates
-from homewatt.analysis.tariffs.windows import DAY_NAMES, HOLIDAY, YEAR_DAYS
+from homewatt.analysis.tariffs.holiday_rules import holidays_in
+from homewatt.analysis.tariffs.model import Priced, Rates
+from homewatt.analysis.tariffs.windows import DAY_NAMES, HOLIDAY, YEAR_DAYS, in_season
 from homewatt.shared.billing_cycles import Cycle
+
+_TWO_DAYS = timedelta(2)
 
 
 class Stretch:
@@ -38,6 +41,20 @@ class Stretch:
         self.days = (last - first).days + 1
         self.months = cycle.months * self.days / cycle.days
 
+    def allowances(self, priced: Priced, days: int | None = None) -> float:
+        """How many times a charge's tiers are allowed in these days, or in so many of them."""
+        days = self.days if days is None else days
+        return days if priced.tiers_per == "day" else self.months * (days / self.days)
+
+    def days_in(self, months: str) -> int:
+        return sum(in_season(self.first + timedelta(day), months) for day in range(self.days))
+
+    def bills_in(self, months: str) -> float:
+        """Its share of the monthly bills that end in these months. A quarterly one is three."""
+        count = max(1, round(self.cycle.months))
+        ends = [self.cycle.last + relativedelta(months=-back) for back in range(count)]
+        return self.months * sum(in_season(end, months) for end in ends) / count
+
 
 class Timeline:
     """Runs from the first stretch's first midnight to the end of the last, with none between."""
@@ -48,28 +65,37 @@ class Timeline:
         first, last = stretches[0].first, stretches[-1].last
         stretch_starts_s = [midnight_s(stretch.first, zone) for stretch in stretches]
         start_s, end_s = stretch_starts_s[0], day_end_s(last, zone)
+        self.stretch_edges_s: Seconds = np.array([*stretch_starts_s, end_s])
+        clock = zone
+        if rates.hours_zone:  # whose date may be up to two days from the home's
+            clock, first, last = ZoneInfo(rates.hours_zone), first - _TWO_DAYS, last + _TWO_DAYS
+        self._first_day = first
         day_numbers = np.arange((first - EPOCH).days, (last - EPOCH).days + 1)
         slot_starts_s = 60 * schedule.slot_starts_min
 
         wall_s = (DAY_S * day_numbers[:, None] + slot_starts_s).ravel()
-        starts_s, wall_s = _instants(wall_s, start_s, end_s, zone)
-        if rates.series:
-            starts_s = np.union1d(starts_s, series_edges(rates.series, start_s, end_s))
-            wall_s = wall_seconds(starts_s, zone)
+        starts_s, wall_s = _instants(wall_s, start_s, end_s, clock)
+        if rates.series or rates.hours_zone:
+            starts_s = np.union1d(starts_s, self.stretch_edges_s[:-1])
+            if rates.series:
+                starts_s = np.union1d(starts_s, series_edges(rates.series, start_s, end_s))
+            wall_s = wall_seconds(starts_s, clock)
         self.edges_s: Seconds = np.append(starts_s, end_s)
-        self.stretch_edges_s: Seconds = np.array([*stretch_starts_s, end_s])
         self.quotes: Quotes | None = quote(rates.series, starts_s, zone) if rates.series else None
 
         day = wall_s // DAY_S
         slot = slot_starts_s.searchsorted(wall_s - DAY_S * day, "right") - 1
         day -= day_numbers[0]
-        self.season_of_day: Indices = schedule.season_of_day[_leap_year_days(first, last)]
-        self._seasons: list[int] = self.season_of_day.tolist()
-        day_types = _day_types(day_numbers, rates.holidays, range(first.year, last.year + 2))
-        rows = (self.season_of_day * len(DAY_NAMES) + day_types) * len(slot_starts_s)
+        seasons = schedule.season_of_day[_leap_year_days(first, last)]
+        self._seasons: list[int] = seasons.tolist()
+        day_types = _day_types(day_numbers, rates.holidays, range(first.year - 1, last.year + 2))
+        rows = (seasons * len(DAY_NAMES) + day_types) * len(slot_starts_s)
         cell = rows.take(day, mode="clip") + slot
+        self.cell: Indices = cell  # of each run, in the schedule's flattened tables
         self.period: Indices = schedule.period.take(cell)
         self.demand: list[Mask] = [table.take(cell) for table in schedule.demand]
+        self.riders = {index: table.take(cell) for index, table in schedule.riders.items()}
+        self.controlled = None if schedule.controlled is None else schedule.controlled.take(cell)
         run_edges = self.edges_s.searchsorted(self.stretch_edges_s)
         self.first_runs: Indices = run_edges[:-1]
         self.stretch: Indices = np.arange(len(stretches)).repeat(run_edges[1:] - run_edges[:-1])
@@ -89,8 +115,15 @@ class Timeline:
 
     def seasons(self, stretch: Stretch) -> list[int]:
         """The season of each of its days."""
-        start = (stretch.first - self.stretches[0].first).days
+        start = (stretch.first - self._first_day).days
         return self._seasons[start : start + stretch.days]
+
+    def days_of_riders(self, stretch: Stretch) -> list[int]:
+        """For each rider, the days that lie in its seasons."""
+        days = [stretch.days] * len(self.rates.riders)
+        for index, table in self.schedule.riders.items():
+            days[index] = int(table.any(axis=(1, 2))[self.seasons(stretch)].sum())
+        return days
 
 
 def _instants(wall_s: Seconds, start_s: int, end_s: int, zone: ZoneInfo) -> tuple[Seconds, Seconds]:
@@ -121,7 +154,7 @@ def _day_types(day_numbers: Seconds, rules: tuple[str, ...], years: range) -> In
     types = weekday_of(day_numbers)
     if not rules:
         return types
-    holidays = {day for rule in rules for year in years for day in holiday_dates(rule, year)}
+    holidays = {day for year in years for day in holidays_in(rules, year)}
     offsets = [(day - EPOCH).days - int(day_numbers[0]) for day in holidays]
     types[[offset for offset in offsets if 0 <= offset < len(types)]] = HOLIDAY
     return types

@@ -38,6 +38,7 @@ _NAMES = {
     "amount": "Amount used",
     "timing": "Timing",
     "prices": "Prices",
+    "bill_credits": "Bill credits",
     "credit": "Carried credit",
     "weather": "Weather",
     "solar": "Solar output",
@@ -131,7 +132,7 @@ def bill_change(
             kwh=tidy(extra_kwh) if cause == "amount" else None,
         )
         for cause, amount in steps(old, new, tariff, home).items()
-        if cause != "credit" or round(amount, digits)
+        if cause not in ("credit", "bill_credits") or round(amount, digits)
     ]
     causes = _causes_kwh(report, pair, then, now, weather)
     price = float(np.nanmean(interval_prices(old.alone(tariff, home)).marginal))
@@ -249,6 +250,7 @@ def _sentence(report: Report, part: Part, pair: BillPair) -> str:
         "days": "a slightly different length of time",
         "timing": "using it at different times",
         "prices": f"{'higher' if part.amount > 0 else 'lower'} prices",
+        "bill_credits": f"{'less' if part.amount > 0 else 'more'} in credits off the whole bill",
         "credit": "net-metering credit from other months",
     }[part.cause]
     return f"{cause} {effect}."

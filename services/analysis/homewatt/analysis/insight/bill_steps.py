@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass, replace
-from datetime import date
+from statistics import fmean
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,6 +15,7 @@ from homewatt.analysis.insight.timeline import Load
 from homewatt.analysis.series import Floats
 from homewatt.analysis.tariffs.model import Fixed, Priced, PriceSeries, Rates, Tariff
 from homewatt.analysis.tariffs.schedule import Schedule
+from homewatt.analysis.tariffs.windows import day_of_leap_year, in_season
 from homewatt.shared.home import Home
 
 Charge = TypeVar("Charge", bound=Priced)
@@ -48,23 +49,21 @@ class Billed:
 
 
 def steps(old: Billed, new: Billed, tariff: Tariff, home: Home) -> dict[str, float]:
-    """Days, amount, timing, prices and carried credit. They add up to the bills' difference.
+    """Days, amount, timing, prices, bill credits and carried credit: the bills' whole difference.
 
     The old bill is stretched to the new one's length, then given its kWh. Then the new bill's
-    own readings are billed at the old prices, and last at their own.
+    own readings are billed at the old prices, and last at their own. Credits for a whole bill
+    are won or lost at a stroke, so they are left out of those steps.
     """
+    with_credits = [billed.alone(tariff, home).total() for billed in (old, new)]
+    tariff = tariff.model_copy(update={"versions": tuple(map(_without_credits, tariff.versions))})
     longer = new.hours / old.hours
     days = new.bill.days / old.bill.days
     months = days * old.bill.cycle.days / new.bill.cycle.days
     versions = tuple(_stretched(rates, days, months, longer) for rates in tariff.versions)
     stretched = old.alone(tariff.model_copy(update={"versions": versions}), home)
     before, after = old.flows, new.flows
-    lengthened = replace(
-        before,
-        import_kwh=before.import_kwh * longer,
-        export_kwh=before.export_kwh * longer,
-        solar_kwh=None if before.solar_kwh is None else before.solar_kwh * longer,
-    )
+    lengthened = before.mapped(lambda kwh: kwh * longer)
     resized = replace(
         before,
         import_kwh=_resized(before.import_kwh, after.import_kwh),
@@ -73,6 +72,12 @@ def steps(old: Billed, new: Billed, tariff: Tariff, home: Home) -> dict[str, flo
         if before.solar_kwh is None or after.solar_kwh is None
         else _resized(before.solar_kwh, after.solar_kwh),
     )
+    if before.controlled_kwh is not None and after.controlled_kwh is not None:
+        controlled = _resized(before.controlled_kwh, after.controlled_kwh)
+        rest = _resized(
+            before.import_kwh - before.controlled_kwh, after.import_kwh - after.controlled_kwh
+        )
+        resized = replace(resized, import_kwh=rest + controlled, controlled_kwh=controlled)
     totals = [
         old.alone(tariff, home).total(),
         stretched.total(lengthened),
@@ -81,7 +86,8 @@ def steps(old: Billed, new: Billed, tariff: Tariff, home: Home) -> dict[str, flo
         new.alone(tariff, home).total(),
     ]
     parts = dict(zip(("days", "amount", "timing", "prices"), np.diff(totals).tolist(), strict=True))
-    parts["credit"] = (new.bill.total - totals[-1]) - (old.bill.total - totals[0])
+    parts["bill_credits"] = (with_credits[1] - totals[-1]) - (with_credits[0] - totals[0])
+    parts["credit"] = (new.bill.total - with_credits[1]) - (old.bill.total - with_credits[0])
 
     rates = tariff.on(old.bill.last)
     is_timed = old.imported.timed.any() and new.imported.timed.any()
@@ -89,6 +95,11 @@ def steps(old: Billed, new: Billed, tariff: Tariff, home: Home) -> dict[str, flo
         parts["amount"] += parts["timing"]
         parts["timing"] = 0.0
     return parts
+
+
+def _without_credits(rates: Rates) -> Rates:
+    fixed = tuple(each for each in rates.fixed if not (each.months and each.amount < 0))
+    return rates.model_copy(update={"credits": (), "fixed": fixed})
 
 
 def _resized(old_kwh: Floats, new_kwh: Floats) -> Floats:
@@ -123,11 +134,21 @@ def _moved(tariff: Tariff, old: Period, new: Period, home: Home) -> Tariff:
         fields: dict[str, Any] = dict(rates) | {
             "effective_from": (rates.effective_from or old.first) + later if versions else None,
             "series": rates.series and _moved_series(rates.series, old, later_s, home),
-            "source_days": tuple(_leap_year_day(min(old.first + day, old.last)) for day in days),
-            "target_days": tuple(_leap_year_day(new.first + day) for day in days),
+            "fixed": tuple(_as_in(charge, old) for charge in rates.fixed),
+            "source_days": tuple(day_of_leap_year(min(old.first + day, old.last)) for day in days),
+            "target_days": tuple(day_of_leap_year(new.first + day) for day in days),
         }
         versions.append(_MovedRates.model_construct(**fields))
     return tariff.model_copy(update={"versions": tuple(versions)})
+
+
+def _as_in(charge: Fixed, old: Period) -> Fixed:
+    """A charge of named months, as it fell in the old period, whatever the month."""
+    if not charge.months:
+        return charge
+    days = range(old.days) if charge.per == "day" else [old.days - 1]
+    share = fmean(in_season(old.first + day * DAY, charge.months) for day in days)
+    return charge.model_copy(update={"amount": charge.amount * share, "months": ""})
 
 
 def _moved_series(series: PriceSeries, old: Period, later_s: int, home: Home) -> PriceSeries:
@@ -141,10 +162,6 @@ def _moved_series(series: PriceSeries, old: Period, later_s: int, home: Home) ->
         price=series.price[near],
         export_price=series.export_price and series.export_price[near],
     )
-
-
-def _leap_year_day(day: date) -> int:
-    return day.replace(year=2000).timetuple().tm_yday - 1
 
 
 def _stretched(rates: Rates, days: float, months: float, energy: float) -> Rates:
@@ -166,7 +183,11 @@ def _stretched(rates: Rates, days: float, months: float, energy: float) -> Rates
             "minimum": rates.minimum and fixed(rates.minimum),
             "energy": tuple(map(allowance, rates.energy)),
             "riders": tuple(map(allowance, rates.riders)),
-            "demand": tuple(_scaled(charge, energy, months / energy) for charge in rates.demand),
+            "controlled_load": tuple(map(allowance, rates.controlled_load)),
+            "demand": tuple(
+                _scaled(charge, energy, (days if charge.per == "day" else months) / energy)
+                for charge in rates.demand
+            ),
         }
     )
 

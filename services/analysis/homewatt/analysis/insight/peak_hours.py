@@ -69,7 +69,7 @@ def peak_hours(household: Household, asked: Selection, tariff: Tariff | None) ->
     if tariff is None:
         report.note("No tariff is set, so these may not be your own peak hours.")
     elif found.subject.flow not in ("solar", "export"):
-        is_netted = tariff.on(found.period.last).metering == "net_metering"
+        is_netted = tariff.on(found.period.last).is_netted
         saving = _say_saving(report, timeline, np.minimum(inside.kwh, import_kwh), price, is_netted)
     all_hours = timeline.by_hour(load.hours)
     parts = {"Peak": inside, "Other hours": outside}
@@ -118,12 +118,11 @@ def _tariff_peak(biller: Biller, timeline: Timeline, price: Floats) -> Mask:
         if runs.rates.series:
             peak[slots] = _dearest_of_each_day(timeline, price)[slots]
             continue
-        prices = np.array([period.prices[0] for period in runs.rates.energy])
-        by_season = prices[runs.schedule.period].reshape(len(runs.schedule.period), -1)
-        highest = np.where(np.ptp(by_season, axis=1) > 0, by_season.max(axis=1), np.inf)
-        day = timeline.day[slots] + (timeline.period.first - runs.stretches[0].first).days
-        period = runs.period[np.searchsorted(runs.edges_s, starts_s[slots], "right") - 1]
-        peak[slots] = prices[period] >= highest[runs.season_of_day[day]]
+        prices = runs.rates.price_table()
+        dearest = prices == prices.max(axis=(1, 2), keepdims=True)
+        dearest &= prices > prices.min(axis=(1, 2), keepdims=True)
+        run = np.searchsorted(runs.edges_s, starts_s[slots], "right") - 1
+        peak[slots] = dearest.take(runs.cell[run])
     return peak
 
 

@@ -25,7 +25,7 @@ _CREDIT_CARRIED_ROUND = (
 )
 YEAR_H = 8760
 _NEARLY_A_YEAR_H = 330 * 24
-_CHARGED_BY_THE_DAY = ("fixed", "demand", "minimum")
+_CHARGED_BY_THE_DAY = ("fixed", "demand", "minimum", "credit")
 
 
 def biller_for(household: Household, tariff: Tariff, flows: Flows) -> Biller:
@@ -51,9 +51,11 @@ def on_grid(flows: Flows, grid: Gridder) -> tuple[Flows, Load]:
 
     imported, edges_s = load(flows.import_kwh), grid.timeline.edges_s
     kept = imported.measured
-    solar_kwh = None if flows.solar_kwh is None else load(flows.solar_kwh).kwh[kept]
-    columns = imported.kwh[kept], load(flows.export_kwh).kwh[kept]
-    return Flows(edges_s[:-1][kept], edges_s[1:][kept], *columns, solar_kwh, flows.notes), imported
+
+    def in_slots(kwh: Floats) -> Floats:
+        return (imported if kwh is flows.import_kwh else load(kwh)).kwh[kept]
+
+    return flows.mapped(in_slots, edges_s[:-1][kept], edges_s[1:][kept]), imported
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,8 +102,7 @@ class Scenario:
     @cached_property
     def spare_credit(self) -> Mask:
         """Slots in which one more kWh only uses up net-metering credit that would be left over."""
-        is_netted = self.rates.metering == "net_metering"
-        return (self.prices.marginal == self.rates.true_up_price) & is_netted  # type: ignore[no-any-return]
+        return self.prices.spare_credit
 
     @cached_property
     def use_kwh(self) -> Floats:
@@ -114,7 +115,9 @@ class Scenario:
     @property
     def timing_matters(self) -> bool:
         """Whether the hour in which a kWh is used can change the bill."""
-        nets = self.rates.metering in ("net_metering", "buy_all_sell_all")
+        nets = self.rates.metering == "buy_all_sell_all" or (
+            self.rates.is_netted and all(rider.of == "billed" for rider in self.rates.riders)
+        )
         sells_cheaply = bool(self.flows.export_kwh.any()) and not nets
         return self.rates.varies_by_hour or bool(self.rates.demand) or sells_cheaply
 

@@ -81,8 +81,7 @@ class Costs:
 
     @cached_property
     def _earned(self) -> Series:
-        prices = self._prices
-        price = np.where(prices.export == prices.marginal, prices.average, prices.export)
+        price = self._prices.average_export
         return self._series(self.account.flows.export_kwh * np.nan_to_num(price))
 
     @cached_property

@@ -1,8 +1,9 @@
 """A tariff in plain words, figures and a picture."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from statistics import fmean
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -10,14 +11,23 @@ from pydantic import BaseModel, Field
 from homewatt.analysis.billing.price_series import quote
 from homewatt.analysis.billing.wall_clock import midnight_s
 from homewatt.analysis.insight.report import HOURS, Report, chart
-from homewatt.analysis.tariffs.model import Metering, Period, Priced, PriceSeries, Rates, Tariff
+from homewatt.analysis.tariffs.model import (
+    Fixed,
+    Metering,
+    Period,
+    Priced,
+    PriceSeries,
+    Rates,
+    Tariff,
+)
 from homewatt.analysis.tariffs.own_format import document_of
-from homewatt.analysis.tariffs.windows import MONTHS, Window
+from homewatt.analysis.tariffs.windows import MONTHS, Window, day_of_leap_year
 from homewatt.shared import wording
 from homewatt.shared.home import Home
 from homewatt.shared.results import Chart, Fact, Result
 
 _MOST_PERIODS_SPOKEN = 5
+_BASES = {"bill": "the bill", "energy": "the energy", "charges": "the charges, export credit apart"}
 
 
 class PeriodView(BaseModel):
@@ -48,9 +58,12 @@ def explain(tariff: Tariff, home: Home, day: date) -> TariffView:
     if rates.series:
         _say_series(report, rates.series, day)
     _say_energy(report, rates, in_season)
+    _say_clock(report, rates, day)
     _say_riders(report, rates)
+    _say_controlled_load(report, rates)
     _say_demand(report, rates)
     _say_fixed(report, rates)
+    _say_credits(report, rates)
     _say_taxes(report, rates)
     _say_metering(report, rates)
     report.note(*rates.caveats)
@@ -149,47 +162,102 @@ def _say_series(report: Report, series: PriceSeries, day: date) -> None:
     )
 
 
+def _say_clock(report: Report, rates: Rates, day: date) -> None:
+    if not rates.hours_zone:
+        return
+    noon = datetime.combine(day, time(12), ZoneInfo(rates.hours_zone))
+    at_home = noon.astimezone(report.home.zone)
+    shift = "which your clock matches" if at_home.time() == noon.time() else ""
+    shift = shift or f"whose 12:00 is {at_home:%H:%M} on your clock"
+    report.note(f"The tariff's hours are those of {rates.hours_zone}, {shift} on {wording.day(day)}.")
+
+
 def _say_riders(report: Report, rates: Rates) -> None:
-    flat = [rider for rider in rates.riders if rider.price is not None]
+    flat = [r for r in rates.riders if r.price is not None and not r.when and r.of == "billed"]
     for rider in rates.riders:
         if rider not in flat or len(flat) == 1:
-            report.say(f"{rider.name} adds {_price_words(report, rider, 'kWh')}.")
+            when, price = _aside(_windows(rider.when)), _price_words(report, rider, "kWh")
+            gross = ", on all that you import, before any netting" * (rider.of == "imports")
+            report.say(f"{rider.name}{when} adds {price}{gross}.")
     if len(flat) > 1:
         total = _price(report, "Riders", sum(rider.prices[0] for rider in flat))
-        report.say(f"Riders add {total} a kWh in all.")
+        other = "Other riders" if len(flat) < len(rates.riders) else "Riders"
+        report.say(f"{other} add {total} a kWh in all.")
+    if flat and any(window.hours or window.days for r in rates.riders for window in r.when):
+        report.note(
+            "Riders add up, so those with no hours of their own apply at all hours: "
+            f"{wording.listing([rider.name for rider in flat])}."
+        )
+
+
+def _say_controlled_load(report: Report, rates: Rates) -> None:
+    for load in rates.controlled_load:
+        when, price = _aside(_windows(load.when)), _price_words(report, load, "kWh")
+        report.say(f"{load.name}{when} is metered apart and costs {price}.")
 
 
 def _say_demand(report: Report, rates: Rates) -> None:
     for charge in rates.demand:
         when = _aside(_windows(charge.when))
         price = _price_words(report, charge, "kW")
-        report.say(f"{charge.name}{when} costs {price} of the cycle's highest draw.")
+        daily = ", for each day of the cycle" * (charge.per == "day")
+        report.say(f"{charge.name}{when} costs {price} of the cycle's highest draw{daily}.")
 
 
 def _say_fixed(report: Report, rates: Rates) -> None:
-    currency = report.home.currency
-    charges = [(fixed.name, fixed) for fixed in rates.fixed]
-    for name, fixed in charges + ([("The minimum bill", rates.minimum)] if rates.minimum else []):
-        report.fact(name, fixed.amount, f"{currency}/{fixed.per}")
-        report.say(f"{name} is {unit_price(fixed.amount, currency)} a {fixed.per}.")
+    def say(name: str, fixed: Fixed) -> None:
+        report.fact(name, fixed.amount, f"{report.home.currency}/{fixed.per}")
+        amount = unit_price(fixed.amount, report.home.currency)
+        report.say(f"{name} is {amount} a {fixed.per}{f' in {fixed.months}' * bool(fixed.months)}.")
+
+    for fixed in rates.fixed:
+        say(fixed.name, fixed)
+    if rates.minimum:
+        say("The minimum bill", rates.minimum)
     if not rates.fixed and not rates.minimum:
         report.note("The tariff has no fixed or standing charge. If your bill has one, add it.")
+
+
+def _say_credits(report: Report, rates: Rates) -> None:
+    for credit in rates.credits:
+        amount = report.money(credit.name, credit.amount)
+        limits = [
+            f"{bound} {report.given(f'{credit.name}, {bound}', kwh, 'kWh')}"
+            for bound, kwh in (("at least", credit.from_kwh), ("at most", credit.up_to_kwh))
+            if kwh
+        ]
+        size = f" of {' and '.join(limits)}" * bool(limits)
+        when = f" that ends in {credit.months}" * bool(credit.months)
+        report.say(f"{credit.name} takes {amount} off each bill{size}{when}.")
+    for discount in rates.discounts:
+        report.fact(discount.name, discount.percent, "%")
+        base = "energy" if discount.of == "energy" else "charges"
+        report.say(f"{discount.name} takes {discount.percent:g}% off the {base}, before tax.")
 
 
 def _say_taxes(report: Report, rates: Rates) -> None:
     for tax in rates.taxes:
         report.fact(tax.name, tax.percent, "%")
-        report.say(f"{tax.name} is {tax.percent:g}% of the {tax.of}.")
+        report.say(f"{tax.name} is {tax.percent:g}% of {_BASES[tax.of]}.")
 
 
 def _say_metering(report: Report, rates: Rates) -> None:
+    month = rates.true_up_month and MONTHS[rates.true_up_month - 1].title()
     if rates.metering == "net_metering":
         ending = "it never expires"
-        if rates.true_up_month:
+        if month:
             paid = f"paid at {_price(report, 'True-up price', rates.true_up_price)} a kWh"
-            month = MONTHS[rates.true_up_month - 1].title()
             ending = f"what is left in {month} is {paid if rates.true_up_price else 'lost'}"
         report.say(f"Exports offset imports and any surplus rolls over; {ending}.")
+    elif rates.metering == "net_value":
+        ending = f"to the true-up in {month}, when any that is left is lost"
+        report.say(
+            "Exports earn the retail price of their own hour, and the money is carried "
+            f"{ending if month else 'from bill to bill, and never expires'}."
+        )
+        if month and rates.true_up_price:
+            price = _price(report, "True-up price", rates.true_up_price)
+            report.say(f"A year's exports beyond its imports are paid at {price} a kWh.")
     elif rates.metering != "none":
         prices = sorted(set(map(rates.export_price_of, rates.energy)))
         if prices == [0] and not (rates.series and rates.series.export_price):
@@ -231,7 +299,8 @@ def _price_words(report: Report, priced: Priced, unit: str) -> str:
 def _when(period: Period, rates: Rates) -> str:
     if not period.when:
         return "all other times" if len(rates.energy) > 1 else "all times"
-    return _windows(period.when, period.name)
+    on_a_clock = rates.hours_zone and any(window.hours for window in period.when)
+    return _windows(period.when, period.name) + (f" {rates.hours_zone}" if on_a_clock else "")
 
 
 def _aside(when: str) -> str:
@@ -246,7 +315,7 @@ def _windows(windows: tuple[Window, ...], name: str = "") -> str:
 
 
 def _season(rates: Rates, day: date) -> int:
-    return int(rates.schedule().season_of_day[day.replace(year=2000).timetuple().tm_yday - 1])
+    return int(rates.schedule().season_of_day[day_of_leap_year(day)])
 
 
 def _chart(rates: Rates, home: Home, day: date) -> Chart | None:
@@ -254,13 +323,15 @@ def _chart(rates: Rates, home: Home, day: date) -> Chart | None:
         return None
     schedule, unit = rates.schedule(), f"{home.currency}/kWh"
     slots = np.searchsorted(schedule.slot_starts_min, 60 * np.arange(24), "right") - 1
-    prices = np.array([period.prices[0] for period in rates.energy])[schedule.period[:, :, slots]]
+    prices = rates.price_table()[:, :, slots]
+    clock = f" ({rates.hours_zone})" if rates.hours_zone else ""
     if rates.series:
-        hours = [datetime(day.year, day.month, day.day, h, tzinfo=home.zone) for h in range(24)]
+        zone = ZoneInfo(rates.hours_zone or home.timezone)
+        hours = [datetime(day.year, day.month, day.day, h, tzinfo=zone) for h in range(24)]
         quotes = quote(rates.series, np.sort([int(hour.timestamp()) for hour in hours]), home.zone)
         row = prices[_season(rates, day), day.weekday()] + quotes.price
         values = np.where(quotes.estimated, np.nan, row)
-        title = f"Price on the hour, {wording.day(day)}"
+        title = f"Price on the hour{clock}, {wording.day(day)}"
         return (
             None if quotes.estimated.all() else chart("line", title, unit, HOURS, {"Price": values})
         )
@@ -268,4 +339,4 @@ def _chart(rates: Rates, home: Home, day: date) -> Chart | None:
         f"{date(2000, m, 15):%b}": prices[_season(rates, date(2000, m, 15)), 2]
         for m in range(1, 13)
     }
-    return chart("heatmap", "Weekday price by month and hour", unit, HOURS, {**months})
+    return chart("heatmap", f"Weekday price by month and hour{clock}", unit, HOURS, {**months})

@@ -7,13 +7,16 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from homewatt.analysis.tariffs.holiday_rules import holiday_dates
+from homewatt.analysis.series import Floats
+from homewatt.analysis.tariffs.holiday_rules import holidays_in
 from homewatt.analysis.tariffs.schedule import Schedule, build_schedule
-from homewatt.analysis.tariffs.windows import Part, Window
+from homewatt.analysis.tariffs.windows import Part, Season, Window, season_spans
+from homewatt.shared.home import ZoneName
 
-Metering = Literal["none", "net_metering", "net_billing", "buy_all_sell_all"]
+Metering = Literal["none", "net_metering", "net_value", "net_billing", "buy_all_sell_all"]
 MOST_PRICES = 400_000  # over ten years of quarter hours
 _WRITTEN_MONEY = re.compile(r"(-?)[$€£¥]?\s*(-?\d*\.?\d+)\s*(c|ct|¢|cents?|p|pence)?")
 
@@ -25,6 +28,11 @@ def _money(value: object) -> object:
     return value
 
 
+def _months(text: str) -> str:
+    season_spans(text)
+    return text
+
+
 Money = Annotated[float, Field(ge=-1e6, le=1e6), BeforeValidator(_money)]
 Percent = Annotated[
     float,
@@ -33,6 +41,7 @@ Percent = Annotated[
 ]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Day = Annotated[date, Field(ge=date(1970, 1, 1), le=date(2200, 1, 1))]
+Months = Annotated[Season, AfterValidator(_months)]
 
 
 class Tier(Part):
@@ -79,6 +88,7 @@ class Timed(Priced):
     @model_validator(mode="before")
     @classmethod
     def _window_in_line(cls, data: Any) -> Any:
+        data = dict(data) if type(data) is Priced else data
         if not isinstance(data, dict) or "when" in data:
             return data
         window = {key: data[key] for key in Window.model_fields if key in data}
@@ -97,18 +107,64 @@ class Demand(Timed):
     """A price for each kW of the cycle's highest import within its windows."""
 
     name: Name = "Demand"
+    per: Literal["month", "day"] = Field("month", description="`day`: for each day of the cycle.")
+
+
+class Rider(Timed):
+    """Added to the price of energy. With no window, at all times; its tiers fill only within it."""
+
+    of: Literal["billed", "imports"] = Field("billed", description="`imports`: before any netting.")
+
+
+class ControlledLoad(Timed):
+    """The whole price of a kWh on a controlled-load register, such as a water heater's."""
+
+    name: Name = "Controlled load"
 
 
 class Fixed(Part):
     name: Name = "Fixed charge"
     amount: Money
     per: Literal["day", "month", "year"] = "month"
+    months: Months = Field("", description="Only on these days, or the bills that end in them.")
+
+    @model_validator(mode="after")
+    def _not_yearly_in_months(self) -> Self:
+        if self.months and self.per == "year":
+            raise ValueError(f"{self.name!r} names months, so give its amount per month or per day")
+        return self
+
+
+class Credit(Part):
+    """A sum off each monthly bill whose kWh lie in a range, both ends included."""
+
+    name: Name = "Credit"
+    amount: Annotated[Money, AfterValidator(abs)] = Field(description="Taken off, signed or not.")
+    from_kwh: float = Field(0, ge=0, le=1e9)
+    up_to_kwh: float | None = Field(None, gt=0, le=1e9)
+    months: Months = Field("", description="Only on the bills that end in these months.")
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.up_to_kwh is not None and self.up_to_kwh < self.from_kwh:
+            raise ValueError(f"The kWh of {self.name!r} end before they start. Swap the two")
+        return self
+
+
+class Discount(Part):
+    """Taken off before tax, and never off export credit. Discounts do not compound."""
+
+    name: Name = "Discount"
+    percent: Annotated[Percent, AfterValidator(abs)]
+    of: Literal["charges", "bill", "energy"] = Field("charges", description="`bill` is `charges`.")
 
 
 class Percentage(Part):
     name: Name = "Tax"
     percent: Percent
-    of: Literal["bill", "energy"] = Field("bill", description="Energy includes the riders.")
+    of: Literal["bill", "charges", "energy"] = Field(
+        "bill", description="`energy` includes the riders; `charges` is all but export credit."
+    )
 
 
 class PriceSeries(Part):
@@ -147,19 +203,23 @@ class Rates(Part):
     source: str = Field("", max_length=1000)
     as_of: Day | None = Field(None, description="When these prices were known to be right.")
     effective_from: Day | None = None
+    hours_zone: ZoneName | None = Field(None, description="Where windows are read, if not at home.")
     holidays: tuple[Name, ...] = Field((), max_length=400)
     energy: tuple[Period, ...] = Field(min_length=1, max_length=600)
     series: PriceSeries | None = None
     octopus: OctopusFeed | None = Field(None, description="Keeps `series` up to date.")
-    riders: tuple[Priced, ...] = Field((), max_length=30, description="On every billed kWh.")
+    riders: tuple[Rider, ...] = Field((), max_length=30)
+    controlled_load: tuple[ControlledLoad, ...] = Field((), max_length=20)
     demand: tuple[Demand, ...] = Field((), max_length=40)
     demand_minutes: int | None = Field(None, ge=5, le=240, description="Demand's averaging time.")
     fixed: tuple[Fixed, ...] = Field((), max_length=30)
     minimum: Fixed | None = None
+    credits: tuple[Credit, ...] = Field((), max_length=30)
+    discounts: tuple[Discount, ...] = Field((), max_length=30)
     taxes: tuple[Percentage, ...] = Field((), max_length=30)
     metering: Metering = "none"
     export_price: Money | None = Field(None, description="Where a period gives none.")
-    true_up_price: Money = Field(0, description="Paid for each kWh still banked at true-up.")
+    true_up_price: Money = Field(0, description="Paid for each surplus kWh at true-up.")
     true_up_month: int | None = Field(12, ge=1, le=12, description="Null: credit never expires.")
     caveats: tuple[Annotated[str, Field(max_length=600)], ...] = Field(
         (), max_length=40, description="What bears on the bill and is left out or assumed."
@@ -178,8 +238,7 @@ class Rates(Part):
     @field_validator("holidays")
     @classmethod
     def _known_holidays(cls, rules: tuple[str, ...]) -> tuple[str, ...]:
-        for rule in rules:
-            holiday_dates(rule, 2024)
+        holidays_in(rules, 2024)
         return rules
 
     @model_validator(mode="after")
@@ -189,13 +248,45 @@ class Rates(Part):
             raise ValueError("A yearly minimum is not supported. Give it per month or per day")
         if any(charge.tiers_per == "day" for charge in self.demand):
             raise ValueError("Demand tiers are in kW and cannot be per day. Remove `tiers_per`")
+        if sum(discount.percent for discount in self.discounts) > 100:
+            raise ValueError("The discounts come to more than 100%. Check their percentages")
         return self
 
     def schedule(self) -> Schedule:
         return build_schedule(
             tuple((period.name, period.when) for period in self.energy),
             tuple((charge.name, charge.when) for charge in self.demand),
+            tuple((rider.name, rider.when) for rider in self.riders),
+            tuple((load.name, load.when) for load in self.controlled_load),
         )
+
+    def price_table(self) -> Floats:
+        """The first tier's price in each cell of the schedule, with riders that have a window."""
+        schedule = self.schedule()
+        prices = np.array([period.prices[0] for period in self.energy])[schedule.period]
+        for index, applies in schedule.riders.items():
+            prices += self.riders[index].prices[0] * applies
+        return prices
+
+    def payable(self, charge: Literal["energy", "standing", "adjustment", "export"]) -> float:
+        """What one unit of a charge, or of export credit, comes to after discounts and tax.
+
+        Standing charges are the fixed and demand ones; adjustments are the minimum and credits.
+        """
+        bases = {
+            "energy": ("energy", "charges", "bill"),
+            "standing": ("charges", "bill"),
+            "adjustment": ("charges", "bill"),
+            "export": ("bill",),
+        }[charge]
+        discounts = self.discounts if charge in ("energy", "standing") else ()
+        off = sum(discount.percent for discount in discounts if discount.of in bases)
+        return (1 - off / 100) * (1 + sum(t.percent for t in self.taxes if t.of in bases) / 100)
+
+    @property
+    def is_netted(self) -> bool:
+        """Whether exports are set against imports, in kWh or in money, until a true-up."""
+        return self.metering in ("net_metering", "net_value")
 
     def export_price_of(self, period: Period) -> float:
         return (self.export_price or 0.0) if period.export_price is None else period.export_price
@@ -204,9 +295,11 @@ class Rates(Part):
     def varies_by_hour(self) -> bool:
         """Whether the hour or weekday of a kWh changes its price. Seasons and tiers do not."""
         prices = [(period.price, period.tiers, period.export_price) for period in self.energy]
-        seasons = self.schedule().period
-        return bool(self.series) or any(
-            len({prices[index] for index in set(season.ravel().tolist())}) > 1 for season in seasons
+        schedule = self.schedule()
+        return (
+            bool(self.series)
+            or any(len({prices[i] for i in set(s.ravel().tolist())}) > 1 for s in schedule.period)
+            or any(s.any() != s.all() for applies in schedule.riders.values() for s in applies)
         )
 
 

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from homewatt.analysis.tariffs.model import Rates, Tariff
 from homewatt.shared.errors import Invalid
 
-FORMAT = 1
+FORMAT = 2  # format 1 has fewer fields, each with the meaning that it has now
 MOST_YAML_CHARACTERS = 200_000
 _MOST_WITH_CHANGES = 5_000_000  # characters, since each change repeats the rest
 _DEEPEST = 12
@@ -39,8 +39,8 @@ def parse_yaml(text: str) -> object:
 def tariff_from(document: dict[str, Any]) -> Tariff:
     """Each entry of `changes` has a date, `from`, and the fields that differ from then on."""
     document = dict(document)
-    if str(document.pop("format", FORMAT)) != str(FORMAT):
-        raise bad_tariff(f"This Homewatt reads tariffs of `format: {FORMAT}`. Upgrade it.")
+    if str(document.pop("format", FORMAT)) not in map(str, range(1, FORMAT + 1)):
+        raise bad_tariff(f"This Homewatt reads tariffs up to `format: {FORMAT}`. Upgrade it.")
     changes = document.pop("changes", None) or []
     if not isinstance(changes, list) or not all(
         isinstance(c, dict) and "from" in c for c in changes
@@ -108,7 +108,11 @@ def _spelled_out(version: dict[str, Any]) -> dict[str, Any]:
         raise bad_tariff("`seasons` must name each season, such as `summer: Jun-Sep`.")
     if "energy" not in fields and (fields.get("series") or fields.get("octopus")):
         fields["energy"] = 0
-    figures = {"energy": "price", "demand": "price", "fixed": "amount", "taxes": "percent"}
+    figures = (
+        dict.fromkeys(("energy", "demand", "controlled_load"), "price")
+        | dict.fromkeys(("fixed", "credits"), "amount")
+        | dict.fromkeys(("taxes", "discounts"), "percent")
+    )
     for key in (*figures, "riders", "holidays", "caveats"):
         value = fields.get(key)
         if key in figures and isinstance(value, str | int | float):
@@ -117,7 +121,8 @@ def _spelled_out(version: dict[str, Any]) -> dict[str, Any]:
             fields[key] = value if isinstance(value, list) else [] if value is None else [value]
     if isinstance(fields.get("minimum"), str | int | float):
         fields["minimum"] = {"amount": fields["minimum"]}
-    for key in {"energy", "demand"} & fields.keys():
+    seasons = {str(name).strip().lower(): months for name, months in seasons.items()}
+    for key in {*figures, "riders"} & fields.keys():
         fields[key] = [_with_seasons(entry, seasons) for entry in fields[key]]
     return {
         key: value
@@ -130,12 +135,19 @@ def _with_seasons(entry: object, seasons: dict[str, Any]) -> object:
     if not isinstance(entry, dict):
         return entry
     entry = dict(entry)
-    if isinstance(entry.get("season"), str):
-        entry["season"] = seasons.get(entry["season"], entry["season"])
+    for key in {"season", "months"} & entry.keys():
+        names = entry[key] if isinstance(entry[key], list) else str(entry[key] or "").split(",")
+        if any(str(name).strip().lower() in seasons for name in names):
+            entry[key] = _months_named(names, seasons)
     if isinstance(when := entry.get("when"), list | dict):
         windows = when if isinstance(when, list) else [when]
         entry["when"] = [_with_seasons(window, seasons) for window in windows]
     return entry
+
+
+def _months_named(names: list[Any], seasons: dict[str, Any]) -> str:
+    found = [seasons.get(str(name).strip().lower(), name) for name in names]
+    return ", ".join(str(m).strip() for f in found for m in (f if isinstance(f, list) else [f]))
 
 
 def _plain(node: yaml.Node | None, depth: int, budget: list[int]) -> object:

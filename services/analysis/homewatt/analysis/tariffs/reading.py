@@ -94,7 +94,7 @@ def with_options(tariff: Tariff, options: TariffOptions, home: Home) -> Tariff:
             elif fields["true_up_price"]:
                 fields["metering"] = "net_metering"
         warnings = []
-        if fields["export_price"] and fields["metering"] in ("none", "net_metering"):
+        if fields["export_price"] and fields["metering"] in ("none", "net_metering", "net_value"):
             warnings.append(_EXPORT_PRICE_UNUSED)
         if rates.currency not in (None, home.currency):
             warnings.append(
@@ -168,7 +168,7 @@ def _check_scale(rates: Rates, home: Home, options: TariffOptions) -> None:
     suspects = [
         median_high(rates.series.price) if rates.series else 0,
         *(price for period in rates.energy for price in period.prices),
-        *(price for rider in rates.riders for price in rider.prices),
+        *(price for each in (*rates.riders, *rates.controlled_load) for price in each.prices),
         options.export_price or rates.export_price or 0,
         options.true_up_price or rates.true_up_price,
     ]

@@ -33,6 +33,8 @@ class Schedule:
     slot_starts_min: Indices
     period: Indices
     demand: tuple[Mask, ...]
+    riders: dict[int, Mask]  # of those that have a window, by their place among all
+    controlled: Indices | None  # the controlled load's period
 
     @cached_property
     def demand_in_season(self) -> list[list[bool]]:
@@ -48,13 +50,11 @@ class Schedule:
 
 
 @lru_cache(maxsize=512)
-def build_schedule(periods: Named, demand: Named) -> Schedule:
-    """Raises ValueError, naming the first hole or overlap.
-
-    A window with days or hours outranks one with only a season, which outranks a period with no
-    window at all; that is how a tariff says "otherwise". Windows of one rank may not overlap.
-    """
-    windows = [window for _, when in (*periods, *demand) for window in when]
+def build_schedule(
+    periods: Named, demand: Named, riders: Named = (), controlled: Named = ()
+) -> Schedule:
+    """Raises ValueError, naming the first hole or overlap."""
+    windows = [w for _, when in (*periods, *demand, *riders, *controlled) for w in when]
     cells = _Cells(
         _starts([season_spans(window.season) for window in windows], YEAR_DAYS),
         _starts([minute_spans(window.hours) for window in windows], DAY_MINUTES),
@@ -62,32 +62,51 @@ def build_schedule(periods: Named, demand: Named) -> Schedule:
     cell_tests = len(cells.season_starts) * len(cells.slot_starts) * len(windows)
     if len(windows) > _MOST_WINDOWS or cell_tests > _MOST_CELL_TESTS:
         raise ValueError("The tariff has too many different windows. Give it as a price series")
-    owner, rank = np.full(cells.shape, -1), np.full(cells.shape, -1)
-    own_holidays = _names_holidays(periods)
-    ranked = [(_rank(w), i, w) for i, (_, when) in enumerate(periods) for w in when or [Window()]]
-    for level, index, window in sorted(ranked, key=lambda entry: entry[0]):
-        inside = cells.inside(window, own_holidays)
-        clash = inside & (rank == level) & (owner != index)
-        if clash.any():
-            raise ValueError(
-                f"The prices {periods[owner[clash][0]][0]!r} and {periods[index][0]!r} overlap at "
-                f"{cells.describe(clash)}. Give each time one price"
-            )
-        owner[inside], rank[inside] = index, level
-    if (owner < 0).any():
-        raise ValueError(
-            f"The tariff has no price for {cells.describe(owner < 0)}. Add a price for that time"
-        )
-    own_holidays = _names_holidays(demand)
     return Schedule(
         season_of_day=np.searchsorted(cells.season_starts, np.arange(YEAR_DAYS), "right") - 1,
         slot_starts_min=cells.slot_starts,
-        period=owner,
-        demand=tuple(
-            np.logical_or.reduce([cells.inside(w, own_holidays) for w in when or [Window()]])
-            for _, when in demand
-        ),
+        period=_owners(cells, periods, "The tariff"),
+        demand=tuple(cells.inside_any(when, _names_holidays(demand)) for _, when in demand),
+        riders={
+            index: cells.inside_any(when, _names_holidays(((name, when),)))
+            for index, (name, when) in enumerate(riders)
+            if when
+        },
+        controlled=_owners(cells, controlled, "The controlled load") if controlled else None,
     )
+
+
+def _owners(cells: "_Cells", periods: Named, subject: str) -> Indices:
+    """The period that prices each cell.
+
+    A window with days or hours outranks one with only a season, which outranks a period with no
+    window at all; that is how a tariff says "otherwise". Windows of one rank may overlap only if
+    one is an exception to the other: it lies inside, and is narrower in a way the other is not.
+    """
+    own_holidays = _names_holidays(periods)
+    claims = [(index, w) for index, (_, when) in enumerate(periods) for w in when or [Window()]]
+    claims.sort(key=lambda claim: (_rank(claim[1]), len(_narrowed(claim[1]))))
+    period_of = np.array([index for index, _ in claims])
+    rank_of = np.array([_rank(window) for _, window in claims])
+    holder = np.full(cells.shape, -1)  # the claim that holds each cell
+    for number, (index, window) in enumerate(claims):
+        inside = cells.inside(window, own_holidays)
+        rivals = (rank_of == rank_of[number]) & (period_of != index)
+        clash = inside & (holder >= 0) & rivals[holder]
+        for rival in dict.fromkeys(holder[clash].tolist()):
+            other, wider = claims[rival]
+            sticks_out = (inside & ~cells.inside(wider, own_holidays)).any()
+            if sticks_out or not _narrowed(wider) < _narrowed(window):
+                raise ValueError(
+                    f"The prices {periods[other][0]!r} and {periods[index][0]!r} overlap at "
+                    f"{cells.describe(clash & (holder == rival))}. Give each time one price"
+                )
+        holder[inside] = number
+    if (holder < 0).any():
+        raise ValueError(
+            f"{subject} has no price for {cells.describe(holder < 0)}. Add a price for that time"
+        )
+    return period_of[holder]
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +127,10 @@ class _Cells:
         slots = _within(self.slot_starts, minute_spans(window.hours))
         return seasons[:, None, None] & days[:, None] & slots
 
+    def inside_any(self, windows: tuple[Window, ...], own_holidays: bool) -> Mask:
+        masks = [self.inside(window, own_holidays) for window in windows or [Window()]]
+        return np.asarray(np.logical_or.reduce(masks))
+
     def describe(self, cells: Mask) -> str:
         """The first stretch of marked cells, in words."""
         season, day, slot = np.argwhere(cells)[0]
@@ -127,7 +150,20 @@ class _Cells:
 
 
 def _rank(window: Window) -> int:
+    if _narrowed(window) - {"season"}:
+        return 3
     return 2 if window.days or window.hours else int(bool(window.season))
+
+
+@lru_cache(maxsize=4096)
+def _narrowed(window: Window) -> frozenset[str]:
+    """Which of its fields leave some time out. `00:00-24:00` leaves none."""
+    is_whole = {
+        "season": sum(end - start for start, end in season_spans(window.season)) == YEAR_DAYS,
+        "days": day_types(window.days) >= set(range(HOLIDAY)),
+        "hours": sum(end - start for start, end in minute_spans(window.hours)) == DAY_MINUTES,
+    }
+    return frozenset(field for field, whole in is_whole.items() if not whole)
 
 
 def _names_holidays(named: Named) -> bool:

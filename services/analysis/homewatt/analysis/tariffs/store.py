@@ -16,7 +16,7 @@ from homewatt.shared.errors import Conflict, NewerFormat, NotFound, VersionConfl
 from homewatt.shared.records import Change, Delete, Put, until_committed, version_of
 from homewatt.shared.stored import Stored
 
-BLOB_FORMAT = 1
+BLOB_FORMAT = 2  # format 1 lacks some fields, whose defaults bill as it did
 MOST_CANDIDATES = 200
 _CACHED_BYTES = 20_000_000
 _CURRENT, _CANDIDATE = "tariff", "tariff-candidate/"

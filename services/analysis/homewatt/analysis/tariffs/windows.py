@@ -34,7 +34,11 @@ DAY_NAMES = [
 SUNDAY, HOLIDAY = 6, 7
 DAY_MINUTES, YEAR_DAYS = 1440, 366
 _LEAP_NEW_YEAR = date(2000, 1, 1)  # days of the year are counted in a leap year
-_DAY_GROUPS = {"weekdays": range(5), "weekends": range(5, 7), "every day": range(8)}
+_DAY_GROUPS = {"weekdays": range(5), "weekends": range(5, 7)} | dict.fromkeys(
+    ("every day", "everyday", "daily", "all", "all days", "all week"), range(8)
+)
+_ALL_YEAR = re.compile(r"all|(all|whole|every)[ -](year|months?)|(all )?year[ -]round", re.I)
+_ALL_DAY = re.compile(r"all|all[ -](day|hours|times)|any ?time", re.I)
 _DASH = re.compile(r"\s*[-–—]\s*|\s+to\s+")
 _CLOCK = re.compile(r"(\d{1,2})(?:[:.](\d\d))?(?::00)?\s*([ap]m)?")
 
@@ -45,7 +49,16 @@ def _joined(value: object) -> object:
     return ", ".join(map(str, value)) if isinstance(value, list | tuple) else value
 
 
+def _season(value: object) -> object:
+    return "" if isinstance(value, str) and _ALL_YEAR.fullmatch(value.strip()) else value
+
+
+def _hours(value: object) -> object:
+    return "00:00-24:00" if isinstance(value, str) and _ALL_DAY.fullmatch(value.strip()) else value
+
+
 Phrase = Annotated[str, BeforeValidator(_joined), Field(max_length=400)]
+Season = Annotated[Phrase, BeforeValidator(_season)]
 
 
 class Part(BaseModel):
@@ -57,11 +70,13 @@ class Part(BaseModel):
 
 
 class Window(Part):
-    """On the home's wall clock. What is left empty does not restrict."""
+    """On the home's wall clock, or that of `hours_zone`. What is left empty does not restrict."""
 
-    season: Phrase = Field("", description="Such as `Jun-Sep` or `Oct 15-Apr 14`.")
+    season: Season = Field("", description="Such as `Jun-Sep` or `Oct 15-Apr 14`.")
     days: Phrase = Field("", description="Such as `weekdays`, `Mon-Sat` or `weekends, holidays`.")
-    hours: Phrase = Field("", description="Such as `14:00-20:00` or `11pm-6am, 12-14`.")
+    hours: Annotated[Phrase, BeforeValidator(_hours)] = Field(
+        "", description="Such as `14:00-20:00` or `11pm-6am, 12-14`."
+    )
 
     @model_validator(mode="after")
     def _readable(self) -> Self:
@@ -92,6 +107,14 @@ def season_spans(text: str) -> Spans:
     return tuple(spans) or ((0, YEAR_DAYS),)
 
 
+def day_of_leap_year(day: date) -> int:
+    return (day.replace(year=2000) - _LEAP_NEW_YEAR).days
+
+
+def in_season(day: date, season: str) -> bool:
+    return any(start <= day_of_leap_year(day) < end for start, end in season_spans(season))
+
+
 def days_of_year(text: str) -> tuple[int, int]:
     """The half-open span of `Jun`, `Jun 15` or `15 June`."""
     words = sorted(text.split(), key=str.isdecimal)
@@ -102,7 +125,8 @@ def days_of_year(text: str) -> tuple[int, int]:
         first = date(2000, month + 1, int(words[1]) if words[1:] else 1)
     except (ValueError, OverflowError):
         raise ValueError(
-            f"{text!r} is not a month or a date. Write a season as Jun-Sep or Oct 15-Apr 14"
+            f"{text!r} is not a month or a date. Give the season's months or dates, such as "
+            "Jun-Sep or Oct 15-Apr 14"
         ) from None
     after = first + timedelta(1) if words[1:] else (first + timedelta(31)).replace(day=1)
     return (first - _LEAP_NEW_YEAR).days, (after - _LEAP_NEW_YEAR).days

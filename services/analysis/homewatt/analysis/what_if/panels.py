@@ -134,6 +134,7 @@ def export_terms(scenario: Scenario) -> str:
     return {
         "none": "Your tariff pays nothing for exports. Give a price for them if you would be paid.",
         "net_metering": "Exports are netted against use, as your tariff says.",
+        "net_value": "Exports earn their own hour's retail price, as your tariff says.",
         "net_billing": "Exports are paid at the export price.",
         "buy_all_sell_all": "All output is sold, and all use is bought, as your tariff says.",
     }[scenario.rates.metering]
