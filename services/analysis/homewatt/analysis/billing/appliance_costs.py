@@ -150,7 +150,7 @@ def used_kwh_of(flows: Flows, metered_kwh: Floats) -> Floats:
 
 def price_of_use(prices: IntervalPrices, flows: Flows, used_kwh: Floats) -> Floats:
     bought = np.divide(flows.import_kwh, used_kwh, out=np.ones(len(used_kwh)), where=used_kwh > 0)
-    return np.nan_to_num(bought * prices.average + (1 - bought) * prices.average_export)
+    return np.asarray(np.nan_to_num(bought * prices.average + (1 - bought) * prices.average_export))
 
 
 def _standing_charges(account: Account, bills: list[Bill], kinds: tuple[str, ...]) -> float:

@@ -35,12 +35,11 @@ def itemise(lines: Lines, part: Settled, year: TrueUpYear | None) -> None:
             lines.add("discount", off.name, max(bases[off.of], 0), "subtotal", -off.percent / 100)
     if rates.metering in ("net_billing", "buy_all_sell_all"):
         _export(lines, rates, metered)
-    if rates.minimum or year:
-        minimum = rates.minimum and rates.minimum.amount * _duration(rates.minimum, stretch)[0]
-        if year:
-            year.count_towards_minimum(lines.total, minimum)
-        if minimum is not None:
-            lines.top_up("Up to the minimum charge", minimum)
+    minimum = rates.minimum.amount * _duration(rates.minimum, stretch)[0] if rates.minimum else None
+    if year:
+        year.count_towards_minimum(lines.total, minimum)
+    if minimum is not None:
+        lines.top_up("Up to the minimum charge", minimum)
     for credit in rates.credits:
         low, high = credit_range_kwh(credit, stretch)
         months = stretch.bills_in(credit.months)

@@ -7,7 +7,7 @@ Kind = Literal[
     "fixed", "energy", "rider", "banked", "demand", "discount", "export", "minimum", "credit",
     "tax", "true_up",
 ]  # fmt: skip
-ENERGY_KINDS = ("energy", "rider", "banked")
+ENERGY_KINDS: tuple[Kind, ...] = ("energy", "rider", "banked")
 NEGLIGIBLE_KWH = 1e-9
 _HALF = 0.5000001  # halves go away from zero, even where binary makes 10.965 a hair less
 

@@ -56,4 +56,6 @@ class TrueUpYear:
                 name = "Minimum charges, reckoned over the year"
                 lines.add("true_up", name, difference, "subtotal", rates.payable("adjustment"))
         if self.net_kwh < -NEGLIGIBLE_KWH:
-            lines.add("true_up", "Surplus at true-up", -self.net_kwh, "kWh", 0 - rates.true_up_price)
+            lines.add(
+                "true_up", "Surplus at true-up", -self.net_kwh, "kWh", 0 - rates.true_up_price
+            )

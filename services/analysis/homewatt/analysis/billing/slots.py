@@ -65,7 +65,7 @@ def slots_of(meters: list[Meter]) -> Iterator[Slot]:
             trues_up = net_metering.is_true_up(rates, stretch)
             if stretch.cycle in with_readings:
                 pattern = net_metering.pattern_of(timeline, stretch) if is_netted else None
-                inherits = (
+                inherits: tuple[int, ...] | None = (
                     net_metering.successors(banking, pattern) if banking and pattern else None
                 )
                 shares: list[float] = []

@@ -6,8 +6,8 @@ from datetime import date
 from pydantic import BaseModel, ConfigDict, Field
 
 from homewatt.analysis.billing.account import Account
-from homewatt.analysis.billing.lines import Line
 from homewatt.analysis.billing.engine import Bill, notes_of
+from homewatt.analysis.billing.lines import Line
 from homewatt.analysis.insight.periods import Period
 from homewatt.analysis.insight.report import Report, chart
 from homewatt.shared import wording

@@ -121,8 +121,8 @@ class Timeline:
     def days_of_riders(self, stretch: Stretch) -> list[int]:
         """For each rider, the days that lie in its seasons."""
         days = [stretch.days] * len(self.rates.riders)
-        for index, table in self.schedule.riders.items():
-            days[index] = int(table.any(axis=(1, 2))[self.seasons(stretch)].sum())
+        for index, applies in self.schedule.riders_in_season.items():
+            days[index] = sum(map(applies.__getitem__, self.seasons(stretch)))
         return days
 
 

@@ -169,7 +169,9 @@ def _say_clock(report: Report, rates: Rates, day: date) -> None:
     at_home = noon.astimezone(report.home.zone)
     shift = "which your clock matches" if at_home.time() == noon.time() else ""
     shift = shift or f"whose 12:00 is {at_home:%H:%M} on your clock"
-    report.note(f"The tariff's hours are those of {rates.hours_zone}, {shift} on {wording.day(day)}.")
+    report.note(
+        f"The tariff's hours are those of {rates.hours_zone}, {shift} on {wording.day(day)}."
+    )
 
 
 def _say_riders(report: Report, rates: Rates) -> None:

@@ -12,7 +12,12 @@ from homewatt.analysis.tariffs.windows import DAY_NAMES, MONTHS, days_of_year, n
 _ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "last": -1}
 _NTH_WEEKDAY = re.compile(rf"({'|'.join(_ORDINALS)}) (\w+) (?:of|in) (\w+)")
 _COUNTRY = re.compile(r"([A-Z]{2})(?:-(\w{1,3}))?")
-_NEAREST, _NEXT = " observed", " or next weekday"
+# How a rule may end, and which way each weekend day then moves.
+_MOVES: dict[str, dict[int, int]] = {
+    " observed": {calendar.SATURDAY: -1, calendar.SUNDAY: 1},
+    " or next weekday": {calendar.SATURDAY: 1, calendar.SUNDAY: 1},
+    " or monday if sunday": {calendar.SUNDAY: 1},
+}
 _DAYS_AFTER_EASTER = {"good friday": -2, "easter monday": 1}
 # The Ontario Energy Board's time-of-use holidays, which are not the province's statutory ones.
 _ONTARIO = (
@@ -35,16 +40,16 @@ def holidays_in(rules: tuple[str, ...], year: int) -> frozenset[date]:
     rules = tuple(each for rule in rules for each in (_ONTARIO if rule == "CA-ON" else [rule]))
     own_dates = {rule: holiday_dates(rule, year) for rule in rules}
     days = {day for dates in own_dates.values() for day in dates}
-    movable = {
-        day: rule
+    steps = {
+        day: moves[day.weekday()]
         for rule, dates in own_dates.items()
+        for ending, moves in _MOVES.items()
         for day in dates
-        if day.weekday() >= calendar.SATURDAY and rule.lower().endswith((_NEAREST, _NEXT))
+        if rule.lower().endswith(ending) and day.weekday() in moves
     }
-    for day, rule in sorted(movable.items()):
-        goes_back = day.weekday() == calendar.SATURDAY and rule.lower().endswith(_NEAREST)
+    for day, step in sorted(steps.items()):
         while day in days or day.weekday() >= calendar.SATURDAY:
-            day += timedelta(-1 if goes_back else 1)
+            day += timedelta(step)
         days.add(day)
     return frozenset(days)
 
@@ -65,7 +70,9 @@ def _dates(rule: str, year: int) -> tuple[date, ...]:
         import holidays
 
         return tuple(holidays.country_holidays(country[1], subdiv=country[2], years=year))
-    rule = rule.lower()
+    rule = re.sub(f"({'|'.join(_MOVES)})$", "", rule.lower())
+    if rule.startswith("day after "):
+        return tuple(day + timedelta(1) for day in _dates(rule.replace("day after ", ""), year))
     if rule[:4].isdecimal():
         return (date.fromisoformat(rule),)
     if rule in _DAYS_AFTER_EASTER:
@@ -78,7 +85,7 @@ def _dates(rule: str, year: int) -> tuple[date, ...]:
             raise ValueError
         days = [week[weekday] for week in calendar.Calendar().monthdayscalendar(year, month + 1)]
         return (date(year, month + 1, [day for day in days if day][_ORDINALS[nth[1]]]),)
-    start, end = days_of_year(rule.removesuffix(_NEAREST).removesuffix(_NEXT))
+    start, end = days_of_year(rule)
     if end - start != 1:
         raise ValueError
     if start == 59 and not calendar.isleap(year):

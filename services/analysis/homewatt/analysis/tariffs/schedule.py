@@ -41,6 +41,10 @@ class Schedule:
         """For each demand charge and season, whether it applies at any time."""
         return [[bool(season.any()) for season in table] for table in self.demand]
 
+    @cached_property
+    def riders_in_season(self) -> dict[int, list[bool]]:
+        return {i: [bool(season.any()) for season in table] for i, table in self.riders.items()}
+
     def week(self, seasons: tuple[int, ...], period_count: int) -> Mask:
         """For each period, the minutes of a week that it covers in any of these seasons."""
         widths = np.diff(self.slot_starts_min, append=DAY_MINUTES)
@@ -106,7 +110,7 @@ def _owners(cells: "_Cells", periods: Named, subject: str) -> Indices:
         raise ValueError(
             f"{subject} has no price for {cells.describe(holder < 0)}. Add a price for that time"
         )
-    return period_of[holder]
+    return period_of.take(holder)
 
 
 @dataclass(frozen=True, eq=False)
