@@ -100,9 +100,9 @@ def test_a_stale_plan_says_what_changed_and_a_fresh_one_is_approved(site, visit)
     expect(page.get_by_role("heading", name="Demo EV nights")).to_be_visible()
 
     follow(page, "Plans")
-    press(page, "Approve")
     expect(page.get_by_role("alert")).to_contain_text("tariff")
-    press(page, "Review the fresh proposal")
+    expect(page.get_by_role("button", name="Approve")).to_have_count(0)
+    press(page, "Propose it afresh")
     expect(page.locator(".proposal")).to_contain_text("Needs your approval")
 
     def statuses():
@@ -113,7 +113,7 @@ def test_a_stale_plan_says_what_changed_and_a_fresh_one_is_approved(site, visit)
     expect(page.locator(".proposal > header")).to_contain_text("Approved")
     assert statuses() == ["applied", "stale"]
     follow(page, "Audit log")
-    expect(page.locator(".events")).to_contain_text("Proposal approved by web page")
+    expect(page.locator(".events")).to_contain_text("Proposal approved by Chrome on Linux")
 
 
 def test_a_command_in_chat_is_decided_outside_it_and_read_back(site, visit):

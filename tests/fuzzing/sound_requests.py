@@ -17,6 +17,7 @@ FILES = {
 ACTION = {"device": "hvac", "action": "set_temperature", "value": 76}
 TIMED = ACTION | {"at": "14:00", "until": "19:00"}
 CONDITION = {"device": "hvac", "property": "temperature_c", "operator": "greater_than", "value": 27}
+OWN_CAR = {"kind": "ev_charger", "capacity_kwh": 60, "charge_percent": 30, "by": "07:00"}
 ENVIRONMENT = {
     "timestep": "2025-07-15T17:00:00",
     "zone_temp_c": 25,
@@ -88,6 +89,9 @@ SOUND = {
         "needs": [{"device": "ev charger", "energy_kwh": 10, "by": "07:00"}],
         "devices": ["ev charger"],
     },
+    "find_best_time": OWN_CAR,
+    "save_timer": OWN_CAR,
+    "set_simulated_charge": {"device": "ev_charger", "charge_percent": 40},
     "withdraw_need": {"device": "ev_charger"},
     "propose_vacation_plan": {"until": "2025-07-20"},
     "propose_event_plan": {"start": "16:00"},

@@ -213,3 +213,17 @@ def test_a_battery_with_a_mode_of_its_own_is_held_and_compared_with_that_mode(st
     assert 0 in [action["value"] for action in plan["actions"]]
     # Left alone it stores 8 kWh of sun by 14:00, and gives back 90.25% of it, through the peak.
     assert plan["cost"]["before"] == pytest.approx(0.10 * (20 - 8 * 0.9025), abs=0.01)
+
+
+def test_an_outdated_proposal_is_made_afresh_once_and_links_to_it(start):
+    house = House(start, "ev_charger")
+    plan = house.plan()
+    refresh = f"{house.path}/proposals/{plan['id']}/refresh"
+    with pytest.raises(Conflict, match="not out of date"):
+        house.api.post(refresh)
+    house.api.put(f"{house.path}/devices/car/charge", {"charge_percent": 20})
+    assert house.api.post(refresh)["id"] == house.api.post(refresh)["id"]
+    fresh, old = house.proposals()
+    assert (old["status"], old["replaced_by"]) == ("stale", fresh["id"])
+    assert load_of(fresh, "ev_charger")["energy_kwh"] == pytest.approx(0.6 * 75 / 0.9)
+    assert fresh["simulation_note"] == "Nothing real is switched: EV charger is only simulated."

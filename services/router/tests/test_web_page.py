@@ -1,3 +1,4 @@
+import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -6,6 +7,8 @@ import pytest
 
 from homewatt.router.markdown import nodes_of
 from homewatt.router.static_files import FOLDER
+from homewatt.shared.directory import token_hash
+from homewatt.shared.ports.store import Write
 
 FROM_THE_PAGE = {"X-Requested-With": "homewatt"}
 
@@ -44,6 +47,38 @@ def test_a_session_reaches_what_its_link_did_and_ends_on_signing_out(world):
     world.client.delete("/v1/session", headers=FROM_THE_PAGE)
     assert world.client.get("/v1/session").json() == {"signed_in": False}
     assert world.client.get("/v1/homes/default", headers=stolen).status_code == 401
+
+
+def test_an_unused_link_is_listed_and_can_be_withdrawn(world):
+    secret = link_secret(world.api)
+    (link,) = world.api.get("/v1/tokens")["links"]
+    world.api.delete(f"/v1/tokens/{link['id']}")
+    assert sign_in(world, secret).status_code == 401
+
+
+def test_a_revoked_browser_cannot_get_back_in_with_a_link_that_it_made(world):
+    session = sign_in(world, link_secret(world.api)).json()["token_id"]
+    path = world.client.post("/v1/sign-in-links", headers=FROM_THE_PAGE).json()["path"]
+    world.api.delete(f"/v1/tokens/{session}")
+    assert world.api.get("/v1/tokens")["links"] == []
+    assert sign_in(world, path.partition("=")[2]).status_code == 401
+
+
+def test_a_session_is_named_by_its_link_or_else_by_its_browser(world):
+    phone = {"User-Agent": "Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) Safari/604.1"}
+    sign_in(world, link_secret(world.api), **phone)
+    named = world.api.post("/v1/sign-in-links", {"label": "Kitchen tablet"})
+    sign_in(world, named["path"].partition("=")[2], **phone)
+    sessions = [t for t in world.api.get("/v1/tokens")["tokens"] if t["kind"] == "session"]
+    assert [each["label"] for each in sessions] == ["Safari on iPhone", "Kitchen tablet"]
+
+
+def test_a_token_stored_in_format_1_still_signs_in(world):
+    tokens = world.host.directory.tokens
+    data = {"id": "1", "role": "human", "home": None, "created_at": "2018-01-01T00:00:00Z"}
+    body = json.dumps({"format": 1, "data": data})
+    tokens.store.commit([Write("put", tokens.partition, token_hash("hw_old"), body, None)])
+    assert sign_in(world, "hw_old").json()["token_id"] == "1"
 
 
 def test_links_and_sessions_expire(world):

@@ -2,9 +2,9 @@
 
 import hashlib
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from homewatt.shared.errors import NotFound
 from homewatt.shared.home import DEMO_HOME, Caller, Home, Role
@@ -19,6 +19,8 @@ HOMES, TOKENS = "directory-homes", "directory-tokens"
 class Token(Stored):
     """Kept under the hash of its secret. A `link` is good only for opening one session."""
 
+    FORMAT = 2
+
     id: str
     label: str = ""
     kind: Literal["api", "link", "session"] = "api"
@@ -26,12 +28,19 @@ class Token(Stored):
     home: str | None
     created_at: AwareDatetime
     expires_at: AwareDatetime | None = None
+    made_by: str = Field("", description="Who made it, or the link that opened it.")
+    made_with: str | None = Field(None, description="The id of their token or session.")
+
+    @classmethod
+    def upgrade(cls, body: dict[str, Any], from_format: int) -> dict[str, Any]:
+        return body  # format 2 only adds its maker
 
     def is_live(self, now: datetime) -> bool:
         return self.expires_at is None or now < self.expires_at
 
     def caller(self) -> Caller:
-        return Caller(role=self.role, home=self.home, actor=self.label or f"token {self.id}")
+        actor = self.label or f"token {self.id}"
+        return Caller(role=self.role, home=self.home, actor=actor, token_id=self.id)
 
 
 def token_hash(secret: str) -> str:

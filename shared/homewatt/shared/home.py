@@ -81,6 +81,7 @@ class Caller(BaseModel):
     role: Role
     actor: str = Field(description="Who to name in an audit log.")
     home: str | None = Field(None, description="The one home it may reach; null for all.")
+    token_id: str | None = None
 
     def reaches(self, home_name: str) -> bool:
         return self.home in (None, home_name)

@@ -31,7 +31,9 @@ def create_token(
 
 
 @token_commands.command("link")
-def create_link() -> None:
+def create_link(
+    label: Annotated[str, typer.Option(help="A name for the browser that will use it.")] = "",
+) -> None:
     """Print a new sign-in link for the running server's web page."""
     from homewatt.app.connection import connect
     from homewatt.shared.errors import Unavailable
@@ -41,12 +43,13 @@ def create_link() -> None:
             raise Unavailable(
                 "No server is running. `homewatt serve` starts one and prints a link."
             )
-        typer.echo(str(api.client.base_url).rstrip("/") + api.post("/v1/sign-in-links")["path"])
+        link = api.post("/v1/sign-in-links", {"label": label})
+        typer.echo(str(api.client.base_url).rstrip("/") + link["path"])
 
 
 @token_commands.command("list")
 def list_tokens(as_json: JsonOption = False) -> None:
-    """List tokens and browser sessions."""
+    """List tokens, browser sessions and unused sign-in links."""
     from homewatt.app import terminal
     from homewatt.app.connection import connect
 
@@ -56,17 +59,24 @@ def list_tokens(as_json: JsonOption = False) -> None:
         terminal.print_json(result)
         return
     rows = (
-        [t["id"], t["role"], t["home"] or "all", t["label"], (t["expires_at"] or "never")[:10]]
-        for t in result["tokens"]
+        [
+            t["id"],
+            t["kind"],
+            t["role"],
+            t["home"] or "all",
+            t["label"],
+            (t["expires_at"] or "never")[:10],
+        ]
+        for t in result["tokens"] + result["links"]
     )
-    terminal.table(["Id", "Role", "Home", "Label", "Expires"], rows)
+    terminal.table(["Id", "Kind", "Role", "Home", "Label", "Expires"], rows)
 
 
 @token_commands.command("revoke")
 def revoke_token(
     token_id: Annotated[str, typer.Argument(metavar="ID")], as_json: JsonOption = False
 ) -> None:
-    """Revoke a token, or end a browser session."""
+    """Revoke a token, a browser session or a sign-in link."""
     from homewatt.app import terminal
     from homewatt.app.connection import connect
     from homewatt.shared.http.client import segment

@@ -33,18 +33,18 @@ def what_changed(ctx: Context, proposal: Proposal, agenda: Agenda) -> dict[str, 
     if proposal.basis.active_plan != agenda.plan_fingerprint:
         changed["active_plan"] = "another plan has been approved or cancelled"
     elif proposal.targets and _is_overridden(ctx, proposal):
-        changed["devices"] = "another change to one of its devices has been approved"
+        changed["devices"] = "there has been another change to one of its devices"
     return changed
 
 
 def _is_overridden(ctx: Context, plan: Proposal) -> bool:
-    """By a command that the plan did not know of. Ids sort in the order that they were made."""
+    """By a command or a correction made after the plan. Ids sort by when they were made."""
     needed = {target.device for target in plan.targets}
     since = ctx.records.page(
         audit.AuditEvent, audit.PREFIX, limit=1000, after=audit.PREFIX + plan.id
     )
-    approvals = (found.value for found in since if found.value.type == "proposal_approved")
-    return any(each.proposal_id != plan.id and needed & each.after.keys() for each in approvals)
+    changes = (f.value for f in since if f.value.type in ("proposal_approved", "devices_changed"))
+    return any(each.proposal_id != plan.id and needed & each.after.keys() for each in changes)
 
 
 def approve(ctx: Context, proposal_id: str) -> bool:

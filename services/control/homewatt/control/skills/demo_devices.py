@@ -1,14 +1,36 @@
-"""The demo home's devices."""
+"""Simulated devices: the demo home's, and correcting what one of them reports."""
 
-from homewatt.control.devices import inventory, simulation
+from pydantic import Field
+
+from homewatt.control.devices import inventory, naming, simulation
 from homewatt.control.devices.kinds import TYPICAL, typical_device
 from homewatt.control.devices.model import PREFIX, State
+from homewatt.control.proposals import audit
+from homewatt.control.skills.devices import DeviceName, DeviceView, view_of_device
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import HomeCreated
+from homewatt.shared.errors import Invalid
 from homewatt.shared.records import NEW, Put, until_committed
-from homewatt.shared.skills import listener
+from homewatt.shared.skills import listener, skill
 
 HEATING_BELOW_C = 16
+
+
+class Charge(DeviceName):
+    charge_percent: float = Field(ge=0, le=100)
+
+
+@skill("write", "PUT /v1/homes/{home}/devices/{device}/charge", human_only=True)
+def set_simulated_charge(ctx: Context, charge: Charge) -> DeviceView:
+    """Say how full a simulated car or battery is."""
+    device = naming.named(charge.device, inventory.stored_devices(ctx))
+    if device.driver != "simulated" or "charge_percent" not in device.state or not device.online:
+        raise Invalid(f"{device.name} has no simulated charge. Choose a simulated car or battery.")
+    state: State = {"charge_percent": charge.charge_percent}
+    inventory.write_device(ctx, device, state)
+    detail = f"{device.name} is taken to be at {charge.charge_percent:g}%"
+    ctx.commit(audit.entry(ctx, "devices_changed", detail, after={device.id: state}))
+    return view_of_device(ctx, inventory.read_device(ctx, device.id) or device)
 
 
 @listener

@@ -10,7 +10,7 @@ from homewatt.control.devices.inventory import stored_devices
 from homewatt.control.devices.model import Capability, Device
 from homewatt.control.proposals import approval, audit, execution
 from homewatt.control.proposals.agenda import KEY, read_agenda
-from homewatt.control.proposals.model import Word
+from homewatt.control.proposals.model import Proposal, Word
 from homewatt.control.proposals.standing import PREFIX, StandingApproval, standing_approvals
 from homewatt.shared import wording
 from homewatt.shared.clock import new_id
@@ -39,8 +39,12 @@ class GrantId(Input):
     id: Word
 
 
+class InForce(StandingApproval):
+    running: list[str] = Field(description="The titles of what revoking it would cancel.")
+
+
 class StandingApprovalList(BaseModel):
-    standing_approvals: list[StandingApproval]
+    standing_approvals: list[InForce]
 
 
 class Revoked(StandingApproval):
@@ -86,7 +90,12 @@ def grant_standing_approval(ctx: Context, grant: Grant) -> StandingApproval:
 @skill("read", "GET /v1/homes/{home}/standing-approvals")
 def list_standing_approvals(ctx: Context, _: Nothing) -> StandingApprovalList:
     """The standing approvals in force."""
-    return StandingApprovalList(standing_approvals=[f.value for f in standing_approvals(ctx)])
+    live = [found.value for found in approval.live_proposals(ctx)]
+    in_force = [
+        InForce(**dict(grant), running=[p.title for p in live if _approved_by(p, grant.id)])
+        for grant in (found.value for found in standing_approvals(ctx))
+    ]
+    return StandingApprovalList(standing_approvals=in_force)
 
 
 @skill("decide", "DELETE /v1/homes/{home}/standing-approvals/{id}")
@@ -100,7 +109,7 @@ def revoke_standing_approval(ctx: Context, which: GrantId) -> Revoked:
         if grant is None:
             raise NotFound("No standing approval has that id. See `homewatt standing list`.")
         for found in approval.live_proposals(ctx, agenda):
-            if found.value.decision and which.id in found.value.decision.standing_approvals:
+            if _approved_by(found.value, which.id):
                 ctx.commit(*approval.cancelling(ctx, found, agenda), Put(KEY, agenda, version))
                 return found.value.id
         logged = audit.entry(ctx, "standing_approval_revoked", grant.value.text)
@@ -112,6 +121,10 @@ def revoke_standing_approval(ctx: Context, which: GrantId) -> Revoked:
         cancelled.append(outcome)
     execution.run_due(ctx, wait=True)
     return outcome
+
+
+def _approved_by(proposal: Proposal, grant_id: str) -> bool:
+    return bool(proposal.decision and grant_id in proposal.decision.standing_approvals)
 
 
 def _bounds(

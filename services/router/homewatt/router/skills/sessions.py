@@ -8,7 +8,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from homewatt.router.skills.tokens import TokenRequest, issue
+from homewatt.router.browser_names import browser_name
+from homewatt.router.skills.tokens import TokenRequest, issue, usable_tokens
 from homewatt.shared.context import Context
 from homewatt.shared.directory import Token, token_hash
 from homewatt.shared.errors import Forbidden, Invalid, Unauthorized
@@ -38,7 +39,8 @@ def serve_sessions(app: FastAPI, gate: Gate) -> None:
         except ValidationError:
             raise Invalid('Send a sign-in link\'s secret or a token as {"secret": ...}.') from None
         ctx = gate.admit(request, "public")
-        token, secret = await run_in_threadpool(_exchange, ctx, given.secret.strip())
+        browser = browser_name(request.headers.get("user-agent", ""))
+        token, secret = await run_in_threadpool(_exchange, ctx, given.secret.strip(), browser)
         return _with_cookie(_described(token), request, secret, SESSION_LIFE)
 
     def sign_out(request: Request) -> Response:
@@ -55,7 +57,7 @@ def serve_sessions(app: FastAPI, gate: Gate) -> None:
     app.add_route("/v1/session", sign_out, ["DELETE"])
 
 
-def _exchange(ctx: Context, secret: str) -> tuple[Token, str]:
+def _exchange(ctx: Context, secret: str, browser: str) -> tuple[Token, str]:
     """The cookie for a link, which is spent, or for an API token.
 
     An API token is its own cookie, so revoking it signs the browser out.
@@ -64,7 +66,7 @@ def _exchange(ctx: Context, secret: str) -> tuple[Token, str]:
 
     def claim() -> Token:
         found = _live(ctx, secret)
-        if found is None:
+        if found is None or (found.value.kind == "link" and found.value not in usable_tokens(ctx)):
             raise Unauthorized(
                 "That link or token is unknown, used or expired. A link works once: start "
                 "Homewatt again for a new one, or paste a token."
@@ -78,8 +80,8 @@ def _exchange(ctx: Context, secret: str) -> tuple[Token, str]:
         raise Forbidden("That is an agent's token. The page needs one with the human role.")
     if token.kind != "link":
         return token, secret
-    reach = TokenRequest(role="human", home=token.home, label=token.label)
-    session = issue(ctx, reach, "session", SESSION_LIFE)
+    reach = TokenRequest(role="human", home=token.home, label=token.label or browser or "web page")
+    session = issue(ctx, reach, "session", SESSION_LIFE, token)
     return session, session.token
 
 

@@ -31,10 +31,15 @@ class IssuedToken(Token):
 
 class TokenList(BaseModel):
     tokens: list[Token]
+    links: list[Token] = Field(description="The sign-in links that can still be used.")
 
 
 class TokenId(Input):
     id: str
+
+
+class LinkRequest(Input):
+    label: str = Field("", max_length=80, description="A name for the browser that will use it.")
 
 
 class SignInLink(BaseModel):
@@ -46,6 +51,7 @@ def issue(
     request: TokenRequest,
     kind: Literal["api", "link", "session"],
     life: timedelta | None,
+    link: Token | None = None,
 ) -> IssuedToken:
     secret, now = f"hw_{secrets.token_urlsafe(32)}", ctx.runtime.now()
     token = Token(
@@ -53,6 +59,8 @@ def issue(
         kind=kind,
         created_at=now,
         expires_at=now + life if life else None,
+        made_by=link.made_by if link else ctx.caller.actor,
+        made_with=link.made_with if link else ctx.caller.token_id,
         **request.model_dump(exclude={"days"}),
     )
     tokens = ctx.runtime.ports.directory.tokens
@@ -69,30 +77,40 @@ def create_token(ctx: Context, request: TokenRequest) -> IssuedToken:
 
 
 @skill("write", "POST /v1/sign-in-links", human_only=True)
-def create_sign_in_link(ctx: Context, _: Nothing) -> SignInLink:
-    """Make a link that signs one browser in with the caller's own reach."""
-    request = TokenRequest(role="human", home=ctx.caller.home, label="web page")
+def create_sign_in_link(ctx: Context, link: LinkRequest) -> SignInLink:
+    """Make a link that signs one browser in with the caller's own reach, while that lasts."""
+    request = TokenRequest(role="human", home=ctx.caller.home, label=link.label)
     # After the #, the secret is never sent in a request line, so it reaches no log.
     return SignInLink(path=f"/#sign-in={issue(ctx, request, 'link', LINK_LIFE).token}")
 
 
 @skill("read", "GET /v1/tokens", human_only=True)
 def list_tokens(ctx: Context, _: Nothing) -> TokenList:
-    """The live tokens and browser sessions within the caller's reach, oldest first."""
-    tokens = (found.value for found in _within_reach(ctx))
-    live = (token for token in tokens if token.kind != "link" and token.is_live(ctx.now))
-    return TokenList(tokens=sorted(live, key=lambda token: token.id))
+    """The live tokens, browser sessions and unused links in the caller's reach, oldest first."""
+    live = [token for token in usable_tokens(ctx) if ctx.caller.home in (None, token.home)]
+    return TokenList(
+        tokens=[token for token in live if token.kind != "link"],
+        links=[token for token in live if token.kind == "link"],
+    )
 
 
 @skill("write", "DELETE /v1/tokens/{id}", human_only=True)
 def revoke_token(ctx: Context, which: TokenId) -> Token:
-    """Revoke a token or end a browser session, at once."""
+    """Revoke a token, a browser session or a link, at once. The links that it made end with it."""
     tokens = ctx.runtime.ports.directory.tokens
     for found in _within_reach(ctx):
         if found.value.id == which.id:
             tokens.store.commit([tokens.write(Delete(found.key))])
             return found.value
     raise NotFound("No token has that id. List them with `homewatt token list`.")
+
+
+def usable_tokens(ctx: Context) -> list[Token]:
+    """A link lasts no longer than its maker's access, or a revoked browser could get back in."""
+    every = (found.value for found in ctx.runtime.ports.directory.tokens.all(Token, ""))
+    live = {token.id: token for token in every if token.is_live(ctx.runtime.now())}
+    usable = (t for t in live.values() if t.kind != "link" or t.made_with in (None, *live))
+    return sorted(usable, key=lambda token: token.id)
 
 
 def _within_reach(ctx: Context) -> list[Found[Token]]:

@@ -64,3 +64,6 @@ export const moment = (instant, home) =>
   });
 
 export const temperature = (celsius, home) => (home.temperature_unit === "F" ? celsius * 1.8 + 32 : celsius);
+
+/** Who did something. A token with no name is known by the end of its id. */
+export const who = (actor) => actor.replace(/^token \w+(\w{4})$/, "unnamed token $1").replace(/^homewatt$/, "Homewatt").replace(/^command line$/, "the command line");

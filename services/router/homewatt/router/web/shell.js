@@ -4,6 +4,7 @@ import { go, homeLink } from "./api.js";
 import { select } from "./components/forms.js";
 import { fill, focusOn, h } from "./dom.js";
 import { brand, icon } from "./icons.js";
+import { pendingProposals } from "./waiting.js";
 
 export const VIEWS = {
   overview: { title: "Overview", load: () => import("./views/overview.js") },
@@ -24,7 +25,7 @@ export function shell({ home, homes, session, view }, content) {
   const main = h("main", { class: `view view-${view}` }, content);
   const waiting = h("span.waiting");
   const countWaiting = async () => {
-    const { proposals } = await home.api.get("proposals", { status: "pending" }).catch(() => ({ proposals: [] }));
+    const { waiting: proposals } = await pendingProposals(home).catch(() => ({ waiting: [] }));
     fill(waiting, proposals.length > 0 && [proposals.length, h("span.unseen", " waiting for approval")]);
   };
   countWaiting();

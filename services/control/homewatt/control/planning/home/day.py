@@ -112,7 +112,7 @@ def temporary(
 ) -> ActionRequest:
     """An action that carries its own return to normal. A temperature is given in Celsius."""
     if (
-        action == "set_temperature"
+        action.endswith("_temperature")
         and isinstance(value, int | float)
         and home.temperature_unit == "F"
     ):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from homewatt.control.devices import naming, physics, simulation
-from homewatt.control.devices.model import Device
+from homewatt.control.devices.model import HIGH, LOW, Device
 from homewatt.control.planning.home import thermal
 from homewatt.control.planning.home.day import (
     STEP,
@@ -22,7 +22,8 @@ from homewatt.control.planning.home.presenting import present
 from homewatt.control.planning.home.requests import EventRequest, VacationRequest, read_settings
 from homewatt.control.planning.home.roster import as_normal
 from homewatt.control.planning.home.storage import battery_course, battery_of, is_dispatchable
-from homewatt.control.proposals import timing
+from homewatt.control.proposals import targets, timing
+from homewatt.control.proposals.approval import active_plan
 from homewatt.control.proposals.filing import Draft
 from homewatt.control.proposals.model import ActionRequest
 from homewatt.shared import wording
@@ -44,8 +45,8 @@ def draft_vacation(ctx: Context, request: VacationRequest, devices: list[Device]
     end = timing.read_time(request.until, start, zone, exact=False)
     if end <= start:
         raise Invalid(f"The return, {timing.said(end, zone)}, is not after the start. Correct it.")
-    actions, setbacks = [], []
-    for device in as_normal(ctx, _only(request.devices, devices)):
+    actions, setbacks, normal = [], [], as_normal(ctx, _only(request.devices, devices))
+    for device in normal:
         action, value = None, None
         if device.kind in ("hvac", "water_heater") and thermal.is_steerable(device):
             away_c = _away_c(device)
@@ -54,6 +55,8 @@ def draft_vacation(ctx: Context, request: VacationRequest, devices: list[Device]
             elif away_c != device.number("setpoint_c"):
                 action, value = "set_temperature", away_c
             setbacks.append((device, start, end, away_c))
+        elif _has_range(device):
+            actions += _widened(ctx, device, start, end, physics.AWAY_HEAT_C, physics.AWAY_COOL_C)
         elif device.can("enable_away_mode") and device.state.get("mode") == "auto":
             action = "enable_away_mode"
         elif device.state.get("ice_maker") and device.can("disable_ice_maker"):
@@ -62,6 +65,7 @@ def draft_vacation(ctx: Context, request: VacationRequest, devices: list[Device]
             actions.append(_hold(ctx, device, action, start, end, value))
     title = f"Vacation from {timing.said(start, zone)} to {timing.said(end, zone)}"
     draft = Draft(actions, _reason(actions, devices, "set back"), "vacation", title)
+    draft.notes += _thermostat_notes(normal, actions)
     if day := _day(ctx, draft, next_step(start), setbacks):
         courses = _courses(ctx, day, setbacks, "while nobody is home", away=True)
         present(draft, day, courses, "leaving the settings alone", "a day away")
@@ -84,12 +88,16 @@ def draft_event(ctx: Context, request: EventRequest, devices: list[Device]) -> D
     for device in normal:
         if device.kind in ("hvac", "water_heater") and thermal.is_steerable(device):
             setbacks += _eased(ctx, device, start, end, request.offset_c)
+        elif _has_range(device):
+            ends_c = device.number(LOW) - request.offset_c, device.number(HIGH) + request.offset_c
+            actions += _widened(ctx, device, start, end, *ends_c)
         elif device.kind in ("ev_charger", "pool_pump") and device.capabilities:
             actions.append(_hold(ctx, device, "turn_off", start, end))
-    paused = len(actions)
+    paused = [action.device for action in actions if action.action == "turn_off"]
     actions += [_hold(ctx, d, "set_temperature", a, b, degrees) for d, a, b, degrees in setbacks]
     title = f"Demand response from {timing.said(start, zone)} to {timing.said(end, zone, start)}"
     draft = Draft(actions, "", "demand_response", title)
+    draft.notes += _thermostat_notes(normal, actions)
     day = _day(ctx, draft, next_step(max(ctx.now, start - PREPARATION)), setbacks)
     if day is None:
         draft.reason = _reason(actions, devices, "eased or paused")
@@ -106,18 +114,59 @@ def draft_event(ctx: Context, request: EventRequest, devices: list[Device]) -> D
     draft.reason = _reason(actions, devices, "eased or paused")
     timeline = present(draft, day, courses, "ignoring the event", "24 hours")
     shed_kwh = sum(timeline.baseline_import_kw[i] - timeline.import_kw[i] for i in steps)
-    shed_kwh = round(shed_kwh * STEP_HOURS, 2)
+    shed_kwh *= STEP_HOURS
+    if plan := active_plan(ctx):
+        shed_kwh += sum(targets.planned_kwh(plan, device_id, start, end) for device_id in paused)
+    shed_kwh = round(shed_kwh, 2)
     draft.facts.insert(0, Fact(name="reduction", value=shed_kwh, unit="kWh", source="estimated"))
     draft.reason += f" It takes about {wording.kwh(shed_kwh)} less from the grid during the event."
     draft.notes.append("Costs leave out any reward for taking part.")
     if paused:
-        draft.notes.append("Paused charging and pumping are not counted, nor made up afterwards.")
+        draft.notes.append(
+            "Paused charging and pumping are not in the costs, nor made up unless you plan again."
+        )
     return draft
 
 
 def _only(names: list[str] | None, devices: list[Device]) -> list[Device]:
     chosen = {naming.named(name, devices).id for name in names or []}
     return [device for device in devices if names is None or device.id in chosen]
+
+
+def _has_range(device: Device) -> bool:
+    """It both heats and cools, between two temperatures."""
+    ends = (device.state.get(LOW), device.state.get(HIGH))
+    return None not in ends and bool(device.can("set_heating_temperature"))
+
+
+def _widened(
+    ctx: Context, device: Device, start: datetime, end: datetime, low_c: float, high_c: float
+) -> list[ActionRequest]:
+    """An end that is further out already stays where it is."""
+    actions = []
+    for action, key, wanted_c, outward in (
+        ("set_heating_temperature", LOW, low_c, -1),
+        ("set_cooling_temperature", HIGH, high_c, 1),
+    ):
+        degrees = thermal.within_range(device, wanted_c, action)
+        if outward * (degrees - device.number(key)) > 0.05:
+            actions.append(_hold(ctx, device, action, start, end, degrees))
+    return actions
+
+
+def _thermostat_notes(devices: list[Device], actions: list[ActionRequest]) -> list[str]:
+    notes = []
+    for device in (each for each in devices if each.kind == "hvac"):
+        if not any(action.device == device.id for action in actions):
+            why = (
+                "it is set back already"
+                if thermal.is_steerable(device) or _has_range(device)
+                else "it is off, offline or in a mode that takes no setback"
+            )
+            notes.append(f"{device.name} is left alone: {why}.")
+        elif _has_range(device):
+            notes.append(f"What {device.name} saves is not estimated, as it both heats and cools.")
+    return notes
 
 
 def _away_c(device: Device) -> float:

@@ -142,13 +142,13 @@ def is_steerable(device: Device) -> bool:
     return working and bool(device.can("set_temperature")) and state.get("setpoint_c") is not None
 
 
-def within_range(device: Device, temperature_c: float) -> float:
+def within_range(device: Device, temperature_c: float, action: str = "set_temperature") -> float:
     """The nearest setpoint that the device can take."""
-    capability = device.can("set_temperature")
+    capability = device.can(action)
     if capability is None or capability.minimum is None or capability.maximum is None:
         return temperature_c
     if capability.step:
-        normal_c = device.number("setpoint_c")
+        normal_c = device.number(capability.setting or "setpoint_c")
         notches = math.trunc(round((temperature_c - normal_c) / capability.step, 1))
         temperature_c = normal_c + notches * capability.step
     return round(min(capability.maximum, max(capability.minimum, temperature_c)), 2)

@@ -1,23 +1,37 @@
 // A proposal, with the only buttons on the page that approve or reject one.
 
 import { fill, focusOn, h } from "../dom.js";
-import { count, moment, money, quantity } from "../format.js";
+import { count, moment, money, now, quantity, who } from "../format.js";
 import { icon } from "../icons.js";
+import { removal } from "./dialog.js";
 import { action } from "./forms.js";
 import { badge, disclosure, figure, items, stats } from "./layout.js";
 import { bullets, notes } from "./result.js";
-import { failure, notice } from "./states.js";
+import { failure, loaded, notice } from "./states.js";
 import { timeline } from "./timeline.js";
 
 const MOST_OPEN_ACTIONS = 4;
 const RESULTS = { done: ["Done", "good"], unconfirmed: ["Sent, not yet confirmed", "warn"], failed: ["Failed", "bad"], missed: ["Missed", "bad"] };
+const STALE_NOTE = "It is stale: ";
 const READ_BACK_PAUSES_MS = [400, 1000, 3000];
 
-export function statusBadge({ status, label, progress }) {
+/** Only a proposal that was read by itself says whether it is still `fresh`. */
+export const isOutdated = ({ status, fresh }) => fresh === false || ["stale", "expired"].includes(status);
+
+export function statusBadge({ status, label, progress, fresh, replaced_by: successor }) {
+  if (fresh === false) return badge("Out of date");
+  if (status === "cancelled" && successor) return badge("Replaced");
   if (status === "pending") return badge("Needs your approval", "warn");
   if (progress === "failed") return badge(label, "bad");
   if (progress === "unconfirmed") return badge(...RESULTS.unconfirmed);
-  return badge(status === "stale" ? "Out of date" : label, status === "applied" ? "good" : "plain");
+  return badge(status === "stale" ? "Out of date" : label, status === "applied" && !successor ? "good" : "plain");
+}
+
+export function provenance({ proposed_by: proposer, created_at: at, status, decision }, home) {
+  const proposed = `Proposed ${moment(at, home)} by ${who(proposer)}.`;
+  if (decision?.standing_approvals.length) return `${proposed} Applied with no click, under a standing approval from ${who(decision.actor)}.`;
+  const verb = { applied: "Approved", rejected: "Rejected" }[status];
+  return verb ? `${proposed} ${verb} ${moment(decision.at, home)} by ${who(decision.actor)}.` : proposed;
 }
 
 function beforeAndAfter({ cost, currency, details }) {
@@ -57,24 +71,55 @@ export function proposalCard(home, first) {
   const card = h("article.card.proposal");
   const read = (id) => home.api.get(`proposals/${id}`);
 
+  let expiry;
+
   function show(proposal, banner) {
-    card.dataset.status = proposal.status;
-    const isPending = proposal.status === "pending";
-    fill(
-      card,
-      h("header", h("h2", proposal.title), statusBadge(proposal)),
-      banner ?? (proposal.status === "stale" && staleBanner(proposal)),
-      !["applied", "stale"].includes(proposal.status) && Boolean(proposal.decision?.reason) && h("p.muted", proposal.decision.reason),
-      proposal.flags.length > 0 && notice("warn", h("strong", "Changed since you approved it"), bullets(proposal.flags)),
+    const isPending = proposal.status === "pending" && !isOutdated(proposal);
+    const isVoid = !isPending && (proposal.status !== "applied" || Boolean(proposal.replaced_by));
+    card.dataset.status = isOutdated(proposal) ? "stale" : proposal.status;
+    const remarks = proposal.notes.filter((note) => note !== proposal.simulation_note && !note.startsWith(STALE_NOTE));
+    const contents = [
+      proposal.misses.length > 0 && notice("warn", h("strong", "The running plan would fall short"), bullets(proposal.misses)),
+      needs(proposal),
       beforeAndAfter(proposal),
       proposal.details.times && timeline(proposal.details, proposal.currency),
       reasons(proposal),
-      isPending ? bullets(proposal.notes) : notes(proposal),
-      changes(proposal),
+      isPending ? bullets(remarks) : notes({ notes: remarks }),
+    ];
+    fill(
+      card,
+      h("header", h("h2", proposal.title), statusBadge(proposal)),
+      h("p.small.muted", provenance(proposal, home)),
+      banner,
+      isOutdated(proposal) ? outdatedBanner(proposal) : closing(proposal),
+      proposal.simulation_note && !isVoid && h("p.unknown", proposal.simulation_note),
+      proposal.flags.length > 0 && !isVoid && notice("warn", h("strong", "Changed since it was approved"), bullets(proposal.flags)),
+      isVoid ? disclosure("What was proposed", contents) : contents,
+      isVoid && !proposal.actions.some(({ outcome }) => outcome) ? null : changes(proposal),
       isPending && decision(proposal),
       proposal.can_cancel && h("div.row", action("button", "Cancel, and put devices back", () => decide(proposal, "cancel"))),
     );
+    clearTimeout(expiry);
+    card.reread = () => card.isConnected && read(proposal.id).then(show, () => {});
+    if (isPending) expiry = setTimeout(card.reread, Math.max(0, new Date(proposal.expires_at) - now(home)) + 2000);
   }
+
+  function needs({ targets, can_cancel: isRunning }) {
+    const withdraw = (device) => home.api.delete(`needs/${encodeURIComponent(device)}`).then(announce);
+    const entry = ({ device, text, is_open: isOpen, withdrawn }) => ({
+      title: text,
+      aside: withdrawn
+        ? badge("Withdrawn")
+        : isOpen
+          ? isRunning && removal("Withdraw", text, "That device goes back to normal. The rest of the plan goes on.", () => withdraw(device))
+          : badge("Nothing left to do"),
+    });
+    return targets.length > 0 && h("section.stack", h("h3", targets.length > 1 ? "Targets" : "Target"), items(targets.map(entry)));
+  }
+
+  const closing = ({ status, decision, replaced_by: successor }) =>
+    (successor || (status !== "applied" && Boolean(decision?.reason))) &&
+    h("p.muted", status !== "applied" && decision.reason, " ", successor && h("a", { href: home.link(`plans/proposals/${successor}`) }, "See the proposal that took its place"));
 
   const decision = (proposal) =>
     h(
@@ -89,17 +134,23 @@ export function proposalCard(home, first) {
     card.dispatchEvent(new Event("proposals-changed", { bubbles: true }));
   }
 
-  /** The fresh proposal is a new decision, so it is shown, never approved on the old one's click. */
-  function staleBanner(stale, freshId) {
-    const next = freshId
-      ? action("button.primary.small", "Review the fresh proposal", () => review(stale, freshId))
-      : h("p", h("a", { href: home.link("plans") }, "See what is waiting, or ask for a fresh one"));
-    return notice("warn", h("strong", "This is out of date, so nothing was changed"), h("p", stale.decision?.reason), next);
-  }
+  /** A click on the old one never approves the fresh one, but a standing approval may have. */
+  const outdatedBanner = (outdated) =>
+    loaded(home, async () => {
+      const fresh = outdated.replaced_by && (await read(outdated.replaced_by));
+      const stale = outdated.notes.filter((note) => note.startsWith(STALE_NOTE));
+      const why = outdated.status === "expired" ? `It expired ${moment(outdated.expires_at, home)}.` : (outdated.decision?.reason ?? stale.join(" "));
+      const wasApplied = Boolean(fresh?.decision?.standing_approvals.length);
+      const heading = wasApplied ? "This was out of date, and a standing approval applied a fresh one in its place" : "This is out of date, so it changed nothing";
+      const next = fresh
+        ? action("button.primary.small", fresh.status === "pending" ? "Review the fresh proposal" : "See the fresh proposal", () => review(outdated, fresh))
+        : action("button.primary.small", "Propose it afresh", async () => review(outdated, await home.api.post(`proposals/${outdated.id}/refresh`)));
+      return notice("warn", h("strong", heading), h("p", why), next);
+    });
 
-  async function review(stale, freshId) {
-    announce(await read(freshId));
-    history.replaceState(null, "", location.hash.replace(stale.id, freshId));
+  function review(outdated, fresh) {
+    announce(fresh);
+    history.replaceState(null, "", location.hash.replace(outdated.id, fresh.id));
   }
 
   /** What the card says of a device comes from reading it back, which follows the approval. */
@@ -121,7 +172,7 @@ export function proposalCard(home, first) {
       if (verb === "approve") followUp(decided);
     } catch (error) {
       const latest = await read(proposal.id).catch(() => proposal);
-      announce(latest, error.code === "STALE_PROPOSAL" ? staleBanner(latest, error.body.fresh_proposal_id) : failure(error));
+      announce(latest, !error.body?.fresh_proposal_id && failure(error));
     }
   }
 

@@ -44,7 +44,7 @@ const expectedCost = ({ cost, currency }) =>
 const proposalLink = (home, id) =>
   loaded(home, async () => {
     const proposal = await home.api.get(`proposals/${id}`);
-    const isPending = proposal.status === "pending";
+    const isPending = proposal.status === "pending" && proposal.fresh;
     return h(
       "div.card.handover",
       h("div", statusBadge(proposal), h("p.item-title", proposal.title), proposal.cost && h("small", expectedCost(proposal))),

@@ -2,7 +2,7 @@ import { action } from "../../components/forms.js";
 import { card } from "../../components/layout.js";
 import { empty, loaded } from "../../components/states.js";
 import { fill, h } from "../../dom.js";
-import { label, moment } from "../../format.js";
+import { label, moment, who } from "../../format.js";
 
 const toneOf = (type) => (/failed|missed/.test(type) ? "bad" : /approved|done|granted/.test(type) ? "good" : /stale|flagged/.test(type) ? "warn" : "plain");
 
@@ -11,7 +11,7 @@ export function auditLog(home) {
     h(
       `li.${toneOf(type)}`,
       h("time.small.muted", { datetime: at }, moment(at, home)),
-      h("div", h("p.item-title", id ? h("a", { href: home.link(`plans/proposals/${id}`) }, label(type)) : label(type), h("span.small.muted", ` by ${actor}`)), h("p.muted", detail)),
+      h("div", h("p.item-title", id ? h("a", { href: home.link(`plans/proposals/${id}`) }, label(type)) : label(type), h("span.small.muted", ` by ${who(actor)}`)), h("p.muted", detail)),
     );
   const content = loaded(home, async () => {
     const [list, more] = [h("ol.events"), h("div.row")];

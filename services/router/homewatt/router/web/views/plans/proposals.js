@@ -1,12 +1,12 @@
-import { card, items } from "../../components/layout.js";
-import { proposalCard, statusBadge } from "../../components/proposal.js";
+import { badge, card, disclosure, items } from "../../components/layout.js";
+import { proposalCard, provenance, statusBadge } from "../../components/proposal.js";
 import { empty, loaded } from "../../components/states.js";
 import { h } from "../../dom.js";
-import { moment } from "../../format.js";
+import { count } from "../../format.js";
+import { pendingProposals } from "../../waiting.js";
 import { noDevices } from "./devices.js";
 import { planButtons } from "./requests.js";
-
-const MOST_EARLIER = 20;
+import { timersCard } from "./timers.js";
 
 export const proposals = (home, [id]) => loaded(home, () => (id ? one(home, id) : all(home)));
 
@@ -16,26 +16,30 @@ async function one(home, id) {
 }
 
 async function all(home) {
-  const [{ devices, running }, { proposals: pending }, { proposals: recent }] = await Promise.all([
-    home.api.get("state"),
-    home.api.get("proposals", { status: "pending" }),
-    home.api.get("proposals", { limit: MOST_EARLIER }),
-  ]);
-  if (!devices.length && !recent.length) return noDevices(home);
+  const [{ devices, running }, { waiting, outdated, superseded, recent }] = await Promise.all([home.api.get("state"), pendingProposals(home)]);
+  if (!devices.length && !recent.length) return [timersCard(home), noDevices(home)];
 
   const live = await Promise.all(running.map(({ id }) => home.api.get(`proposals/${id}`)));
-  const open = [...pending, ...live];
-  const earlier = recent.filter(({ id }) => !open.some((proposal) => proposal.id === id));
+  const open = [...waiting, ...outdated.filter(({ id }) => id === recent[0].id), ...live];
+  const known = new Map([...recent, ...superseded, ...outdated].map((proposal) => [proposal.id, proposal]));
+  const earlier = [...known.values()].filter(({ id }) => !open.some((proposal) => proposal.id === id));
   const entry = (proposal) => ({
     title: h("a", { href: home.link(`plans/proposals/${proposal.id}`) }, proposal.title),
-    detail: `Proposed ${moment(proposal.created_at, home)} by ${proposal.proposed_by}`,
-    aside: statusBadge(proposal),
+    detail: provenance(proposal, home),
+    aside: superseded.includes(proposal) ? badge("Asked again since") : statusBadge(proposal),
   });
-  const buttons = planButtons(home, devices, pending.length === 0);
+  const ran = earlier.filter(({ status, actions }) => status === "applied" || actions.some(({ outcome }) => outcome));
+  const neverRan = earlier.filter((proposal) => !ran.includes(proposal));
+  // Deciding on one can replace another, or put it out of date.
+  const cards = open.map((proposal) => proposalCard(home, proposal));
+  for (const each of cards) each.addEventListener("proposals-changed", () => cards.forEach((other) => other !== each && other.reread()));
+  const buttons = planButtons(home, devices, waiting.length === 0);
   return [
     open.length
-      ? [buttons, open.map((proposal) => proposalCard(home, proposal))]
+      ? [buttons, cards]
       : card(null, empty("plans", "Nothing is waiting for you", "Homewatt can move charging, heating and pumps to the cheapest hours. You see the whole plan before anything runs.", buttons)),
-    earlier.length > 0 && card("Earlier", items(earlier.map(entry))),
+    timersCard(home),
+    earlier.length > 0 &&
+      card("Earlier", ran.length > 0 && items(ran.map(entry)), neverRan.length > 0 && disclosure(`${count(neverRan.length, "proposal")} that never ran`, items(neverRan.map(entry)))),
   ];
 }

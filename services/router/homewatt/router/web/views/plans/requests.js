@@ -12,17 +12,24 @@ async function propose(home, path, body) {
 }
 
 export function planButtons(home, devices, isMainAction) {
-  const car = devices.find(({ kind }) => kind === "ev_charger");
-  const charge = () =>
-    askFor(
-      "Charge the car by a set time",
-      "Propose a plan",
-      (need) => propose(home, "plans", { needs: [{ device: car.id, ...need }] }),
-      fields(
-        field("Charge to (%)", { name: "target_percent", type: "number", min: 1, max: 100, value: 80, required: true }),
-        field("By", { name: "by", type: "time", value: "07:00", required: true }),
-      ),
-    );
+  const cars = devices.filter(({ kind }) => kind === "ev_charger");
+  const appliances = devices.filter(({ capabilities }) => capabilities.some(({ action }) => action === "start_cycle"));
+  const ask = (need) => propose(home, "plans", { needs: [withoutBlanks(need)], devices: [] });
+  const pick = (title, list, onchange = () => {}) => field(title, select({ name: "device", onchange }, list.map(({ id, name }) => [id, name])));
+  const deadline = (title) => field(title, { name: "by", type: "time", value: "07:00", required: true });
+  const charge = () => {
+    const amount = h("div");
+    const choose = ({ state, ratings }) =>
+      amount.replaceChildren(
+        typeof state.charge_percent === "number" && ratings.capacity_kwh
+          ? field("Charge to (%)", { name: "target_percent", type: "number", min: 1, max: 100, value: 80, required: true }, `It is at ${Math.round(state.charge_percent)}%.`)
+          : field("Add (kWh)", { name: "energy_kwh", type: "number", min: 0.1, required: true }, "This charger does not say how full the car is."),
+      );
+    choose(cars[0]);
+    const which = cars.length > 1 && pick("Charger", cars, ({ target }) => choose(cars[target.selectedIndex]));
+    askFor("Charge the car by a set time", "Propose a plan", (need) => ask({ device: cars[0].id, ...need }), fields(which, amount, deadline("By")));
+  };
+  const run = () => askFor("Run an appliance when it is cheapest", "Propose a plan", ask, fields(pick("Appliance", appliances), deadline("Done by")));
   const away = () =>
     askFor(
       "Going away",
@@ -47,17 +54,22 @@ export function planButtons(home, devices, isMainAction) {
   return h(
     "div.row",
     action(isMainAction ? "button.primary" : "button", "Plan the next 24 hours", () => propose(home, "plans", {})),
-    car && h("button", { onclick: charge }, "Charge the car"),
+    cars.length > 0 && h("button", { onclick: charge }, "Charge the car"),
+    appliances.length > 0 && h("button", { onclick: run }, "Run an appliance"),
     h("button", { onclick: away }, "Going away"),
     h("button", { onclick: peak }, "Peak event"),
   );
 }
 
+/** A capability's number, in the home's own units. */
+export const inHomeUnit = (value, unit, home) => (typeof value !== "number" ? null : Number((unit === "C" ? temperature(value, home) : value).toFixed(unit === "kW" ? 2 : 1)));
+
 /** The box for a capability's value, in the home's own units. */
 function valueField(home, device, { unit, minimum, maximum, choices, setting }) {
   if (choices.length) return field("To", select({ name: "value" }, choices.map((choice) => [choice, label(choice)]), device.state[setting]));
+  if (unit === "HH:MM") return field("To", { name: "value", type: "time", required: true, value: device.state[setting] });
   if (minimum === null && maximum === null && !unit) return null;
-  const shown = (value) => (typeof value !== "number" ? null : Number((unit === "C" ? temperature(value, home) : value).toFixed(1)));
+  const shown = (value) => inHomeUnit(value, unit, home);
   const [min, max] = [shown(minimum), shown(maximum)];
   return field(
     unit ? `To (${unit === "C" ? `°${home.temperature_unit}` : unit})` : "To",
