@@ -67,6 +67,7 @@ SOUND = {
     "check_paper_bill": {"from": "2025-06-01", "to": "2025-06-30", "total": 120},
     "import_readings": {"file": "meter.csv", "dry_run": True},
     "preview_readings": {"file": "meter.csv", "timezone": "America/Chicago"},
+    "change_circuit": {"circuit": "dryer", "kind": "dryer"},
     "download_readings": {"from": "2025-07-10"},
     "add_tariff_candidates": {"file": "tariff.yaml"},
     "set_tariff": {"tariff": TARIFF},
@@ -142,7 +143,13 @@ def furnish(world):
             world.settle()
         return {"id": api.get("/v1/evaluations")["evaluations"][-1]["id"]}
 
+    def answered_import():
+        file = {"file": ("meter.csv", FILES["meter.csv"])}
+        report = api.upload("POST", f"{home}/readings", file, {"unit": "kWh"})
+        return {"id": report["files"][0]["id"]}
+
     makers = {
+        "imports/{id}/layout": answered_import,
         "evaluations/{id}": evaluation,
         "conversations/{id}": turn,
         "documents/{id}": document,

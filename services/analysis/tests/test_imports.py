@@ -29,13 +29,6 @@ from services.analysis.tests.meter_samples import plain, read, rows, totals
 HOME = "/v1/homes/default"
 
 
-@pytest.fixture
-def house(start):
-    harness = start("analysis")
-    harness.home()
-    return harness
-
-
 def send(house, *texts, home=HOME, **form):
     files = [("file", (f"file{n}.csv", text.encode())) for n, text in enumerate(texts)]
     return house.api.upload("POST", f"{home}/readings", files, form)
@@ -123,11 +116,11 @@ def test_the_newer_of_two_overlapping_imports_stands_until_it_is_undone(house):
         house.api.delete(f"{HOME}/imports/{newer}")
 
 
-def test_a_file_that_differs_from_earlier_readings_says_that_it_is_not_added(house):
+def test_a_file_that_differs_from_earlier_readings_says_that_it_replaces_them(house):
     send(house, plain(1))
     assert not send(house, plain(0.25, minutes=15, days=3))["notes"]
     report = send(house, plain(2))
-    assert "is not added" in report["summary"]
+    assert "replaces different readings" in report["summary"]
     assert "`meter` set to all" in report["notes"][0]
 
 
@@ -135,7 +128,7 @@ def test_phases_sent_together_are_asked_about_and_can_be_added(house):
     files = plain(1), plain(2), plain(1, first=datetime(2024, 1, 14))
     with pytest.raises(Invalid) as refused:
         send(house, *files)
-    assert refused.value.fields == {"needs": ["meter"]}
+    assert refused.value.fields["needs"] == ["meter"]
     assert len(send(house, *files, meter="all")["files"]) == 1
     assert held(house).imported.kwh.sum() == 72 + 96
 

@@ -154,4 +154,4 @@ def test_the_spacing_of_readings_stands_over_an_impossible_duration(stated_s):
 
 
 def test_a_net_channel_that_exceeds_what_was_delivered_is_a_question():
-    assert refusal(espi((IN, hours(250)), (NET, hours(500)))).fields == {"needs": ["column"]}
+    assert refusal(espi((IN, hours(250)), (NET, hours(500)))).fields["needs"] == ["column"]

@@ -136,14 +136,14 @@ def test_a_counter_that_drops_books_no_false_energy(header, values, kwh, repair)
 
 def test_a_counter_that_starts_again_each_day_is_asked_about_unless_labelled():
     climbing = rows("{a:%Y-%m-%d %H:%M},{hour}", days=4)
-    assert refusal("time,import kWh\n" + climbing).fields == {"needs": ["values"]}
+    assert refusal("time,import kWh\n" + climbing).fields["needs"] == ["values"]
     assert totals(read("time,import today kWh\n" + climbing)) == {"import": 95}
     assert totals(read("time,import kWh\n" + climbing, values="amounts")) == {"import": 1200}
 
 
 def test_a_few_large_rising_figures_are_asked_about_and_steady_ones_are_amounts():
     text = "Date,Usage kWh\n" + "".join(f"2024-01-{13 + n},{1500 + 11 * n}\n" for n in range(5))
-    assert refusal(text).fields == {"needs": ["values"]}
+    assert refusal(text).fields["needs"] == ["values"]
     assert totals(read(text, values="counter")) == {"import": 44}
     assert "far above a home's" in refusal(plain(500, "usage kWh")).detail
     assert totals(read(plain(500, "usage kWh"), unit="kWh")) == {"import": 24_000}
@@ -175,7 +175,7 @@ def test_power_is_not_taken_for_energy_and_no_unit_is_asked_for():
     lines = "".join(f"\n2024-01-13 00:{minute:02},2.0" for minute in (0, 15, 30, 45))
     assert totals(read("time,Usage (kW)" + lines)) == {"import": 2}
     asked = refusal("time,Usage" + lines)
-    assert (asked.code, asked.fields) == ("AMBIGUOUS_FILE", {"needs": ["unit"]})
+    assert (asked.code, asked.fields["needs"]) == ("AMBIGUOUS_FILE", ["unit"])
     assert totals(read("time,Usage" + lines, unit="kw")) == {"import": 2}
     assert totals(read("time,Usage (kWh)" + lines, unit="Wh")) == {"import": 0.008}
 
@@ -198,7 +198,7 @@ def test_green_button_hours_stand_over_a_daily_channel_and_rivals_can_be_ignored
     day = (DELIVERED_WH, [(NOON_S, 86_400, 20_000, "")])
     assert read(espi(hours, day)).readings.imported.kwh.tolist() == [1] * 6 + [14]
     rivals = espi(hours, (DELIVERED_WH, [(NOON_S, 3600, 5000, "")]))
-    assert refusal(rivals).fields == {"needs": ["column"]}
+    assert refusal(rivals).fields["needs"] == ["column"]
     assert totals(read(rivals, column=["channel 2=ignore"])) == {"import": 6}
 
 
@@ -224,13 +224,13 @@ def test_nem12_adds_controlled_load_and_leaves_unread_intervals_out():
 
 def test_a_given_flow_applies_to_the_main_column_whatever_its_label():
     text = "time,feed_in kWh,Dryer kWh\n" + rows("{a:%Y-%m-%d %H:%M},0.5,0.25")
-    assert refusal(text).fields == {"needs": ["flow"]}  # export at night
+    assert refusal(text).fields["needs"] == ["flow"]  # export at night
     assert totals(read(text, flow="import")) == {"import": 24, "Dryer": 12}
 
 
 def test_columns_can_be_mapped_by_name_or_number():
     text = "stamp,x,y,z\n" + rows("{a:%Y-%m-%d %H:%M},0.5,{sun},9")
-    assert refusal(text).fields == {"needs": ["unit", "flow"]}
+    assert refusal(text).fields["needs"] == ["unit", "flow"]
     file = read(text, unit="kWh", column=["X=import", "3=solar", "z=ignore", "stamp=end"])
     assert totals(file) == {"import": 24, "solar": 20}
     assert span(file)[0] == FIRST - timedelta(hours=1)
@@ -255,27 +255,27 @@ TWO_METERS = "meter,time,usage kWh\n" + rows("A1,{a:%Y-%m-%d %H:%M},1\nB2,{a:%Y-
 )
 def test_a_doubt_names_the_option_that_settles_it(text, option, answer, kwh):
     asked = refusal(text)
-    assert (asked.code, asked.fields) == ("AMBIGUOUS_FILE", {"needs": [option]})
+    assert (asked.code, asked.fields["needs"]) == ("AMBIGUOUS_FILE", [option])
     assert f"`{option}`" in asked.detail
     assert totals(read(text, **{option: answer})) == {"import": kwh}
 
 
 def test_a_grid_column_that_is_negative_at_night_is_asked_about():
     text = "time,grid kW\n" + rows("{a:%Y-%m-%d %H:%M},{sun}").replace(",0\n", ",-1\n")
-    assert refusal(text).fields == {"needs": ["column"]}
+    assert refusal(text).fields["needs"] == ["column"]
     assert totals(read(text, column=["grid kW=net"])) == {"import": 20, "export": 28}
     assert totals(read(text, column=["grid kW=net-export"])) == {"import": 28, "export": 20}
 
 
 def test_an_export_that_runs_all_night_beside_an_import_that_never_does_is_asked_about():
     text = "time,Received kWh,Delivered kWh\n" + rows("{a:%Y-%m-%d %H:%M},0.5,{sun}")
-    assert refusal(text).fields == {"needs": ["column"]}
+    assert refusal(text).fields["needs"] == ["column"]
     assert totals(read(text, column=["2=import", "3=export"])) == {"import": 24, "export": 20}
 
 
 def test_unlabelled_panels_logged_in_another_zone_are_not_taken_for_import():
     text = "time,kWh\n" + rows("{utc:%Y-%m-%d %H:%M},{sun}")
-    assert refusal(text).fields == {"needs": ["flow"]}
+    assert refusal(text).fields["needs"] == ["flow"]
 
 
 def test_a_net_counter_that_runs_backwards_gives_export():
@@ -296,12 +296,12 @@ def test_power_sensors_are_not_read_in_the_unit_of_energy_sensors():
 def test_a_phase_with_no_reading_is_reported():
     file = read(hourly("Mains_A kWh,Mains_B kWh", "1,2", ",1", "1,2"))
     assert totals(file) == {"import": 7}
-    assert "lacks 1 reading" in file.findings.repairs[0]
+    assert "lacks 1 reading" in file.findings.warnings[0]
 
 
 def test_a_few_readings_of_a_new_meters_dial_are_asked_about():
     text = "Date,Import kWh\n2024-01-13,3000\n2024-02-14,3312\n2024-03-15,3624\n2024-04-16,3939"
-    assert refusal(text).fields == {"needs": ["values"]}
+    assert refusal(text).fields["needs"] == ["values"]
     assert totals(read(text, values="counter")) == {"import": 939}
 
 
@@ -318,7 +318,7 @@ def test_bills_dated_by_their_reading_end_on_that_day():
 
 def test_a_long_tables_unknown_kinds_can_be_named_by_hand():
     text = "time,way,kWh\n" + rows("{a:%Y-%m-%d %H:%M},P,0.5\n{a:%Y-%m-%d %H:%M},M,{sun}")
-    assert refusal(text).fields == {"needs": ["column"]}
+    assert refusal(text).fields["needs"] == ["column"]
     file = read(text, column=["way=circuit", "P=import", "M=export"])
     assert totals(file) == {"import": 24, "export": 20}
 

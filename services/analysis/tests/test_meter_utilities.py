@@ -148,7 +148,7 @@ def test_a_monitors_daily_means_are_read_once_confirmed():
 
 def test_a_multiplier_that_was_not_applied_is_reported():
     file = read("Start,Usage (kWh),Multiplier\n" + rows(US + ",0.5,40"))
-    assert "is not 1" in file.findings.assumptions[0]
+    assert "is not 1" in file.findings.warnings[0]
 
 
 def test_eversource_bills_end_on_their_read_date_and_last_their_number_of_days():

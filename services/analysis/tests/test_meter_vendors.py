@@ -40,7 +40,7 @@ VENDORS = {
         "Hour Start,Electricity 1 (Dutch Users: Low Tariff),Electricity 2 (Dutch Users: Normal "
         "Tariff),Electricity 1 Returned (Dutch Users: Low Tariff),Electricity 2 Returned (Dutch "
         "Users: Normal Tariff),Gas\n" + rows(ISO + ",0.{dark},0.{sun},0,{sun},0.03"),
-        {"import": 4.8, "export": 20}, KWH),
+        {"import": 4.8, "export": 20}, {}),
     "Engie": (
         '"Datum","EAN","Verbruik","Type","Piek"\n'
         + rows(f'"{ISO}","870000000000000001","0.5","Elektriciteit","false"\n'

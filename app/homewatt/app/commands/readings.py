@@ -17,7 +17,10 @@ commands = typer.Typer()
 import_commands = typer.Typer(epilog="Example: homewatt imports undo 3f2a9c0d41be")
 commands.add_typer(import_commands, name="imports", rich_help_panel="Set up")
 
-_OPTIONS = "unit|flow|column|date_order|stamps|values|decimal|interval_minutes|file_timezone|meter"
+_OPTIONS = (
+    "unit|flow|column|date_order|stamps|values|decimal|interval_minutes|file_timezone|meter"
+    "|offsets|repeated|layout|confirm"
+)
 
 
 def _answer(metavar: str, help: str) -> Any:
@@ -30,7 +33,7 @@ def _answer(metavar: str, help: str) -> Any:
     epilog="Example: homewatt import usage.csv --timezone America/Los_Angeles",
 )
 def import_files(
-    files: Annotated[list[Path], typer.Argument(help="CSV, xlsx, XML, NEM12, zip or gzip.")],
+    files: Annotated[list[Path], typer.Argument(help="CSV, workbook, XML, NEM12, zip or gzip.")],
     timezone: Annotated[
         str | None, typer.Option(metavar="ZONE", help="A new home's; by default this computer's.")
     ] = None,
@@ -41,7 +44,9 @@ def import_files(
     flow: Annotated[str | None, _answer("WHAT", "import, export, solar or consumption.")] = None,
     column: Annotated[
         list[str] | None,
-        _answer("NAME=ROLE", "A flow, net, net-export, battery, circuit, ignore, start or end."),
+        _answer(
+            "NAME=ROLE", "A flow, net, battery, circuit, cost or ignore; then ,UNIT or ,counter."
+        ),
     ] = None,
     date_order: Annotated[str | None, _answer("ORDER", "dmy, mdy or ymd.")] = None,
     stamps: Annotated[str | None, _answer("start|end", "Which a row's time is.")] = None,
@@ -54,6 +59,14 @@ def import_files(
     meter: Annotated[
         str | None, _answer("ID", "One of several meters, or all to add them.")
     ] = None,
+    offsets: Annotated[
+        str | None, _answer("stated|ignored", "Ignored, for local times marked as UTC.")
+    ] = None,
+    repeated: Annotated[str | None, _answer("add|last", "For rows that share a time.")] = None,
+    layout: Annotated[Path | None, _answer("FILE", "From `homewatt imports layout`.")] = None,
+    confirm: Annotated[
+        bool, typer.Option("--confirm", help="Store it even if it does not look like a home's.")
+    ] = False,
     home: HomeOption = "default",
     as_json: JsonOption = False,
 ) -> None:
@@ -62,6 +75,7 @@ def import_files(
     from homewatt.app.connection import connect
 
     uploads = [("file", read_file(path)) for path in files]
+    uploads += [("layout", read_file(layout))] if layout else []
     form = {
         "unit": unit,
         "flow": flow,
@@ -73,6 +87,9 @@ def import_files(
         "interval_minutes": interval_minutes,
         "file_timezone": file_timezone,
         "meter": meter,
+        "offsets": offsets,
+        "repeated": repeated,
+        "confirm": confirm or None,
     }
     given = {name: value for name, value in form.items() if value is not None}
     try:
@@ -80,6 +97,12 @@ def import_files(
             report = _import(api, home, timezone, {"files": uploads, "data": given}, dry_run)
     except Refusal as refusal:
         refusal.detail = _with_flags(refusal.detail)
+        if (
+            not as_json
+            and "column" in refusal.fields.get("needs", ())
+            and "sheet" in refusal.fields
+        ):
+            _show_sheet(refusal.fields["sheet"])
         raise
     terminal.print_json(report) if as_json else _show_report(report)
 
@@ -139,6 +162,17 @@ def _with_flags(text: str) -> str:
     return re.sub(f"`({_OPTIONS})`", lambda found: f"--{found[1].replace('_', '-')}", text)
 
 
+def _show_sheet(sheet: "Json") -> None:
+    from homewatt.app import terminal
+
+    def row(column: "Json") -> list[object]:
+        figures = [f"{figure:.10g}" for figure in column["figures"] if figure is not None]
+        role = "?" if column["in_doubt"] else sheet["layout"]["columns"][column["name"]]["role"]
+        return [column["name"], ", ".join(figures[:3]), role]
+
+    terminal.table(["Column", "First figures", "Read as"], map(row, sheet["columns"]))
+
+
 def _show_report(report: "Json") -> None:
     from homewatt.app import terminal
 
@@ -148,16 +182,24 @@ def _show_report(report: "Json") -> None:
         undo = f" (import {file['id']})" if file["id"] else ""
         terminal.say(f"\n{file['name']}{undo}", "bold")
         terminal.say(f"{file['format']}{how}", "dim")
-        if report["dry_run"] and file["columns"]:
-            terminal.table(["Column", "Read as"], file["columns"].items())
+        if file["books"]:
+            headers = ["Column", "Read as", "In the file", "Stored", "Set aside"]
+            terminal.table(headers, (_book_row(book, file["columns"]) for book in file["books"]))
             terminal.say("")
         if file["channels"]:
             headers = ["Channel", "kWh", "Minutes", "From", "To", "Covered", "Gaps"]
             terminal.table(headers, map(_channel_row, file["channels"]))
-        if file["ignored"]:
-            ignored = "; ".join(f"{name} ({why})" for name, why in file["ignored"].items())
+        booked = {book["column"] for book in file["books"]}
+        if others := {name: why for name, why in file["ignored"].items() if name not in booked}:
+            ignored = "; ".join(f"{name} ({why})" for name, why in others.items())
             terminal.say(_with_flags(f"Ignored: {ignored}."), "dim")
     terminal.show_notes(map(_with_flags, report["notes"]))
+
+
+def _book_row(book: "Json", read_as: dict[str, str]) -> list[object]:
+    aside = "; ".join(f"{figure:z,.3f}: {why}" for why, figure in book["set_aside"].items())
+    figures = (f"{book[part]:z,.3f}" for part in ("in_file", "stored"))
+    return [book["column"], read_as.get(book["column"], ""), *figures, aside]
 
 
 def _channel_row(channel: "Json") -> list[object]:
@@ -184,7 +226,7 @@ def list_imports(
     from homewatt.app import terminal
     from homewatt.app.connection import connect
     from homewatt.shared.http.client import home_path
-    from homewatt.shared.wording import count
+    from homewatt.shared.wording import count, kwh
 
     with connect("analysis") as api:
         result = api.get(f"{home_path(home)}/imports")
@@ -194,10 +236,14 @@ def list_imports(
 
     def row(one: "Json") -> list[object]:
         circuits = [count(len(one["circuits"]), "circuit")] if one["circuits"] else []
-        held = ", ".join([*one["flows"], *circuits]) or "thresholds"
-        return [one["id"], one["name"], one["first_day"], one["last_day"], held]
+        flows = [f"{flow} {kwh(one['kwh'][flow])}" if one["kwh"] else flow for flow in one["flows"]]
+        held = ", ".join([*flows, *circuits]) or "thresholds"
+        days = one["first_day"], one["last_day"]
+        return [one["id"], one["imported_at"][:10], one["name"], *days, held]
 
-    terminal.table(["Import", "File", "From", "To", "Holds"], map(row, result["imports"]))
+    terminal.table(["Import", "On", "File", "From", "To", "Holds"], map(row, result["imports"]))
+    if any(one["read_in_zone"] for one in result["imports"]):
+        terminal.say(result["summary"])
 
 
 @import_commands.command("undo", epilog="Example: homewatt imports undo 3f2a9c0d41be")
@@ -214,6 +260,35 @@ def undo_import(
     with connect("analysis") as api:
         result = api.delete(f"{home_path(home)}/imports/{segment(import_id)}")
     terminal.show_result(result, as_json)
+
+
+@import_commands.command("reread", epilog="Example: homewatt imports reread --home cabin")
+def reread_imports(home: HomeOption = "default", as_json: JsonOption = False) -> None:
+    """After correcting the home's time zone, read its files' clock times again."""
+    from homewatt.app import terminal
+    from homewatt.app.connection import connect
+    from homewatt.shared.http.client import home_path
+
+    with connect("analysis") as api:
+        result = api.post(f"{home_path(home)}/imports/reread", {})
+    terminal.show_result(result, as_json)
+
+
+@import_commands.command("layout", epilog="Example: homewatt imports layout 3f2a9c0d41be mine.yaml")
+def save_layout(
+    import_id: Annotated[str, typer.Argument(metavar="ID", help="From `homewatt imports`.")],
+    file: Annotated[Path, typer.Argument(help="The YAML file to write.")],
+    home: HomeOption = "default",
+) -> None:
+    """Save the layout that was confirmed for an import, to use elsewhere or to contribute."""
+    from homewatt.app import terminal
+    from homewatt.app.connection import connect
+    from homewatt.shared.http.client import home_path, segment
+
+    with connect("analysis") as api:
+        path = f"{home_path(home)}/imports/{segment(import_id)}/layout"
+        write_file(file, api.send("GET", path).content)
+    terminal.say(f"Saved the layout to {file}.")
 
 
 @import_commands.command("save", epilog="Example: homewatt imports save july.csv --from 2024-07-01")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from homewatt.analysis.series import Readings, Series
+from homewatt.analysis.series import Readings, Seconds, Series
 
 Channels = dict[str, Series]
 """Keyed by a flow's name, or by CIRCUIT and a circuit's name."""
@@ -41,7 +41,10 @@ def channels_of(readings: Readings) -> Channels:
 
 
 def readings_of(
-    channels: Channels, has_battery: bool = False, thresholds_kw: dict[str, float] | None = None
+    channels: Channels,
+    has_battery: bool = False,
+    thresholds_kw: dict[str, float] | None = None,
+    extras: Channels | None = None,
 ) -> Readings:
     derived = {} if has_battery else _derive(channels)
     shared = share_times(channels | derived)
@@ -55,6 +58,7 @@ def readings_of(
         measured_parts={FLOW_FIELDS[flow]: channels[flow] for flow in derived if flow in channels},
         has_battery=has_battery,
         thresholds_kw=thresholds_kw or {},
+        extras=extras or {},
     )
 
 
@@ -98,6 +102,27 @@ def signed_sum(terms: Sequence[tuple[int, Series]]) -> Series:
         complete &= covered_s[stop] - covered_s[first] == grid.end_s - grid.start_s
         total_kwh += sign * (energy_kwh[stop] - energy_kwh[first])
     return select(Series(grid.start_s, grid.end_s, total_kwh), complete)
+
+
+def add(parts: list[Series]) -> Series:
+    """Wherever any part has a reading: a tariff's register is blank outside its own hours."""
+    first = parts[0]
+    if all(same_times(first, part) for part in parts):
+        return Series(first.start_s, first.end_s, np.sum([part.kwh for part in parts], axis=0))
+    edges_s = np.unique(np.concatenate([a for part in parts for a in (part.start_s, part.end_s)]))
+    return shared_out(parts, edges_s)
+
+
+def shared_out(parts: list[Series], edges_s: Seconds) -> Series:
+    """Their sum between these edges, each interval's energy taken as even within it."""
+    total_kwh, covered_s = np.zeros(len(edges_s) - 1), np.zeros(len(edges_s) - 1)
+    for part in parts:
+        knots_s = np.column_stack([part.start_s, part.end_s]).ravel()
+        for total, amounts in ((total_kwh, part.kwh), (covered_s, part.end_s - part.start_s)):
+            running = np.append(0, np.repeat(np.cumsum(amounts), 2)[:-1])
+            total += np.diff(np.interp(edges_s, knots_s, running))
+    known = covered_s > 0.5
+    return Series(edges_s[:-1][known], edges_s[1:][known], total_kwh[known])
 
 
 def disagreement(one: Series, other: Series) -> float:

@@ -29,6 +29,11 @@ _KIND_PATTERNS = {
 }
 KINDS = tuple(_KIND_PATTERNS)
 _KINDS = {kind: re.compile(rf"\b({pattern})\b") for kind, pattern in _KIND_PATTERNS.items()}
+KIND_WORDS = {kind: kind.replace("_", " ") for kind in (*KINDS, "other")} | {
+    "ev_charger": "EV charger",
+    "hvac": "heating and cooling",
+}
+_KIND_SAID = {f" ({words})": kind for kind, words in KIND_WORDS.items()}
 _ACRONYMS = {"ac", "dhw", "ev", "evse", "hvac", "pc", "pv", "tv"}
 
 # The circuit codes of Pecan Street's Dataport, without their numbers.
@@ -92,10 +97,19 @@ def decoded_name(name: str) -> str:
 @lru_cache(maxsize=4096)
 def circuit_kind(name: str) -> str | None:
     """One of KINDS, or None where the name does not say."""
+    if said := next((kind for end, kind in _KIND_SAID.items() if name.endswith(end)), None):
+        return None if said == "other" else said
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", decoded_name(name))
     unaccented = unicodedata.normalize("NFKD", spaced).encode("ascii", "ignore").decode()
     words = re.sub(r"[^a-z]+", " ", unaccented.lower())
     return next((kind for kind, pattern in _KINDS.items() if pattern.search(words)), None)
+
+
+def with_kind(name: str, kind: str | None) -> str:
+    """A name that says its kind, such as "Circuit 14 (refrigerator)", wherever it is shown."""
+    if kind is None or (circuit_kind(name) or "other") == kind:
+        return name
+    return f"{name} ({KIND_WORDS[kind]})"
 
 
 def circuit_label(name: str) -> str:

@@ -1,5 +1,6 @@
 """What an import held, in figures and in words."""
 
+from dataclasses import asdict
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
@@ -7,7 +8,8 @@ import numpy as np
 from pydantic import AwareDatetime, BaseModel, Field
 
 from homewatt.analysis.channels import CIRCUIT, channels_of, merge
-from homewatt.analysis.meter_files.tracks import Findings
+from homewatt.analysis.meter_files.findings import Findings
+from homewatt.analysis.meter_files.sheet import Sheet
 from homewatt.analysis.series import Readings, Series
 from homewatt.shared import wording
 from homewatt.shared.results import Fact, Result
@@ -34,6 +36,16 @@ class ChannelReport(BaseModel):
     gaps: list[Gap] = Field(description=f"The longest {_LISTED}, in time order.")
 
 
+class ColumnBook(BaseModel):
+    """In the column's own figures: `in_file` equals `stored` and all that was `set_aside`."""
+
+    column: str
+    in_file: float = Field(description="Its sum; for a counter, its last figure less its first.")
+    stored: float
+    stored_kwh: float | None
+    set_aside: dict[str, float] = Field(description="By reason.")
+
+
 class FileReport(BaseModel):
     id: str | None = Field(description="What undoes this import; null in a dry run.")
     name: str
@@ -46,11 +58,14 @@ class FileReport(BaseModel):
     columns: dict[str, str] = Field(description="What each column that was used was taken for.")
     channels: list[ChannelReport]
     thresholds_kw: dict[str, float]
-    stated_cost: float | None = Field(description="The costs in a Green Button file, added up.")
+    stated_cost: float | None = Field(description="The file's own costs of import, added up.")
     duplicates: int
     repairs: list[str]
     assumptions: list[str]
     ignored: dict[str, str] = Field(description="What was left out, and why.")
+    warnings: list[str] = Field([], description="Signs that it may have been misread.")
+    books: list[ColumnBook] = []
+    sheet: Sheet | None = Field(None, description="In a dry run: its columns, to correct.")
 
 
 class ImportReport(Result):
@@ -102,17 +117,19 @@ def file_report(
         repairs=findings.repairs,
         assumptions=findings.assumptions,
         ignored=findings.ignored,
+        warnings=findings.warnings,
+        books=[ColumnBook(**asdict(book)) for book in findings.books],
     )
 
 
 def file_notes(file: FileReport) -> list[str]:
-    notes = [*file.assumptions[:_LISTED], *file.repairs[:_LISTED]]
+    notes = [*file.warnings[:_LISTED], *file.assumptions[:_LISTED], *file.repairs[:_LISTED]]
     if file.conflict:
         notes.insert(
             0,
             f"The home already had other {file.conflict} readings for these times. These replace "
             "them, unless those are finer. For a second meter, phase or register, undo these "
-            "imports and import the files together with `meter` set to all.",
+            "imports and import the files together. Then, with `meter` set to all, they add up.",
         )
     if file.duplicates:
         notes.append(f"{wording.count(file.duplicates, 'repeated row')} counted only once.")
@@ -161,7 +178,9 @@ def import_report(
         verb = "Already imported:"
     summary = f"{verb} {wording.listing(held)}{span}."
     if any(file.conflict for file in files):
-        summary += " It differs from earlier readings of the same times, and is not added to them."
+        summary += " It replaces different readings of the same times, unless those are finer."
+    if warnings := [warning for file in files for warning in file.warnings]:
+        summary += f" Check this: {warnings[0]}"
     return ImportReport(
         summary=summary,
         facts=[Fact(name=f"{flow.name}_kwh", value=flow.kwh, unit="kWh") for flow in flows],

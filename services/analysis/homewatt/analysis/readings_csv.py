@@ -10,6 +10,12 @@ import numpy as np
 from homewatt.analysis.channels import CIRCUIT, Channels
 from homewatt.analysis.meter_files.labels import CIRCUIT_MARK
 
+_EXTRAS = {
+    "cost": "import_cost",
+    "credit": "export_credit",
+    "controlled": "controlled_load_within_import_kwh",
+}
+
 
 def readings_csv(channels: Channels, zone: ZoneInfo) -> bytes:
     """A row for each interval; a blank is a gap. No cell starts with a user's text."""
@@ -32,6 +38,6 @@ def readings_csv(channels: Channels, zone: ZoneInfo) -> bytes:
 
 def _header(name: str) -> str:
     if not name.startswith(CIRCUIT):
-        return f"{name}_kwh"
+        return _EXTRAS.get(name, f"{name}_kwh")
     # A spreadsheet that splits at semicolons or tabs would start a cell after one.
     return f"{CIRCUIT_MARK}{' '.join(name.removeprefix(CIRCUIT).replace(';', ' ').split())} (kWh)"

@@ -41,3 +41,7 @@ class Readings:
     """Storage shifts energy between intervals, so the four channels need not balance."""
     thresholds_kw: dict[str, float] = field(default_factory=dict)
     """By circuit: the draw above which it counts as running. It never changes a total."""
+    extras: dict[str, Series] = field(default_factory=dict)
+    """What a file gave beside the energy, on the same intervals. `controlled` is the part of
+    `imported` that a controlled-load register counted. For `cost` and `credit`, `kwh` holds what
+    each interval's import cost and export earned, in whole units of the file's currency."""

@@ -1,6 +1,6 @@
 """Reading meter files. `reader.read_meter_files` is the way in.
 
-A table goes `grid` (cells) → `layout` (header and blocks) → `table_tracks` (columns, with `stamps`,
-`numbers` and `labels`) → `timeline` (intervals). Green Button and NEM12 give tracks directly.
-`roles` and `assembly` then turn any format's tracks into channels.
+Any format is first read into `columns` of figures at their times. A `layout` says which column is
+what; `suggesting` fills in what no known or remembered layout says. `applying` it gives channels
+and the books of each column, and `physics` checks the result.
 """

@@ -1,15 +1,26 @@
-"""Unpacking zip and gzip in memory, within limits."""
+"""Unpacking zip and gzip in memory, within limits, and telling what kind of file is inside."""
 
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 
 from homewatt.analysis.meter_files import limits
+from homewatt.analysis.meter_files.findings import Findings
 from homewatt.analysis.meter_files.options import no_readings
-from homewatt.shared.tables import unreadable, within
+from homewatt.shared.tables import (
+    DELIMITERS,
+    Grid,
+    is_workbook,
+    text_grid,
+    unreadable,
+    within,
+    workbook_grids,
+)
+from homewatt.shared.text_files import decoded
 
 _NOT_METER_FILES = {
     b"%PDF": "a PDF. Download your usage from the utility as CSV or Green Button XML",
@@ -70,9 +81,26 @@ class Unpacker:
         return name, content
 
 
-def refuse_other_kinds(content: bytes) -> None:
+def grids_or_xml(content: bytes, findings: Findings) -> list[Grid] | str:
     if not content.strip():
         raise no_readings("It is empty. Download it again.")
     for magic, advice in _NOT_METER_FILES.items():
         if content.startswith(magic):
             raise no_readings(f"It is {advice}.")
+    if is_workbook(content):
+        findings.format = "Workbook"
+        return workbook_grids(content)
+    if (text := decoded(content)) is None:
+        raise unreadable("It is not text. Import a CSV, xlsx, Green Button XML or NEM12 file.")
+    if re.match(r"(?i)\s*<(!doctype html|html|table)", text):
+        raise no_readings(
+            "It is a web page. If it shows a table, open it in a spreadsheet and save it as CSV; "
+            "otherwise sign in and download your usage again."
+        )
+    if re.match(r"\s*<[?!\w]", text):
+        return text.lstrip()
+    if re.match(r'\s*(\{|\[\s*[\[{"])', text):
+        raise no_readings("It is JSON. Download your usage as CSV or Green Button XML.")
+    grid = text_grid(text)
+    findings.format, findings.read_as["delimiter"] = "Table", DELIMITERS[grid.delimiter]
+    return [grid]

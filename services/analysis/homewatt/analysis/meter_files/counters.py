@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from homewatt.analysis.channels import shared_out
 from homewatt.analysis.meter_files.stamps import DAY_S
 from homewatt.analysis.series import Floats, Seconds, Series
 
@@ -23,6 +24,8 @@ class Differences:
     dropouts: list[int]
     resets: list[int]
     """When each began."""
+    jumps: float
+    """What the counter moved by that was not use."""
 
 
 def judge(at_s: Seconds, values: Floats, labelled: bool, kwh_each: float | None) -> Verdict:
@@ -63,9 +66,11 @@ def _starts_again_regularly(at_s: Seconds, values: Floats) -> bool:
     """As "energy today" does: it climbs for hours, and falls only to about nothing."""
     steps = np.diff(values)
     falls = np.flatnonzero(steps < 0)
-    if len(falls) < 2 or (steps > 0).sum() < 6 * len(falls):
+    if not len(falls) or (steps > 0).sum() < max(12, 6 * len(falls)):
         return False
     to_nothing = values[falls + 1] <= 0.15 * values[falls]
+    if len(falls) == 1:  # a meter that was replaced had counted for far longer than the file
+        return bool(to_nothing[0] and values[falls[0]] < 2 * steps[: falls[0]].sum())
     return bool(to_nothing.mean() > 0.9 and np.median(np.diff(at_s[falls])) > 0.9 * DAY_S)
 
 
@@ -90,16 +95,18 @@ def differences(at_s: Seconds, values: Floats) -> Differences:
         if fall > resume and not by_design and (bad := _bad_rows(values, int(fall))):
             keep[bad], resume = False, bad.stop
             dropouts.append(int(at_s[bad.start]))
-    at_s, values = at_s[keep], values[keep]
+    moved, at_s, values = values[-1] - values[0], at_s[keep], values[keep]
     if len(values) > 3 and values[0] == 0 and values[1] > 1000 * np.diff(values[1:]).max() > 0:
         dropouts.insert(0, int(at_s[0]))  # it had not yet been read
         at_s, values = at_s[1:], values[1:]
     amounts = np.diff(values)
+    jumps = moved - (values[-1] - values[0]) + amounts[amounts < 0].sum()
     if by_design:
+        jumps -= values[1:][amounts < 0].sum()
         amounts = np.where(amounts < 0, values[1:], amounts)
     known = amounts >= 0
     series = Series(at_s[:-1][known], at_s[1:][known], amounts[known])
-    return Differences(series, dropouts, at_s[1:][~known].tolist())
+    return Differences(series, dropouts, at_s[1:][~known].tolist(), float(jumps))
 
 
 def _bad_rows(values: Floats, fall: int) -> slice | None:
@@ -126,15 +133,3 @@ def evened(series: Series) -> Series:
     floors_s = np.append(series.start_s, series.end_s[-1]) // step_s * step_s
     edges_s = np.unique(np.concatenate([floors_s, floors_s + step_s, *ends_s, series.end_s[[-1]]]))
     return shared_out([series], edges_s)
-
-
-def shared_out(parts: list[Series], edges_s: Seconds) -> Series:
-    """Their sum between these edges, each interval's energy taken as even within it."""
-    total_kwh, covered_s = np.zeros(len(edges_s) - 1), np.zeros(len(edges_s) - 1)
-    for part in parts:
-        knots_s = np.column_stack([part.start_s, part.end_s]).ravel()
-        for total, amounts in ((total_kwh, part.kwh), (covered_s, part.end_s - part.start_s)):
-            running = np.append(0, np.repeat(np.cumsum(amounts), 2)[:-1])
-            total += np.diff(np.interp(edges_s, knots_s, running))
-    known = covered_s > 0.5
-    return Series(edges_s[:-1][known], edges_s[1:][known], total_kwh[known])

@@ -1,7 +1,7 @@
 """Green Button (NAESB ESPI) XML, and the utilities' dialects of it."""
 
 import io
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element, ParseError
 from zoneinfo import ZoneInfo
 
@@ -11,13 +11,13 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
 from homewatt.analysis.meter_files import limits
-from homewatt.analysis.meter_files.labels import meaning_of, unit_in
+from homewatt.analysis.meter_files.columns import Column, column_of
+from homewatt.analysis.meter_files.findings import Findings
+from homewatt.analysis.meter_files.labels import Meaning, meaning_of, unit_in
 from homewatt.analysis.meter_files.numbers import parse_numbers
-from homewatt.analysis.meter_files.options import ReadOptions, no_readings
+from homewatt.analysis.meter_files.options import no_readings
 from homewatt.analysis.meter_files.stamps import DAY_S, parse_stamps
-from homewatt.analysis.meter_files.table_tracks import Reading, tracks_of
-from homewatt.analysis.meter_files.timeline import RowTimes, timeline_of, without_repeats
-from homewatt.analysis.meter_files.tracks import Findings, Meaning, Track
+from homewatt.analysis.meter_files.timeline import RowTimes, timeline_of
 from homewatt.analysis.series import Floats
 from homewatt.shared import tables
 from homewatt.shared.tables import unreadable, within
@@ -51,9 +51,7 @@ class _Entry:
         return self.links.get("self", [""])[0]
 
 
-def green_button_tracks(
-    text: str, options: ReadOptions, zone: ZoneInfo, findings: Findings
-) -> list[Track]:
+def green_button_columns(text: str, zone: ZoneInfo, findings: Findings) -> list[Column]:
     findings.format, findings.from_utility = "Green Button XML", True
     entries = _entries(text)
     if not any(entry.readings for entry in entries):
@@ -61,7 +59,7 @@ def green_button_tracks(
             "It is XML, but holds no Green Button readings. Download your usage "
             "again, as Green Button XML or CSV."
         )
-    tracks, channels = [], _channels(entries)
+    columns, channels = [], _channels(entries)
     meters = _meter_names([point for _, point, _ in channels])
     for index, (kind, point, rows) in enumerate(channels, 1):
         meaning = _meaning(kind, point)
@@ -82,23 +80,22 @@ def green_button_tracks(
         line = timeline_of(times.take(np.flatnonzero(real)))
         scale = 10.0 ** _integer(kind.get("powerOfTenMultiplier"), 12)
         amounts = scale * parse_numbers(values, "point")[real][line.order]
-        line, amounts, repeats = without_repeats(label, line, amounts, zone, findings)
-        findings.duplicates += repeats
-        cost = parse_numbers(costs, "point")[real][line.order]
-        if meaning.role != "net" and meaning.unit != "W" and np.isfinite(cost).any():
-            findings.cost = (findings.cost or 0) + float(np.nansum(cost)) / _COST_UNITS
+        column = column_of(label, meaning, line, amounts, zone, None)
         is_total = kind.get("accumulationBehaviour") in _RUNNING_TOTALS
+        steps = np.diff(column.values)  # some feeds give a counter without saying so
         if meaning.unit == "W" and (length_s > DAY_S / 2).all():
-            findings.ignored[label] = "a peak, not a mean"
-        elif is_total and len(amounts) == 1 and len(channels) > 1 and not options.values:
-            findings.ignored[label] = "one reading of a counter"
-        elif len(amounts):
-            steps = np.diff(amounts)  # some feeds give a counter without saying so
-            is_total |= bool((steps >= 0).all() and (steps > 0).sum() >= _RISES_OF_A_COUNTER)
-            how = options if is_total or options.values else ReadOptions(values="amounts")
-            reading = Reading(label, meaning, line, amounts, meters[point.address])
-            tracks += tracks_of([reading], how, zone, findings)
-    return tracks
+            column.meaning = replace(meaning, set_aside="a peak, not a mean")
+        elif is_total and len(column.values) == 1 and len(channels) > 1:
+            column.meaning = replace(meaning, set_aside="one reading of a counter")
+        elif not (is_total or ((steps >= 0).all() and (steps > 0).sum() >= _RISES_OF_A_COUNTER)):
+            column.meaning = replace(meaning, form="amounts")
+        cost = parse_numbers(costs, "point")[real][line.order] / _COST_UNITS
+        cost = cost if meaning.role != "net" and meaning.unit != "W" else cost * np.nan
+        money = Meaning(meaning.role, set_aside="money")
+        for each in (column, column_of(f"{label} cost", money, line, cost, zone, None)):
+            each.meter, each.rows_of = meters[point.address], ("", f"#{index}")
+            columns += [each] if len(each.values) else []
+    return columns
 
 
 def _as_spaced(start_s: Floats, length_s: Floats) -> Floats:

@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from homewatt.analysis.circuits import circuit_kind, decoded_name
 from homewatt.analysis.meter_files import vocabulary
-from homewatt.analysis.meter_files.tracks import Meaning
+from homewatt.analysis.meter_files.layout import Form
 
 CIRCUIT_MARK = "circuit: "
 """How Homewatt's own CSV heads a circuit, so that any name reads back as one."""
@@ -16,6 +17,22 @@ _LETTERS = str.maketrans({"ø": "o", "æ": "ae", "ß": "ss", "ł": "l", "%": " p
 _BRACKETS = re.compile(r"\s*[(\[（][^()\[\]（）]*[)\]）]")
 _IDENTIFIER = re.compile(r"(?<![A-Za-z0-9])(?=(?:[A-Za-z]*\d){6})[A-Za-z0-9]+")
 _OTHER_UNIT = re.compile(r"[$€£¥]|[(\[]\s*(V|°?[CF]|p|ct)\s*[)\]]|/\s*kWh|°")
+_AMPS = re.compile(r"(?i)\bcurrent\b(?! (meter )?read)|[(\[]m?A[)\]]|_[AV]$")
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """What a label says. `role` may still be one that depends on the other columns."""
+
+    role: str | None = None
+    unit: str | None = None
+    part: str | None = None
+    """The family of parts that add up to the role, such as phases or tariff periods."""
+    counter: bool = False
+    set_aside: str | None = None
+    """Why it is not electric energy."""
+    form: Form | None = None
+    """Where the format itself says."""
 
 
 @lru_cache(maxsize=8192)
@@ -55,9 +72,10 @@ def meaning_of(label: str) -> Meaning:
     unit = unit_in(label)
     if label.lower().startswith(CIRCUIT_MARK):
         return Meaning("circuit", unit_in(label.rpartition(" ")[2]))
-    if reason := _set_aside(label, unit):
-        return Meaning(set_aside=reason)
     role, counter = first_match(label, vocabulary.ROLES), mentions(label, vocabulary.COUNTER)
+    part = first_match(label, vocabulary.PARTS)
+    if reason := _set_aside(label, unit):
+        return Meaning(role, None if reason == "money" else unit, part, counter, reason)
     is_home = set() < own_words(label) <= vocabulary.HOME
     if role == "usage" and (is_home or mentions(label, vocabulary.TOTAL_USAGE)):
         role = "total usage"
@@ -68,7 +86,11 @@ def meaning_of(label: str) -> Meaning:
     # "Dryer usage" and "Solar pool pump" are circuits; "Office mains" is not.
     kind = circuit_kind(label)
     is_appliance = kind and (role in (None, "usage", "total usage") or kind != "electronics")
-    if is_appliance and not mentions(label, r"grid|mains|ac (energy|power|output|production)"):
+    if (
+        is_appliance
+        and role != "controlled"
+        and not mentions(label, r"grid|mains|ac (energy|power|output|production)")
+    ):
         return Meaning("circuit", unit, counter=counter)
     if (
         role == "grid"
@@ -76,22 +98,25 @@ def meaning_of(label: str) -> Meaning:
         and not says_nothing(_without(label, "main"))
     ):
         role = None  # "Main bedroom"
-    part = first_match(label, vocabulary.PARTS)
     if role is None and not says_nothing(label):
         return Meaning("named", unit, counter=counter)
     return Meaning(role, unit, part, counter)
 
 
 def _set_aside(label: str, unit: str | None) -> str | None:
-    fuel = not mentions(label, vocabulary.APPLIANCE_WORDS) and first_match(label, vocabulary.FUELS)
+    fuel = first_match(label, vocabulary.FUELS)
+    if fuel in ("gas", "water") and mentions(label, vocabulary.APPLIANCE_WORDS):
+        fuel = first_match(label, {"gas or water": vocabulary.FUELS["gas or water"]})
     if fuel and not (fuel == "water" and unit):  # water is never measured in watt-hours
         return fuel
     if unit and not _OTHER_UNIT.search(label) and says_nothing(_without(label, "credit")):
         label = _without(label, "credit")  # in kWh, it is energy and not money
     if reason := first_match(label, vocabulary.SET_ASIDE):
         return reason
-    if _OTHER_UNIT.search(label) or (not unit and re.search(r"(?i)\bcurrent\b|\(A\)", label)):
-        return "not energy"
+    if re.search(r"[$€£¥]|[(\[]\s*(p|ct)\s*[)\]]|/\s*[kM]Wh", label):
+        return "money"
+    if _OTHER_UNIT.search(label) or (not unit and _AMPS.search(label)):
+        return "another measure"
     if unit != "kWh" and mentions(label, vocabulary.EXTREME):
         return "a peak, not a mean"
     return None
@@ -107,6 +132,13 @@ def own_words(label: str) -> set[str]:
     """Those that are not in the vocabulary, such as a room's name."""
     known = [*vocabulary.ROLES.values(), *vocabulary.UNITS.values(), *vocabulary.PARTS.values()]
     return set(_without(label, "|".join([*known, vocabulary.COUNTER, vocabulary.FILLER])).split())
+
+
+def stem(name: str) -> str:
+    """What the columns of one circuit's power and energy have in common."""
+    return " ".join(
+        _without(name, f"energy|power|total|today|usage|consumption|{vocabulary.COUNTER}").split()
+    )
 
 
 def _without(label: str, pattern: str) -> str:

@@ -1,210 +1,94 @@
-"""Finding the tables in a grid: titles, header and rows, in one block or many."""
+"""A layout says, as data, which column of a file is what."""
 
-import re
-from dataclasses import dataclass
-from functools import lru_cache
+from fnmatch import fnmatchcase
+from functools import cache
+from importlib.resources import files
+from typing import Annotated, Literal
 
-import numpy as np
-import pyarrow as pa
-from numpy.typing import NDArray
+import yaml
+from pydantic import Field
 
-from homewatt.analysis.meter_files import limits, vocabulary
-from homewatt.analysis.meter_files.labels import is_only, mentions, unit_in
-from homewatt.analysis.meter_files.numbers import is_number
-from homewatt.analysis.meter_files.options import ReadOptions, quoted
-from homewatt.analysis.meter_files.reshaping import melted, side_by_side, with_dates_in_rows
-from homewatt.analysis.meter_files.stamps import (
-    DATED,
-    NUMERIC_DATE,
-    is_clock,
-    is_date,
-)
-from homewatt.analysis.meter_files.table import Hints, Table, hints_from
-from homewatt.analysis.meter_files.tracks import Findings
-from homewatt.shared.tables import Grid, Rows, matches, unreadable, within
-from homewatt.shared.wording import count
+from homewatt.shared.home import ZoneName
+from homewatt.shared.skills import Input
 
-_SAMPLE_ROWS = 200
-_MOST_OTHER_ROWS = 100_000
+Unit = Literal["kWh", "Wh", "MWh", "kW", "W"]
+Flow = Literal["import", "export", "solar", "consumption"]
+Form = Literal["amounts", "counter"]
+Role = Literal[
+    Flow, "net", "net-export", "controlled", "battery", "circuit", "cost", "credit", "ignore",
+    "start", "end",
+]  # fmt: skip
+Text = Annotated[str, Field(max_length=400)]
 
-_YEAR = r"^(19|20)\d\d$"
+POWER_UNITS = ("kW", "W")
+KWH_EACH = {"kWh": 1.0, "Wh": 1e-3, "MWh": 1e3, "kW": 1.0, "W": 1e-3}
+"""For a unit of power, in each hour."""
+MONEY = ("cost", "credit")
 
 
-@dataclass
-class _Block:
-    labels: tuple[str, ...]
-    titles: list[list[str]]
-    rows: list[Rows]
+class Use(Input):
+    """What one column is. Columns of one role add up. Whatever is left out is suggested."""
+
+    role: Role | None = None
+    unit: Unit | None = None
+    form: Form | None = None
+    scale: float | None = Field(None, ge=-1e6, le=1e6, description="Multiplies its figures.")
+    repeats: bool = Field(False, description="Another column holds it too, so it only fills gaps.")
+    also: Literal[Flow, "battery"] | None = Field(None, description="A path's other end.")
+    name: Text | None = Field(None, description="A circuit's.")
+    why: Text | None = Field(None, description="The reason that it is ignored.")
 
 
-def find_tables(grid: Grid, title: str, options: ReadOptions, findings: Findings) -> list[Table]:
-    """Blocks with the same header and hints are one table."""
-    grid = with_dates_in_rows(grid)
-    dated = _dated_rows(grid, options)
-    if not dated.any():
-        return []
-    within(int((~dated & (grid.widths > 1)).sum()), _MOST_OTHER_ROWS, "rows with no date")
-    alike: dict[tuple[tuple[str, ...], Hints], list[Rows]] = {}
-    hints = hints_from([[title]], Hints())
-    for block in _blocks(grid, dated, findings):
-        hints = hints_from(block.titles, hints)
-        alike.setdefault((block.labels, hints), []).extend(block.rows)
-    within(len(alike), limits.MAX_CHANNELS, "different headers")
-    found = []
-    for (header, hints), runs in alike.items():
-        rows = np.concatenate(runs)
-        within(grid.widths[rows].max(), limits.MAX_COLUMNS, "columns")
-        columns = [grid.column(index, rows) for index in range(grid.widths[rows].max())]
-        if header:
-            _refuse_overflow(columns[len(header) :], grid.lines[rows], header)
-        labels = [*header, *[""] * len(columns)][: len(columns)]
-        table = Table(labels, columns, grid.lines[rows], hints)
-        found += [melted(part, findings) for part in side_by_side(table)]
-    return found
+class Conventions(Input):
+    """How a file writes its times and figures."""
+
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    stamps: Literal["start", "end"] | None = Field(None, description="Which a row's time is.")
+    decimal: Literal["point", "comma"] | None = None
+    interval_minutes: int | None = Field(None, ge=1, le=44_640)
+    file_timezone: ZoneName | None = Field(None, description="For times that state no offset.")
+    offsets: Literal["stated", "ignored"] | None = Field(
+        None, description="Ignored, for local times that are marked as UTC."
+    )
+    repeated: Literal["add", "last"] | None = Field(
+        None, description="What to do with rows that give one time different figures."
+    )
 
 
-def _dated_rows(grid: Grid, options: ReadOptions) -> NDArray[np.bool_]:
-    every = np.arange(len(grid))
-    head = [grid.row(index) for index in every[:_SAMPLE_ROWS]]
-    spread = [grid.row(index) for index in every[_SAMPLE_ROWS :: max(1, len(grid) // 100)]]
-    tests = {(i, DATED) for row in head + spread for i, c in enumerate(row[:40]) if is_date(c)}
-    for number, row in enumerate(head):
-        for index, cell in enumerate(row[:40]):
-            below = [r[index] for r in head[number + 1 : number + 4] if len(r) > index]
-            if not cell or is_number(cell) or not below:
-                continue
-            if is_only(cell, vocabulary.CALENDAR["year"]):
-                tests.add((index, _YEAR))
-            elif re.match(NUMERIC_DATE, below[-1]) and names_time(cell, options):
-                tests.add((index, NUMERIC_DATE))
-    dated = np.zeros(len(grid), dtype=bool)
-    for index, pattern in sorted(tests):
-        rest = every[~dated]
-        dated[rest] = matches(grid.column(index, rest), pattern)
-    return dated
+class Layout(Conventions):
+    name: Text = ""
+    header: list[Text] = Field([], max_length=3000, description="`*` stands for any text.")
+    more_columns: bool = Field(False, description="It also fits a header that has others.")
+    file: Text | None = Field(None, description="Of several files, the one that it is for.")
+    columns: dict[Text, Use] = Field({}, max_length=1500)
+    unit: Unit | None = Field(None, description="Of columns that state none.")
+    circuits_are_whole: bool = Field(False, description="It lists every appliance, and no total.")
+    absent_is_off: bool = Field(False, description="A device has rows only while it is on.")
+    accepted: list[Text] = Field([], max_length=50, description="Doubts that a person has seen.")
+
+    def fits(self, header: list[str]) -> bool:
+        if set(self.header) == set(header):
+            return True
+        has_all = all(any(_is(label, wanted) for label in header) for wanted in self.header)
+        return self.more_columns and has_all
+
+    def use_of(self, *names: str) -> Use | None:
+        """For a column that goes by these names, the most particular first."""
+        exact = (self.columns[name] for name in names if name in self.columns)
+        alike = (use for name in names for key, use in self.columns.items() if _is(name, key))
+        return next(exact, None) or next(alike, None)
+
+    def role_of(self, *names: str) -> str | None:
+        return use.role if (use := self.use_of(*names)) else None
 
 
-def names_time(label: str, options: ReadOptions) -> bool:
-    if options.role_of(label) in ("start", "end"):
-        return True
-    is_reading = unit_in(label) or mentions(label, r"meter|grid|index|\w*stand")
-    return mentions(label, vocabulary.TIME) and not is_reading
+def _is(name: str, pattern: str) -> bool:
+    name, pattern = name.strip().casefold(), pattern.casefold()
+    return fnmatchcase(name, pattern.replace("[", "[[]").replace("?", "[?]"))
 
 
-def _blocks(grid: Grid, dated: NDArray[np.bool_], findings: Findings) -> list[_Block]:
-    """Each run of dated rows belongs to the last header above it."""
-    edges = np.flatnonzero(np.diff(dated, prepend=False, append=False)).reshape(-1, 2)
-    blocks, above, position, skipped = [_Block((), [], [])], list[list[str]](), 0, 0
-    for first, stop in [*edges.tolist(), (len(grid), len(grid))]:
-        block, between = blocks[-1], {index: grid.row(index) for index in range(position, first)}
-        position, run = stop, np.arange(first, stop)
-        if block.rows:  # a date may be written only on its day's first row
-            undated = [index for index, row in between.items() if _continues(row, grid, block)]
-            block.rows += [np.array(undated)] if undated else []
-            between = {index: between[index] for index in sorted(between.keys() - set(undated))}
-        above += between.values()
-        if len(run) and len(run) < 8 and all(_is_title(grid.row(index)) for index in run):
-            is_blank_reading = block.labels and not above
-            above += [] if is_blank_reading else map(grid.row, run)
-            continue
-        at = _header_position(above, is_first=not block.rows) if len(run) else None
-        if at is not None:
-            skipped += at
-            blocks.append(_Block(_labels(above, at), above[:at], [run]))
-        else:
-            if block.rows:
-                by_line = {int(grid.lines[index]): row for index, row in between.items()}
-                _refuse_lost_rows(by_line, grid.row(block.rows[0][0]), is_last=not len(run))
-            else:
-                block.titles += above
-            skipped += len(above)
-            block.rows += [run] if len(run) else []
-        above = []
-    if skipped:
-        findings.ignored[count(skipped, "row")] = "titles, notes or totals"
-    return _without_summaries([block for block in blocks if block.rows], grid)
-
-
-def _without_summaries(blocks: list[_Block], grid: Grid) -> list[_Block]:
-    """Dated rows above the real table, such as a billing period and its total, are titles."""
-    while len(blocks) > 1 and blocks[0].labels != blocks[1].labels:
-        rows, next_rows = (np.concatenate(block.rows) for block in blocks[:2])
-        if len(rows) > (1 if blocks[0].labels else 20) or len(next_rows) <= len(rows):
-            break
-        summary = blocks.pop(0)
-        blocks[0].titles[:0] = [*summary.titles, *map(grid.row, rows)]
-    return blocks
-
-
-def _is_title(row: list[str]) -> bool:
-    """A dated row that starts with words and holds no number, such as "Reading Start,1/1/25"."""
-    return not is_date(row[0]) and not any(map(is_number, row)) and sum(map(bool, row)) <= 4
-
-
-def _continues(row: list[str], grid: Grid, block: _Block) -> bool:
-    if not any(is_clock(cell) for cell in row[:6]):
-        return False
-    dated_row = grid.row(block.rows[0][0])
-    return any(is_date(cell) and not mine for cell, mine in zip(dated_row, row, strict=False))
-
-
-def _header_position(above: list[list[str]], is_first: bool) -> int | None:
-    candidates = [at for at in range(len(above))[-4:] if _may_be_header(tuple(above[at]))]
-    timed = [at for at in candidates if any(mentions(c, vocabulary.TIME) for c in above[at])]
-    if not (timed or (is_first and candidates)):
-        return None
-    widest = max(len(above[at]) for at in candidates)
-    full = [at for at in timed if len(above[at]) >= widest - 1] or timed or candidates
-    named = [at for at in full if not _is_unit_row(above[at])]
-    return (named or full)[-1]
-
-
-@lru_cache(maxsize=256)
-def _may_be_header(row: tuple[str, ...]) -> bool:
-    if len(row) < 2 or any(map(is_date, row)) or is_only(row[0], vocabulary.TOTAL_ROW):
-        return False
-    figures = [cell for cell in row if is_number(cell)]
-    return not figures or (len(figures) >= 23 and all(map(str.isdecimal, figures)))
-
-
-def _is_unit_row(row: list[str]) -> bool:
-    units = "|".join([*vocabulary.UNITS.values(), "percent|v|a|c|eur|usd|[dmyhs ]+|local|utc"])
-    return not unit_in(row[0]) and all(not c or len(c) < 3 or is_only(c, units) for c in row[1:])
-
-
-def _labels(above: list[list[str]], at: int) -> tuple[str, ...]:
-    """With a row of units below the header, or a row of groups above it, joined in."""
-    rows = [above[at], *(row for row in above[at + 1 :] if len(row) > 1)]
-    named = [cell for cell in above[at] if cell]
-    if at and len(above[at - 1]) > 1 and (len(set(named)) < len(named) or not above[at - 1][0]):
-        groups = [*above[at - 1], *[""] * len(above[at])][: len(above[at])]
-        for index in range(2, len(groups)):  # a merged cell fills only its first column
-            groups[index] = groups[index] or groups[index - 1]
-        rows.insert(0, groups)
-    cells = ([row[i] for row in rows if i < len(row)] for i in range(max(map(len, rows))))
-    return tuple(" ".join(" ".join(parts).lstrip("# ").split())[:300] for parts in cells)
-
-
-def _refuse_lost_rows(rows: dict[int, list[str]], reading: list[str], is_last: bool) -> None:
-    """A row that has a reading's figures but no readable date would be lost energy."""
-    places = [index for index, cell in enumerate(reading) if is_number(cell)]
-    for line, row in rows.items():
-        has_figures = places and all(at < len(row) and is_number(row[at]) for at in places)
-        is_note = row[0].startswith("# ") or any(mentions(c, vocabulary.TOTAL_ROW) for c in row)
-        dates = [c for c, other in zip(row, reading, strict=False) if is_date(other)]
-        is_footer = is_last and not any(re.search(r"\d", cell) for cell in dates)
-        if has_figures and not is_note and not is_footer:
-            raise unreadable(
-                f"Line {line:,} has a reading, but {quoted(''.join(dates[:1]))} is not a "
-                "date. Correct or remove that line."
-            )
-
-
-def _refuse_overflow(extra: list[pa.Array], lines: Rows, header: tuple[str, ...]) -> None:
-    for column in extra:
-        if len(found := np.flatnonzero(matches(column, r"^\d+(\.\d+)?$"))):
-            raise unreadable(
-                f"Line {lines[found[0]]:,} has more figures than the header's {len(header)} "
-                "columns, perhaps from a comma inside a number. Put such numbers in quotes, or "
-                "give every column a header."
-            )
+@cache
+def known_layouts() -> list[Layout]:
+    """The vendors' layouts, a file each."""
+    paths = sorted((files(__package__) / "known").iterdir(), key=lambda path: path.name)
+    return [Layout.model_validate(yaml.safe_load(path.read_bytes())) for path in paths]

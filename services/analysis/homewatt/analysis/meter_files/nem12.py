@@ -1,20 +1,24 @@
 """NEM12, the Australian market's interval file. Its days keep UTC+10 all year."""
 
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta, timezone
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
 
 from homewatt.analysis.meter_files import limits
-from homewatt.analysis.meter_files.labels import unit_in
+from homewatt.analysis.meter_files.columns import Column, column_of
+from homewatt.analysis.meter_files.findings import Findings
+from homewatt.analysis.meter_files.labels import Meaning, unit_in
+from homewatt.analysis.meter_files.layout import KWH_EACH, POWER_UNITS
 from homewatt.analysis.meter_files.numbers import parse_numbers
-from homewatt.analysis.meter_files.tracks import KWH_EACH, POWER_UNITS, Findings, Track
+from homewatt.analysis.meter_files.timeline import Timeline
 from homewatt.analysis.series import Floats
 from homewatt.shared.tables import Grid, unreadable, within
 from homewatt.shared.wording import count
 
-_MARKET_TIME = timezone(timedelta(hours=10))
+_MARKET_TIME = ZoneInfo("Etc/GMT-10")
 _ROLES = {"E": "import", "B": "export", "N": "net"}
 _NO_READING = "N"
 _NOT_MEASURED = ("E", "S", "F")
@@ -43,7 +47,7 @@ def is_nem12(grid: Grid) -> bool:
     return "200" in kinds[:3] and "300" in kinds and len(rows[kinds.index("200")]) >= 9
 
 
-def nem12_tracks(grid: Grid, findings: Findings) -> list[Track]:
+def nem12_columns(grid: Grid, findings: Findings) -> list[Column]:
     findings.format, findings.from_utility = "NEM12", True
     findings.read_as["zone"] = "market time, UTC+10"
     streams: dict[tuple[str, str], _Stream] = {}
@@ -80,33 +84,41 @@ def nem12_tracks(grid: Grid, findings: Findings) -> list[Track]:
             ) from error
     if estimated:
         findings.assumed(f"The meter's reader estimated {count(estimated, 'reading')}.")
-    tracks = []
+    columns = []
     for (nmi, suffix), stream in streams.items():
         if suffix[:1] not in _ROLES or not stream.unit:
             findings.ignored[suffix[:2]] = "not an E, B or N stream of energy"
-        elif stream.days and len((track := _track(nmi, suffix, stream)).values):
-            tracks.append(track)
-    return [each for track in tracks for each in _by_direction(track, tracks)]
+        elif stream.days and len((column := _column(nmi, suffix, stream)).values):
+            columns.append(column)
+    return [each for column in columns for each in _by_direction(column, columns)]
 
 
-def _by_direction(track: Track, tracks: list[Track]) -> list[Track]:
+def _by_direction(net: Column, columns: list[Column]) -> list[Column]:
     """N1 is E1 less B1, and says nothing of E2."""
-    if track.role != "net":
-        return [track]
-    own = [t for t in tracks if t.meter == track.meter and t.role != "net"]
-    pair = [other for other in own if other.label[1:] == track.label[1:]]
-    if len(pair) == 1 and len(own) > 1:
-        known = pair[0]
-        if np.array_equal(known.start_s, track.start_s):
-            role, sign = ("export", -1) if known.role == "import" else ("import", 1)
-            kwh = np.maximum(known.kwh + sign * track.kwh, 0.0)
-            return [replace(track, role=role, unit="kWh", values=kwh)]
-    if pair or not own:
-        return [track]
-    return [
-        replace(track, role=role, values=np.maximum(sign * track.values, 0.0))
-        for role, sign in (("import", 1), ("export", -1))
-    ]
+    own = [c for c in columns if c.meter == net.meter and c.meaning.role != "net"]
+    pair = [other for other in own if other.label[1:] == net.label[1:]]
+    if net.meaning.role != "net" or not own:
+        return [net]
+    if len(pair) == 2:
+        return [replace(net, meaning=replace(net.meaning, set_aside="follows from E and B"))]
+    if pair and (len(own) == 1 or not np.array_equal(pair[0].line.at_s, net.line.at_s)):
+        return [net]
+    known = np.zeros(len(net.values))
+    ways = [("import", 1), ("export", -1)]
+    if pair:
+        known = (
+            pair[0].values * KWH_EACH[str(pair[0].meaning.unit)] / KWH_EACH[str(net.meaning.unit)]
+        )
+        ways = ways[:1] if pair[0].meaning.role == "export" else ways[1:]
+    found = []
+    for role, sign in ways:
+        values, meaning = (
+            np.maximum(known + sign * net.values, 0.0),
+            replace(net.meaning, role=role),
+        )
+        column = column_of(f"{net.label} as {role}", meaning, net.line, values, net.zone, None)
+        found.append(replace(column, meter=net.meter, header=net.label))
+    return found
 
 
 def _standing(records: list[_Day], unit: str | None) -> Floats:
@@ -132,12 +144,21 @@ def _apply_quality(values: Floats, quality: str) -> int:
     return len(values) * (quality in _NOT_MEASURED)
 
 
-def _track(nmi: str, suffix: str, stream: _Stream) -> Track:
+def _column(nmi: str, suffix: str, stream: _Stream) -> Column:
     days = [(at_s, _standing(stream.days[at_s], stream.unit)) for at_s in sorted(stream.days)]
     edges_s = [start_s + 86_400 // len(day) * np.arange(len(day) + 1) for start_s, day in days]
     values = np.concatenate([day for _, day in days])
-    known = np.isfinite(values)
-    start_s = np.concatenate([edges[:-1] for edges in edges_s])[known]
-    end_s = np.concatenate([edges[1:] for edges in edges_s])[known]
-    role = _ROLES[suffix[0]]
-    return Track(suffix[:2], role, stream.unit, start_s, end_s, values[known], "extra", meter=nmi)
+    start_s = np.concatenate([edges[:-1] for edges in edges_s])
+    length_s = np.concatenate([np.diff(edges) for edges in edges_s])
+    line = Timeline(np.arange(len(values)), start_s, length_s, np.zeros(len(values), bool), False)
+    role = "controlled" if suffix[0] == "E" and suffix[1:2] > "1" else _ROLES[suffix[0]]
+    meaning = Meaning(role, stream.unit, "stream", form="amounts")
+    column = column_of(suffix[:2], meaning, line, values, _MARKET_TIME, None)
+    records = [record for day in stream.days.values() for record in day]
+    in_file = (
+        sum(np.nansum(r.values) * KWH_EACH[str(r.unit)] for r in records)
+        / KWH_EACH[str(stream.unit)]
+    )
+    column.book.put_aside("replaced by a later record of the day", in_file - column.book.in_file)
+    column.meter, column.book.in_file = nmi, float(in_file)
+    return column

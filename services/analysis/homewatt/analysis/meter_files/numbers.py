@@ -38,6 +38,8 @@ def decimal_mark(columns: Iterable[pa.Array], delimiter: str) -> str:
         comma = comma or _first(cells, _SURELY_COMMA)
         point = point or _first(cells, _SURELY_POINT)
         doubt = doubt or _first(cells, r"\.\d" if delimiter == ";" else r",\d")
+        if not doubt and matches(cells, r"^[1-9]\d\d$").any():  # as in 376 beside 2.760
+            doubt = _first(cells, r"^[1-9]\d?\.\d{3}$")
     if comma and point:
         raise unreadable(
             f"It has both decimal commas, as in {quoted(comma)}, and points, as in "

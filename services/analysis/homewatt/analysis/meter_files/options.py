@@ -1,40 +1,55 @@
 """What a person can say about a file, and the refusals that ask them to."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field
+import yaml
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
+from homewatt.analysis.meter_files.layout import Conventions, Flow, Form, Layout, Role, Unit, Use
 from homewatt.shared.errors import Invalid
-from homewatt.shared.home import ZoneName
-from homewatt.shared.skills import Input
+from homewatt.shared.skills import Upload
 
-Unit = Literal["kWh", "Wh", "MWh", "kW", "W"]
-Flow = Literal["import", "export", "solar", "consumption"]
 NO_READINGS = "NO_READINGS"
-COLUMN_ROLES = (
-    *get_args(Flow),
-    "net",
-    "net-export",
-    "battery",
-    "circuit",
-    "ignore",
-    "start",
-    "end",
-)
+ADVICE = {
+    "meter": "Set `meter` to one of them, or to all to add them up.",
+    "unit": "Set `unit` to kWh or Wh for energy, or kW or W for mean power.",
+    "values": "Set `values` to counter or amounts.",
+    "flow": "Set `flow` to import, export, solar or consumption.",
+    "column": "Say what each is with `column`, such as NAME=import or NAME=ignore.",
+    "offsets": "If they are the home's own clock times, set `offsets` to ignored.",
+    "file_timezone": "Set `file_timezone` to the zone that they are in.",
+    "interval_minutes": "Set `interval_minutes`.",
+    "repeated": "Set `repeated` to add or last.",
+    "confirm": "If it is right as it is, set `confirm`.",
+}
 
 
 def _spelled_as_unit(text: object) -> object:
     return next((unit for unit in get_args(Unit) if unit.lower() == str(text).lower()), text)
 
 
+def _use(mapping: str) -> Use:
+    role, *more = (word.strip().lower() for word in mapping.rpartition("=")[2].split(","))
+    said: dict[str, object] = {}
+    for word in more:
+        part = "form" if word in get_args(Form) else "scale" if word[:1] == "x" else "unit"
+        said[part] = _spelled_as_unit(word.removeprefix("x"))
+    return Use.model_validate({"role": role, **said})
+
+
 def _mapping(text: str) -> str:
-    name, _, role = text.rpartition("=")
-    if name.strip() and role.strip().lower() in COLUMN_ROLES:
-        return f"{name.strip()}={role.strip().lower()}"
-    raise ValueError(f"Write `column` as NAME=ROLE, where ROLE is one of {', '.join(COLUMN_ROLES)}")
+    try:
+        if text.rpartition("=")[0].strip() and _use(text):
+            return text
+    except ValidationError:
+        pass
+    raise ValueError(
+        f"Write `column` as NAME=ROLE, where ROLE is one of {', '.join(get_args(Role))}. A unit, "
+        "counter or amounts, and a factor such as x10 may follow after commas"
+    )
 
 
-class ReadOptions(Input):
+class ReadOptions(Conventions):
     """Each is worked out from the file unless it is given."""
 
     unit: Annotated[Unit, BeforeValidator(_spelled_as_unit)] | None = Field(
@@ -44,21 +59,23 @@ class ReadOptions(Input):
     column: list[Annotated[str, Field(max_length=300), AfterValidator(_mapping)]] = Field(
         [], max_length=150, description="NAME=ROLE, by a column's header or its number from 1."
     )
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None
-    stamps: Literal["start", "end"] | None = Field(None, description="Which a row's time is.")
-    values: Literal["amounts", "counter"] | None = None
-    decimal: Literal["point", "comma"] | None = None
-    interval_minutes: int | None = Field(None, ge=1, le=44_640)
-    file_timezone: ZoneName | None = Field(None, description="For times that state no offset.")
+    values: Form | None = None
     meter: str | None = Field(
         None, max_length=200, description="One of several, or `all` to add them, across files too."
     )
+    layout: list[Upload] = Field([], description="Layouts in YAML or JSON, matched by header.")
+    confirm: bool = Field(False, description="Store it even if it does not look like a home's.")
 
-    def role_of(self, *names: str) -> str | None:
-        """The role given by hand to a column that goes by any of these names."""
-        known = {name.strip().casefold() for name in names}
-        pairs = (mapping.rpartition("=") for mapping in self.column)
-        return next((role for name, _, role in pairs if name.casefold() in known), None)
+    def columns(self) -> dict[str, Use]:
+        return {mapping.rpartition("=")[0].strip(): _use(mapping) for mapping in self.column}
+
+    def layouts(self) -> list[Layout]:
+        try:
+            documents = (yaml.safe_load_all(file.content[:1_000_000]) for file in self.layout)
+            return [Layout.model_validate(each) for several in documents for each in several]
+        except (yaml.YAMLError, ValueError, RecursionError) as error:
+            cause = " ".join(str(error).split())[:160]
+            raise Invalid(f"That is not a layout ({cause}). Save one from an import.") from None
 
 
 def ambiguous(detail: str, *needs: str) -> Invalid:

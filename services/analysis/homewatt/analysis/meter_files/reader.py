@@ -1,43 +1,55 @@
 """From an upload's bytes to readings. The content decides the format, never the name."""
 
-import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
 from zoneinfo import ZoneInfo
 
 from homewatt.analysis.channels import readings_of
 from homewatt.analysis.meter_files import vocabulary
-from homewatt.analysis.meter_files.assembly import assemble
-from homewatt.analysis.meter_files.containers import Unpacker, refuse_other_kinds
-from homewatt.analysis.meter_files.green_button import green_button_tracks
-from homewatt.analysis.meter_files.labels import anonymous
-from homewatt.analysis.meter_files.layout import find_tables
-from homewatt.analysis.meter_files.nem12 import is_nem12, nem12_tracks
+from homewatt.analysis.meter_files.applying import Applied, apply
+from homewatt.analysis.meter_files.blocks import find_tables
+from homewatt.analysis.meter_files.choosing import Choice, choose_layout
+from homewatt.analysis.meter_files.columns import Column, name_columns
+from homewatt.analysis.meter_files.containers import Unpacker, grids_or_xml
+from homewatt.analysis.meter_files.findings import Doubt, Findings
+from homewatt.analysis.meter_files.green_button import green_button_columns
+from homewatt.analysis.meter_files.labels import anonymous, mentions
+from homewatt.analysis.meter_files.layout import Layout
+from homewatt.analysis.meter_files.nem12 import is_nem12, nem12_columns
 from homewatt.analysis.meter_files.options import (
+    ADVICE,
     NO_READINGS,
     ReadOptions,
+    ambiguous,
     no_readings,
     quoted,
 )
-from homewatt.analysis.meter_files.roles import settle_roles
-from homewatt.analysis.meter_files.several_meters import as_one_home
-from homewatt.analysis.meter_files.table_tracks import table_tracks
+from homewatt.analysis.meter_files.physics import doubts_of
+from homewatt.analysis.meter_files.several_meters import MeterFile, as_one_home
+from homewatt.analysis.meter_files.sheet import sheet_of
+from homewatt.analysis.meter_files.suggesting import suggest
+from homewatt.analysis.meter_files.table_columns import table_columns
 from homewatt.analysis.meter_files.thresholds import read_thresholds
-from homewatt.analysis.meter_files.tracks import Findings, MeterFile, Track
 from homewatt.shared.errors import Invalid, Refusal
-from homewatt.shared.tables import (
-    DELIMITERS,
-    Grid,
-    is_workbook,
-    text_grid,
-    unreadable,
-    workbook_grids,
-)
-from homewatt.shared.text_files import decoded
+from homewatt.shared.tables import unreadable
 from homewatt.shared.wording import listing
 
 
+@dataclass
+class _Request:
+    options: ReadOptions
+    zone: ZoneInfo
+    remembered: Sequence[Layout]
+    unmatched: set[str] = field(default_factory=set)
+    """The names in `column` that no file has had so far."""
+
+
 def read_meter_files(
-    uploads: Sequence[tuple[str, bytes]], options: ReadOptions, zone: ZoneInfo
+    uploads: Sequence[tuple[str, bytes]],
+    options: ReadOptions,
+    zone: ZoneInfo,
+    remembered: Sequence[Layout] = (),
 ) -> list[MeterFile]:
     """One for each file, those in archives too. If one is refused, all are.
 
@@ -45,12 +57,13 @@ def read_meter_files(
     pack beside the electric one, is set aside with a note.
     """
     unpacker, files = Unpacker(), list[MeterFile]()
+    request = _Request(options, zone, remembered, set(options.columns()))
     for upload_name, upload in uploads:
         name, found, set_aside = upload_name, list[MeterFile](), dict[str, Refusal]()
         try:
             for name, content in unpacker.unpack(upload_name, upload):
                 try:
-                    found.append(_read(name, content, options, zone))
+                    found.append(_read(name, content, request))
                 except Invalid as refusal:
                     if refusal.code != NO_READINGS:
                         raise
@@ -65,73 +78,136 @@ def read_meter_files(
             map(anonymous, set_aside), "no electricity in it"
         )
         files += found
-    _refuse_unknown_columns(files, options)
+    if request.unmatched:
+        name = quoted(min(request.unmatched))
+        raise Invalid(f"No column is headed {name}. A dry run lists the columns.")
+    if options.layout and not any(file.is_answered for file in files):
+        raise Invalid("The layout is for another header than this file's. Import without it.")
     return as_one_home(files, options)
 
 
-def _read(name: str, content: bytes, options: ReadOptions, zone: ZoneInfo) -> MeterFile:
-    findings, tracks, thresholds_kw = Findings(), list[Track](), dict[str, float]()
-    grids: list[Grid] = []
-    if is_workbook(content):
-        findings.format, grids = "Workbook", workbook_grids(content)
-    else:
-        refuse_other_kinds(content)
-        if (text := decoded(content)) is None:
-            raise unreadable("It is not text. Import a CSV, xlsx, Green Button XML or NEM12 file.")
-        if re.match(r"(?i)\s*<(!doctype html|html|table)", text):
-            raise no_readings(
-                "It is a web page. If it shows a table, open it in a spreadsheet and save it as "
-                "CSV; otherwise sign in and download your usage again."
-            )
-        if re.match(r"\s*<[?!\w]", text):
-            tracks = green_button_tracks(text.lstrip(), options, zone, findings)
-        elif re.match(r'\s*(\{|\[\s*[\[{"])', text):
-            raise no_readings("It is JSON. Download your usage as CSV or Green Button XML.")
-        else:
-            findings.format, grids = "Table", [text_grid(text)]
-            findings.read_as["delimiter"] = DELIMITERS[grids[0].delimiter]
+def _read(name: str, content: bytes, request: _Request) -> MeterFile:
+    findings, options, zone = Findings(), request.options, request.zone
+    columns, tables, thresholds_kw = list[Column](), [], dict[str, float]()
+    if isinstance(grids := grids_or_xml(content, findings), str):
+        columns, grids = green_button_columns(grids, zone, findings), []
     for grid in grids:
         if is_nem12(grid):
-            tracks += nem12_tracks(grid, findings)
+            columns += nem12_columns(grid, findings)
         elif thresholds := read_thresholds(grid, options):
             findings.format, thresholds_kw = "Appliance thresholds", thresholds_kw | thresholds
         else:
-            for table in find_tables(grid, grid.title, options, findings):
-                findings.headers |= {*table.labels, *map(str, range(1, len(table.labels) + 1))}
-                tracks += table_tracks(table, grid.delimiter, options, zone, findings)
-    findings.headers |= {track.label for track in tracks}
-    tracks = settle_roles(tracks, options, zone, findings)
-    channels = assemble(tracks, options, findings)
-    if not channels and not thresholds_kw:
-        raise _nothing_found(findings)
-    has_battery = any(track.role == "battery" and track.values.any() for track in tracks)
-    return MeterFile(anonymous(name), readings_of(channels, has_battery, thresholds_kw), findings)
+            tables += find_tables(grid, Layout(columns=options.columns()), findings)
+    labels = [f"{findings.format}: {c.label}, {c.meaning.role}" for c in columns]
+    labels += [label for table in tables for label in table.header]
+    header = list(dict.fromkeys(anonymous(label)[:300] for label in labels if label))
+    choice = choose_layout(anonymous(name), header, options, request.remembered)
+    columns += [c for t in tables for c in table_columns(t, choice.layout, zone, findings)]
+    name_columns(columns)
+    names = [*labels, *(alias for c in columns for alias in c.aliases)]
+    names += [str(place) for table in tables for place in range(1, len(table.labels) + 1)]
+    request.unmatched = {
+        n for n in request.unmatched if n.casefold() not in map(str.casefold, names)
+    }
+
+    draft = suggest(columns, choice.layout, options, zone, findings)
+    layout, doubts = draft.layout(), draft.doubts
+    doubts += [c.clash for c in columns if c.clash and layout.columns[c.name].role != "ignore"]
+    is_unrelated = _is_about_other_things(columns, header) and not choice.answered(columns)
+    done = Applied()
+    if not is_unrelated and not any(doubt.needs for doubt in doubts):
+        done = apply(columns, layout)
+        doubts += [doubt for energy in done.energies.values() for doubt in energy.doubts]
+        doubts += choice.still_open(doubts_of(done, columns, layout, zone), columns, layout)
+    questions = [doubt for doubt in doubts if doubt.needs]
+    if is_unrelated or questions or not (done.channels or thresholds_kw):
+        refusal = _nothing_found(columns, layout, is_unrelated, findings)
+        refusal = _asking(questions) if questions and not is_unrelated else refusal
+        if columns:
+            sheet = sheet_of(anonymous(name), columns, layout, questions, zone)
+            refusal.fields["sheet"] = sheet.model_dump(mode="json")
+        raise refusal
+    if mentions(name, "gas") and not mentions(name, r"elec\w*|power|strom|stroom|kwh"):
+        doubts.append(Doubt("gas", "Its name mentions gas, but it is read as electricity."))
+    _report(findings, columns, layout, done, doubts, choice)
+    layout.accepted = sorted({*layout.accepted, *(doubt.kind for doubt in doubts)})
+    readings = readings_of(done.channels, done.has_battery, thresholds_kw, done.extras)
+    digest = sha256(content).hexdigest()[:16]
+    return MeterFile(
+        anonymous(name), readings, findings, columns, [layout], choice.is_answered, digest
+    )
 
 
-def _nothing_found(findings: Findings) -> Invalid:
-    if fuels := [fuel for fuel in vocabulary.FUELS if fuel in findings.ignored.values()]:
+def _asking(questions: list[Doubt]) -> Invalid:
+    needs = [need for need in ADVICE if any(need in doubt.needs for doubt in questions)]
+    is_firm = any(doubt.is_firm or doubt.kind == "sun" for doubt in questions)
+    texts = list(dict.fromkeys(doubt.text for doubt in questions))[:4]
+    return ambiguous(
+        " ".join([*texts, *map(ADVICE.__getitem__, needs + ["confirm"] * is_firm)]), *needs
+    )
+
+
+def _is_about_other_things(columns: list[Column], header: list[str]) -> bool:
+    """Such as a bank statement: nothing names electricity, and something names another subject."""
+    meanings = [column.meaning for column in columns if not column.meaning.set_aside]
+    if any(meaning.unit or meaning.role not in (None, "named", "net") for meaning in meanings):
+        return False
+    return any(mentions(label, vocabulary.OTHER_SUBJECTS) for label in header)
+
+
+def _nothing_found(
+    columns: list[Column], layout: Layout, is_unrelated: bool, findings: Findings
+) -> Invalid:
+    ignored = {name: use.why for name, use in layout.columns.items() if use.why}
+    if fuels := [f for f in vocabulary.FUELS if f in (findings.ignored | ignored).values()]:
         return no_readings(
             f"It holds only {fuels[0]} readings, and Homewatt reads electricity. Download the "
             "electricity file."
         )
-    names = [f"{quoted(name)} ({why})" for name, why in findings.ignored.items()][:6]
+    names = [f"{quoted(name)} ({why})" for name, why in (ignored or findings.ignored).items()][:6]
     if names and findings.format in ("Green Button XML", "NEM12"):
         return no_readings(
             f"It holds no usable energy: it has {listing(names)}. Download your usage as CSV."
         )
-    if findings.headers:
+    if columns:
+        held = f": it has {listing(names)}" if names and not is_unrelated else ""
         return no_readings(
-            f"No column holds energy or power{': it has ' + listing(names) if names else ''}. If "
-            "one does, name it with `column`, as NAME=import."
+            f"It does not look like a meter file, since no column holds energy or power{held}. "
+            "Download your usage from your utility. If a column is energy, name it with `column`."
         )
     return no_readings(
-        "It has no rows with both a date and a reading. Import a table of dated readings (CSV or "
-        "xlsx), Green Button XML or NEM12."
+        "It does not look like a meter file: it has no rows with both a date and a reading. "
+        "Import a table of dated readings, Green Button XML or NEM12."
     )
 
 
-def _refuse_unknown_columns(files: list[MeterFile], options: ReadOptions) -> None:
-    known = {name.casefold() for f in files for name in (*f.findings.headers, *f.findings.ignored)}
-    for mapping in options.column:
-        if (name := mapping.rpartition("=")[0]).casefold() not in known:
-            raise Invalid(f"No column is headed {quoted(name)}. A dry run lists the columns.")
+def _report(
+    findings: Findings,
+    columns: list[Column],
+    layout: Layout,
+    done: Applied,
+    doubts: list[Doubt],
+    choice: Choice,
+) -> None:
+    findings.books = list(done.books.values())
+    findings.warnings += dict.fromkeys(doubt.text for doubt in doubts)
+    findings.read_as |= {"layout": choice.source} if choice.source else {}
+    repeats: dict[tuple[object, ...], int] = {}
+    for column in columns:
+        use, book = layout.columns[column.name], done.books[column.name]
+        if column.name not in done.energies or (
+            use.repeats and use.role != "controlled" and not book.stored
+        ):
+            findings.ignored[column.name] = next(reversed(book.set_aside), "only zeros")
+            continue
+        unit = f", in {use.unit}" if use.unit else ""
+        findings.columns[column.name] = (
+            f"{use.role}{unit}{' (a counter)' * (use.form == 'counter')}"
+        )
+        for sentence in (*column.repairs, *done.energies[column.name].repairs):
+            findings.repaired(sentence)
+        rows = column.meter, *column.rows_of  # columns of the same rows repeat together
+        repeats[rows] = max(repeats.get(rows, 0), column.duplicates)
+    findings.duplicates += sum(repeats.values())
+    if "cost" in done.extras:
+        findings.cost = round(float(done.extras["cost"].kwh.sum()), 6)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from homewatt.analysis.meter_files import limits, vocabulary
+from homewatt.analysis.meter_files.findings import Findings
 from homewatt.analysis.meter_files.labels import meaning_of, mentions, unit_in
 from homewatt.analysis.meter_files.numbers import NUMBER, is_number
 from homewatt.analysis.meter_files.stamps import (
@@ -20,7 +22,6 @@ from homewatt.analysis.meter_files.stamps import (
     parse_clock,
 )
 from homewatt.analysis.meter_files.table import DURATION, ELAPSED, Table
-from homewatt.analysis.meter_files.tracks import Findings
 from homewatt.shared import tables
 from homewatt.shared.tables import Grid, matches, within
 
@@ -77,33 +78,47 @@ def side_by_side(table: Table) -> list[Table]:
         return [table]
     within(len(spans), limits.MAX_CHANNELS, "tables")
     return [
-        Table(table.labels[a:b], table.columns[a:b], table.lines, table.hints).where(
-            matches(table.columns[a or dated[0]], ".")
-        )
+        replace(
+            table, labels=table.labels[a:b], columns=table.columns[a:b], first_place=a + 1
+        ).where(matches(table.columns[a or dated[0]], "."))
         for a, b in spans
     ]
 
 
-def melted(table: Table, findings: Findings) -> Table:
+def melted(table: Table, findings: Findings) -> list[Table]:
     """A row for each day and a column for each interval becomes a row for each interval."""
     clocks = {i: m[0] for i, lab in enumerate(table.labels) if (m := _CLOCK_IN_LABEL.search(lab))}
-    slots = list(clocks) if len(clocks) >= 12 else _numbered_slots(table.labels)
-    if not slots:
-        return table
-    findings.read_as["layout"] = "a row for each day"
+    families: dict[str, list[int]] = {}
+    for index in clocks:
+        label = table.labels[index]
+        families.setdefault(
+            f"{meaning_of(_CLOCK_IN_LABEL.sub('', label)).role}{unit_in(label)}", []
+        ).append(index)
+    found = [slots for slots in families.values() if len(slots) >= 12]
+    if not found:
+        found, clocks = _numbered_slots(table), {}
+    findings.read_as |= {"rows": "a row for each day"} if found else {}
+    return [_melted(table, slots, clocks, found) for slots in found] or [table]
+
+
+def _melted(
+    table: Table, slots: list[int], clocks: dict[int, str], every: list[list[int]]
+) -> Table:
     days = len(table.lines)
     within(days * len(slots), tables.MAX_ROWS, "readings")
     day_of, slot_of = np.divmod(np.arange(days * len(slots)), len(slots))
     kept = {
         index: label
         for index, label in enumerate(table.labels)
-        if index not in slots and not mentions(label, vocabulary.TOTAL_ROW) and not unit_in(label)
+        if not any(index in family for family in every)
+        and not mentions(label, vocabulary.TOTAL_ROW)
+        and not unit_in(label)
         if not _CLOCK_IN_LABEL.search(label) and not _has_fractions(table.columns[index])
     }
     labels, columns = list(kept.values()), [table.columns[index].take(day_of) for index in kept]
-    if len(clocks) >= 12:
-        seconds = [parse_clock(clock)[0] for clock in clocks.values()]
-        texts = list(clocks.values())
+    if clocks:
+        texts = [clocks[index] for index in slots]
+        seconds = [parse_clock(text)[0] for text in texts]
         is_end = seconds[0] > 0 and seconds[-1] % DAY_S == 0
         if is_end:
             texts[-1] = "24:00"
@@ -130,6 +145,7 @@ def melted(table: Table, findings: Findings) -> Table:
         [*columns, values.take(slot_of * days + day_of)],
         table.lines[day_of],
         table.hints,
+        table.delimiter,
     )
     # The spare columns for a 25-hour day are blank on all others.
     return long.where(filled) if (filled := matches(long.columns[-1], ".")).any() else long
@@ -139,11 +155,14 @@ def _has_fractions(column: pa.Array) -> bool:
     return bool(matches(column[:200], r"^-?\d*[.,]\d+$").any())
 
 
-def _numbered_slots(labels: list[str]) -> list[int]:
-    """Columns such as H1 to H24, where the words do not name circuits."""
+def _numbered_slots(table: Table) -> list[list[int]]:
+    """Columns such as H1 to H24, where the words do not name circuits and rows have no times."""
     families: dict[str, list[int]] = {}
-    for index, label in enumerate(labels):
-        if re.search(r"\d", label) and not mentions(label, r"(circuit|channel|ch|ct|plug) ?\d*"):
+    for index, label in enumerate(table.labels):
+        if re.search(r"\d", label) and not mentions(label, vocabulary.PLACES):
             families.setdefault(re.sub(r"\d+", "", label), []).append(index)
     day_lengths = (24, 25, 48, 50, 96, 100, 144, 288)
-    return next((slots for slots in families.values() if len(slots) in day_lengths), [])
+    found = [slots for slots in families.values() if len(slots) in day_lengths]
+    times = (re.findall(r"\d:\d\d", " ".join(c[:30].to_pylist())) for c in table.columns[:4])
+    has_times = any(len(set(each)) > 3 for each in times)
+    return [] if has_times else found

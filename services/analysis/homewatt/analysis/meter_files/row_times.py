@@ -7,9 +7,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from homewatt.analysis.meter_files import vocabulary
+from homewatt.analysis.meter_files.findings import Findings
 from homewatt.analysis.meter_files.labels import mentions, words
+from homewatt.analysis.meter_files.layout import Layout
 from homewatt.analysis.meter_files.numbers import parse_numbers
-from homewatt.analysis.meter_files.options import ReadOptions, quoted
+from homewatt.analysis.meter_files.options import quoted
 from homewatt.analysis.meter_files.stamps import (
     DAY_S,
     Stamps,
@@ -20,21 +22,20 @@ from homewatt.analysis.meter_files.stamps import (
 from homewatt.analysis.meter_files.table import ELAPSED, Table
 from homewatt.analysis.meter_files.time_columns import TimeColumn, TimeColumns, mostly
 from homewatt.analysis.meter_files.timeline import RowTimes
-from homewatt.analysis.meter_files.tracks import Findings
 from homewatt.analysis.meter_files.wall_clock import first_instants
 from homewatt.analysis.series import Floats
 from homewatt.shared.tables import distinct, matches, unreadable
 
 
 def row_times(
-    table: Table, found: TimeColumns, options: ReadOptions, zone: ZoneInfo, findings: Findings
+    table: Table, found: TimeColumns, layout: Layout, zone: ZoneInfo, findings: Findings
 ) -> RowTimes:
     # A column in UTC is free of the doubts that clock changes bring.
     dates = sorted(found.dates, key=lambda c: (c.side == "end", not mentions(c.label, "utc|gmt")))
     if mentions(dates[0].label, "read"):
         dates.sort(key=lambda column: not mentions(column.label, vocabulary.DAY_OF_USE))
     first = dates[0]
-    stamps = _stamps(first, table, options, findings)
+    stamps = _stamps(first, table, layout, findings)
     date_order, side, labels = stamps.date_order, first.side, [first.label]
     end_date = next((c for c in dates[1:] if c.side == "end" != first.side), None)
     is_dates_only = not (stamps.wall_s % DAY_S).any()
@@ -54,19 +55,27 @@ def row_times(
         offset_s = np.array([parse_clock(f"0:00 {text}")[1] for text in texts])[which]
         stamps.offset_s = np.where(np.isnan(stamps.offset_s), offset_s, stamps.offset_s)
         labels.append(texts[0])
-    zone = ZoneInfo(options.file_timezone) if options.file_timezone else _zone(labels, zone)
+    is_local = mentions(first.label, "local") and (stamps.offset_s == 0).all()
+    is_naive = layout.offsets == "ignored" or (is_local and not layout.offsets)
+    if is_naive:
+        stamps.offset_s = np.full(len(stamps.wall_s), np.nan)
+        findings.assumed("Its times are marked with a zone, but were taken as local clock times.")
+    stated_zone = ZoneInfo(layout.file_timezone) if layout.file_timezone else None
+    stated_zone = stated_zone or (None if is_naive else _zone(labels))
+    findings.in_home_time |= not stated_zone and bool(np.isnan(stamps.offset_s).all())
+    zone = stated_zone or zone
     length_s = _durations(found.duration) if found.duration else np.full(len(table.lines), np.nan)
     if is_dates_only and found.ordinal and not _repeats_date(found.ordinal, stamps):
         stamps, length_s = _numbered(stamps, found.ordinal, length_s, zone)
         side, names_days = "start", False
     elif end_clock or end_date:
-        end = _stamps(end_date, table, options, findings, date_order) if end_date else None
+        end = _stamps(end_date, table, layout, findings, date_order) if end_date else None
         length_s = _lengths(
             stamps, end, _clocks(end_clock, table) if end_clock else None, names_days
         )
         side = "start"
     is_bill = not side and mentions(first.label, "read") and (length_s > 6 * DAY_S).all()
-    stated_side = options.stamps or ("end" if is_bill else side)
+    stated_side = layout.stamps or ("end" if is_bill else side)
     marks_end = _marks_end(stated_side, stamps.wall_s, findings)
     if marks_end:
         stamps.wall_s = _rounded_up(stamps.wall_s) + DAY_S * (names_days and side == "end")
@@ -74,20 +83,29 @@ def row_times(
     findings.read_as["zone"] = zone.key if np.isnan(stamps.offset_s).any() else "as the file states"
     if names_days and len(np.unique(stamps.wall_s)) == 1:
         length_s = np.where(np.isnan(length_s), DAY_S, length_s)
-    if options.interval_minutes:
-        length_s = np.full(len(length_s), 60.0 * options.interval_minutes)
+    if layout.interval_minutes:
+        length_s = np.full(len(length_s), 60.0 * layout.interval_minutes)
+    if (
+        np.isnan(length_s).all()
+        and len(np.unique(stamps.wall_s % DAY_S)) == 1
+        and stamps.wall_s[0] % DAY_S
+    ):
+        findings.assumed(
+            "All rows have one time of day, so each was taken to last a day or more. If they are "
+            "shorter, set `interval_minutes`."
+        )
     return RowTimes(stamps.wall_s, stamps.offset_s, length_s, marks_end, zone)
 
 
 def _stamps(
     column: TimeColumn,
     table: Table,
-    options: ReadOptions,
+    layout: Layout,
     findings: Findings,
     order: str | None = None,
 ) -> Stamps:
     filled = pc.fill_null_forward(pc.if_else(pc.equal(column.cells, ""), None, column.cells))
-    stamps = parse_stamps(filled.fill_null(""), options.date_order or order)
+    stamps = parse_stamps(filled.fill_null(""), layout.date_order or order)
     _refuse_unread(stamps, column, table, "date and time")
     if stamps.date_order:
         findings.read_as["date order"] = stamps.date_order
@@ -111,7 +129,7 @@ def _refuse_unread(stamps: Stamps, column: TimeColumn, table: Table, what: str) 
         )
 
 
-def _zone(labels: list[str], default: ZoneInfo) -> ZoneInfo:
+def _zone(labels: list[str]) -> ZoneInfo | None:
     for label in labels:
         named = re.search(r"[A-Z][A-Za-z]+(/[A-Z][A-Za-z_-]+)+", label)
         if named and named[0] in available_timezones():
@@ -120,7 +138,7 @@ def _zone(labels: list[str], default: ZoneInfo) -> ZoneInfo:
             return ZoneInfo(f"Etc/GMT{'-' if shifted[1] == '+' else '+'}{int(shifted[2])}")
         if mentions(label, "utc|gmt") and not mentions(label, "bst"):
             return ZoneInfo("UTC")
-    return default
+    return None
 
 
 def _durations(column: TimeColumn) -> Floats:
@@ -191,6 +209,7 @@ def _lengths(start: Stamps, end: Stamps | None, clock: Stamps | None, dates_only
     # Across a clock change, the difference of two wall times is an hour out.
     usual_s = np.median(length_s)
     an_hour_out = np.isin((length_s - usual_s) % DAY_S, (1800, 3600, DAY_S - 3600, DAY_S - 1800))
+    an_hour_out &= length_s <= DAY_S  # a longer row is a total
     if usual_s < DAY_S and an_hour_out.sum() <= 2 + len(length_s) / 1000:
         length_s = np.where(an_hour_out, usual_s, length_s)
     return np.where(length_s > 0, length_s, np.nan)

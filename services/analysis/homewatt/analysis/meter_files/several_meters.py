@@ -1,19 +1,36 @@
 """Files sent together that hold different meters, phases or registers over the same days."""
 
+from dataclasses import dataclass
+
 from homewatt.analysis.channels import (
     FLOW_FIELDS,
     Channels,
+    add,
     channels_of,
     disagreement,
     merge,
     readings_of,
 )
-from homewatt.analysis.meter_files.assembly import add
+from homewatt.analysis.meter_files.columns import Column
+from homewatt.analysis.meter_files.findings import Findings
+from homewatt.analysis.meter_files.layout import Layout
 from homewatt.analysis.meter_files.options import ReadOptions, ambiguous
-from homewatt.analysis.meter_files.tracks import Findings, MeterFile
+from homewatt.analysis.series import Readings
 from homewatt.shared.wording import listing
 
 _ANOTHER_METER = 0.1  # a second download of one meter differs by far less
+
+
+@dataclass(frozen=True)
+class MeterFile:
+    name: str
+    readings: Readings
+    findings: Findings
+    columns: list[Column]
+    layouts: list[Layout]
+    """One, unless several files were added up."""
+    is_answered: bool
+    digest: str
 
 
 def clashing_flow(one: Channels, other: Channels) -> str | None:
@@ -36,8 +53,8 @@ def as_one_home(files: list[MeterFile], options: ReadOptions) -> list[MeterFile]
             if options.meter != "all":
                 raise ambiguous(
                     f"Cannot import {file.name}. Its {flow} differs from another file's for the "
-                    "same times. If they are different meters, phases or registers, set `meter` "
-                    "to all to add them up; otherwise import only the right one.",
+                    "same times. They may be different meters, phases or registers, or one may be "
+                    "wrong. Set `meter` to all to add them up, or import only the right one.",
                     "meter",
                 )
         else:
@@ -55,10 +72,19 @@ def _added(files: list[MeterFile], meters: list[Channels]) -> MeterFile:
         thresholds_kw |= file.readings.thresholds_kw
         findings.columns |= file.findings.columns
         findings.ignored |= file.findings.ignored
+        findings.books += file.findings.books
+        findings.warnings += file.findings.warnings
         findings.duplicates += file.findings.duplicates
         findings.repairs += file.findings.repairs
         findings.assumptions += file.findings.assumptions
     findings.assumptions = list(dict.fromkeys(findings.assumptions))
     has_battery = any(file.readings.has_battery for file in files)
     name = listing([file.name for file in files])[:200]
-    return MeterFile(name, readings_of(channels, has_battery, thresholds_kw), findings)
+    findings.in_home_time = all(file.findings.in_home_time for file in files)
+    extras = {
+        name: add([file.readings.extras[name] for file in files if name in file.readings.extras])
+        for name in {name for file in files for name in file.readings.extras}
+    }
+    readings = readings_of(channels, has_battery, thresholds_kw, extras)
+    layouts = [layout for file in files for layout in file.layouts]
+    return MeterFile(name, readings, findings, [], layouts, True, "".join(f.digest for f in files))

@@ -35,10 +35,20 @@ class Table:
     columns: list[pa.Array]
     lines: Rows
     hints: Hints
+    delimiter: str
+    first_place: int = 1
+    """Its first column's number in the file."""
+
+    @property
+    def header(self) -> list[str]:
+        """What a layout is matched by: the labels, and whatever the titles add to them."""
+        said = self.hints.unit, self.hints.role, self.hints.part_name, self.hints.fuel
+        labels = [label or f"column {n}" for n, label in enumerate(self.labels, self.first_place)]
+        return [*labels, *(f"title: {word}" for word in said if word)]
 
     def where(self, keep: NDArray[np.bool_]) -> "Table":
         columns = [column.filter(keep) for column in self.columns]
-        return Table(self.labels, columns, self.lines[keep], self.hints)
+        return replace(self, columns=columns, lines=self.lines[keep])
 
 
 def hints_from(titles: list[list[str]], earlier: Hints) -> Hints:
@@ -65,8 +75,10 @@ def _with_title(hints: Hints, text: str, has_figures: bool) -> Hints:
         hints = replace(hints, fuel=None)
     elif meaning.set_aside in vocabulary.FUELS and not re.search(r"\d", text):
         hints = replace(hints, fuel=meaning.set_aside)
-    if has_figures or (
-        meaning.role in ("import", "export") and mentions(text, vocabulary.FILE_EXPORT)
+    if (
+        has_figures
+        or meaning.set_aside
+        or (meaning.role in ("import", "export") and mentions(text, vocabulary.FILE_EXPORT))
     ):
         return hints
     if meaning.role in ("import", "export", "solar", "generation", "usage"):

@@ -7,9 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from homewatt.analysis.meter_files import vocabulary
-from homewatt.analysis.meter_files.labels import is_only, mentions
-from homewatt.analysis.meter_files.layout import names_time
-from homewatt.analysis.meter_files.options import ReadOptions
+from homewatt.analysis.meter_files.blocks import names_time
+from homewatt.analysis.meter_files.labels import is_only, mentions, unit_in
+from homewatt.analysis.meter_files.layout import Layout
+from homewatt.analysis.meter_files.numbers import NUMBER
 from homewatt.analysis.meter_files.stamps import (
     CLOCK,
     DATED,
@@ -48,27 +49,29 @@ def sample_of(cells: pa.Array) -> pa.Array:
     return filled.take(np.sort(np.random.default_rng(0).integers(len(filled), size=300)))
 
 
-def find_time_columns(table: Table, options: ReadOptions) -> TimeColumns:
-    found, calendar = TimeColumns(), dict[str, int]()
+def find_time_columns(table: Table, layout: Layout) -> TimeColumns:
+    found, calendar, durations = TimeColumns(), dict[str, int](), list[TimeColumn]()
+    has_nights = any(mentions(label, vocabulary.NIGHT) for label in table.labels)
     for index, (label, cells) in enumerate(zip(table.labels, table.columns, strict=True)):
-        role, sample = options.role_of(label, str(index + 1)), sample_of(cells)
+        role, sample = layout.role_of(label, str(table.first_place + index)), sample_of(cells)
         if not len(sample) or role not in (None, "start", "end"):
             continue
+        if (
+            has_nights
+            and is_only(label, vocabulary.CALENDAR["day"])
+            and mostly(sample, NUMBER)
+            and found.dates
+        ):
+            continue  # a register
         is_end = mentions(label, vocabulary.END) or is_only(label, vocabulary.END_STAMPED)
         side = role or ("start" if mentions(label, vocabulary.START) else "end" if is_end else None)
-        column, named = TimeColumn(label, cells, side), bool(role) or names_time(label, options)
+        column, named = TimeColumn(label, cells, side), bool(role) or names_time(label, layout)
         part = next((p for p, names in vocabulary.CALENDAR.items() if is_only(label, names)), None)
-        if label == DURATION or (
-            mentions(label, vocabulary.DURATION)
-            and mostly(sample, r"^(\d|PT)")
-            and not side
-            and not mostly(sample, DATED)
-            and len(pc.unique(sample)) < 20
-        ):
-            found.duration = column
+        if label == DURATION or (not side and _is_duration(label, sample)):
+            durations.append(column)
         elif is_only(label, vocabulary.ZONE) and mostly(sample, _ZONE):
             found.zone = column
-        elif mostly(sample, DATED) or (named and mostly(sample, NUMERIC_DATE)):
+        elif mostly(sample, DATED) or (named and _is_numeric_date(label, sample, found)):
             _add(found.dates, column)
         elif mostly(sample, CLOCK):
             _add(found.clocks, column)
@@ -83,9 +86,24 @@ def find_time_columns(table: Table, options: ReadOptions) -> TimeColumns:
         else:
             continue
         found.used.add(index)
+    found.duration = durations[0] if len(durations) == 1 else None  # several are each a column's
     _join_calendar(found, {part: table.columns[index] for part, index in calendar.items()})
     _drop_decoys(found)
     return found
+
+
+def _is_duration(label: str, sample: pa.Array) -> bool:
+    filled = sample.filter(matches(sample, r"\w"))
+    if not len(filled) or unit_in(label) or mostly(filled, DATED) or len(pc.unique(filled)) >= 20:
+        return False
+    return mostly(filled, r"^(\d|PT)" if mentions(label, vocabulary.DURATION) else r"^\d+ ?min\w*$")
+
+
+def _is_numeric_date(label: str, sample: pa.Array, found: TimeColumns) -> bool:
+    """Beside a written date, five digits under "Day rate" or "To grid" are a meter's reading."""
+    is_written = any(mostly(date.cells[:50], DATED) for date in found.dates)
+    may_be_reading = is_written and mostly(sample, r"^\d{5}\b") and not mentions(label, "date|time")
+    return mostly(sample, NUMERIC_DATE) and not may_be_reading
 
 
 def _drop_decoys(found: TimeColumns) -> None:

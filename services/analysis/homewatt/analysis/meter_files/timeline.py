@@ -1,20 +1,16 @@
-"""From rows' times to intervals: their lengths, their order, and rows that appear twice."""
+"""From rows' times to intervals: their lengths and their order."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from homewatt.analysis.meter_files.options import ambiguous, quoted
 from homewatt.analysis.meter_files.stamps import DAY_S
-from homewatt.analysis.meter_files.tracks import Findings
 from homewatt.analysis.meter_files.wall_clock import first_instants, instants_of, wall_of
 from homewatt.analysis.series import Floats, Seconds
-from homewatt.shared.tables import Rows, unreadable
-from homewatt.shared.wording import count
+from homewatt.shared.tables import Rows
 
 _HOUR_S = 3600
 _ABOUT_A_DAY_S = 23 * _HOUR_S
@@ -45,6 +41,12 @@ class Timeline:
     length_s: Seconds | None
     skipped: NDArray[np.bool_]
     marks_end: bool
+    has_offsets: bool = True
+
+    def take(self, rows: Rows | NDArray[np.bool_]) -> "Timeline":
+        length_s = None if self.length_s is None else self.length_s[rows]
+        arrays = self.order[rows], self.at_s[rows], length_s, self.skipped[rows]
+        return Timeline(*arrays, self.marks_end, self.has_offsets)
 
     def bounds(self, length_s: Seconds) -> tuple[Seconds, Seconds]:
         start_s = self.at_s - length_s if self.marks_end else self.at_s
@@ -69,7 +71,7 @@ def timeline_of(times: RowTimes, step_s: int | None = None) -> Timeline:
         length_s = _by_calendar(at_s, length_s, sign, times.zone)
     elif (inferred_s := infer_lengths(sign * at_s)) is not None:
         length_s = _by_calendar(at_s, inferred_s, sign, times.zone)
-    return Timeline(order, at_s, length_s, skipped[order], times.marks_end)
+    return Timeline(order, at_s, length_s, skipped[order], times.marks_end, not naive.any())
 
 
 def infer_lengths(at_s: Seconds) -> Seconds | None:
@@ -120,60 +122,3 @@ def _by_calendar(at_s: Seconds, length_s: Seconds, sign: int, zone: ZoneInfo) ->
     length_s = length_s.copy()
     length_s[long] = sign * (first_instants(other_s, zone) - at_s[long])
     return length_s
-
-
-def without_repeats(
-    label: str, line: Timeline, values: Floats, zone: ZoneInfo, findings: Findings
-) -> tuple[Timeline, Floats, int]:
-    """Rows with a value, each interval once, and how many repeats were dropped."""
-    keep = np.isfinite(values)
-    if not keep.all():
-        line, values = _rows(line, keep), values[keep]
-    if not (np.diff(line.at_s) == 0).any():
-        return line, values, 0
-    lengths_s = line.at_s if line.length_s is None else line.length_s
-    order = np.lexsort((line.order, line.skipped, lengths_s, line.at_s))
-    line, values, lengths_s = _rows(line, order), values[order], lengths_s[order]
-    same = (np.diff(line.at_s) == 0) & (np.diff(lengths_s) == 0)
-    moved = same & ~line.skipped[:-1] & line.skipped[1:]
-    differ = same & ~moved & (np.diff(values) != 0)
-    if differ.any() and line.length_s is not None:
-        when = f"{datetime.fromtimestamp(line.at_s[1:][differ][0], zone):%Y-%m-%d %H:%M}"
-        if differ.sum() > max(1, 0.05 * len(values)):
-            raise _conflict(label, when, line)
-        findings.repaired(
-            f"{count(int(differ.sum()), 'time')} in {quoted(label)} had two different values, "
-            f"first {when}; the later row was kept."
-        )
-    values = values.copy()
-    if moved.any():
-        group = np.cumsum(np.append(True, ~same))
-        last = np.searchsorted(group, group[1:][moved], side="right") - 1
-        values[last] += values[:-1][moved]
-        if values[last].any():
-            findings.repaired(
-                "Readings stamped in the hour that the clock skips were added to the next hour. "
-                "If the file keeps one offset all year, set `file_timezone`, such as UTC or "
-                "Etc/GMT+6."
-            )
-    keep = np.append(~same, True)
-    return _rows(line, keep), values[keep], int((same & ~moved).sum())
-
-
-def _conflict(label: str, when: str, line: Timeline) -> Exception:
-    if line.length_s is not None and np.median(line.length_s) >= _ABOUT_A_DAY_S:
-        return unreadable(
-            f"{quoted(label)} has several values for {when[:10]} and no time of day to tell them "
-            "apart. Download it again, with times."
-        )
-    return ambiguous(
-        f"{quoted(label)} has different values for the same times, first {when}, as if it held "
-        "several meters or channels. Import each as a file of its own, or name the column that "
-        "tells them apart with `column` as NAME=circuit, and its values as VALUE=import and so on.",
-        "column",
-    )
-
-
-def _rows(line: Timeline, rows: Rows | NDArray[np.bool_]) -> Timeline:
-    length_s = None if line.length_s is None else line.length_s[rows]
-    return Timeline(line.order[rows], line.at_s[rows], length_s, line.skipped[rows], line.marks_end)

@@ -1,56 +1,75 @@
-"""All that the reader knows of vendors and languages, as data.
+"""The words from which a layout is suggested. What only one vendor says belongs in `known/`.
 
 Patterns match whole words of a label that `labels.words` has put in lower case, without accents or
 punctuation. In each table the first match wins.
 """
 
+NO_READING = "not a reading"
+COST = (
+    r"cost\w*|charges|credit|amount|spend|\w*kosten|bedrag|betrag|cout|montant|coste|importe|costo"
+    r"|kostnad|koszt|kustannus"
+)
+PRICE = (
+    r"price\w*|\w*preis|\w*prijs|prix|precio|prezzo|\w*pris|hinta|cena|unit rate|per [km]wh"
+    r"|standing charge|daily charge|supply charge|savings?|amount due"
+)
+CENTS = r"p|pence|ct|cents?|[øöo]re"
+MULTIPLIER = r"multiplier|\w*faktor|(meter|ct|scale|scaling) (factor|ratio|constant)"
+QUALITY = r"quality|qualita\w*|status|flags?|estimat\w*|actual|revis\w*|version|notes?|dst"
 # Not electric energy. Matched before any role.
 SET_ASIDE = {
-    "a cost": r"cost\w*|price\w*|charges|credit|amount due|spend|usd|eur|euros?|gbp|aud|cad|chf|dkk"
-    r"|sek|nok|pence|cents?|dollars?|\w*kosten|\w*preis|prijs|bedrag|betrag|prix|cout|montant"
-    r"|precio|coste|importe|costo|\w*pris|kostnad|hinta|cena|currency|vat|tax|unit rate|per kwh"
-    r"|standing charge|savings?",
+    "money": rf"(?!amount\b)({COST})|{PRICE}|usd|eur|euros?|gbp|aud|cad|chf|dkk|sek|nok|pln|czk"
+    r"|pence|cents?|dollars?|currency|vat|tax",
     "reactive or apparent power": r"k?varh?|k?vah?|reactive|reaktiv\w*|reactiva|blind\w*|apparent"
     r"|react|aprt|fund act",
     "a voltage or current": r"volts?|voltage|leg\d ?v|amps?|amperes?|current a|spannung|tension"
     r"|frequency|hz|power factor|pf|cos phi",
-    "weather": r"temp|temperat\w*|humidity|weather|degree days|[hc]dd|irradiance|wind speed",
+    "weather": r"temp|\w*temperat\w*|deg ?[cf]|celsius|fahrenheit|humidity|weather"
+    r"|degree days|[hc]dd|irradiance|wind speed",
     "a share": r"percent\w*|soc|state of charge|remaining|autarkie|independence"
     r"|efficiency",
     "emissions": r"co2\w*|carbon|emissions?",
     "self-consumption": r"self consum\w*|self use|eigenverbrauch|direktverbrauch|autocons\w*"
     r"|direct consumption|consumed directly|eigendeckung|ideeller anteil",
-    "worked out from the others": r"calculated (total|consumed|solar|grid|battery|untracked)",
-    "not a reading": r"forecast|predicted|budget|neighbou?rs?|similar homes|last year"
-    r"|previous( \w+)?|prior|multiplier|factor|faktor|quality|qualita\w*|status|flags?|count"
+    NO_READING: rf"{MULTIPLIER}|forecast|predicted|budget|neighbou?rs?|similar homes|last year"
+    r"|previous( \w+)?|prior|factor|quality|qualita\w*|status|flags?|count"
     r"|index col|unnamed \d+|row|days|number of \w+|weekday|latitude|longitude|version"
-    r"|limit|\w*grenze|setpoint|capacity|rated",
+    r"|limit|\w*grenze|setpoint|capacity|rated|expected|target|baseline|yesterday",
 }
 FUELS = {
     "gas": r"(natural )?gas|gaz|erdgas|gas(verbrauch|verbruik|zahler|meter)|therms?|thm|ccf|mcf",
     "water": r"water|wasser|eau|agua|gallons?|gal|lit(er|re)s?",
     "gas or water": r"m3|ft3|cubic \w+|hcf",
-    "district heat": r"fernwarme|district heat\w*|stadsverwarming|gj|mj",
+    "district heat": r"fernwarme|district heat\w*|stadsverwarming|gj|mj"
+    r"|thermal|heat( pump)? (output|meter|produced|delivered|generated|yield)",
 }
+NEVER_ENERGY = (*list(SET_ASIDE)[:6], *FUELS, "another measure")
+# In a header that names no electricity, these show what the file is.
+OTHER_SUBJECTS = (
+    r"balance|debit|payee|merchant|transactions?|iban|verwendungszweck|buchung\w*|omschrijving"
+    r"|invoice|steps|calories|weight|heart rate|distance|mileage|close|revenue|sales"
+)
 # With these, "gas" or "water" names an appliance that draws electricity.
 APPLIANCE_WORDS = r"heater|heating|pump|dryer|furnace|range|stove|oven|boiler|hot|softener|chauffe"
 
-# `usage` and `generation` are settled by the other columns: see roles.py.
+PANELS = r"solar\w*|pv\d?|photovolta\w*|fotovolta\w*|inverter|yield|\w*ertrag|zonnepanelen|solaire"
+# `usage` and `generation` are settled by the other columns.
 ROLES = {
     "net": r"net(?! (grid )?(import|export|consumed|generat|product))|netto|saldo",
     "battery": r"batter(y|ie|ia|ij)\w*(?! charger)|powerwall|\w*speicher|akku"
-    r"|storage power|discharg\w*",
-    "export": r"export\w*|to (the )?grid|feed ?in|fed in|returned|return(?! air)|ret"
+    r"|storage power|discharg\w*|accu|b?ess|ontlad\w*|entlad\w*",
+    "controlled": r"controlled ?load\w*|dedicated circuit",
+    "export": r"export\w*|to (the )?grid|feed ?in|fed in|returned|return(?! air)|ret(?! air)"
     r"|received(?! from)|surplus\w*|sell|(kwh|energy) out"
-    r"|reverse|rev|sold|sent|outflow|excess|\w*einspeis\w*|eingespeist\w*|uberschuss\w*|rucklieferung"
+    r"|reverse|rev|sold|sent|outflow|excess|\w*einspeis\w*|eingespeist\w*|uberschuss\w*|ruckspeis\w*"
+    r"|rucklieferung"
     r"|terug\w*|injecti\w*|inject\w*|inyec\w*|inje[ct]ao|vertid\w*|excedent\w*|immess\w*|immissione"
     r"|eksport\w*|oddan\w*|myynti|dodavka|obis export",
     "import": r"import\w*|from (the )?grid|grid (consumption|usage|use)|delivered|purchased|bought"
-    r"|purchasing|buy|offtake|forward|fwd|inflow|controlled ?load|act(ive)? energy|mains? ?[abc123]"
+    r"|purchasing|buy|offtake|forward|fwd|inflow|act(ive)? energy|mains? ?[abc123]"
     r"|\w*bezug|bezogen\w*|lieferung"
     r"|(ge)?lever(ing|d)\w*|afname|soutir\w*|prelev\w*|prelievo|pobran\w*|pobor|odber|obis import",
-    "solar": r"solar\w*|pv\d?|photovolta\w*|fotovolta\w*|inverter|yield|\w*ertrag|zonnepanelen"
-    r"|opwek\w*|opbrengst|solaire|produced|produ[ck]\w*|produzione|tuotanto"
+    "solar": rf"{PANELS}|opwek\w*|opbrengst|produced|produ[ck]\w*|produzione|tuotanto"
     r"|ac output|output power",
     "generation": r"generat(ion|ed)|generacion|gen|\w*erzeugung",
     "consumption": r"(total |house |home |site )?load(?! profile)|aggregate"
@@ -61,21 +80,29 @@ ROLES = {
 }
 # These name what was bought, unless it runs only by day beside another column of use.
 EITHER_WAY = r"deliver\w*|(ge)?lever(ing|d)|lieferung"
-# Beside a panel's mains, a column named with one of these is a room.
-MAINS, ROOM = r"mains ?[abc123]?", r"utility|room|garage|shed|shop|barn"
+MAINS = r"mains ?[abc123]?"
+# Names that a monitor's circuits have.
+PLACES = (
+    r"\w*room|garage|shed|\w*shop|barn|attic|basement|den|upstairs|downstairs|garden|outlets?"
+    r"|sockets?|plugs?|sub ?panel|fan|(circuit|breaker|ct|plug) ?\d*"
+)
+REMAINDER = r"other|rest|balance|remain\w*|un(monitored|tracked|metered|known)|sonstig\w*|overig\w*"
+NIGHT = r"night|nacht|nuit|noche|notte"
+TOTAL = r"\w*total\w*|totaal|gesamt\w*|sum|summe"
+TARIFF = r"\w*tarif\w*|tarief|rate|period\w*|band|zone|strefa|fascia|season|tou|peak|day ?type"
 # A monitor's name for everything that the home uses; on a utility's file it is a total of parts.
 HOME = {"home", "house", "household", "site", "whole", "building"}
 TOTAL_USAGE = r"total (usage|use|consumption)|gesamtverbrauch"
 
 PARTS = {
-    "extra": r"controlled ?load\w*|(solar|pv|generation|inverter) ?[1-9]",
-    "phase": r"(phase|fase|leg|mains?|line) ?[abc123]|l[123]|[abc]$|^[abc]",
+    "array": r"(solar|pv|generation|inverter) ?[1-9]",
+    "phase": r"(phase|phs|fase|leg|mains?|line) ?[abc123]|l[123]|[abc]$|^[abc]",
     "tier": r"(tier|step|block) ?\d|(low|lower|high|higher|upper) tier",
     "overnight plan": r"ulo",
     "period": r"(off|on|mid|part|super off)? ?peak|shoulder|tou|t[1-4]|p[1-6]|f[123]|ht|nt|hp|hc"
     r"|(tariff?|tarief|rate|register) ?\d|(?<!per )day|night"
     r"|dag|nacht|dal|normaal|laag|hoog|low|high"
-    r"|(hoch|nieder|einheits)tarif|bas|haut|heures (pleines|creuses)"
+    r"|normal|(hoch|nieder|einheits)tarif|bas|haut|heures (pleines|creuses)"
     r"|punta|llano|valle|general\w*|anytime",
 }
 UNITS = {
@@ -85,6 +112,7 @@ UNITS = {
     "kW": r"k ?w|k(ilo)? ?watts?",
     "W": r"w|watts?|wattage",
 }
+ANY_UNIT = "|".join([*UNITS.values(), *FUELS.values(), "k?varh?|k?vah?"])
 COUNTER = (
     r"cumul\w*|counter|register|meter read\w*|odometer|lifetime|\w*stand|standen|index"
     r"|running total|lettura|lectura|kumul\w*"
@@ -95,10 +123,11 @@ DAILY = r"daily|today"
 FILLER = (
     r"values?|wert|\w*messwert|waarde|valeur|valor|valore|varde|verdi|amount|quantity|qty|menge"
     r"|maengde|mangde|maara|hh|half|hour|day|today|measured|gemessen\w*|volume?n?|energ\w*"
-    r"|electric\w*|elec|strom|power|leistung|puissance|vermogen|analog|gesamt"
+    r"|electric\w*|elec|strom|power|leistung|puissance|vermogen|analog|gesamt|totaal|totale|tariff?|tarief"
     r"|demand|read(ing)?s?|meter(ed)?|state|sensor|data|interval|total|sum|avg|average|mean|real"
-    r"|active|actual|estimated|hourly|daily|monthly|profile|column|in|of|the|per|en|de|min|\d+"
+    r"|active|actual|estimated|hourly|daily|monthly|profile|column|your|my|in|of|the|per|en|de|min|\d+"
 )
+PER_DAY = r"(usage|kwh) (per day|day$)|daily (average|avg)|(average|avg) daily"
 MEAN = r"avg|average|mean|mittel\w*|gemiddeld\w*|moyenne"
 # A column whose cells say which way each row's energy went.
 DIRECTION = r"(energy |flow )?direction|(energy )?flow|\w*richtung|\w*richting"
@@ -142,7 +171,8 @@ CONNECTION = (
     r"|malepunkts?( id)?|metering point( id)?|mittauspisteen tunnus"
 )
 METER = CONNECTION + (
-    r"|meter( (id|uid|no|nr|number|serial( number)?|name))?|serial( number)?|dataid|zahlernummer"
+    r"|meter( ?(id|uid|no|nr|number|nummer|serial( number)?|name))?"
+    r"|serial( number)?|dataid|zahlernummer"
     r"|(site|home|house|household|service( point)?|premise) id|service agreement"
 )
 IDENTITY = (
@@ -166,43 +196,18 @@ _THEN_UNIT = r"(?=(\W*k?Wh?\W*)?$)"
 CODES = {
     r"(1-\d:)?\b1\.(8|9|29)\.0\b|^(A\+|(Profil )?\+A|E1|DEL)" + _THEN_UNIT: "obis import",
     r"(1-\d:)?\b2\.(8|9|29)\.0\b|^(A-|(Profil )?-A|B1|REC)" + _THEN_UNIT: "obis export",
-    r"(1-\d:)?\b1\.8\.[1-4](?![.\d])": "obis import t1",
-    r"(1-\d:)?\b2\.8\.[1-4](?![.\d])": "obis export t1",
+    r"(1-\d:)?\b1\.8\.([1-4])(?![.\d])": r"obis import t\2",
+    r"(1-\d:)?\b2\.8\.([1-4])(?![.\d])": r"obis export t\2",
     r"^E[2-9]" + _THEN_UNIT: "controlled load",
     r"^[QK][1-9]$": "reactive",
-    r"(?i)^AE_kWh": "consumption kwh",
-    r"(?i)^AS_kWh": "export kwh",
-    r"#E1$|^CONS$|^EAS T$|^consume energy|^Electricity(?= [12] \()": "import",
-    r"#B\d$|^PROD$|(?<=^KWH \d\d )Produksjon": "export",
+    r"#E1$|^CONS$": "import",
+    r"#B\d$|^PROD$": "export",
     r"#E[2-9]$": "controlled load",
-    r"^Eac_|^Pac(?=\(W)": "solar",
     r"^Day yield|(?<= )Day yield|Tagesertrag": "daily yield",
-    r"(?<=total_act_energy)$|(?<=total_act_ret_energy)$": "wh",
-}
-# A header as written that is only a part or a variant of another, where that other is present.
-SUPERSEDED = {
-    r"^System Production": r"^Solar Production",
-    r"^Solar\+": r"^Solar \[",
-    r" medid[oa] ": r" registad[oa]",
-    r"^(Restnetzbezug|Restverbrauch)": r"^(Gesamtv|V)erbrauch",
-    r"^EAS [FD]\d": r"^EAS T",
-    r"(?i)^(dc power )?pv ?\d|^[PE]pv|^Pac[RST]": r"(?i)yield|^Eac_|output power|total solar",
-    r"(?i)\bcharg(e|ing) (power|energy)": r"(?i)\bdischarg",
-    r"(?i)(usage|kWh) per day": r"(?i)^(total )?(usage|kWh)\b(?!.*per day)",
-    r"(?i)^(average|avg)\b.*kWh": r"(?i)^(?!average|avg).*kWh",
 }
 # The two ends of a label such as "PV to battery", whose energy counts towards both.
 SOURCES = {"import": r"grid", "solar": r"pv|solar", "battery": r"battery"}
 SINKS = {"export": r"grid", "consumption": r"consumers|home|house|loads?", "battery": r"battery"}
-# Home Assistant's energy download types each sensor; those of one type add up.
-SENSOR_TYPES = {
-    "grid_consumption": "import",
-    "grid_return": "export",
-    "solar_production": "solar",
-    "device_consumption": "circuit",
-    "battery_in": "battery",
-    "battery_out": "battery",
-}
 # Emporia heads a circuit "Type-Name". These types say nothing that is worth keeping.
 PLAIN_CIRCUIT_TYPES = r"Other|Room/Multi-use Circuit"
 # All that is kept of a file's name, beside dates and the words above.
@@ -211,8 +216,6 @@ FILE_WORDS = (
     r"|thresholds?|appliances?|circuits?|phase[abc]?|to|old|new|week|month|year"
     r"|january|february|march|april|may|june|july|august|september|october|november|december"
 )
-# A time column's header that gives away a layout: its unit, and whether circuits are all the load.
-POWER_LAYOUTS = r"local ?(15 ?min|minute)"
 # Time columns that mark the end of an interval without saying so.
 END_STAMPED = r"horodate|messzeitpunkt|ablesezeitpunkt"
 

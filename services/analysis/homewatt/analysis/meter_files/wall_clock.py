@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from homewatt.analysis.meter_files.stamps import DAY_S
-from homewatt.analysis.series import Seconds
+from homewatt.analysis.series import Floats, Seconds
 
 _NEVER = np.iinfo(np.int64).min  # pandas' NaT
 
@@ -32,6 +32,11 @@ def _both_readings(wall_s: Seconds, zone: ZoneInfo) -> tuple[Seconds, Seconds]:
         for summer in (True, False)
     )
     return np.minimum(one, other), np.maximum(one, other)
+
+
+def is_repeated(wall_s: Floats, zone: ZoneInfo) -> NDArray[np.bool_]:
+    first_s, second_s = _both_readings(wall_s.clip(0, 2**32).astype(np.int64), zone)
+    return np.asarray(first_s != second_s)
 
 
 def instants_of(wall_s: Seconds, zone: ZoneInfo) -> tuple[Seconds, NDArray[np.bool_]]:

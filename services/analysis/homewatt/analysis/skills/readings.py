@@ -1,22 +1,33 @@
 """Importing meter files, listing and undoing imports, and taking readings out again."""
 
 from datetime import date, datetime, time, timedelta
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
+import yaml
 from pydantic import AwareDatetime, BaseModel, Field
 
 from homewatt.analysis import readings_store as store
 from homewatt.analysis.channels import CIRCUIT, channels_of, merge, readings_of, select
-from homewatt.analysis.import_report import ImportReport, file_notes, file_report, import_report
+from homewatt.analysis.import_report import (
+    FileReport,
+    ImportReport,
+    file_notes,
+    file_report,
+    import_report,
+)
 from homewatt.analysis.meter_files.options import ReadOptions
 from homewatt.analysis.readings_csv import readings_csv
 from homewatt.analysis.series import Readings
 from homewatt.shared import wording
 from homewatt.shared.context import Context
-from homewatt.shared.errors import Conflict, Invalid
+from homewatt.shared.errors import Conflict, Invalid, NotFound
 from homewatt.shared.home import DEMO_HOME, ZoneName
 from homewatt.shared.results import Result
 from homewatt.shared.skills import Download, HomeExport, Input, Nothing, Upload, skill
+
+if TYPE_CHECKING:
+    from homewatt.analysis.meter_files.several_meters import MeterFile
 
 
 class Files(ReadOptions):
@@ -40,6 +51,11 @@ class ImportSummary(BaseModel):
     flows: list[str]
     circuits: list[str]
     notes: list[str]
+    kwh: dict[str, float] = Field({}, description="By flow; empty for a live feed.")
+    read_in_zone: str | None = Field(
+        None, description="The home's former time zone, if its clock times were read in that."
+    )
+    has_layout: bool = Field(False, description="The home remembers the answers given for it.")
 
 
 class ImportList(Result):
@@ -61,33 +77,30 @@ class Days(Input):
 
 @skill("write", "POST /v1/homes/{home}/readings")
 def import_readings(ctx: Context, upload: FilesToImport) -> ImportReport:
-    """Import meter files: CSV, xlsx, Green Button XML or NEM12, also in a zip or gzip.
+    """Import meter files: CSV, xlsx, xls, ods, Green Button XML or NEM12, also in a zip or gzip.
 
     If a file cannot be read without an answer, the refusal is AMBIGUOUS_FILE and its `needs` names
-    the options to give. Nothing is stored unless every file is read.
+    the options to give. The home remembers the answers for files with the same header.
+    Nothing is stored unless every file is read.
     """
-    from homewatt.analysis.meter_files.labels import storable_name
     from homewatt.analysis.meter_files.reader import read_meter_files
 
     if ctx.home.name == DEMO_HOME and not upload.dry_run:
         raise Conflict("The demo home holds only synthetic data. Import into another home.")
-    zone = ctx.home.zone
-    files = read_meter_files([(f.name, f.content) for f in upload.file], upload, zone)
+    zone, earlier = ctx.home.zone, store.list_imports(ctx)
+    remembered = [layout for record in reversed(earlier) for layout in record.origin.layouts]
+    files = read_meter_files([(f.name, f.content) for f in upload.file], upload, zone, remembered)
     read = [file.readings for file in files]
-    reports = [
-        file_report(f.name, f.readings, f.findings, zone, known=_has(ctx, f.readings))
-        for f in files
-    ]
+    reports = [_report(file, zone, _has(ctx, file.readings), upload.dry_run) for file in files]
+    digests = {file.digest for file in files}
+    outdated = [one for one in earlier if one.is_in_old_zone(ctx) and one.origin.digest in digests]
     held = _held(ctx)
     for report, readings in zip(reports, read, strict=True):
-        report.conflict = _conflict(held[0], readings) if held else None
+        report.conflict = _conflict(held[0], readings) if held and not outdated else None
     home = _together([*held, *read])
     if not upload.dry_run:
-        new = [
-            store.NewImport(storable_name(report.name), readings, file_notes(report))
-            for report, readings in zip(reports, read, strict=True)
-        ]
-        for report, stored in zip(reports, store.store_imports(ctx, new), strict=True):
+        new = [_new_import(ctx, *pair) for pair in zip(files, reports, strict=True)]
+        for report, stored in zip(reports, store.store_imports(ctx, new, outdated), strict=True):
             report.id = stored.id
     return import_report(reports, read, home, zone, upload.dry_run)
 
@@ -100,8 +113,29 @@ def preview_readings(_ctx: Context, upload: FilesToPreview) -> ImportReport:
     zone = ZoneInfo(upload.timezone)
     files = read_meter_files([(f.name, f.content) for f in upload.file], upload, zone)
     read = [file.readings for file in files]
-    reports = [file_report(f.name, f.readings, f.findings, zone, known=False) for f in files]
+    reports = [_report(file, zone, known=False, dry_run=True) for file in files]
     return import_report(reports, read, _together(read), zone, dry_run=True)
+
+
+def _report(file: "MeterFile", zone: ZoneInfo, known: bool, dry_run: bool) -> FileReport:
+    from homewatt.analysis.meter_files.sheet import sheet_of
+
+    report = file_report(file.name, file.readings, file.findings, zone, known=known)
+    if dry_run and file.columns:
+        report.sheet = sheet_of(file.name, file.columns, file.layouts[0], [], zone)
+    return report
+
+
+def _new_import(ctx: Context, file: "MeterFile", report: FileReport) -> store.NewImport:
+    from homewatt.analysis.meter_files.choosing import to_remember
+    from homewatt.analysis.meter_files.labels import storable_name
+
+    origin = store.Origin(
+        digest=file.digest,
+        local_zone=ctx.home.timezone if file.findings.in_home_time else None,
+        layouts=[to_remember(layout) for layout in file.layouts if file.is_answered],
+    )
+    return store.NewImport(storable_name(file.name), file.readings, file_notes(report), origin)
 
 
 def _conflict(held: Readings, new: Readings) -> str | None:
@@ -139,6 +173,11 @@ def list_imports(ctx: Context, _: Nothing) -> ImportList:
     summary = f"This home has {wording.count(len(imports), 'import')}."
     if not imports:
         summary = "Nothing has been imported yet. Run `homewatt import FILE`."
+    if outdated := sum(one.read_in_zone is not None for one in imports):
+        summary += (
+            f" The clock times of {outdated} were read in the home's former time zone. "
+            "`homewatt imports reread` reads them again."
+        )
     return ImportList(summary=summary, imports=imports)
 
 
@@ -149,6 +188,36 @@ def undo_import(ctx: Context, which: ImportId) -> Undone:
         raise Conflict("The demo home keeps its synthetic readings. Delete the home instead.")
     undone = _summary(ctx, store.undo_import(ctx, which.id))
     return Undone(summary=f"Undid the import of {undone.name}.", undone=undone)
+
+
+@skill("write", "POST /v1/homes/{home}/imports/reread", human_only=True)
+def reread_imports(ctx: Context, _: Nothing) -> ImportList:
+    """After the home's time zone was corrected, move readings to their files' clock times."""
+    from homewatt.analysis.rezoning import rezoned
+
+    outdated = [record for record in store.list_imports(ctx) if record.is_in_old_zone(ctx)]
+    for record in outdated:
+        old_zone = ZoneInfo(record.origin.local_zone or ctx.home.timezone)
+        readings = rezoned(store.load_import(ctx, record), old_zone, ctx.home.zone)
+        origin = record.origin.model_copy(update={"local_zone": ctx.home.timezone})
+        new = store.NewImport(record.name, readings, record.notes, origin)
+        store.store_imports(ctx, [new], [record], in_place=True)
+    imports = [_summary(ctx, record) for record in reversed(store.list_imports(ctx))]
+    summary = f"Read {wording.count(len(outdated), 'import')} again in {ctx.home.timezone}."
+    return ImportList(summary=summary, imports=imports)
+
+
+@skill("read", "GET /v1/homes/{home}/imports/{id}/layout")
+def download_layout(ctx: Context, which: ImportId) -> Download:
+    """The layout that was confirmed for an import, as YAML. It holds headers, and no readings."""
+    record = store.find_import(ctx, which.id)
+    if record is None or not record.origin.layouts:
+        raise NotFound(
+            "No layout is kept for that import. Only a file that needed answers has one."
+        )
+    layouts = [layout.model_dump(exclude_defaults=True) for layout in record.origin.layouts]
+    content = yaml.safe_dump_all(layouts, sort_keys=False, allow_unicode=True).encode()
+    return Download(name="layout.yaml", media_type="application/yaml", content=content)
 
 
 def _summary(ctx: Context, record: store.StoredImport) -> ImportSummary:
@@ -162,6 +231,9 @@ def _summary(ctx: Context, record: store.StoredImport) -> ImportSummary:
         flows=[name for name in record.channels if not name.startswith(CIRCUIT)],
         circuits=[n.removeprefix(CIRCUIT) for n in record.channels if n.startswith(CIRCUIT)],
         notes=record.notes,
+        kwh=record.kwh,
+        read_in_zone=record.origin.local_zone if record.is_in_old_zone(ctx) else None,
+        has_layout=bool(record.origin.layouts),
     )
 
 
@@ -175,9 +247,10 @@ def download_readings(ctx: Context, days: Days) -> Download:
         datetime.combine(day, time(), ctx.home.zone).timestamp()
         for day in (first_day, last_day + timedelta(days=1))
     )
+    readings = store.load_readings(ctx)
     channels = {
         name: select(series, (series.start_s >= start_s) & (series.start_s < end_s))
-        for name, series in channels_of(store.load_readings(ctx)).items()
+        for name, series in (channels_of(readings) | readings.extras).items()
     }
     return Download(
         name=f"{ctx.home.name}-{'synthetic-' * ctx.home.synthetic}readings.csv",
@@ -188,5 +261,6 @@ def download_readings(ctx: Context, days: Days) -> Download:
 
 @HomeExport
 def export_readings(ctx: Context) -> dict[str, bytes]:
-    held = _held(ctx)
-    return {"readings.csv": readings_csv(channels_of(held[0]), ctx.home.zone)} if held else {}
+    if not (held := _held(ctx)):
+        return {}
+    return {"readings.csv": readings_csv(channels_of(held[0]) | held[0].extras, ctx.home.zone)}

@@ -1,0 +1,164 @@
+"""Applying a layout: columns in, channels and books out. Nothing here guesses."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from homewatt.analysis.channels import (
+    CIRCUIT,
+    Channels,
+    add,
+    disagreement,
+    merge,
+    overlaps,
+    select,
+    signed_sum,
+)
+from homewatt.analysis.meter_files.columns import Column
+from homewatt.analysis.meter_files.energy import Energy, energy_of
+from homewatt.analysis.meter_files.findings import Book
+from homewatt.analysis.meter_files.layout import MONEY, Layout, Use
+from homewatt.analysis.meter_files.options import quoted
+from homewatt.analysis.series import Series
+from homewatt.shared.errors import Invalid
+
+_BATTERY = "a battery, whose flows are not use"
+
+
+@dataclass
+class Applied:
+    channels: Channels = field(default_factory=dict)
+    extras: Channels = field(default_factory=dict)
+    """Cost, credit and controlled load."""
+    energies: dict[str, Energy] = field(default_factory=dict)
+    """By column, for those that were used."""
+    sources: dict[str, list[str]] = field(default_factory=dict)
+    """By channel, the columns that add up to it."""
+    books: dict[str, Book] = field(default_factory=dict)
+    has_battery: bool = False
+
+
+def apply(columns: list[Column], layout: Layout) -> Applied:
+    """Refused if any column's books do not balance."""
+    done = Applied()
+    for column in sorted(columns, key=lambda column: layout.columns[column.name].repeats):
+        use = layout.columns[column.name]
+        done.has_battery |= "battery" in (use.role, use.also) and bool(column.values.any())
+        if targets := _targets(use):
+            done.energies[column.name] = energy = energy_of(column, use)
+            done.books[column.name] = _enter(done, column.name, use, energy, targets)
+        else:
+            reason = _BATTERY if use.role == "battery" else use.why or "as asked"
+            done.books[column.name] = Book(column.name, column.book.in_file)
+            done.books[column.name].set_aside[reason] = column.book.in_file
+    done.extras = {n: done.channels.pop(n) for n in (*MONEY, "controlled") if n in done.channels}
+    _split_net(done)
+    _complete(done, layout)
+    done.books = {column.name: _balanced(done.books[column.name]) for column in columns}
+    return done
+
+
+def _targets(use: Use) -> list[str]:
+    if use.role == "controlled":
+        return ["controlled"] if use.repeats else ["controlled", "import"]
+    name = {"circuit": CIRCUIT + str(use.name), "net-export": "net"}.get(str(use.role), use.role)
+    return [
+        one for one in (name, use.also) if one and one not in ("ignore", "battery", "start", "end")
+    ]
+
+
+def _enter(done: Applied, name: str, use: Use, energy: Energy, targets: list[str]) -> Book:
+    """What is stored is measured on the channel itself, so that nothing can be lost unseen."""
+    sign = -1 if use.role == "net-export" else 1
+    series = replace(energy.series, kwh=sign * energy.series.kwh + 0.0)
+    book = replace(energy.book, set_aside=dict(energy.book.set_aside))
+    for target in targets if len(series.kwh) else ():
+        before = done.channels.get(target)
+        if before and use.repeats:
+            done.channels[target] = _filled(before, series, use)
+        else:
+            done.channels[target] = add([before, series]) if before else series
+            done.sources.setdefault(target, []).append(name)
+        gained_kwh = float(done.channels[target].kwh.sum() - (before.kwh.sum() if before else 0))
+        book.stored = sign * gained_kwh * energy.figures_per_kwh
+        book.stored_kwh = None if use.role in MONEY else gained_kwh
+    if use.repeats:
+        whole = energy.series.kwh.sum() * energy.figures_per_kwh
+        book.put_aside("another column gives the same energy", whole - book.stored)
+    return book
+
+
+def usual_s(series: Series) -> float:
+    return float(np.median(series.end_s - series.start_s))
+
+
+def lined_up(counted: Series, amounts: Series) -> Series:
+    """A counter may be read at the start of its row's interval or at the end."""
+    ends_s = np.append(counted.end_s[1:], 2 * counted.end_s[-1] - counted.start_s[-1])
+    later = Series(counted.end_s, ends_s, counted.kwh)
+    if not overlaps(later, amounts).any():
+        return counted
+    return min(counted, later, key=lambda series: round(disagreement(series, amounts), 6))
+
+
+def _filled(main: Series, other: Series, use: Use) -> Series:
+    if use.form == "counter":
+        other = lined_up(other, main)
+    if use.form == "counter" or use.unit in ("kW", "W"):  # a closing row starts no interval
+        after, before = other.start_s >= main.end_s[-1], other.end_s <= main.start_s[0]
+        other = select(other, ~((after & (after.sum() == 1)) | (before & (before.sum() == 1))))
+    if len(other.kwh) and usual_s(other) < 2 * usual_s(main):
+        other = select(other, ~overlaps(other, main))
+    return merge([{"": other}, {"": main}])[""]
+
+
+def _split_net(done: Applied) -> None:
+    """Afterwards there is only import and export."""
+    channels = done.channels
+    net, bought, sold = channels.pop("net", None), channels.get("import"), channels.get("export")
+    if bought and not (net or sold) and (bought.kwh < 0).any():
+        net, bought = bought, None
+    if not net:
+        return
+    used = net
+    if bought and sold:
+        used = select(net, np.zeros(len(net.kwh), dtype=bool))
+    elif bought or sold:
+        flow, terms = (
+            ("export", [(1, bought), (-1, net)]) if bought else ("import", [(1, net), (1, sold)])
+        )
+        channels[flow] = signed_sum([(sign, series) for sign, series in terms if series])
+        used = select(net, overlaps(net, channels[flow]))
+    else:
+        for flow, sign in (("import", 1), ("export", -1)):
+            channels[flow] = replace(net, kwh=np.maximum(sign * net.kwh, 0.0))
+    for name in done.sources.get("net", []) if used is not net else []:
+        book, own = done.books[name], done.energies[name]
+        kept = own.series.kwh[overlaps(own.series, used)].sum() * own.figures_per_kwh
+        book.put_aside("import and export do not need it", book.stored - kept)
+        book.stored, book.stored_kwh = float(kept), float(used.kwh.sum())
+    for flow in ("import", "export"):
+        done.sources.setdefault(flow, done.sources.get("net") or done.sources.get("import", []))
+
+
+def _complete(done: Applied, layout: Layout) -> None:
+    channels = done.channels = {n: series for n, series in done.channels.items() if len(series.kwh)}
+    circuits = {name: series for name, series in channels.items() if name.startswith(CIRCUIT)}
+    if layout.circuits_are_whole and circuits and not channels.keys() & {"import", "consumption"}:
+        channels["consumption"] = add(list(circuits.values()))
+    elif layout.absent_is_off and (whole := channels.get("consumption")):
+        off = replace(whole, kwh=np.zeros(len(whole.kwh)))
+        for name, series in circuits.items():
+            channels[name] = merge([{"": select(off, ~overlaps(off, series))}, {"": series}])[""]
+
+
+def _balanced(book: Book) -> Book:
+    unexplained = book.in_file - book.stored - sum(book.set_aside.values())
+    if abs(unexplained) > 1e-6 * max(100, abs(book.in_file), *map(abs, book.set_aside.values())):
+        raise Invalid(
+            f"{quoted(book.column)} adds up to {book.in_file:,.3f}, and {abs(unexplained):,.3f} of "
+            "that is neither stored nor explained. Nothing was stored. Please report this file's "
+            "layout.",
+            code="UNBALANCED_FILE",
+        )
+    return book

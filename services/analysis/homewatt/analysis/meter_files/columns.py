@@ -1,0 +1,106 @@
+"""What every format is first read into: columns of figures, each time once."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from homewatt.analysis.meter_files.findings import Book, Doubt
+from homewatt.analysis.meter_files.labels import Meaning, anonymous
+from homewatt.analysis.meter_files.options import quoted
+from homewatt.analysis.meter_files.stamps import DAY_S
+from homewatt.analysis.meter_files.timeline import Timeline
+from homewatt.analysis.series import Floats
+from homewatt.shared.wording import count
+
+_SMALL_CORRECTION = 0.01  # of a column's sum
+
+
+@dataclass(eq=False)
+class Column:
+    """A table's column, one channel of a long table, or a feed's stream, in its own unit."""
+
+    label: str
+    meaning: Meaning
+    line: Timeline
+    values: Floats
+    zone: ZoneInfo
+    meter: str = ""
+    header: str = ""
+    place: int | None = None
+    rows_of: tuple[str, ...] = ("",)
+    """In a long table, the name that its rows give (if any) and their other cells."""
+    shares_header: bool = False
+    name: str = ""
+    """Unique in its file, and free of account numbers."""
+    book: Book = field(default_factory=lambda: Book("", 0))
+    duplicates: int = 0
+    repairs: list[str] = field(default_factory=list)
+    clash: Doubt | None = None
+
+    @property
+    def aliases(self) -> list[str]:
+        """All that an answer may call it, the most particular first."""
+        return [
+            *filter(
+                None, (self.name, self.label, *self.rows_of, self.header, str(self.place or ""))
+            )
+        ]
+
+    def when(self, instant_s: int) -> str:
+        return f"{datetime.fromtimestamp(instant_s, self.zone):%Y-%m-%d %H:%M}"
+
+
+def name_columns(columns: list[Column]) -> None:
+    has_meters, seen = len({column.meter for column in columns}) > 1, Counter[str]()
+    for column in columns:
+        name = anonymous(column.label)[:300] + f" (meter …{column.meter[-4:]})" * has_meters
+        seen[name] += 1
+        column.name = name if seen[name] == 1 else f"{name} ({seen[name]})"
+
+
+def column_of(
+    label: str, meaning: Meaning, line: Timeline, values: Floats, zone: ZoneInfo, how: str | None
+) -> Column:
+    """From figures in the timeline's order. `how` says what to do with a time that has several."""
+    known = np.isfinite(values)
+    if not known.all():
+        line, values = line.take(known), values[known]
+    column = Column(label, meaning, line, values, zone, book=Book(label, float(values.sum())))
+    if (np.diff(line.at_s) == 0).any():
+        _drop_repeats(column, how)
+    return column
+
+
+def _drop_repeats(column: Column, how: str | None) -> None:
+    line = column.line
+    lengths_s = line.at_s if line.length_s is None else line.length_s
+    order = np.lexsort((line.order, line.skipped, lengths_s, line.at_s))
+    line, values, lengths_s = line.take(order), column.values[order], lengths_s[order]
+    same = (np.diff(line.at_s) == 0) & (np.diff(lengths_s) == 0)
+    moved = same & ~line.skipped[:-1] & line.skipped[1:]
+    added = same if how == "add" else moved
+    differ = same & ~added & (np.diff(values) != 0)
+    column.book.put_aside("a repeated row", values[:-1][same & ~added & ~differ].sum())
+    column.book.put_aside("replaced by a later row for the same time", values[:-1][differ].sum())
+    column.duplicates = int((same & ~added).sum())
+    if differ.any() and line.length_s is not None:
+        shown, when = quoted(anonymous(column.label)), column.when(line.at_s[1:][differ][0])
+        text = f"{shown} has different figures for the same time {count(differ.sum(), 'time')}"
+        is_daily = np.median(line.length_s) > DAY_S / 2
+        text += f", first {when}{', and no time of day to tell them apart' * bool(is_daily)}."
+        column.repairs.append(f"{text} The later row was kept.")
+        at_stake = np.maximum(np.abs(np.diff(values)), np.minimum(values[1:], values[:-1]))[differ]
+        if not how and at_stake.sum() > _SMALL_CORRECTION * np.abs(values).sum():
+            column.clash = Doubt("repeated", text, (), ("repeated",))
+    if values[1:][moved].any():
+        column.repairs.append(
+            "Readings stamped in the hour that the clock skips were added to the next hour. "
+            "If the file keeps one offset all year, set `file_timezone`, such as UTC or Etc/GMT+6."
+        )
+    keep = np.append(~same, True)
+    counted = np.where(np.append(added, True) | keep, values, 0)
+    column.line = line.take(keep)
+    column.values = np.add.reduceat(counted, np.flatnonzero(np.append(True, ~same)))

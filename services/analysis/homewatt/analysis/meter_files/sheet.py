@@ -1,0 +1,79 @@
+"""A file as a person is shown it, to say which column is what."""
+
+from datetime import datetime
+from typing import get_args
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from homewatt.analysis.meter_files.columns import Column
+from homewatt.analysis.meter_files.energy import energy_of
+from homewatt.analysis.meter_files.findings import Doubt
+from homewatt.analysis.meter_files.layout import Layout, Unit, Use
+from homewatt.analysis.meter_files.shapes import Shape
+
+_ROWS = 5
+
+
+class Reckoning(BaseModel):
+    unit: Unit
+    form: str
+    kwh: float
+
+
+class SheetColumn(BaseModel):
+    name: str
+    in_doubt: bool
+    figures: list[float | None] = Field(description="At the sheet's times.")
+    totals: list[Reckoning] = Field(description="What each way of reading it would give.")
+    day: list[float | None] = Field(description="Its mean in each hour, as suggested; or empty.")
+
+
+class Sheet(BaseModel):
+    file: str
+    doubts: list[str]
+    layout: Layout = Field(description="As suggested. Correct it, and send it as `layout`.")
+    times: list[str] = Field(description="Of the first rows, on the home's clock.")
+    columns: list[SheetColumn]
+
+
+def sheet_of(
+    name: str, columns: list[Column], layout: Layout, doubts: list[Doubt], zone: ZoneInfo
+) -> Sheet:
+    times_s = np.unique(np.concatenate([c.line.at_s[:_ROWS] for c in columns]))[:_ROWS]
+    in_doubt = {column for doubt in doubts for column in doubt.columns}
+    return Sheet(
+        file=name,
+        doubts=list(dict.fromkeys(doubt.text for doubt in doubts)),
+        layout=layout,
+        times=[f"{datetime.fromtimestamp(at_s, zone):%Y-%m-%d %H:%M}" for at_s in times_s],
+        columns=[
+            _column(column, layout.columns[column.name], column.name in in_doubt, [*times_s], zone)
+            for column in columns
+        ],
+    )
+
+
+def _column(
+    column: Column, use: Use, in_doubt: bool, times_s: list[int], zone: ZoneInfo
+) -> SheetColumn:
+    first = dict(zip(column.line.at_s[:_ROWS], column.values[:_ROWS].tolist(), strict=True))
+    shown = SheetColumn(
+        name=column.name, in_doubt=in_doubt, figures=[*map(first.get, times_s)], totals=[], day=[]
+    )
+    if column.line.length_s is None and len(column.values) < 2:
+        return shown
+    steps = np.diff(column.values)
+    ways = [Use(unit=unit, form="amounts") for unit in get_args(Unit)]
+    if use.form == "counter" or (steps < 0).sum() < 0.5 * (steps > 0).sum():
+        ways += [Use(unit=unit, form="counter") for unit in get_args(Unit)[:3]]
+    for way in ways:
+        kwh = energy_of(
+            column, use.model_copy(update=way.model_dump(exclude_unset=True)), keep=False
+        ).series.kwh.sum()
+        shown.totals.append(Reckoning(unit=way.unit, form=way.form, kwh=round(kwh, 3)))
+    day_kw = Shape(energy_of(column, use).series, zone).by_hour_kw
+    if np.isfinite(day_kw).any():
+        shown.day = [None if np.isnan(kw) else float(f"{kw:.4g}") for kw in day_kw]
+    return shown

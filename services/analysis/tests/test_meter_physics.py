@@ -1,0 +1,173 @@
+"""Files that a header alone would misread. Their figures settle it, or raise a question."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from homewatt.analysis.meter_files import applying
+from homewatt.analysis.meter_files.layout import known_layouts
+from services.analysis.tests.made_up_home import made_up_home
+from services.analysis.tests.meter_samples import read, refusal, rows, totals
+from services.analysis.tests.test_meter_vendors import VENDORS
+
+HOME = made_up_home()
+LOAD, BOUGHT, SOLD, SOLAR, FRIDGE, CAR = (
+    HOME.load, HOME.bought, HOME.sold, HOME.solar, HOME.fridge, HOME.car
+)  # fmt: skip
+table, BY_DAY = HOME.table, (HOME.hours >= 7) & (HOME.hours < 23)
+USE, BOTH = {"import": LOAD}, {"import": BOUGHT, "export": SOLD}
+PLAIN = table({"Usage (kWh)": LOAD})
+COUNTER = 5000 + np.cumsum(LOAD)
+
+
+def day_totals(stamp):
+    days = zip(HOME.times[::24], LOAD.reshape(-1, 24).sum(axis=1), strict=True)
+    return "".join(f"{stamp.format(day)},{kwh:.3f}\n" for day, kwh in days)
+
+
+def long_table(header, codes, *flows, skip_zeros=False):
+    lines = [
+        f"{time:%Y-%m-%d %H:%M},{code},{flow[n]:.3f}"
+        for n, time in enumerate(HOME.times)
+        for code, flow in zip(codes, flows, strict=True)
+        if flow[n] or not skip_zeros
+    ]
+    return "\n".join([f"Time,{header},Usage (kWh)", *lines])
+
+
+READ = {
+    "a net total": (
+        table({"Import kWh": BOUGHT, "Export kWh": SOLD, "X kWh": BOUGHT - SOLD}), BOTH),
+    "a total use that is the net": (
+        table({"Delivered kWh": BOUGHT, "Received kWh": SOLD, "Total usage kWh": BOUGHT - SOLD}),
+        BOTH),
+    "self-consumption under an unknown name": (
+        table({"PV kWh": SOLAR, "Import kWh": BOUGHT, "Export kWh": SOLD, "Oma kWh": SOLAR - SOLD}),
+        BOTH | {"solar": SOLAR}),
+    "a counter under an unknown name": (table({"Usage kWh": LOAD, "Sayac kWh": COUNTER}), USE),
+    "the meter's reading at both ends": (
+        table({"Start read (kWh)": COUNTER - LOAD, "End read (kWh)": COUNTER}), USE),
+    "a sum and a remainder among circuits": (
+        table({"Mains kWh": LOAD, "Fridge kWh": FRIDGE, "Bob kWh": CAR, "All kWh": FRIDGE + CAR,
+               "Balance kWh": LOAD - FRIDGE - CAR}),
+        USE | {"Fridge": FRIDGE, "Bob": CAR}),
+    "production that is export": (table({"Usage kWh": BOUGHT, "Production kWh": SOLD}), BOTH),
+    "use that is import, beside solar and export": (
+        table({"Usage kWh": BOUGHT, "Solar kWh": SOLAR, "Export kWh": SOLD}),
+        BOTH | {"solar": SOLAR}),
+    "registers that both count in one hour": (
+        table({"Low tariff kWh": LOAD * 0.3, "Normal tariff kWh": LOAD * 0.7}), USE),
+    "day and night": (table({"Day": LOAD * BY_DAY * 1000, "Night": LOAD * ~BY_DAY * 1000})
+                      .replace("Time,", "Wh\nTime,"), USE),
+    "a total in the last row": (PLAIN + f"2024-06-17 00:00,{LOAD.sum():.3f}", USE),
+    "totals at midnight": (PLAIN + day_totals("{:%Y-%m-%d} 00:00"), USE),
+    "totals at the next midnight": (PLAIN + day_totals("{:%Y-%m-%d} 24:00"), USE),
+    "totals at 23:59": (PLAIN + day_totals("{:%Y-%m-%d} 23:59"), USE),
+    "hours beside half hours": (
+        "Time,Usage,Units,Usage,Units\n" + rows("{a:%Y-%m-%d %H:%M},H{a:%M},0.25,kWh", 30)
+        .replace("H00", "0.5,kWh").replace("H30", "-,-"), {"import": np.array([24])}),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", READ)
+def test_figures_show_what_a_column_is(case):
+    text, flows = READ[case]
+    file = read(text)
+    assert totals(file) == pytest.approx({n: kwh.sum() for n, kwh in flows.items()}, abs=0.01)
+    assert file.findings.warnings == []
+
+
+ASKED = {
+    "export under an unknown name": (table({"Usage kWh": BOUGHT, "Myyty kWh": SOLD}), "column"),
+    "the home under an unknown name": (table({"Talo kWh": LOAD, "Fridge kWh": FRIDGE}), "column"),
+    "a second register": (
+        table({"Usage kWh": LOAD * BY_DAY, "Night usage kWh": LOAD * ~BY_DAY}), "column"),
+    "generation that use does not give way to": (
+        table({"Consumption kWh": LOAD, "Generation kWh": SOLAR}), "column"),
+    "a circuit above the home": (table({"Mains kWh": LOAD - CAR, "EV kWh": CAR}), "column"),
+    "use that stops in sunshine": (table({"Load kWh": BOUGHT, "Solar kWh": SOLAR}), "column"),
+    "use that stops at night": (table({"Consumption kWh": SOLD}), "flow"),
+    "unknown codes": (long_table("Smer", "AB", BOUGHT, SOLD), "column"),
+    "numbers as codes": (long_table("Register", "12", BOUGHT, SOLD), "column"),
+    "codes that take turns": (long_table("Typ", "OD", BOUGHT, SOLD, skip_zeros=True), "column"),
+    "a factor in the header": (table({"Usage (0.1 kWh)": LOAD * 10}), "column"),
+    "a clock of twelve hours": (
+        table({"Usage kWh": LOAD}, stamp="{:%Y-%m-%d %I:%M}"), "repeated"),
+    "local times marked as UTC": (
+        table({"Solar kWh": SOLAR, "Load kWh": LOAD}, stamp="{:%Y-%m-%dT%H:%M}Z"), "offsets"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", ASKED)
+def test_what_figures_cannot_settle_is_asked(case):
+    text, need = ASKED[case]
+    assert refusal(text).fields["needs"] == [need]
+
+
+def test_each_question_has_an_answer_that_gives_the_true_totals():
+    for case, answer, flows in (
+        ("numbers as codes", {"column": ["code 1=import", "code 2=export"]}, BOTH),
+        ("a factor in the header", {"column": ["2=import,kWh,x0.1"]}, USE),
+        ("a clock of twelve hours", {"repeated": "add"}, USE),
+    ):
+        expected = {name: kwh.sum() for name, kwh in flows.items()}
+        assert totals(read(ASKED[case][0], **answer)) == pytest.approx(expected)
+    marked = read(ASKED["local times marked as UTC"][0], offsets="ignored").readings.solar
+    assert marked.start_s.tolist() == read(PLAIN).readings.imported.start_s.tolist()
+
+
+def test_an_answer_that_physics_rules_out_needs_confirming_and_stays_a_warning():
+    watts, amps = table({"Usage": LOAD * 1000}), table({"L1 (A)": LOAD * 4})
+    for text, answer, words in (
+        (watts, {"unit": "kWh"}, "far above a home's"),
+        (amps, {"unit": "kW", "column": ["L1 (A)=import"]}, "not electric energy"),
+    ):
+        assert words in refusal(text, **answer).detail
+        assert words in read(text, **answer, confirm=True).findings.warnings[0]
+    both = table({"Usage kWh": LOAD, "Sayac kWh": LOAD})
+    assert "counted twice" in read(both, column=["2=import", "3=import"]).findings.warnings[0]
+
+
+@pytest.mark.parametrize("mark", [-1, -999, 9999])
+def test_a_mark_for_no_reading_is_a_gap_and_is_in_the_books(mark):
+    file = read(table({"Usage kWh": np.where(np.arange(len(LOAD)) == 30, mark, LOAD)}))
+    assert totals(file) == pytest.approx({"import": LOAD.sum() - LOAD[30]})
+    assert file.findings.books[0].set_aside == pytest.approx({"no possible reading": mark})
+
+
+def test_a_blank_that_the_counter_shows_to_be_zero_is_no_gap():
+    blanks = np.where(SOLAR > 0, SOLAR, np.nan)
+    for counter in (np.cumsum(SOLAR), np.cumsum(SOLAR) - SOLAR):  # read at a row's end, or start
+        solar = read(table({"PV kWh": blanks, "PV counter kWh": 900 + counter})).readings.solar
+        assert (solar.start_s[1:] == solar.end_s[:-1]).all()
+        assert solar.kwh.sum() == pytest.approx(SOLAR.sum())
+
+
+def test_the_books_give_each_part_of_a_columns_sum_its_reason():
+    text = table({"Usage kWh": LOAD, "Temp": np.full(len(LOAD), 20)})
+    use, warmth = read(
+        text + text.splitlines()[1] + f"\n2024-06-17 00:00,{LOAD.sum()},"
+    ).findings.books
+    assert (use.in_file, use.stored) == pytest.approx((2 * LOAD.sum() + LOAD[0], LOAD.sum()))
+    aside = {"a repeated row": LOAD[0], "a total of other rows": LOAD.sum()}
+    assert use.set_aside == pytest.approx(aside)
+    assert warmth.set_aside == {"weather": 20 * 97}
+
+
+def test_energy_that_goes_missing_stops_the_import(monkeypatch):
+    monkeypatch.setattr(applying, "add", lambda parts: replace(parts[0], kwh=parts[0].kwh))
+    lost = refusal(table({"Peak kWh": LOAD * BY_DAY, "Off-peak kWh": LOAD * ~BY_DAY}))
+    assert lost.code == "UNBALANCED_FILE"
+
+
+@pytest.mark.parametrize("header", ["Description,Amount,Balance", "Note,Steps,Weight"])
+def test_what_is_no_meter_file_is_called_that_whatever_is_answered(header):
+    text = f"Date,{header}\n" + rows("{a:%Y-%m-%d},shop {n},4{n}.5,19{n}.0", 1440, days=9)
+    assert "not look like a meter file" in refusal(text, unit="kWh", flow="import").detail
+
+
+def test_no_header_fits_two_vendors():
+    for text, _, answers in VENDORS.values():
+        [layout] = read(text, **answers).layouts
+        assert sum(known.fits(layout.header) for known in known_layouts()) <= 1
