@@ -42,7 +42,7 @@ def test_next_months_file_asks_nothing_until_the_import_that_taught_it_is_undone
 
 def test_a_remembered_layout_does_not_hide_another_flow_under_the_same_header(house):
     send(house, FIRST.table({"kWh": FIRST.sold}), flow="export")
-    with pytest.raises(Invalid, match="runs at night"):
+    with pytest.raises(Invalid, match="may not be export"):
         send(house, FIRST.table({"kWh": FIRST.bought}))
     send(house, FIRST.table({"kWh": FIRST.bought}), flow="import")
     assert held(house).imported.kwh.sum() == pytest.approx(FIRST.bought.sum())

@@ -100,7 +100,8 @@ def _daylight(done: Applied, zone: ZoneInfo, zone_option: str) -> Iterator[Doubt
         return
     (shown, names), noon = _about(done, sunny), shapes[sunny].noon
     if noon is not None and _is_off(noon, channels[sunny], zone, zone_option, sunny == "solar"):
-        text = f"{shown} peaks at {clock(round(noon))} in {zone.key}, so its times may be wrong."
+        text = f"{shown} peaks at {clock(round(noon))} in {zone.key}. Its times may be wrong, "
+        text += f"or it may not be {sunny}."
         is_evening_export = sunny == "export" and 15 < noon < 21  # as from a battery
         yield Doubt("sun", text, names, () if is_evening_export else (zone_option,))
     elif shapes[sunny].dark_share > STRAY_SHARE:

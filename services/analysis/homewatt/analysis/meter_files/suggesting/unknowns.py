@@ -15,6 +15,7 @@ from homewatt.analysis.series import Floats, Seconds, Series
 from homewatt.shared.wording import listing
 
 _FLOWS = ("import", "net", "export", "solar", "consumption", "controlled")
+_MANY = 4  # more unknown columns than a meter's registers are likely to be
 _ROUNDING = 0.015
 _MOST_INTERVALS = 2000
 
@@ -87,7 +88,8 @@ def _as_sum(pick: Pick, terms: list[Series]) -> tuple[int, ...] | None:
 def _between(series: Series, start_s: Seconds, end_s: Seconds) -> Floats:
     knots_s = np.column_stack([series.start_s, series.end_s]).ravel()
     running_kwh = np.append(0, np.repeat(np.cumsum(series.kwh), 2)[:-1])
-    return np.diff(np.interp([start_s, end_s], knots_s, running_kwh), axis=0).ravel()
+    at_start, at_end = np.interp([start_s, end_s], knots_s, running_kwh)
+    return np.asarray(at_end - at_start)
 
 
 def settle_circuits(draft: Draft) -> None:
@@ -128,6 +130,7 @@ def settle_circuits(draft: Draft) -> None:
 def _judge(draft: Draft, unknown: list[Pick]) -> None:
     is_monitor = draft.findings.names_devices or bool(draft.having("circuit"))
     is_monitor |= any(mentions(pick.label, "mains|aggregate") for pick in draft.having(*HOME))
+    is_monitor |= len(unknown) >= _MANY and not draft.findings.from_utility
     flows = [pick.column for pick in draft.having(*_FLOWS, "net-export", "battery")]
     limit = home_limit(apply(flows, draft.layout()), draft.zone)
     has_sun = any(pick.column.values.any() for pick in draft.having("solar"))
