@@ -270,7 +270,7 @@ def test_a_full_disk_does_not_block_a_return(home, monkeypatch):
         home.host.rescue_devices()
         assert home.heater["state"] == "off"
     home.wait(minutes=1)
-    assert home.logged()[-1] == "returned_to_normal"
+    assert home.logged() == ["action_done", "returned_to_normal"]
 
 
 def test_a_hold_stored_in_format_1_still_returns(home):

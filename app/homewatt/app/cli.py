@@ -26,6 +26,8 @@ def main() -> None:
         _drop_output()
         sys.exit(1)
     except Refusal as refusal:
+        if refusal.code == "DEVICES_NOT_BACK":
+            refusal.detail += " To go ahead, add --force."
         _fail(refusal)
     except Exception as error:
         if os.environ.get("HOMEWATT_LOG_LEVEL") == "DEBUG":

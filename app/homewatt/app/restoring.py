@@ -31,7 +31,7 @@ def restore(
             raise Conflict(
                 f"{' '.join(warnings)} The backup does not have that home, so what it was "
                 "running has been cancelled, but nothing was restored. Try again in a few "
-                "minutes, or add --force.",
+                "minutes, or restore it anyway.",
                 code="DEVICES_NOT_BACK",
             )
 

@@ -180,6 +180,8 @@ class Review:
             return
         elif self.device.shows(essential(command.wanted)):
             command.was_cut_off = False
+        elif self._is_back_on_time(command):
+            return
         elif self._has_lapsed(command):
             reading = self._reading(command)
             self.progress.log(
@@ -201,6 +203,14 @@ class Review:
             self.device.number("charge_limit_percent", 100),
         )
         return command.wanted.get("charging") is True and percent >= limit - 1
+
+    def _is_back_on_time(self, command: Command) -> bool:
+        """Its return is due, and may have been sent while nothing could be stored."""
+        proposal = self.progress.proposal(command.proposal_id)
+        action = proposal.actions[command.index]
+        has_ended = any(end and end <= self.now for end in (action.until, proposal.stopped_at))
+        normal = essential({key: self.holds.normal.get(key) for key in command.wanted})
+        return action.stage == "holding" and has_ended and self.device.shows(normal)
 
     def _has_lapsed(self, command: Command) -> bool:
         if self._is_in_doubt(command):

@@ -1,4 +1,5 @@
 import { go } from "../../api.js";
+import { deleteReleasing } from "../../components/device-release.js";
 import { askFor, removal } from "../../components/dialog.js";
 import { field, fields, select, withoutBlanks } from "../../components/forms.js";
 import { badge, card, row } from "../../components/layout.js";
@@ -51,7 +52,7 @@ export const devices = (home) =>
 function tile(home, device) {
   const powerKw = device.online ? device.state.power_kw : null;
   const isControlled = device.capabilities.length > 0;
-  const remove = () => home.api.delete(`devices/${device.id}`).then(() => go());
+  const remove = () => deleteReleasing(home, `devices/${device.id}`, "Remove", () => go());
   return h(
     "li.card",
     h(
