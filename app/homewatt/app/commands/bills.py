@@ -71,6 +71,41 @@ def project_bill(home: HomeOption = "default", as_json: JsonOption = False) -> N
     terminal.show_result(call("analysis", "GET", home, "/bills/projection"), as_json)
 
 
+@bill_commands.command("solar", epilog="Example: homewatt bill solar --on 2026-03-01")
+def show_solar_statement(
+    on: Annotated[
+        str | None, typer.Option(metavar="YYYY-MM-DD", help="A day of an earlier true-up year.")
+    ] = None,
+    home: HomeOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Show imports, exports, the bank and the running true-up."""
+    from homewatt.app import terminal
+    from homewatt.shared.wording import money
+
+    result = call("analysis", "GET", home, "/bills/solar-statement", {"on": on})
+    if as_json:
+        terminal.print_json(result)
+        return
+    columns = {"import_kwh": "kWh in", "export_kwh": "kWh out", "energy_charges": "Energy"}
+    columns |= {
+        "net_metering": {"banked_kwh": "kWh banked"},
+        "net_value": {"banked_value": "Bank"},
+    }.get(result["metering"], {})
+    columns |= {"true_up_so_far": "True-up"} if result["true_up_on"] else {"total": "Bill"}
+
+    def cells(row: dict[str, Any]) -> list[str]:
+        figures = (
+            f"{row[key]:,.0f}" if key.endswith("_kwh") else money(row[key], result["currency"])
+            for key in columns
+        )
+        return [row["to"], *figures, "estimate" if row["estimated"] else "partial" * row["partial"]]
+
+    terminal.table(["Bill to", *columns.values(), ""], map(cells, result["rows"]))
+    terminal.say(f"\n{result['summary']}")
+    terminal.show_notes(result["notes"])
+
+
 @bill_commands.command("split", epilog="Example: homewatt bill split --period 2026-07")
 def split_bill(
     circuits: Annotated[list[str] | None, typer.Argument(help="Just these appliances.")] = None,
@@ -116,11 +151,11 @@ def _show_lines(bill: dict[str, Any], currency: str) -> None:
 
     rows = []
     for line in bill["lines"]:
-        digits = 5 if line["unit"] in ("kWh", "day") else None
+        digits = 5 if line["unit"] in ("kWh", "day", "kW-day") else None
         quantity, price = f"{line['quantity']:,.2f}", money(line["price"], currency, digits)
-        if line["kind"] == "tax":
+        unit = "" if line["unit"] == "subtotal" else line["unit"]
+        if not unit:
             quantity, price = money(line["quantity"], currency), f"{100 * line['price']:g}%"
-        unit = "" if line["kind"] == "tax" else line["unit"]
         rows.append([line["name"], quantity, unit, price, money(line["amount"], currency)])
     rows.append(["Total", "", "", "", money(bill["total"], currency)])
     title = f"\n{bill['from']} to {bill['to']}{' (partial)' * bill['partial']}"

@@ -44,7 +44,7 @@ riders:  # added to every kWh
   - {name: Delivery, price: 4.2c}
 taxes:
   - {name: Sales tax, percent: 6.25}
-# With solar panels: net_metering, net_billing or buy_all_sell_all.
+# With solar panels: net_metering, net_value (California), net_billing or buy_all_sell_all.
 # metering: net_billing
 # export_price: 5c
 """

@@ -29,12 +29,11 @@ def expected_flows(known: Flows | None, start_s: int, end_s: int, zone: ZoneInfo
     if known is None or not len(known.start_s):
         return Flows(starts, ends, np.zeros(len(starts)), np.zeros(len(starts)))
     newest_s = int(known.end_s[-1])
-    years_back = max(1, -((newest_s - end_s) // _YEAR_S))
     recent_end_s = -(-newest_s // STEP_S) * STEP_S
     recent_s = np.arange(recent_end_s - RECENT_DAYS * DAY_S, recent_end_s + 1, STEP_S)
     now, earlier, recent = (
         Cuts(known.start_s, known.end_s, each)
-        for each in (edges_s, edges_s - years_back * _YEAR_S, recent_s)
+        for each in (edges_s, edges_s - _back_s(newest_s, end_s), recent_s)
     )
     unread = 1 - now.covered_s() / STEP_S
     seasonal = (earlier.covered_s() / STEP_S > 0.999) & (starts > newest_s + _RECENT_SERVES_S)
@@ -46,6 +45,20 @@ def expected_flows(known: Flows | None, start_s: int, end_s: int, zone: ZoneInfo
         return now.between(kwh) + unread * np.where(seasonal, earlier.between(kwh), typical[kind])
 
     return known.mapped(filled, starts, ends)
+
+
+def knows_the_seasons(known: Flows, end_s: int) -> bool:
+    """Whether the estimates up to then rest on recent days, or on the same time of another year."""
+    newest_s = int(known.end_s[-1])
+    if end_s <= (start_s := newest_s + _RECENT_SERVES_S):
+        return True
+    span_s = np.array([start_s, end_s]) - _back_s(newest_s, end_s)
+    return bool(Cuts(known.start_s, known.end_s, span_s).covered_s()[0] > 0.9 * (end_s - start_s))
+
+
+def _back_s(newest_s: int, end_s: int) -> int:
+    """The whole years to the latest like days that are nearly all past."""
+    return _YEAR_S * max(1, -((newest_s + 7 * DAY_S - end_s) // _YEAR_S))
 
 
 def _typical(kwh: Floats, read: Floats, kind: Indices) -> Floats:

@@ -1,5 +1,6 @@
 """The bank of surplus kWh that net metering carries from one cycle to the next."""
 
+from datetime import date, timedelta
 from functools import lru_cache
 
 import numpy as np
@@ -8,6 +9,7 @@ from homewatt.analysis.billing.metering import Metered
 from homewatt.analysis.billing.timeline import Stretch, Timeline
 from homewatt.analysis.tariffs.model import Rates
 from homewatt.analysis.tariffs.schedule import Schedule
+from homewatt.shared.billing_cycles import Cycle, cycle_of
 
 Pattern = tuple[Schedule, tuple[int, ...], int]
 
@@ -38,6 +40,17 @@ def net(metered: Metered, banked_kwh: list[float]) -> tuple[list[float], list[fl
         billed.append(balance if balance > 0 else 0.0)
         left.append(-balance if balance < 0 else 0.0)
     return billed, left
+
+
+def true_up_year(day: date, true_up_month: int, billing_day: int) -> Cycle:
+    """The whole cycles from the true-up before a day to the one after it."""
+    opening = closing = cycle_of(day, billing_day)
+    for _ in range(12):
+        if (eve := opening.first - timedelta(1)).month != true_up_month:
+            opening = cycle_of(eve, billing_day)
+        if closing.last.month != true_up_month:
+            closing = cycle_of(closing.last + timedelta(1), billing_day)
+    return Cycle(opening.first, closing.last)
 
 
 def is_true_up(rates: Rates, stretch: Stretch) -> bool:

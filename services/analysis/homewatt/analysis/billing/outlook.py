@@ -1,13 +1,14 @@
 """Prices for the hours ahead, as a planner needs them."""
 
 import hashlib
-from datetime import date, timedelta
+from datetime import date
 
 import numpy as np
 
 from homewatt.analysis.billing.engine import Biller
 from homewatt.analysis.billing.expected import expected_flows
 from homewatt.analysis.billing.flows import Flows
+from homewatt.analysis.billing.net_metering import true_up_year
 from homewatt.analysis.billing.price_series import quote
 from homewatt.analysis.billing.prices import interval_prices
 from homewatt.analysis.billing.wall_clock import day_end_s, local_day, midnight_s
@@ -51,13 +52,10 @@ def price_outlook(tariff: Tariff, known: Flows | None, home: Home, request: GetP
 
 def _days_that_matter(rates: Rates, first: date, last: date, billing_day: int) -> tuple[date, date]:
     """The cycles of these days and, under net metering, the rest of their true-up years."""
-    opening, closing = cycle_of(first, billing_day), cycle_of(last, billing_day)
-    if rates.is_netted and rates.true_up_month:
-        for _ in range(12):
-            if (eve := opening.first - timedelta(1)).month != rates.true_up_month:
-                opening = cycle_of(eve, billing_day)
-            if closing.last.month != rates.true_up_month:
-                closing = cycle_of(closing.last + timedelta(1), billing_day)
+    if rates.is_netted and (month := rates.true_up_month):
+        opening, closing = (true_up_year(day, month, billing_day) for day in (first, last))
+    else:
+        opening, closing = cycle_of(first, billing_day), cycle_of(last, billing_day)
     return opening.first, closing.last
 
 

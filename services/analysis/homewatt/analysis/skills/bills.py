@@ -6,6 +6,7 @@ from homewatt.analysis.billing.account import Account
 from homewatt.analysis.billing.appliance_costs import Costs, appliance_costs
 from homewatt.analysis.billing.paper_check import PaperCheck, check_against
 from homewatt.analysis.billing.projection import Projection, project
+from homewatt.analysis.billing.solar_statement import SolarStatement, solar_statement
 from homewatt.analysis.billing.statements import Bills, statement
 from homewatt.analysis.insight.inputs import Circuits, Dates, Day
 from homewatt.analysis.insight.periods import Period
@@ -25,6 +26,10 @@ class PaperBill(Input):
     kwh: float | None = Field(None, ge=-1e7, le=1e7)
 
 
+class TrueUpDay(Input):
+    on: Day | None = Field(None, description="A day of the year wanted. Default: the latest year.")
+
+
 def load_account(ctx: Context) -> Account:
     return Account(ctx.home, ctx.today, load_readings(ctx), load_tariff(ctx))
 
@@ -40,6 +45,12 @@ def get_bills(ctx: Context, dates: Dates) -> Bills:
 def project_bill(ctx: Context, _: Nothing) -> Projection:
     """This cycle's bill so far, and where it is heading."""
     return project(load_account(ctx))
+
+
+@skill("read", "GET /v1/homes/{home}/bills/solar-statement", model=True, mcp=True)
+def get_solar_statement(ctx: Context, when: TrueUpDay) -> SolarStatement:
+    """A solar home's imports, exports and banked credit by bill, and what its true-up will be."""
+    return solar_statement(load_account(ctx), when.on)
 
 
 @skill("read", "GET /v1/homes/{home}/bills/check", mcp=True)

@@ -13,6 +13,7 @@ from homewatt.analysis.tariffs.own_format import bad_tariff
 from homewatt.analysis.tariffs.price_rows import PriceRow, series_of
 from homewatt.analysis.tariffs.table import PRICE, WHEN, Table
 from homewatt.shared.tables import matches
+from homewatt.shared.wording import count
 
 _END = r"\b(end|ending|to|until|till|bis|ende|tot)\b"
 _EXPORT = r"export|sell|feed|outgoing"
@@ -52,10 +53,19 @@ def series_rates(table: Table, zone: ZoneInfo) -> dict[str, Any]:
         end_s = start_s + _spacing_s(start_s)
     else:
         start_s, end_s = start_s - _spacing_s(-start_s), start_s
-    exports = [None] * len(start_s) if export is None else table.prices(export).tolist()
-    edges = (column.astype(int).tolist() for column in (start_s, end_s))
-    series = series_of(map(PriceRow, *edges, table.prices(price).tolist(), exports))
-    return {"series": series, "caveats": table.unread([*times, *table.find(PRICE)])}
+    columns = [price] if export is None or table.lacks_figure(export).all() else [price, export]
+    lacking = np.logical_or.reduce([table.lacks_figure(column) for column in columns])
+    if lacking.all():
+        raise table.bad_cell(max(columns, key=lambda c: table.lacks_figure(c)[0]), 0, "a number")
+    edges = (column[~lacking].astype(int).tolist() for column in (start_s, end_s))
+    prices = (table.prices(column, blank=0)[~lacking].tolist() for column in columns)
+    caveats = table.unread([*times, *table.find(PRICE)])
+    if lacking.any():
+        caveats.append(
+            f"The file of prices had {count(int(lacking.sum()), 'row')} with a price missing, the "
+            f"first being row {table.rows[lacking][0] + 1}. Prices for those times are estimated."
+        )
+    return {"series": series_of(map(PriceRow, *edges, *prices)), "caveats": caveats}
 
 
 def _price_columns(table: Table) -> tuple[int, int | None]:

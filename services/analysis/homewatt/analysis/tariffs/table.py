@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from homewatt.analysis.meter_files.numbers import NUMBER, decimal_mark, parse_numbers
-from homewatt.analysis.series import Floats
+from homewatt.analysis.series import Floats, Mask
 from homewatt.analysis.tariffs.options import TableOptions
 from homewatt.analysis.tariffs.own_format import bad_tariff
 from homewatt.shared.errors import Invalid
@@ -19,6 +19,7 @@ WHEN = r"start|from|time|date|hour|zeit|datum|von|tijd|heure|fecha|period|mtu|en
 _CENTS = r"\b(cents?|ct|c|p|pence|ore|øre|öre|rp)\b|¢|value (inc|exc) vat"
 _UNIT = r"(?i)[km]wh|cent|pence|¢|utc"
 _SUMMARY = r"^(grand )?(total|sum|average|mean|min|max|gesamt)"
+_NO_FIGURE = r"^([-–]+|#?n/?a|n/e|nan|null|none)?$"
 _DIVISORS = {"per_kwh": 1, "cents_per_kwh": 100, "per_mwh": 1000}
 _HEADER_WITHIN_ROWS = 50
 _MOST_ROWS = 500_000
@@ -66,8 +67,12 @@ class Table:
         mark = self.options.decimal or decimal_mark([cells], self._grid.delimiter)
         values = parse_numbers(cells, mark)
         if blank is not None:
-            values = np.where(matches(cells, "^$"), blank, values)
+            values = np.where(self.lacks_figure(column), blank, values)
         return self.readable(column, values, "a number")
+
+    def lacks_figure(self, column: int) -> Mask:
+        """The cells that are empty, or hold what publishers write for a missing figure."""
+        return matches(self.cells(column), _NO_FIGURE)
 
     def prices(self, column: int, blank: float | None = None) -> Floats:
         """In whole units of currency for each kWh, by the header's unit or the one given."""

@@ -6,6 +6,7 @@ import { bullets, notes, result } from "../../components/result.js";
 import { empty, loaded } from "../../components/states.js";
 import { fill, h } from "../../dom.js";
 import { currencySign, day, days, money, number, price, quantity } from "../../format.js";
+import { solarStatement } from "./solar-statement.js";
 
 export const itemised = (home) =>
   loaded(home, async () => {
@@ -22,6 +23,7 @@ export const itemised = (home) =>
     return [
       h("div.row", select({ class: "fitted", "aria-label": "Billing cycle", onchange: ({ target }) => show(Number(target.value)) }, choices, start)),
       detail,
+      bills.some(({ export_kwh }) => export_kwh > 0) && solarStatement(home),
       bills.length > 1 && card("Bill by bill", h("p.prose", all.summary), chart(byMonth(all), { titled: false }), notes(all)),
     ];
   });
@@ -33,8 +35,8 @@ function byMonth({ bills, chart: totals }) {
 }
 
 function lines(home, bill) {
-  const basis = ({ quantity: amount, unit, price: each, kind }) => {
-    if (amount === null || each === null || kind === "tax") return null;
+  const basis = ({ quantity: amount, unit, price: each }) => {
+    if (amount === null || each === null || ["subtotal", "bill"].includes(unit)) return null;
     return h("small", `${number(amount, 2)} ${unit} × ${price(each, home.currency)}`);
   };
   const total = money(bill.total, home.currency);
