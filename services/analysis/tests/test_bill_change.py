@@ -43,6 +43,19 @@ def test_a_longer_month_is_all_days(start):
     assert explained(plant(start, tariff, imported=series(*JUNE_JULY, 1))) == {"days": 3.6 + 1}
 
 
+def test_a_missed_credit_is_named_apart_from_the_kwh_that_missed_it(start):
+    tariff = FLAT | {"credits": {"amount": 50, "from_kwh": 730}}
+    tariff["demand"] = {"price": 0.25, "per": "day"}
+    home = plant(start, tariff, imported=series("2018-08-01", "2018-09-30", 1))
+    assert explained(home) == {"days": -3.85, "bill_credits": 50}
+
+
+def test_a_seasonal_rider_or_charge_is_prices(start):
+    tariff = FLAT | {"riders": {"name": "Summer", "season": "Aug", "price": 0.05}}
+    tariff["fixed"] = [{"amount": 7, "months": "Aug"}]
+    assert explained(plant(start, tariff, imported=series(*JULY_AUGUST, 1))) == {"prices": 44.2}
+
+
 def test_a_price_rise_is_all_prices(start):
     dearer = {"energy": [EVENING_PEAK["energy"][0] | {"price": 0.4}, EVENING_PEAK["energy"][1]]}
     tariff = changing(EVENING_PEAK, dearer, "2018-08-01")

@@ -36,6 +36,13 @@ def only_at(like, kwh_by_time):
     return Series(like.start_s, like.end_s, kwh)
 
 
+def by_hour(start, end, kwh_at, zone=CHICAGO):
+    """Hourly readings, each a function of its local start."""
+    like = steady(start, end, zone=zone)
+    times = (datetime.fromtimestamp(second, zone) for second in like.start_s.tolist())
+    return Series(like.start_s, like.end_s, np.array([float(kwh_at(time)) for time in times]))
+
+
 def bills(tariff, imported=None, billing_day=1, zone=CHICAGO, **channels):
     return bill_readings(Readings(imported, **channels), tariff_from(tariff), zone, billing_day)
 

@@ -1,5 +1,6 @@
 """The engine against a slow reckoning that asks the clock about every quarter of an hour."""
 
+from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
 from zoneinfo import ZoneInfo
@@ -76,6 +77,56 @@ def test_the_marginal_price_is_what_a_little_more_adds_to_the_bill(use, zone, pl
     more = use.import_kwh + 0.001 * (np.arange(len(use.start_s)) == place)
     added = biller.total(Flows(use.start_s, use.end_s, more, use.export_kwh)) - biller.total()
     assert added / 0.001 == pytest.approx(interval_prices(biller).marginal[place], rel=0.01)
+
+
+PAPER_RULES = {  # dear, so that rounding is nothing
+    "hours_zone": "Australia/Brisbane",
+    "energy": [
+        {"name": "Peak", "hours": "14-20", "tiers": [{"up_to": 40, "price": 1e5}, {"price": 3e5}]},
+        {"price": 5e4},
+    ],
+    "riders": [
+        {"name": "Gross", "of": "imports", "days": "weekdays", "price": 2e4},
+        {
+            "name": "Baseline",
+            "season": "Mar 10-Oct 5",
+            "tiers_per": "day",
+            "tiers": [{"up_to": 9, "price": -1e4}, {"price": 0}],
+        },
+    ],
+    "fixed": 1e6,
+    "export_price": 1e3,
+    "true_up_price": 3e3,
+    "discounts": {"percent": 10, "of": "energy"},
+    "taxes": {"percent": 8, "of": "charges"},
+}
+
+
+@given(flows(), zones, st.integers(0, 999), st.sampled_from([0.05, 1, 6]), st.booleans())
+def test_prices_under_paper_rules_are_what_a_little_more_does_to_the_bills(
+    use, zone, place, sunshine, in_money
+):
+    tariff = tariff_from(PAPER_RULES | {"metering": "net_value" if in_money else "net_billing"})
+    use = replace(use, import_kwh=use.import_kwh + 0.1, export_kwh=sunshine * use.export_kwh)
+    biller, place = Biller(tariff, use, zone, repeats=True), place % len(use.start_s)
+    prices, more = interval_prices(biller), 0.001 * (np.arange(len(use.start_s)) == place)
+    for flow, price in (("import_kwh", prices.marginal), ("export_kwh", -prices.export)):
+        added = biller.total(replace(use, **{flow: getattr(use, flow) + more})) - biller.total()
+        assert added / 0.001 == pytest.approx(price[place], rel=0.01, abs=100)
+
+
+@given(flows(), zones, st.integers(0, 23))
+def test_hours_in_another_zone_are_read_on_that_zones_clock(use, zone, hour):
+    peak = {"name": "Peak", "days": "Mon", "hours": f"{hour}-{hour + 1}", "price": 1}
+    tariff = tariff_from({"hours_zone": "Pacific/Auckland", "energy": [peak, {"price": 1}]})
+    expected = 0
+    for start_s, end_s, kwh in zip(use.start_s, use.end_s, use.import_kwh, strict=True):
+        for at in range(start_s, end_s, 900):
+            wall = datetime.fromtimestamp(at, ZoneInfo("Pacific/Auckland"))
+            expected += kwh * 900 / (end_s - start_s) * (wall.weekday() == 0 and wall.hour == hour)
+    lines = [line for bill in Biller(tariff, use, zone).bills() for line in bill.lines]
+    assert sum(line.quantity for line in lines if line.name == "Peak") == pytest.approx(expected)
+    assert sum(line.quantity for line in lines) == pytest.approx(use.import_kwh.sum())
 
 
 @given(flows(steps_s=(900, 3600)), zones, st.sampled_from(sorted(examples())))

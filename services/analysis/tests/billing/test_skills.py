@@ -8,8 +8,10 @@ import pytest
 
 from homewatt.analysis.readings_store import store_readings
 from homewatt.analysis.series import Readings
+from homewatt.analysis.tariffs.store import StoredTariff
 from homewatt.shared.contracts.analysis import GetPrices, TariffChanged
 from homewatt.shared.errors import Refusal
+from homewatt.shared.records import Put
 from homewatt.shared.skills import listener
 from services.analysis.tests.billing.building import CHICAGO, PEAK, TIME_OF_USE, only_at, steady
 
@@ -280,3 +282,43 @@ def test_octopus_prices_are_refreshed_until_the_tariff_is_replaced(home, octopus
     requests = octopus["requests"]
     home.advance(hours=3)
     assert octopus["requests"] == requests
+
+
+def test_a_tariff_stored_in_format_1_opens_whole_and_bills_as_it_did(home):
+    stored = """{"format":1,"data":{"versions":[{"name":"Old","utility":"","currency":null,
+    "source":"","as_of":null,"effective_from":null,"holidays":["Jul 4 observed"],"energy":[{"name":
+    "Energy","price":0.1,"tiers":[],"tiers_per":"month","when":[],"export_price":null}],"series":
+    null,"octopus":null,"riders":[{"name":"Delivery","price":0.05,"tiers":[],"tiers_per":"month"}],
+    "demand":[{"name":"Demand","price":8.0,"tiers":[],"tiers_per":"month","when":[]}],
+    "demand_minutes":null,"fixed":[{"name":"Fixed charge","amount":12.0,"per":"month"}],"minimum":
+    null,"taxes":[{"name":"Off","percent":-10.0,"of":"energy"}],"metering":"none","export_price":
+    null,"true_up_price":0.0,"true_up_month":12,"caveats":[]}]}}"""
+    ctx = home.context("analysis")
+    store_readings(ctx, Readings(SUMMER))
+    ctx.blobs.put("tariffs/old.json", stored.encode())
+    ctx.commit(
+        Put("tariff", StoredTariff(blob="tariffs/old.json", fingerprint="d973b7abca1a31e34a99"))
+    )
+    assert home.api.get(f"{H}/bills")["bills"][0]["total"] == 12 + 108 + 8 - 10.8
+    view = home.api.get(f"{H}/tariff")
+    assert view["fingerprint"] == "d973b7abca1a31e34a99"
+    saved_by_the_release = view["tariff"] | {"format": 1}
+    again = home.api.put(f"{H}/tariff", {"tariff": saved_by_the_release})
+    assert again["fingerprint"] == view["fingerprint"]
+
+
+def test_planning_prices_follow_a_rider_by_the_hour_and_a_discount(home):
+    rider = {"name": "Delivery", "hours": "5am-8pm", "price": 0.1}
+    tariff = {"energy": 0.2, "riders": rider, "discounts": 50, "demand": {"price": 1, "per": "day"}}
+    assert given(home, tariff)["varies_by_hour"]
+    ahead = prices(home)
+    assert ahead.import_price == [0.1] * 5 + [0.15] * 15 + [0.1] * 4
+    assert ahead.demand_charges[0].price_per_kw == 15.5
+
+
+def test_an_appliance_on_a_controlled_load_costs_its_price(home):
+    heater = only_at(SUMMER, {"2018-06-10 01:00": 1})
+    tariff = {"energy": 0.3, "controlled_load": 0.1, "credits": 20}
+    given(home, tariff, circuits={"water_heater": heater}, extras={"controlled": heater})
+    parts = home.api.get(f"{H}/costs", {"period": "2018-06"})["parts"]
+    assert [part["cost"] for part in parts] == [0.1, 215.7, -20]

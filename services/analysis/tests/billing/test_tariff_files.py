@@ -180,3 +180,13 @@ def test_a_tariff_written_out_reads_back_the_same():
     changing = tariff_from({"energy": 0.1, "fixed": 5, "changes": changes})
     for tariff in [changing, read(URDB), *examples().values()]:
         assert tariff_from(document_of(tariff)) == tariff
+
+
+@pytest.mark.parametrize("blank", ["", "-", "N/A"])
+def test_a_price_series_with_an_empty_cell_is_read_with_a_gap_there(blank):
+    rows = [f"2018-07-09 {hour:02}:00,{blank if hour == 2 else 0.1}" for hour in range(5)]
+    file = Upload(name="prices.csv", content="\n".join(["start,price", *rows]).encode())
+    [rates] = read_tariff(file, TariffOptions(), HOME).versions
+    hours = [(end_s - instant("2018-07-09")) / 3600 for end_s in rates.series.end_s]
+    assert hours == [1, 2, 4, 5] and rates.series.price == (0.1,) * 4
+    assert "1 row with a price missing, the first being row 4" in rates.caveats[0]

@@ -66,14 +66,9 @@ def rider_kwh(part: Settled, index: int) -> float:
         return sum(bought)
     if rates.metering == "net_value":
         return sum(bought) - sum(sold)
-    # A period's bank is drawn on evenly, inside the window and outside it.
-    kwh = 0.0
-    for period, billed in enumerate(part.billed_kwh):
-        if billed:
-            inside = bought[period] - sold[period]
-            outside = metered.bought_kwh[period] - metered.sold_kwh[period] - inside
-            kwh += billed * max(inside, 0) / (max(inside, 0) + max(outside, 0))
-    return kwh
+    # What netting leaves of a period is taken evenly from all of its imports.
+    periods = zip(part.billed_kwh, bought, metered.bought_kwh, strict=True)
+    return sum(billed * inside / whole for billed, inside, whole in periods if billed)
 
 
 def _energy(

@@ -162,7 +162,10 @@ def flows_of(readings: Readings) -> Flows:
         notes.append("Export is not metered, so all solar production is taken as used at home.")
     if readings.has_battery and not metered.all():
         notes.append("Import is not metered, so the bills leave out what the battery did.")
-    return Flows(start_s, end_s, import_kwh, export_kwh, solar_kwh, tuple(notes))
+    controlled_kwh = None
+    if (controlled := readings.extras.get("controlled")) and controlled.kwh.any():
+        controlled_kwh = np.minimum(regrid(controlled, start_s, end_s), import_kwh)
+    return Flows(start_s, end_s, import_kwh, export_kwh, solar_kwh, tuple(notes), controlled_kwh)
 
 
 def netted(use_kwh: Floats, solar_kwh: Floats | None) -> tuple[Floats, Floats]:

@@ -1,0 +1,27 @@
+from datetime import datetime, timedelta
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.pages import follow
+
+pytestmark = pytest.mark.browser
+
+
+def test_a_solar_home_sees_its_bank_and_true_up_year_by_year(site, visit):
+    home = "/v1/homes/solar"
+    site.api.put(home, {"timezone": "UTC"})
+    hours = (datetime(2024, 5, 1) + timedelta(hours=hour) for hour in range(24 * 92))
+    rows = [f"{at:%Y-%m-%d %H:%M},{int(at.hour > 17)},{8 * (at.hour == 12)}" for at in hours]
+    meter = "\n".join(["start,import (kWh),export (kWh)", *rows]).encode()
+    site.api.post(f"{home}/readings", file=Upload(name="meter.csv", content=meter))
+    tariff = {"energy": 0.5, "metering": "net_value", "true_up_month": 6, "true_up_price": 0.03}
+    site.api.put(f"{home}/tariff", {"tariff": tariff})
+
+    page = visit(site, "solar")
+    follow(page, "Bills")
+    statement = page.get_by_role("region", name="Solar statement, bill by bill")
+    expect(statement.get_by_role("row", name="Jul 1 to Jul 31")).to_contain_text("$31.00")
+    page.get_by_label("Statement year").select_option("2024-06-30")
+    expect(page.get_by_text("$3.66 paid to you at the true-up on Jun 30, 2024")).to_be_visible()
+    expect(statement.get_by_role("row", name="Jun 1 to Jun 30")).to_contain_text("$61.00")
