@@ -14,11 +14,11 @@ def test_a_solar_home_sees_its_bank_and_true_up_year_by_year(site, visit):
     hours = (datetime(2024, 5, 1) + timedelta(hours=hour) for hour in range(24 * 92))
     rows = [f"{at:%Y-%m-%d %H:%M},{int(at.hour > 17)},{8 * (at.hour == 12)}" for at in hours]
     meter = "\n".join(["start,import (kWh),export (kWh)", *rows]).encode()
-    site.api.post(f"{home}/readings", file=Upload(name="meter.csv", content=meter))
+    site.api.upload("POST", f"{home}/readings", {"file": ("meter.csv", meter)})
     tariff = {"energy": 0.5, "metering": "net_value", "true_up_month": 6, "true_up_price": 0.03}
     site.api.put(f"{home}/tariff", {"tariff": tariff})
 
-    page = visit(site, "solar")
+    page = visit(site, "solar", refusals=[422])
     follow(page, "Bills")
     statement = page.get_by_role("region", name="Solar statement, bill by bill")
     expect(statement.get_by_role("row", name="Jul 1 to Jul 31")).to_contain_text("$31.00")

@@ -217,10 +217,10 @@ def _say_true_up(report: Report, year: _Year, latest: Row, ahead: Row | None) ->
             "will end without readings of the same months a year before."
         )
     if year.rates.metering == "net_value":
+        report.say("It is not extra to the bills shown here, which count energy as it is used.")
         report.note(
-            "The true-up is the year's net energy charges, with tax, beyond the fixed and minimum "
-            "charges that are paid monthly. The bills here charge for energy as it is used, so "
-            "they include it already; do not add the two."
+            "The true-up is what a utility that bills yearly asks for: the year's net energy "
+            "charges, with tax, beyond the fixed and minimum charges that are paid monthly."
         )
     report.note(
         f"The tariff puts your true-up in {year.days.last:%B}. If your utility's is in another "
