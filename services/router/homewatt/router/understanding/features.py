@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
-from homewatt.router.understanding.lookups.vocabulary import patterns
+from homewatt.router.understanding.lookups.vocabulary import FILE_NAME, patterns
 from homewatt.router.understanding.mood import is_imperative, is_question
 from homewatt.shared.language import (
     Calendar,
@@ -72,7 +72,7 @@ def gist(message: str) -> str:
 def names_document(text: str) -> bool:
     kind = rf"(?!{_DOCUMENT['also_readings']}){_DOCUMENT['kind']}"
     named = rf"(?:^|\b(?:my|our|the|that|this) (?:\w+ ){{0,3}}){kind}(?! bill)"
-    return re.search(named, text) is not None
+    return re.search(f"{named}|{FILE_NAME}", text) is not None
 
 
 def is_about_own_home(message: str) -> bool:

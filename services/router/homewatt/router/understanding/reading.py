@@ -22,7 +22,7 @@ SURE = 0.7
 UNSURE_OF_ROUTE = 0.4
 """Below this confidence in the route, the user is."""
 _CANDIDATES = 6
-_ALSO_IN_DOCUMENTS = ("tariff_explain", "always_on", "anomaly", "out_of_scope")
+_ALSO_IN_DOCUMENTS = ("tariff_explain", "always_on", "anomaly", "data_status", "out_of_scope")
 _DOABLE_WHAT_IFS = {"move_load": "device_schedule", "setpoint": "device_set"}
 
 Vote = Callable[[str, list[str]], list[str]]

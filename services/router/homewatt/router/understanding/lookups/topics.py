@@ -2,7 +2,13 @@
 
 import re
 
-from homewatt.router.understanding.lookups.vocabulary import asking_part, cue, patterns, unread
+from homewatt.router.understanding.lookups.vocabulary import (
+    FILE_NAME,
+    asking_part,
+    cue,
+    patterns,
+    unread,
+)
 from homewatt.router.understanding.said import Said
 from homewatt.shared import glossary
 from homewatt.shared.contracts.lookups import Contents, Lookup, Tips
@@ -36,7 +42,7 @@ _NOT_AN_ELLIPSIS = (
 
 
 def read_topic(said: Said, *, in_documents: bool = False) -> Lookup | Contents | Tips:
-    message = said.message[:MOST_CHARACTERS]
+    message = re.sub(f"(?:the |my )?{FILE_NAME}", r"the \1 file", said.message[:MOST_CHARACTERS])
     named = _ATTRIBUTION.search(message)
     document = named[1] if named else ""
     rest = _ATTRIBUTION.sub(" ", message, count=1).strip(" ?,.")

@@ -8,6 +8,8 @@ from importlib.resources import files
 from homewatt.router.understanding import mood
 from homewatt.shared.language import Words
 
+FILE_NAME = r"\b([\w-]+)\.(?:pdf|md|txt|docx|html)\b"
+
 
 @cache
 def patterns(table: str) -> dict[str, str]:
