@@ -276,6 +276,8 @@ def read_earlier(words: Words, period: Period) -> list[Span[Period]]:
     def before(match: re.Match[str]) -> Period:
         if match[1] == "year":
             return period.moved(-12)
+        if period.days == 2 and period.first.weekday() == 5 and match[1] == "one":
+            return days_from(period.first - 7 * DAY, 2)
         return period.moved(-1) if match[1] == "month" else period.previous()
 
     return words.take(

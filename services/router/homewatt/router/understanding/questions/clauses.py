@@ -158,6 +158,9 @@ def _tells(clause: Clause) -> bool:
     is_terse = is_terse and words[1:2] != ["is"]
     if not words or words[0] in _PREPOSITIONS or is_terse or clause[0].lead[1:2] == ["#energy"]:
         return False
+    is_all_known = not Line(clause).has("UNREAD") and words[0] not in (*_SUBJECTS, *_OWNERS)
+    if is_all_known and Line(clause).has("(?:DAYS|UNIT'days') PERIOD? (?:IF|THING)"):
+        return False  # "weekends when we charged the car"
     if not set(words[:3]).isdisjoint(_SUBJECTS) or len(Line(clause).having("UNREAD")) > 2:
         return True
     if words[0] in _OWNERS and len(words) > 3 and Line(clause).has("UNREAD"):

@@ -73,6 +73,9 @@ def _is_tested(line: Line, token: Token) -> bool:
 
 def _spell_limits_alike(line: Line) -> None:
     """Every way of stating a limit becomes OVER and then the limit."""
+    for match in line.find("THING MORE THAN {TIMES OF? (?:HOME|TOTAL)*} (?!THING|MEAN|OF|THAT)"):
+        times = match["it"][0]  # "more than half of our use"
+        line.swap(match["it"], times, times.like("THING", "home"))
     for match in line.find("MORE (?:QTY|TEMP)? THAN THAT? (?:AMOUNT|TIMES|THING|MEAN)"):
         more, limit, [than] = match["all"][0], match["all"][-1], Line(match["all"]).having("THAN")
         if limit.tag == "AMOUNT" or _is_tested(line, more):
@@ -302,9 +305,9 @@ def _says_it_ran(line: Line, match: Match, follows_another: bool) -> bool:
 
 def _extremes(line: Line) -> list[Token]:
     """In "what did the AC cost on the hottest day", the day is picked by another figure."""
-    inside = "(?:THING|HOME|QTY|TEMP|TOTAL|THAT|IF|MEAN)*"
+    inside = "(?:THING|HOME|QTY|TEMP|TOTAL|THAT|IF|MEAN|RAN)*"
     patterns = (
-        f"OF? THAT? AMOUNT:bare? MOST AMOUNT:bare? MOST? {inside} (?P<unit>UNIT[!{EACH}]|BILL)",
+        f"OF? THAT? THING[on]? AMOUNT:bare? MOST AMOUNT:bare? MOST? {inside} (?P<unit>UNIT[!{EACH}]|BILL)",
         f"(?P<unit>UNIT[{PLACING}]) {inside} MOST (?:QTY|TEMP)?",
     )
     found = []

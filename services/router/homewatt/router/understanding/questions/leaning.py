@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from homewatt.router.understanding.questions.line import Line
+from homewatt.router.understanding.questions.line import Line, Token
 from homewatt.router.understanding.questions.operators import Fields
 from homewatt.router.understanding.questions.pointing import point_at_times
 from homewatt.router.understanding.questions.scopes import (
@@ -50,6 +50,8 @@ class Leaning:
             return Scope()
         base, picked = self.last.scope, self.picked
         points_back = line.has("THAT|THEN")
+        if self.last.statistic == "count":
+            line.take("^HOWMANY OF THAT (?!UNIT)")
         if base.when and not line.has("HOWMANY UNIT"):
             line.take("THAT'those/these' {UNIT}")
         is_pointed = bool(line.take("THAT UNIT:circuit/weekday/hour/hour_of_day[]"))
@@ -120,10 +122,15 @@ class Leaning:
         """With "the whole house", "add the dryer" and "the rest of the time" made plain."""
         if self.on == "nothing":
             return slots, base
-        things = Line(slots).having("THING")
-        if (
-            line.take("ADD") or (self.on == "all" and line.has("BOTH") and len(things) == 1)
-        ) and things:
+        things, days = Line(slots).having("THING"), Line(slots).having("DAYS")
+        is_put_back = any(thing.value in base.less and thing.led_by("put") for thing in things)
+        is_joined = self.on == "all" and line.has("BOTH") and len(slots) == 1
+        is_added = bool(line.take("ADD")) or is_put_back or is_joined
+        if is_added and not things:
+            earlier = [Token("PERIOD", period_of(one), "", -1) for one in base.periods]
+            same_kind = Line([*slots_of(base), *earlier]).having("DAYS" if days else "PERIOD")
+            return [*same_kind * bool(days or Line(slots).has("PERIOD")), *slots], base
+        if is_added:
             names = [thing.value for thing in things]
             of = [*dict.fromkeys([*base.of, *names])] if base.of else []
             added = {"of": of, "less": [name for name in base.less if name not in names]}

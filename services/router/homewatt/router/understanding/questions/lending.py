@@ -38,7 +38,7 @@ def lend(line: Line, told: Line, today: date) -> None:
     if told.has(_TIMES):
         _lend_times(line, told, today)
     if is_elliptical and line.has("PERIOD"):  # "which week was the worst?"
-        wanted = "THING|CHARGED|HOURS:exact" + "|QTY:cost" * (not line.has("QTY"))
+        wanted = "THING|CHARGED|HOURS:exact" + "|QTY:cost/energy" * (not line.has("QTY"))
         line.tokens[:0] = _unplaced(told.having(wanted))
 
 
@@ -69,7 +69,10 @@ def _lend_limit(line: Line, told: Line) -> None:
 
 def _lend_kind_of_day(line: Line, told: Line) -> None:
     """ "Those days" are the weekdays, or the days beyond the limit, that the background names."""
-    limits, named = told.find("OVER AMOUNT"), _weekdays(told, line.has("PERIOD"))
+    limits, named = (
+        told.find("(?:TEMP|MOST|UNREAD'high/low')? OVER AMOUNT"),
+        _weekdays(told, line.has("PERIOD")),
+    )
     for match in line.find(_THOSE_DAYS):
         said, [unit] = match["all"], Line(match["all"]).having("UNIT")
         unit.lead = said[0].lead
@@ -140,8 +143,6 @@ def _periods(told: Line, today: date, is_compared: bool) -> list[Period]:
     """A deadline is none of them, and an arrival and a departure are one."""
     said = [token for token in told.having("PERIOD[!by]") if token.value.first <= today]
     periods: list[Period] = [token.value for token in said]
-    if len(said) == 2 and periods[0] == periods[1] and said[0].text.startswith("last"):
-        periods[0] = periods[0].moved(-12)  # "last November", beside "this November"
     is_span = [period.days for period in periods] == [1, 1] and periods[0].first < periods[1].first
     return [Period(periods[0].first, periods[1].last)] if is_span and not is_compared else periods
 
@@ -157,13 +158,16 @@ def _hours(told: Line, is_dated: bool) -> list[Token] | None:
 
 
 def _lend_things(line: Line, told: Line) -> None:
-    things = told.having(f"(?:THING|LOOSELY) (?!{_NOT_ITS_POWER})") or told.having("DAYS|PRICED")
+    kinds = (f"THING (?!{_NOT_ITS_POWER})", "LOOSELY", "DAYS|PRICED")
+    things = next(filter(None, map(told.having, kinds)), [])
     pronouns = line.having("THAT[!like] (?!UNIT[])|BOTH'the pair'|AMOUNT'2'[the] (?!UNIT[])")
     if line.has("^ANY[so]") and not line.has("THING|HOME|TOTAL|BILL|THAT|ANY[my/our/#energy]"):
         line.tokens[:0] = told.having("THING")  # "work pays for the car, so I need the cost"
     is_ours = line.has("ANY[i/we]") and not line.has(
         "EXCEPT THAT|THAT[on/into/for]|RAN THAT|CHARGED THAT"
     )
+    if told.has("THING ANY* (?:THAN|VS) THING") and line.has("VS") and not line.has("THING|THAT"):
+        line.tokens[:0] = _unplaced(told.having("THING"))  # "what is the gap?"
     if not pronouns or line.has("THING|FLOW|TEMP|AMOUNT:F/C/degrees") or is_ours:
         return
     if not things:
@@ -173,6 +177,9 @@ def _lend_things(line: Line, told: Line) -> None:
             line.swap([it], it.like("UNREAD", "it"))  # "my CPAP runs all night. What did it cost?"
         return
     is_several = pronouns[0].text in _PLURAL_PRONOUNS or line.has("BOTH|MORE")
+    if told.has("(?:EXCEPT|NOT) THING"):
+        line.swap(pronouns[:1], pronouns[0].like("UNREAD", pronouns[0].text))
+        return
     meant = [
         one.like("THING", one.value) if one.tag == "LOOSELY" else one
         for one in (things if is_several else things[-1:])

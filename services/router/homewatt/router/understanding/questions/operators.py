@@ -89,6 +89,8 @@ def _counting(line: Line, fields: Fields, tested_units: list[str]) -> None:
             and (is_per_group or unit.value not in tested_units)
         ):
             fields["quantity"] = f"{unit.value}s"  # "which month had the most days above 90"
+        elif ask.tag == "SHARE" and len(tested_units) > 1:
+            continue  # a share of days that are themselves picked
         elif unit.value in tested_units and fields.get("statistic") != "streak":
             fields |= {"by": unit.value, "statistic": "count"}
             line.take("SHARE")
@@ -107,13 +109,15 @@ def _grouping(line: Line, fields: Fields, is_tested: bool, is_habit: bool) -> No
         line.has("MEAN"),
     )
     is_rate = is_mean or is_habit
-    asked = line.having(f"WHICH {_BEFORE_UNIT * bool(statistic)} {{UNIT[!{EACH}/by]}}")
+    asked = line.having(f"WHICH {_BEFORE_UNIT * bool(statistic)} {{UNIT[!{EACH}/by/whole]}}")
     groups = [*asked, *line.having(f"{_KINDS}|BY|UNIT[by]")]
     if statistic:
         groups += line.having(f"UNIT[!{EACH}]") + line.having("UNIT|EVERY")
     elif is_listed or not is_rate:
         groups += line.having("UNIT|EVERY" if is_listed else "UNIT[each/every]")
-        line.take("UNIT[on/in]" if is_tested and not (asked or is_listed) else "^$")
+        if is_tested and not (asked or is_listed):  # the days are a filter, if a figure is wanted
+            is_figure = line.has("HOWMUCH|TOTAL|WHICH ANY* QTY")
+            line.take(f"(?!{_KINDS})UNIT[!{EACH}/by]" if is_figure else "UNIT[on/in]")
         groups += line.having(f"UNIT[!{EACH}]") * is_tested
     elif len(line.having("UNIT|EVERY")) > 1:
         groups += line.having("UNIT[each/every]")  # "the daily average for each month"
@@ -123,9 +127,8 @@ def _grouping(line: Line, fields: Fields, is_tested: bool, is_habit: bool) -> No
         fields["by"] = unit.value
         if statistic in ("highest", "lowest"):
             fields |= {"top": 3} if unit.is_plural and "top" not in fields else {}
-            fields["by"] = (
-                _HABITS.get(unit.value, unit.value) if is_habit and unit in asked else unit.value
-            )
+            if unit in asked and (is_habit or (is_mean and unit.value == "hour")):
+                fields["by"] = _HABITS.get(unit.value, unit.value)
         elif (
             not (statistic or is_tested or is_listed)
             and unit in asked
@@ -145,6 +148,8 @@ def _grouping(line: Line, fields: Fields, is_tested: bool, is_habit: bool) -> No
             unit.value == fields.get("by") and (statistic or not is_mean)
         ):
             line.remove([unit])
+        elif unit.led_by("single") and statistic and not is_mean:
+            continue  # "the highest single hour" is no average
         elif is_each and "per" not in fields:
             fields["per"] = unit.value
             line.remove([unit])

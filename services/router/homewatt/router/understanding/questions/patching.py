@@ -21,11 +21,12 @@ from homewatt.shared.language import Quantity, Words
 
 _LEADS_ON = re.compile(
     r"(?:(?:ok|okay|thanks|great|right|wow|hmm|oh|so|now)\W+)*(?:and|(?:what|how) about|wb|same|now"
-    r"|just|only|also|but|no|sorry|oops|actually|i mean\w*)\b"
+    r"|back to|just|only|also|but|no|sorry|oops|actually|i mean\w*)\b"
     r"(?!.*\b(?:new|different|unrelated|another)\b)"
 )
 _FILLER = "BREAK|WHICH|AND|THAT|SORRY|OF|IF|BOTH'between them'"
 _VERB = "ANY[did/do/does/was/were/is/are/has/have/#asking]"
+_MEANT_FOR_IT = "SORRY|(?=ANY[only/just])(?:PRICED|PEAK|DAYS|HOURS)"
 _OF_MONEY = ("bill", "bill_items", "projection", "bill_so_far", "bill_change", "costs")
 _BILLS = {"projection": "bill", "bill_so_far": "bill", "bill_check": "bill"}
 _LONGEST_SEASON_DAYS = 190
@@ -121,7 +122,7 @@ def _as_a_query(
     except Unread as left:  # a correction is meant for this question, even if it is not understood
         return (
             question.not_understood(left.words)
-            if question.has("SORRY") and not question.has(ASK)
+            if question.has(_MEANT_FOR_IT) and not question.has(ASK)
             else None
         )
     except ValueError:
@@ -141,7 +142,9 @@ def _lean(question: Question) -> Literal["nothing", "scope", "all"]:
     points_back = has("THEN") or (has("(?:^|(?!UNIT)ANY) THAT") and not is_dummy)
     is_measured, is_dated = has(MEASURED), has("PERIOD")
     has_subject = has("THING|HOME|CHARGED|LOOSELY|ANY[i/we/my/our/us/i've/we've]")
-    if has("ADD") or (has("ALL|SORRY") and not opens):
+    if has("ADD|^HOWMANY OF THAT (?!UNIT)|^(?:PERIOD[do]|THING[do]) BREAK") or (
+        has("ALL|SORRY") and not opens
+    ):
         return "all"
     if not opens and not has(_VERB):
         is_whole = is_measured or has("^(?:DAYS VS DAYS|HOURS VS HOURS|THING VS THING)")

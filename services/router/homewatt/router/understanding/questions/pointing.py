@@ -42,7 +42,11 @@ def point_at_times(line: Line, anchor: Period, is_ranked: bool = False) -> bool:
     for match in line.find(f"THAT'that/those/these/same' {_UNIT}[!a/an/per/each/every/on/in/by]"):
         unit = match["all"][1]
         holding = unit_holding(anchor.first, unit.value)
-        if unit.is_plural or holding.days >= anchor.days - 1:
+        if line.beside(match["all"][0], -1).tag == "OF" and line.has("(?:WHICH|HOWMANY) OF THAT"):
+            _put(line, match["all"][:1], anchor)  # "which of those days" keeps its unit
+        elif line.has("THAT'same' UNIT:day OF PERIOD"):
+            line.swap(match["all"], unit.like("UNREAD"))
+        elif unit.is_plural or holding.days >= anchor.days - 1:
             _put(line, match["all"], anchor if unit.is_plural else holding)
     if anchor.days <= 31 and not is_ranked and not line.has("MOST|WHICH UNIT"):
         for token in line.having("{PLACE[the]} (?!MOST|UNIT|THING|ANY[one])"):

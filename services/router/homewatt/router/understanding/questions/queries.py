@@ -75,6 +75,7 @@ def read_query(tokens: Line, calendar: Calendar, temperature_unit: str, leaning:
     line.take(_NEEDLESS)
     if line.tokens:
         raise Unread(line.tokens)
+    _check_applied(reading, scopes)
     if not reading.fields.get("statistic") and reading.fields.keys() & operators.keys() & {
         "place",
         "top",
@@ -112,13 +113,32 @@ def _check_pronouns(reading: _Reading) -> None:
         raise Unread(dangling)
 
 
+def _check_applied(reading: _Reading, scopes: dict[str, Scope]) -> None:
+    """Words that were taken, but that the query would not honour."""
+    said, scope, is_counted = (
+        reading.said,
+        scopes["scope"],
+        reading.fields.get("statistic") == "count",
+    )
+    is_alone = len(scopes) == 1 and scope.of and not scope.less and not is_counted
+    unapplied = said.having("HOME[whole/entire] QTY") if is_alone else []
+    if scope.when and not is_counted:  # hours that belong to the condition
+        unapplied += said.having("IF THING? RAN THING? {HOURS|PRICED}")
+    if "versus" in scopes:
+        unapplied += said.having("UNIT:year[each]")
+    if said.has("SHARE OF? UNIT'days'") and not is_counted:
+        unapplied += said.having("SHARE")
+    if unapplied:
+        raise Unread(unapplied)
+
+
 def _it_is_what_ran(reading: _Reading) -> None:
     """ "While the pump is on, how many kW does it draw?" """
     slots, line = Line(reading.slots), reading.line
     tested = [test.value["of"] for test in slots.having("WHERE") if test.value["of"] != MAIN]
     if (
         len(tested) == 1
-        and line.has("THAT'it'")
+        and line.has("THAT'it/its'")
         and not (slots.has("THING") or line.has("QTY:cost"))
     ):
         reading.slots += [Token("THING", name, name, 0) for name in tested[0]]
@@ -157,7 +177,12 @@ def _days_it_ran(reading: _Reading) -> None:
     is_of_days = (line.has("END") and line.has("WHEN|WHICH")) or line.has(
         "(?:MORE|MOST) UNIT'days'"
     )
-    if is_of_days and slots.has("THING") and not (slots.has("WHERE") or line.has("BILL|QTY")):
+    tests = [test.value for test in slots.having("WHERE")]
+    is_of_weather = bool(tests) and all(t["quantity"].endswith("temperature") for t in tests)
+    is_of_days = (is_of_days and not tests) or (
+        is_of_weather and line.has("OFTEN") and line.has("RAN")
+    )
+    if is_of_days and slots.has("THING") and not line.has("BILL|QTY"):
         test = {"unit": "day", "quantity": "hours_on", "amount": 0, "of": MAIN, "either": False}
         reading.slots.append(Token("WHERE", test, "", 0))
 

@@ -8,7 +8,7 @@ from homewatt.router.understanding.questions.line import Line, Token
 from homewatt.router.understanding.questions.pointing import point_at_times
 from homewatt.router.understanding.questions.senses import FILTER
 from homewatt.shared.contracts.query import WEEKDAYS, Condition, Days, Hours, Scope
-from homewatt.shared.language import Calendar, Period, Window
+from homewatt.shared.language import Calendar, Period, Quantity, Window
 
 Slots = list[Token]
 """Tokens that each fill a part of a scope."""
@@ -34,10 +34,7 @@ def read_filters(line: Line, calendar: Calendar) -> Slots:
     _relate_periods(line)
     for token in line.having("PERIOD:month") if line.has("BILL") else ():
         token.value = calendar.cycle_holding(token.value.first.replace(day=15))  # most of July
-    for match in line.find("PERIOD EXCEPT'minus' PERIOD"):
-        first, minus, second = match["all"]
-        if not first.value.overlaps(second.value):
-            line.swap([minus], minus.like("VS"))
+    _subtractions(line)
     for tag in ("PERIOD", "HOURS", "DAYS", "PRICED"):
         run = f"{tag} (?:(?:AND|OR|BREAK|NOT)+ {tag})*"
         for match in line.find(f"EXCEPT OF? {run}|NOT {run} (?!UNIT[]|RAN)|{run} ASIDE"):
@@ -58,6 +55,10 @@ def _relate_periods(line: Line) -> None:
     """Dates that lean on others in the same question."""
     for match in line.find("PERIOD:month[the] STEP:_1[]"):  # "the July before"
         line.swap(match["all"], match["all"][0].like("PERIOD", match["all"][0].value.moved(-12)))
+    for match in line.find("PERIOD {BREAK'(' (?:PERIOD|AMOUNT:bare AMOUNT:bare) BREAK')'}"):
+        days, gloss = match["all"][0].value, [token.value for token in match["it"][1:-1]]
+        if gloss in ([days], [Quantity(days.first.day, None), Quantity(days.last.day, None)]):
+            line.remove(match["it"])  # "spring (March to May)"
     periods = line.having("PERIOD")
     if len(periods) == 1 and line.take("YOY"):
         [this] = periods
@@ -71,6 +72,22 @@ def _relate_periods(line: Line) -> None:
         len(periods) == 1 or line.has("PERIOD STEP[]")
     ):
         point_at_times(line, periods[0].value)
+
+
+def _subtractions(line: Line) -> None:
+    """What is no part of the other cannot be left out of it: "May minus June" compares."""
+    between = "(?:QTY|TOTAL|MEAN)*"
+    for tag in ("PERIOD", "DAYS", "PRICED"):
+        for match in [
+            *line.find(f"{tag} {between} {{EXCEPT'minus'}} {between} {tag}"),
+            *line.find(f"{{EXCEPT'subtract'}} {tag} {between} {tag}[from]"),
+        ]:
+            one, other = (token.value for token in match["all"] if token.tag == tag)
+            is_part = (
+                one.overlaps(other) if tag == "PERIOD" else tag == "DAYS" and {*one} & {*other}
+            )
+            if not is_part:
+                line.swap(match["it"], match["it"][0].like("VS"))
 
 
 def _check_joined(line: Line) -> None:

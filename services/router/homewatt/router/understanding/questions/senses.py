@@ -29,6 +29,8 @@ class Sense(NamedTuple):
 
 _SENSES = [
     Sense("(?:^|BREAK) {IF'on which/in which/for which'}", "WHICH"),
+    Sense("{IF'on which/in which'} UNIT[]", "WHICH"),
+    Sense("^{IF'when'} PERIOD ANY[did/was/do]", "WHEN"),
     # Words that name a thing
     Sense("{LOOSELY'heat' UNREAD'water'}", "THING:water_heater"),
     Sense("{FLOW:solar}", when="THING:solar"),
@@ -58,7 +60,9 @@ _SENSES = [
     ),
     Sense("{UNREAD'left'} OF?", when="EXCEPT|THING OF'out of'"),  # "what is left of the bill"
     Sense("{THAT'they/them/these'}", when="VS|MORE"),
+    Sense("^{EXCEPT'forget/forget about' THING} BREAK'.' ANY ANY"),  # and a new question follows
     Sense("{UNIT[the]} PERIOD? IF (?:QTY:peak_power/lowest_power|MOST)", "WHICH ="),
+    Sense("^UNIT {IF} THING MOST"),
     Sense("{IF} (?:QTY:peak_power/lowest_power|MOST)"),  # "the date when we used the most"
     Sense("{QTY'spend/spent'} (?:RAN|THING)", when="HOWMANY UNIT:hour|QTY:hours_on"),
     Sense("{UNREAD'should'}", when="PERIOD ANY* (?:QTY|BILL)"),
@@ -81,12 +85,15 @@ _SENSES = [
     Sense("{PERIOD'that date/that day'[from]} ANY[now]", "UNREAD"),
     # Counts
     Sense("HOWMANY {OF} PERIOD:days (?:RAN|THING|OVER|MORE)", "UNIT:day"),  # "of the last 60 days"
-    Sense("HOWMANY {OF THAT? AMOUNT:bare?} PERIOD? (?:UNIT|EVERY|DAYS|BILL)"),
+    Sense("HOWMANY {OF THAT? AMOUNT:bare?} PERIOD? (?:UNIT|EVERY|DAYS[]|BILL)"),
     Sense(
         "{AMOUNT'12'} (?:EVERY:month|UNIT:month)", when="PERIOD:year", unless="MOST|OVER AMOUNT'12'"
     ),
-    Sense("RAN? THING RAN? {EXCEPT'but not'} RAN? THING", "NOT", when="HOWMANY UNIT"),
-    Sense("UNIT:day {NOT[with]|EXCEPT'without'} (?:THING[any]|THING'car charging')", "IF NOT RAN"),
+    Sense("RAN? THING RAN? {EXCEPT'but not'} RAN? THING", "NOT", when="HOWMANY (?:UNIT|BREAK)"),
+    Sense(
+        "UNIT:day {NOT[with]|EXCEPT'without'} (?:THING[any]|THING'car charging/ev charging')",
+        "IF NOT RAN",
+    ),
     Sense("HOWMANY PERIOD? {EVERY (?:TOTAL'totals'|BILL'bills')}", "UNIT:="),
     # Runs
     Sense("{AMOUNT'1'} (?:UNIT|RUN|THING|HOURS|DAYS|QTY'load'|RAN'run')"),
@@ -94,6 +101,9 @@ _SENSES = [
     Sense("THING[a] {RAN'run'|QTY'load'} BREAK", when="HOWMANY (?:UNIT|DAYS)"),
     Sense(f"THING[{EACH}/one] {{RUN|QTY'load'|RAN'run'}}", "EVERY:run"),
     Sense("{RUN[1]|QTY'load'[1]|RAN'run'[1]}", "EVERY:run"),
+    Sense("THING[a] {RAN'charge'}", "EVERY:run", when="MEAN"),
+    Sense("{QTY'charging sessions'}", "THING:car =", unless="THING"),
+    Sense("TOTAL {UNIT'hours'} THING", "QTY:hours_on"),
     Sense("MEAN THING? RAN? {RUN|RAN'run'[]}", "EVERY:run"),
     Sense("MEAN THING:dishwasher/dryer/washer/laundry {QTY'load'}", "EVERY:run"),
     Sense("(?:MOST|MORE) {UNREAD'times'}", "QTY:runs"),
@@ -104,6 +114,8 @@ _SENSES = [
     Sense("{EVERY:one}"),
     # "Peak"
     Sense("UNIT:circuit {(?:IF OVER'hit'|) PEAK[my/our]}", "SUMMIT"),
+    Sense("(?:PEAK|PRICED) {UNREAD'part/portion'}"),
+    Sense("{PEAK[only/just]} BREAK", "PRICED:peak"),
     Sense("{PEAK[!in/at/during]} UNIT", "MOST:highest", unless="PRICED|SHARE"),
     Sense("{PEAK}", "PRICED:peak", when="PRICED|SHARE|BILL|(?:EXCEPT|OF) PEAK|PEAK[in/at/during]"),
     Sense("{PEAK}", "PRICED:peak", when="QTY:energy/cost/price"),
@@ -131,6 +143,9 @@ _SENSES = [
     # Limits and weather
     Sense("(?:OVER|THAN) {FREEZING}", "AMOUNT:="),
     Sense("{FREEZING}", "OVER:below AMOUNT:="),
+    Sense("{MOST'maximum/max'} OVER", "TEMP:high_temperature", when=_OUTDOORS, unless="QTY:power"),
+    Sense("{MOST'minimum/min'} OVER", "TEMP:low_temperature", when=_OUTDOORS, unless="QTY:power"),
+    Sense("{OVER:at_least} AMOUNT ONWARD"),  # "hit 100 or more"
     Sense("{UNREAD'high'}", "TEMP:high_temperature", when=_OUTDOORS),
     Sense("{UNREAD'low'}", "TEMP:low_temperature", when=_OUTDOORS),
     Sense("{EXCEPT'outside'} (?!PRICED|HOURS|DAYS|UNIT:hour|OF)", when=_OUTDOORS),
@@ -151,7 +166,9 @@ _SENSES = [
         "CHANGE",
         when="PERIOD (?:AND|VS)? PERIOD",
     ),
-    Sense("{UNREAD'save/saved'}", "MORE:lowest", when="PERIOD VS PERIOD"),
+    Sense(
+        "{UNREAD'save/saved'}", "QTY:cost MORE:lowest", when="PERIOD VS PERIOD", unless="QTY:energy"
+    ),
     Sense("{EXCEPT'subtract'} THING ANY* THING[from]", "VS"),
     Sense("PERIOD ANY* {OVER:above/below} PERIOD[]", "THAN"),
     # Leaving out
@@ -165,7 +182,6 @@ _SENSES = [
     Sense(f"EXCEPT (?:(?:{FILTER}|THING) (?:AND|BREAK)?)+ {{ASIDE}}"),
     Sense(f"(?:{FILTER}|THING) {{EXCEPT}} BREAK", "ASIDE"),  # "Sundays don't count"
     Sense("THING {EXCEPT'minus'} THING", "VS", unless="EXCEPT ANY* EXCEPT"),
-    Sense("PRICED QTY? {EXCEPT'minus'} PRICED", "VS"),
     Sense("{THING[take/taking]} OF'out of'", "EXCEPT ="),
     Sense("{IF THAT? NOT[we/i]} THING BREAK", "EXCEPT"),  # "if we didn't have the pool"
     Sense(

@@ -1,5 +1,6 @@
 """Questions with two scopes: one against another, or a part out of a whole."""
 
+import re
 from dataclasses import dataclass
 
 from homewatt.router.understanding.questions.line import Line, Token
@@ -61,7 +62,8 @@ def compared(line: Line, slots: Slots, base: Scope, leans: bool) -> tuple[Scope,
         and this.periods[0].first < other.periods[0].first
     ):
         this, other = other, this
-    if this == other:
+    is_on_both = this.periods != other.periods and any(p in other.periods for p in this.periods)
+    if this == other or is_on_both:
         raise Unread(markers.tokens)
     return this, other
 
@@ -104,7 +106,11 @@ def _one_named(slots: Slots, markers: Line, rest: list[Token]) -> Sides:
     is_of_time = markers.has("CHANGE") or not markers.tokens or Line(named).has("PERIOD|THING")
     if len(periods) == 1 and is_of_time and not rest:
         is_the_other = any(than.start < periods[0].start for than in markers.having("THAN"))
-        if is_the_other or markers.has("RATIO|TIMES"):
+        if re.search(r"\w (?:to|and) \w", periods[0].text) and not line.has(
+            "PERIOD[in/for/during]"
+        ):
+            return Sides([slot for slot in slots if slot not in periods], *_ends(periods[0]))
+        if is_the_other or markers.has("RATIO|TIMES|VS'gap/apart'"):
             raise Unread(markers.tokens)  # "higher than last month": what is?
         return _apart(slots, periods, [periods[0].like("PERIOD", periods[0].value.previous())])
     if rest and Line(named).has("PERIOD"):
@@ -114,6 +120,14 @@ def _one_named(slots: Slots, markers: Line, rest: list[Token]) -> Sides:
     if not named or is_open or (len(named) > 1 and named[0].tag != "THING"):
         raise Unread(markers.tokens)
     return _apart(slots, named, [opposite(slot) for slot in named])
+
+
+def _ends(span: Token) -> tuple[Slots, Slots]:
+    """A change "from August to October" is of the last month against the first."""
+    if not span.value.whole_months:
+        raise Unread([span])
+    first, last = (unit_holding(day, "month") for day in (span.value.first, span.value.last))
+    return [span.like("PERIOD", last)], [span.like("PERIOD", first)]
 
 
 def shared_out(said: Line, slots: Slots, share: Token, base: Scope) -> tuple[Scope, Scope]:

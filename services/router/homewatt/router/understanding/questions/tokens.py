@@ -41,6 +41,12 @@ _PLAINER = [
     (rf"(?i)\b({MONTH} 20\d\d) (kwh)", r"\1 in \2"),
     (r"(?i)\b(this|last) (year|month|week)s\b", r"\1 \2's"),
     (r"(?i)\bw/ ", "with "),
+    (
+        r"(?i)\b(afternoon|evening)s?,? \(?(\d\d?)(?:-| to )(\d\d?)\b(?! ?[ap]m|:)\)?",
+        r"\2pm to \3pm",
+    ),
+    (r"(?i)\bmornings?,? \(?(\d\d?)(?:-| to )(\d\d?)\b(?! ?[ap]m|:)\)?", r"\1am to \2"),
+    (r"(?i)\bnight-time", "nighttime"),
     (rf"(?i)\b(?:with|against|vs\.?|versus|than|to|from) the same \w+ {_A_YEAR_AGO}", "vs yoy"),
     (r"(?i)\b(our|my|total) (20\d\d) (kwh)", r"\1 \3 in \2"),
 ]
@@ -111,6 +117,10 @@ def tokens_of(message: str, calendar: Calendar, circuits: Mapping[str, str]) -> 
                 tokens.append(Token(token.tag, token.value, token.text, offset + token.start, lead))
                 lead = []
         offset += len(words.text) + 1
+    this = [t.value for t in tokens if t.tag == "PERIOD" and t.text.startswith("this")]
+    for token in tokens:  # "last November", beside "this November"
+        if token.tag == "PERIOD" and token.text.startswith("last") and token.value in this:
+            token.value = token.value.moved(-12)
     return [*tokens, Token("BREAK", ".", ".", offset, lead)]
 
 
