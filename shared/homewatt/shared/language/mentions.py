@@ -29,7 +29,7 @@ MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
 )
-_DAY = r"(\d\d?)(?:st|nd|rd|th)?\b(?![:%°]| ?(?:[ap]m|kw|degree|percent|hour|days|week))"
+_DAY = r"(\d\d?)(?:st|nd|rd|th)?\b(?!:\d|[%°]| ?(?:[ap]m|kw|degree|percent|hour|days|week))"
 _NAMED_DAY = rf"(?:(?:{WEEKDAY}|sat|sun),? )?(?:the )?"
 _CYCLE = r"(?:billing (?:cycle|period|month)|cycle)"
 _SEASON_STARTS = {"spring": 3, "summer": 6, "fall": 9, "autumn": 9, "winter": 12}

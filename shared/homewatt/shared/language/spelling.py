@@ -54,7 +54,8 @@ _SHORTHAND = {
     "febuary": "february", "drier": "dryer", "frig": "fridge", "versus": "vs", "bil": "bill",
     "kwhs": "kwh", "kwhr": "kwh", "khw": "kwh", "aircon": "ac", "verses": "vs", "peek": "peak",
     "nvm": "never mind", "rn": "right now", "atm": "right now", "htr": "heater", "tho": "though",
-    "wasnt": "wasn't", "werent": "weren't", "hasnt": "hasn't", "wich": "which", "whch": "which", "wot": "what",
+    "wasnt": "wasn't", "werent": "weren't", "hasnt": "hasn't",
+    "wich": "which", "whch": "which", "wot": "what",
     "thats": "that's", "thermo": "thermostat", "abt": "about", "idk": "i don't know",
 }  # fmt: skip
 _ONES = _words(

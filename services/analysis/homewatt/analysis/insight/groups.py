@@ -123,7 +123,8 @@ def groups_of(found: Study, by: Grouping | None) -> Groups:
         inside = held_days / length_days[timeline.day[found.chosen][firsts]]
     elif by == "night":
         slots = sums(of_slot, found.chosen, len(keys))
-        inside = np.minimum(slots / np.median(slots), 1)
+        share = slots / np.median(slots)
+        inside = np.where(share >= 7 / 8, 1, share)  # the night that loses an hour is still one
     return Groups(found, by, keys, of_slot, inside)
 
 

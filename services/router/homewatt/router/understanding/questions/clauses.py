@@ -159,7 +159,8 @@ def _tells(clause: Clause) -> bool:
     if not words or words[0] in _PREPOSITIONS or is_terse or clause[0].lead[1:2] == ["#energy"]:
         return False
     is_all_known = not Line(clause).has("UNREAD") and words[0] not in (*_SUBJECTS, *_OWNERS)
-    if is_all_known and Line(clause).has("(?:DAYS|UNIT'days') PERIOD? (?:IF|THING)"):
+    is_picked = is_all_known or Line(clause).has("ANY[only/just]")
+    if is_picked and Line(clause).has("(?:DAYS|UNIT'days') PERIOD? (?:IF|THING)"):
         return False  # "weekends when we charged the car"
     if not set(words[:3]).isdisjoint(_SUBJECTS) or len(Line(clause).having("UNREAD")) > 2:
         return True

@@ -306,8 +306,9 @@ def _says_it_ran(line: Line, match: Match, follows_another: bool) -> bool:
 def _extremes(line: Line) -> list[Token]:
     """In "what did the AC cost on the hottest day", the day is picked by another figure."""
     inside = "(?:THING|HOME|QTY|TEMP|TOTAL|THAT|IF|MEAN|RAN)*"
+    extreme = "THING[on]? AMOUNT:bare? MOST AMOUNT:bare? MOST?"
     patterns = (
-        f"OF? THAT? THING[on]? AMOUNT:bare? MOST AMOUNT:bare? MOST? {inside} (?P<unit>UNIT[!{EACH}]|BILL)",
+        f"OF? THAT? {extreme} {inside} (?P<unit>UNIT[!{EACH}]|BILL)",
         f"(?P<unit>UNIT[{PLACING}]) {inside} MOST (?:QTY|TEMP)?",
     )
     found = []

@@ -18,7 +18,7 @@ _SPANS = (
     "IF'while/whilst' HOME? UNREAD+ (?=BREAK|PERIOD)",
     "(?=ANY[during/throughout])(?:UNREAD|RAN'working'|THAT) (?:UNREAD[]|UNIT:hour[])*",
     "OVER'over' (?:UNREAD[the]+|THAT'it')",
-    f"{_THOSE} AMOUNT:bare? (?:UNREAD[]+|UNIT'hours')",
+    f"(?=ANY[in/on/at/for]){_THOSE} AMOUNT:bare? (?:UNREAD[]+|UNIT'hours')",
 )
 _THEN = "(?:THEN|THAT'that' UNIT:day)"
 _COMPARING = "VS|THAN|MORE|CHANGE|RATIO"
@@ -29,7 +29,12 @@ _LONGEST_ABSENCE_DAYS = 100
 
 
 def lend(line: Line, told: Line, today: date) -> None:
-    is_elliptical = not line.has(f"{_TIMES}|{_OWN_SUBJECT}|THAT")
+    is_unmeasured = not line.has(
+        f"{_OWN_SUBJECT}|QTY|CHARGED|PEAK|WHICH UNIT:circuit|PLACE|THAT[!was/is]"
+    )
+    is_elliptical = is_unmeasured or not line.has(f"{_TIMES}|{_OWN_SUBJECT}|THAT")
+    if line.has("^WHICH THAT BREAK*$") and told.has("ANY[asked/asking/wants/needs]"):
+        line.tokens[1:1] = _unplaced(told.having("QTY|MOST|MEAN|MEDIAN|EVERY"))  # "what was it?"
     _lend_limit(line, told)
     if told.has(_TIMES):
         _mark_spans(line)
@@ -38,8 +43,14 @@ def lend(line: Line, told: Line, today: date) -> None:
     if told.has(_TIMES):
         _lend_times(line, told, today)
     if is_elliptical and line.has("PERIOD"):  # "which week was the worst?"
-        wanted = "THING|CHARGED|HOURS:exact" + "|QTY:cost/energy" * (not line.has("QTY"))
-        line.tokens[:0] = _unplaced(told.having(wanted))
+        line.tokens[:0] = _unplaced(_left_unsaid(line, told))
+
+
+def _left_unsaid(line: Line, told: Line) -> list[Token]:
+    sums = [amount.like("QTY", "cost") for amount in told.having("AMOUNT:money")]
+    quantity = [] if line.has("QTY|UNIT'loads'") else told.having("QTY:cost/energy") or sums
+    subject = [] if line.has("THING") else told.having("THING|CHARGED")
+    return [*subject, *told.having("HOURS:exact") * (not line.has("HOURS")), *quantity[:1]]
 
 
 def _unplaced(tokens: list[Token]) -> list[Token]:

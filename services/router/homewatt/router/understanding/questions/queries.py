@@ -323,7 +323,7 @@ def _ranked_by(reading: _Reading, scope: Scope, is_one_day: bool) -> Fields:
         and not (
             scope.of
             or line.has("WHEN")
-            or reading.said.has("WHICH MOST[was/is/were/my/our]|ANY[i/we]")
+            or reading.said.has("WHICH (?:MOST[was/is/were/my/our]|ANY[time])|ANY[i/we]")
         )
         and not fields["quantity"].endswith("temperature")
     ):

@@ -44,7 +44,9 @@ _SENSES = [
     Sense("{SESSION}", "THING:car EVERY:run", unless="THING"),
     Sense("{SESSION}", "EVERY:run"),
     Sense(f"{_CAR} RAN? {{{_CAR}[!to/with/and]}}"),  # "the car's charger"
-    Sense("HOWMANY THING? {UNIT'loads'}", "QTY:runs"),
+    Sense("(?:HOWMANY|THING) {UNIT'loads'}", "QTY:runs", unless="QTY:cost/energy"),
+    Sense("HOWMANY THING {QTY'charges'}", "QTY:runs"),
+    Sense("{UNREAD'who'} (?:PLACE|MOST)", "WHICH"),
     Sense("{UNIT'loads' OF} THING", "QTY:runs"),
     Sense("THING {UNREAD'machine/unit/system/circuit'|UNIT:circuit[]}", unless="WHICH|MOST"),
     Sense("{(?:NOT|EXCEPT|IDLE) OF? UNIT:circuit}", "THING:unmetered", unless="THING"),
@@ -135,7 +137,9 @@ _SENSES = [
     Sense("{STEP'after'} THING", "EXCEPT", when="MOST"),  # "after the AC, what is next biggest?"
     Sense("{STEP'next'} MOST", when="EXCEPT THING"),
     Sense("{STEP'next'} MOST", "PLACE:2"),
-    Sense("{PLACE}", "= MOST:highest", when="PLACE'runner up'|WHICH UNIT", unless="MOST"),
+    Sense(
+        "{PLACE}", "= MOST:highest", when="PLACE'runner up'|PLACE[came]|WHICH UNIT", unless="MOST"
+    ),
     Sense("{MORE}", "MOST:=", when="WHICH UNIT", unless="THAN|OR|VS|AND|CHANGE|MOST"),
     Sense("{UNREAD'middle/medium'}", when="MEDIAN|MEAN"),
     Sense("{UNREAD'point/points'}", when="SHARE'percentage' UNREAD'point/points'"),
