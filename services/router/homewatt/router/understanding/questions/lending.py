@@ -18,7 +18,8 @@ _SPANS = (
     "IF'while/whilst' HOME? UNREAD+ (?=BREAK|PERIOD)",
     "(?=ANY[during/throughout])(?:UNREAD|RAN'working'|THAT) (?:UNREAD[]|UNIT:hour[])*",
     "OVER'over' (?:UNREAD[the]+|THAT'it')",
-    f"(?=ANY[in/on/at/for]){_THOSE} AMOUNT:bare? (?:UNREAD[]+|UNIT'hours')",
+    f"(?=ANY[in/on/at/for]){_THOSE} AMOUNT:bare? UNREAD[]+",
+    f"{_THOSE} AMOUNT:bare? UNIT'hours'",
 )
 _THEN = "(?:THEN|THAT'that' UNIT:day)"
 _COMPARING = "VS|THAN|MORE|CHANGE|RATIO"
@@ -33,7 +34,7 @@ def lend(line: Line, told: Line, today: date) -> None:
         f"{_OWN_SUBJECT}|QTY|CHARGED|PEAK|WHICH UNIT:circuit|PLACE|THAT[!was/is]"
     )
     is_elliptical = is_unmeasured or not line.has(f"{_TIMES}|{_OWN_SUBJECT}|THAT")
-    if line.has("^WHICH THAT BREAK*$") and told.has("ANY[asked/asking/wants/needs]"):
+    if line.has("^WHICH THAT BREAK*$") and told.has("ANY[#asking]"):
         line.tokens[1:1] = _unplaced(told.having("QTY|MOST|MEAN|MEDIAN|EVERY"))  # "what was it?"
     _lend_limit(line, told)
     if told.has(_TIMES):

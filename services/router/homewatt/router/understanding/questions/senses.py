@@ -68,6 +68,7 @@ _SENSES = [
     Sense("{IF} (?:QTY:peak_power/lowest_power|MOST)"),  # "the date when we used the most"
     Sense("{QTY'spend/spent'} (?:RAN|THING)", when="HOWMANY UNIT:hour|QTY:hours_on"),
     Sense("{UNREAD'should'}", when="PERIOD ANY* (?:QTY|BILL)"),
+    Sense("{UNREAD'should'? UNREAD'put down'}", when="THING|ANY[#energy]"),
     Sense("{UNREAD'would'} ANY* ANY[have]", when="PERIOD", unless="IF|THING"),
     Sense("{UNREAD'added/adds'|ADD}", when="BILL[to]|PERIOD[to] BILL"),
     Sense("{QTY'every kwh'[for]}", "UNREAD", unless="QTY:cost"),
