@@ -4,6 +4,7 @@ import sys
 import pytest
 from hypothesis import settings
 
+from tests.catalogue_server import settings_for
 from tests.harness import Harness
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
@@ -11,7 +12,7 @@ settings.load_profile("seeded")
 
 
 def pytest_configure():
-    """No test may find a real key, account or data folder."""
+    """No test may find a real key, account, catalogue or data folder."""
     for name in list(os.environ):
         is_ours = name.startswith("HOMEWATT_") and not name.startswith("HOMEWATT_TEST_")
         if is_ours or name.endswith("_API_KEY") or name in ("AWS_PROFILE", "AWS_SESSION_TOKEN"):
@@ -22,6 +23,7 @@ def pytest_configure():
         AWS_DEFAULT_REGION="us-east-1",
         AWS_EC2_METADATA_DISABLED="true",
         AWS_ENDPOINT_URL="http://127.0.0.1:9",
+        **settings_for("http://127.0.0.1:9"),
     )
 
 

@@ -7,6 +7,7 @@ from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from services.knowledge.tests.open_meteo_server import OpenMeteoServer
+from tests.catalogue_server import settings_for
 from tests.model_servers import PROVIDERS, ModelServer
 
 
@@ -20,7 +21,7 @@ def stand_ins(today=lambda: datetime.now(UTC).date()):
             keyed = [name for name in PROVIDERS if name != "ollama"]
             yield {
                 "HOMEWATT_OPEN_METEO_URL": weather.url,
-                "HOMEWATT_OCTOPUS_URL": other.url,
+                **settings_for(other.url),
                 "HOMEWATT_PROVIDERS": "local",
                 "HF_HUB_OFFLINE": "1",
                 **{f"HOMEWATT_{name.upper()}_URL": other.url for name in keyed},

@@ -1,6 +1,9 @@
 import json
 from pathlib import Path
 
+from tests.made_up_plans import made_up_catalogues
+from tests.meter_year import steady_csv
+
 
 def test_a_household_goes_from_the_template_to_an_itemised_bill(cli):
     rows = (f"2018-01-{day:02} {hour:02}:00,1" for day in range(1, 32) for hour in range(24))
@@ -22,3 +25,20 @@ def test_a_household_goes_from_the_template_to_an_itemised_bill(cli):
     assert "the same as" in cli("bill", "check", *paper)[1]
     code, _, error = cli("tariff", "set", "missing.yaml")
     assert code != 0 and "Cannot read missing.yaml" in error
+
+
+def test_a_plan_is_found_chosen_and_compared(cli, tmp_path, monkeypatch):
+    (tmp_path / "meter.csv").write_bytes(steady_csv("2025-06-01", days=30))
+    assert cli("import", "meter.csv", "--timezone", "America/Los_Angeles")[0] == 0
+    with made_up_catalogues() as publishers:
+        for name, value in publishers.settings.items():
+            monkeypatch.setenv(name, value)
+        assert "us-22" in cli("tariff", "find", "94000")[1]
+        assert "us-11/tiered" in cli("tariff", "find", "bayside", "gas")[1]
+        assert "Your tariff is B-1 Tiered" in cli("tariff", "choose", "us-11/tiered")[1]
+    assert "us-11/car" in cli("tariff", "compare")[1]
+    assert cli("tariff", "qualify", "us-11/car")[0] == 0
+    assert "Home Charging EV2 is cheapest" in cli("tariff", "compare")[1]
+    assert cli("tariff", "suppliers", "--clear")[0] == 0
+    code, _, errors = cli("tariff", "compare")
+    assert code == 1 and "homewatt tariff find" in errors

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
+from tests.catalogue_server import settings_for
 from tests.served import served
 
 QUIET = [
@@ -21,7 +22,7 @@ NOWHERE = "http://127.0.0.1:9"
 OFFLINE = {
     "HOMEWATT_EMBEDDER": "off",
     "HOMEWATT_OPEN_METEO_URL": NOWHERE,
-    "HOMEWATT_OCTOPUS_URL": NOWHERE,
+    **settings_for(NOWHERE),
 }
 PATIENCE_MS = 30_000
 
@@ -38,10 +39,12 @@ def chromium():
 
 
 @contextmanager
-def offline_server(folder):
+def offline_server(folder, stand_ins=None):
     """Started from another thread, because Playwright holds this one's event loop."""
     with ThreadPoolExecutor(1) as thread, ExitStack() as stack:
-        yield thread.submit(stack.enter_context, served(folder, settings=OFFLINE)).result()
+        yield thread.submit(
+            stack.enter_context, served(folder, settings=OFFLINE | (stand_ins or {}))
+        ).result()
 
 
 @pytest.fixture(scope="module")

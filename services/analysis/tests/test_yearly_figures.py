@@ -83,7 +83,7 @@ def test_a_home_whose_use_is_lowest_in_midsummer_has_no_cooling_to_save(start):
 
 def test_an_example_is_not_passed_off_as_a_saving(start):
     home = plant(start, {"energy": 0.5}, imported=series(*JUNE, 1))
-    assert "no saving you can count on" in home.get("tariff/comparison")["summary"]
+    assert "no saving you can count on" in home.get("tariff/comparison", examples=True)["summary"]
 
 
 def test_one_missing_hour_leaves_a_bill_in_the_average(start):
@@ -133,6 +133,7 @@ def test_estimated_prices_are_noted_once_for_all_the_bills(start):
     hours = "".join(f"2018-08-31 {hour:02}:00,0.2\n" for hour in range(24))
     file = "prices.csv", f"start,price\n{hours}".encode()
     home.harness.api.upload("PUT", f"{home.path}/tariff", {"file": file})
-    for route in ("bills", "advice", "tariff/comparison"):
-        [note] = [note for note in home.get(route)["notes"] if "No price is published" in note]
+    for route, query in (("bills", {}), ("advice", {}), ("tariff/comparison", {"examples": False})):
+        notes = home.get(route, **query)["notes"]
+        [note] = [note for note in notes if "No price is published" in note]
         assert "2,184.0 kWh" in note

@@ -141,28 +141,6 @@ def add_prices(
     terminal.show_result(_send("POST", home, "/tariff/prices", file, options), as_json)
 
 
-@tariff_commands.command("compare", epilog="Example: homewatt tariff compare --home demo")
-def compare_tariffs(
-    examples: Annotated[bool | None, typer.Option(help="Include the shipped examples.")] = None,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
-) -> None:
-    """Find the cheapest tariff for your own readings."""
-    from homewatt.app import terminal
-    from homewatt.shared.wording import money
-
-    result = call("analysis", "GET", home, "/tariff/comparison", {"examples": examples})
-    if not as_json:
-        figures = ("cost", "saving", "cost_if_moved", "saving_if_moved")
-        rows = (
-            [t["name"], t["origin"], *(money(t[figure], result["currency"]) for figure in figures)]
-            for t in result["tariffs"]
-        )
-        terminal.table(["Tariff", "", "Cost", "Saving", "Loads moved", "Saving"], rows)
-        terminal.say("")
-    terminal.show_result(result, as_json)
-
-
 @tariff_commands.command("add", epilog="Example: homewatt tariff add offer.yaml")
 def add_candidate(
     source: Source,

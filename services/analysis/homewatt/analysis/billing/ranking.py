@@ -1,104 +1,195 @@
 """Which tariff would have been cheapest on the home's own latest year."""
 
+from collections.abc import Sequence
+from datetime import date
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.billing.account import Account
+from homewatt.analysis.billing.engine import SPREAD_EVENLY
+from homewatt.analysis.billing.flows import Flows
 from homewatt.analysis.billing.shifting import Shifter, flexible_loads, shifting_assumption
 from homewatt.analysis.insight.periods import Period
 from homewatt.analysis.insight.rebilling import yearly_biller, yearly_notes
 from homewatt.analysis.insight.report import Report, chart
 from homewatt.analysis.tariffs.model import Tariff
+from homewatt.analysis.tariffs.urdb import PARTS_OF_A_BILL
+from homewatt.shared import wording
 from homewatt.shared.results import Result
 
-Origin = Literal["current", "candidate", "example"]
+Origin = Literal["current", "plan", "candidate", "example"]
 _YEAR_DAYS = 365
 _NEARLY_A_YEAR_DAYS = 350
 _MOST_BARS = 12
+_MOSTLY_PERCENT = 50
+_PRICES_DRIFT_DAYS = 270  # most utilities change their prices at least once a year
 
 
 class Offer(NamedTuple):
     id: str
     origin: Origin
     tariff: Tariff
+    is_estimate: bool = False
+
+
+class LeftOut(BaseModel):
+    id: str
+    name: str
+    origin: Origin
+    reason: str
+    can_include: bool = Field(False, description="If the household says that it qualifies.")
 
 
 class Ranked(BaseModel):
-    id: str = Field(description="A candidate's id, an example's name, or `current`.")
+    id: str = Field(description="A plan's or candidate's id, an example's name, or `current`.")
     name: str
+    utility: str
     origin: Origin
+    as_of: date | None = Field(description="When its prices were known to be right.")
     cost: float = Field(description="Over the days compared, as you live now.")
     cost_if_moved: float = Field(description="With flexible loads at its cheapest hours.")
     saving: float = Field(description="Against your own tariff, as you live now.")
     saving_if_moved: float = Field(description="Against the same baseline.")
     moved_kwh: float
+    estimated_percent: float = Field(description="Of the kWh bought, those at estimated prices.")
     notes: list[str]
 
 
 class Ranking(Result):
     tariffs: list[Ranked] = Field(description="Cheapest first, as you live now.")
+    left_out: list[LeftOut] = Field(description="Those that this home seems unable to buy.")
+    cautions: list[str] = Field(description="Why the verdict may be wrong. The summary has them.")
     days: float = Field(description="Of readings, over which the costs are summed.")
     currency: str
 
 
-def rank_tariffs(account: Account, offers: list[Offer]) -> Ranking:
+def latest_year(account: Account) -> tuple[Period, Flows]:
+    period = Period.ending(account.span.last, _YEAR_DAYS).overlap(account.span) or account.span
+    return period, account.flows.within(*account.seconds(period))
+
+
+def rivals(account: Account, offers: list[Offer]) -> list[Offer]:
+    """Those that are not the home's own tariff."""
+    own = Tariff.of(account.tariff.on(account.today))
+    return [offer for offer in offers if Tariff.of(offer.tariff.on(account.today)) != own]
+
+
+def are_of_an_age(one: date | None, other: date) -> bool:
+    return one is not None and abs(one - other).days <= _PRICES_DRIFT_DAYS
+
+
+def rank_tariffs(
+    account: Account, offers: list[Offer], left_out: Sequence[LeftOut] = ()
+) -> Ranking:
     """Every tariff at today's rates, so that past price changes favour none."""
-    home, span = account.home, account.span
-    period = Period.ending(span.last, _YEAR_DAYS).overlap(span) or span
-    flows = account.flows.within(*account.seconds(period))
+    home = account.home
+    period, flows = latest_year(account)
     loads = flexible_loads(account.readings, flows)
     shifter = Shifter(flows, loads, home.zone) if loads else None
-    own = account.tariff.on(account.today)
-    others = [
-        offer for offer in offers if Tariff.of(offer.tariff.on(account.today)) != Tariff.of(own)
-    ]
     rows: list[Ranked] = []
-    for offer in [Offer("current", "current", account.tariff), *others]:
-        rates = offer.tariff.on(account.today)
-        biller = yearly_biller(home, rates, flows)
-        bills = biller.bills()
-        cost = round(sum(bill.total for bill in bills), 2)
-        moved = shifter.move(biller, cost) if shifter else None
-        baseline, cost_if_moved = rows[0].cost if rows else cost, moved.total if moved else cost
-        notes = [*yearly_notes(bills), *rates.caveats]
-        rows.append(
-            Ranked(
-                id=offer.id,
-                name=rates.name,
-                origin=offer.origin,
-                cost=cost,
-                cost_if_moved=cost_if_moved,
-                saving=round(baseline - cost, 2),
-                saving_if_moved=round(baseline - cost_if_moved, 2),
-                moved_kwh=round(moved.moved_kwh, 1) if moved else 0,
-                notes=list(dict.fromkeys(notes)),
-            )
-        )
+    for offer in [Offer("current", "current", account.tariff), *rivals(account, offers)]:
+        rows.append(_ranked(account, offer, flows, shifter, rows[0].cost if rows else None))
     current = rows[0]
     rows.sort(key=lambda row: row.cost)
     days = round(float((flows.end_s - flows.start_s).sum()) / 86_400, 1)
     report = Report(home, flows.notes)
+    rival = next((row for row in rows if row is not current), None)
+    estimates = _estimates(current, rival, flows) if rival else []
+    report.sentences += estimates
     _say_verdict(report, rows, current, "a year" if days >= _NEARLY_A_YEAR_DAYS else period.during)
-    if rows[0].origin == "example" and not home.synthetic:
-        report.say(
-            "An example has another place's prices or made-up ones, so that is no saving you can "
-            "count on."
-        )
+    doubts = _doubts(account, current, rival) if rival else []
+    report.sentences += doubts
     report.note(f"Each tariff was billed at today's rates on your readings {period.during}.")
+    if any(offer.tariff.versions[-1].series for offer in offers):
+        report.note("A tariff that follows the market is billed at the prices of those days.")
     if days < _NEARLY_A_YEAR_DAYS:
         report.note("That is less than a year of readings; other seasons may rank differently.")
     report.note(shifting_assumption(loads), *current.notes)
     report.note(*(f"{rows[0].name}: {note}" for note in rows[0].notes if note not in current.notes))
-    if any(row.origin == "example" for row in rows):
+    if any(_is_foreign(row, current) for row in rows):
         report.note("The examples may not be offered where you live. Add real offers to compare.")
+    if left_out:
+        report.note(f"Left out, as not open to this home: {wording.count(len(left_out), 'plan')}.")
     shown = rows[:_MOST_BARS]
     bars = {
         "As you live now": [r.cost for r in shown],
         "With loads moved": [r.cost_if_moved for r in shown],
     }
     picture = chart("bar", f"Cost {period.during}", home.currency, [r.name for r in shown], bars)
-    return Ranking(**report.fields(picture), tariffs=rows, days=days, currency=home.currency)
+    return Ranking(
+        **report.fields(picture),
+        tariffs=rows,
+        left_out=list(left_out),
+        cautions=estimates + doubts,
+        days=days,
+        currency=home.currency,
+    )
+
+
+def _ranked(
+    account: Account, offer: Offer, flows: Flows, shifter: Shifter | None, own_cost: float | None
+) -> Ranked:
+    rates = offer.tariff.on(account.today)
+    biller = yearly_biller(account.home, rates, flows)
+    bills = biller.bills()
+    cost = round(sum(bill.total for bill in bills), 2)
+    moved = shifter.move(biller, cost) if shifter else None
+    baseline, cost_if_moved = cost if own_cost is None else own_cost, moved.total if moved else cost
+    bought_kwh = sum(bill.import_kwh for bill in bills)
+    estimated_share = sum(bill.estimated_kwh for bill in bills) / bought_kwh if bought_kwh else 0
+    return Ranked(
+        id=offer.id,
+        name=rates.name,
+        utility=rates.utility,
+        origin=offer.origin,
+        as_of=rates.as_of,
+        cost=cost,
+        cost_if_moved=cost_if_moved,
+        saving=round(baseline - cost, 2),
+        saving_if_moved=round(baseline - cost_if_moved, 2),
+        moved_kwh=round(moved.moved_kwh, 1) if moved else 0,
+        estimated_percent=100 if offer.is_estimate else round(100 * estimated_share, 1),
+        notes=list(dict.fromkeys([*yearly_notes(bills), *rates.caveats])),
+    )
+
+
+def _estimates(current: Ranked, rival: Ranked, flows: Flows) -> list[str]:
+    """What must be known before the verdict is. `rival` is the cheapest of the others."""
+    sentences = [
+        f"This rests mostly on estimated prices: most of those of {_called(row, current)} are not "
+        "known for the days of your readings."
+        for row in (current, rival)
+        if row.estimated_percent > _MOSTLY_PERCENT
+    ]
+    lengths_s = flows.end_s - flows.start_s
+    is_coarse = lengths_s[lengths_s > 3600].sum() > lengths_s.sum() / 2
+    if is_coarse and SPREAD_EVENLY in current.notes + rival.notes:
+        sentences.append(
+            "This is only an estimate: the prices depend on the hour, which your readings do not "
+            "show."
+        )
+    return sentences
+
+
+def _doubts(account: Account, current: Ranked, rival: Ranked) -> list[str]:
+    doubts = []
+    if rival.saving > 0 and _is_foreign(rival, current) and not account.home.synthetic:
+        doubts.append(
+            "An example has another place's prices or made-up ones, so that is no saving you can "
+            "count on."
+        )
+    if any(part in current.notes and part not in rival.notes for part in PARTS_OF_A_BILL.values()):
+        doubts.append("Your own tariff covers only part of a bill, so it seems cheaper than it is.")
+    if rival.origin == "plan" and rival.as_of:
+        own_day = current.as_of or account.today
+        if not are_of_an_age(rival.as_of, own_day):
+            yours = f"yours from {wording.day(own_day)}" if current.as_of else "yours may be newer"
+            doubts.append(
+                f"The prices of {rival.name} are from {wording.day(rival.as_of)} and {yours}, so "
+                "some of the difference may be a change of prices since."
+            )
+    return doubts
 
 
 def _say_verdict(report: Report, rows: list[Ranked], current: Ranked, over: str) -> None:
@@ -106,9 +197,9 @@ def _say_verdict(report: Report, rows: list[Ranked], current: Ranked, over: str)
     if best is not current:
         saving = report.money("Saving", best.saving)
         report.say(
-            f"As you live now, {_called(best)} is cheapest: {report.money(best.name, best.cost)} "
-            f"{over}, which is {saving} less than your tariff's "
-            f"{report.money('Your tariff', current.cost)}."
+            f"As you live now, {_called(best, current)} is cheapest: "
+            f"{report.money(best.name, best.cost)} {over}, which is {saving} less than your "
+            f"tariff's {report.money('Your tariff', current.cost)}."
         )
     elif len(rows) > 1:
         cost = report.money("Your tariff", current.cost)
@@ -123,8 +214,10 @@ def _say_verdict(report: Report, rows: list[Ranked], current: Ranked, over: str)
         )
     moved = min(rows, key=lambda row: (row.cost_if_moved, row is not current))
     if moved.cost_if_moved < best.cost:
+        is_estimate = moved is not best and moved.estimated_percent > _MOSTLY_PERCENT
         report.say(
-            f"With flexible loads moved, {_called(moved)} is cheapest, at "
+            f"With flexible loads moved{', and mostly at estimated prices' * is_estimate}, "
+            f"{_called(moved, current)} is cheapest, at "
             f"{report.money('Cheapest with loads moved', moved.cost_if_moved)}: "
             f"{report.money('Saving with loads moved', moved.saving_if_moved)} less than now."
         )
@@ -133,6 +226,14 @@ def _say_verdict(report: Report, rows: list[Ranked], current: Ranked, over: str)
             report.say(f"Moving them on your own tariff would save {saving}.")
 
 
-def _called(row: Ranked) -> str:
-    names = {"current": "your own tariff", "example": f"the example {row.name}"}
-    return names.get(row.origin, row.name)
+def _is_foreign(row: Ranked, current: Ranked) -> bool:
+    return row.origin == "example" and not (row.utility and row.utility == current.utility)
+
+
+def _called(row: Ranked, current: Ranked) -> str:
+    if row is current:
+        return "your own tariff"
+    if _is_foreign(row, current):
+        return f"the example {row.name}"
+    is_rivals = row.origin == "plan" and row.utility != current.utility
+    return f"{row.name} from {row.utility}" if is_rivals else row.name

@@ -2,16 +2,22 @@
 
 from pydantic import BaseModel, Field
 
-from homewatt.analysis.billing.ranking import Offer, Ranking, rank_tariffs
+from homewatt.analysis.billing.ranking import LeftOut, Ranking, rank_tariffs, rivals
+from homewatt.analysis.catalogues.market import load_market
+from homewatt.analysis.catalogues.offers import offers_for
 from homewatt.analysis.skills.bills import load_account
 from homewatt.analysis.skills.tariffs import TariffSource, tariffs_given
-from homewatt.analysis.tariffs import catalogue, store
+from homewatt.analysis.tariffs import store
+from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.errors import Conflict
 from homewatt.shared.skills import Input, Nothing, skill
 
 
 class Comparing(Input):
-    examples: bool | None = Field(None, description="Default: only if no tariff was uploaded.")
+    examples: bool | None = Field(
+        None, description="Include the shipped tariffs, wherever they are."
+    )
 
 
 class Candidate(BaseModel):
@@ -30,17 +36,21 @@ class CandidateId(Input):
 
 @skill("read", "GET /v1/homes/{home}/tariff/comparison", model=True, mcp=True)
 def compare_tariffs(ctx: Context, comparing: Comparing) -> Ranking:
-    """Which tariff is cheapest on the home's latest year, as it is and with loads moved."""
+    """Which of the plans that this home can buy is cheapest on its latest year.
+
+    It is priced as the home lives now, and with loads moved.
+    """
     account = load_account(ctx)
-    offers = [Offer(key, "candidate", each) for key, each in store.load_candidates(ctx).items()]
-    if not offers if comparing.examples is None else comparing.examples:
-        offers += [
-            Offer(key, "example", each)
-            for key, each in catalogue.examples().items()
-            if (each.versions[-1].currency or "USD") == ctx.home.currency
-            or (ctx.home.synthetic and not each.versions[-1].currency)
-        ]
-    return rank_tariffs(account, offers)
+    offers, left_out = offers_for(ctx, account, examples=comparing.examples)
+    suppliers = load_market(ctx).suppliers
+    if comparing.examples is None and not rivals(account, offers):
+        raise _no_plans([supplier.name for supplier in suppliers], left_out)
+    ranking = rank_tariffs(account, offers, left_out)
+    ranking.notes += [
+        f"The plans of {each.name} were downloaded on {wording.day(each.downloaded_on)}."
+        for each in suppliers
+    ]
+    return ranking
 
 
 @skill("write", "POST /v1/homes/{home}/tariff/candidates")
@@ -65,3 +75,17 @@ def remove_tariff_candidate(ctx: Context, which: CandidateId) -> Candidates:
     """Stop comparing with a tariff."""
     store.remove_candidate(ctx, which.id)
     return list_tariff_candidates(ctx, Nothing())
+
+
+def _no_plans(suppliers: list[str], left_out: list[LeftOut]) -> Conflict:
+    if suppliers:
+        detail = (
+            f"No other plan of {wording.listing(suppliers)} that this home can buy is known. Say "
+            "that you can get one that was left out, or add an offer that you have."
+        )
+    else:
+        detail = (
+            "No other plan that this home can buy is known yet. Search for your utility's plans "
+            "by postcode or name, or add an offer that you have."
+        )
+    return Conflict(detail, code="NO_PLANS", left_out=[each.model_dump() for each in left_out])

@@ -4,10 +4,12 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from homewatt.analysis.catalogues.offers import dependable_rates
 from homewatt.analysis.insight.inputs import Hour, Name
 from homewatt.analysis.insight.loading import load_household, load_weather
 from homewatt.analysis.insight.rebilling import Scenario, as_lived
-from homewatt.analysis.tariffs.store import load_candidates, load_tariff
+from homewatt.analysis.skills.bills import load_account
+from homewatt.analysis.tariffs.store import load_tariff
 from homewatt.analysis.what_if.advice import Advice, advise
 from homewatt.analysis.what_if.battery import add_battery
 from homewatt.analysis.what_if.car import add_car
@@ -63,7 +65,7 @@ def what_if_ev(ctx: Context, asked: AddCar) -> WhatIf:
 def advise_savings(ctx: Context, _: Nothing) -> Advice:
     """Ways to cut this home's bills, ranked by saving a year."""
     lived = _lived(ctx)
-    tariffs = [tariff.on(ctx.today) for tariff in load_candidates(ctx).values()]
+    tariffs = dependable_rates(ctx, load_account(ctx))
     return advise(lived, measures(lived, load_weather(ctx, solar_year(lived)), tariffs))
 
 

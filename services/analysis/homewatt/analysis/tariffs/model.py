@@ -192,6 +192,7 @@ class PriceSeries(Part):
 class OctopusFeed(Part):
     product: str = Field(pattern=r"^[A-Z0-9-]{3,60}$", description="Such as AGILE-24-10-01.")
     region: str = Field(pattern=r"^[A-HJ-NP]$", description="The supply area's letter.")
+    export_product: str | None = Field(None, pattern=r"^[A-Z0-9-]{3,60}$")
 
 
 class Rates(Part):

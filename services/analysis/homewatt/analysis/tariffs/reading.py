@@ -6,9 +6,9 @@ from pathlib import PurePath
 from statistics import median_high
 from typing import Any
 
+from homewatt.analysis.catalogues.saved import saved_plan
 from homewatt.analysis.tariffs.hourly_table import hourly_rates, is_hourly_table
 from homewatt.analysis.tariffs.model import Rates, Tariff
-from homewatt.analysis.tariffs.octopus import is_octopus, octopus_series
 from homewatt.analysis.tariffs.options import TableOptions, TariffOptions
 from homewatt.analysis.tariffs.own_format import bad_tariff, checked, parse_yaml, tariff_from
 from homewatt.analysis.tariffs.series_table import series_rates
@@ -115,9 +115,8 @@ def _from_json(text: str, name: str) -> dict[str, Tariff]:
         raise bad_tariff(
             f"The file is not valid JSON ({str(error)[:100]}). Download it again, or correct that."
         ) from None
-    if isinstance(document, dict) and is_octopus(document):
-        fields = {"name": name, "currency": "GBP", "series": octopus_series(document["results"])}
-        return {name: tariff_from(fields)}
+    if isinstance(document, dict) and (plan := saved_plan(document, name)):
+        return {name: plan}
     if isinstance(document, dict) and document.keys() & {"energy", "series", "octopus"}:
         return {name: tariff_from({"name": name, **document})}
     records = document.get("items", [document]) if isinstance(document, dict) else document

@@ -11,6 +11,12 @@ from homewatt.analysis.tariffs.grid import WEEKDAYS, WEEKENDS, Cell, named_perio
 from homewatt.analysis.tariffs.own_format import bad_tariff
 from homewatt.analysis.tariffs.windows import MONTHS, clock_text
 
+NO_HOLIDAYS = "URDB lists no holidays, so they are priced as ordinary days."
+PARTS_OF_A_BILL = {
+    "delivery": "It covers delivery only: the energy itself is not in these bills.",
+    "energy": "It covers the energy only: its delivery is not in these bills.",
+    "too cheap": "Its price is so low that it probably covers delivery only, without the energy.",
+}
 _UNBOUNDED = 1e5  # the database writes "no limit" as a huge one
 _METERING = {
     "net metering": "net_metering",
@@ -30,7 +36,7 @@ _UNSUPPORTED = {
 }
 # Fields that describe the tariff or who may have it, or that qualify an unsupported one.
 _NO_BEARING = (
-    "label uri revisions approved is_default eiaid sector servicetype description source country "
+    "label uri revisions approved is_default eiaid sector description source country "
     "supersedes supercedes latest_update peakkw voltage phasewiring fixedchargeeaaddl lookback "
     "coincidentrate"
 )
@@ -56,6 +62,7 @@ class _Record(BaseModel):
     name: str = "URDB tariff"
     utility: str = ""
     uri: str = ""
+    servicetype: str = ""
     startdate: float | str | None = None
     enddate: float | str | None = None
     energyratestructure: Structure
@@ -101,7 +108,7 @@ def urdb_rates(document: dict[str, Any]) -> dict[str, Any]:
         "name": record.name.strip()[:200] or "URDB tariff",
         "utility": record.utility[:200],
         "source": record.uri[:1000],
-        "as_of": _day(record.startdate),
+        "as_of": day_of(record.startdate),
         "currency": "USD" if given.get("country", "USA") == "USA" else None,
         "energy": _energy(record, caveats),
         "demand": _demand(record, caveats),
@@ -109,15 +116,15 @@ def urdb_rates(document: dict[str, Any]) -> dict[str, Any]:
         "metering": _metering(record, caveats),
     }
     if amount := record.fixedchargefirstmeter:
-        fields["fixed"] = [{"amount": amount, "per": _per(record.fixedchargeunits)}]
+        fields["fixed"] = [{"amount": amount, "per": per_of(record.fixedchargeunits)}]
     elif amount := record.fixedmonthlycharge:
         fields["fixed"] = [{"amount": amount}]
-    if record.mincharge and _per(record.minchargeunits) == "year":
+    if record.mincharge and per_of(record.minchargeunits) == "year":
         caveats.append(_left_out("a yearly minimum charge", "mincharge"))
     elif amount := record.mincharge or record.minmonthlycharge:
-        fields["minimum"] = {"amount": amount, "per": _per(record.minchargeunits)}
+        fields["minimum"] = {"amount": amount, "per": per_of(record.minchargeunits)}
     if len(fields["energy"]) > 1 and record.energyweekdayschedule != record.energyweekendschedule:
-        caveats.append("URDB lists no holidays, so they are priced as ordinary days.")
+        caveats.append(NO_HOLIDAYS)
     return {**fields, "caveats": list(dict.fromkeys(caveats))[:40]}
 
 
@@ -204,7 +211,7 @@ def _price(tier: _Tier) -> float:
     return (tier.rate or 0) + (tier.adj or 0)
 
 
-def _per(units: str) -> str:
+def per_of(units: str) -> str:
     if per := _PER.get(units.lower()):
         return per
     raise bad_tariff(f"A charge is in {units[:30]!r}. Give it in $/month, $/day or $/year.")
@@ -221,7 +228,9 @@ def _metering(record: _Record, caveats: list[str]) -> str:
 
 
 def _caveats(record: _Record) -> Iterator[str]:
-    if ended := _day(record.enddate):
+    if part := PARTS_OF_A_BILL.get(record.servicetype.lower()):
+        yield part
+    if ended := day_of(record.enddate):
         yield f"URDB says that these prices end on {ended}."
     structures = (
         record.energyratestructure + record.demandratestructure + record.flatdemandstructure
@@ -240,12 +249,12 @@ def _left_out(what: str, field: str) -> str:
     return f"The tariff has {what} (`{field}`), which is not in these bills."
 
 
-def _day(stamp: float | str | None) -> date | None:
+def day_of(stamp: object) -> date | None:
     try:
         if isinstance(stamp, str) and not stamp.isdecimal():
             day = date.fromisoformat(stamp[:10])
         else:
-            day = datetime.fromtimestamp(float(stamp or "unknown"), UTC).date()
+            day = datetime.fromtimestamp(float(str(stamp or "unknown")), UTC).date()
     except (ValueError, OverflowError, OSError):
         return None
     return day if 1970 < day.year < 2200 else None

@@ -163,7 +163,7 @@ def _switches(lived: Scenario, tariffs: Sequence[Rates]) -> Iterator[Measure]:
         yield Measure(
             "tariff",
             f"switch to {rates.name}",
-            "It is one of the tariffs saved for comparison; check that it is open to you.",
+            "It is one of the tariffs compared with yours; check that it is open to you.",
             partial(Scenario.at, rates=rates),
         )
 

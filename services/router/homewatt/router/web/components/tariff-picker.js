@@ -1,4 +1,4 @@
-// The three ways to give a tariff: type it, upload it or choose an example.
+// The ways to give a tariff: type it, find it in a catalogue, upload it or choose an example.
 
 import { api } from "../api.js";
 import { fill, h } from "../dom.js";
@@ -6,13 +6,14 @@ import { day } from "../format.js";
 import { fileDrop } from "./file-drop.js";
 import { action, choices, field, form, valuesOf, withoutBlanks } from "./forms.js";
 import { segmented } from "./layout.js";
+import { hasCatalogue, planSearch } from "./plan-search.js";
 import { loaded, notice } from "./states.js";
 import { tariffForm } from "./tariff-form.js";
 
-const WAYS = [["enter", "From my bill"], ["upload", "A file"], ["example", "An example"]];
+const WAYS = [["enter", "From my bill"], ["search", "Find my plan"], ["upload", "A file"], ["example", "An example"]];
 
 /** With `asCandidate` it is kept for comparison. With `replacing` it may start on a date. */
-export function tariffPicker(home, onSaved, { asCandidate = false, replacing = false } = {}) {
+export function tariffPicker(home, onSaved, { asCandidate = false, replacing = false, withSearch = true } = {}) {
   const [method, path, verb] = asCandidate ? ["POST", "tariff/candidates", "Compare this tariff"] : ["PUT", "tariff", "Use this tariff"];
   const start = h("div", replacing && field("Starts on", { name: "effective_from", type: "date" }, "Leave this empty to replace your tariff for all dates."));
   const options = () => withoutBlanks(valuesOf(start));
@@ -27,9 +28,10 @@ export function tariffPicker(home, onSaved, { asCandidate = false, replacing = f
 
   const ways = {
     enter: tariffForm(home, verb, saveTyped),
+    search: withSearch && hasCatalogue(home) && planSearch(home, onSaved, { toCompare: asCandidate, options }),
     upload: fileDrop({
       title: "Drop a tariff here",
-      hint: "Utility Rate Database JSON, a CSV of prices, or Homewatt's YAML",
+      hint: "A plan saved from a catalogue, a CSV of prices, or Homewatt's YAML",
       send: async (files, answers) => void onSaved(await home.api.upload(method, path, files, { ...answers, ...options() })),
     }),
     example: loaded(home, async () => {
@@ -39,5 +41,5 @@ export function tariffPicker(home, onSaved, { asCandidate = false, replacing = f
     }),
   };
   const chosen = h("div", ways.enter);
-  return h("div.stack", segmented("How to give the tariff", WAYS, "enter", (way) => fill(chosen, ways[way])), start, chosen);
+  return h("div.stack", segmented("How to give the tariff", WAYS.filter(([way]) => ways[way]), "enter", (way) => fill(chosen, ways[way])), start, chosen);
 }

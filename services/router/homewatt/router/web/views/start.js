@@ -4,6 +4,7 @@ import { go } from "../api.js";
 import { chart } from "../components/chart.js";
 import { card, figure, pageHead, row } from "../components/layout.js";
 import { meterImport } from "../components/meter-import.js";
+import { hasCatalogue, planSearch } from "../components/plan-search.js";
 import { notes } from "../components/result.js";
 import { loaded } from "../components/states.js";
 import { tariffPicker } from "../components/tariff-picker.js";
@@ -12,7 +13,7 @@ import { days, money, quantity } from "../format.js";
 
 const STEPS = {
   readings: ["Readings", "Start with your meter readings", "Most utilities offer them under “Download my data” or “Green Button”. A year is best; a week will do.", readings],
-  tariff: ["Tariff", "What do you pay?", "Copy the prices from a recent bill. You can change them at any time.", tariff],
+  tariff: ["Tariff", "What do you pay?", "Have a recent bill to hand. You can change the prices at any time.", tariff],
   insight: ["First look", "Your first look", null, insight],
 };
 
@@ -35,8 +36,10 @@ function readings(home) {
 }
 
 function tariff(home) {
+  const next = () => go(home.link("start/insight"));
   return [
-    card(null, tariffPicker(home, () => go(home.link("start/insight")))),
+    hasCatalogue(home) && card("Find your plan", planSearch(home, next)),
+    card(hasCatalogue(home) && "Or give it yourself", tariffPicker(home, next, { withSearch: false })),
     h("p.small.muted", "No bill to hand? ", h("a", { href: home.link("start/insight") }, "Skip this for now"), "."),
   ];
 }
@@ -53,6 +56,7 @@ function insight(home) {
       chart(summary.chart),
       notes(summary),
       row(h("a.button.primary", { href: home.link("overview") }, "Go to the overview"), h("a.button", { href: home.link("chat") }, "Ask a question")),
+      bills?.bills.length > 0 && h("p.small.muted", "To be sure of the prices, ", h("a", { href: home.link("bills/itemised") }, "check one against a paper bill"), "."),
     ];
   });
   return card(null, content);

@@ -1,0 +1,1 @@
+"""Published plans: finding a utility's, reading them, and knowing which a home can buy."""

@@ -1,0 +1,104 @@
+"""The tariffs that a home's own is compared with, each on the home's own terms."""
+
+from typing import Any, NamedTuple
+
+from homewatt.analysis.billing.account import Account
+from homewatt.analysis.billing.ranking import LeftOut, Offer, are_of_an_age, latest_year
+from homewatt.analysis.catalogues.market import load_market, load_plans, sort_out
+from homewatt.analysis.catalogues.port import part_of_a_bill
+from homewatt.analysis.insight.rebilling import yearly_biller
+from homewatt.analysis.tariffs import catalogue, store
+from homewatt.analysis.tariffs.model import Rates, Tariff
+from homewatt.shared.context import Context
+
+TAXES_CARRIED = "Your own tariff's taxes are added to it."
+EXPORTS_CARRIED = "Your exports are taken to be credited as they are on your own tariff."
+_EXPORT_TERMS = ("metering", "export_price", "true_up_price", "true_up_month")
+
+
+class Offers(NamedTuple):
+    offers: list[Offer]
+    left_out: list[LeftOut]
+
+
+def offers_for(ctx: Context, account: Account, *, examples: bool | None = None) -> Offers:
+    """Unless `examples` says, a shipped tariff counts only where this home could have it."""
+    own, currency = account.tariff.on(ctx.today), ctx.home.currency
+    offers, left_out = [], []
+    for key, tariff in store.load_candidates(ctx).items():
+        rates = tariff.on(ctx.today)
+        reason = "" if part_of_a_bill(own) else part_of_a_bill(rates)
+        if rates.currency not in (None, currency, own.currency):
+            reason = f"Its prices are in {rates.currency}."
+        if reason:
+            left_out.append(LeftOut(id=key, name=rates.name, origin="candidate", reason=reason))
+        else:
+            offers.append(Offer(key, "candidate", tariff))
+    market = load_market(ctx)
+    plans = [p for p in load_plans(ctx, market) if not p.rates or p.rates.currency == currency]
+    on_sale, barred = sort_out(market, plans, own, account.readings, ctx.today)
+    export_terms = own_export_terms(account) if on_sale else {}
+    for plan in on_sale:
+        assert plan.rates
+        rates = on_own_terms(plan.rates, own, export_terms)
+        offers.append(Offer(plan.id, "plan", Tariff.of(rates), plan.is_estimate))
+    left_out += [
+        LeftOut(id=plan.id, name=plan.name, origin="plan", reason=reason, can_include=can_include)
+        for plan, reason, can_include in barred
+    ]
+    if examples or (examples is None and not offers):
+        offers += _examples(account, every_one=bool(examples))
+    return Offers(offers, left_out)
+
+
+def dependable_rates(ctx: Context, account: Account) -> list[Rates]:
+    """For advice, which has no room for the comparison's cautions."""
+    own_day, found = account.tariff.on(ctx.today).as_of or ctx.today, []
+    for offer in offers_for(ctx, account, examples=False).offers:
+        rates = offer.tariff.on(ctx.today)
+        is_firm = not (offer.is_estimate or rates.series)
+        if offer.origin == "candidate" or (is_firm and are_of_an_age(rates.as_of, own_day)):
+            found.append(rates)
+    return found
+
+
+def own_export_terms(account: Account) -> dict[str, Any]:
+    """Nothing for a home that exports none. Export prices that vary are given as their mean."""
+    own, flows = account.tariff.on(account.today), latest_year(account)[1]
+    if not flows.export_kwh.any():
+        return {}
+    terms = {name: getattr(own, name) for name in _EXPORT_TERMS}
+    if own.metering == "net_billing" and (own.series or any(p.export_price for p in own.energy)):
+        bills = yearly_biller(account.home, own, flows).bills()
+        earned = -sum(line.amount for b in bills for line in b.lines if line.kind == "export")
+        terms["export_price"] = round(earned / float(flows.export_kwh.sum()), 6)
+    return terms
+
+
+def on_own_terms(rates: Rates, own: Rates, export_terms: dict[str, Any]) -> Rates:
+    """What stays when a home changes plan, and is not in its catalogue, would seem a saving.
+
+    In the US that is the taxes and the terms for solar; in Britain, the export product.
+    """
+    changes: dict[str, Any] = {}
+    caveats = list(rates.caveats)
+    if rates.currency == "USD" and own.taxes:
+        changes["taxes"] = own.taxes
+        caveats.insert(0, TAXES_CARRIED)
+    if rates.currency != "AUD" and export_terms:
+        changes |= export_terms
+        changes["energy"] = tuple(p.model_copy(update={"export_price": None}) for p in rates.energy)
+        caveats.insert(0, EXPORTS_CARRIED)
+    return rates.model_copy(update={**changes, "caveats": tuple(caveats[:40])})
+
+
+def _examples(account: Account, *, every_one: bool) -> list[Offer]:
+    """The made-up ones are a demo's market, and a real one is its own utility's customers'."""
+    home, own, offers = account.home, account.tariff.on(account.today), []
+    for key, tariff in catalogue.examples().items():
+        rates = tariff.versions[-1]
+        is_local = rates.utility == own.utility if rates.utility else home.synthetic
+        in_currency = (rates.currency or "USD") == home.currency
+        if is_local or (every_one and in_currency):
+            offers.append(Offer(key, "example", tariff))
+    return offers
