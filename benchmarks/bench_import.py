@@ -1,7 +1,7 @@
 """Importing a year, and ten years, of 16 circuits at 15 minutes through POST /readings.
 
 Each size runs in a process of its own, so that peak memory is that size's. The time covers the
-upload, reading, storing and the report, in a server that has imported before. pandas.read_csv,
+upload, reading, storing and the report, in a server that has imported before. pandas,
 which only splits and converts the same bytes, is timed beside it.
 """
 
@@ -23,7 +23,8 @@ from homewatt.app.in_process import in_process_client
 from homewatt.shared.http.client import Api
 
 ZONE, CIRCUITS = "America/Chicago", 16
-YEAR_S, MOST_TIMES_A_YEAR, MOST_MB = 1.0, 12, 1000
+YEAR_S, WORKBOOK_S, MOST_TIMES_A_YEAR, MOST_MB = 1.0, 2.0, 12, 1000
+_WARM_UP = b"Time,Mains (kW)\n2014-01-01 00:00,1\n2014-01-01 00:15,2\n"
 
 
 def write_meter_file(path: Path, years: int) -> float:
@@ -33,7 +34,10 @@ def write_meter_file(path: Path, years: int) -> float:
     table = pd.DataFrame(kw, columns=[f"Circuit {n + 1} (kW)" for n in range(CIRCUITS)])
     table.insert(0, "Mains (kW)", (kw.sum(axis=1) + 0.3).round(4))
     table.insert(0, "Time", times.tz_localize(None).strftime("%m/%d/%Y %H:%M:%S"))
-    table.to_csv(path, index=False)
+    if path.suffix == ".xlsx":
+        table.assign(Time=times.tz_localize(None)).to_excel(path, index=False)
+    else:
+        table.to_csv(path, index=False)
     return float(table["Mains (kW)"].sum() / 4)
 
 
@@ -41,14 +45,17 @@ def measure(path: Path, runs: int) -> dict[str, float]:
     content, seconds = path.read_bytes(), []
     with tempfile.TemporaryDirectory() as folder, Host(Path(folder)) as host:
         api = Api(in_process_client(host.app(["router", "analysis"])), host.operator_secret)
-        for run, sent in enumerate([content[:20_000].rpartition(b"\n")[0], *[content] * runs]):
+        for run, sent in enumerate([_WARM_UP, *[content] * runs]):
             api.put(f"/v1/homes/run{run}", {"timezone": ZONE})
             began = time.perf_counter()
             report = api.upload("POST", f"/v1/homes/run{run}/readings", {"file": ("a.csv", sent)})
             seconds.append(time.perf_counter() - began)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     began = time.perf_counter()
-    pd.read_csv(io.BytesIO(content), parse_dates=["Time"])
+    if path.suffix == ".xlsx":
+        pd.read_excel(io.BytesIO(content), engine="calamine")
+    else:
+        pd.read_csv(io.BytesIO(content), parse_dates=["Time"])
     return {
         "pandas_s": time.perf_counter() - began,
         "seconds": statistics.median(seconds[1:]),
@@ -57,9 +64,9 @@ def measure(path: Path, runs: int) -> dict[str, float]:
     }
 
 
-def in_own_process(years: int, runs: int) -> dict[str, float]:
+def in_own_process(years: int, runs: int, kind: str = "csv") -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "meter.csv"
+        path = Path(folder) / f"meter.{kind}"
         bought_kwh = write_meter_file(path, years)
         command = [sys.executable, "-m", "benchmarks.bench_import", str(path), str(runs)]
         result: dict[str, float] = json.loads(subprocess.check_output(command))
@@ -67,8 +74,8 @@ def in_own_process(years: int, runs: int) -> dict[str, float]:
     if abs(result["kwh"] - bought_kwh) > 0.001:
         raise SystemExit(f"Imported {result['kwh']} kWh, but the file holds {bought_kwh}.")
     print(
-        f"{years:>2} x 365 days, {size_mb:.0f} MB: {result['seconds']:.2f} s, peak "
-        f"{result['peak_mb']:.0f} MB (pandas.read_csv alone: {result['pandas_s']:.2f} s)"
+        f"{years:>2} x 365 days, {kind}, {size_mb:.0f} MB: {result['seconds']:.2f} s, peak "
+        f"{result['peak_mb']:.0f} MB (pandas alone: {result['pandas_s']:.2f} s)"
     )
     return result
 
@@ -77,6 +84,7 @@ def main() -> None:
     year, decade = in_own_process(1, runs=5), in_own_process(10, runs=1)
     for name, figure, target, unit in (
         ("A year of 16 circuits", year["seconds"], YEAR_S, "s"),
+        ("The same as xlsx", in_own_process(1, 3, "xlsx")["seconds"], WORKBOOK_S, "s"),
         ("Ten years against one", decade["seconds"] / year["seconds"], MOST_TIMES_A_YEAR, "times"),
         ("Peak memory for ten years", decade["peak_mb"], MOST_MB, "MB"),
     ):

@@ -42,8 +42,8 @@ def test_a_first_run_goes_from_a_file_to_a_bill_with_no_terminal(new_site, visit
     press(page, "Set up my home")
 
     choose_file(page, "june.csv", june_by_the_hour("time,usage", 1, without_days=range(10, 17)))
-    page.get_by_label("kWh, energy").check()
-    press(page, "Read the file")
+    page.get_by_label("Figures of usage").select_option(label="kWh in each row: 552 kWh")
+    press(page, "Read it this way")
     expect(page.locator(".figure")).to_contain_text("552 kWh")  # 23 days of 24 kWh
     assert new_site.api.get("/v1/homes/default/imports")["imports"] == []
     press(page, "Keep these readings")

@@ -52,6 +52,7 @@ class Home(Stored):
 
     id: str
     name: str
+    title: str | None = Field(None, description="What the page calls it, if not its name.")
     timezone: str
     currency: str = "USD"
     temperature_unit: Literal["F", "C"] = "F"

@@ -167,7 +167,11 @@ def _show_sheet(sheet: "Json") -> None:
 
     def row(column: "Json") -> list[object]:
         figures = [f"{figure:.10g}" for figure in column["figures"] if figure is not None]
-        role = "?" if column["in_doubt"] else sheet["layout"]["columns"][column["name"]]["role"]
+        role = (
+            "?"
+            if {"column", "flow"} & {*column["asks"]}
+            else sheet["layout"]["columns"][column["name"]]["role"]
+        )
         return [column["name"], ", ".join(figures[:3]), role]
 
     terminal.table(["Column", "First figures", "Read as"], map(row, sheet["columns"]))

@@ -96,6 +96,12 @@ def heat_map(household: Household, asked: Selection) -> Insight:
     hour, day = divmod(int(np.nanargmax(kw)), days)
 
     report = found.report()
+    if found.subject.flow == "consumption" and (below := kw < 0).any():
+        kw = np.where(below, np.nan, kw)
+        report.note(
+            f"In {wording.count(int(below.sum()), 'hour')} the meters disagree so far that use "
+            "would be negative, so the map has no figure there."
+        )
     report.say(
         f"The heaviest hour of {found.subject.noun} {found.during} averaged "
         f"{report.kw('heaviest hour', np.nanmax(kw))}, from {clock(hour)} on "

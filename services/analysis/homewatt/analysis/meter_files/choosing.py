@@ -32,7 +32,7 @@ class Choice:
             if doubt.is_firm:
                 return doubt.kind == "scale" and bool(restated & {*doubt.columns})
             if doubt.kind == "sun":
-                return bool(options.offsets or options.file_timezone)
+                return bool(self.said.offsets or self.said.file_timezone or options.flow)
             return bool(options.flow or answered & {*doubt.columns})
 
         return [replace(doubt, needs=()) if is_settled(doubt) else doubt for doubt in doubts]
@@ -57,7 +57,8 @@ def choose_layout(
     kept = {key: Use(**use.model_dump(exclude=cleared)) for key, use in base.columns.items()}
     layout.columns = kept | {k: use for k, use in options.columns().items() if k not in kept}
     layout.accepted = [] if cleared else base.accepted
-    said = Layout(columns=(sent.columns if sent else {}) | options.columns())
+    said = (sent or Layout()).model_copy(update=update)
+    said.columns = said.columns | options.columns()
     answers = options.model_dump(include=set(ReadOptions.model_fields) - {"layout"}).values()
     source = "as sent" if sent else "as confirmed before" if own else base.name
     return Choice(layout, source, options, said, bool(sent) or any(answers))

@@ -38,7 +38,9 @@ def decimal_mark(columns: Iterable[pa.Array], delimiter: str) -> str:
         comma = comma or _first(cells, _SURELY_COMMA)
         point = point or _first(cells, _SURELY_POINT)
         doubt = doubt or _first(cells, r"\.\d" if delimiter == ";" else r",\d")
-        if not doubt and matches(cells, r"^[1-9]\d\d$").any():  # as in 376 beside 2.760
+        if (
+            delimiter and not doubt and matches(cells, r"^[1-9]\d\d$").any()
+        ):  # as in 376 beside 2.760
             doubt = _first(cells, r"^[1-9]\d?\.\d{3}$")
     if comma and point:
         raise unreadable(

@@ -140,11 +140,12 @@ def _read(name: str, content: bytes, request: _Request) -> MeterFile:
 
 def _asking(questions: list[Doubt]) -> Invalid:
     needs = [need for need in ADVICE if any(need in doubt.needs for doubt in questions)]
-    is_firm = any(doubt.is_firm or doubt.kind == "sun" for doubt in questions)
+    can_confirm = any(doubt.is_firm or doubt.kind == "sun" for doubt in questions)
     texts = list(dict.fromkeys(doubt.text for doubt in questions))[:4]
-    return ambiguous(
-        " ".join([*texts, *map(ADVICE.__getitem__, needs + ["confirm"] * is_firm)]), *needs
-    )
+    advice = [ADVICE[need] for need in needs] + [ADVICE["confirm"]] * can_confirm
+    refusal = ambiguous(" ".join([*texts, *advice]), *needs)
+    refusal.fields["can_confirm"] = can_confirm
+    return refusal
 
 
 def _is_about_other_things(columns: list[Column], header: list[str]) -> bool:

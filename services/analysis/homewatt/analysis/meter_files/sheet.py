@@ -24,7 +24,7 @@ class Reckoning(BaseModel):
 
 class SheetColumn(BaseModel):
     name: str
-    in_doubt: bool
+    asks: list[str] = Field(description="What is in doubt about it, as the names in `needs`.")
     figures: list[float | None] = Field(description="At the sheet's times.")
     totals: list[Reckoning] = Field(description="What each way of reading it would give.")
     day: list[float | None] = Field(description="Its mean in each hour, as suggested; or empty.")
@@ -42,25 +42,25 @@ def sheet_of(
     name: str, columns: list[Column], layout: Layout, doubts: list[Doubt], zone: ZoneInfo
 ) -> Sheet:
     times_s = np.unique(np.concatenate([c.line.at_s[:_ROWS] for c in columns]))[:_ROWS]
-    in_doubt = {column for doubt in doubts for column in doubt.columns}
     return Sheet(
         file=name,
         doubts=list(dict.fromkeys(doubt.text for doubt in doubts)),
         layout=layout,
         times=[f"{datetime.fromtimestamp(at_s, zone):%Y-%m-%d %H:%M}" for at_s in times_s],
         columns=[
-            _column(column, layout.columns[column.name], column.name in in_doubt, [*times_s], zone)
+            _column(column, layout.columns[column.name], doubts, [*times_s], zone)
             for column in columns
         ],
     )
 
 
 def _column(
-    column: Column, use: Use, in_doubt: bool, times_s: list[int], zone: ZoneInfo
+    column: Column, use: Use, doubts: list[Doubt], times_s: list[int], zone: ZoneInfo
 ) -> SheetColumn:
     first = dict(zip(column.line.at_s[:_ROWS], column.values[:_ROWS].tolist(), strict=True))
+    asks = sorted({need for d in doubts if column.name in d.columns for need in d.needs})
     shown = SheetColumn(
-        name=column.name, in_doubt=in_doubt, figures=[*map(first.get, times_s)], totals=[], day=[]
+        name=column.name, asks=asks, figures=[*map(first.get, times_s)], totals=[], day=[]
     )
     if column.line.length_s is None and len(column.values) < 2:
         return shown

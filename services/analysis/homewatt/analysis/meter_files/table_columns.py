@@ -72,7 +72,8 @@ def table_columns(table: Table, layout: Layout, zone: ZoneInfo, findings: Findin
             line = line or _group_timeline(times.take(rows), step_s)
             own = _coarser_timeline(times, rows, np.isfinite(numbers[rows])) or (line, rows)
             label, meaning = _described(value, group, default, len(readings) > 1)
-            label = f"{label} {table.hints.part_name}".strip()
+            is_plain = len(groups) == 1 and not group.name and value.meaning.role in _STATED_ROLES
+            label = f"{value.label if is_plain else label} {table.hints.part_name}".strip()
             in_order = numbers[own[1]][own[0].order]
             column = column_of(label, meaning, own[0], in_order, times.zone, layout.repeated)
             column.meter, column.shares_header = group.meter, len(groups) > 1

@@ -44,6 +44,7 @@ class HomeSettings(Input):
     """Whatever is left out stays as it is."""
 
     home: HomeName
+    title: str | None = Field(None, min_length=1, max_length=64, description="Any text.")
     timezone: ZoneName | None = Field(None, description="An IANA name. A new home needs one.")
     template: Literal["demo"] | None = Field(None, description="Start with synthetic data.")
     currency: Annotated[str, StringConstraints(pattern="^[A-Za-z]{3}$", to_upper=True)] | None = (

@@ -17,7 +17,7 @@ export const VIEWS = {
 
 const NEW_HOME = "+";
 
-const homeTitle = ({ name }) => (name === "default" ? "My home" : name === "demo" ? "Demo home" : name);
+const homeTitle = ({ name, title }) => title ?? (name === "default" ? "My home" : name === "demo" ? "Demo home" : name);
 
 export const frontDoor = (content) => h("div.front-door", brand(), h("main", content));
 

@@ -33,6 +33,9 @@ function inFull(x) {
   return instant ? `${day(instant[1], {})}, ${instant[2]}` : x;
 }
 
+/** `partial` marks the positions that were measured for only part of their time. */
+const namesOf = ({ x, partial = [] }) => x.map((name, i) => inFull(name) + (partial[i] ? " (partial)" : ""));
+
 const inShort = (x) => (DAY.test(x) ? day(x, {}) : inFull(x).replace(/^([A-Z][a-z]{2})[a-z]* (\d{4})\b.*/, "$1 $2").replace(/ to .*/, ""));
 
 /** Positions, not names, so that an hour that the clocks repeat keeps both its places. */
@@ -59,8 +62,8 @@ function gapsIn({ x, series }) {
 
 function overTime(chart, tints, height) {
   const { x, series, unit, kind } = chart;
-  const names = x.map(inFull);
-  const opacity = x.map((name) => (name.endsWith("(partial)") ? 0.4 : 1));
+  const names = namesOf(chart);
+  const opacity = names.map((name) => (name.endsWith("(partial)") ? 0.4 : 1));
   const hovertext = names.map((name, i) =>
     [literal(name), ...series.map((each) => literal(`${label(each.name)}: ${quantity(each.values[i], unit)}`))].join("<br>"),
   );
@@ -98,10 +101,11 @@ function heatMap({ title, x, series, unit }, height) {
       z: series.map(({ values }) => values),
       hovertext: series.map(({ name, values }) => values.map((value, i) => literal(`${names[i]}, ${name}: ${quantity(value, unit)}`))),
       hoverinfo: "text",
-      colorscale: [[0, colours.sunken], [0.45, colours.sun], [1, colours.clay]],
+      colorscale: [[0, faded(colours.sun, 0.22)], [0.45, colours.sun], [1, colours.clay]],
       showscale: false,
       xgap: seam,
-      ygap: seam && 1,
+      // With no gap at all, plotly sets a style attribute, which the page's policy forbids.
+      ygap: 1,
     };
     const yaxis = axis(colours, { autorange: "reversed", tickvals, ticktext: tickvals.map((i) => literal(series[i].name)), ticks: "" });
     return { data: [trace], layout: { xaxis: positionAxis(colours, x.map(inShort), width, { ticks: "" }), yaxis } };
@@ -111,9 +115,9 @@ function heatMap({ title, x, series, unit }, height) {
 }
 
 /** Built when opened, because a year's heat map has thousands of cells. */
-export function asTable({ title, x, series, unit }) {
+export function asTable({ title, series, unit, ...positions }) {
   const details = disclosure("Show as a table");
-  const rows = () => x.map((name, i) => [inFull(name), ...series.map((each) => quantity(each.values[i], each.unit ?? unit))]);
+  const rows = () => namesOf(positions).map((name, i) => [name, ...series.map((each) => quantity(each.values[i], each.unit ?? unit))]);
   const build = () => details.lastChild.append(table(title, ["When", ...series.map(({ name }) => `#${label(name)}`)], rows()));
   details.addEventListener("toggle", build, { once: true });
   return details;
@@ -130,5 +134,6 @@ export function chart(data, { height = 240, titled = true } = {}) {
     return frame(rankedBars(data, tints), keys.length > 0 && legend(keys));
   }
   if (gapsIn(data).length) keys.push(["No readings", "gap"]);
+  if (data.partial?.includes(true)) keys.push(["Only partly measured", tints[0], "partial"]);
   return frame(overTime(data, tints, height), keys.length > 0 && legend(keys), asTable(data));
 }

@@ -12,6 +12,9 @@ const FIRST_STEPS = {
 /** The server puts the names of options and commands between backticks. */
 export const withCode = (text) => text.split("`").map((part, i) => (i % 2 ? h("code", part) : part));
 
+/** Advice to set an option is for other programs: the page offers the choice itself. */
+export const withoutOptions = (text) => text.split(/(?<=\.) (?=[A-Z“])/).filter((sentence) => !sentence.includes("`")).join(" ");
+
 /** Advice to run a command is for the terminal: the page has its own way to do each thing. */
 function withoutCommands(text) {
   const kept = text.split(/(?<=\.) (?=[A-Z])/).filter((sentence) => !sentence.includes("`homewatt "));

@@ -10,10 +10,18 @@ export function newHome(homes, session) {
   // A first home is the one that commands use when they name none.
   const givenName = session.home ?? (isTaken("default") ? null : "default");
 
-  async function create({ name = givenName, timezone }) {
-    name = name.replaceAll(" ", "-");
-    if (isTaken(name)) return notice("bad", `You already have a home named ${name}. Choose another name.`);
-    await api.put(`homes/${encodeURIComponent(name)}`, { timezone });
+  /** Addresses and commands need a plain name: "Mum's flat" is mums-flat. */
+  function freeName(title) {
+    const plain = title.normalize("NFKD").toLowerCase().replace(/['’\p{M}]/gu, "").match(/[a-z0-9]+/g)?.join("-").slice(0, 60) ?? "home";
+    let name = plain;
+    for (let n = 2; isTaken(name) || name === "demo"; n += 1) name = `${plain}-${n}`;
+    return name;
+  }
+
+  async function create({ title, timezone }) {
+    if (title && homes.some((home) => (home.title ?? home.name) === title)) return notice("bad", `You already have a home named ${title}. Choose another name.`);
+    const name = givenName ?? freeName(title ?? "");
+    await api.put(`homes/${encodeURIComponent(name)}`, { timezone, title });
     go(homeLink(name, "start/readings"));
   }
 
@@ -29,7 +37,7 @@ export function newHome(homes, session) {
     form(
       "Set up my home",
       create,
-      !givenName && field("Name", { name: "name", required: true, maxlength: 64, placeholder: "Cabin" }),
+      !givenName && field("Name", { name: "title", required: true, maxlength: 64, placeholder: "Cabin" }),
       zoneField(Intl.DateTimeFormat().resolvedOptions().timeZone),
     ),
     homes.length > 0 && h("a.back", { href: "#" }, "Back"),

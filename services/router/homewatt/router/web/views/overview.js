@@ -3,6 +3,7 @@ import { barRows } from "../components/bars.js";
 import { chart } from "../components/chart.js";
 import { card, figure, pageHead, segmented, stats } from "../components/layout.js";
 import { notes } from "../components/result.js";
+import { rereadOffer } from "../components/rezoning.js";
 import { savingList } from "../components/saving.js";
 import { empty, loaded } from "../components/states.js";
 import { fill, h } from "../dom.js";
@@ -27,6 +28,7 @@ export function render(home) {
     fill(lead, `Readings from ${days(first, last)}`, data.tariff && ` · ${data.tariff}`);
     const addTariff = h("a.button.primary", { href: home.link("start/tariff") }, "Add a tariff");
     return [
+      rereadOffer(home, imports, () => go()),
       data.tariff
         ? h("div.columns.lead", h("section.card.hero", loaded(home, () => cycle(home, last))), card("What you could save", loaded(home, () => savings(home))))
         : card(null, empty("bills", "Add your tariff to see costs", "With the prices from your bill, Homewatt works out bills and savings.", addTariff)),
@@ -117,7 +119,11 @@ function usage(home, data, first, last) {
 }
 
 async function daily(home, period) {
-  const use = await home.api.get("usage/query", { ...period, by: "day" });
+  const [use, { rows }] = await Promise.all([
+    home.api.get("usage/query", { ...period, by: "day" }),
+    home.api.post("query", { periods: [{ first: period.from, last: period.to }], by: "day" }),
+  ]);
+  const partial = rows.length === use.chart?.x.length ? rows.map(({ value, whole }) => value !== null && !whole) : [];
   const { days: all, days_with_data: read } = use.coverage;
   const total = quantity(use.total_kwh, "kWh");
   // Where the home's whole use is not metered, this is what was bought, or what solar made.
@@ -126,7 +132,7 @@ async function daily(home, period) {
     use.daily_mean_kwh === null
       ? figure(total, `of ${measured}`)
       : figure(quantity(use.daily_mean_kwh, "kWh"), `of ${measured} a day, ${total} in all${read < all ? ` on ${read} of ${all} days` : ""}`),
-    chart(use.chart, { titled: false, height: 232 }),
+    chart(use.chart && { ...use.chart, partial }, { titled: false, height: 232 }),
     notes(use),
   ];
 }
@@ -134,7 +140,7 @@ async function daily(home, period) {
 async function hourly(home, period) {
   const map = await home.api.get("insights/heat-map", period);
   const [peak] = map.facts;
-  return [peak && figure(quantity(peak.value, peak.unit), "in the heaviest hour"), chart(map.chart, { titled: false, height: 206 })];
+  return [peak && figure(quantity(peak.value, peak.unit), "in the heaviest hour"), chart(map.chart, { titled: false, height: 206 }), notes(map)];
 }
 
 async function appliances(home, period, hasTariff) {
@@ -172,6 +178,7 @@ async function solar(home, period) {
 
 async function alwaysOn(home, period) {
   const load = await home.api.get("insights/always-on", period);
+  if (load.watts === null) return h("p.unknown", load.summary);
   const cost = load.yearly_cost == null ? "" : `, about ${wholeMoney(load.yearly_cost, home.currency)} a year`;
   return [figure(quantity(Math.round(load.watts), "W"), `never switches off${cost}`), chart(load.chart, { height: 200 }), notes(load)];
 }

@@ -3,9 +3,10 @@ import { deleteReleasing } from "../../components/device-release.js";
 import { removal } from "../../components/dialog.js";
 import { action, choices, field, fields, form, select } from "../../components/forms.js";
 import { disclosure, items, row, segmented } from "../../components/layout.js";
-import { toast } from "../../components/states.js";
+import { rereadOffer } from "../../components/rezoning.js";
+import { loaded, toast } from "../../components/states.js";
 import { zoneField } from "../../components/zone-field.js";
-import { h } from "../../dom.js";
+import { fill, focusOn, h } from "../../dom.js";
 import { applyTheme, remember } from "../../preferences.js";
 import { section } from "./section.js";
 
@@ -15,27 +16,32 @@ const CONSTRAINTS = [["renter", "I rent"], ["no_budget", "No budget for purchase
 const THEMES = [["auto", "Automatic"], ["light", "Light"], ["dark", "Dark"]];
 
 export function household(home) {
+  const rezoning = loaded(home, async (reload) => rereadOffer(home, (await home.api.get("imports")).imports, reload));
+  const location = h("div.stack");
+  // Only what was saved is drawn again, so that edits in the other forms stay.
   const save = async (changes) => {
-    await home.api.put("", changes);
+    const saved = await home.api.put("", changes);
     toast("Saved.");
-    if ("location" in changes) go();
+    if ("location" in changes) focusOn(fill(location, place(saved.location, save)));
+    if ("timezone" in changes) await rezoning.reload();
   };
+  fill(location, place(home.location, save));
   const chooseTheme = (theme) => {
     remember("theme", theme);
     applyTheme(theme);
   };
   const remove = () => deleteReleasing(home, "", "Delete", () => go("#"));
   return [
-    section("Basics", "How your days and bills are counted.", basics(home, save)),
+    section("Basics", "How your days and bills are counted.", basics(home, save), rezoning),
     section("Profile", "It shapes how replies are worded, and which advice you get.", profile(home.profile, save)),
-    section("Location", "For weather and solar estimates. Searches and coordinates go to Open-Meteo.", place(home.location, save)),
+    section("Location", "For weather and solar estimates. Searches and coordinates go to Open-Meteo.", location),
     section("Appearance", "For this browser.", segmented("Theme", THEMES, document.documentElement.dataset.theme, chooseTheme)),
     section(
       "Your data",
       "Take everything with you, or delete it for good.",
       row(
         h("a.button.small", { href: home.api.url("export"), download: "" }, "Download everything"),
-        removal("Delete", "this home", `The readings, documents, devices, conversations and tokens of “${home.name}” will be gone for good.`, remove, "Delete this home"),
+        removal("Delete", "this home", `The readings, documents, devices, conversations and tokens of “${home.title ?? home.name}” will be gone for good.`, remove, "Delete this home"),
       ),
     ),
   ];
