@@ -188,7 +188,9 @@ def _is_remark(sentence: list[Clause], comes_first: bool) -> bool:
     tokens = [token for clause in sentence for token in clause]
     narrowing = "THING|PERIOD|HOURS|DAYS|PRICED|AMOUNT|EXCEPT|IF|UNIT|MEDIAN|ANY[only/just]"
     if comes_first:
-        narrowing = "EXCEPT|IF|MEDIAN|ROOM|ANY[only/just]|^UNREAD[] (?:ANY[the]|UNIT BREAK)"
+        narrowing = (
+            "EXCEPT|IF[!out/know/see]|MEDIAN|ROOM|ANY[only/just]|^UNREAD[] (?:ANY[the]|UNIT BREAK)"
+        )
     line = Line(tokens)
     if line.has("ANY[mind]") and line.has("ANY[never]"):
         return True

@@ -73,6 +73,8 @@ def _is_tested(line: Line, token: Token) -> bool:
 
 def _spell_limits_alike(line: Line) -> None:
     """Every way of stating a limit becomes OVER and then the limit."""
+    for match in line.find("OVER {EVERY MEAN}"):  # "above the daily average"
+        line.swap(match["it"], *reversed(match["it"]))
     for match in line.find("THING MORE THAN {TIMES OF? (?:HOME|TOTAL)*} (?!THING|MEAN|OF|THAT)"):
         times = match["it"][0]  # "more than half of our use"
         line.swap(match["it"], times, times.like("THING", "home"))

@@ -51,7 +51,7 @@ class Leaning:
         base, picked = self.last.scope, self.picked
         points_back = line.has("THAT|THEN")
         if self.last.statistic == "count":
-            line.take("^HOWMANY OF THAT (?!UNIT)")
+            line.take("^HOWMANY OF THAT (?!UNIT)|HOWMANY (?=BREAK)")
         if base.when and not line.has("HOWMANY UNIT"):
             line.take("THAT'those/these' {UNIT}")
         is_pointed = bool(line.take("THAT UNIT:circuit/weekday/hour/hour_of_day[]"))

@@ -26,15 +26,16 @@ _COMPARING = "VS|THAN|MORE|CHANGE|RATIO"
 _OWN_SUBJECT = "THING|HOME|BILL|FLOW|TEMP|ANY[we/our/us/my/spend/spent/pay/#energy]"
 _NOT_ITS_POWER = "UNREAD'insurance/loan/lease/payment/payments/repair/repairs/service/warranty/tax'"
 _PLURAL_PRONOUNS = ("they", "them", "those", "their", "these", "the pair", "2")
+_A_WHILE = "IF'while'[a]|ANY[bit/some]|UNREAD'few/couple/sometime/several'"
 _LONGEST_ABSENCE_DAYS = 100
 
 
 def lend(line: Line, told: Line, today: date) -> None:
     is_unmeasured = not line.has(
-        f"{_OWN_SUBJECT}|QTY|CHARGED|PEAK|WHICH UNIT:circuit|PLACE|THAT[!was/is]"
+        f"{_OWN_SUBJECT}|QTY|CHARGED|PEAK|WHICH UNIT:circuit|PLACE|THAT'it/they'[!was]"
     )
     is_elliptical = is_unmeasured or not line.has(f"{_TIMES}|{_OWN_SUBJECT}|THAT")
-    if line.has("^WHICH THAT BREAK*$") and told.has("ANY[#asking]"):
+    if line.has("^WHICH THAT BREAK*$") and told.has("ANY[#asking]|UNREAD'asked'"):
         line.tokens[1:1] = _unplaced(told.having("QTY|MOST|MEAN|MEDIAN|EVERY"))  # "what was it?"
     _lend_limit(line, told)
     if told.has(_TIMES):
@@ -130,8 +131,8 @@ def _lend_times(line: Line, told: Line, today: date) -> None:
         hours = _hours(told, is_dated=bool(lent))
         others = [*_weekdays(told, line.has("PERIOD")), *(hours or [])]
         others = [token for token in others if not line.has(token.tag)]
-        is_vague = anchor and anchor.days > _LONGEST_ABSENCE_DAYS and line.has("THEN:away")
-        if hours is None or (is_vague and not others):
+        is_vague = (anchor and anchor.days > _LONGEST_ABSENCE_DAYS) or told.has(_A_WHILE)
+        if hours is None or (is_vague and line.has("THEN:away") and not others):
             return  # "we were away a while this year" does not say when
         lent += others
     if (

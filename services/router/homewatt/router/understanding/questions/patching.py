@@ -142,7 +142,7 @@ def _lean(question: Question) -> Literal["nothing", "scope", "all"]:
     points_back = has("THEN") or (has("(?:^|(?!UNIT)ANY) THAT") and not is_dummy)
     is_measured, is_dated = has(MEASURED), has("PERIOD")
     has_subject = has("THING|HOME|CHARGED|LOOSELY|ANY[i/we/my/our/us/i've/we've]")
-    if has("ADD|^HOWMANY OF THAT (?!UNIT)|^(?:PERIOD[do]|THING[do]) BREAK") or (
+    if has("ADD|^HOWMANY OF THAT (?!UNIT)|BREAK HOWMANY BREAK|^(?:PERIOD[do]|THING[do]) BREAK") or (
         has("ALL|SORRY") and not opens
     ):
         return "all"

@@ -86,7 +86,7 @@ def read_query(tokens: Line, calendar: Calendar, temperature_unit: str, leaning:
 
 def _than_usual(line: Line, slots: Slots) -> None:
     for match in line.find("(?:THAN|VS) {(?:MEAN|TOTAL[!in]) UNIT?} (?!THING)"):
-        if not any(slot.start > match["it"][0].start for slot in slots):
+        if not any(slot.start > match["all"][0].start for slot in slots):
             line.swap(match["it"], match["it"][0].like("REST", "usual"))
     if not slots and not line.has("THING|VS"):  # the latest bill is the one given if none is named
         line.take("{END:last} BILL")
@@ -107,7 +107,7 @@ def _check_pronouns(reading: _Reading) -> None:
     if not (
         is_of_times or slots.has("THING|LESS|WHERE") or said.has("HOME|TEMP|BILL|MOST|ANY[i/we]")
     ):
-        dangling += said.having("THAT'that/they/them/those/these/ours/mine/its/their'")
+        dangling += reading.line.having("THAT'that/they/them/those/these/ours/mine/its/their'")
         dangling += said.having("{THAT'it'} ANY[#energy]")
     if dangling:
         raise Unread(dangling)

@@ -35,6 +35,7 @@ _TOLD_AS_A_STORY = (
 )
 _PAST = "ANY[did/was/were/had/has/have/i've/we've/used]|WHEN'when did/when was'|USER:all"
 _WHEN_BEST = "MOST:lowest_cost/lowest (?:ANY[time]|UNIT:hour/hour_of_day? RAN[to]|UNIT? THING[to])"
+_OF_ENERGY = "QTY|BILL|THING|HOME|PERIOD|AMOUNT|ANY[use/used/usage/consumption/power/electricity]"
 _OURS = "ANY[i/we/my/our/me/us]"
 _ASKS = r"(?<!on )(?<!in )\b(?:which|what(?! about)|how|why|when (?:did|do|does|was|is))\b"
 _RHETORICAL = (
@@ -159,11 +160,18 @@ def read(said: Said) -> Reading:
             unread = left.words
         except ValueError:
             unread = []
-    if topic is None:
+    if topic is None or _is_of_another_matter(question):
         return question.not_understood(unread)
     reading = of_topic(question, topic, _scope_meant(question, said.last))
     is_a_figure = reading.doubt and unread and question.has(topics.A_FIGURE)
     return question.not_understood(unread) if is_a_figure else reading
+
+
+def _is_of_another_matter(question: Question) -> bool:
+    """ "My knee clicks. Is that normal?" points to background with no word of energy."""
+    whole = question.with_background
+    is_pointing = question.has("THAT") and len(whole.tokens) > len(question.line.tokens)
+    return is_pointing and not whole.has(_OF_ENERGY)
 
 
 def _scope_meant(question: Question, last: Thread | None) -> Scope:

@@ -53,8 +53,9 @@ def read_filters(line: Line, calendar: Calendar) -> Slots:
 
 def _relate_periods(line: Line) -> None:
     """Dates that lean on others in the same question."""
-    for match in line.find("PERIOD:month[the] STEP:_1[]"):  # "the July before"
-        line.swap(match["all"], match["all"][0].like("PERIOD", match["all"][0].value.moved(-12)))
+    for match in line.find("PERIOD[the] STEP:_1[]"):  # "the July before"
+        if (named := match["all"][0]).value.whole_months:
+            line.swap(match["all"], named.like("PERIOD", named.value.moved(-12)))
     for match in line.find("PERIOD {BREAK'(' (?:PERIOD|AMOUNT:bare AMOUNT:bare) BREAK')'}"):
         days, gloss = match["all"][0].value, [token.value for token in match["it"][1:-1]]
         if gloss in ([days], [Quantity(days.first.day, None), Quantity(days.last.day, None)]):
