@@ -86,14 +86,14 @@ _REWRITES: list[tuple[re.Pattern[str], Any]] = [
     for pattern, replacement in [
         (r"(?<![a-z])([ap])\.m\b\.?", r"\1m"),
         (r"\ba[/.]c\b\.?", "ac"),
-        (r"\bkilo ?watt[- ]?hours?\b", "kwh"),
+        (r"\bkilo ?watt[- ]?(?:hour|hr)s?\b", "kwh"),
         (r"\bkilo ?watts?\b", "kw"),
         (r"\b(what|how|when|much)'d\b", r"\1 did"),
         (r"\b(?!other|like|clock)([a-z]{3,})wise\b", r"\1 wise"),
         (r"\b(?:the )?(weekend|week|month) just (?:gone|past|passed)\b", r"last \1"),
         (r"\b((?:last|this) [a-z]+day)s\b", r"\1"),
         (r"\bleap day\b", "february 29"),
-        (r"\bday (\d\d?) of\b", r"\1 of"),
+        (r"(?<=[io]n )(?:the )?day (\d\d?)(?= of| [a-z]{3})", r"\1"),
         (r"\bw/o\b", "without"),
         (r"\b(more|less|[a-z]{3,}er) then(?= \$?\d)", r"\1 than"),
         (

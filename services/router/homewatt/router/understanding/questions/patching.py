@@ -27,6 +27,10 @@ _LEADS_ON = re.compile(
 _FILLER = "BREAK|WHICH|AND|THAT|SORRY|OF|IF|BOTH'between them'"
 _VERB = "ANY[did/do/does/was/were/is/are/has/have/#asking]"
 _MEANT_FOR_IT = "SORRY|(?=ANY[only/just])(?:PRICED|PEAK|DAYS|HOURS)"
+_ONLY_GOES_ON = (
+    "ADD|^HOWMANY OF THAT (?!UNIT)|BREAK HOWMANY BREAK|^(?:PERIOD[do]|THING[do]) BREAK"
+    "|^THAT[is/was] THING[the] BREAK[]"
+)
 _OF_MONEY = ("bill", "bill_items", "projection", "bill_so_far", "bill_change", "costs")
 _BILLS = {"projection": "bill", "bill_so_far": "bill", "bill_check": "bill"}
 _LONGEST_SEASON_DAYS = 190
@@ -142,9 +146,7 @@ def _lean(question: Question) -> Literal["nothing", "scope", "all"]:
     points_back = has("THEN") or (has("(?:^|(?!UNIT)ANY) THAT") and not is_dummy)
     is_measured, is_dated = has(MEASURED), has("PERIOD")
     has_subject = has("THING|HOME|CHARGED|LOOSELY|ANY[i/we/my/our/us/i've/we've]")
-    if has("ADD|^HOWMANY OF THAT (?!UNIT)|BREAK HOWMANY BREAK|^(?:PERIOD[do]|THING[do]) BREAK") or (
-        has("ALL|SORRY") and not opens
-    ):
+    if has(_ONLY_GOES_ON) or (has("ALL|SORRY") and not opens):
         return "all"
     if not opens and not has(_VERB):
         is_whole = is_measured or has("^(?:DAYS VS DAYS|HOURS VS HOURS|THING VS THING)")

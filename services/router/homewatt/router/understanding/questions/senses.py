@@ -55,6 +55,7 @@ _SENSES = [
     Sense("{USER}", "WHICH UNIT:circuit", when="MOST"),
     Sense("{USER}", "WHICH UNIT:circuit MOST:highest"),
     # Words that are beside the point
+    Sense("WHICH {UNREAD'machine'}", "UNIT:circuit"),
     Sense("{UNREAD'current/existing/empty/vacant'} (?:THING|HOME)"),
     Sense(
         "{UNREAD'hot/warm/cold/cool/mild/chilly/scorching/such'} UNIT:day",
@@ -94,7 +95,7 @@ _SENSES = [
     ),
     Sense("RAN? THING RAN? {EXCEPT'but not'} RAN? THING", "NOT", when="HOWMANY (?:UNIT|BREAK)"),
     Sense(
-        "UNIT:day {NOT[with]|EXCEPT'without'} (?:THING[any]|THING'car charging/ev charging')",
+        "UNIT:day {NOT[with]|EXCEPT'without'} (?:THING[any]|RAN|THING'car charging/ev charging')",
         "IF NOT RAN",
     ),
     Sense("HOWMANY PERIOD? {EVERY (?:TOTAL'totals'|BILL'bills')}", "UNIT:="),

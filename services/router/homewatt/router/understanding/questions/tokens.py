@@ -38,7 +38,7 @@ _PLAINER = [
     (r"(?<=\d)\+(?= ?(?:deg|°))", ""),  # "90+ degree days"
     (r"(?<![\w/:.$-])([6-9]|1[01])(?: to |-)([1-5])(?![\w/:%-]|\.\d| ?[ap]m)", r"\1am to \2pm"),
     (r"(?i)(?:#|\bno\.) ?of\b", "number of"),
-    (rf"(?i)\b({MONTH} 20\d\d) (kwh)", r"\1 in \2"),
+    (rf"(?i)\b((?:{MONTH}|day) 20\d\d) (kwh)", r"\1 in \2"),
     (r"(?i)\b(this|last) (year|month|week)s\b", r"\1 \2's"),
     (r"(?i)\bw/ ", "with "),
     (
@@ -57,7 +57,7 @@ _OF_A_KIND = (
 _BARE_WEEKDAY = (
     r"(?<!last )(?<!this )(?<!past )(?<!next )(?<!good )(?<!black )(?<!easter )(?<!\d[a-z][a-z] )"
     rf"(?<!to )(?<!through )(?<!thru )(?<!-)\b({WEEKDAY})\b"
-    rf"(?!,? (?:the )?(?:\d|{MONTH})| ?(?:to\b|through|-)| (?:before|after)\b)"
+    rf"(?!,? (?:the )?(?:\d(?!\d? ?[ap]m)|{MONTH})| ?(?:to\b|through|-)| (?:before|after)\b)"
 )
 _A_LONG_PERIOD = rf"\b(?:{MONTH}|week|month|year|20\d\d|spring|summer|autumn|winter)\b"
 _OF_PRICES = r"\b(?:rates?|prices?|tariff|plan|(?:a|per) (?:kwh|unit))\b|/kwh"

@@ -22,7 +22,7 @@ from homewatt.shared.language import Calendar
 # These ask for a figure of their own, which no general account gives.
 A_FIGURE = (
     "ROOM|STEP AND STEP|MEDIAN|PLACE|STREAK|RATIO|EXCEPT|ASIDE|MOST|THAN|VS|SHARE|TEMP"
-    "|QTY:cost/price|OVER AMOUNT|(?:WHICH|HOWMANY) UNIT[]|AMOUNT|TIME"
+    "|EVERY MEAN|QTY:cost/price|OVER AMOUNT|(?:WHICH|HOWMANY) UNIT[]|AMOUNT|TIME"
 )
 _TARIFF_PARTS = {
     "export": r"\b(?:export\w*|sell\w*|feed[- ]in|buy ?back|net meter\w*|send\w* back|paid for)\b",
