@@ -150,6 +150,14 @@ def test_in_heat_cool_one_end_of_the_range_moves_and_comes_back(home, name, aske
     assert (thermostat.setpoints["low"], thermostat.setpoints["high"]) == (68, 76)
 
 
+def test_a_range_is_never_made_narrow_but_may_be_put_back_so(home):
+    home.nest.call("set_hvac_mode", {"hvac_mode": "heat_cool"})
+    assert "too close together" in home.do("nest", "set_heating_temperature", 75).summary
+    home.nest.call("set_temperature", {"target_temp_low": 70, "target_temp_high": 72})
+    home.cancel(home.do("nest", "set_temperature", 59, minutes=60))
+    assert home.nest.setpoints["low"] == 70
+
+
 def test_a_heating_return_waits_out_a_spell_of_cooling(home):
     home.do("nest", "set_temperature", 55, minutes=60)
     home.nest.call("set_hvac_mode", {"hvac_mode": "cool"})

@@ -138,8 +138,6 @@ def _both_ends(state: State, unit: str) -> dict[str, float]:
     low_c, high_c = state.get(LOW), state.get(HIGH)
     if not (isinstance(low_c, float) and isinstance(high_c, float)):
         raise DeviceFailure("it is not in a mode that both heats and cools")
-    if high_c - low_c < thermostats.LEAST_RANGE_C:
-        raise DeviceFailure("its heating and cooling temperatures would be too close together")
     return {
         "target_temp_low": units.in_unit(low_c, unit),
         "target_temp_high": units.in_unit(high_c, unit),

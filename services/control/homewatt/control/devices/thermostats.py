@@ -49,6 +49,11 @@ def essential(settings: State) -> State:
     return {k: value for k, value in settings.items() if k != "mode" or not settings.get("away")}
 
 
+def is_too_narrow(state: State) -> bool:
+    low_c, high_c = (state.get(end) for end in RANGE)
+    return isinstance(low_c, float) and isinstance(high_c, float) and high_c - low_c < LEAST_RANGE_C
+
+
 def switch_setpoint(settings: State, old_mode: str, new_mode: str) -> None:
     """`setpoint_c` is always that of the present mode. Another waits under its mode's name."""
     if "setpoint_c" in settings:

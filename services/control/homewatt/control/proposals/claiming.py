@@ -9,7 +9,8 @@ from homewatt.control.devices.inventory import (
     read_devices,
     stored_devices,
 )
-from homewatt.control.devices.model import SETPOINT_MODE, Device, State
+from homewatt.control.devices.model import RANGE, SETPOINT_MODE, Device, State
+from homewatt.control.devices.thermostats import is_too_narrow
 from homewatt.control.proposals import reconciling, steps, timing
 from homewatt.control.proposals.actions import is_met
 from homewatt.control.proposals.agenda import Claim, Holds
@@ -153,6 +154,8 @@ def _obstacle(proposal: Proposal, action: Action, device: Device, asked: State) 
     sets_mode = any(a.device == device.id and "mode" in a.after for a in proposal.actions)
     if meant not in (None, "off", "eco", mode) and not sets_mode:
         return f"it was approved for {meant} mode, and is now in {mode} mode".replace("_", " ")
+    if asked.keys() & {*RANGE} and is_too_narrow(device.state | asked):
+        return "its heating and cooling temperatures would be too close together"
     if device.is_remote and asked.get("charging") and device.state.get("connected") is False:
         return NO_CAR
     return why_unreadable(device, asked)  # what cannot be read could not be put back
