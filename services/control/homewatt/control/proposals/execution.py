@@ -96,7 +96,8 @@ def _needs_sending(claim: Claim, device: Device, watch: Watch) -> bool:
         (each.lands_by or each.doubt_until) and each.wanted.keys() & claim.settings.keys()
         for each in watch.commands
     )
-    if device.is_remote and (claim.is_return or is_unsure):
+    has_not_moved = claim.before == {key: device.state.get(key) for key in claim.settings}
+    if device.is_remote and (claim.is_return or (is_unsure and has_not_moved)):
         return True
     return any(device.state.get(key) != value for key, value in claim.settings.items())
 
@@ -155,7 +156,6 @@ def _watch(progress: Progress, claim: Claim, attempt: _Attempt, device: Device) 
             progress.record(proposal.id, claim.index, claim.is_return, outcome, kind)
         return
     command = _command(ctx, claim)
-    command.times_sent = int(claim.was_taken_over and attempt.may_have_left)
     review = Review(progress, device)
     layer = claim.holds_after.layers.get(layer_of(proposal, claim.index), {})
     review.add(command, disturbs=[key for key, value in layer.items() if value is None])
