@@ -51,6 +51,9 @@ def statuses(house):
         ("run the pump off-peak, 1am to 4am", "01:00 until 04:00"),
         ("turn the water heater off at 9pm and back on at 5", "21:00 until Wed Jul 11, 05:00"),
         ("no charging between 4 and 9pm", "stop charging on Tue Jul 10, 16:00 until 21:00"),
+        ("AC at 70 from 9 tonight through 6 tomorrow morning", "21:00 until Wed Jul 11, 06:00"),
+        ("from now on start the car charging at midnight", "every day at 00:00"),
+        ("AC at 70 from 10 tonight until 6 in the morning", "22:00 until Wed Jul 11, 06:00"),
         ("slow the pump down", "set the speed to medium"),
         ("charge the car tonight", "start charging on Wed Jul 11, 00:30 until 03:30"),
         ("set the charge limit to 90%", "charge limit to 90% (now 80%)"),
@@ -175,6 +178,8 @@ def test_a_condition_on_one_run_is_tested_once_when_it_is_due(house, percent, wr
         ("the moment Ann arrives, set the AC to 72", "“the moment ann arrives”"),
         ("on hot days run the pump at 2pm", "“on hot days”"),
         ("Once Jake's done, start the washer", "“once jake's done”"),
+        ("run the dishwasher at 10pm on school nights", "“school nights”"),
+        ("set the dishwasher to go off at 10pm", "no cycle to stop"),
         ("run the pump for 0 minutes", "“0 minutes”"),
         ("remind me to run the dishwasher at 9pm", "can't send reminders"),
         ("make it 70 C", "out of range"),
@@ -236,6 +241,7 @@ def test_a_device_is_known_by_the_name_that_the_home_gave_it(house):
         ("pump on from 1pm to 4pm", "an hour longer", "13:00 until 17:00"),
         ("pump on at 1pm", "correction: off at 1pm, not on", "turn off on Tue Jul 10, 13:00"),
         ("dryer at 8 tomorrow evening", "tomorrow morning, not the evening", "Jul 11, 08:00"),
+        ("dryer at 7pm", "move it back an hour", "Jul 10, 20:00"),
         ("pump on at 1pm", "and off at 4", "13:00 until 16:00"),
         ("start the dryer at 9pm", "use the delicate cycle", "delicate cycle on Tue Jul 10, 21:00"),
         ("charge the car at 11pm", "only if it's below 50%", "23:00, if EV charger charge is"),
@@ -253,6 +259,11 @@ def test_a_correction_replaces_the_proposal_and_keeps_the_rest(house, message, c
 def test_a_follow_up_that_is_not_wholly_understood_proposes_nothing(house, follow_up):
     assert say(house, "charge the car at 11pm", follow_up)["proposal"] is None
     assert statuses(house) == ["pending"]
+
+
+def test_an_order_for_it_does_not_lose_the_time_just_spoken_of(house):
+    reply = say(house, "is the pump due on at 2pm?", "keep it going until 4pm instead")
+    assert reply["asks"] and "2pm" in reply["text"] and house.logged() == []
 
 
 def test_a_correction_does_not_drop_the_part_that_was_asked_about(house):

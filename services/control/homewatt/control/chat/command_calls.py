@@ -49,6 +49,9 @@ def command(ctx: Context, request: Command, devices: list[Device]) -> Call:
             if order.timing.end and not (when.at or order.timing.now):
                 raise Unclear("A cycle ends by itself. At what time should it start?", "time")
             reasons.append("A cycle ends by itself, so its length cannot be set.")
+        is_idle = device.can("start_cycle") and not (is_on(device) or device.id in started)
+        if order.verb == "off" and is_idle and (when.at or when.until):
+            raise Unclear(f"{device.name} has no cycle to stop. What should it do?", "value")
         if when.at:
             started[device.id] = scheduling.wall(ctx, when.at)
         actions += [_action(device, wish, when) for wish in wishes]

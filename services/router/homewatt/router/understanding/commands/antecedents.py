@@ -22,7 +22,10 @@ def fill_in(clauses: list[Clause], last: Thread | None) -> None:
     """With what was last spoken of, unless the order's own words point elsewhere."""
     before = spoken_of(last)
     lately, ordered = before[0] if len(before) == 1 else "", ""
+    denied = [c for c in clauses if c.role == "negation" and c.verb in ("on", "off")]
     for clause in clauses:
+        if denied and clause.has("only") and clause.device and not clause.says_what:
+            clause.tags[denied[0].verb] = ""  # "don't start the dryer, just the washer"
         is_vague = not (clause.device or clause.has("every"))
         is_general = clause.has("save", "plan") and not clause.has("it")
         is_order = clause.role == "order" and (clause.says_what or clause.is_imperative)

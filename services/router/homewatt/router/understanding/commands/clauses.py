@@ -181,7 +181,8 @@ def _role(clause: Clause, before: Clause | None, *, is_in_request: bool, is_foll
     is_request = is_in_request and not (
         clause.joint == "," and clause.unread and not clause.is_imperative
     )
-    is_chore = unadorned.startswith("do the") and clause.device and not clause.unread
+    is_chore = unadorned.startswith(("do the", "give the")) and clause.device and not clause.unread
+    is_chore = is_chore and (clause.says_what or bool(clause.timing.start))
     if mood.is_question(unadorned if is_request else clause.core) and not is_chore:
         return "question"
     is_timed = timing.start or timing.end or timing.minutes or timing.last_day

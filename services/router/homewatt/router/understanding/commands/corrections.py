@@ -128,6 +128,8 @@ def _applies(request: Acting, draft: Draft, found: Gathered, is_cued: bool) -> b
             return True
     if draft.has("air") and not any("hvac" in kinds_of(order.device) for order in request.orders):
         return False
+    if not new.device and len(request.orders) == 1 and last.timing.start:
+        as_hour(last, new)
     is_ending = new.verb == "off" and last.verb in STARTING and not runs_a_cycle(last.device)
     is_nudge = new.verb in _NUDGES and last.amounts and kinds_of(last.device) & _HEATED
     is_alike = new.verb in ("set", last.verb) or bool(is_nudge or (is_ending and new.timing.start))
@@ -186,6 +188,8 @@ def _in_context(old: Order, new: Order, draft: Draft) -> Order:
             return Order()
     if clocks and step and draft.has("later", "earlier", "delay"):
         return Order(timing=Timing(**{s: timings.shifted(m, step) for s, m in clocks.items()}))
+    if step and not said.start and re.match("move|shift|bump", draft.clauses[0].core):
+        return Order()  # earlier or later?
     if said.minutes and was.delay_minutes and not (was.minutes or "for " in draft.text):
         said.delay_minutes, said.minutes = said.minutes, None
     is_ending = new.verb == "off" != old.verb or (draft.has("restore") and not new.amounts)

@@ -4,11 +4,12 @@ from itertools import pairwise
 
 from homewatt.router.understanding import mood
 from homewatt.router.understanding.commands import antecedents, enquiries, remarks, timings
+from homewatt.router.understanding.commands.clauses import clauses_of
 from homewatt.router.understanding.commands.orders import Draft, Gathered, gather
 from homewatt.router.understanding.commands.scenes import lean_on, scene_of
 from homewatt.router.understanding.commands.tagging import Clause, kinds_of
 from homewatt.router.understanding.commands.vocabulary import Setting
-from homewatt.router.understanding.said import Doubt, Reading, Said
+from homewatt.router.understanding.said import Doubt, Reading, Said, Thread
 from homewatt.shared import wording
 from homewatt.shared.contracts.commands import (
     STOPPING,
@@ -60,6 +61,8 @@ def acting(said: Said, clauses: list[Clause], setting: Setting) -> Reading:
         request = _command(found, felt)
         for draft in found.drafts:
             found.unread += lean_on(draft, background, scene, setting.now) + _open_ends(draft)
+        if said.last and not any(draft.is_named for draft in found.drafts):
+            found.unmet += _times_left_behind(said.last, request, setting)
         if any(draft.provisos != request.provisos for draft in found.drafts):
             found.unmet += [clause.text for clause in clauses if clause.role == "condition"]
     request.spared = found.spared
@@ -130,6 +133,14 @@ def _command(found: Gathered, felt: Order | None) -> Command:
         if "between" in draft.text and timing.prices == "cheap":
             timings.as_room(timing)
     return Command(orders=[each.order for each in found.drafts], provisos=found.drafts[0].provisos)
+
+
+def _times_left_behind(last: Thread, request: Command, setting: Setting) -> list[str]:
+    """An order for "it", with no time, may be meant for the time that was just spoken of."""
+    order, spoken = request.orders[0], antecedents.spoken_of(last)
+    if order.timing.has_hours or order.verb in STOPPING or order.device not in spoken:
+        return []
+    return [clause.text for clause in clauses_of(last.message, setting) if clause.timing.start]
 
 
 def _open_ends(draft: Draft) -> list[str]:

@@ -46,7 +46,8 @@ def read_timing(words: Words, setting: Setting) -> tuple[Timing, list[str]]:
 
     words.drop(r"\bfrom \d\d+(?<!1\d)(?<!2[0-4]) ?(?:°|%|degrees)? ?[fc]?(?= (?:up |down )?to \d)")
     parts = words.take(_PART, lambda match: match[0])
-    words.text = words.rest  # so that "tonight" does not make "by 6" an evening hour
+    # So that neither "tonight" nor "6 in the morning" decides am or pm for another time.
+    words.text = re.sub(r"morning|afternoon|evening|night", lambda m: " " * len(m[0]), words.rest)
     months = re.search(rf"{MONTH} \d", text)
     for bare in [] if months else words.take(_BARE_WINDOW, _bare_window):
         fill("start", bare.value[0], bare)
@@ -90,7 +91,10 @@ def read_timing(words: Words, setting: Setting) -> tuple[Timing, list[str]]:
     # A word such as "after" is used only if a time follows it: "after dinner" is not read.
     words.drop(_BEFORE_A_TIME)
     for part in parts:
-        _add_part(timing, part.value, slot_of(part), calendar.today)
+        # One part of the day holds for a whole window, and of two the second is its end's.
+        is_window = timing.start and timing.end
+        slot = ("start" if part is parts[0] else "end") if is_window else slot_of(part)
+        _add_part(timing, part.value, slot, calendar.today)
     words.text = text
     return timing, surplus
 
@@ -207,7 +211,7 @@ def _add_part(timing: Timing, said: str, slot: str, today: date) -> None:
     if said.endswith(("s", "ly")):
         timing.weekdays = timing.weekdays or EVERY_DAY
     is_today = said.startswith(("this", "to"))
-    is_ending = slot in ("end", "by") and not (timing.start and timing.end)
+    is_ending = slot in ("end", "by")
     moment = getattr(timing, slot) if is_ending else None
     if is_ending and not (part == "night" and moment and moment.clock and not moment.ambiguous):
         moment = moment or Moment()
