@@ -12,6 +12,9 @@ ZIP_TABLE = """\ufeffzip,state,eiaid,UtilName,SUBRGN,Predominant Utility
 94000,CA,22,Town of Fogbank,CAMX,0
 94000,CA,11,Bayside Gas & Electric Co.,CAMX,1
 94001,CA,11,Bayside Gas & Electric Co.,CAMX,1
+94002,CA,9011,Bayside Gas & Electric Co [Holdings Inc],CAMX,1
+94003,CA,22,Town of Fogbank,CAMX,1
+97000,OR,11,Bayside Gas & Electric Co.,NWPP,1
 73000,TX,33,Prairie Light,ERCT,1
 """.encode()
 

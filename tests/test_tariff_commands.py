@@ -33,11 +33,11 @@ def test_a_plan_is_found_chosen_and_compared(cli, tmp_path, monkeypatch):
     with made_up_catalogues() as publishers:
         for name, value in publishers.settings.items():
             monkeypatch.setenv(name, value)
-        assert "us-22" in cli("tariff", "find", "94000")[1]
-        assert "us-11/tiered" in cli("tariff", "find", "bayside", "gas")[1]
-        assert "Your tariff is B-1 Tiered" in cli("tariff", "choose", "us-11/tiered")[1]
-    assert "us-11/car" in cli("tariff", "compare")[1]
-    assert cli("tariff", "qualify", "us-11/car")[0] == 0
+        assert "us-22-CA" in cli("tariff", "find", "94000")[1]
+        assert "us-11-CA/tiered" in cli("tariff", "find", "bayside", "ca")[1]
+        assert "Your tariff is B-1 Tiered" in cli("tariff", "choose", "us-11-CA/tiered")[1]
+    assert "us-11-CA/car" in cli("tariff", "compare")[1]
+    assert cli("tariff", "qualify", "us-11-CA/car")[0] == 0
     assert "Home Charging EV2 is cheapest" in cli("tariff", "compare")[1]
     assert cli("tariff", "suppliers", "--clear")[0] == 0
     code, _, errors = cli("tariff", "compare")

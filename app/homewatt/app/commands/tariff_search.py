@@ -44,7 +44,7 @@ def find_tariffs(
     terminal.show_notes(found["notes"])
 
 
-@tariff_commands.command("choose", epilog="Example: homewatt tariff choose us-14328/pge-e-tou-c")
+@tariff_commands.command("choose", epilog="Example: homewatt tariff choose us-14328-CA/pge-e-tou-c")
 def choose_tariff(
     plan: PlanId,
     effective_from: Annotated[
@@ -101,7 +101,7 @@ def compare_tariffs(
     terminal.show_result(result, as_json)
 
 
-@tariff_commands.command("suppliers", epilog="Example: homewatt tariff suppliers --add us-14328")
+@tariff_commands.command("suppliers", epilog="Example: homewatt tariff suppliers --add us-14328-CA")
 def change_suppliers(
     add: Annotated[
         str | None, typer.Option(metavar="ID", help="Download or update this utility's plans.")
@@ -122,7 +122,7 @@ def change_suppliers(
     terminal.show_result(result, as_json)
 
 
-@tariff_commands.command("qualify", epilog="Example: homewatt tariff qualify us-14328/pge-ev2-a")
+@tariff_commands.command("qualify", epilog="Example: homewatt tariff qualify us-14328-CA/pge-ev2-a")
 def set_eligibility(
     plan: PlanId,
     no: Annotated[bool, typer.Option("--no", help="You cannot get it.")] = False,

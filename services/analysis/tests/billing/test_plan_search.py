@@ -77,7 +77,7 @@ def refusal_of(call, *arguments, **options):
 def test_a_utility_is_found_by_zip_code_name_initials_or_near_spelling(home_in):
     home = home_in()
     for query in ("94001", "94001-1234", "bayside", "BG&E", "bayside gas and electrik", "Bay CA"):
-        assert find(home, query)["utility"]["id"] == "us-11", query
+        assert find(home, query)["utilities"][0]["id"] == "us-11-CA", query
     both = find(home, "94000")
     assert [(u["name"], u["has_plans"]) for u in both["utilities"]] == [
         ("Bayside Gas & Electric", True),
@@ -87,9 +87,17 @@ def test_a_utility_is_found_by_zip_code_name_initials_or_near_spelling(home_in):
     assert "No utility was found" in find(home, "99999")["summary"]
 
 
+def test_the_zip_tables_mistakes_and_a_utilitys_other_states_are_allowed_for(home_in):
+    home = home_in()
+    assert find(home, "94002")["utility"]["id"] == "us-11-CA"  # listed under a wrong number
+    assert [each["place"] for each in find(home, "94003")["utilities"]] == ["CA", "CA, nearby"]
+    oregon = find(home, "97000")
+    assert (oregon["utility"]["id"], oregon["plans"]) == ("us-11-OR", [])
+
+
 def test_each_plan_shows_its_date_source_and_warnings(home_in):
     home = home_in()
-    plans = {plan["name"]: plan for plan in find(home, "bayside")["plans"]}
+    plans = {plan["name"]: plan for plan in find(home, "bayside ca")["plans"]}
     tiered = plans["B-1 Tiered"]
     assert (tiered["as_of"], tiered["catalogue"], tiered["warnings"]) == (
         "2024-06-01",
@@ -105,7 +113,7 @@ def test_each_plan_shows_its_date_source_and_warnings(home_in):
 
 def test_only_the_utilitys_own_open_plans_are_compared(home_in, publishers):
     home = home_in()
-    choose(home, "us-11/tiered")
+    choose(home, "us-11-CA/tiered")
     assert june(home) == 273  # 300 x 0.30 + 420 x 0.40 + 15
     publishers.asked.clear()
     ranking, costs = compared(home)
@@ -118,17 +126,17 @@ def test_only_the_utilitys_own_open_plans_are_compared(home_in, publishers):
     }
     assert "B-TOU Evenings" in str(home.api.get(f"{H}/advice")) and publishers.asked == []
 
-    home.api.put(f"{H}/tariff/eligibility", {"plan": "us-11/car", "eligible": True})
-    home.api.put(f"{H}/tariff/eligibility", {"plan": "us-11/evenings", "eligible": False})
+    home.api.put(f"{H}/tariff/eligibility", {"plan": "us-11-CA/car", "eligible": True})
+    home.api.put(f"{H}/tariff/eligibility", {"plan": "us-11-CA/evenings", "eligible": False})
     assert compared(home)[1] == [("Home Charging EV2", 190.5), ("B-1 Tiered", 273)]
 
-    choose(home, "us-33/prairie")  # a move to another state
+    choose(home, "us-33-TX/prairie")  # a move to another state
     assert refusal_of(compared, home).code == "NO_PLANS"
 
 
 def test_a_metered_car_opens_the_plans_for_cars(home_in):
     home = home_in(circuits=["ev_charger"])
-    choose(home, "us-11/tiered")
+    choose(home, "us-11-CA/tiered")
     assert compared(home)[1][0] == ("Home Charging EV2", 190.5)
 
 
@@ -147,10 +155,10 @@ def test_taxes_and_solar_terms_follow_the_home_into_a_comparison_and_a_switch(ho
     home = home_in(export_kw=0.5)
     own = {"energy": 0.4, "taxes": 10, "metering": "net_billing", "export_price": 0.05}
     home.api.put(f"{H}/tariff", {"tariff": own})
-    assert find(home, "bayside")["has_exports"]
-    home.api.post(f"{H}/tariff/suppliers", {"utility": "us-11"})
+    assert find(home, "bayside ca")["has_exports"]
+    home.api.post(f"{H}/tariff/suppliers", {"utility": "us-11-CA"})
     assert compared(home)[1][0] == ("B-TOU Evenings", 235.95)  # (232.50 - 360 x 0.05) x 1.1
-    choose(home, "us-11/evenings", effective_from="2024-06-16")
+    choose(home, "us-11-CA/evenings", effective_from="2024-06-16")
     assert june(home) == pytest.approx((297 + 235.95) / 2, abs=0.02)
     assert [name for name, _ in compared(home)[1]] == ["B-TOU Evenings", "B-1 Tiered"]
     home.api.delete(f"{H}/tariff/suppliers")
@@ -162,31 +170,31 @@ def test_a_candidate_can_be_switched_to(home_in):
     added = home.api.post(f"{H}/tariff/candidates", {"tariff": {"energy": 0.1}})
     choose(home, added["candidates"][0]["id"])
     assert june(home) == 72
-    for wrong in ("nothing", "us-11/nothing", "us-99/tiered", "gb-C/VAR-1"):
+    for wrong in ("nothing", "us-11-CA/nothing", "us-99-CA/tiered", "gb-C/VAR-1"):
         assert refusal_of(choose, home, wrong).status == 404
 
 
 def test_daily_readings_cannot_vouch_for_a_plan_with_hours(home_in):
     home = home_in(hours=24)
-    choose(home, "us-11/tiered")
+    choose(home, "us-11-CA/tiered")
     assert compared(home)[0]["summary"].startswith("This is only an estimate")
 
 
 def test_urdb_adds_the_newest_version_of_plans_that_ratebook_lacks(home_in, monkeypatch):
     monkeypatch.setenv("HOMEWATT_URDB_KEY", URDB_KEY)
     home = home_in()
-    from_urdb = [p["name"] for p in find(home, "bayside")["plans"] if p["catalogue"] == "URDB"]
+    from_urdb = [p["name"] for p in find(home, "bayside ca")["plans"] if p["catalogue"] == "URDB"]
     assert from_urdb == ["B-2 Flat"]
     home.api.put(f"{H}/tariff", {"tariff": {"energy": 0.5}})
-    assert home.api.post(f"{H}/tariff/suppliers", {"utility": "us-22"})["areas"] == [
+    assert home.api.post(f"{H}/tariff/suppliers", {"utility": "us-22-CA"})["areas"] == [
         "Zone 1",
         "Zone 2",
     ]
     assert refusal_of(compared, home).code == "NO_PLANS"
     home.api.patch(f"{H}/tariff/suppliers", {"area": "Zone 2"})
     assert compared(home)[1][:-1] == [("Home, Zone 2", 108)]
-    assert "no `rate`" in refusal_of(choose, home, "us-22/odd").detail
-    choose(home, "us-22/new")
+    assert "no `rate`" in refusal_of(choose, home, "us-22-CA/odd").detail
+    choose(home, "us-22-CA/new")
     ranking, costs = compared(home)
     assert costs == [("Saver, Zone 1", 129.6), ("Home, Zone 1", 144)]
     assert "from Jan 1, 2016 and yours from Jan 1, 2024" in ranking["summary"]
@@ -197,7 +205,7 @@ def test_urdb_adds_the_newest_version_of_plans_that_ratebook_lacks(home_in, monk
 def test_a_wrong_key_is_not_echoed_and_ratebook_still_answers(home_in, monkeypatch):
     monkeypatch.setenv("HOMEWATT_URDB_KEY", "not-the-key")
     home = home_in()
-    found, refusal = find(home, "bayside"), refusal_of(find, home, "fogbank")
+    found, refusal = find(home, "bayside ca"), refusal_of(find, home, "fogbank")
     assert len(found["plans"]) == 5 and "403" in found["notes"][0] and refusal.status == 503
     assert "not-the-key" not in f"{found} {refusal.detail}"
 
@@ -206,14 +214,14 @@ def test_a_wrong_key_is_not_echoed_and_ratebook_still_answers(home_in, monkeypat
 def test_downloads_are_kept_and_outlast_their_publisher(home_in, publishers, failure):
     home = home_in()
     publishers.failure = failure
-    assert refusal_of(find, home, "bayside").status == 503
+    assert refusal_of(find, home, "bayside ca").status == 503
     publishers.failure = None
-    plans = find(home, "bayside")["plans"]
+    plans = find(home, "bayside ca")["plans"]
     publishers.failure, publishers.asked = failure, []
     home.restart()
-    assert find(home, "bayside")["plans"] == plans and publishers.asked == []
+    assert find(home, "bayside ca")["plans"] == plans and publishers.asked == []
     home.advance(days=10)
-    stale = find(home, "bayside")
+    stale = find(home, "bayside ca")
     assert stale["plans"] == plans and "its copy of Jul 1, 2024 is used" in stale["notes"][0]
 
 

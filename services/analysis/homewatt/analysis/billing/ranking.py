@@ -110,7 +110,8 @@ def rank_tariffs(
     if any(_is_foreign(row, current) for row in rows):
         report.note("The examples may not be offered where you live. Add real offers to compare.")
     if left_out:
-        report.note(f"Left out, as not open to this home: {wording.count(len(left_out), 'plan')}.")
+        count = wording.count(len(left_out), "plan")
+        report.note(f"Not compared, as closed to this home or not fit to bill: {count}.")
     shown = rows[:_MOST_BARS]
     bars = {
         "As you live now": [r.cost for r in shown],

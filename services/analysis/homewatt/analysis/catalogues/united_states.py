@@ -1,11 +1,9 @@
 """US plans, from Ratebook and, with a key, URDB. The EPA's table gives a ZIP code's utilities."""
 
-import csv
-import io
 import re
 from datetime import timedelta
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import BaseModel, Field, TypeAdapter
 
@@ -14,6 +12,7 @@ from homewatt.analysis.catalogues.downloads import Downloads, Source, side_by_si
 from homewatt.analysis.catalogues.eligibility import area_named, needs_named, restriction_named
 from homewatt.analysis.catalogues.port import Plan, Utility, best_matches, unknown_utility
 from homewatt.analysis.catalogues.ratebook import ratebook_rates, ratebook_record
+from homewatt.analysis.catalogues.zip_codes import Territory, ZipTable, read_zip_table
 from homewatt.analysis.tariffs.urdb import day_of, urdb_rates
 from homewatt.shared import settings
 from homewatt.shared.errors import Invalid, Unavailable
@@ -47,16 +46,8 @@ class _UrdbPage(BaseModel):
     items: list[dict[str, Any]]
 
 
-class _Served(NamedTuple):
-    zip_code: str
-    state: str
-    eia_id: str
-    name: str
-    is_main: bool
-
-
 class UnitedStates:
-    """A utility's id is `us-` and its number with the Energy Information Administration."""
+    """A utility's id is `us-`, its EIA number and a state."""
 
     has_rivals = False
 
@@ -70,28 +61,31 @@ class UnitedStates:
         zip_code = _ZIP_CODE.search(query)
         found = best_matches(_ZIP_CODE.sub("", query), list(self._utilities.values()))
         if zip_code and not found:
-            rows = [row for row in self._served if row.zip_code == zip_code[1]]
-            rows.sort(key=lambda row: not row.is_main)
-            found = [self._utilities[eia_id] for eia_id in dict.fromkeys(r.eia_id for r in rows)]
+            here = self._zip_codes.territories.get(zip_code[1], [])
+            found = [self._utilities[territory] for territory in dict.fromkeys(here)]
+            if not self._ratebook_plans.keys() & here:  # San Francisco's rows omit PG&E
+                found += [
+                    self._utilities[each].model_copy(update={"place": f"{each.state}, nearby"})
+                    for each in self._zip_codes.near(zip_code[1])
+                    if each in self._ratebook_plans and here
+                ]
             self._downloads.notes.append(_LISTS_ERR)
         if not self._urdb_key and not all(utility.has_plans for utility in found):
             self._downloads.notes.append(_NO_URDB_KEY)
         return found
 
     def utility(self, utility_id: str) -> Utility:
-        if found := self._utilities.get(utility_id.removeprefix("us-")):
-            return found
-        raise unknown_utility()
+        return self._utilities[self._territory(utility_id)]
 
     def plans(self, utility: Utility) -> list[Plan]:
-        eia_id = utility.id.removeprefix("us-")
-        listed = self._ratebook_plans.get(eia_id, [])
+        territory = self._territory(utility.id)
+        listed = self._ratebook_plans.get(territory, [])
         plans = [_ratebook_plan(utility, entry, document) for entry, document in listed]
         if not self._urdb_key:
             self._downloads.notes.append(_NO_URDB_KEY)
             return plans
         try:
-            records = self._urdb_records(eia_id)
+            records = self._urdb_records(territory.eia_id)
         except Unavailable as failure:
             if not plans:
                 raise
@@ -99,46 +93,51 @@ class UnitedStates:
             return plans
         covered = {name for entry, _ in listed for name in (entry.label, entry.plan_name)}
         others = [r for r in records if not {str(r.get("label")), str(r.get("name"))} & covered]
-        return plans + [_urdb_plan(utility, record) for record in others]
+        # URDB has no states, but may name a utility differently in each.
+        by_state = len({str(record.get("utility")) for record in others}) > 1
+        if any(each.eia_id == territory.eia_id for each in self._utilities.keys() - {territory}):
+            self._downloads.notes.append("Some of URDB's plans may be for its other states.")
+        return plans + [_urdb_plan(utility, record, by_state) for record in others]
+
+    def _territory(self, utility_id: str) -> Territory:
+        for territory, utility in self._utilities.items():
+            if utility.id == utility_id:
+                return territory
+        raise unknown_utility()
 
     @cached_property
-    def _ratebook_plans(self) -> dict[str, list[tuple[_Entry, dict[str, Any]]]]:
-        """By EIA number, which is in each plan's file and not in the manifest."""
+    def _ratebook_plans(self) -> dict[Territory, list[tuple[_Entry, dict[str, Any]]]]:
+        """Every plan is fetched, since a utility's number is not in the manifest."""
         get = self._downloads.get
         entries = get(self._ratebook, "/manifest.json", _Manifest.model_validate_json).tariffs
         paths = [f"/tariffs/{entry.slug}.json" for entry in entries]
         documents = side_by_side(lambda path: get(self._ratebook, path, _JSON.validate_json), paths)
-        plans: dict[str, list[tuple[_Entry, dict[str, Any]]]] = {}
+        plans: dict[Territory, list[tuple[_Entry, dict[str, Any]]]] = {}
         for entry, document in zip(entries, documents, strict=True):
             if isinstance(identity := document.get("identity"), dict):
-                plans.setdefault(str(identity.get("eiaid")), []).append((entry, document))
+                territory = Territory(str(identity.get("eiaid")), entry.state)
+                plans.setdefault(territory, []).append((entry, document))
         return plans
 
     @cached_property
-    def _served(self) -> list[_Served]:
-        return self._downloads.get(self._zip_table, "", _read_zip_table)
+    def _zip_codes(self) -> ZipTable:
+        return self._downloads.get(self._zip_table, "", read_zip_table)
 
     @cached_property
-    def _utilities(self) -> dict[str, Utility]:
-        """By EIA number; Ratebook's first, and by the names that their customers use."""
-        names: dict[str, str] = {}
-        states: dict[str, set[str]] = {}
-        for row in self._served:
-            names[row.eia_id] = row.name
-            states.setdefault(row.eia_id, set()).add(row.state)
-        utilities = {}
-        for eia_id, [(entry, _), *_] in self._ratebook_plans.items():
-            aliases = [*re.split(r"[()/]", entry.utility_display), names.get(eia_id, "")]
-            utilities[eia_id] = Utility(
-                id=f"us-{eia_id}", name=entry.utility_display, place=entry.state, aliases=aliases
+    def _utilities(self) -> dict[Territory, Utility]:
+        """Ratebook's first, and by the names that their customers use."""
+        legal_names = self._zip_codes.names
+        usual_names = {t: plans[0][0].utility_display for t, plans in self._ratebook_plans.items()}
+        return {
+            territory: Utility(
+                id=f"us-{territory.eia_id}-{territory.state}",
+                name=usual_names.get(territory, name),
+                place=territory.state,
+                aliases=[name, *re.split(r"[()/]", usual_names.get(territory, ""))],
+                has_plans=territory in usual_names or bool(self._urdb_key),
             )
-        for eia_id, name in names.items():
-            if eia_id not in utilities:
-                place, in_reach = ", ".join(sorted(states[eia_id])), bool(self._urdb_key)
-                utilities[eia_id] = Utility(
-                    id=f"us-{eia_id}", name=name, place=place, has_plans=in_reach
-                )
-        return utilities
+            for territory, name in (usual_names | legal_names).items()
+        }
 
     def _urdb_records(self, eia_id: str) -> list[dict[str, Any]]:
         """The newest of each name that has begun. URDB keeps every past version."""
@@ -165,22 +164,9 @@ class UnitedStates:
         today, newest = self._downloads.now.date(), {}
         for record in reversed(records):
             if (day_of(record.get("startdate")) or today) <= today:
-                newest[str(record.get("name"))] = record
+                newest[f"{record.get('utility')} {record.get('name')}"] = record
         current = [r for r in newest.values() if (day_of(r.get("enddate")) or today) >= today]
         return sorted(current or newest.values(), key=lambda record: str(record.get("name")))
-
-
-def _read_zip_table(content: bytes) -> list[_Served]:
-    rows = csv.DictReader(io.StringIO(content.decode("utf-8-sig")), restval="")
-    if not {"zip", "state", "eiaid", "UtilName"} <= set(rows.fieldnames or ()):
-        raise ValueError("This is not the table")
-    return [
-        _Served(
-            r["zip"], r["state"], r["eiaid"], r["UtilName"], r.get("Predominant Utility") == "1"
-        )
-        for r in rows
-        if r["eiaid"].isdecimal()
-    ]
 
 
 def _ratebook_plan(utility: Utility, entry: _Entry, document: dict[str, Any]) -> Plan:
@@ -198,8 +184,10 @@ def _ratebook_plan(utility: Utility, entry: _Entry, document: dict[str, Any]) ->
     return plan.priced(lambda: _for_area(ratebook_rates(record) | known, plan.area))
 
 
-def _urdb_plan(utility: Utility, record: dict[str, Any]) -> Plan:
+def _urdb_plan(utility: Utility, record: dict[str, Any], by_state: bool) -> Plan:
     plan = _named(f"{utility.id}/{record.get('label')}", str(record.get("name")), "URDB")
+    if by_state:
+        plan.area = f"{record.get('utility')} {plan.area}".replace(",", "").strip()[:200]
     plan.ends_on = day_of(record.get("enddate"))
     return plan.priced(lambda: _for_area(urdb_rates(record) | {"utility": utility.name}, plan.area))
 
