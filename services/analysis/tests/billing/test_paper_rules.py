@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from homewatt.analysis.billing.flows import Flows
 from homewatt.analysis.tariffs.holiday_rules import holidays_in
 from homewatt.analysis.tariffs.own_format import document_of, tariff_from
 from homewatt.shared.errors import Invalid
@@ -124,6 +125,16 @@ def test_a_controlled_load_has_its_own_price_and_sets_no_tier_or_peak():
     assert (amounts(bill), bill.import_kwh, bill.notes) == ([216, 27, 5], 900, [])
     assert "has no price for it" in bills(tariff, both, extras={"controlled": heater})[0].notes[0]
     assert "do not show one" in bills(tariff | {"controlled_load": 0.15}, both)[0].notes[0]
+
+
+def test_new_panels_feed_no_controlled_load_and_a_saving_reaches_it_last():
+    hour = steady("2018-04-01 00:00", "2018-04-01 01:00")
+    flows = Flows(hour.start_s, hour.end_s, 4 * hour.kwh, 0 * hour.kwh, controlled_kwh=3 * hour.kwh)
+    for changed, expected in (
+        (flows.changed(solar_kwh=2 * hour.kwh), [3, 1, 3]),
+        (flows.changed(-2.0), [2, 0, 2]),
+    ):
+        assert [*changed.import_kwh, *changed.export_kwh, *changed.controlled_kwh] == expected
 
 
 def test_netting_in_money_lets_cheap_exports_offset_dear_imports():

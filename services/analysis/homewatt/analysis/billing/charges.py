@@ -25,8 +25,9 @@ def itemise(lines: Lines, part: Settled, year: TrueUpYear | None) -> None:
         _riders(lines, part, "imports")
     if metered.controlled_kwh:
         _by_period(lines, rates.controlled_load, metered.controlled_kwh, stretch)
-    for charge, kw, share in zip(rates.demand, metered.peak_kw, slot.demand_shares, strict=True):
-        if kw and share:
+    for index, share in enumerate(slot.demand_shares):
+        if share and (kw := metered.peak_kw[index]):
+            charge = rates.demand[index]
             days, unit = (share, "kW-day") if charge.per == "day" else (1, "kW")
             _tiered(lines, "demand", charge, kw * days, unit, kw, 1, share / days)
     if rates.discounts:
@@ -90,9 +91,10 @@ def _by_period(
     skip_free: bool = False,
 ) -> None:
     total_kwh = abs(sum(period_kwh))
-    for period, kwh in zip(periods, period_kwh, strict=True):
+    for index, kwh in enumerate(period_kwh):
         if -NEGLIGIBLE_KWH <= kwh <= NEGLIGIBLE_KWH:
             continue
+        period = periods[index]
         if (price := period.price) is None:
             _tiered(lines, "energy", period, kwh, "kWh", total_kwh, stretch.allowances(period))
         elif price or not skip_free:
@@ -112,9 +114,9 @@ def _export(lines: Lines, rates: Rates, metered: Metered) -> None:
         _series_credit(lines, metered, "export")
         return
     by_price: dict[float, float] = {}
-    for period, kwh in zip(rates.energy, metered.sold_kwh, strict=True):
+    for index, kwh in enumerate(metered.sold_kwh):
         if kwh > NEGLIGIBLE_KWH:
-            price = rates.export_price_of(period)
+            price = rates.export_price_of(rates.energy[index])
             by_price[price] = by_price.get(price, 0) + kwh
     name = "Export credit" if rates.metering == "net_billing" else "Solar credit"
     for price, kwh in by_price.items():
@@ -152,7 +154,7 @@ def _tiered(
     if priced.price is not None:
         lines.add(kind, priced.name, quantity, unit, priced.price * price_share)
         return
-    total = max(total, NEGLIGIBLE_KWH)
+    total = total or NEGLIGIBLE_KWH
     below, portion = 0.0, quantity / total
     for number, tier in enumerate(priced.tiers, 1):
         reached = tier.up_to * allowances if tier.up_to else total

@@ -170,8 +170,8 @@ class Biller:
             if (metering := slot.rates.metering) == "net_metering":
                 carried_kwh = settled[-1].banked_kwh if settled else opening_kwh
                 if slot.inherits and carried_kwh:
-                    for period, kwh in zip(slot.inherits, carried_kwh, strict=True):
-                        banked[period] += kwh
+                    for old, new in enumerate(slot.inherits):
+                        banked[new] += carried_kwh[old]
                 billed, banked = net_metering.net(metered, banked)
                 pays_out = slot.trues_up or (following is not None and not following.inherits)
             elif metering == "net_value":

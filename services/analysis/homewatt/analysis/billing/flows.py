@@ -140,7 +140,8 @@ def flows_of(readings: Readings) -> Flows:
     export_metered = _covers(exported, start_s, end_s)
     if consumption and not metered.all():
         import_kwh, export_kwh = netted(regrid(consumption, start_s, end_s), solar_kwh)
-        export_kwh[metered] = 0
+        if imported:
+            export_kwh[metered] = 0
         for series, kwh, known in (
             (imported, import_kwh, metered),
             (exported, export_kwh, export_metered),
@@ -152,7 +153,7 @@ def flows_of(readings: Readings) -> Flows:
         export_kwh = regrid(exported, start_s, end_s) if exported else np.zeros(len(start_s))
 
     notes = []
-    if solar and consumption:
+    if solar and consumption and not _same_intervals(solar, start_s, end_s):
         notes += _missing("Solar", ~metered & ~_covers(solar, start_s, end_s), start_s, end_s)
     if exported:
         notes += _missing("Export", metered & ~export_metered, start_s, end_s)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from homewatt.analysis.billing.charges import rider_kwh
-from homewatt.analysis.billing.engine import Biller
+from homewatt.analysis.billing.engine import Bill, Biller
 from homewatt.analysis.billing.flows import Flows, regrid
 from homewatt.analysis.billing.lines import NEGLIGIBLE_KWH
 from homewatt.analysis.billing.slots import Settled
@@ -223,13 +223,14 @@ def _outcomes(biller: Biller) -> list[_Outcome]:
         for part, spare in zip(settled, _never_used(settled), strict=True)
     ]
     if any(part.slot.rates.metering == "net_value" for part in settled):
-        closing = None
+        closing: Bill | None = None  # the last bill of the year that is being gone through
         for index, bill in reversed(list(enumerate(biller.part_bills(settled, biller.flows)))):
             part = settled[index]
-            closing = bill.year if part.pays_out or closing is None else closing
-            if bill.year and closing and (part.pays_out or part.slot.rates.true_up_month):
-                spare = [closing.net_charges < 0] * len(part.billed_kwh)
-                outcomes[index] = _Outcome(part, spare, closing.net_kwh < 0)
+            closing = bill if part.pays_out or closing is None else closing
+            has_true_up = part.slot.rates.true_up_month is not None
+            if bill.year and (year := closing.year) and (closing.trues_up or has_true_up):
+                spare = [year.net_charges < 0] * len(part.billed_kwh)
+                outcomes[index] = _Outcome(part, spare, has_true_up and year.net_kwh < 0)
     return outcomes
 
 

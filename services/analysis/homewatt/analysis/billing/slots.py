@@ -60,7 +60,8 @@ def slots_of(meters: list[Meter]) -> Iterator[Slot]:
         if rates.metering != metering:
             banking, metering = None, rates.metering
         is_netted, has_riders = rates.is_netted, bool(rates.riders)
-        demand = list(zip(rates.demand, timeline.schedule.demand_in_season, strict=True))
+        daily = [charge.per == "day" for charge in rates.demand]
+        demand = list(zip(daily, timeline.schedule.demand_in_season, strict=True))
         for index, stretch in enumerate(timeline.stretches):
             trues_up = net_metering.is_true_up(rates, stretch)
             if stretch.cycle in with_readings:
@@ -69,9 +70,9 @@ def slots_of(meters: list[Meter]) -> Iterator[Slot]:
                     net_metering.successors(banking, pattern) if banking and pattern else None
                 )
                 shares: list[float] = []
-                for charge, in_season in demand:
-                    days = sum(map(in_season.__getitem__, timeline.seasons(stretch)))
-                    by_day = charge.per == "day"
+                seasons = timeline.seasons(stretch)
+                for by_day, in_season in demand:
+                    days = sum(map(in_season.__getitem__, seasons))
                     shares.append(days if by_day else stretch.months * days / stretch.days)
                 rider_days = timeline.days_of_riders(stretch) if has_riders else []
                 yield Slot(meter, index, stretch, rates, shares, rider_days, inherits, trues_up)

@@ -43,7 +43,8 @@ class Stretch:
 
     def allowances(self, priced: Priced, days: int | None = None) -> float:
         """How many times a charge's tiers are allowed in these days, or in so many of them."""
-        days = self.days if days is None else days
+        if days is None:
+            return self.days if priced.tiers_per == "day" else self.months
         return days if priced.tiers_per == "day" else self.months * (days / self.days)
 
     def days_in(self, months: str) -> int:

@@ -250,7 +250,7 @@ def _sentence(report: Report, part: Part, pair: BillPair) -> str:
         "days": "a slightly different length of time",
         "timing": "using it at different times",
         "prices": f"{'higher' if part.amount > 0 else 'lower'} prices",
-        "bill_credits": f"{'less' if part.amount > 0 else 'more'} in credits off the whole bill",
+        "bill_credits": f"{'smaller' if part.amount > 0 else 'larger'} bill credits",
         "credit": "net-metering credit from other months",
     }[part.cause]
     return f"{cause} {effect}."

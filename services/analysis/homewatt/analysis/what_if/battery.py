@@ -23,6 +23,8 @@ def add_battery(
     if lived.timing_matters:
         need_hours(lived, "a battery")
         net_kw = (lived.flows.import_kwh - lived.flows.export_kwh) / SLOT_H
+        if lived.flows.controlled_kwh is not None:  # on a circuit that no battery feeds
+            net_kw -= lived.flows.controlled_kwh / SLOT_H
         plan = dispatch(
             DispatchBattery(
                 step_minutes=SLOT_S // 60,
