@@ -1,12 +1,14 @@
 """Plans for devices on the stand-in hub."""
 
+from datetime import timedelta
+
 import pytest
 
 from homewatt.shared.context import Context
-from homewatt.shared.contracts.analysis import GetPrices, Prices
+from homewatt.shared.contracts.analysis import Forecast, GetForecast, GetPrices, Prices
 from homewatt.shared.errors import Conflict
 from homewatt.shared.skills import skill
-from tests.home_assistant_devices import Ecobee, Nest
+from tests.home_assistant_devices import Ecobee, Nest, garage
 from tests.hub_home import HubHome
 
 
@@ -14,6 +16,58 @@ from tests.hub_home import HubHome
 def no_prices(ctx: Context, _: GetPrices) -> Prices:
     """Stands in for analysis."""
     raise Conflict("There is no tariff.", code="NO_TARIFF")
+
+
+@skill("read")
+def cheap_from_eight(ctx: Context, asked: GetPrices) -> Prices:
+    """Stands in for analysis. It is 06:00, and power is cheap from 08:00 to 12:00."""
+    hours = [(asked.start + n * timedelta(minutes=15)).hour for n in range(asked.steps)]
+    return Prices(
+        start=asked.start,
+        step_minutes=15,
+        import_price=[0.1 if 8 <= hour < 12 else 0.3 for hour in hours],
+        export_price=[0] * asked.steps,
+        estimated=[False] * asked.steps,
+        tariff_name="test",
+        fingerprint="test",
+    )
+
+
+@skill("read")
+def one_kilowatt(ctx: Context, asked: GetForecast) -> Forecast:
+    """Stands in for analysis."""
+    series = {"base_load_kw": [1] * asked.steps, "solar_kw": [0] * asked.steps}
+    return Forecast(start=asked.start, step_minutes=15, fingerprint="test", **series)
+
+
+def test_a_charger_keeps_whole_amps_through_a_handover_and_a_withdrawal(tmp_path, monkeypatch):
+    home = HubHome(tmp_path, monkeypatch, garage(), [cheap_from_eight, one_kilowatt])
+    home.add_garage()
+
+    def approve(name, **arguments):
+        proposal = home.call(name, **arguments)
+        assert proposal.misses == [] and proposal.simulation_note is None
+        return home.call("approve_energy_plan", proposal_id=proposal.id)
+
+    def charger():
+        names = "switch.garage_charging", "number.garage_current"
+        return tuple(home.hub.entities[name]["state"] for name in names)
+
+    need = {"device": "car", "energy_kwh": 22.08, "by": "12:00"}  # 8 A on three phases for 4 h
+    approve("propose_energy_plan", needs=[need], devices=[], import_limit_kw=7)
+    home.wait(minutes=125)
+    assert charger() == ("on", "8.0")
+    (miss,) = home.call("propose_event_plan", start="10:00", hours=2, devices=["car"]).misses
+    assert "49% of what is left" in miss  # 115 of 235 minutes
+
+    calls = len(home.hub.calls)
+    approve("propose_energy_plan", devices=["battery"])
+    home.wait(minutes=30)
+    assert charger()[0] == "on"
+    assert not [call for call in home.hub.calls[calls:] if "switch" in call["entity_id"]]
+    home.call("withdraw_need", device="car")
+    assert charger() == ("off", "16.0")
+    home.host.close()
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from homewatt.control.planning.home.requests import (
     VacationRequest,
 )
 from homewatt.control.planning.problem import refusing_figures_out_of_range
-from homewatt.control.proposals import approval, execution
+from homewatt.control.proposals import approval, execution, withdrawing
 from homewatt.control.proposals.filing import Draft, file_proposal
 from homewatt.control.proposals.model import Remake, Word
 from homewatt.control.proposals.views import ProposalView, view_of
@@ -55,7 +55,7 @@ def propose_event_plan(ctx: Context, request: EventRequest) -> ProposalView:
 @skill("decide", "DELETE /v1/homes/{home}/needs/{device}")
 def withdraw_need(ctx: Context, which: NeedOf) -> ProposalView:
     """Take a device's need out of the running plan, and put it back to normal. The rest goes on."""
-    plan = approval.withdraw_need(ctx, naming.named(which.device, stored_devices(ctx)).id)
+    plan = withdrawing.withdraw_need(ctx, naming.named(which.device, stored_devices(ctx)).id)
     execution.run_due(ctx, wait=True)
     return view_of(ctx, approval.find_proposal(ctx, plan.id).value)
 
