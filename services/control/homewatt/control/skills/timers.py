@@ -35,7 +35,7 @@ class TimerList(BaseModel):
     timers: list[Timer]
 
 
-@skill("read", "POST /v1/homes/{home}/best-time", model=True, mcp=True)
+@skill("read", "POST /v1/homes/{home}/best-time", mcp=True)
 def find_best_time(ctx: Context, load: OwnLoad) -> BestTime:
     """When to start a car's charge or an appliance in the next 24 hours. It needs no device."""
     with refusing_figures_out_of_range():
