@@ -71,6 +71,8 @@ SOUND = {
     "download_readings": {"from": "2025-07-10"},
     "add_tariff_candidates": {"file": "tariff.yaml"},
     "set_tariff": {"tariff": TARIFF},
+    "draft_tariff": {"price": 0.129, "fixed_per_month": 9.95},
+    "keep_drafted_tariff": {"price": 0.129, "fixed_per_month": 9.95},
     "find_tariffs": {"q": "94000"},
     "choose_tariff": {"plan": "demo-flat"},
     "add_tariff_supplier": {"utility": "us-11-CA"},

@@ -52,7 +52,7 @@ def refusal_of(call, *arguments):
 
 def test_a_home_without_a_tariff_is_told_how_to_set_one(home):
     refusal = refusal_of(prices, home)
-    assert refusal.code == "NO_TARIFF" and "homewatt tariff set" in refusal.detail
+    assert refusal.code == "NO_TARIFF" and "from one paper bill" in refusal.detail
 
 
 def test_a_demo_home_starts_with_a_time_of_use_tariff_even_if_its_readings_fail(home):

@@ -13,7 +13,15 @@ from homewatt.analysis.tariffs.octopus import fetch_series
 from homewatt.analysis.tariffs.options import TableOptions, TariffOptions
 from homewatt.analysis.tariffs.own_format import bad_tariff, checked, document_of, tariff_from
 from homewatt.analysis.tariffs.price_rows import merged
-from homewatt.analysis.tariffs.store import delete_tariff, find_tariff, load_tariff, update_tariff
+from homewatt.analysis.tariffs.store import (
+    delete_tariff,
+    find_tariff,
+    load_tariff,
+    tariff_steps,
+    undo_step,
+    update_tariff,
+)
+from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Invalid
 from homewatt.shared.messages import Event
@@ -55,6 +63,20 @@ class Examples(BaseModel):
     examples: list[Example]
 
 
+class TariffChange(BaseModel):
+    id: str
+    at: datetime
+    what: str
+
+
+class TariffChanges(BaseModel):
+    changes: list[TariffChange] = Field(description="The latest is first.")
+
+
+class Undo(Input):
+    change: str | None = Field(None, max_length=100, description="Its id. Default: the latest.")
+
+
 class PriceFeedCameDue(Event):
     pass
 
@@ -82,22 +104,47 @@ def set_tariff(ctx: Context, source: TariffSource) -> TariffView:
     With `effective_from`, earlier days keep the tariff that they had.
     """
     [new] = tariffs_given(ctx, source)
+    return keep_tariff(ctx, new)
+
+
+def keep_tariff(ctx: Context, new: Tariff) -> TariffView:
+    """Store it from its first date, or on all dates if it has none, as a step to undo."""
     timers = [_next_refresh(ctx)] if any(rates.octopus for rates in new.versions) else []
-    stored = update_tariff(ctx, lambda old: _changed(old, new), timers)
-    return explain(stored or new, ctx.home, max(ctx.today, source.effective_from or ctx.today))
+    start = new.versions[0].effective_from
+    step = f"Set {new.name} {f'from {wording.day(start)}' if start else 'on all dates'}"
+    stored = update_tariff(ctx, lambda old: _changed(old, new), timers, step=step)
+    return _explained(ctx, stored or new, max(ctx.today, start or ctx.today))
 
 
 @skill("read", "GET /v1/homes/{home}/tariff", model=True, mcp=True)
 def get_tariff(ctx: Context, when: TariffDay) -> TariffView:
     """The home's tariff explained: prices, peak hours, tiers, fixed charges and export credit."""
-    return explain(load_tariff(ctx), ctx.home, when.on or ctx.today)
+    return _explained(ctx, load_tariff(ctx), when.on or ctx.today)
 
 
 @skill("write", "DELETE /v1/homes/{home}/tariff", human_only=True)
 def remove_tariff(ctx: Context, _: Nothing) -> Result:
-    """Remove the tariff, with its earlier versions. The readings stay."""
+    """Remove the tariff, with its earlier versions. The readings stay, and it can be undone."""
     delete_tariff(ctx)
     return Result(summary="This home now has no tariff.")
+
+
+@skill("read", "GET /v1/homes/{home}/tariff/history")
+def list_tariff_changes(ctx: Context, _: Nothing) -> TariffChanges:
+    """The latest changes to the tariff, each of which can be undone."""
+    steps = reversed(tariff_steps(ctx))
+    return TariffChanges(changes=[TariffChange(id=s.id, at=s.at, what=s.what) for s in steps])
+
+
+@skill("write", "POST /v1/homes/{home}/tariff/undo")
+def undo_tariff_change(ctx: Context, undo: Undo) -> Result:
+    """Put the tariff back as it was before a change. Any later changes are undone with it."""
+    step = undo_step(ctx, undo.change)
+    tariff = find_tariff(ctx)
+    if tariff and any(rates.octopus for rates in tariff.versions):
+        ctx.commit(_next_refresh(ctx))
+    now = f"Your tariff is {tariff.on(ctx.today).name}." if tariff else "This home has no tariff."
+    return Result(summary=f"Undone: {step.what}. {now}")
 
 
 @skill("write", "POST /v1/homes/{home}/tariff/prices")
@@ -112,7 +159,11 @@ def add_prices(ctx: Context, upload: PriceFile) -> TariffView:
     if not (series := read.versions[0].series):
         raise bad_tariff("The file has no dated prices. Set it as the tariff instead.")
     present = load_tariff(ctx)
-    stored = update_tariff(ctx, lambda old: old and _with_prices(old, old.on(ctx.today), series))
+    stored = update_tariff(
+        ctx,
+        lambda old: old and _with_prices(old, old.on(ctx.today), series),
+        step=f"Added the prices in {upload.file.name}",
+    )
     return explain(stored or present, ctx.home, ctx.today)
 
 
@@ -143,6 +194,20 @@ def refresh_prices(ctx: Context, _: PriceFeedCameDue) -> None:
 def export_tariff(ctx: Context) -> dict[str, bytes]:
     tariff = find_tariff(ctx)
     return {"tariff.json": json.dumps(document_of(tariff), indent=1).encode()} if tariff else {}
+
+
+def _explained(ctx: Context, tariff: Tariff, day: date) -> TariffView:
+    """Saying so first, if those rates are not yet in force or no longer are."""
+    view, rates, present = explain(tariff, ctx.home, day), tariff.on(day), tariff.on(ctx.today)
+    opening = f"Your tariff is {rates.name}."
+    if (start := rates.effective_from) and start > ctx.today:
+        until = "there is none" if present is rates else f"it is {present.name}"
+        later = f"From {wording.day(start)} your tariff will be {rates.name}; today {until}."
+        view.summary = view.summary.replace(opening, later, 1)
+    elif rates is not present:
+        earlier = f"On {wording.day(day)} your tariff was {rates.name}."
+        view.summary = view.summary.replace(opening, earlier, 1)
+    return view
 
 
 def _changed(old: Tariff | None, new: Tariff) -> Tariff:

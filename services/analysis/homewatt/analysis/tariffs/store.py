@@ -1,4 +1,4 @@
-"""A home's tariff, and the candidates that it is compared with.
+"""A home's tariff, its history, and the candidates that it is compared with.
 
 A tariff with a price series outgrows a record, so each is a blob, written under a fresh key
 before the commit that names it.
@@ -6,6 +6,9 @@ before the commit that names it.
 
 import json
 from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from pydantic import BaseModel
 
 from homewatt.analysis.recent_cache import RecentCache
 from homewatt.analysis.tariffs.model import Tariff
@@ -18,13 +21,25 @@ from homewatt.shared.stored import Stored
 
 BLOB_FORMAT = 2  # format 1 lacks some fields, whose defaults bill as it did
 MOST_CANDIDATES = 200
+MOST_STEPS = 20
 _CACHED_BYTES = 20_000_000
-_CURRENT, _CANDIDATE = "tariff", "tariff-candidate/"
+_CURRENT, _HISTORY, _CANDIDATE = "tariff", "tariff-history", "tariff-candidate/"
 
 
 class StoredTariff(Stored):
     blob: str
     fingerprint: str
+
+
+class Step(BaseModel):
+    id: str
+    at: datetime
+    what: str
+    before: StoredTariff | None
+
+
+class TariffHistory(Stored):
+    steps: list[Step] = []
 
 
 def _cache(_runtime: object) -> RecentCache[Tariff]:
@@ -45,16 +60,23 @@ def load_tariff(ctx: Context) -> Tariff:
     if tariff := find_tariff(ctx):
         return tariff
     raise Conflict(
-        "This home has no tariff yet. Set one with `homewatt tariff set FILE`, or pick one of "
-        "`homewatt tariff examples`.",
+        "This home has no tariff yet, so nothing can be priced. Add one from your meter file's "
+        "costs, from one paper bill or from the price that you pay, or search for your plan.",
         code="NO_TARIFF",
     )
 
 
 def update_tariff(
-    ctx: Context, change: Callable[[Tariff | None], Tariff | None], also: Sequence[Change] = ()
+    ctx: Context,
+    change: Callable[[Tariff | None], Tariff | None],
+    also: Sequence[Change] = (),
+    *,
+    step: str | None = None,
 ) -> Tariff | None:
-    """Store and announce what `change` makes of the present tariff. None leaves it as it is."""
+    """Store and announce what `change` makes of the present tariff. None leaves it as it is.
+
+    `step` names the change in the history, from which it can be undone.
+    """
 
     def attempt() -> Tariff | None:
         found = ctx.records.find(StoredTariff, _CURRENT)
@@ -65,14 +87,13 @@ def update_tariff(
                 ctx.commit(*also)
             return old
         record = _write(ctx, new)
-        announcement = TariffChanged(fingerprint=record.fingerprint)
+        put = Put(_CURRENT, record, version_of(found))
+        changes: list[Change] = [put, TariffChanged(fingerprint=record.fingerprint), *also]
         try:
-            ctx.commit(Put(_CURRENT, record, version_of(found)), announcement, *also)
+            _replace(ctx, found.value if found else None, changes, step)
         except VersionConflict:
             ctx.blobs.delete(record.blob)
             raise
-        if found:
-            ctx.blobs.delete(found.value.blob)
         return new
 
     return until_committed(attempt)
@@ -81,10 +102,63 @@ def update_tariff(
 def delete_tariff(ctx: Context) -> None:
     def attempt() -> None:
         if found := ctx.records.find(StoredTariff, _CURRENT):
-            ctx.commit(Delete(_CURRENT, found.version), TariffChanged(fingerprint=""))
-            ctx.blobs.delete(found.value.blob)
+            changes = (Delete(_CURRENT, found.version), TariffChanged(fingerprint=""))
+            _replace(ctx, found.value, changes, "Removed the tariff")
 
     until_committed(attempt)
+
+
+def tariff_steps(ctx: Context) -> list[Step]:
+    """The changes that can be undone, oldest first."""
+    return (ctx.records.get(TariffHistory, _HISTORY) or TariffHistory()).steps
+
+
+def undo_step(ctx: Context, step_id: str | None = None) -> Step:
+    """Put the tariff back as it was before that change, or before the latest."""
+
+    def attempt() -> Step:
+        history = ctx.records.find(TariffHistory, _HISTORY)
+        found = ctx.records.find(StoredTariff, _CURRENT)
+        steps = history.value.steps if history else []
+        ids = [step.id for step in steps]
+        if not steps or (step_id and step_id not in ids):
+            raise NotFound("There is no such change of tariff to undo. It may be undone already.")
+        first = ids.index(step_id) if step_id else len(steps) - 1
+        before = steps[first].before
+        ctx.commit(
+            Put(_HISTORY, TariffHistory(steps=steps[:first]), version_of(history)),
+            Put(_CURRENT, before, version_of(found))
+            if before
+            else Delete(_CURRENT, version_of(found)),
+            TariffChanged(fingerprint=before.fingerprint if before else ""),
+        )
+        _delete_blobs(
+            ctx, [found.value if found else None, *(s.before for s in steps[first + 1 :])]
+        )
+        return steps[first]
+
+    return until_committed(attempt)
+
+
+def _replace(
+    ctx: Context, old: StoredTariff | None, changes: Sequence[Change], step: str | None
+) -> None:
+    """Commit changes that replace `old`, which the history keeps if the step has a name."""
+    if step is None:
+        ctx.commit(*changes)
+        _delete_blobs(ctx, [old])
+        return
+    history = ctx.records.find(TariffHistory, _HISTORY)
+    steps = history.value.steps if history else []
+    steps = [*steps, Step(id=new_id(), at=ctx.now, what=step, before=old)]
+    kept = TariffHistory(steps=steps[-MOST_STEPS:])
+    ctx.commit(*changes, Put(_HISTORY, kept, version_of(history)))
+    _delete_blobs(ctx, [forgotten.before for forgotten in steps[:-MOST_STEPS]])
+
+
+def _delete_blobs(ctx: Context, records: Sequence[StoredTariff | None]) -> None:
+    for record in filter(None, records):
+        ctx.blobs.delete(record.blob)
 
 
 def load_candidates(ctx: Context) -> dict[str, Tariff]:

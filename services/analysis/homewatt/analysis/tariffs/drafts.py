@@ -1,0 +1,187 @@
+"""A tariff from a price or two, or from one paper bill."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, Literal
+
+from homewatt.analysis.billing.flows import Flows
+from homewatt.analysis.billing.wall_clock import day_end_s, midnight_s
+from homewatt.analysis.insight.periods import Period
+from homewatt.analysis.tariffs.explanation import unit_price
+from homewatt.analysis.tariffs.likely_prices import is_unlikely
+from homewatt.analysis.tariffs.model import Fixed, Rates, Tariff
+from homewatt.analysis.tariffs.own_format import checked
+from homewatt.analysis.tariffs.windows import day_of_leap_year
+from homewatt.shared import wording
+from homewatt.shared.billing_cycles import Cycle
+from homewatt.shared.errors import Conflict, Invalid
+from homewatt.shared.home import Home
+
+Exactness = Literal["as_typed", "close", "approximate", "rough"]
+_EXPORT_TERMS = {"metering", "export_price", "true_up_price", "true_up_month"}
+_LEAST_COVERAGE = 0.8
+_ESTIMATE = "Prices estimated from "
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`prices` and `basis` are sentences: what the tariff is, and how exact."""
+
+    tariff: Tariff
+    exactness: Exactness
+    prices: str
+    basis: str
+    notes: tuple[str, ...] = ()
+    billing_day: int | None = None
+
+
+def estimate_caveat(origin: str) -> str:
+    """Every bill repeats it, until a typed price replaces the estimate."""
+    return f"{_ESTIMATE}{origin}."
+
+
+def fixed_words(fixed: Fixed | None, currency: str) -> str:
+    return f", plus {unit_price(fixed.amount, currency)} a {fixed.per}" if fixed else ""
+
+
+def from_prices(
+    price: float | None, fixed: Fixed | None, present: Rates | None, home: Home, today: date
+) -> Draft:
+    """An edit of the present tariff if that has one price, or if only a fixed charge is given."""
+    if price is None and present and fixed:
+        amount = unit_price(fixed.amount, home.currency)
+        words = f"{present.name}, with {amount} a {fixed.per} as its only fixed charge."
+        return _typed({**dict(present), "fixed": [fixed]}, words)
+    if price is None:
+        raise Invalid("A tariff needs a price for each kWh too. Give that, or a bill's total.")
+    words = _one_price_words(price, fixed, home.currency)
+    fields: dict[str, Any] = {"name": "My prices", "source": "Typed in", "as_of": today}
+    if present and _has_one_price(present) and not _is_estimate(present):
+        fields = {**dict(present), "as_of": today}
+        others = present.riders or present.demand or present.taxes or (present.fixed and not fixed)
+        words += ", with your other charges as they are" * bool(others)
+    elif present:
+        fields |= present.model_dump(include=_EXPORT_TERMS)
+    fields |= {"energy": [{"price": price}]} | ({"fixed": [fixed]} if fixed else {})
+    return _typed(fields, f"{words}.")
+
+
+def with_period_price(
+    present: Rates, period: str, price: float, fixed: Fixed | None, home: Home, day: date
+) -> Draft:
+    """Peak and off-peak are those so named in that day's season, else its dearest and cheapest."""
+    schedule, label = present.schedule(), period.replace("_", "-")
+    in_season = set(schedule.period[schedule.season_of_day[day_of_leap_year(day)]].ravel().tolist())
+    if present.series or len({present.energy[i].prices[0] for i in in_season}) < 2:
+        raise Conflict(
+            f"{present.name} has no separate {label} price at this time of year. Edit the tariff "
+            "to give that price its hours, or give one price for all hours."
+        )
+    named = [i for i in in_season if _plain_name(present.energy[i].name) == label]
+    pick = max if period == "peak" else min
+    old = present.energy[pick(named or in_season, key=lambda i: present.energy[i].prices[0])]
+    if old.tiers:
+        raise Conflict(f"{old.name} has a price for each tier. Edit the tariff to change them.")
+    energy = [
+        each.model_copy(update={"price": price})
+        if i in in_season and each.price == old.price
+        else each
+        for i, each in enumerate(present.energy)
+    ]
+    new, was = (unit_price(each, home.currency) for each in (price, old.prices[0]))
+    words = f"{present.name}, with {old.name} at {new} a kWh in place of {was}"
+    notes = []
+    if len(in_season) < len(energy):
+        notes.append("The prices of other seasons stay as they are.")
+    if price != pick(energy[i].prices[0] for i in in_season) and not named:
+        extreme = "dearest" if period == "peak" else "cheapest"
+        notes.append(f"{old.name} would no longer be the {extreme} time. Check the price.")
+    fields = {**dict(present), "energy": energy} | ({"fixed": [fixed]} if fixed else {})
+    return _typed(fields, f"{words}{fixed_words(fixed, home.currency)}.", *notes)
+
+
+def from_bill(
+    total: float,
+    days: Period,
+    kwh: float | None,
+    flows: Flows | None,
+    fixed: Fixed | None,
+    home: Home,
+) -> Draft:
+    """One price: the total, less any fixed charge, over the bill's kWh or else the readings'."""
+    span_s = midnight_s(days.first, home.zone), day_end_s(days.last, home.zone)
+    own = flows.within(*span_s) if flows else None
+    notes = []
+    if kwh is None:
+        coverage = (own.end_s - own.start_s).sum() / (span_s[1] - span_s[0]) if own else 0
+        if not own or coverage < _LEAST_COVERAGE or not own.import_kwh.any():
+            raise Conflict(
+                f"The readings cover {coverage:.0%} of {days}, which is too little to tell what "
+                "that bill was for. Give the kWh printed on it, or use another bill.",
+                code="NEEDS_KWH",
+            )
+        kwh = float(own.import_kwh.sum() / coverage)
+        if coverage < 0.995:
+            notes.append(
+                f"Readings cover {coverage:.0%} of those days; the rest is taken as alike."
+            )
+    if own and own.export_kwh.any():
+        notes.append(
+            "This home exports, and one total cannot tell what imports cost from what exports "
+            "earn. The price is net of that bill's credit, so other months may be far off."
+        )
+    periods = days.days if fixed and fixed.per == "day" else Cycle(days.first, days.last).months
+    price = round((total - (fixed.amount * periods if fixed else 0)) / kwh, 5)
+    if price <= 0 or is_unlikely(price, home.currency):
+        raise Invalid(
+            f"That bill comes to {unit_price(price, home.currency)} for each of its "
+            f"{wording.kwh(kwh)}, which is unlikely. Check its dates, and give the total of its "
+            "electricity charges alone, without any past balance."
+        )
+    origin = f"one bill, of {wording.money(total, home.currency)} for {days}"
+    hidden = "peak prices, tiers or seasons" if fixed else "fixed charge, peak prices or tiers"
+    fields = {
+        "name": "Average price from one bill",
+        "as_of": days.last,
+        "energy": [{"price": price}],
+        "fixed": [fixed] if fixed else [],
+        "caveats": [estimate_caveat(f"{origin}, so costs are rough")],
+    }
+    return Draft(
+        checked([fields]),
+        "rough",
+        f"{_one_price_words(price, fixed, home.currency)}.",
+        f"That is rough: it is the average of {origin} ({wording.kwh(kwh)}), with any tax and any "
+        f"{hidden} folded in.",
+        tuple(notes),
+    )
+
+
+def _typed(fields: dict[str, Any], prices: str, *notes: str) -> Draft:
+    tariff = checked([{**fields, "effective_from": None}])
+    [rates] = tariff.versions
+    if _is_estimate(rates):
+        return Draft(tariff, "approximate", prices, "Its other prices are estimates.", notes)
+    absent = [
+        name for name, has in (("fixed charge", rates.fixed), ("tax", rates.taxes)) if not has
+    ]
+    unless = f", if your bill adds no {wording.listing(absent, 'or')}" * bool(absent)
+    return Draft(tariff, "as_typed", prices, f"That is as exact as what you gave{unless}.", notes)
+
+
+def _one_price_words(price: float, fixed: Fixed | None, currency: str) -> str:
+    return f"{unit_price(price, currency)} a kWh at all hours{fixed_words(fixed, currency)}"
+
+
+def _has_one_price(rates: Rates) -> bool:
+    return len(rates.energy) == 1 and not rates.energy[0].tiers and not rates.series
+
+
+def _is_estimate(rates: Rates) -> bool:
+    return any(caveat.startswith(_ESTIMATE) for caveat in rates.caveats)
+
+
+def _plain_name(name: str) -> str:
+    """`Summer on-peak (Jun-Sep)` is `peak`."""
+    words = name.lower().partition("(")[0].replace("-", " ").split()
+    return "-".join(word for word in words if word not in ("summer", "winter", "on"))
