@@ -141,7 +141,7 @@ def _show_left_out(plans: list[dict[str, Any]]) -> None:
 
     for plan in plans:
         terminal.say(f"Left out: {plan['name']} ({plan['id']}). {plan['reason']}", "dim")
-    if any(plan["can_include"] for plan in plans):
+    if any(plan["remedy"] == "include" for plan in plans):
         terminal.say("If you can get one, say so with `homewatt tariff qualify ID`.\n", "dim")
 
 

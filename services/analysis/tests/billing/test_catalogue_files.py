@@ -88,6 +88,7 @@ def test_gst_follows_discounts_and_spares_exports():
             {"type": "GUARANTEED", "percentOfUse": {"rate": "0.1"}},
             {"type": "CONDITIONAL", "displayName": "On time", "percentOfBill": {"rate": "0.5"}},
         ],
+        controlledLoad=None,
         fees=[{"type": "MEMBERSHIP", "term": "FIXED", "description": "Just $11 per month."}],
         solarFeedInTariff=[
             {"payerType": "GOVERNMENT", "singleTariff": rate(0.44)},

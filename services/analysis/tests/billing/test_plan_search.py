@@ -10,7 +10,7 @@ from homewatt.analysis.readings_store import store_readings
 from homewatt.analysis.series import Readings, Series
 from homewatt.shared.errors import Refusal
 from tests.catalogue_server import URDB_KEY
-from tests.made_up_plans import made_up_catalogues
+from tests.made_up_plans import made_up_catalogues, ratebook_plan
 
 H = "/v1/homes/default"
 NOW = datetime(2024, 7, 1, 12, tzinfo=UTC)
@@ -132,6 +132,30 @@ def test_only_the_utilitys_own_open_plans_are_compared(home_in, publishers):
 
     choose(home, "us-33-TX/prairie")  # a move to another state
     assert refusal_of(compared, home).code == "NO_PLANS"
+
+
+def test_new_prices_of_ones_own_plan_are_offered_and_are_no_saving(home_in, publishers):
+    home = home_in()
+    choose(home, "us-11-CA/tiered")
+    choose(home, "us-11-CA/evenings", effective_from="2024-09-01")
+    assert [name for name, _ in compared(home)[1]] == ["B-TOU Evenings", "B-1 Tiered"]
+    choose(home, "us-11-CA/tiered")
+    publishers.files["/ratebook/tariffs/tiered.json"] = ratebook_plan("B-1 Tiered", [0.2])
+    home.advance(days=8)
+    home.api.post(f"{H}/tariff/suppliers", {"utility": "us-11-CA"})
+    ranking, costs = compared(home)
+    assert costs == [("B-TOU Evenings", 232.5), ("B-1 Tiered", 273)]
+    assert [ranking["left_out"][0][key] for key in ("id", "remedy")] == [
+        "us-11-CA/tiered",
+        "switch",
+    ]
+
+
+def test_a_name_is_found_without_the_list_of_zip_codes(home_in, publishers):
+    del publishers.files["/zip.csv"]
+    home = home_in()
+    assert len(find(home, "bayside")["plans"]) == 5
+    assert "could not be downloaded" in find(home, "94001")["notes"][0]
 
 
 def test_a_metered_car_opens_the_plans_for_cars(home_in):

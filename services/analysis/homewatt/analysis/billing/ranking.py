@@ -19,6 +19,7 @@ from homewatt.shared import wording
 from homewatt.shared.results import Result
 
 Origin = Literal["current", "plan", "candidate", "example"]
+Remedy = Literal["include", "switch"]
 _YEAR_DAYS = 365
 _NEARLY_A_YEAR_DAYS = 350
 _MOST_BARS = 12
@@ -38,7 +39,9 @@ class LeftOut(BaseModel):
     name: str
     origin: Origin
     reason: str
-    can_include: bool = Field(False, description="If the household says that it qualifies.")
+    remedy: Remedy | None = Field(
+        None, description="`include` if the household may say that it qualifies; or `switch` to it."
+    )
 
 
 class Ranked(BaseModel):

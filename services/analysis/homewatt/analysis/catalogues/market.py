@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, TypeAdapter
 
+from homewatt.analysis.billing.ranking import Remedy
 from homewatt.analysis.catalogues.port import Equipment, Plan, Utility, part_of_a_bill
 from homewatt.analysis.circuits import circuit_kind
 from homewatt.analysis.series import Readings
@@ -42,7 +43,7 @@ class Market(Stored):
 
 class Sorted(NamedTuple):
     on_sale: list[Plan]
-    left_out: list[tuple[Plan, str, bool]]  # why, and whether the household may overrule that
+    left_out: list[tuple[Plan, str, Remedy | None]]
 
 
 def load_market(ctx: Context) -> Market:
@@ -101,7 +102,10 @@ def sort_out(
     market: Market, plans: list[Plan], own: Rates, readings: Readings, today: date
 ) -> Sorted:
     """The home's own plan is in neither list, unless its prices have changed."""
-    mine = next((p for p in plans if p.id == market.chosen and p.name == own.name), None)
+    named = [plan for plan in plans if plan.rates and plan.name == own.name]
+    chosen = [plan for plan in named if plan.id == market.chosen]
+    mine = next((plan for plan in named if _has_same_prices(plan, own)), None)
+    mine = chosen[0] if chosen else mine
     has = _equipment(own, readings) | set(mine.needs if mine else ())
     areas = areas_of(plans)
     area = market.area or (areas[0] if len(areas) == 1 else "")
@@ -109,18 +113,25 @@ def sort_out(
     for plan in plans:
         if plan.is_for_exports:
             continue
-        if plan is mine and plan.rates:
-            if (plan.rates.energy, plan.rates.fixed) != (own.energy, own.fixed) and not own.octopus:
-                result.left_out.append((plan, "It is your own plan, at other prices.", False))
+        if plan is mine:
+            if not _has_same_prices(plan, own):
+                result.left_out.append((plan, "It is your own plan, at other prices.", "switch"))
         elif fault := _fault(plan, today):
-            result.left_out.append((plan, fault, False))
+            result.left_out.append((plan, fault, None))
         elif market.eligible.get(plan.id) is False:
-            result.left_out.append((plan, "You said that you cannot get it.", True))
+            result.left_out.append((plan, "You said that you cannot get it.", "include"))
         elif plan.id not in market.eligible and (bar := _bar(plan, has, area, own, mine)):
-            result.left_out.append((plan, bar, True))
+            result.left_out.append((plan, bar, "include"))
         else:
             result.on_sale.append(plan)
     return result
+
+
+def _has_same_prices(plan: Plan, own: Rates) -> bool:
+    def prices(rates: Rates) -> object:
+        return rates.utility, rates.fixed, [(each.prices, each.when) for each in rates.energy]
+
+    return plan.rates is not None and (bool(own.octopus) or prices(plan.rates) == prices(own))
 
 
 def _equipment(own: Rates, readings: Readings) -> set[Equipment]:

@@ -43,8 +43,8 @@ def offers_for(ctx: Context, account: Account, *, examples: bool | None = None) 
         rates = on_own_terms(plan.rates, own, export_terms)
         offers.append(Offer(plan.id, "plan", Tariff.of(rates), plan.is_estimate))
     left_out += [
-        LeftOut(id=plan.id, name=plan.name, origin="plan", reason=reason, can_include=can_include)
-        for plan, reason, can_include in barred
+        LeftOut(id=plan.id, name=plan.name, origin="plan", reason=reason, remedy=remedy)
+        for plan, reason, remedy in barred
     ]
     if examples or (examples is None and not offers):
         offers += _examples(account, every_one=bool(examples))

@@ -22,6 +22,7 @@ _DELIVERY_ONLY = re.compile(r"/kWh[^.]* is delivery.only")
 _URDB_PAGE, _MOST_URDB_PAGES = 500, 4
 _JSON = TypeAdapter(dict[str, Any])
 _LISTS_ERR = "The list of ZIP codes has mistakes. If your utility is not here, search by its name."
+_NO_ZIP_TABLE = "The list of ZIP codes could not be downloaded. Search by your utility's name."
 _NO_URDB_KEY = (
     "Only Ratebook's plans were searched. The Utility Rate Database has more, for most US "
     "utilities, but needs a free key from openei.org in this server's settings."
@@ -121,7 +122,11 @@ class UnitedStates:
 
     @cached_property
     def _zip_codes(self) -> ZipTable:
-        return self._downloads.get(self._zip_table, "", read_zip_table)
+        try:
+            return self._downloads.get(self._zip_table, "", read_zip_table)
+        except Unavailable:
+            self._downloads.notes.append(_NO_ZIP_TABLE)
+            return ZipTable({}, {})
 
     @cached_property
     def _utilities(self) -> dict[Territory, Utility]:

@@ -56,7 +56,7 @@ function insight(home) {
       chart(summary.chart),
       notes(summary),
       row(h("a.button.primary", { href: home.link("overview") }, "Go to the overview"), h("a.button", { href: home.link("chat") }, "Ask a question")),
-      bills?.bills.length > 0 && h("p.small.muted", "To be sure of the prices, ", h("a", { href: home.link("bills/itemised") }, "check one against a paper bill"), "."),
+      bills?.bills.length > 0 && h("p.small.muted", "Prices change, so your real bills may have differed. To be sure, ", h("a", { href: home.link("bills/itemised") }, "check one against a paper bill"), "."),
     ];
   });
   return card(null, content);

@@ -103,13 +103,14 @@ function areaChoice(home, areas, current, reload) {
 
 function leftOut(home, plans, reload) {
   const include = (plan) => home.api.put("tariff/eligibility", { plan, eligible: true }).then(reload);
-  const entry = ({ id, name, origin, reason, can_include }) => ({
+  const remedies = (id, name) => ({
+    include: action("button.small", "I can get this", () => include(id), { "aria-label": `I can get this: ${name}` }),
+    switch: h("button.small", { onclick: () => askToSwitch(home, id, name) }, "Use these prices"),
+  });
+  const entry = ({ id, name, origin, reason, remedy }) => ({
     title: name,
     detail: reason,
-    aside:
-      origin === "candidate"
-        ? removeCandidate(home, id, name, reload)
-        : can_include && action("button.small", "I can get this", () => include(id), { "aria-label": `I can get this: ${name}` }),
+    aside: origin === "candidate" ? removeCandidate(home, id, name, reload) : remedies(id, name)[remedy],
   });
   return plans.length > 0 && disclosure(`${count(plans.length, "plan")} left out`, items(plans.map(entry)));
 }
@@ -119,7 +120,7 @@ function upkeep(home, suppliers, reload) {
     const notes = new Set();
     for (const { id } of suppliers) for (const note of (await home.api.post("tariff/suppliers", { utility: id })).notes) notes.add(note);
     await reload();
-    toast([...notes].find((note) => note.includes("its copy of")) ?? "The plans are as the catalogue has them.");
+    toast(["The plans were looked up again.", ...notes].join(" "));
   };
   const forget = () => home.api.delete("tariff/suppliers").then(reload);
   return [action("button.small", "Check for new prices", update), removal("Remove", "these plans", "They will no longer be compared. Your own tariff stays.", forget, "Remove these plans")];
