@@ -95,7 +95,7 @@ def test_a_stale_plan_says_what_changed_and_a_fresh_one_is_approved(site, visit)
     show(page, "#/planning/bills/tariff")
     press(page, "Change tariff")
     page.get_by_text("An example", exact=True).click()
-    page.get_by_label("Demo EV nights").check()
+    page.get_by_role("radio", name="Demo EV nights").check()
     press(page, "Use this tariff")
     expect(page.get_by_role("heading", name="Demo EV nights")).to_be_visible()
 

@@ -198,6 +198,15 @@ def test_a_candidate_can_be_switched_to(home_in):
         assert refusal_of(choose, home, wrong).status == 404
 
 
+def test_a_tariff_estimated_from_one_bill_is_no_firm_baseline(home_in):
+    home = home_in()
+    home.api.put(f"{H}/tariff/draft", {"bill_total": 360, "from": "2024-06-01", "to": "2024-06-30"})
+    home.api.post(f"{H}/tariff/suppliers", {"utility": "us-11-CA"})
+    opening = "This rests mostly on estimated prices: the real ones of your own tariff"
+    assert compared(home)[0]["summary"].startswith(opening)
+    assert "B-TOU" not in str(home.api.get(f"{H}/advice"))
+
+
 def test_daily_readings_cannot_vouch_for_a_plan_with_hours(home_in):
     home = home_in(hours=24)
     choose(home, "us-11-CA/tiered")

@@ -13,6 +13,7 @@ from homewatt.analysis.billing.shifting import Shifter, flexible_loads, shifting
 from homewatt.analysis.insight.periods import Period
 from homewatt.analysis.insight.rebilling import yearly_biller, yearly_notes
 from homewatt.analysis.insight.report import Report, chart
+from homewatt.analysis.tariffs.drafts import has_estimated_prices
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.analysis.tariffs.urdb import PARTS_OF_A_BILL
 from homewatt.shared import wording
@@ -142,6 +143,8 @@ def _ranked(
     baseline, cost_if_moved = cost if own_cost is None else own_cost, moved.total if moved else cost
     bought_kwh = sum(bill.import_kwh for bill in bills)
     estimated_share = sum(bill.estimated_kwh for bill in bills) / bought_kwh if bought_kwh else 0
+    if offer.is_estimate or has_estimated_prices(rates):
+        estimated_share = 1
     return Ranked(
         id=offer.id,
         name=rates.name,
@@ -153,7 +156,7 @@ def _ranked(
         saving=round(baseline - cost, 2),
         saving_if_moved=round(baseline - cost_if_moved, 2),
         moved_kwh=round(moved.moved_kwh, 1) if moved else 0,
-        estimated_percent=100 if offer.is_estimate else round(100 * estimated_share, 1),
+        estimated_percent=round(100 * estimated_share, 1),
         notes=list(dict.fromkeys([*yearly_notes(bills), *rates.caveats])),
     )
 
@@ -161,8 +164,8 @@ def _ranked(
 def _estimates(current: Ranked, rival: Ranked, flows: Flows) -> list[str]:
     """What must be known before the verdict is. `rival` is the cheapest of the others."""
     sentences = [
-        f"This rests mostly on estimated prices: most of those of {_called(row, current)} are not "
-        "known for the days of your readings."
+        f"This rests mostly on estimated prices: the real ones of {_called(row, current)} are not "
+        "known for most of your readings."
         for row in (current, rival)
         if row.estimated_percent > _MOSTLY_PERCENT
     ]

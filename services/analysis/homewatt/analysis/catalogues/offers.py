@@ -8,6 +8,7 @@ from homewatt.analysis.catalogues.market import load_market, load_plans, sort_ou
 from homewatt.analysis.catalogues.port import part_of_a_bill
 from homewatt.analysis.insight.rebilling import yearly_biller
 from homewatt.analysis.tariffs import catalogue, store
+from homewatt.analysis.tariffs.drafts import has_estimated_prices
 from homewatt.analysis.tariffs.model import Rates, Tariff
 from homewatt.shared.context import Context
 
@@ -53,10 +54,11 @@ def offers_for(ctx: Context, account: Account, *, examples: bool | None = None) 
 
 def dependable_rates(ctx: Context, account: Account) -> list[Rates]:
     """For advice, which has no room for the comparison's cautions."""
-    own_day, found = account.tariff.on(ctx.today).as_of or ctx.today, []
+    own, found = account.tariff.on(ctx.today), []
+    own_day = own.as_of or ctx.today
     for offer in offers_for(ctx, account, examples=False).offers:
         rates = offer.tariff.on(ctx.today)
-        is_firm = not (offer.is_estimate or rates.series)
+        is_firm = not (offer.is_estimate or rates.series or has_estimated_prices(own))
         if offer.origin == "candidate" or (is_firm and are_of_an_age(rates.as_of, own_day)):
             found.append(rates)
     return found

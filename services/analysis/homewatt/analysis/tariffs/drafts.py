@@ -56,7 +56,7 @@ def from_prices(
         raise Invalid("A tariff needs a price for each kWh too. Give that, or a bill's total.")
     words = _one_price_words(price, fixed, home.currency)
     fields: dict[str, Any] = {"name": "My prices", "source": "Typed in", "as_of": today}
-    if present and _has_one_price(present) and not _is_estimate(present):
+    if present and _has_one_price(present) and not has_estimated_prices(present):
         fields = {**dict(present), "as_of": today}
         others = present.riders or present.demand or present.taxes or (present.fixed and not fixed)
         words += ", with your other charges as they are" * bool(others)
@@ -160,7 +160,7 @@ def from_bill(
 def _typed(fields: dict[str, Any], prices: str, *notes: str) -> Draft:
     tariff = checked([{**fields, "effective_from": None}])
     [rates] = tariff.versions
-    if _is_estimate(rates):
+    if has_estimated_prices(rates):
         return Draft(tariff, "approximate", prices, "Its other prices are estimates.", notes)
     absent = [
         name for name, has in (("fixed charge", rates.fixed), ("tax", rates.taxes)) if not has
@@ -177,7 +177,7 @@ def _has_one_price(rates: Rates) -> bool:
     return len(rates.energy) == 1 and not rates.energy[0].tiers and not rates.series
 
 
-def _is_estimate(rates: Rates) -> bool:
+def has_estimated_prices(rates: Rates) -> bool:
     return any(caveat.startswith(_ESTIMATE) for caveat in rates.caveats)
 
 
