@@ -4,14 +4,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from homewatt.shared.contracts.query import Day, Days, Hour, Names, Query, Scope
+from homewatt.shared.contracts.query import Day, Days, Hour, Name, Names, Query, Scope
 from homewatt.shared.skills import Input
 
 Topic = Literal[
     "data", "gaps", "summary", "appliances", "costs", "profile", "peak_hours", "weekday_weekend",
     "trend", "frequency", "variability", "solar", "solar_value", "always_on", "unusual_days",
     "weather_effect", "benchmark", "bill", "bill_items", "projection", "bill_so_far",
-    "bill_change", "bill_check", "tariffs",
+    "bill_change", "bill_check", "tariffs", "true_up",
 ]  # fmt: skip
 
 
@@ -57,4 +57,27 @@ class Advise(Input):
     about: Literal["peak", "standby", "upgrades", "carbon"] | None = None
 
 
-AnalysisRequest = Query | Analyse | AskTariff | WhatIf | Advise
+class NameCircuit(Input):
+    kind: Literal["name_circuit"] = "name_circuit"
+    circuit: Name
+    name: Name | None = None
+    merge_into: Name | None = None
+    hidden: bool | None = None
+
+
+class GiveTariff(Input):
+    """Typed prices, a paper bill, or the meter file's own costs."""
+
+    kind: Literal["give_tariff"] = "give_tariff"
+    price: float | None = Field(None, description="Of a kWh.")
+    fixed_per_month: float | None = None
+    fixed_per_day: float | None = None
+    period: Literal["peak", "off_peak"] | None = Field(None, description="Change only this price.")
+    bill_total: float | None = None
+    bill_days: Days | None = None
+    from_costs: bool = False
+    keep: bool = Field(False, description="Store it. Otherwise it is only shown.")
+
+
+Tell = NameCircuit | GiveTariff
+AnalysisRequest = Query | Analyse | AskTariff | WhatIf | Advise | Tell

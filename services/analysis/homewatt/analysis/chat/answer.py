@@ -1,13 +1,21 @@
 """From a typed request to its answer, or to the reason why there is none."""
 
-from homewatt.analysis.chat import advice, tariff, topics, what_ifs
+from homewatt.analysis.chat import advice, tariff, telling, topics, what_ifs
 from homewatt.analysis.chat.calling import call
 from homewatt.analysis.query.answering import QueryResult
 from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.query import Query, Scope
-from homewatt.shared.contracts.questions import Advise, Analyse, AskTariff, WhatIf
-from homewatt.shared.contracts.turns import Answer, AnswerQuestion, Need
+from homewatt.shared.contracts.questions import (
+    Advise,
+    Analyse,
+    AskTariff,
+    GiveTariff,
+    NameCircuit,
+    WhatIf,
+)
+from homewatt.shared.contracts.requests import AnyRequest
+from homewatt.shared.contracts.turns import Answer, Need
 from homewatt.shared.errors import Refusal
 
 _SAVE, _TOP = "How can I lower my bill?", "What uses the most energy?"
@@ -28,14 +36,18 @@ _WHOLE_HOME_CLUES = ["What is my always-on load?", "Show my daily load profile"]
 # The refusals' own words name terminal commands, so chat says what is lacking in its own.
 _LACKING: dict[str, tuple[Need, str]] = {
     "NO_DATA": ("readings", "I have no readings of your home's use yet. Import a meter file."),
-    "NO_TARIFF": ("tariff", "That takes prices, and I have no tariff for it. Add your tariff."),
+    "NO_TARIFF": (
+        "tariff",
+        "That takes prices, and I have no tariff for it. Tell me yours, such as “15 cents a kWh "
+        "plus $10 a month”, or set it up in full.",
+    ),
+    "NO_PLANS": ("plans", "I know of no other plan that this home can buy. Search for yours."),
     "NO_LOCATION": ("weather", "That depends on where you live. Give your home's location."),
     "NO_WEATHER": ("weather", "I need your home's location, or a weather file, for that."),
 }
 
 
-def answer(ctx: Context, question: AnswerQuestion) -> Answer:
-    request = question.request
+def answer(ctx: Context, request: AnyRequest | None) -> Answer:
     try:
         match request:
             case Query():
@@ -50,6 +62,10 @@ def answer(ctx: Context, question: AnswerQuestion) -> Answer:
                 result, subject = what_ifs.price_change(ctx, request), request.change
             case Advise():
                 result, subject = advice.advise(ctx, request), request.kind
+            case NameCircuit():
+                return telling.name_circuit(ctx, request)
+            case GiveTariff():
+                return telling.give_tariff(ctx, request)
             case _:  # an open question, which only a model can take up
                 return Answer(
                     text="I can't answer that as one question. Which part first?", asks=True
@@ -78,8 +94,28 @@ def _refused(ctx: Context, request: object, refusal: Refusal) -> Answer:
         periods = request.periods if isinstance(request, Scope) else []
         ahead = "I can't see ahead. " * any(days.first > ctx.today for days in periods)
         return Answer(text=ahead + refusal.detail, suggestions=[offer], offer=offer)
+    if refusal.code == "NO_TARIFF" and (offered := _in_place_of_prices(ctx, request)):
+        return offered
     if refusal.code in _LACKING:
         need, text = _LACKING[refusal.code]
         return Answer(text=text if "`" in refusal.detail else refusal.detail, needs=need)
     clues = _WHOLE_HOME_CLUES if refusal.code == "NOT_METERED" else []
     return Answer(text=refusal.detail, suggestions=["What data do you have?", *clues])
+
+
+def _in_place_of_prices(ctx: Context, request: object) -> Answer | None:
+    """With no tariff, a paper bill can be the first, and a cost is given in kWh."""
+    if isinstance(request, Analyse) and request.amount and request.periods:
+        told = GiveTariff(bill_total=request.amount, bill_days=request.periods[0])
+        return answer(ctx, told)
+    if isinstance(request, Analyse) and request.topic == "bill" and request.periods:
+        request = Query(periods=request.periods, quantity="cost")
+    if not (isinstance(request, Query) and request.quantity == "cost"):
+        return None
+    in_kwh = request.model_copy(update={"quantity": "energy"})
+    given = answer(ctx, in_kwh)
+    if not given.facts:
+        return None
+    given.text = f"I have no tariff to price that with, so here it is in kWh. {given.text}"
+    given.needs, given.suggestions = "tariff", [_TOP]
+    return given

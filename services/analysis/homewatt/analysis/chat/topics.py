@@ -43,6 +43,7 @@ _SKILLS: dict[Topic, str] = {
     "bill_change": "explain_bill_change",
     "bill_check": "check_paper_bill",
     "tariffs": "compare_tariffs",
+    "true_up": "get_solar_statement",
 }
 # For each part of a scope: the field through which a skill takes it, and its name in a sentence.
 _PARTS = {

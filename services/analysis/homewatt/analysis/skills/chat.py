@@ -13,7 +13,7 @@ from homewatt.shared.skills import skill
 @specialist
 def answer_question(ctx: Context, question: AnswerQuestion) -> Answer:
     """You answer from this home's own readings, tariff and bills."""
-    return answer(ctx, question)
+    return answer(ctx, question.request)
 
 
 @skill("read")

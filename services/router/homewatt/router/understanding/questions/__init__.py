@@ -10,6 +10,7 @@ from homewatt.router.understanding.questions.reader import (
     is_one_question,
     read,
 )
+from homewatt.router.understanding.questions.telling import told
 from homewatt.router.understanding.said import Reader
 
 READER = Reader(read, patch)
@@ -22,4 +23,5 @@ __all__ = [
     "is_about_readings",
     "is_one_question",
     "reading_of",
+    "told",
 ]

@@ -6,7 +6,15 @@ from homewatt.router.understanding.questions.topics import topics
 from homewatt.router.understanding.said import Chip
 from homewatt.shared import wording
 from homewatt.shared.contracts.query import WEEKDAYS, Condition, Days, Query, Scope
-from homewatt.shared.contracts.questions import Advise, AnalysisRequest, AskTariff, WhatIf
+from homewatt.shared.contracts.questions import (
+    Advise,
+    AnalysisRequest,
+    AskTariff,
+    GiveTariff,
+    NameCircuit,
+    Tell,
+    WhatIf,
+)
 from homewatt.shared.home import Home
 from homewatt.shared.language import Period
 
@@ -30,6 +38,10 @@ def intent_of(request: AnalysisRequest) -> tuple[str, str]:
             return "what_if", "move_load" if request.change == "move" else request.change
         case Advise():
             return "savings_advice", ""
+        case NameCircuit():
+            return "data_status", ""
+        case GiveTariff():
+            return "tariff_explain", ""
     return topics()[request.topic].intents[0], request.topic
 
 
@@ -51,6 +63,8 @@ def _query_intent(query: Query) -> str:
 
 
 def chips_of(request: AnalysisRequest, home: Home) -> list[Chip]:
+    if isinstance(request, Tell):
+        return []
     parts: dict[str, str] = {}
     if isinstance(request, Query):
         parts["quantity"] = _name(request.quantity)

@@ -16,7 +16,14 @@ from homewatt.router.understanding.questions.topics import topics
 from homewatt.router.understanding.questions.what_ifs import change_in
 from homewatt.router.understanding.said import Reading, Said, Thread
 from homewatt.shared.contracts.query import Query, Scope
-from homewatt.shared.contracts.questions import Advise, Analyse, AnalysisRequest, AskTariff, WhatIf
+from homewatt.shared.contracts.questions import (
+    Advise,
+    Analyse,
+    AnalysisRequest,
+    AskTariff,
+    Tell,
+    WhatIf,
+)
 from homewatt.shared.language import Quantity, Words
 
 _LEADS_ON = re.compile(
@@ -44,6 +51,8 @@ def patch(said: Said, last: Thread) -> Reading | None:
         follow_ups.accepts(text) or re.fullmatch(r"ignore (?:that|it)\W*", text)
     ):
         return replace(reading_of(last.message, request), follows="question")
+    if isinstance(request, Tell):
+        return None
     question = Question.of(said, request if isinstance(request, Scope) else None)
     picked = last.picked
     if follow_ups.asks_why(text):

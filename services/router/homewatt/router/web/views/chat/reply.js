@@ -16,6 +16,7 @@ const MOST_OPEN_CHARACTERS = 900;
 const NEEDS = {
   readings: ["Import a meter file", "settings/data"],
   tariff: ["Set your tariff", "bills/tariff"],
+  plans: ["Find plans near you", "bills/tariff"],
   weather: ["Set your home's location", "settings/home"],
   devices: ["Add devices", "plans/devices"],
 };
