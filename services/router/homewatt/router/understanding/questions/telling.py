@@ -63,7 +63,7 @@ def _prices(line: Line) -> GiveTariff | None:
 def _circuit(message: str, circuits: dict[str, str]) -> NameCircuit | None:
     names = {label.lower(): name for name, label in circuits.items()}
     one = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
-    circuit, new = rf"{_THE}(?P<circuit>{one})", rf"{_THE}[\"']?(?P<name>[^\"',]{{1,60}}?)[\"']?"
+    circuit, new = rf"{_THE}(?P<circuit>{one})", rf"{_THE}[\"']?(?P<name>[^\",]{{1,60}}?)[\"']?"
     forms = (
         rf"rename {circuit} (?:to|as) {new}",
         rf"(?:call|name) {circuit} {new}",
