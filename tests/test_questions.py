@@ -223,7 +223,7 @@ def test_the_reply_is_about_what_was_asked(ask, turns, said):
         ("My kiln runs all night. What did it cost in June?", '"it"'),
         ("Upstairs only, how much did we use in June?", '"upstairs"'),
         ("average use on days I worked from home", '"days"'),
-        ("is 12.9 cents a kWh better than my plan?", "can't make a tariff"),
+        ("is 12c off-peak and 30c at peak better than my plan?", "one price"),
         ("what if I had no battery", "can't price"),
         ("has any appliance stopped working", "faulty"),
         ("would new windows save me money", "can't price"),
@@ -267,3 +267,12 @@ def test_a_home_that_lacks_readings_is_offered_the_step_and_no_command(start):
     reply = world.api.post(f"{world.home()}/chat", {"message": "how much did I use last month?"})
     assert reply["needs"] == "readings"
     assert "`" not in reply["text"]
+
+
+def test_a_circuit_is_renamed_only_when_that_is_plainly_meant(tmp_path):
+    ask = Household(tmp_path)
+    ask("the oven is the problem")
+    assert ask("oven use in June")["facts"][0]["value"] == OVEN_KWH
+    assert ask("rename the oven to Gran's kiln")["text"] == "Oven is now Gran's kiln."
+    assert ask("how much did Gran's kiln use in June")["facts"][0]["value"] == OVEN_KWH
+    ask.world.close()

@@ -1,5 +1,7 @@
+import io
 from datetime import UTC, datetime, timedelta
 
+import numpy as np
 import pytest
 
 from homewatt.knowledge.weather import open_meteo
@@ -167,6 +169,17 @@ def test_a_measured_file_serves_offline_and_only_for_its_own_days(knowledge):
         knowledge.api.get(f"{home}/weather")
     knowledge.api.delete(f"{home}/weather/file")
     assert knowledge.context("knowledge").blobs.keys() == []
+
+
+def test_a_weather_file_stored_in_format_1_still_serves(knowledge):
+    home = knowledge.home(timezone="UTC")
+    put_file(knowledge, home, "t.csv", b"time,temp_c\n2026-12-25 00:00,4\n2026-12-25 02:00,8\n")
+    blobs, older = knowledge.context("knowledge").blobs, io.BytesIO()
+    [key] = blobs.keys()
+    np.savez(older, format=1, values=np.load(io.BytesIO(blobs.get(key)))["values"])
+    blobs.put(key, older.getvalue())
+    asked = GetWeather(start=TODAY, hours=4, as_read=True)
+    assert knowledge.context("control").ask(asked).temperature_c == [5, 7, 8, None]
 
 
 def test_a_typical_year_only_fills_in_for_real_weather_and_says_so(knowledge, meteo):
