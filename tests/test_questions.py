@@ -275,4 +275,4 @@ def test_a_circuit_is_renamed_only_when_that_is_plainly_meant(tmp_path):
     assert ask("oven use in June")["facts"][0]["value"] == OVEN_KWH
     assert ask("rename the oven to Gran's kiln")["text"] == "Oven is now Gran's kiln."
     assert ask("how much did Gran's kiln use in June")["facts"][0]["value"] == OVEN_KWH
-    ask.world.close()
+    ask.world.host.close()
