@@ -276,3 +276,13 @@ def test_a_circuit_is_renamed_only_when_that_is_plainly_meant(tmp_path):
     assert ask("rename the oven to Gran's kiln")["text"] == "Oven is now Gran's kiln."
     assert ask("how much did Gran's kiln use in June")["facts"][0]["value"] == OVEN_KWH
     ask.world.host.close()
+
+
+def test_a_tariff_in_a_sentence_is_shown_first_and_kept_only_on_a_yes(tmp_path):
+    ask = Household(tmp_path)
+    offer = ask("is 20 cents a kWh plus 5 a month better than what I have? // no")
+    assert offer["facts"] == [] and ask("what's the price right now")["facts"][0]["value"] == 0.1
+    ask("my rate is now 20 cents a kWh plus 5 a month // yes")
+    assert ask("what's the price right now")["facts"][0]["value"] == 0.2
+    assert ask("what was my June bill")["facts"][0]["value"] == 85  # earlier bills stand
+    ask.world.host.close()

@@ -52,7 +52,8 @@ def patch(said: Said, last: Thread) -> Reading | None:
     ):
         return replace(reading_of(last.message, request), follows="question")
     if isinstance(request, Tell):
-        return None
+        is_lost = follow_ups.asks_why(text)
+        return Question.of(said).not_understood([]) if is_lost else None
     question = Question.of(said, request if isinstance(request, Scope) else None)
     picked = last.picked
     if follow_ups.asks_why(text):
