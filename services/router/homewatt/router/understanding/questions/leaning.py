@@ -127,8 +127,8 @@ class Leaning:
         is_joined = self.on == "all" and line.has("BOTH") and len(slots) == 1
         is_added = bool(line.take("ADD")) or is_put_back or is_joined
         if is_added and not things:
-            earlier = [Token("PERIOD", period_of(one), "", -1) for one in base.periods]
-            same_kind = Line([*slots_of(base), *earlier]).having("DAYS" if days else "PERIOD")
+            dates = [Token("PERIOD", period_of(one), "", -1) for one in base.periods]
+            same_kind = Line([*slots_of(base), *dates]).having("DAYS" if days else "PERIOD")
             return [*same_kind * bool(days or Line(slots).has("PERIOD")), *slots], base
         if is_added:
             names = [thing.value for thing in things]

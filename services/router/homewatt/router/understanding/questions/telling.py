@@ -38,7 +38,7 @@ def told(said: Said) -> Reading | None:
         request = _prices(Question.of(said).with_background.copy())
     elif re.search(_MAY_NAME, text) and "?" not in text:
         request = _circuit(" ".join(said.message.split()).rstrip(".! "), said.outline.circuits)
-    return request and reading_of(said.message, request)
+    return reading_of(said.message, request) if request else None
 
 
 def _prices(line: Line) -> GiveTariff | None:
