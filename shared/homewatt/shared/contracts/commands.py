@@ -1,7 +1,7 @@
 """What chat asks of control. A device is named as the user named it, and control finds it."""
 
 from datetime import date, time
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, Field
 
@@ -15,6 +15,11 @@ PartOfDay = Literal["morning", "afternoon", "evening", "night"]
 HOURS_OF: dict[PartOfDay, tuple[int, int]] = {
     "morning": (6, 12), "afternoon": (12, 18), "evening": (18, 22), "night": (22, 6),
 }  # fmt: skip
+OwnKind = Literal[
+    "ev_charger", "dishwasher", "washing_machine", "clothes_dryer", "pool_pump", "other"
+]
+_OWN_KINDS: dict[str, OwnKind] = {kind: kind for kind in get_args(OwnKind)}
+_OWN_KINDS |= {"washer": "washing_machine", "dryer": "clothes_dryer"}
 
 
 class Moment(BaseModel):
@@ -135,4 +140,24 @@ class ProposalTalk(BaseModel):
     subject: Command | Plan | Setback | None = Field(None, description="What made the proposal.")
 
 
-ControlRequest = Command | Plan | Setback | Status | ProposalTalk
+class BestStart(BaseModel):
+    """When to start things by hand or on their own timers. With none, all that were described."""
+
+    kind: Literal["best_start"] = "best_start"
+    things: list[OwnKind] = []
+    timing: Timing = Timing()
+    power_kw: float | None = None
+    hours: float | None = None
+    energy_kwh: float | None = None
+    capacity_kwh: float | None = None
+    charge_percent: float | None = None
+    target_percent: float | None = None
+    is_described: bool = Field(False, description="It says what the thing is like, to be kept.")
+
+
+def own_kind(kinds: tuple[str, ...]) -> OwnKind | None:
+    """From the kinds of a thing in the lexicon, or of a device."""
+    return next((_OWN_KINDS[kind] for kind in kinds if kind in _OWN_KINDS), None)
+
+
+ControlRequest = Command | Plan | Setback | Status | ProposalTalk | BestStart

@@ -3,27 +3,41 @@
 import re
 from datetime import time
 
-from homewatt.control.chat import command_calls, plan_calls, proposal_talk, reporting
+from homewatt.control.chat import command_calls, plan_calls, proposal_talk, reporting, timer_talk
 from homewatt.control.chat.calls import Call, Unclear
 from homewatt.control.devices.model import Device
 from homewatt.control.proposals import approval, filing, views
 from homewatt.control.skills.devices import list_devices
 from homewatt.shared import wording
 from homewatt.shared.context import Context
-from homewatt.shared.contracts.commands import Command, Plan, ProposalTalk, Setback, Status
+from homewatt.shared.contracts.commands import (
+    BestStart,
+    Command,
+    Plan,
+    ProposalTalk,
+    Setback,
+    Status,
+)
 from homewatt.shared.contracts.turns import Answer, AnswerQuestion
 from homewatt.shared.errors import Refusal
 from homewatt.shared.skills import Nothing
 
-_NO_DEVICES = "This home has no devices yet. You can connect real ones, or add simulated ones."
+_NO_DEVICES = (
+    "This home has no devices that I can switch. You can connect real ones, or ask me when to run "
+    "the dishwasher or charge the car, and set its own timer."
+)
 
 
 def respond(ctx: Context, question: AnswerQuestion) -> Answer:
     listed = list_devices(ctx, Nothing())
     devices: list[Device] = list(listed.devices)
+    request = question.request.model_copy(deep=True) if question.request else None
+    if isinstance(request, Command | Plan):
+        request = timer_talk.in_place_of(ctx, request, devices) or request
+    if isinstance(request, BestStart):
+        return timer_talk.answer(ctx, request, devices)
     if not devices:
         return Answer(text=_NO_DEVICES, needs="devices", verbatim=True)
-    request = question.request.model_copy(deep=True) if question.request else None
     try:
         if isinstance(request, Command | Plan | Setback):
             return _propose(ctx, question, request, devices)
@@ -64,10 +78,11 @@ def _propose(
         return Answer(text=f"{_refused(refusal)} {reporting.presently(ctx, call.devices)}".strip())
     state = reporting.presently(ctx, call.devices[:3])
     state = state and f"Right now: {state}"
+    misses = [f"**Mind:** {reporting.safe(miss)}" for miss in view.misses]
     notes = [reporting.safe(note) for note in call.notes + view.notes if "`" not in note]
     if not question.may_propose:
         closing = "This is only a what-if: I have proposed nothing, and nothing has changed."
-        parts = [*reporting.described(view, "If you did:"), state, closing]
+        parts = [*reporting.described(view, "If you did:"), *misses, state, closing]
         return Answer(
             text="\n\n".join(filter(None, parts)),
             notes=notes,
@@ -76,7 +91,8 @@ def _propose(
             suggestions=["Go ahead and propose it"],
         )
     if view.status == "pending":
-        parts = [*reporting.described(view, "I propose:"), state, proposal_talk.HOW_TO_DECIDE]
+        what, *why = reporting.described(view, "I propose:")
+        parts = [what, *misses, *why, state, proposal_talk.HOW_TO_DECIDE]
     else:
         what, *why = reporting.described(view, "In full:")
         parts = [reporting.safe(view.summary), what * (len(view.actions) > 1), *why]

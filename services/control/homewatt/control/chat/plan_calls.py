@@ -8,7 +8,6 @@ from homewatt.control.chat.calls import Call, Unclear, devices_called, spared_id
 from homewatt.control.chat.scheduling import DAY, next_showing, wall
 from homewatt.control.chat.wishes import in_celsius
 from homewatt.control.devices.model import Device
-from homewatt.control.planning.home.roster import PLANNED_UNASKED
 from homewatt.control.proposals.outlook import STEP, outlook_from
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.commands import HOURS_OF, STARTING, Order, Plan, Proposing, Setback
@@ -43,9 +42,10 @@ def plan(ctx: Context, request: Plan, devices: list[Device]) -> Call:
     arguments: dict[str, Any] = {"needs": stated} if stated else {}
     chosen, spared = [device for device, _ in named], spared_ids(request, devices)
     is_whole_home = request.everything or not named
-    if spared or not is_whole_home:
-        usual = [d for d in devices if d.kind in PLANNED_UNASKED] if is_whole_home else []
-        arguments["devices"] = sorted({d.id for d in chosen + usual} - spared)
+    if not is_whole_home:
+        arguments["devices"] = sorted({device.id for device in chosen} - spared)
+    if spared:
+        arguments["without"] = sorted(spared)
     degrees = sorted(each.value for each in request.limits if each.unit != "kW")
     if len(degrees) not in (0, 2):
         raise Unclear("Between which two temperatures should the house stay?", "value")

@@ -23,6 +23,8 @@ def answer(ctx: Context, talk: ProposalTalk, devices: list[Device]) -> Answer:
         text = "It was never approved, so nothing has changed. Reject it, or let it expire."
         return Answer(text=text)
     if talk.about == "hold_back":
+        if withdrawing := _how_to_withdraw(ctx, {device.id for device in named}):
+            return withdrawing
         text = "I take that as no order, so I have proposed nothing, and nothing changes."
         return Answer(text=f"{text} {reporting.presently(ctx, named)}".strip())
     if talk.about in ("cancel", "end_trip"):
@@ -63,12 +65,27 @@ def with_proposal(view: views.ProposalView, parts: list[str]) -> Answer:
     )
 
 
+def _how_to_withdraw(ctx: Context, named: set[str]) -> Answer | None:
+    if (plan := approval.active_plan(ctx)) is None:
+        return None
+    view = views.view_of(ctx, plan)
+    if not (needs := [each.text for each in view.targets if each.is_open and each.device in named]):
+        return None
+    text = (
+        f"The running plan still has {reporting.safe(wording.listing(needs))}. Nothing is "
+        "withdrawn yet: that is for you to do, with the Withdraw button. The rest then goes on."
+    )
+    return with_proposal(view, [text])
+
+
 def _how_to_cancel(ctx: Context, talk: ProposalTalk, named: set[str]) -> Answer:
     def is_meant(proposal: Proposal) -> bool:
         if talk.about == "end_trip":
             return proposal.kind == "vacation"
         return not named or any(action.device in named for action in proposal.actions)
 
+    if talk.about == "cancel" and (withdrawing := _how_to_withdraw(ctx, named)):
+        return withdrawing
     live = [found.value for found in approval.live_proposals(ctx) if is_meant(found.value)]
     if not live:
         return Answer(

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from homewatt.control.devices import simulation, units
 from homewatt.control.devices.kinds import typical_device
-from homewatt.control.devices.model import Device, DeviceFailure, State
+from homewatt.control.devices.model import STARTS, Device, DeviceFailure, State
 from homewatt.control.planning.home.roster import as_normal
 from homewatt.control.proposals import approval, targets, timing
 from homewatt.control.proposals.model import Action, ActionRequest, Target
@@ -151,13 +151,19 @@ def _time_to_fill(device: Device, rate_kw: float) -> timedelta:
     return timedelta(hours=kwh // rate_kw + 1)
 
 
-def repeated_cycles(ctx: Context, actions: list[Action]) -> list[str]:
-    """A note for each appliance that is to be started by hand, and by the plan as well."""
-    started = {action.device for action in actions if action.action == "start_cycle"}
-    plan = approval.active_plan(ctx) if started else None
-    return [
-        f"The running plan will also start {action.device_name} on "
-        f"{timing.said(action.at, ctx.home.zone)}. Withdraw that need if once is enough."
-        for action in (plan.actions if plan else [])
-        if action.device in started and action.stage == "waiting" and action.at
-    ]
+def later_starts(ctx: Context, actions: list[Action]) -> list[str]:
+    """Running an appliance now, or stopping a device, does not take it out of the plan."""
+    final = ("start_cycle", "cancel_cycle", "stop_charging", "turn_off")
+    touched = {a.device for a in actions if a.action in final and not (a.until or a.when)}
+    plan = approval.active_plan(ctx) if touched else None
+    needed = touched & {target.device for target in plan.targets} if plan else set()
+    notes = {
+        action.device: f"The running plan will still start {action.device_name} on "
+        f"{timing.said(action.at, ctx.home.zone)}. Withdraw that need if you do not want it to."
+        for action in reversed(plan.actions if plan else [])
+        if action.device in needed
+        and action.action in STARTS
+        and action.stage == "waiting"
+        and action.at
+    }
+    return list(notes.values())

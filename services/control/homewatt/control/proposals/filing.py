@@ -134,7 +134,7 @@ def prepare(ctx: Context, draft: Draft, devices: list[Device]) -> Proposal:
     actions = [build_action(request, devices, ctx.home, ctx.now) for request in draft.actions]
     single, notes = len(actions) == 1 and actions[0], [*draft.notes]
     if draft.kind == "command":
-        notes += clashes.repeated_cycles(ctx, actions)
+        notes += clashes.later_starts(ctx, actions)
         for lift in [] if draft.when else clashes.full_rate_for(ctx, actions, devices):
             actions.insert(0, build_action(lift, devices, ctx.home, ctx.now))
             notes.append(

@@ -126,10 +126,17 @@ def temporary(
     )
 
 
-def load_day(ctx: Context, start: datetime, settings: PlanSettings, planned: list[Device]) -> Day:
+def load_day(
+    ctx: Context,
+    start: datetime,
+    settings: PlanSettings,
+    planned: list[Device],
+    also: Sequence[str] = (),
+) -> Day:
+    """The base load leaves out the planned devices' circuits, and those of the kinds in `also`."""
     ask_prices = GetPrices(start=start, steps=STEPS, step_minutes=STEP_MINUTES)
     prices = ctx.ask(ask_prices)
-    kinds = [kind for kind in _METERED_KINDS if any(device.kind == kind for device in planned)]
+    kinds = [kind for kind in _METERED_KINDS if kind in [*also, *(d.kind for d in planned)]]
     ask_forecast = GetForecast(
         start=start, steps=STEPS, step_minutes=STEP_MINUTES, exclude_kinds=kinds
     )

@@ -1,7 +1,7 @@
 """A car or an appliance that a person describes, and starts by hand or with its own timer."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -9,14 +9,12 @@ from homewatt.control.devices.kinds import TYPICAL
 from homewatt.control.proposals.model import Word
 from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.contracts.commands import OwnKind
 from homewatt.shared.errors import Invalid
 from homewatt.shared.skills import Input
 from homewatt.shared.stored import Stored
 
 PREFIX = "own-load/"
-OwnKind = Literal[
-    "ev_charger", "dishwasher", "washing_machine", "clothes_dryer", "pool_pump", "other"
-]
 _USUAL_TARGET_PERCENT = 80
 
 

@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 
 from pydantic import AwareDatetime, Field
 
-from homewatt.control.devices.kinds import typical_device
 from homewatt.control.planning.home.day import (
     STEP,
     STEP_HOURS,
@@ -48,8 +47,8 @@ class BestTime(Result):
 def day_for(ctx: Context, loads: list[OwnLoad]) -> Day:
     """The 24 hours from when the first is ready, with what the running plan will draw."""
     ready = min(_ready_at(ctx, load) for load in loads)
-    own = [typical_device(x.kind, ctx.now, name=x.called) for x in loads if x.kind != "other"]
-    day = load_day(ctx, next_step(max(ctx.now, ready)), read_settings(ctx)[0], own)
+    kinds = [load.kind for load in loads]
+    day = load_day(ctx, next_step(max(ctx.now, ready)), read_settings(ctx)[0], [], kinds)
     if (plan := active_plan(ctx)) and (details := plan.details):
         done = (day.start - datetime.fromisoformat(details["start"])) // STEP
         day.base_load_kw = [

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from datetime import time
 
-from homewatt.router.understanding.commands import enquiries
+from homewatt.router.understanding.commands import best_starts, enquiries
 from homewatt.router.understanding.commands.clauses import clauses_of
 from homewatt.router.understanding.commands.requests import Acting, acting, finished
 from homewatt.router.understanding.commands.tagging import Clause
@@ -40,7 +40,9 @@ _SETTING_UNITS = (None, "F", "C", "degrees", "rpm")
 
 
 def is_command(ctx: Context, message: str) -> bool:
-    """It plainly orders something of a device and asks nothing, whatever else it talks about."""
+    """It plainly orders something of a device and asks nothing, or asks only when to start one."""
+    if best_starts.claim(ctx, message):
+        return True
     text = Words(message).text
     if pattern("supposing").search(text) or re.fullmatch(
         r"(?:what|how|which|why)\b[^,.?]*\??", text
@@ -51,6 +53,8 @@ def is_command(ctx: Context, message: str) -> bool:
 
 
 def read(said: Said) -> Reading:
+    if request := best_starts.claim(said.ctx, said.message):
+        return best_starts.reading_of(said, request)
     text = Words(said.message).text
     is_once = said.intent == "vacation" or pattern("trip").search(text)
     setting = setting_of(said.ctx, repeats=not is_once or bool(pattern("habit").search(text)))

@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import Literal
 
 from homewatt.router.understanding import follow_ups, mood
-from homewatt.router.understanding.commands import enquiries, timings
+from homewatt.router.understanding.commands import best_starts, enquiries, timings
 from homewatt.router.understanding.commands.clauses import clauses_of
 from homewatt.router.understanding.commands.corrections import corrected, is_cue
 from homewatt.router.understanding.commands.requests import Acting, finished
 from homewatt.router.understanding.commands.tagging import Clause
 from homewatt.router.understanding.commands.vocabulary import pattern, respelled, setting_of
 from homewatt.router.understanding.said import Doubt, Reading, Said, Thread
-from homewatt.shared.contracts.commands import Command, ProposalTalk, Status
+from homewatt.shared.contracts.commands import BestStart, Command, ProposalTalk, Status
 from homewatt.shared.language import Words
 
 _STILL_OPEN = (
@@ -27,6 +27,8 @@ _HOW_CHANGED = (
 
 def patch(said: Said, thread: Thread) -> Reading | None:
     text, last = Words(said.message).text, thread.request
+    if isinstance(last, BestStart):
+        return best_starts.patch(said, thread, last)
     request = last.subject if isinstance(last, ProposalTalk) else last
     if not isinstance(request, Acting | Status):
         return enquiries.talk(said, "outcome", []) if follow_ups.decides(text) else None
