@@ -68,7 +68,7 @@ def test_chat_keeps_a_need_names_a_miss_and_points_to_withdrawing(smart):
     def fresh(message):
         return smart.post("chat", message=message)
 
-    joined = fresh("have the dishwasher done by 6am")["proposal"]
+    joined = fresh("run the dishwasher when it's cheapest")["proposal"]
     assert {action["device"] for action in joined["actions"]} == {"dishwasher", "ev_charger"}
     for message in ("plan everything but the car", "grid event from 1am to 5am"):
         assert "miss a need of the running plan (EV charger at 90%" in fresh(message)["text"]

@@ -8,9 +8,18 @@ from homewatt.control.chat.calls import Call, Unclear, devices_called, spared_id
 from homewatt.control.chat.scheduling import DAY, next_showing, wall
 from homewatt.control.chat.wishes import in_celsius
 from homewatt.control.devices.model import Device
+from homewatt.control.proposals.approval import active_plan
 from homewatt.control.proposals.outlook import STEP, outlook_from
 from homewatt.shared.context import Context
-from homewatt.shared.contracts.commands import HOURS_OF, STARTING, Order, Plan, Proposing, Setback
+from homewatt.shared.contracts.commands import (
+    HOURS_OF,
+    STARTING,
+    Order,
+    Plan,
+    Proposing,
+    Setback,
+    Timing,
+)
 from homewatt.shared.errors import Invalid
 
 _USUAL_EVENT = timedelta(hours=3)
@@ -28,6 +37,8 @@ def is_need(ctx: Context, device: Device, order: Order) -> bool:
     is_near = timing.by and next_showing(timing.by, wall(ctx), timing.day) <= wall(ctx) + DAY
     if device.kind == "ev_charger":
         return units <= {"%", "kWh", None} and bool(is_near or "kWh" in units)
+    if device.can("start_cycle") and timing == Timing(prices="cheap") and not units:
+        return active_plan(ctx) is not None  # it joins that plan, and so keeps to its limits
     can_wait = device.kind == "water_heater" or device.can("start_cycle")
     return bool(can_wait and is_near and not units)
 
