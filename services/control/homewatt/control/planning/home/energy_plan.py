@@ -142,7 +142,7 @@ def _parts_of(
             is_kept = device.id not in brief.asked and brief.kept_need(device.id)
             parts.targets[device.id] = brief.unmet[device.id] if is_kept else target
     if len(parts.jobs) > MOST_LOADS or len(parts.stores) > MOST_ZONES:
-        raise Invalid("That is too many devices for one plan. Name some in `devices`.")
+        raise Invalid("That is too many devices for one plan. Name some of them.")
     return parts
 
 

@@ -286,12 +286,12 @@ def _energy_kwh(device: Device, need: Need, power_kw: float, day: Day) -> float:
         wanted_percent = _target_percent(device, need) - device.number("charge_percent")
         return round(max(0, wanted_percent) * per_percent, 2)
     if need.target_percent is not None:
-        raise Invalid(f"{device.name} reports no charge. Give `energy_kwh` or `hours` instead.")
+        raise Invalid(f"{device.name} reports no charge. Ask for kWh or hours instead.")
     if ratings.run_hours_per_day:
         return ratings.run_hours_per_day * power_kw
     if usual_kwh := sum(day.usual_kw.get(device.kind, [])) * STEP_HOURS or ratings.daily_kwh:
         return usual_kwh
-    raise Invalid(f"How much does {device.name} need? Give `energy_kwh` or `hours`.")
+    raise Invalid(f"How much does {device.name} need? Ask for a number of kWh or hours.")
 
 
 def _target_percent(device: Device, need: Need) -> float:
