@@ -11,10 +11,12 @@ from homewatt.router.understanding.mood import is_question
 from homewatt.router.understanding.questions import by_model, reading_of
 from homewatt.router.understanding.said import Doubt, Reading, Said
 from homewatt.shared.contracts.knowledge import MatchDocuments
+from homewatt.shared.contracts.questions import AskTariff
 from homewatt.shared.contracts.turns import Answer, AnswerQuestion, Exchange
 from homewatt.shared.errors import Refusal
 from homewatt.shared.language import Words
 
+_CHARGES = ("fixed", "demand")
 _MOST_NAMES = 10
 _MAY_NAME_A_DOCUMENT = ("tariff_explain", "always_on", "what_if")
 _DOCUMENTS_WAIT_S = 5
@@ -45,6 +47,10 @@ class Asking:
         if lacks_tariff and self._documents_answer(reading.message):
             reading = from_documents(replace(self.said, message=reading.message))
             answer = self._send(reading)
+        elif _lacks_the_charge(reading, answer) and self._documents_answer(reading.message):
+            quoted = self._send(from_documents(replace(self.said, message=reading.message)))
+            answer.text += f"\n\nYour document differs, so the tariff may need it:\n\n{quoted.text}"
+            answer.citations, answer.needs = quoted.citations, "tariff"
         return reading, answer
 
     def _is_for_documents(self, reading: Reading, known: Container[str]) -> bool:
@@ -92,6 +98,11 @@ class Asking:
             turn=self.key,
         )
         return self.said.ctx.ask(question, service=reading.route, timeout_s=self.timeout_s)
+
+
+def _lacks_the_charge(reading: Reading, answer: Answer) -> bool:
+    is_a_charge = isinstance(reading.request, AskTariff) and reading.request.part in _CHARGES
+    return is_a_charge and not any(fact.value for fact in answer.facts)
 
 
 def _question_back(doubt: Doubt) -> Answer:

@@ -1,5 +1,7 @@
 """What the router answers itself: greetings, help, and an honest no."""
 
+import re
+
 from homewatt.router.chat.profiles import described
 from homewatt.router.understanding.intents import describe
 from homewatt.router.understanding.said import Reading
@@ -7,6 +9,11 @@ from homewatt.shared.context import Context
 from homewatt.shared.contracts.turns import Answer
 
 _STARTERS = ["What was my last bill?", "What uses the most energy?", "How can I lower my bill?"]
+_OF_A_TARIFF = r"(?i)\b(?:tariff|rates?|prices?)\b"
+_ADDING_A_TARIFF = (
+    "Search for your plan by postcode, work it out from a paper bill, or type its prices. For a "
+    "simple one, just tell me, such as “15 cents a kWh plus $10 a month”."
+)
 _TEXTS = {
     ("greeting", ""): "Hello! Ask me about your home's energy use, bills or devices.",
     ("greeting", "thanks"): "Any time. Ask me whatever else you'd like to know.",
@@ -64,6 +71,8 @@ def answer(ctx: Context, reading: Reading) -> Answer:
     text = _TEXTS.get((reading.intent, reading.topic)) or _TEXTS[reading.intent, ""]
     if reading.topic == "approval":
         return Answer(text=text, suggestions=["What is waiting for my approval?"])
+    if reading.topic == "setup" and re.search(_OF_A_TARIFF, reading.message):
+        return Answer(text=_ADDING_A_TARIFF, needs="tariff")
     return Answer(
         text=text, suggestions=_STARTERS, needs="readings" if reading.topic == "setup" else None
     )

@@ -14,7 +14,8 @@ from homewatt.shared.language import Words
 MOST_REQUESTS = 3
 _JOINT = re.compile(
     r"(?P<sentence>(?<=[?!])\s+|(?<=\w\w\.)(?<![Vv]s\.)\s+|\s*[;\n]\s*)"
-    r"|,?\s+(?:and also|and then|and|also|then|plus|&)\s+",
+    r"|,?\s+(?:and also|and then|and|also|then|plus|&)\s+"
+    r"|(?P<comma>,\s+(?=(?:is|are|what|how)\b))",
     re.IGNORECASE,
 )
 _NARRATES = re.compile(
@@ -31,6 +32,8 @@ def split(message: str) -> list[str]:
     for index, joint in enumerate(joints):
         end = joints[index + 1].start() if index + 1 < len(joints) else len(message)
         left, right = message[start : joint.start()], message[joint.end() : end]
+        if joint["comma"] and not re.match(r"(?i)(?:what|how|is|are)\b(?! if| about)", left):
+            continue  # "in June, what did we use?"
         if len(pieces) < MOST_REQUESTS - 1 and _separate(left, right, bool(joint["sentence"])):
             pieces.append(left)
             start = joint.end()

@@ -37,4 +37,4 @@ def unread(words: Words, subject: str = "anywhere", *, asking_only: bool = False
     harmless = patterns("harmless")
     rest = re.sub(f"{harmless[subject]}|{harmless['anywhere']}", " ", words.rest)
     asking = asking_part(words.text) if asking_only else words.text
-    return [word for word in re.findall(r"\w[\w']*", rest) if word in asking]
+    return [word for word in re.findall(r"(?<!\0')\b\w[\w']*", rest) if word in asking]

@@ -64,6 +64,8 @@ class Leaning:
             base = Scope(**dict(base) | narrowed | ({"when": []} if picked.periods else {}))
         elif self.on == "scope" and self.last.statistic == "count" and not points_back:
             base = base.model_copy(update={"when": []})
+        if self.on == "scope" and line.has("BILL") and not line.has("SHARE|THING"):
+            base = Scope(periods=base.periods)  # a bill is the whole home's, at all hours
         if base.priced:  # "and peak?" after off-peak
             for peak in line.having("PEAK"):
                 line.swap([peak], peak.like("PRICED", "peak"))

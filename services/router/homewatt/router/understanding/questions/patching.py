@@ -14,7 +14,7 @@ from homewatt.router.understanding.questions.reader import of_topic
 from homewatt.router.understanding.questions.scopes import Unread, days_of, period_of
 from homewatt.router.understanding.questions.topics import topics
 from homewatt.router.understanding.questions.what_ifs import change_in
-from homewatt.router.understanding.said import Reading, Said, Thread
+from homewatt.router.understanding.said import Doubt, Reading, Said, Thread
 from homewatt.shared.contracts.query import Query, Scope
 from homewatt.shared.contracts.questions import (
     Advise,
@@ -34,6 +34,14 @@ _LEADS_ON = re.compile(
 _FILLER = "BREAK|WHICH|AND|THAT|SORRY|OF|IF|BOTH'between them'"
 _VERB = "ANY[did/do/does/was/were/is/are/has/have/#asking]"
 _MEANT_FOR_IT = "SORRY|(?=ANY[only/just])(?:PRICED|PEAK|DAYS|HOURS)"
+_JUDGES = re.compile(
+    r"(?:(?:and|so|ok|hm+),? )*is (?:that|this|it) (?:any |too )?"
+    r"(?:good|bad|a lot|high|low|much|normal|ok|okay|typical)(?: or \w+)?\W*"
+)
+_NO_YARDSTICK = Doubt(
+    "I have no figure from other homes to judge that by. I can set it against your own past.",
+    ["Is my use going up or down?", "How can I lower my bill?"],
+)
 _ONLY_GOES_ON = (
     "ADD|^HOWMANY OF THAT (?!UNIT)|BREAK HOWMANY BREAK|^(?:PERIOD[do]|THING[do]) BREAK"
     "|^THAT[is/was] THING[the] BREAK[]"
@@ -56,6 +64,11 @@ def patch(said: Said, last: Thread) -> Reading | None:
         return Question.of(said).not_understood([]) if is_lost else None
     question = Question.of(said, request if isinstance(request, Scope) else None)
     picked = last.picked
+    if _JUDGES.fullmatch(text):
+        return replace(_judged(question, request), follows="answer")
+    is_standby = isinstance(request, Analyse) and request.topic == "always_on"
+    if is_standby and re.search(r"\b(?:reduce|lower|cut|causing) (?:it|that|this)\b", text):
+        return replace(question.reading(Advise(about="standby")), follows="answer")
     if follow_ups.asks_why(text):
         reading: Reading | None = question.reading(_explanation(request, picked))
     else:
@@ -63,6 +76,13 @@ def patch(said: Said, last: Thread) -> Reading | None:
             question, request, last, picked
         )
     return reading and replace(reading, follows="question" if last.asks else "answer")
+
+
+def _judged(question: Question, request: AnalysisRequest) -> Reading:
+    """Only the whole home's use has a yardstick."""
+    if isinstance(request, Query) and request == Query(periods=request.periods[:1]):
+        return question.reading(Analyse(topic="benchmark", periods=request.periods))
+    return question.doubted(_NO_YARDSTICK)
 
 
 def _explanation(request: AnalysisRequest, picked: Scope) -> AnalysisRequest:
@@ -202,6 +222,8 @@ def _same_time_of_year(question: Question, last: Scope) -> Question:
 def _as_query(request: AnalysisRequest) -> Query:
     if isinstance(request, Query):
         return request
+    if isinstance(request, AskTariff) and request.part in ("dearest", "cheapest"):
+        return Query(priced="peak" if request.part == "dearest" else "off_peak")
     if not isinstance(request, Analyse):
         return Query(of=getattr(request, "of", []))
     scope = {name: getattr(request, name) for name in Scope.model_fields}

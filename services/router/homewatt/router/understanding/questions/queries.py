@@ -55,7 +55,7 @@ def read_query(tokens: Line, calendar: Calendar, temperature_unit: str, leaning:
     _than_usual(line, slots)
     slots = sorted([*slots, *tests, *read_subjects(line)], key=lambda slot: slot.start)
     reading = _Reading(line, said, leaning, slots, {})
-    _check_pronouns(reading)
+    _check_pronouns(reading, base)
     _it_is_what_ran(reading)
     _choice_among(reading)
     _days_it_ran(reading)
@@ -92,10 +92,10 @@ def _than_usual(line: Line, slots: Slots) -> None:
         line.take("{END:last} BILL")
 
 
-def _check_pronouns(reading: _Reading) -> None:
+def _check_pronouns(reading: _Reading, base: Scope) -> None:
     """A word that points at nothing is unread, or "what did that cost?" would get everything."""
     said, slots = reading.said, Line(reading.slots)
-    if reading.leaning.on != "nothing":
+    if reading.leaning.on != "nothing" and not (base == Scope() and said.has("THEN")):
         return
     timed_from = min((t.start for t in slots.having("PERIOD|HOURS|DAYS|WHERE")), default=inf)
     thens = said.having("THEN (?!BREAK (?:HOURS|PERIOD) BREAK)")  # "while we were out, 9 to 5,"
@@ -318,6 +318,7 @@ def _ranked_by(reading: _Reading, scope: Scope, is_one_day: bool) -> Fields:
     is_of_things = line.has("WHICH (?:BREAK|ANY[!i/we/was/is/were/my/our/time])") and not any(
         t.text == "what's" for t in line.tokens
     )
+    is_of_things = is_of_things or reading.said.has("WHICH MOST[uses/used/consumes/draws]")
     if (
         is_of_things
         and not (

@@ -1,5 +1,6 @@
 """A message made ready for reading, and the readings and doubts that can come of it."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -71,8 +72,11 @@ class Question:
             query.of or self.has("HOWMUCH|TOTAL|ANY[readings/meter/figure]")
         )
         is_indoors = query.quantity.endswith("temperature") and query.of and not query.when
-        if is_indoors or not (
-            self.has(MEASURED) or is_worked or is_dated or query.quantity != "energy"
+        is_how_to = re.search(r"\bhow (?:do|can|could|should) (?:i|we)\b", self.asked)
+        if (
+            is_indoors
+            or is_how_to
+            or not (self.has(MEASURED) or is_worked or is_dated or query.quantity != "energy")
         ):
             raise Unread([])
         return query

@@ -35,6 +35,7 @@ _TOLD_AS_A_STORY = (
 )
 _PAST = "ANY[did/was/were/had/has/have/i've/we've/used]|WHEN'when did/when was'|USER:all"
 _WHEN_BEST = "MOST:lowest_cost/lowest (?:ANY[time]|UNIT:hour/hour_of_day? RAN[to]|UNIT? THING[to])"
+_IS_NOW_GOOD = r"\bis (?:now|this|it) a (?:good|bad|cheap) time\b"
 _OF_ENERGY = "QTY|BILL|THING|HOME|PERIOD|AMOUNT|ANY[use/used/usage/consumption/power/electricity]"
 _OURS = "ANY[i/we/my/our/me/us]"
 _ASKS = r"(?<!on )(?<!in )\b(?:which|what(?! about)|how|why|when (?:did|do|does|was|is))\b"
@@ -78,7 +79,7 @@ def claim(said: Said) -> Reading | None:
     if (
         is_general
         or not (is_past or question.has(_OURS))
-        or re.search(r"\w now\b\W*$", question.text)
+        or re.search(rf"\w now\b\W*$|{_IS_NOW_GOOD}", question.text)
     ):
         return None
     with suppress(Unread, ValueError):
@@ -155,8 +156,12 @@ def read(said: Said) -> Reading:
     topic, unread = topics.cued(said.intent, text), list[str]()
     if topic and topic.refusal:
         return question.doubted(Doubt(topic.refusal, topic.suggestions))
-    if question.has(_WHEN_BEST) and not question.has(f"{_PAST}|PERIOD"):
+    if question.has(_WHEN_BEST) and not question.has(f"{_PAST}|PERIOD|THING:solar"):
         return question.reading(AskTariff(part="cheapest"))
+    if re.search(_IS_NOW_GOOD, question.text):
+        return question.reading(AskTariff(part="price"))
+    if topic and topic.name == "unusual_days" and question.has("PERIOD:month ANY* QTY:cost"):
+        topic = topics.topics()["bill_change"]  # "why was January so dear?"
     if not topic or said.intent not in _NOT_FIGURES:
         try:
             return question.reading(question.whole_query())

@@ -166,6 +166,7 @@ _SENSES = [
     Sense("{OFTEN[is/was/were]} (?:PERIOD|THING) BREAK", "RATIO"),  # "July was how many times June"
     Sense("{AMOUNT:bare UNREAD'times'}", "TIMES:="),
     Sense("(?:HOURS|PRICED|THAT) {UNREAD'times'}"),
+    Sense("THAT {BREAK[worth]}", "QTY:cost ="),
     # Comparing
     Sense(
         "{UNREAD'move/moved/shift/shifted'|RANGE'swing'}",

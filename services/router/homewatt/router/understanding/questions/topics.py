@@ -25,6 +25,7 @@ A_FIGURE = (
     "|EVERY MEAN|QTY:cost/price|OVER AMOUNT|(?:WHICH|HOWMANY) UNIT[]|AMOUNT|TIME"
 )
 _TARIFF_PARTS = {
+    "all": r"\bholiday",
     "export": r"\b(?:export\w*|sell\w*|feed[- ]in|buy ?back|net meter\w*|send\w* back|paid for)\b",
     "demand": r"\bdemand (?:charge|fee|rate)",
     "fixed": r"\b(?:fixed|standing|monthly|daily|service|customer|base|minimum)"

@@ -75,7 +75,7 @@ def _change(line: Line, text: str) -> str | None:
         and not re.search(r"\b(?:the|my|our) (?:ev|car)", text)
     ):
         return "ev"
-    if is_timed and "%" not in units:
+    if is_timed and ("%" not in units or re.search(r"\b(?:mov|shift)", text)):
         return "move"
     return (
         "use" if "%" in units or line.has("TIMES") or (named and re.search(_STOPS, text)) else None
@@ -100,7 +100,7 @@ def read_what_if(line: Line, text: str, home: Home, last: WhatIf) -> WhatIf:
             fields |= _setpoint(line, text, home, last)
         case "move":
             fields |= {"amount": _take(line, "kWh"), "hour": _start(line, text)}
-            line.take("PRICED")
+            line.take("PRICED|QTY'peak'")
         case "run":
             watts = _take(line, "W")
             fields |= {
@@ -119,7 +119,7 @@ def read_what_if(line: Line, text: str, home: Home, last: WhatIf) -> WhatIf:
     named = [token.value for token in line.take("THING")]
     if last.change in ("move", "use"):
         fields["of"] = named or None
-    unapplied = line.having("HOURS|TIME|DAYS|PERIOD")
+    unapplied = line.having("HOURS|TIME|DAYS|PERIOD|PRICED|QTY'peak'|TIMES")
     if unapplied := [t for t in unapplied if not (t.tag == "PERIOD" and t.value.days > 360)]:
         raise Unread(unapplied)
     given = {name: value for name, value in fields.items() if value is not None}
