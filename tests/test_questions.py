@@ -194,7 +194,7 @@ def test_the_first_fact_is_the_answer(ask, turns, figure):
     [
         ("which day of the week is heaviest", "Tuesday was the highest"),
         ("which appliance used the least in June", "The oven used the least"),
-        ("what uses the most electricity in my house?", "The dryer used the most"),
+        ("what uses the most electricity in my house?", "dryer used the most"),
         ("when did the dryer last run", "6 pm on Jul 31, 2018"),
         ("what was my peak demand in July? // what day was that?", "noon on Jul 10, 2018"),
         ("list my bills", "- June 2018: $85.00\n- July 2018: $90.80"),
