@@ -79,16 +79,11 @@ def compare_tariffs(
 ) -> None:
     """Find the cheapest plan that your home can buy, on your own readings."""
     from homewatt.app import terminal
-    from homewatt.shared.errors import Refusal
     from homewatt.shared.wording import money
 
-    try:
-        result = call("analysis", "GET", home, "/tariff/comparison", {"examples": examples})
-    except Refusal as refusal:
-        if refusal.code == "NO_PLANS" and not as_json:
-            _show_left_out(refusal.fields["left_out"])
-            refusal.detail += " See `homewatt tariff find` and `homewatt tariff add`."
-        raise
+    result = call("analysis", "GET", home, "/tariff/comparison", {"examples": examples})
+    if result["alone"] and not as_json:
+        result["summary"] += " See `homewatt tariff find` and `homewatt tariff add`."
     if not as_json:
         figures = ("cost", "saving", "cost_if_moved", "saving_if_moved")
         rows = (

@@ -131,7 +131,7 @@ def test_only_the_utilitys_own_open_plans_are_compared(home_in, publishers):
     assert compared(home)[1] == [("Home Charging EV2", 190.5), ("B-1 Tiered", 273)]
 
     choose(home, "us-33-TX/prairie")  # a move to another state
-    assert refusal_of(compared, home).code == "NO_PLANS"
+    assert compared(home)[0]["alone"]
 
 
 def test_new_prices_of_ones_own_plan_are_offered_and_are_no_saving(home_in, publishers):
@@ -168,9 +168,9 @@ def test_with_no_plan_known_the_search_is_offered_and_no_example_is(home_in):
     home = home_in()
     home.api.put(f"{H}/tariff", {"tariff": {"energy": 0.5}})
     home.api.post(f"{H}/tariff/candidates", {"tariff": {"energy": 0.1, "currency": "EUR"}})
-    refusal = refusal_of(compared, home)
-    assert (refusal.code, "Search" in refusal.detail) == ("NO_PLANS", True)
-    assert refusal.fields["left_out"][0]["reason"] == "Its prices are in EUR."
+    alone = compared(home)[0]
+    assert (alone["alone"], "Search" in alone["summary"]) == (True, True)
+    assert alone["left_out"][0]["reason"] == "Its prices are in EUR."
     home.api.put(f"{H}/tariff", {"example": "austin-energy"})
     assert {each["utility"] for each in compared(home)[0]["tariffs"]} == {"Austin Energy"}
 
@@ -186,7 +186,7 @@ def test_taxes_and_solar_terms_follow_the_home_into_a_comparison_and_a_switch(ho
     assert june(home) == pytest.approx((297 + 235.95) / 2, abs=0.02)
     assert [name for name, _ in compared(home)[1]] == ["B-TOU Evenings", "B-1 Tiered"]
     home.api.delete(f"{H}/tariff/suppliers")
-    assert refusal_of(compared, home).code == "NO_PLANS"
+    assert compared(home)[0]["alone"]
 
 
 def test_a_candidate_can_be_switched_to(home_in):
@@ -223,7 +223,7 @@ def test_urdb_adds_the_newest_version_of_plans_that_ratebook_lacks(home_in, monk
         "Zone 1",
         "Zone 2",
     ]
-    assert refusal_of(compared, home).code == "NO_PLANS"
+    assert compared(home)[0]["alone"]
     home.api.patch(f"{H}/tariff/suppliers", {"area": "Zone 2"})
     assert compared(home)[1][:-1] == [("Home, Zone 2", 108)]
     assert "no `rate`" in refusal_of(choose, home, "us-22-CA/odd").detail
@@ -305,7 +305,7 @@ def test_australian_retailers_compete_for_one_postcode_and_network(home_in, publ
     assert [plan["name"] for plan in find(home, "Wattle 2850")["plans"]] == ["Country"]
     choose(home, "au-wattle-2000/Basic@EME")
     assert june(home) == 270.6  # (720 x 0.30 + 30) x 1.1
-    assert reasons(refusal_of(compared, home).fields) == {
+    assert reasons(compared(home)[0]) == {
         "Club": "Its terms say: Motor club members",
         "Over the road": "It is for the area called Westgrid.",
         "Tank (controlled load)": "It is for homes with a controlled load.",

@@ -66,6 +66,7 @@ class Ranking(Result):
     cautions: list[str] = Field(description="Why the verdict may be wrong. The summary has them.")
     days: float = Field(description="Of readings, over which the costs are summed.")
     currency: str
+    alone: bool = Field(False, description="No other plan is known, so nothing was compared.")
 
 
 def latest_year(account: Account) -> tuple[Period, Flows]:

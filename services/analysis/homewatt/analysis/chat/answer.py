@@ -1,5 +1,6 @@
 """From a typed request to its answer, or to the reason why there is none."""
 
+from homewatt.analysis.billing.ranking import Ranking
 from homewatt.analysis.chat import advice, tariff, telling, topics, what_ifs
 from homewatt.analysis.chat.calling import call
 from homewatt.analysis.query.answering import QueryResult
@@ -41,7 +42,6 @@ _LACKING: dict[str, tuple[Need, str]] = {
         "That takes prices, and I have no tariff for it. Tell me yours, such as “15 cents a kWh "
         "plus $10 a month”, or set it up in full.",
     ),
-    "NO_PLANS": ("plans", "I know of no other plan that this home can buy. Search for yours."),
     "NO_LOCATION": ("weather", "That depends on where you live. Give your home's location."),
     "NO_WEATHER": ("weather", "I need your home's location, or a weather file, for that."),
 }
@@ -74,6 +74,8 @@ def answer(ctx: Context, request: AnyRequest | None) -> Answer:
         if refusal.status >= 500:
             raise
         return _refused(ctx, request, refusal)
+    if isinstance(result, Ranking) and result.alone:
+        return Answer(text=result.summary, needs="plans", verbatim=True)
     text, picked = result.summary, result.picked if isinstance(result, QueryResult) else None
     if ctx.home.profile.level == "expert":
         parts = request.model_dump_json(exclude_defaults=True).replace("`", "")

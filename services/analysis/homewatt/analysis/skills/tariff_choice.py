@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from homewatt.analysis.billing.ranking import LeftOut, Ranking, rank_tariffs, rivals
+from homewatt.analysis.billing.ranking import Ranking, rank_tariffs, rivals
 from homewatt.analysis.catalogues.market import load_market
 from homewatt.analysis.catalogues.offers import offers_for
 from homewatt.analysis.skills.bills import load_account
@@ -10,7 +10,6 @@ from homewatt.analysis.skills.tariffs import TariffSource, tariffs_given
 from homewatt.analysis.tariffs import store
 from homewatt.shared import wording
 from homewatt.shared.context import Context
-from homewatt.shared.errors import Conflict
 from homewatt.shared.skills import Input, Nothing, skill
 
 
@@ -43,9 +42,9 @@ def compare_tariffs(ctx: Context, comparing: Comparing) -> Ranking:
     account = load_account(ctx)
     offers, left_out = offers_for(ctx, account, examples=comparing.examples)
     suppliers = load_market(ctx).suppliers
-    if comparing.examples is None and not rivals(account, offers):
-        raise _no_plans([supplier.name for supplier in suppliers], left_out)
     ranking = rank_tariffs(account, offers, left_out)
+    if not rivals(account, offers):
+        ranking.summary, ranking.alone = _no_plans([each.name for each in suppliers]), True
     ranking.notes += [
         f"The plans of {each.name} were downloaded on {wording.day(each.downloaded_on)}."
         for each in suppliers
@@ -77,15 +76,13 @@ def remove_tariff_candidate(ctx: Context, which: CandidateId) -> Candidates:
     return list_tariff_candidates(ctx, Nothing())
 
 
-def _no_plans(suppliers: list[str], left_out: list[LeftOut]) -> Conflict:
+def _no_plans(suppliers: list[str]) -> str:
     if suppliers:
-        detail = (
+        return (
             f"No other plan of {wording.listing(suppliers)} that this home can buy is known. Say "
             "that you can get one that was left out, or add an offer that you have."
         )
-    else:
-        detail = (
-            "No other plan that this home can buy is known yet. Search for your utility's plans "
-            "by postcode or name, or add an offer that you have."
-        )
-    return Conflict(detail, code="NO_PLANS", left_out=[each.model_dump() for each in left_out])
+    return (
+        "No other plan that this home can buy is known yet. Search for your utility's plans "
+        "by postcode or name, or add an offer that you have."
+    )

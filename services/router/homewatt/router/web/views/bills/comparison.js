@@ -16,12 +16,11 @@ const MOST_ROWS = 10;
 export const comparison = (home) => card("Would another tariff cost less?", loaded(home, (reload) => content(home, reload)));
 
 async function content(home, reload) {
-  const noPlans = (error) => (error.code === "NO_PLANS" ? error.body : Promise.reject(error));
-  const [compared, { suppliers, areas, area }] = await Promise.all([home.api.get("tariff/comparison").catch(noPlans), home.api.get("tariff/suppliers")]);
-  const searchHere = !compared.tariffs && !suppliers.length && hasCatalogue(home);
+  const [compared, { suppliers, areas, area }] = await Promise.all([home.api.get("tariff/comparison"), home.api.get("tariff/suppliers")]);
+  const searchHere = compared.alone && !suppliers.length && hasCatalogue(home);
   const inDialog = (title, build) => h("button.small", { onclick: () => openDialog(title, (close) => build(() => (close(), reload()))) }, title);
   return [
-    compared.tariffs ? ranking(home, compared, reload) : h("p.prose", compared.detail),
+    compared.alone ? h("p.prose", compared.summary) : ranking(home, compared, reload),
     areas.length > 1 && areaChoice(home, areas, area, reload),
     searchHere && planSearch(home, reload, { toCompare: true }),
     leftOut(home, compared.left_out, reload),
