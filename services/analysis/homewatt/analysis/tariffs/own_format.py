@@ -1,5 +1,6 @@
 """Homewatt's own tariff format, from YAML or JSON."""
 
+import re
 from itertools import pairwise
 from typing import Any
 
@@ -10,6 +11,7 @@ from homewatt.analysis.tariffs.model import Rates, Tariff
 from homewatt.shared.errors import Invalid
 
 FORMAT = 2  # format 1 has fewer fields, each with the meaning that it has now
+_NEWER_HOLIDAYS = " or |day after|good friday|easter|victoria"
 MOST_YAML_CHARACTERS = 200_000
 _MOST_WITH_CHANGES = 5_000_000  # characters, since each change repeats the rest
 _DEEPEST = 12
@@ -73,7 +75,25 @@ def document_of(tariff: Tariff, *, with_series: bool = True) -> dict[str, Any]:
         keys = [key for key in {**before, **fields} if before.get(key, ...) != fields.get(key, ...)]
         change = {key: fields.get(key, Rates.model_fields[key].default or None) for key in keys}
         changes.append({"from": change.pop("effective_from"), **change})
-    return {"format": FORMAT, **versions[0], **({"changes": changes} if changes else {})}
+    number = FORMAT if any(map(_needs_format_2, tariff.versions)) else 1
+    return {"format": number, **versions[0], **({"changes": changes} if changes else {})}
+
+
+def _needs_format_2(rates: Rates) -> bool:
+    """Any other tariff is written as format 1, which every release reads."""
+    return bool(
+        rates.controlled_load
+        or rates.credits
+        or rates.discounts
+        or rates.hours_zone
+        or rates.metering == "net_value"
+        or (rates.octopus and rates.octopus.export_product)
+        or any(rider.when or rider.of != "billed" for rider in rates.riders)
+        or any(charge.months for charge in rates.fixed)
+        or any(charge.per == "day" for charge in rates.demand)
+        or any(tax.of == "charges" for tax in rates.taxes)
+        or re.search(_NEWER_HOLIDAYS, " ".join(rates.holidays).lower())
+    )
 
 
 def checked(versions: list[dict[str, Any]]) -> Tariff:
