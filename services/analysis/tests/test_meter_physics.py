@@ -64,6 +64,13 @@ READ = {
     "totals at midnight": (PLAIN + day_totals("{:%Y-%m-%d} 00:00"), USE),
     "totals at the next midnight": (PLAIN + day_totals("{:%Y-%m-%d} 24:00"), USE),
     "totals at 23:59": (PLAIN + day_totals("{:%Y-%m-%d} 23:59"), USE),
+    "estimates and credits marked in the cells": (
+        "Time,Net kWh\n" + "".join(
+            f"{time:%Y-%m-%d %H:%M},{abs(kwh):.3f}{' CR' if kwh < 0 else 'E'}\n"
+            for time, kwh in zip(HOME.times, BOUGHT - SOLD, strict=True)), BOTH),
+    "hours numbered under an unknown name": (
+        table({"Usage kWh": LOAD}, stamp="{0:%Y-%m-%d},{0.hour}").replace("Time", "Date,Tunti"),
+        USE),
     "hours beside half hours": (
         "Time,Usage,Units,Usage,Units\n" + rows("{a:%Y-%m-%d %H:%M},H{a:%M},0.25,kWh", 30)
         .replace("H00", "0.5,kWh").replace("H30", "-,-"), {"import": np.array([24])}),
@@ -91,6 +98,12 @@ ASKED = {
     "unknown codes": (long_table("Smer", "AB", BOUGHT, SOLD), "column"),
     "numbers as codes": (long_table("Register", "12", BOUGHT, SOLD), "column"),
     "codes that take turns": (long_table("Typ", "OD", BOUGHT, SOLD, skip_zeros=True), "column"),
+    "solar under a room's name": (
+        table({"Mains kWh": BOUGHT - SOLD, "Garage kWh": SOLAR}), "column"),
+    "a second block under an unknown title": (
+        f"Bezug\n{table({'kWh': BOUGHT})}Abgabe\n{table({'kWh': SOLD})}", "column"),
+    "a title's figure, which is not the rows' unit": (
+        "System: 6.6 kW\n" + table({"Solar": SOLAR}), "unit"),
     "a factor in the header": (table({"Usage (0.1 kWh)": LOAD * 10}), "column"),
     "a clock of twelve hours": (
         table({"Usage kWh": LOAD}, stamp="{:%Y-%m-%d %I:%M}"), "repeated"),
@@ -115,6 +128,12 @@ def test_each_question_has_an_answer_that_gives_the_true_totals():
         assert totals(read(ASKED[case][0], **answer)) == pytest.approx(expected)
     marked = read(ASKED["local times marked as UTC"][0], offsets="ignored").readings.solar
     assert marked.start_s.tolist() == read(PLAIN).readings.imported.start_s.tolist()
+
+
+@pytest.mark.parametrize(("title", "hours"), [("Times are in UTC", -5), ("Hour ending", -1)])
+def test_a_title_says_how_to_read_the_times(title, hours):
+    titled, plain = (read(text).readings.imported for text in (f"{title}\n{PLAIN}", PLAIN))
+    assert set(titled.start_s - plain.start_s) == {3600 * hours}
 
 
 def test_an_answer_that_physics_rules_out_needs_confirming_and_stays_a_warning():

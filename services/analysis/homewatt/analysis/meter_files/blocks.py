@@ -1,6 +1,7 @@
 """Finding the tables in a grid: titles, header and rows, in one block or many."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -39,21 +40,24 @@ class _Block:
 
 
 def find_tables(grid: Grid, layout: Layout, findings: Findings) -> list[Table]:
-    """Blocks with the same header and hints are one table."""
+    """Blocks with the same header and hints are one table, unless a titled one starts again."""
     title, grid = grid.title, with_dates_in_rows(grid)
     dated = _dated_rows(grid, layout)
     if not dated.any():
         return []
     within(int((~dated & (grid.widths > 1)).sum()), _MOST_OTHER_ROWS, "rows with no date")
-    alike: dict[tuple[tuple[str, ...], Hints], list[Rows]] = {}
-    hints = hints_from([[title]], Hints())
+    alike: dict[tuple[tuple[str, ...], Hints, int], list[Rows]] = {}
+    hints, starts = hints_from([[title]], Hints()), Counter[object]()
     for block in _blocks(grid, dated, findings):
         hints = hints_from(block.titles, hints)
         _note_multiplier(block.titles, findings)
-        alike.setdefault((block.labels, hints), []).extend(block.rows)
+        when = tuple(cell for cell in grid.row(block.rows[0][0]) if is_date(cell) or is_clock(cell))
+        start = block.labels, hints, when
+        starts[start] += bool(block.titles) or start not in starts
+        alike.setdefault((block.labels, hints, starts[start]), []).extend(block.rows)
     within(len(alike), limits.MAX_CHANNELS, "different headers")
     found = []
-    for (header, hints), runs in alike.items():
+    for (header, hints, _), runs in alike.items():
         rows = np.concatenate(runs)
         within(grid.widths[rows].max(), limits.MAX_COLUMNS, "columns")
         columns = [grid.column(index, rows) for index in range(grid.widths[rows].max())]

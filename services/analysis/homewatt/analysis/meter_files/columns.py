@@ -38,7 +38,8 @@ class Column:
     book: Book = field(default_factory=lambda: Book("", 0))
     duplicates: int = 0
     repairs: list[str] = field(default_factory=list)
-    clash: Doubt | None = None
+    doubts: list[Doubt] = field(default_factory=list)
+    """Like its repairs, they matter only if it is used."""
 
     @property
     def aliases(self) -> list[str]:
@@ -94,7 +95,7 @@ def _drop_repeats(column: Column, how: str | None) -> None:
         column.repairs.append(f"{text} The later row was kept.")
         at_stake = np.maximum(np.abs(np.diff(values)), np.minimum(values[1:], values[:-1]))[differ]
         if not how and at_stake.sum() > _SMALL_CORRECTION * np.abs(values).sum():
-            column.clash = Doubt("repeated", text, (), ("repeated",))
+            column.doubts.append(Doubt("repeated", text, (), ("repeated",)))
     if values[1:][moved].any():
         column.repairs.append(
             "Readings stamped in the hour that the clock skips were added to the next hour. "

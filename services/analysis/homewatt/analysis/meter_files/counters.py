@@ -55,7 +55,7 @@ def judge(at_s: Seconds, values: Floats, labelled: bool, kwh_each: float | None)
         if level_kw > _HIGH_KW and rises >= 2:
             return "unsure"
     is_heavy_for_long = hours > 12 and level_kw > _HEAVY_KW and kwh_each is not None
-    if falls == 0 and rises >= (2 if is_heavy_for_long else 12):
+    if falls == 0 and rises >= (2 if is_heavy_for_long else 5 if hours > 12 else 12):
         return "unsure"
     if _starts_again_regularly(at_s, values):
         return "unsure"

@@ -16,7 +16,7 @@ from homewatt.shared.tables import distinct, matches, unreadable
 _SPACES = " \xa0\u202f\u2009'’"
 NUMBER = (
     rf"^\(?[-+−–]?[$€£¥]? ?[-+−–]?([.,]?\d[\d.,{_SPACES}]*)(e[-+]?\d+)?-?"
-    rf"[{_SPACES}]?([km]?wh?|[$€£¥%])?\)?\*?$"
+    rf"[{_SPACES}]?([km]?wh?|[$€£¥%])?\)?(\*| ?\(?e(st\.?)?\)?| ?cr)?$"  # estimated; a credit
 )
 _NUMBER = re.compile(NUMBER, re.IGNORECASE)
 # What can only be a decimal comma; with the marks swapped, only a decimal point.
@@ -98,4 +98,4 @@ def _parse(text: str, decimal: str) -> float:
         return np.nan
     value = float(f"0{first}{''.join(groups)}.{fraction}0{found[2] or ''}")
     outside = text[: found.start(1)] + text[max(found.end(1), found.end(2)) :]
-    return -value if re.search("[-−–(]", outside) else value
+    return -value if re.search(r"(?i)[-−–]|^\(|cr$", outside) else value

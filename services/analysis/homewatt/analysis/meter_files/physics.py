@@ -174,6 +174,13 @@ def excess(part: Series, whole: Series) -> float:
 
 def _circuits(done: Applied, zone: ZoneInfo) -> Iterator[Doubt]:
     circuits = {n: series for n, series in done.channels.items() if n.startswith(CIRCUIT)}
+    sold = done.channels.get("export") if "solar" not in done.channels else None
+    for name, series in circuits.items():
+        kwh, (shown, names) = series.kwh.sum(), _about(done, name)
+        is_sunny = sold and kwh > 0.9 * sold.kwh.sum() > 0 and Shape(series, zone).only_by_day
+        if is_sunny or -np.minimum(series.kwh, 0).sum() > 0.5 + 0.2 * np.abs(series.kwh).sum():
+            text = f"{shown} is read as a circuit, yet seems to supply energy, as solar does."
+            yield Doubt("supplies", text, names)
     if not circuits or not (limit := home_limit(done, zone)):
         return
     for name, series in circuits.items():

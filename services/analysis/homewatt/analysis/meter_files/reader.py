@@ -112,7 +112,7 @@ def _read(name: str, content: bytes, request: _Request) -> MeterFile:
 
     draft = suggest(columns, choice.layout, options, zone, findings)
     layout, doubts = draft.layout(), draft.doubts
-    doubts += [c.clash for c in columns if c.clash and layout.columns[c.name].role != "ignore"]
+    doubts += [d for c in columns if layout.columns[c.name].role != "ignore" for d in c.doubts]
     is_unrelated = _is_about_other_things(columns, header) and not choice.answered(columns)
     done = Applied()
     if not is_unrelated and not any(doubt.needs for doubt in doubts):

@@ -61,7 +61,7 @@ def row_times(
         stamps.offset_s = np.full(len(stamps.wall_s), np.nan)
         findings.assumed("Its times are marked with a zone, but were taken as local clock times.")
     stated_zone = ZoneInfo(layout.file_timezone) if layout.file_timezone else None
-    stated_zone = stated_zone or (None if is_naive else _zone(labels))
+    stated_zone = stated_zone or (None if is_naive else _zone([*labels, table.hints.zone]))
     findings.in_home_time |= not stated_zone and bool(np.isnan(stamps.offset_s).all())
     zone = stated_zone or zone
     length_s = _durations(found.duration) if found.duration else np.full(len(table.lines), np.nan)
@@ -75,7 +75,9 @@ def row_times(
         )
         side = "start"
     is_bill = not side and mentions(first.label, "read") and (length_s > 6 * DAY_S).all()
-    stated_side = layout.stamps or ("end" if is_bill else side)
+    stated_side = layout.stamps or (
+        "end" if is_bill or (table.hints.marks_end and not side) else side
+    )
     marks_end = _marks_end(stated_side, stamps.wall_s, findings)
     if marks_end:
         stamps.wall_s = _rounded_up(stamps.wall_s) + DAY_S * (names_days and side == "end")

@@ -25,6 +25,8 @@ class Hints:
     part: str | None = None
     part_name: str = ""
     fuel: str | None = None
+    zone: str = ""
+    marks_end: bool = False
     utility: bool = False
     grid_meter: bool = False
 
@@ -69,7 +71,15 @@ def hints_from(titles: list[list[str]], earlier: Hints) -> Hints:
 
 def _with_title(hints: Hints, text: str, has_figures: bool) -> Hints:
     meaning, unit = meaning_of(text), unit_in(text)
-    if unit and not meaning.set_aside and not mentions(text, r"demand|capacity|size"):
+    # Not "(UTC-06:00) Central Time", which is only that zone's winter.
+    if mentions(text, r"time(s|stamps| ?zone)") and re.search(
+        r"(?i)\b(utc|gmt)\W*$|[a-z]/[a-z]", text
+    ):
+        hints = replace(hints, zone=text)
+    if mentions(text, r"(interval|period|hour) ending|end of (the |each )?(interval|period|hour)"):
+        hints = replace(hints, marks_end=not re.search(r"\d", text))
+    is_figures_own = re.search(r"(?i)\d ?[km]?w", text) or (has_figures and mentions(text, "total"))
+    if unit and not (meaning.set_aside or is_figures_own or mentions(text, "demand|capacity|size")):
         hints = replace(hints, unit=unit)
     if mentions(text, r"electric\w*|strom\w*"):
         hints = replace(hints, fuel=None)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from homewatt.analysis.meter_files import limits, vocabulary
 from homewatt.analysis.meter_files.columns import Column, column_of
-from homewatt.analysis.meter_files.findings import Book, Findings
+from homewatt.analysis.meter_files.findings import Book, Doubt, Findings
 from homewatt.analysis.meter_files.labels import Meaning, anonymous, is_only, meaning_of, mentions
 from homewatt.analysis.meter_files.layout import Layout
 from homewatt.analysis.meter_files.numbers import decimal_marks, parse_numbers
@@ -82,7 +82,7 @@ def table_columns(table: Table, layout: Layout, zone: ZoneInfo, findings: Findin
             column.book.in_file = float(np.nansum(numbers[group.rows]))
             column.book.put_aside(_OUTSIDE, np.nansum(numbers[group.rows[~real[group.rows]]]))
             column.book.put_aside("a total of other rows", np.nansum(numbers[dated[is_total]]))
-            column.repairs += _unread(value, numbers, table.lines)
+            _note_unread(column, value, numbers, table.lines)
             columns.append(column)
     return [*columns, *_between_readings(columns)]
 
@@ -103,16 +103,20 @@ def _figures(
     return figures
 
 
-def _unread(value: ValueColumn, numbers: Floats, lines: Rows) -> list[str]:
+def _note_unread(column: Column, value: ValueColumn, numbers: Floats, lines: Rows) -> None:
     holes = np.flatnonzero(np.isnan(numbers))
-    blank = pc.is_in(pc.utf8_lower(value.cells.take(holes)), pa.array(sorted(vocabulary.MISSING)))
-    if not len(unread := holes[~blank.to_numpy(zero_copy_only=False)]):
-        return []
-    return [
-        f"{count(len(unread), 'cell')} of {quoted(anonymous(value.label))} held no number, first "
-        f"{quoted(anonymous(value.cells[unread[0]].as_py()))} on line {lines[unread[0]]:,}, and "
-        "became gaps."
-    ]
+    texts = value.cells.take(holes)
+    blank = pc.is_in(pc.utf8_lower(texts), pa.array(sorted(vocabulary.MISSING)))
+    if len(unread := holes[~blank.to_numpy(zero_copy_only=False)]):
+        text = (
+            f"{count(len(unread), 'cell')} of {quoted(anonymous(value.label))} held no number, "
+            f"first {quoted(anonymous(value.cells[unread[0]].as_py()))} on line "
+            f"{lines[unread[0]]:,}, and became gaps."
+        )
+        if matches(texts, r"\d").sum() > max(2, 0.005 * len(numbers)):  # readings may be lost
+            column.doubts.append(Doubt("unread", text, needs=()))
+        else:
+            column.repairs.append(text)
 
 
 def _shared_step_s(times: RowTimes, groups: list[Group]) -> int | None:

@@ -79,7 +79,11 @@ def find_time_columns(table: Table, layout: Layout) -> TimeColumns:
             found.clocks[-1].cells = pc.binary_join_element_wise(found.clocks[-1].cells, cells, " ")
         elif part and mostly(sample, r"^\d{1,4}$"):
             calendar[part] = index
-        elif label == ELAPSED or (is_only(label, vocabulary.ORDINAL) and _are_ordinals(sample)):
+        elif (
+            label == ELAPSED
+            or (is_only(label, vocabulary.ORDINAL) and _are_ordinals(sample))
+            or (found.dates and not found.ordinal and _counts_through_a_day(cells, found))
+        ):
             found.ordinal = column
         elif named and mostly(sample, _BARE_CLOCK) and mentions(label, r"\w*time|\w*zeit|tijd"):
             found.clocks.append(column)
@@ -122,6 +126,15 @@ def _drop_decoys(found: TimeColumns) -> None:
 
 def mostly(sample: pa.Array, pattern: str) -> bool:
     return bool(matches(sample, pattern).mean() > 0.6)
+
+
+def _counts_through_a_day(cells: pa.Array, found: TimeColumns) -> bool:
+    first, hours = cells[:23].to_pylist(), [str(hour) for hour in range(24)]
+    return (
+        first in (hours[:-1], hours[1:])
+        and len(pc.unique(found.dates[0].cells[:23])) == 1
+        and not found.clocks
+    )
 
 
 def _are_ordinals(sample: pa.Array) -> bool:

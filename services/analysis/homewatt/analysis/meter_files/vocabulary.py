@@ -199,6 +199,7 @@ CODES = {
     r"(1-\d:)?\b1\.8\.([1-4])(?![.\d])": r"obis import t\2",
     r"(1-\d:)?\b2\.8\.([1-4])(?![.\d])": r"obis export t\2",
     r"^E[2-9]" + _THEN_UNIT: "controlled load",
+    r"(?i)kWh ?/ ?h\b": "kw",
     r"^[QK][1-9]$": "reactive",
     r"#E1$|^CONS$": "import",
     r"#B\d$|^PROD$": "export",

@@ -84,9 +84,9 @@ def _settle_unlabelled(draft: Draft, main: list[Pick]) -> None:
         )
         for pick in main:
             pick.role = "usage"
-    elif role in (None, "named"):
+    elif role in (None, "named") or _may_be_either_way(draft, main):
         is_main = not main[0].column.shares_header and len(draft.read()) == len(
-            draft.having(None, "named")
+            draft.having(role, "named")
         )
         text = f"It does not say what {shown} measures."
         if not any(pick.column.meaning.unit for pick in draft.picks):
@@ -97,6 +97,16 @@ def _settle_unlabelled(draft: Draft, main: list[Pick]) -> None:
     ):
         text = f"{shown} may be all that the panels made, or only what was sent to the grid."
         draft.ask(text, main, "flow")
+
+
+def _may_be_either_way(draft: Draft, picks: list[Pick]) -> bool:
+    """Alone, "received" does not say by whom."""
+    is_alone = picks[0].role == "export" and len(draft.read()) == len(picks)
+    return (
+        is_alone
+        and mentions(picks[0].label, "received|sent")
+        and not draft.shape(picks).only_by_day
+    )
 
 
 def _looks_bought(draft: Draft, picks: list[Pick]) -> bool:

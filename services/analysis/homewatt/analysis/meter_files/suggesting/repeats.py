@@ -7,7 +7,7 @@ import numpy as np
 from homewatt.analysis.channels import add, overlaps, select, signed_sum
 from homewatt.analysis.meter_files import vocabulary
 from homewatt.analysis.meter_files.applying import lined_up, usual_s
-from homewatt.analysis.meter_files.labels import mentions, words
+from homewatt.analysis.meter_files.labels import mentions, own_words, words
 from homewatt.analysis.meter_files.layout import POWER_UNITS
 from homewatt.analysis.meter_files.physics import excess
 from homewatt.analysis.meter_files.suggesting.draft import Draft, Pick, total
@@ -99,7 +99,9 @@ def _adds_up(draft: Draft, view: View, main: View, role: str) -> bool:
         and not _run_together(own, whole)
     ):
         return True  # a change of tariff
-    elif _agree(own, whole, _tolerance(view, is_alike, role)):
+    elif _agree(own, whole, _tolerance(view, is_alike, role)) and not (
+        is_alike and _are_two(view, main)
+    ):
         for pick in view:
             pick.use.repeats = True
         return False
@@ -115,9 +117,17 @@ def _adds_up(draft: Draft, view: View, main: View, role: str) -> bool:
             f"{whole.kwh.sum():,.1f} and was preferred."
         )
         return False
-    text = f"Both {main[0].shown} and {view[0].shown} look like {role}, but they differ."
-    draft.ask(f"{text} They may add up, or one may be something else.", main + view)
+    text = f"Both {main[0].shown} and {view[0].shown} look like {role}."
+    draft.ask(
+        f"{text} They may add up, or one may repeat the other or be something else.", main + view
+    )
     return False
+
+
+def _are_two(view: View, main: View) -> bool:
+    """Such as "Solar east" and "Solar west", however alike their figures."""
+    one, other = own_words(view[0].label), own_words(main[0].label)
+    return bool(one - other and other - one)
 
 
 def _is_part(own: Series, whole: Series, main: Pick) -> bool:

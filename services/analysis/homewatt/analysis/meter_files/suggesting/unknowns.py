@@ -95,7 +95,7 @@ def _between(series: Series, start_s: Seconds, end_s: Seconds) -> Floats:
 def settle_circuits(draft: Draft) -> None:
     for pick in draft.free("named"):
         is_place = mentions(pick.label, vocabulary.PLACES) and draft.having(*HOME)
-        if is_place or draft.given.circuits_are_whole:
+        if (is_place and pick.column.meaning.unit) or draft.given.circuits_are_whole:
             pick.role = "circuit"
     asked = {name for doubt in draft.doubts for name in doubt.columns}
     unknown = [pick for pick in draft.free(*UNKNOWN) if pick.column.name not in asked]
