@@ -123,3 +123,11 @@ def test_an_import_of_the_first_format_opens():
     }
     record = StoredImport.model_validate(StoredImport.upgrade(body, 1))
     assert (record.channels, record.extras, record.origin.layouts) == (["import"], [], [])
+
+
+def test_the_heat_map_has_no_figure_where_two_files_would_make_use_negative(house):
+    send(house, FIRST.table({"Import kWh": FIRST.bought, "Export kWh": FIRST.sold}))
+    send(house, FIRST.table({"Solar kWh": np.where(FIRST.hours == 12, 0, FIRST.solar)}))
+    hours = house.api.get(f"{HOME}/insights/heat-map")["chart"]["series"]
+    assert hours[12]["values"] == [None] * 4
+    assert hours[13]["values"] == pytest.approx(FIRST.load[13::24])

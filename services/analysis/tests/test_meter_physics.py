@@ -45,6 +45,9 @@ READ = {
     "self-consumption under an unknown name": (
         table({"PV kWh": SOLAR, "Import kWh": BOUGHT, "Export kWh": SOLD, "Oma kWh": SOLAR - SOLD}),
         BOTH | {"solar": SOLAR}),
+    "import under an unknown name": (
+        table({"PV kWh": SOLAR, "Osto kWh": BOUGHT, "Export kWh": SOLD, "Load kWh": LOAD}),
+        BOTH | {"solar": SOLAR, "consumption": LOAD}),
     "a counter under an unknown name": (table({"Usage kWh": LOAD, "Sayac kWh": COUNTER}), USE),
     "the meter's reading at both ends": (
         table({"Start read (kWh)": COUNTER - LOAD, "End read (kWh)": COUNTER}), USE),
@@ -98,6 +101,8 @@ ASKED = {
     "unknown codes": (long_table("Smer", "AB", BOUGHT, SOLD), "column"),
     "numbers as codes": (long_table("Register", "12", BOUGHT, SOLD), "column"),
     "codes that take turns": (long_table("Typ", "OD", BOUGHT, SOLD, skip_zeros=True), "column"),
+    "generation that is too little to be the solar": (
+        table({"Import kWh": BOUGHT, "Generation kWh": SOLD * 0.1, "Load kWh": LOAD}), "column"),
     "solar under a room's name": (
         table({"Mains kWh": BOUGHT - SOLD, "Garage kWh": SOLAR}), "column"),
     "a second block under an unknown title": (

@@ -18,7 +18,7 @@ FLOW_FIELDS = {
 }
 CIRCUIT = "circuit:"
 # What enters the home equals what leaves it: each flow as a signed sum of the other three.
-_BALANCES = {
+BALANCES = {
     "consumption": {"import": 1, "solar": 1, "export": -1},
     "import": {"consumption": 1, "export": 1, "solar": -1},
     "export": {"import": 1, "solar": 1, "consumption": -1},
@@ -68,7 +68,7 @@ def _derive(measured: Channels) -> Channels:
     if total_kwh.get("solar", 0) > 0 or total_kwh.get("export", 0) > noise_kwh:
         sums = {
             flow: signed_sum([(sign, measured[term]) for term, sign in terms.items()])
-            for flow, terms in _BALANCES.items()
+            for flow, terms in BALANCES.items()
             if terms.keys() <= measured.keys()
             and not (
                 flow in measured and all(same_times(measured[flow], measured[t]) for t in terms)

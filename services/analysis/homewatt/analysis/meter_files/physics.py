@@ -227,8 +227,13 @@ def _balance(done: Applied) -> Iterator[Doubt]:
         return
     supplied = signed_sum([(s, channels[flow]) for flow, s in signs.items() if flow in channels])
     spare_kwh = signed_sum([(1, supplied), (-1, channels["consumption"])]).kwh.sum()
-    off_kwh = abs(spare_kwh) if signs.keys() <= channels.keys() else spare_kwh
-    is_known = "export" in channels or "solar" not in channels
-    if is_known and off_kwh > 0.05 + _METERS_DIFFER * channels["consumption"].kwh.sum():
+    if abs(spare_kwh) <= 0.05 + _METERS_DIFFER * channels["consumption"].kwh.sum():
+        return
+    # Export that is not metered would explain a surplus, and solar that is not metered a lack.
+    if ("export" in channels or "solar" not in channels) if spare_kwh > 0 else "solar" in channels:
         text = f"The home's use is {abs(spare_kwh):,.1f} kWh from what was bought, made and sold."
-        yield Doubt("balance", f"{text} A column may be misread, or a battery missing.", needs=())
+        needs = () if "export" in channels else ("column",)
+        names = tuple(done.sources.get("solar") or done.sources["consumption"])
+        yield Doubt(
+            "balance", f"{text} A column may be misread, or a battery missing.", names, needs
+        )

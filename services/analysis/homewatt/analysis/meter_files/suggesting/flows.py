@@ -161,6 +161,15 @@ def settle_by_company(draft: Draft) -> None:
     rename("total usage", "consumption" if is_monitor and not having("controlled") else "usage")
     for pick in draft.free("solar"):  # only a grid meter keeps a register for each tariff period
         pick.role = "export" if pick.column.meaning.part == "period" else pick.role
+    idle_or_solar_kwh = [0, *(pick.series.kwh.sum() for pick in having("solar"))]
+    made = [
+        p
+        for p in having("generation")
+        if not np.isclose(p.series.kwh.sum(), idle_or_solar_kwh, 0.05).any()
+    ]
+    is_beside_more = having("solar") or (draft.free("import") and not findings.from_utility)
+    if made and is_beside_more and not having("export", "net", "grid"):
+        draft.ask(f"{made[0].shown} may be what was exported, or all that the panels made.", made)
     if having("export") or is_monitor:
         rename("generation", "solar")
     is_bought_known = bool(draft.free("import", "grid"))

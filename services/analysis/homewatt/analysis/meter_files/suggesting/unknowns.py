@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 
+from homewatt.analysis.channels import BALANCES
 from homewatt.analysis.meter_files import vocabulary
 from homewatt.analysis.meter_files.applying import apply
 from homewatt.analysis.meter_files.labels import circuit_names, mentions, stem
@@ -16,6 +17,7 @@ from homewatt.shared.wording import listing
 
 _FLOWS = ("import", "net", "export", "solar", "consumption", "controlled")
 _MANY = 4  # more unknown columns than a meter's registers are likely to be
+_BALANCES = BALANCES | {"solar": {"consumption": 1, "export": 1, "import": -1}}
 _ROUNDING = 0.015
 _MOST_INTERVALS = 2000
 
@@ -32,6 +34,9 @@ def explain_by_arithmetic(draft: Draft) -> None:
             roles = [role for role, sign in zip(sums, signs, strict=True) if sign]
             if len(roles) == 1 and sum(signs) == 1:
                 pick.role, pick.use.repeats = roles[0], True
+            elif flow := _missing_flow(dict(zip(sums, signs, strict=True)), draft):
+                pick.role = flow
+                draft.findings.assumed(f"{pick.shown} is {flow}, by the other columns' balance.")
             else:
                 pick.ignore(f"follows from {' and '.join(roles)}")
         elif "solar" in sums and pick.use.unit in POWER_UNITS and _is_solar_again(draft, pick):
@@ -42,6 +47,11 @@ def explain_by_arithmetic(draft: Draft) -> None:
                 pick.ignore("follows from import and export")
     if home := sums.get("consumption") or sums.get("import"):
         _explain_by_circuits(draft, home)
+
+
+def _missing_flow(signs: dict[str, int], draft: Draft) -> str | None:
+    terms = {flow: sign for flow, sign in signs.items() if sign}
+    return next((f for f, own in _BALANCES.items() if own == terms and not draft.having(f)), None)
 
 
 def _is_solar_again(draft: Draft, pick: Pick) -> bool:
@@ -131,8 +141,11 @@ def _judge(draft: Draft, unknown: list[Pick]) -> None:
     is_monitor = draft.findings.names_devices or bool(draft.having("circuit"))
     is_monitor |= any(mentions(pick.label, "mains|aggregate") for pick in draft.having(*HOME))
     is_monitor |= len(unknown) >= _MANY and not draft.findings.from_utility
+    if draft.having("export") and not draft.having("import", "net", "net-export"):
+        is_monitor = False  # a meter that counts export counts import too, whatever it calls it
     flows = [pick.column for pick in draft.having(*_FLOWS, "net-export", "battery")]
-    limit = home_limit(apply(flows, draft.layout()), draft.zone)
+    done = apply(flows, draft.layout())
+    limit, bought = home_limit(done, draft.zone), done.channels.get("import")
     has_sun = any(pick.column.values.any() for pick in draft.having("solar"))
     doubtful = []
     for pick in unknown:
@@ -147,9 +160,10 @@ def _judge(draft: Draft, unknown: list[Pick]) -> None:
         elif (
             is_monitor
             and limit
-            and not is_bare
+            and not (is_bare or mentions(pick.label, vocabulary.TARIFF))
             and -np.minimum(kwh, 0).sum() <= 0.05 * np.abs(kwh).sum() + 0.01
             and excess(pick.series, limit) < 0.05
+            and not (bought and bought.kwh.any() and excess(bought, pick.series) < 0.02)  # the home
             and (
                 has_sun or not draft.having("export", "net") or not draft.shape([pick]).only_by_day
             )
