@@ -260,6 +260,11 @@ def test_a_doubt_names_the_option_that_settles_it(text, option, answer, kwh):
     assert totals(read(text, **{option: answer})) == {"import": kwh}
 
 
+def test_a_role_given_by_header_does_not_choose_among_meters():
+    assert refusal(TWO_METERS, column=["usage kWh=import"]).fields["needs"] == ["meter"]
+    assert totals(read(TWO_METERS, column=["usage kWh=import"], meter="A1")) == {"import": 48}
+
+
 def test_a_grid_column_that_is_negative_at_night_is_asked_about():
     text = "time,grid kW\n" + rows("{a:%Y-%m-%d %H:%M},{sun}").replace(",0\n", ",-1\n")
     assert refusal(text).fields["needs"] == ["column"]

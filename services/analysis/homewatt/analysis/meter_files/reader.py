@@ -141,7 +141,7 @@ def _read(name: str, content: bytes, request: _Request) -> MeterFile:
 def _asking(questions: list[Doubt]) -> Invalid:
     needs = [need for need in ADVICE if any(need in doubt.needs for doubt in questions)]
     can_confirm = any(doubt.is_firm or doubt.kind == "sun" for doubt in questions)
-    texts = list(dict.fromkeys(doubt.text for doubt in questions))[:4]
+    texts = list({doubt.kind: doubt.text for doubt in reversed(questions)}.values())[::-1]
     advice = [ADVICE[need] for need in needs] + [ADVICE["confirm"]] * can_confirm
     refusal = ambiguous(" ".join([*texts, *advice]), *needs)
     refusal.fields["can_confirm"] = can_confirm

@@ -20,13 +20,15 @@ _MAIN_FIRST = (*HOME, None, "export", "generation", "solar", "named", "circuit",
 
 def choose_meter(draft: Draft) -> None:
     """Meters that follow one another are one; those that run side by side need a choice."""
-    picks, chosen = draft.free(*_MAIN_FIRST), draft.options.meter
+    # A role that is given by header holds for every meter's rows, and so chooses none of them.
+    unnamed = [p for p in draft.picks if not (p.is_given and p.column.name in draft.given.columns)]
+    picks, chosen = [pick for pick in unnamed if pick.role in _MAIN_FIRST], draft.options.meter
     meters = list(dict.fromkeys(pick.column.meter for pick in picks))
     if len(meters) < 2 or chosen == "all":
         return
     if chosen in meters:
-        for pick in draft.picks:
-            if pick.column.meter != chosen and not pick.is_given:
+        for pick in unnamed:
+            if pick.column.meter != chosen:
                 pick.ignore("another meter")
     elif chosen or any(_run_side_by_side(*pair) for pair in combinations(picks, 2)):
         names = listing([quoted(meter) for meter in meters[:8]])
