@@ -10,6 +10,12 @@ from homewatt.shared.errors import Invalid, Refusal, Unavailable
 
 INTERRUPTED = 130  # as a shell reports Ctrl+C
 
+_NEXT_STEPS = {
+    "DEVICES_NOT_BACK": " To go ahead, add --force.",
+    "NO_TARIFF": " See `homewatt tariff --help`: `quick`, `find` or `set`.",
+    "UNLIKELY_PRICE": " To confirm it, add --confirmed.",
+}
+
 
 def main() -> None:
     try:
@@ -26,8 +32,7 @@ def main() -> None:
         _drop_output()
         sys.exit(1)
     except Refusal as refusal:
-        if refusal.code == "DEVICES_NOT_BACK":
-            refusal.detail += " To go ahead, add --force."
+        refusal.detail += _NEXT_STEPS.get(refusal.code, "")
         _fail(refusal)
     except Exception as error:
         if os.environ.get("HOMEWATT_LOG_LEVEL") == "DEBUG":

@@ -88,6 +88,83 @@ def set_tariff(
     terminal.show_result(_send("PUT", home, "/tariff", source, options), as_json)
 
 
+@tariff_commands.command("quick", epilog="Example: homewatt tariff quick --price 12.9c")
+def quick_tariff(
+    from_costs: Annotated[
+        bool, typer.Option("--from-costs", help="From your meter file's cost column.")
+    ] = False,
+    price: Annotated[str | None, typer.Option(help="For a kWh: 0.129 or 12.9c.")] = None,
+    period: Annotated[
+        Literal["peak", "off_peak"] | None, typer.Option(help="Change only this price.")
+    ] = None,
+    bill_total: Annotated[str | None, typer.Option(help="Of one paper bill.")] = None,
+    first: Annotated[str | None, typer.Option("--from", help="The bill's first day.")] = None,
+    last: Annotated[str | None, typer.Option("--to", help="Its last day.")] = None,
+    bill_kwh: Annotated[float | None, typer.Option(help="If the readings miss those days.")] = None,
+    fixed_per_month: Annotated[str | None, typer.Option(help="The fixed charge.")] = None,
+    fixed_per_day: Annotated[str | None, typer.Option(help="Or by the day.")] = None,
+    effective_from: Annotated[
+        str | None, typer.Option(metavar="YYYY-MM-DD", help="Earlier days keep the old tariff.")
+    ] = None,
+    all_dates: Annotated[bool, typer.Option("--all-dates", help="Correct past bills too.")] = False,
+    confirmed: Annotated[
+        bool, typer.Option("--confirmed", help="An unlikely price is right.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show it; store nothing.")] = False,
+    home: HomeOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Set your tariff from your meter file's costs, one paper bill, or a price."""
+    from homewatt.app import terminal
+
+    known = {
+        "from_costs": from_costs,
+        "price": price,
+        "period": period,
+        "bill_total": bill_total,
+        "from": first,
+        "to": last,
+        "bill_kwh": bill_kwh,
+        "fixed_per_month": fixed_per_month,
+        "fixed_per_day": fixed_per_day,
+        "effective_from": effective_from,
+        "all_dates": all_dates,
+        "confirmed": confirmed,
+    }
+    result = call("analysis", "GET" if dry_run else "PUT", home, "/tariff/draft", known)
+    terminal.show_result(result, as_json)
+    if not (as_json or dry_run):
+        terminal.say("`homewatt tariff undo` takes this back.", "dim")
+
+
+@tariff_commands.command("history", epilog="Example: homewatt tariff history")
+def list_changes(home: HomeOption = "default", as_json: JsonOption = False) -> None:
+    """List the changes to your tariff that can be undone."""
+    from homewatt.app import terminal
+
+    result = call("analysis", "GET", home, "/tariff/history")
+    if as_json:
+        terminal.print_json(result)
+    elif result["changes"]:
+        rows = ([each["id"], each["at"][:10], each["what"]] for each in result["changes"])
+        terminal.table(["Id", "Made on", "Change"], rows)
+    else:
+        terminal.say("There is no change to undo.")
+
+
+@tariff_commands.command("undo", epilog="Example: homewatt tariff undo")
+def undo_change(
+    change: Annotated[str | None, typer.Argument(metavar="ID", help="Default: the latest.")] = None,
+    home: HomeOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Undo a change to your tariff, and any made after it."""
+    from homewatt.app import terminal
+
+    result = call("analysis", "POST", home, "/tariff/undo", {"change": change})
+    terminal.show_result(result, as_json)
+
+
 @tariff_commands.command("show", epilog="Example: homewatt tariff show --yaml > mine.yaml")
 def show_tariff(
     on: Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="As it stood then.")] = None,

@@ -118,7 +118,7 @@ def _draft(ctx: Context, known: Known, present: Tariff | None) -> Draft:
     if known.period and known.price is None:
         raise Invalid("Give the new price of that period too.")
     if known.from_costs:
-        from homewatt.analysis.tariffs.from_costs import from_costs
+        from homewatt.analysis.tariffs.inference.from_costs import from_costs
 
         draft = from_costs(load_readings(ctx), fixed, ctx.home)
     elif known.bill_total is not None:
