@@ -71,6 +71,7 @@ SOUND = {
     "download_readings": {"from": "2025-07-10"},
     "add_tariff_candidates": {"file": "tariff.yaml"},
     "set_tariff": {"tariff": TARIFF},
+    "edit_tariff": {"fields": {"fixed": 11}},
     "draft_tariff": {"price": 0.129, "fixed_per_month": 9.95},
     "keep_drafted_tariff": {"price": 0.129, "fixed_per_month": 9.95},
     "find_tariffs": {"q": "94000"},

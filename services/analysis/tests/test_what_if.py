@@ -195,3 +195,30 @@ def test_a_summer_months_cooling_is_not_counted_all_year(start):
     home = plant(start, FLAT, imported=series(*JUNE, 2), circuits={"ac": series(*JUNE, 1)})
     saving = answer(home.get("what-if/setpoint", degrees=1))
     assert saving == pytest.approx(182 * 24 * 0.03 * 0.15, abs=CENTS)
+
+
+def test_with_no_tariff_advice_is_in_kwh_and_offers_one(start):
+    result = plant(start, imported=series(*YEAR, 1)).get("advice")
+    [standby] = [item for item in result["kwh_items"] if not item["needs_purchase"]]
+    assert standby["yearly_kwh"] == 1927  # a quarter of the 880 W above a lean home's, all year
+    assert (result["items"], result["yearly_saving"]) == ([], None)
+    assert "Add your tariff" in result["summary"]
+    assert "$" not in str(result) and "USD" not in str(result)
+
+
+def test_an_export_price_leaves_a_net_metered_homes_baseline_alone(start):
+    def sunny(at):
+        return 1.0 * (10 <= at.hour < 14)
+
+    readings = {
+        "imported": series(*YEAR, lambda at: 1 - sunny(at)),
+        "exported": series(*YEAR, sunny),
+    }
+    home = plant(start, FLAT | {"metering": "net_metering"}, **readings)
+    plain, priced = home.get("what-if/solar"), home.get("what-if/solar", export_price=0.05)
+    assert priced["yearly_cost_before"] == plain["yearly_cost_before"]
+    assert "in place of net metering" in priced["summary"]
+    lost = facts(priced)["saving from the export price alone"]
+    assert lost == pytest.approx(-1460 * (0.15 - 0.05), abs=CENTS)
+    with pytest.raises(Invalid, match="If you mean 8 cents"):
+        home.get("what-if/solar", export_price=8)

@@ -194,10 +194,13 @@ def solar(
     price: PriceOption = None,
     home: HomeOption = "default",
     as_json: JsonOption = False,
+    confirmed: Annotated[
+        bool, typer.Option("--confirmed", help="An unlikely export price is right.")
+    ] = False,
 ) -> None:
     """Add solar panels."""
     query = {"kw": kw, "tilt": tilt, "azimuth": azimuth, "export_price": export_price}
-    _show(home, "what-if/solar", query | {"price": price}, as_json)
+    _show(home, "what-if/solar", query | {"price": price, "confirmed": confirmed}, as_json)
 
 
 @what_if_commands.command(epilog="Example: homewatt what-if battery --kwh 10 --price 9000")

@@ -121,3 +121,50 @@ def test_a_tariff_that_starts_later_is_not_announced_as_the_present_one(home):
     later = {"tariff": {"name": "Flat", "energy": 0.3}, "effective_from": "2025-01-01"}
     summary = home.put(f"{H}/tariff", later)["summary"]
     assert summary.startswith("From Jan 1, 2025 your tariff will be Flat; today it is Evenings.")
+
+
+def test_an_edit_is_a_switch_or_a_correction_and_keeps_the_other_fields(home):
+    home.put(f"{H}/tariff", {"tariff": {**TIME_OF_USE, "taxes": 10}})
+    home.patch(f"{H}/tariff", {"fields": {"fixed": 20}, "effective_from": "2024-07-01"})
+    assert june(home) == 218.9
+    home.patch(f"{H}/tariff", {"fields": {"taxes": None}})
+    assert june(home) == 199  # the tax was wrong all along, and June keeps its fixed charge
+    with pytest.raises(Refusal, match="Nothing was changed"):
+        home.patch(f"{H}/tariff", {"fields": {"fixed": 20}})
+    with pytest.raises(Refusal, match="a day is unlikely"):
+        home.patch(f"{H}/tariff", {"fields": {"fixed": {"amount": 53, "per": "day"}}})
+
+
+def test_a_correction_leaves_an_earlier_plan_alone(home):
+    home.put(f"{H}/tariff", {"tariff": {"name": "Old", "energy": 0.1}})
+    new = {"tariff": {"name": "New", "energy": 0.2}, "effective_from": "2024-06-16"}
+    home.put(f"{H}/tariff", new)
+    home.patch(
+        f"{H}/tariff", {"fields": {"energy": 0.3, "riders": {"name": "Wires", "price": 0.1}}}
+    )
+    assert june(home) == 180  # 360 kWh at 0.10 and 360 at 0.40
+
+
+def test_an_edit_keeps_a_price_series(home):
+    rows = (f"2024-06-{1 + n // 24:02} {n % 24:02}:00,0.{10 + n % 2 * 10}" for n in range(720))
+    prices = "\n".join(["start,price", *rows]).encode()
+    home.upload("PUT", f"{H}/tariff", {"file": ("prices.csv", prices)})
+    home.patch(f"{H}/tariff", {"fields": {"fixed": 5}})
+    assert june(home) == 113
+
+
+@pytest.mark.parametrize(
+    ("total", "kwh"),
+    [
+        (212.5, 696),  # 29 days of 24 kWh at 0.25 on average, and 1.3276 a day
+        (212.5, None),
+        (213.9, 702),  # and six off-peak hours more
+    ],
+)
+def test_a_paper_bills_dates_are_blamed_for_all_that_they_explain(home, total, kwh):
+    energy = [{"hours": "12-24", "price": 0.3}, {"price": 0.2}]
+    home.put(
+        f"{H}/tariff", {"tariff": {"energy": energy, "fixed": {"amount": 1.3276, "per": "day"}}}
+    )
+    check = home.get(f"{H}/bills/check", {**JUNE, "total": total, "kwh": kwh})
+    assert check["reasons"] == ["dates"]

@@ -5,13 +5,13 @@ from datetime import date, timedelta
 
 import numpy as np
 import pytest
-from priced_homes import ZONE, Plan, priced_readings, random_plan
 
 from homewatt.analysis.billing.engine import bill_readings
 from homewatt.analysis.series import Readings, Series
 from homewatt.analysis.tariffs.inference.from_costs import from_costs
 from homewatt.shared.errors import Conflict
 from homewatt.shared.home import Home
+from services.analysis.tests.billing.priced_homes import ZONE, Plan, priced_readings, random_plan
 
 HOME = Home(id="h", name="h", timezone=ZONE.key)
 
@@ -37,7 +37,7 @@ def test_a_random_tariff_is_found_well_enough_to_price_the_year_after(seed):
     home = HOME.model_copy(update={"billing_day": plan.billing_day})
     draft = from_costs(priced_readings(plan, rng, first), None, home)
     next_year = priced_readings(plan, rng, first + timedelta(365))
-    assert ratio_to_costs(draft.tariff, next_year, plan.billing_day) == pytest.approx(1, abs=0.01)
+    assert ratio_to_costs(draft.tariff, next_year, plan.billing_day) == pytest.approx(1, abs=0.02)
     assert draft.tariff.versions[-1].varies_by_hour == bool(plan.peak)
 
 

@@ -1,5 +1,7 @@
 """How far our bill is from the utility's, and the likely reason."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from itertools import product
@@ -15,6 +17,7 @@ from homewatt.analysis.insight.report import Report
 from homewatt.analysis.tariffs.model import Rates
 from homewatt.shared import wording
 from homewatt.shared.billing_cycles import Cycle, cycles_between
+from homewatt.shared.errors import Conflict
 from homewatt.shared.results import Result
 
 Reason = Literal["missing_readings", "dates", "kwh", "fixed_charge", "tax", "prices"]
@@ -22,6 +25,7 @@ _KWH_ROUNDING = 1.0  # a paper bill subtracts two whole-number readings
 _LINE_ROUNDING = 0.05
 _HIGHEST_TAX_PERCENT = 27
 _HIGHEST_FIXED_CHARGE = 60
+_LIKELY_THOSE_DAYS = "the bill likely covers those days"
 
 
 class PaperCheck(Result):
@@ -38,7 +42,7 @@ def check_against(account: Account, days: Period, total: float, kwh: float | Non
     report = account.report([ours])
     difference = round(total - ours.total, 2)
     rates = account.tariff.on(days.last)
-    matches = abs(difference) <= _LINE_ROUNDING + _KWH_ROUNDING * _price(ours)
+    matches = abs(difference) <= _rounding(ours)
     gap = report.money("Difference", difference, signed=False)
     verdict = f"{gap} {'more' if difference > 0 else 'less'} than" if difference else "the same as"
     report.say(
@@ -46,25 +50,44 @@ def check_against(account: Account, days: Period, total: float, kwh: float | Non
         f"{report.money('Our bill', ours.total)} for {days}."
     )
     weights: dict[Reason, float] = {}
-    like_for_like = ours
+    like_for_like, leeway = ours, _rounding(ours)
     # Under net metering a paper bill may show the net of import and export.
-    ours_kwh = ours.import_kwh
-    if kwh is not None and abs(kwh - ours_kwh + ours.export_kwh) < abs(kwh - ours_kwh):
-        ours_kwh -= ours.export_kwh * (rates.metering == "net_metering")
-    if kwh is not None and abs(kwh - ours_kwh) > _KWH_ROUNDING and ours.import_kwh:
-        like_for_like = _bill(account, days, max(0, 1 + (kwh - ours_kwh) / ours.import_kwh))
+    is_net = (
+        kwh is not None
+        and rates.is_netted
+        and abs(kwh - ours.import_kwh + ours.export_kwh) < abs(kwh - ours.import_kwh)
+    )
+
+    def kwh_of(bill: Bill) -> float:
+        return bill.import_kwh - bill.export_kwh * is_net
+
+    if kwh is not None and abs(kwh - kwh_of(ours)) > _KWH_ROUNDING and ours.import_kwh:
+        nearby = _bills_for_nearby_days(account, days)
+        shifted = next((b for b in nearby if abs(kwh_of(b) - kwh) <= _KWH_ROUNDING), None)
+        scale = max(0, 1 + (kwh - kwh_of(ours)) / ours.import_kwh)
+        like_for_like = shifted or _bill(account, days, scale)
         report.say(
             f"It has {report.kwh('Paper kWh', kwh)} where the readings have "
-            f"{report.kwh('Our kWh', ours_kwh)}, which accounts for "
+            f"{report.kwh('Our kWh', kwh_of(ours))}, which accounts for "
             f"{report.money('Due to kWh', like_for_like.total - ours.total, signed=False)}."
         )
-        weights[_why_kwh(report, account, ours, kwh)] = like_for_like.total - ours.total
+        if shifted:
+            report.say(f"The kWh agree for {Period(*shifted.cycle)}, so {_LIKELY_THOSE_DAYS}.")
+        reason = "dates" if shifted else _why_kwh(report, ours, kwh, kwh_of(ours))
+        weights[reason] = like_for_like.total - ours.total
+        if reason == "dates" and not shifted:
+            leeway += _part_day_leeway(ours, rates, abs(kwh - kwh_of(ours)))
     elif kwh is None and ours.partial and not matches:
-        weights[_why_kwh(report, account, ours, 0)] = difference
+        weights[_why_kwh(report, ours, 0, ours.import_kwh)] = difference
         like_for_like = replace(ours, total=total)
+    elif kwh is None and not matches:
+        nearby = _bills_for_nearby_days(account, days)
+        if shifted := next((b for b in nearby if abs(b.total - total) <= leeway), None):
+            report.say(f"The totals agree for {Period(*shifted.cycle)}, so {_LIKELY_THOSE_DAYS}.")
+            like_for_like, weights["dates"] = shifted, difference
     rest = round(total - like_for_like.total, 2)
-    if abs(rest) > _LINE_ROUNDING + _KWH_ROUNDING * _price(ours):
-        weights[_why_money(report, rates, like_for_like, rest)] = rest
+    if abs(rest) > leeway:
+        weights[_why_money(report, rates, like_for_like, rest, kwh is not None)] = rest
         if kwh is None:
             report.note("Give the bill's kWh too, to tell wrong readings from wrong prices.")
     elif difference and not weights:
@@ -73,7 +96,7 @@ def check_against(account: Account, days: Period, total: float, kwh: float | Non
         **report.fields(),
         matches=matches,
         difference=difference,
-        kwh_difference=None if kwh is None else round(kwh - ours_kwh, 3),
+        kwh_difference=None if kwh is None else round(kwh - kwh_of(ours), 3),
         explained_by_kwh=round(like_for_like.total - ours.total, 2),
         reasons=sorted(weights, key=lambda reason: -abs(weights[reason])),
         bill=BillView.of(ours),
@@ -95,31 +118,40 @@ def _bill(account: Account, days: Period, import_scale: float = 1.0) -> Bill:
     return bills[-1]
 
 
-def _price(bill: Bill) -> float:
-    energy = sum(line.amount for line in bill.lines if line.kind in ("energy", "rider"))
-    return abs(energy) / max(bill.import_kwh, 1)
-
-
-def _why_kwh(report: Report, account: Account, ours: Bill, paper_kwh: float) -> Reason:
-    days = Period(*ours.cycle)
+def _bills_for_nearby_days(account: Account, days: Period) -> Iterator[Bill]:
+    """With either end a day earlier or later: utilities differ in what a bill's dates mean."""
     for early, late in sorted(product((-1, 0, 1), repeat=2), key=lambda p: abs(p[0]) + abs(p[1])):
         other = Period(days.first + timedelta(early), days.last + timedelta(late))
-        kwh = account.flows.within(*account.seconds(other)).import_kwh.sum()
-        if paper_kwh and other.days > 0 and abs(kwh - paper_kwh) <= _KWH_ROUNDING:
-            report.say(f"The kWh agree for {other}, so the bill likely covers those days.")
-            return "dates"
-    if ours.partial and not 0 < paper_kwh < ours.import_kwh:
+        if (early or late) and other.days > 0:
+            with suppress(Conflict):
+                yield _bill(account, other)
+
+
+def _rounding(bill: Bill) -> float:
+    energy = sum(line.amount for line in bill.lines if line.kind in ("energy", "rider"))
+    return _LINE_ROUNDING + _KWH_ROUNDING * abs(energy) / max(bill.import_kwh, 1)
+
+
+def _part_day_leeway(ours: Bill, rates: Rates, kwh: float) -> float:
+    """Part of a day may bring a day's standing charges, and kWh at any of the prices."""
+    by_the_day = sum(abs(line.amount) for line in ours.lines if line.unit in ("day", "kW-day"))
+    prices = [price for period in rates.energy for price in period.prices]
+    return by_the_day / ours.days * rates.payable("standing") + kwh * (max(prices) - min(prices))
+
+
+def _why_kwh(report: Report, ours: Bill, paper_kwh: float, our_kwh: float) -> Reason:
+    if ours.partial and not 0 < paper_kwh < our_kwh:
         covered = report.percent("Covered", 100 * ours.coverage)
         report.say(f"Readings cover only {covered} of those days; import the rest.")
         return "missing_readings"
-    if abs(paper_kwh - ours.import_kwh) < ours.import_kwh / ours.days:
+    if abs(paper_kwh - our_kwh) < ours.import_kwh / ours.days:
         report.say("That is under a day's use: the meter was likely read during the day.")
         return "dates"
     report.say("The utility may have estimated a reading, or your file may be from another meter.")
     return "kwh"
 
 
-def _why_money(report: Report, rates: Rates, ours: Bill, rest: float) -> Reason:
+def _why_money(report: Report, rates: Rates, ours: Bill, rest: float, has_kwh: bool) -> Reason:
     opening = (
         f"For the same kWh the bills differ by {report.money('Due to prices', rest, signed=False)}"
     )
@@ -139,6 +171,9 @@ def _why_money(report: Report, rates: Rates, ours: Bill, rest: float) -> Reason:
         share = report.percent("Share of our bill", percent)
         report.say(f"{opening}, or {share}. The tariff has no tax, so that is likely tax or fees.")
         return "tax"
+    if not has_kwh and abs(rest) < ours.total / ours.days:
+        report.say("That is under a day's cost: the meter may have been read during the day.")
+        return "dates"
     per_kwh = report.price("Difference a kWh", abs(rest) / max(ours.import_kwh, 1))
     cause = "a rider is missing" if rest > 0 else "a credit or discount was given"
     dated = f" since {wording.day(rates.as_of)}" if rates.as_of else ""

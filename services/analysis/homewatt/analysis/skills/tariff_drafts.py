@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from homewatt.analysis.billing.engine import Biller
 from homewatt.analysis.billing.flows import Flows, flows_of
@@ -24,7 +24,7 @@ from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.results import Result
-from homewatt.shared.skills import Input, skill
+from homewatt.shared.skills import Input, Nothing, skill
 
 
 class Known(Input):
@@ -56,6 +56,20 @@ class TariffDraft(Result):
     billing_day: int | None = Field(description="What the costs suggest, if not the home's.")
     details: str = Field(description="Every price, in words.")
     tariff: dict[str, Any] = Field(description="In Homewatt's own format.")
+
+
+class DraftSources(BaseModel):
+    has_costs: bool = Field(description="Whether the readings came with costs.")
+
+
+@skill("read", "GET /v1/homes/{home}/tariff/draft/sources")
+def list_draft_sources(ctx: Context, _: Nothing) -> DraftSources:
+    """What the home already holds that a tariff could be drafted from."""
+    try:
+        costs = load_readings(ctx).extras.get("cost")
+    except Conflict:
+        costs = None
+    return DraftSources(has_costs=bool(costs and costs.kwh.any()))
 
 
 @skill("read", "GET /v1/homes/{home}/tariff/draft")

@@ -2,11 +2,12 @@
 
 import json
 from datetime import UTC, date, datetime, timedelta
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.tariffs import catalogue
+from homewatt.analysis.tariffs.editing import corrected, edited
 from homewatt.analysis.tariffs.explanation import TariffView, explain
 from homewatt.analysis.tariffs.model import Day, PriceSeries, Rates, Tariff
 from homewatt.analysis.tariffs.octopus import fetch_series
@@ -44,6 +45,12 @@ class TariffSource(TariffOptions):
 
 class PriceFile(TableOptions):
     file: Upload
+
+
+class Edit(Input):
+    fields: dict[str, Any] = Field(description="In Homewatt's own format; null clears one.")
+    effective_from: Day | None = None
+    price_unit: Literal["per_kwh"] | None = Field(None, description="Confirms unlikely prices.")
 
 
 class TariffDay(Input):
@@ -114,6 +121,29 @@ def keep_tariff(ctx: Context, new: Tariff) -> TariffView:
     step = f"Set {new.name} {f'from {wording.day(start)}' if start else 'on all dates'}"
     stored = update_tariff(ctx, lambda old: _changed(old, new), timers, step=step)
     return _explained(ctx, stored or new, max(ctx.today, start or ctx.today))
+
+
+@skill("write", "PATCH /v1/homes/{home}/tariff")
+def edit_tariff(ctx: Context, edit: Edit) -> TariffView:
+    """Change some fields of today's rates, and keep the rest, with any price series.
+
+    With `effective_from` it is a switch, and earlier days stay. Without, it corrects them too.
+    """
+    from homewatt.analysis.tariffs.reading import check_scale
+
+    tariff = load_tariff(ctx)
+    old = tariff.on(ctx.today)
+    new = edited(old, edit.fields, ctx.today)
+    check_scale(new, ctx.home, TariffOptions(price_unit=edit.price_unit))
+    if new == old:
+        raise Invalid("Nothing was changed. Change a price or a charge first.")
+    if start := edit.effective_from:
+        switched = new.model_copy(update={"effective_from": start})
+        return keep_tariff(ctx, Tariff(versions=(switched,)))
+    stored = update_tariff(
+        ctx, lambda present: present and corrected(present, old, new), step=f"Corrected {old.name}"
+    )
+    return _explained(ctx, stored or tariff, ctx.today)
 
 
 @skill("read", "GET /v1/homes/{home}/tariff", model=True, mcp=True)

@@ -9,12 +9,13 @@ from homewatt.analysis.insight.inputs import Hour, Name
 from homewatt.analysis.insight.loading import load_household, load_weather
 from homewatt.analysis.insight.rebilling import Scenario, as_lived
 from homewatt.analysis.skills.bills import load_account
-from homewatt.analysis.tariffs.store import load_tariff
-from homewatt.analysis.what_if.advice import Advice, advise
+from homewatt.analysis.tariffs.model import Tariff
+from homewatt.analysis.tariffs.store import find_tariff, load_tariff
+from homewatt.analysis.what_if.advice import Advice, advise, advise_in_kwh
 from homewatt.analysis.what_if.battery import add_battery
 from homewatt.analysis.what_if.car import add_car
 from homewatt.analysis.what_if.inputs import AddBattery, AddCar, AddSolar, MoveLoad, Setpoint
-from homewatt.analysis.what_if.measures import measures
+from homewatt.analysis.what_if.measures import ONE_A_KWH, measures
 from homewatt.analysis.what_if.moving import move_load
 from homewatt.analysis.what_if.outcome import WhatIf
 from homewatt.analysis.what_if.panels import add_solar, solar_year
@@ -63,7 +64,10 @@ def what_if_ev(ctx: Context, asked: AddCar) -> WhatIf:
 
 @skill("read", "GET /v1/homes/{home}/advice", model=True, mcp=True)
 def advise_savings(ctx: Context, _: Nothing) -> Advice:
-    """Ways to cut this home's bills, ranked by saving a year."""
+    """Ways to cut this home's bills, ranked by saving a year. With no tariff, in kWh."""
+    if find_tariff(ctx) is None:
+        lived = as_lived(load_household(ctx), Tariff(versions=(ONE_A_KWH,)))
+        return advise_in_kwh(lived, measures(lived, load_weather(ctx, solar_year(lived)), []))
     lived = _lived(ctx)
     tariffs = dependable_rates(ctx, load_account(ctx))
     return advise(lived, measures(lived, load_weather(ctx, solar_year(lived)), tariffs))

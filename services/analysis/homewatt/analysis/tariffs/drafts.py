@@ -40,6 +40,10 @@ def estimate_caveat(origin: str) -> str:
     return f"{_ESTIMATE}{origin}."
 
 
+def without_estimate_caveat(caveats: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(caveat for caveat in caveats if not caveat.startswith(_ESTIMATE))
+
+
 def fixed_words(fixed: Fixed | None, currency: str) -> str:
     return f", plus {unit_price(fixed.amount, currency)} a {fixed.per}" if fixed else ""
 

@@ -3,7 +3,7 @@
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
 
-HIGHEST_LIKELY = {"kWh": 2.5, "day": 15.0, "month": 400.0, "year": 4800.0}
+HIGHEST_LIKELY = {"kWh": 2.5, "day": 15.0, "month": 400.0}
 _DOLLAR_SIZED = {"USD", "CAD", "AUD", "NZD", "EUR", "GBP", "CHF"}
 
 

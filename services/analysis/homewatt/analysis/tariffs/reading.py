@@ -8,6 +8,7 @@ from typing import Any
 
 from homewatt.analysis.catalogues.saved import saved_plan
 from homewatt.analysis.tariffs.hourly_table import hourly_rates, is_hourly_table
+from homewatt.analysis.tariffs.likely_prices import is_unlikely
 from homewatt.analysis.tariffs.model import Rates, Tariff
 from homewatt.analysis.tariffs.options import TableOptions, TariffOptions
 from homewatt.analysis.tariffs.own_format import bad_tariff, checked, parse_yaml, tariff_from
@@ -24,8 +25,6 @@ MOST_BYTES = 30_000_000
 MOST_IN_A_FILE = 200
 _OWN_FORMAT = re.compile(r"^[ \t]*(energy|octopus) *:", re.MULTILINE)
 _FENCE = re.compile(r"^```.*$", re.MULTILINE)  # as pasted from a chat or a web page
-_DOLLAR_SIZED = {"USD", "CAD", "AUD", "NZD", "EUR", "GBP", "CHF"}
-_HIGHEST_LIKELY_PRICE = 2.5
 _EXPORT_PRICE_UNUSED = (
     "The export price is not used. To be paid it for each kWh exported, set `metering` to "
     "net_billing; what net metering pays for a year's surplus is `true_up_price`."
@@ -81,7 +80,7 @@ def with_options(tariff: Tariff, options: TariffOptions, home: Home) -> Tariff:
     start = options.effective_from
     versions = []
     for rates in tariff.versions:
-        _check_scale(rates, home, options)
+        check_scale(rates, home, options)
         fields = {**dict(rates), **overrides}
         if options.export_price is not None:
             fields["export_price"] = options.export_price
@@ -160,25 +159,35 @@ def _from_table(table: Table | None, name: str, home: Home) -> Tariff:
     return tariff_from({"name": name, **series_rates(table, home.zone)})
 
 
-def _check_scale(rates: Rates, home: Home, options: TariffOptions) -> None:
+def check_scale(rates: Rates, home: Home, options: TariffOptions) -> None:
     """Cents read as dollars would make every bill a hundred times too high."""
-    if options.price_unit == "per_kwh" or (rates.currency or home.currency) not in _DOLLAR_SIZED:
+    if options.price_unit == "per_kwh":
         return
+    currency = rates.currency or home.currency
     suspects = [
         median_high(rates.series.price) if rates.series else 0,
         *(price for period in rates.energy for price in period.prices),
         *(price for each in (*rates.riders, *rates.controlled_load) for price in each.prices),
+        *(period.export_price or 0 for period in rates.energy),
         options.export_price or rates.export_price or 0,
         options.true_up_price or rates.true_up_price,
     ]
-    if (highest := max(suspects)) > _HIGHEST_LIKELY_PRICE:
+    if is_unlikely(highest := max(suspects), currency):
         raise Invalid(
-            f"A price of {highest:g} {rates.currency or home.currency} for one kWh is unlikely. If "
+            f"A price of {highest:g} {currency} for one kWh is unlikely. If "
             f"it is in cents, write it as {highest:g}c, or for a table set `price_unit` to "
             "cents_per_kwh or per_mwh. If it is right, set `price_unit` to per_kwh.",
             code="AMBIGUOUS_FILE",
             needs=["price_unit"],
         )
+    for fixed in (*rates.fixed, *filter(None, [rates.minimum])):
+        if fixed.per == "day" and is_unlikely(fixed.amount, currency, "day"):
+            raise Invalid(
+                f"A charge of {fixed.amount:g} {currency} a day is unlikely. If it is in cents, "
+                f"write it as {fixed.amount:g}c. If it is right, set `price_unit` to per_kwh.",
+                code="AMBIGUOUS_FILE",
+                needs=["price_unit"],
+            )
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel, Field
 
+from homewatt.analysis.billing.engine import EXPORTS_UNPAID
 from homewatt.analysis.insight.rebilling import Scenario
 from homewatt.analysis.insight.report import Report, chart
 from homewatt.analysis.insight.study import Insight
@@ -33,17 +34,28 @@ class Item(BaseModel):
     assumption: str
 
 
+class KwhItem(BaseModel):
+    kind: Kind
+    title: str
+    yearly_kwh: float = Field(description="Fewer bought, on top of the items above.")
+    yearly_kwh_alone: float
+    needs_purchase: bool
+    assumption: str
+
+
 class Advice(Insight):
+    """With no tariff, the money is null and `kwh_items` takes the place of `items`."""
+
     items: list[Item] = Field(description="Those that cost nothing first; each group by saving.")
-    yearly_saving: float = Field(description="Of all the items that need no purchase, together.")
-    yearly_saving_with_purchases: float
-    yearly_cost_before: float
+    yearly_saving: float | None = Field(description="Of all the items that need no purchase.")
+    yearly_saving_with_purchases: float | None
+    yearly_cost_before: float | None
+    kwh_items: list[KwhItem] = []
 
 
 def advise(lived: Scenario, measures: list[Measure]) -> Advice:
     report = Report(lived.household.home)
-    constraints = set[str](report.home.profile.constraints)
-    allowed = [measure for measure in measures if not constraints & set(measure.ruled_out_by)]
+    allowed = _allowed(report, measures)
     free, after_free = _ranked(lived, lived, [m for m in allowed if not m.needs_purchase])
     bought, after_all = _ranked(lived, after_free, [m for m in allowed if m.needs_purchase])
 
@@ -69,16 +81,9 @@ def advise(lived: Scenario, measures: list[Measure]) -> Advice:
         report.note("Your readings show no time of day, so moving loads could not be judged.")
 
     items = [*free, *bought]
-    for measure in allowed:
-        if any(item.title.startswith(measure.title) for item in items):
-            report.facts += [fact for fact in measure.facts if fact not in report.facts]
-    report.note(f"The baseline is {lived.name}.", STACKED)
-    binding = constraints & {name for measure in measures for name in measure.ruled_out_by}
-    if reasons := [reason for name, reason in _CONSTRAINTS.items() if name in binding]:
-        report.note(f"Some ideas are left out because {wording.listing(reasons)}.")
-    report.note(*(item.assumption for item in items), *lived.notes)
-    for item in items:
-        item.title = item.title[0].upper() + item.title[1:]
+    report.note(f"The baseline is {lived.name}.")
+    _explain_items(report, items, measures)
+    report.note(*lived.notes)
     labels = [
         item.title.partition(" (")[0] if item.kind == "shift" else item.title for item in items
     ]
@@ -92,6 +97,74 @@ def advise(lived: Scenario, measures: list[Measure]) -> Advice:
         yearly_saving_with_purchases=saving_of(lived, after_all),
         yearly_cost_before=round(lived.yearly_cost, 2),
     )
+
+
+def advise_in_kwh(lived: Scenario, measures: list[Measure]) -> Advice:
+    """For a home with no tariff. `lived` is on ONE_A_KWH."""
+    report = Report(lived.household.home)
+    allowed = [measure for measure in _allowed(report, measures) if measure.kind != "shift"]
+    free, after_free = _ranked(lived, lived, [m for m in allowed if not m.needs_purchase])
+    bought, _ = _ranked(lived, after_free, [m for m in allowed if m.needs_purchase])
+
+    def steps(items: list[Item]) -> str:
+        return wording.listing(
+            [f"{i.title} ({report.kwh(i.title, round(i.yearly_saving))} a year)" for i in items]
+        )
+
+    saving = report.kwh("saving a year", round(saving_of(lived, after_free)))
+    now = report.kwh("bought a year now", round(lived.yearly_cost))
+    if free:
+        report.say(f"You could save about {saving} of the {now} that you buy in a year, for free.")
+        report.say(f"To do so, {steps(free)}.")
+    else:
+        report.say(f"No free change stands out against the {now} that you buy in a year.")
+    if bought:
+        report.say(f"With a purchase, you could {'also ' * bool(free)}{steps(bought[:3])}.")
+    if lived.is_short:
+        report.say(f"These figures are scaled to a year from your readings {lived.year.during}.")
+    report.say("Add your tariff to see this in money, and whether other hours would be cheaper.")
+    items = [*free, *bought]
+    _explain_items(report, items, measures)
+    report.note(*(note for note in lived.notes if note != EXPORTS_UNPAID))
+    titles, values = [item.title for item in items], [item.yearly_saving for item in items]
+    return Advice(
+        **report.fields(
+            chart("bar", "Saving a year", "kWh", titles, {"saving": values}) if items else None
+        ),
+        coverage=lived.year.coverage,
+        items=[],
+        yearly_saving=None,
+        yearly_saving_with_purchases=None,
+        yearly_cost_before=None,
+        kwh_items=[
+            KwhItem(
+                yearly_kwh=round(item.yearly_saving),
+                yearly_kwh_alone=round(item.yearly_saving_alone),
+                **item.model_dump(include={"kind", "title", "needs_purchase", "assumption"}),
+            )
+            for item in items
+        ],
+    )
+
+
+def _allowed(report: Report, measures: list[Measure]) -> list[Measure]:
+    constraints = set[str](report.home.profile.constraints)
+    return [measure for measure in measures if not constraints & set(measure.ruled_out_by)]
+
+
+def _explain_items(report: Report, items: list[Item], measures: list[Measure]) -> None:
+    """Add their figures and assumptions and what was left out, and capitalise their titles."""
+    for measure in measures:
+        if any(item.title.startswith(measure.title) for item in items):
+            report.facts += [fact for fact in measure.facts if fact not in report.facts]
+    report.note(STACKED)
+    ruling_out = {name for measure in measures for name in measure.ruled_out_by}
+    binding = ruling_out & set(report.home.profile.constraints)
+    if reasons := [reason for name, reason in _CONSTRAINTS.items() if name in binding]:
+        report.note(f"Some ideas are left out because {wording.listing(reasons)}.")
+    report.note(*(item.assumption for item in items))
+    for item in items:
+        item.title = item.title[0].upper() + item.title[1:]
 
 
 def _ranked(lived: Scenario, now: Scenario, left: list[Measure]) -> tuple[list[Item], Scenario]:

@@ -31,6 +31,7 @@ class AddSolar(Purchase):
     tilt: float = Field(25, ge=0, le=90)
     azimuth: float | None = Field(None, ge=0, le=360, description="180 is south.")
     export_price: float | None = Field(None, ge=0, le=1e4, description="Default: the tariff's.")
+    confirmed: bool = Field(False, description="An unlikely export price is right as it stands.")
 
 
 class AddBattery(Purchase):

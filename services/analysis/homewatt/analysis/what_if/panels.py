@@ -12,6 +12,7 @@ from homewatt.analysis.insight.report import Report
 from homewatt.analysis.insight.timeline import SLOT_H
 from homewatt.analysis.insight.weather import Weather
 from homewatt.analysis.series import Floats
+from homewatt.analysis.tariffs.likely_prices import query_unlikely
 from homewatt.analysis.what_if.inputs import AddSolar
 from homewatt.analysis.what_if.outcome import WhatIf, effect, outcome, saving_of
 from homewatt.shared import synthetic_weather
@@ -142,11 +143,14 @@ def export_terms(scenario: Scenario) -> str:
 
 def add_solar(lived: Scenario, asked: AddSolar, weather: Weather | None) -> WhatIf:
     kwh, yearly_kwh, assumptions = output_kwh(lived, asked, weather)
+    report, repriced = Report(lived.household.home), lived
     if asked.export_price is not None:
+        if not asked.confirmed:
+            query_unlikely("An export price", asked.export_price, report.home.currency)
         periods = tuple(p.model_copy(update={"export_price": None}) for p in lived.rates.energy)
         terms = {"metering": "net_billing", "export_price": asked.export_price, "energy": periods}
-        lived = lived.at(lived.rates.model_copy(update=terms))
-    after, report = lived.with_solar(kwh), Report(lived.household.home)
+        repriced = lived.at(lived.rates.model_copy(update=terms))
+    after = repriced.with_solar(kwh)
     answer = effect(report, saving_of(lived, after))
     more = " more" * bool(lived.flows.export_kwh.any() or lived.year.readings.solar)
     report.say(f"Adding {report.given('size', asked.kw, 'kW')} of solar panels {answer}.")
@@ -154,6 +158,14 @@ def add_solar(lived: Scenario, asked: AddSolar, weather: Weather | None) -> What
     kept = report.percent("used at home", 100 * (1 - sent_kwh / max(1e-9, kwh.sum())))
     made = report.kwh("output a year", yearly_kwh)
     report.say(f"You would make about {made}{more} a year, and use {kept} of that at home.")
+    if repriced is not lived and lived.rates.is_netted:
+        report.say("That is with every export paid at your price, in place of net metering.")
+    if by_terms := saving_of(lived, repriced):
+        amount = report.money("saving from the export price alone", by_terms, signed=False)
+        report.say(
+            f"It counts {amount} a year that your present exports would "
+            f"{'gain' if by_terms > 0 else 'lose'} at that price."
+        )
     if not lived.is_timed:
         assumptions.append("Your readings show no time of day, so use is taken as even all day.")
-    return outcome(report, lived, after, [*assumptions, export_terms(lived)], asked.price)
+    return outcome(report, lived, after, [*assumptions, export_terms(after)], asked.price)

@@ -95,9 +95,12 @@ def averaged(sheet: Sheet) -> Findings:
     """For costs that follow no rule: the mean price of dear, middling and cheap hours."""
     flat_errors = sheet.cost - sheet.kwh * sheet.cost.sum() / sheet.kwh.sum()
     scattered = replace(sheet, rounding=max(sheet.rounding, float(flat_errors.std())))
-    table = price_table(scattered, sheet.cost, sheet.kwh > 0, most=3)
-    if (sheet.cost - sheet.kwh * table[sheet.day_type]).var() > 0.8 * flat_errors.var():
-        table[:] = 0  # the hour has little to do with it
+    # The hours are found on every other day, and must then hold on the days between.
+    is_studied = (np.cumsum(sheet.kwh.any(axis=1)) % 2 == 1)[:, None] & (sheet.kwh > 0)
+    table = price_table(scattered, sheet.cost, is_studied, most=3)
+    timed_errors = sheet.cost - sheet.kwh * table[sheet.day_type]
+    if (timed_errors[~is_studied] ** 2).sum() >= 0.8 * (flat_errors[~is_studied] ** 2).sum():
+        table[:] = 0
     prices = table[sheet.day_type]
     for level, cells in [(table == price, prices == price) for price in np.unique(table)]:
         table[level] = sheet.cost[cells].sum() / sheet.kwh[cells].sum()

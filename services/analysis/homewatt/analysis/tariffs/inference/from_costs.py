@@ -28,6 +28,7 @@ _FEWEST_DAYS_FOR_TIERS = 55
 _LEAST_EXPLAINED = 0.75
 # In choosing between fits, what a regime or a tier must save in days that are priced wrongly.
 _DAYS_A_REGIME, _DAYS_A_TIER = 8, 10
+_LEFT_OUT = " A meter file's costs usually leave out fixed charges and tax."
 _OTHER_WAYS = "Give one paper bill's total and dates, or the price that you pay."
 
 
@@ -67,13 +68,10 @@ def from_costs(readings: Readings, fixed: Fixed | None, home: Home) -> Draft:
     match = _match(checked(found.versions), bought, cost, found.explained, home)
     exports, notes = _export_terms(readings, home)
 
-    caveat = estimate_caveat(f"the meter file's costs, which they give within {_share(match.off)}")
+    how = f"which they give within {_share(match.off)}"
     if match.exactness == "rough":
-        caveat = estimate_caveat("the meter file's costs, as averages, so costs are rough")
-    caveats = [
-        caveat,
-        f"A meter file's costs usually leave out {'' if fixed else 'the fixed charge and '}tax.",
-    ]
+        how = "so costs are rough"
+    caveats = [estimate_caveat(f"the meter file's costs, {how}") + _LEFT_OUT]
     common = {"name": "Prices from my meter file", "as_of": last, "caveats": caveats, **exports}
     common["fixed"] = [fixed] if fixed else []
     tariff = checked([{**common, **version} for version in found.versions])
@@ -82,7 +80,7 @@ def from_costs(readings: Readings, fixed: Fixed | None, home: Home) -> Draft:
         tariff,
         match.exactness,
         f"{_prices(tariff.versions[-1], found, home)}{fixed_words(fixed, home.currency)}.",
-        f"{_basis(match, home)} {caveats[1]}",
+        _basis(match, home) + _LEFT_OUT * (not fixed),
         (*_notes(tariff, found, suggested, bought, last, home), *notes),
         suggested,
     )

@@ -88,7 +88,7 @@ def _price_and_error(kwh: Floats, cost: Floats, rounding: float) -> tuple[float,
     reach = float(rounding * kwh.sum() / (kwh @ kwh))
     for _ in range(14):
         reach /= 2
-        price += reach * np.sign(kwh @ beyond(price))
+        price += reach if kwh @ beyond(price) > 0 else -reach
     return price, float(beyond(price) @ beyond(price))
 
 

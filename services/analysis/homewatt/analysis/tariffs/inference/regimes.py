@@ -170,7 +170,8 @@ def _dissolve_short_regimes(fit: Fit) -> None:
     """A bunch of event days can pass for a regime. It joins another that explains it as well."""
     is_ordinary = fit.is_ordinary
     for regime in np.unique(fit.regime):
-        days, others = np.flatnonzero(fit.regime == regime), set(fit.regime.tolist()) - {regime}
+        days = np.flatnonzero(fit.regime == regime).tolist()
+        others = set(fit.regime.tolist()) - {regime}
         if others and len(days) < 2 * _SHORTEST_REGIME_DAYS:
             explained = {other: sum(_explains(fit, other, day) for day in days) for other in others}
             heir = max(explained, key=explained.__getitem__)

@@ -82,7 +82,7 @@ def first_guess(sheet: Sheet, month: Indices, extra: Floats, count: int) -> tupl
 
 def allowances(sheet: Sheet, regime: Indices, above: Floats, usual_day: int) -> Allowances:
     """The limits that put as many kWh above each as were found there. `above` has a row a limit."""
-    has_use = sheet.kwh.any(axis=1)
+    has_use = sheet.kwh.sum(axis=1) > 0
 
     def fitted(filled: Filling, groups: Indices) -> Allowances:
         limits = np.zeros((regime.max() + 1, len(above)))

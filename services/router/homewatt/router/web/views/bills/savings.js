@@ -1,10 +1,11 @@
 import { field, fields, form, select } from "../../components/forms.js";
-import { card, figure, segmented } from "../../components/layout.js";
+import { card, figure, row, segmented } from "../../components/layout.js";
 import { notes, result } from "../../components/result.js";
 import { savingList } from "../../components/saving.js";
 import { loaded } from "../../components/states.js";
+import { priceBox } from "../../components/tariff-form.js";
 import { fill, h } from "../../dom.js";
-import { currencySign, label, wholeMoney } from "../../format.js";
+import { currencySign, label, quantity, wholeMoney } from "../../format.js";
 
 export const savings = (home) =>
   loaded(home, async () => {
@@ -15,6 +16,7 @@ export const savings = (home) =>
 
 async function ways(home) {
   const advice = await home.api.get("advice");
+  if (advice.yearly_saving === null) return waysInKwh(home, advice);
   const cash = (amount) => wholeMoney(amount, home.currency);
   return [
     advice.yearly_saving > 0
@@ -25,10 +27,22 @@ async function ways(home) {
   ];
 }
 
+function waysInKwh(home, advice) {
+  const entry = ({ title, yearly_kwh, needs_purchase }) => h("li", h("span", title, needs_purchase && h("small", "Needs a purchase")), h("strong", quantity(yearly_kwh, "kWh")));
+  const free = advice.kwh_items.reduce((sum, item) => sum + (item.needs_purchase ? 0 : item.yearly_kwh), 0);
+  return [
+    free > 0 ? figure(quantity(free, "kWh"), "a year, without buying anything") : h("p.prose", "No free change stands out in these readings."),
+    h("ol.savings", advice.kwh_items.map(entry)),
+    h("p.muted", "With your tariff, Homewatt shows this in money, and whether other hours would be cheaper."),
+    row(h("a.button.primary", { href: home.link("start/tariff") }, "Add a tariff")),
+    notes(advice),
+  ];
+}
+
 function whatIf(home, circuits) {
   const amount = (title, name, value, more) => field(title, { name, type: "number", value, ...more });
   const cost = () => amount(`Price (${currencySign(home.currency)})`, "price", null, { min: 0, placeholder: "For payback" });
-  const exportPrice = () => amount(`Exports earn (${currencySign(home.currency)} a kWh)`, "export_price", null, { min: 0, placeholder: "As on your tariff" });
+  const exportPrice = () => field(`Exports earn (${currencySign(home.currency)} a kWh)`, priceBox("export_price", home.currency, { min: 0, placeholder: "As on your tariff" }));
   const hours = Array.from({ length: 24 }, (_, hour) => [hour, `${String(hour).padStart(2, "0")}:00`]);
   const inMiles = home.temperature_unit === "F";
   const cases = {
