@@ -56,7 +56,12 @@ def lean_on(draft: Draft, background: list[Clause], scene: Timing, now: datetime
         if is_out and scene.is_stretch and (order.verb not in STARTING or "hvac" in kinds):
             order.timing = scene.model_copy(deep=True)
         else:
-            return [clause.text for clause in background if _may_be_its_time(clause)]
+            is_later = (
+                "hvac" in kinds and scene.day and scene.day > now.date()
+            )  # "guests on Friday"
+            return [
+                c.text for c in background if _may_be_its_time(c) or (is_later and c.timing.day)
+            ]
     return [clause.text for clause in background if may_be_its_day(clause, timing, now)]
 
 

@@ -59,6 +59,8 @@ def patch(said: Said, last: Thread) -> Reading | None:
         follow_ups.accepts(text) or re.fullmatch(r"ignore (?:that|it)\W*", text)
     ):
         return replace(reading_of(last.message, request), follows="question")
+    if re.match(r"(?:please )?(?:run|start|turn|switch|charge) (?:it|them)\b", text):
+        return None  # an order
     if isinstance(request, Tell):
         is_lost = follow_ups.asks_why(text)
         return Question.of(said).not_understood([]) if is_lost else None

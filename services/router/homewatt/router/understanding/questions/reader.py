@@ -8,7 +8,7 @@ from homewatt.router.understanding import mood
 from homewatt.router.understanding.questions import topics, what_ifs
 from homewatt.router.understanding.questions.clauses import ASK
 from homewatt.router.understanding.questions.line import Line, Token
-from homewatt.router.understanding.questions.question import Question
+from homewatt.router.understanding.questions.question import MEASURED, Question
 from homewatt.router.understanding.questions.scopes import Unread, period_of
 from homewatt.router.understanding.said import Doubt, Reading, Said, Thread
 from homewatt.shared.contracts.query import Query, Scope
@@ -36,6 +36,7 @@ _TOLD_AS_A_STORY = (
 _PAST = "ANY[did/was/were/had/has/have/i've/we've/used]|WHEN'when did/when was'|USER:all"
 _WHEN_BEST = "MOST:lowest_cost/lowest (?:ANY[time]|UNIT:hour/hour_of_day? RAN[to]|UNIT? THING[to])"
 _IS_NOW_GOOD = r"\bis (?:now|this|it) a (?:good|bad|cheap) time\b"
+_AT_A_TIME = r"\bat (?:\d|noon|midnight)|\btonight\b|^don't\b"
 _OF_ENERGY = "QTY|BILL|THING|HOME|PERIOD|AMOUNT|ANY[use/used/usage/consumption/power/electricity]"
 _OURS = "ANY[i/we/my/our/me/us]"
 _ASKS = r"(?<!on )(?<!in )\b(?:which|what(?! about)|how|why|when (?:did|do|does|was|is))\b"
@@ -82,6 +83,8 @@ def claim(said: Said) -> Reading | None:
         or re.search(rf"\w now\b\W*$|{_IS_NOW_GOOD}", question.text)
     ):
         return None
+    if not question.has(f"{ASK}|{MEASURED}|{_PAST}") and re.search(_AT_A_TIME, question.text):
+        return None  # "dryer on Saturday at 11 am" may be an order
     with suppress(Unread, ValueError):
         query = question.whole_query()
         is_worked = bool(query.statistic or query.per or query.out_of or query.versus)
