@@ -204,7 +204,8 @@ def _role(clause: Clause, before: Clause | None, *, is_in_request: bool, is_foll
         is_carried = {"condition": is_stated, "sparing": clause.device and not clause.says_what}
         has_subject = is_stated and not pattern("finite").match(core)
         is_carried |= dict.fromkeys(("question", "background", "negation"), not has_subject)
-        if is_carried.get(before.role):
+        # "Not before 10" is a bound, and negates nothing that follows.
+        if is_carried.get(before.role) and not before.core.startswith(("not before", "not after")):
             return before.role
     return "order" if clause.is_imperative or _is_order(clause, is_stated) else "background"
 
