@@ -220,6 +220,18 @@ def test_an_unclear_wish_gets_one_question_and_the_reply_is_understood(house, me
     assert text in proposed(say(house, reply))[0]
 
 
+@pytest.mark.parametrize(
+    ("message", "text"),
+    [
+        ("pump on tomorrow at 7am and leave it running 5 hours", "Jul 11, 07:00 until 12:00"),
+        ("we're away from Friday 8am to Sunday 6pm, keep the house at 82", "Jul 13, 08:00 until"),
+        ("charge the car when cheapest, not before 10 tonight and done by 7am", "Wed Jul 11"),
+    ],
+)
+def test_an_order_keeps_its_length_its_days_and_its_bounds(house, message, text):
+    assert text in proposed(say(house, message))[-1]
+
+
 def test_a_device_is_known_by_the_name_that_the_home_gave_it(house):
     house.put_device("plug_2", kind="switch", name="Garden fountain")
     assert proposed(say(house, "turn off the fountain")) == ["Garden fountain: turn off"]
@@ -236,6 +248,7 @@ def test_a_device_is_known_by_the_name_that_the_home_gave_it(house):
         ("start the washer at 9pm", "sorry I meant the dryer", "Dryer: start the normal cycle on"),
         ("start the washer at 9pm", "wrong machine, I wanted the dishwasher", "Dishwasher: start"),
         ("start the dryer at 9pm", "do 11:30", "Jul 10, 23:30"),
+        ("AC to 70 at 9pm", "can we do 10pm", "70 °F (now 75 °F) on Tue Jul 10, 22:00"),
         ("water heater to 135", "too hot, my wife says 122", "122 °F (now 130 °F)"),
         ("set the AC to 72", "one more degree down", "71 °F"),
         ("pump on from 1pm to 4pm", "an hour longer", "13:00 until 17:00"),
