@@ -22,6 +22,8 @@ def unsettling(clauses: list[Clause], orders: list[Order], *, follows: bool = Fa
         is_adverbial = clause.role == "background" and (
             clause.opens("subordinator") or (clause.opens("preposition") and not clause.is_stated)
         )
+        runs_into_it = following.role == "order" and not following.joint and not clause.unread
+        is_adverbial |= bool(is_remark and runs_into_it and clause.timing.weekdays)
         if is_adverbial or is_supposed or (follows and is_remark and _bears(clause, orders)):
             found.append(clause.text)
     return found
