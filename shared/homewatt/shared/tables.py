@@ -174,7 +174,7 @@ def workbook_grids(content: bytes) -> list[Grid]:
         for sheet in map(book.get_sheet_by_name, names):
             within(sheet.total_height * sheet.total_width, MAX_CELLS, "cells")
             rows = sheet.to_python(skip_empty_area=False)
-            grids.append(Grid((list(map(_text, row)) for row in rows), title=sheet.name))
+            grids.append(Grid(map(_texts, rows), title=sheet.name))
         return grids
     except PasswordError as error:
         raise unreadable("The workbook has a password. Save it without one.") from error
@@ -182,9 +182,11 @@ def workbook_grids(content: bytes) -> list[Grid]:
         raise unreadable("The workbook is damaged. Save it again, as .xlsx or CSV.") from error
 
 
+def _texts(row: Iterable[object]) -> list[str]:
+    return [repr(cell).removesuffix(".0") if type(cell) is float else _text(cell) for cell in row]
+
+
 def _text(cell: object) -> str:
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
     if isinstance(cell, datetime) and cell.year > 1904:  # a spreadsheet's times drift by a hair
         return (cell + timedelta(milliseconds=500)).isoformat(" ")[:19].removesuffix(" 00:00:00")
     if isinstance(cell, datetime):  # 24:00
