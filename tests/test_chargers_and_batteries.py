@@ -109,6 +109,18 @@ def test_a_battery_takes_its_power_before_its_mode_and_gets_both_back(home):
     assert home.logged() == ["action_done", "action_done", "hold_ended", "returned_to_normal"]
 
 
+def test_a_battery_command_with_no_end_says_that_it_is_not_handed_back(home):
+    home.add_garage()
+    assert home.call("get_device", device="battery").summary == (
+        "Inverter is in Self-consumption mode, power set to 5 kW, discharge power set to 5 kW, "
+        "at 50% charge."
+    )
+    for until, is_warned in ((None, True), ("07:00", False)):
+        action = {"device": "battery", "action": "set_power", "value": -3, "until": until}
+        notes = " ".join(home.call("propose_actions", actions=[action]).notes)
+        assert ("will not go back to running itself" in notes) == is_warned
+
+
 def test_a_battery_with_one_signed_power_follows_its_sign(home):
     parts = dict.fromkeys(["mode", "charge_power", "discharge_power"])
     wire(

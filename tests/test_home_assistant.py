@@ -168,7 +168,11 @@ def test_a_plan_charges_a_car_and_runs_a_battery(house, hub, monkeypatch):
     assert (car_kwh[True], car_kwh[False]) == (pytest.approx(26.7, abs=1), 0)
     assert battery_kwh["charge", True] > 3 and battery_kwh["discharge", False] > 3
     assert settled_garage(house, hub) == {e["entity_id"]: e["state"] for e in garage()}
-    assert house.api.get(f"{house.path}/proposals/{plan['id']}")["progress"] == "done"
+    plan = house.api.get(f"{house.path}/proposals/{plan['id']}")
+    outcomes = [each for a in plan["actions"] for each in (a["outcome"], a["ending"]) if each]
+    assert {outcome["result"] for outcome in outcomes} == {"done"}
+    (flag,) = plan["flags"]  # there is no car behind the sensor
+    assert "the car shows 40%" in flag
 
 
 def settled_garage(house, hub):

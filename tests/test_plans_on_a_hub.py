@@ -70,6 +70,46 @@ def test_a_charger_keeps_whole_amps_through_a_handover_and_a_withdrawal(tmp_path
     home.host.close()
 
 
+@pytest.fixture
+def garage_home(tmp_path, monkeypatch):
+    home = HubHome(tmp_path, monkeypatch, garage(), [cheap_from_eight, one_kilowatt])
+    home.add_garage()
+    yield home
+    home.host.close()
+
+
+@pytest.mark.parametrize(
+    ("percent", "is_withdrawn", "progress"),
+    [("52", False, "failed"), ("78", False, "done"), ("52", True, "done")],
+)
+def test_a_car_that_ends_short_of_its_target_is_reported(
+    garage_home, percent, is_withdrawn, progress
+):
+    home, need = garage_home, {"device": "car", "target_percent": 80, "by": "12:00"}
+    plan = home.call("propose_energy_plan", needs=[need], devices=[])
+    home.call("approve_energy_plan", proposal_id=plan.id)
+    home.wait(hours=4)
+    home.hub.entities["sensor.garage_battery_level"]["state"] = percent
+    home.hub.entities["binary_sensor.garage_plugged_in"]["state"] = "off"
+    if is_withdrawn:
+        home.call("withdraw_need", device="car")
+    home.wait(hours=3)
+    flag = (
+        "It fell short of a need (Garage at 80% by Wed Jan 15, 12:00): after its planned charging "
+        "the car shows 52%, and is not plugged in."
+    )
+    logged = [event.detail for event in home.log() if event.type == "proposal_flagged"]
+    assert home.view(plan).progress == progress
+    assert home.view(plan).flags == logged == [flag] * (progress == "failed")
+
+
+def test_what_is_not_known_of_a_battery_is_said(garage_home):
+    assert "It reports no reserve" in garage_home.call("propose_energy_plan").reason
+    garage_home.hub.unavailable.add("sensor.inverter_state_of_charge")
+    notes = garage_home.call("propose_energy_plan").notes
+    assert "Inverter is left alone: it is not reporting its charge." in notes
+
+
 @pytest.mark.parametrize(
     ("name", "arguments", "held"),
     [

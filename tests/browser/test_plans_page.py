@@ -2,6 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.pages import follow, press, settle, show
+from tests.home_assistant_devices import Entity
+from tests.home_assistant_stand_in import StandIn, running
 
 pytestmark = pytest.mark.browser
 
@@ -82,6 +84,39 @@ def test_a_stale_proposal_says_that_a_standing_approval_applied_its_successor(si
     follow(page, "Permissions")
     press(page, "Revoke this approval")
     expect(page.get_by_role("dialog")).to_contain_text("This cancels what is running")
+
+
+def test_a_heater_that_a_cancel_did_not_turn_off_is_shown_first(site, visit):
+    hub, home = StandIn([Entity("switch.heater", "off", friendly_name="Heater")]), "/v1/homes/hub"
+    with running(hub) as (url, token):
+        site.api.put(home, {"timezone": "UTC"})
+        site.api.put(f"{home}/home-assistant", {"url": url, "token": token})
+        action = {"device": "heater", "action": "run_for_duration", "value": 60}
+        proposal = site.api.post(f"{home}/proposals", {"actions": [action]})
+        site.api.post(f"{home}/proposals/{proposal['id']}/approve")
+        page = visit(site, "hub", refusals=[404, 409])
+        show(page, "#/hub/plans/devices")
+        press(page, "Remove Heater")
+        press(page, "Remove")
+        expect(page.get_by_role("alert")).to_have_text(
+            "An approved proposal still uses Heater. Cancel it first."
+        )
+        page.keyboard.press("Escape")
+
+        show(page, "#/hub/plans")
+        hub.unavailable.add("switch.heater")
+        press(page, "Cancel, and put devices back")
+        expect(page.locator(".proposal > header")).to_contain_text("not back to normal")
+        page.reload()
+        expect(page.get_by_role("alert")).to_contain_text("Heater is offline; it should be off")
+
+
+def test_approve_never_covers_the_title_of_what_it_approves(site, visit):
+    site.api.post(f"{own_home(site, 'phone', 'ev_charger')}/plans", {})
+    page = visit(site, "phone", refusals=[404, 409], viewport={"width": 390, "height": 420})
+    show(page, "#/phone/plans")
+    title, buttons = (page.locator(f".proposal {part}").bounding_box() for part in ("h2", "footer"))
+    assert buttons["y"] >= title["y"] + title["height"]
 
 
 def test_every_choice_on_the_grant_form_is_granted(site, visit):

@@ -15,8 +15,8 @@ _PHRASES = {
     "cool_setpoint_c": "set to {} for cooling",
     "charger_mode": "in {} mode",
     "battery_mode": "in {} mode",
-    "charge_kw": "power {}",
-    "discharge_kw": "discharge power {}",
+    "charge_kw": "power set to {}",
+    "discharge_kw": "discharge power set to {}",
     "preset": "on its {} preset",
     "temperature_c": "reading {}",
     "mode": "in {} mode",
@@ -52,6 +52,8 @@ def settings_in_words(settings: State, temperature_unit: str) -> str:
             phrases.append(_EITHER[key][not value])
         elif key == "mode" and value == "off":
             phrases.append("off")
+        elif key == "preset" and value == "none":
+            phrases.append("on no preset")
         elif key in ("target_kw", "setpoint_kw") and isinstance(value, int | float):
             flow = f"set to {'charge' if value > 0 else 'discharge'} at {text.lstrip('-')}"
             phrases.append(flow if value else "holding its charge")

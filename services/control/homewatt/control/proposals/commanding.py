@@ -33,6 +33,7 @@ def prepare_command(ctx: Context, request: CommandRequest, devices: list[Device]
     )
     proposal = prepare(ctx, draft, devices)
     _add_cost(ctx, proposal, devices)
+    proposal.notes += _left_in_a_forced_mode(proposal, devices)
     if any(action.recurrence for action in proposal.actions):
         for old in (found.value for found in approval.live_proposals(ctx)):
             is_superseded = old.kind == "command" and all(
@@ -77,6 +78,21 @@ def _add_cost(ctx: Context, proposal: Proposal, devices: list[Device]) -> None:
             )
         priced.append(device)
     costs.add_cost(ctx, proposal, priced)
+
+
+def _left_in_a_forced_mode(proposal: Proposal, devices: list[Device]) -> list[str]:
+    """Only the end of a temporary change hands a real battery back to its own mode."""
+    lasting = {
+        action.device
+        for action in proposal.actions
+        if action.action in ("set_power", "turn_off") and not (action.until or action.minutes)
+    }
+    return [
+        f"This has no end, so {device.name} will not go back to running itself until you change "
+        "its mode in Home Assistant. To have it put back, ask again with an end time."
+        for device in devices
+        if device.id in lasting and "battery_mode" in device.state
+    ]
 
 
 def _same_schedule(old: Action, new: Action) -> bool:

@@ -13,6 +13,11 @@ class ProposalRanOut(Event):
     proposal_id: str
 
 
+class ChargingEnded(Event):
+    proposal_id: str
+    device: str
+
+
 Attention = Literal[
     "approval_pending",
     "action_failed",

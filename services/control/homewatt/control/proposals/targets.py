@@ -5,6 +5,8 @@ from typing import Any
 
 from homewatt.control.proposals.model import Proposal, Target
 
+FELL_SHORT = "It fell short of a need"  # how such a flag opens
+
 
 def planned_load(plan: Proposal, device_id: str) -> dict[str, Any] | None:
     return next(

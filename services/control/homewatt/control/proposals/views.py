@@ -151,7 +151,8 @@ def _progress(proposal: Proposal) -> Progress | None:
     if proposal.status != "applied":
         return None
     outcomes = [each for a in proposal.actions for each in (a.outcome, a.ending) if each]
-    if any(outcome.result in ("failed", "missed") for outcome in outcomes):
+    fell_short = any(flag.startswith(targets.FELL_SHORT) for flag in proposal.flags)
+    if fell_short or any(outcome.result in ("failed", "missed") for outcome in outcomes):
         return "failed"
     latest = filter(None, (action.ending or action.outcome for action in proposal.actions))
     if any(outcome.result == "unconfirmed" for outcome in latest):

@@ -163,8 +163,8 @@ def store_devices(
         for device in removed + (rekinded if may_be_in_use else put):
             if proposal := needed.get(device.id):
                 raise Conflict(
-                    f"An approved proposal still uses {device.name}. Cancel it first, with "
-                    f"`homewatt cancel {proposal.id}`."
+                    f"An approved proposal still uses {device.name}. Cancel it first. "
+                    f"The command is `homewatt cancel {proposal.id}`."
                 )
         going = {device.id for device in removed + ([] if may_be_in_use else put)}
         left = [text for key, text in left_changed.items() if key in going]

@@ -3,8 +3,13 @@
 import httpx2
 from pydantic import HttpUrl
 
-from homewatt.control.proposals import approval, execution, leaving
-from homewatt.control.proposals.events import AttentionWasNeeded, ProposalRanOut, StepsCameDue
+from homewatt.control.proposals import approval, execution, leaving, verifying
+from homewatt.control.proposals.events import (
+    AttentionWasNeeded,
+    ChargingEnded,
+    ProposalRanOut,
+    StepsCameDue,
+)
 from homewatt.shared import settings
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import TariffChanged
@@ -36,6 +41,12 @@ def follow_approval(ctx: Context, approved: ProposalApproved) -> None:
     """The approver may have died before acting, or the tariff changed while it was deciding."""
     execution.run_due(ctx)
     approval.flag_if_prices_changed(ctx, approved.proposal_id)
+    verifying.arrange_checks(ctx, approved.proposal_id)
+
+
+@listener
+def verify_charge(ctx: Context, ended: ChargingEnded) -> None:
+    verifying.flag_if_short(ctx, ended.proposal_id, ended.device)
 
 
 @skill("write", human_only=True)

@@ -113,6 +113,8 @@ def _obstacle(entry: Entry, roster: Roster) -> str | None:
     if device.kind == "battery":
         if any(other.device.kind == "battery" for other in roster.entries):
             return "is a second battery, and a plan runs one"
+        if device.can("set_power") and "charge_percent" not in device.state:
+            return "is not reporting its charge"
         return None if is_dispatchable(device) else "cannot be told a power"
     if not any(map(device.can, ("turn_on", "start_charging", "start_cycle"))):
         return "cannot be started by Homewatt"

@@ -48,6 +48,8 @@ def battery_course(device: Device, day: Day, kw: list[float], others: list[Cours
             reason += (
                 f" It starts below its {reserve:g}% reserve, and the cost includes refilling that."
             )
+        if given and device.is_remote and "reserve_percent" not in device.state:
+            reason += " It reports no reserve, so the plan may count on emptying it."
     return Course(device, kw, left_alone_kw(device, day, others), actions, reason)
 
 

@@ -18,8 +18,11 @@ const READ_BACK_PAUSES_MS = [400, 1000, 3000];
 /** Only a proposal that was read by itself says whether it is still `fresh`. */
 export const isOutdated = ({ status, fresh }) => fresh === false || ["stale", "expired"].includes(status);
 
-export function statusBadge({ status, label, progress, fresh, replaced_by: successor }) {
+export function statusBadge({ status, label, progress, fresh, actions, replaced_by: successor }) {
   if (fresh === false) return badge("Out of date");
+  const hasReturn = (result) => actions.some(({ ending }) => ending?.result === result);
+  if (status === "cancelled" && hasReturn("failed")) return badge("Cancelled, not back to normal", "bad");
+  if (status === "cancelled" && hasReturn("unconfirmed")) return badge("Cancelled, not yet confirmed", "warn");
   if (status === "cancelled" && successor) return badge("Replaced");
   if (status === "pending") return badge("Needs your approval", "warn");
   if (progress === "failed") return badge(label, "bad");
@@ -78,8 +81,8 @@ export function proposalCard(home, first) {
     const isVoid = !isPending && (proposal.status !== "applied" || Boolean(proposal.replaced_by));
     card.dataset.status = isOutdated(proposal) ? "stale" : proposal.status;
     const remarks = proposal.notes.filter((note) => note !== proposal.simulation_note && !note.startsWith(STALE_NOTE));
+    const misses = proposal.misses.length > 0 && notice("warn", h("strong", "The running plan would fall short"), bullets(proposal.misses));
     const contents = [
-      proposal.misses.length > 0 && notice("warn", h("strong", "The running plan would fall short"), bullets(proposal.misses)),
       needs(proposal),
       beforeAndAfter(proposal),
       proposal.details.times && timeline(proposal.details, proposal.currency),
@@ -94,9 +97,10 @@ export function proposalCard(home, first) {
       isOutdated(proposal) ? outdatedBanner(proposal) : closing(proposal),
       proposal.simulation_note && !isVoid && h("p.unknown", proposal.simulation_note),
       proposal.flags.length > 0 && !isVoid && notice("warn", h("strong", "Changed since it was approved"), bullets(proposal.flags)),
-      isVoid ? disclosure("What was proposed", contents) : contents,
-      isVoid && !proposal.actions.some(({ outcome }) => outcome) ? null : changes(proposal),
-      isPending && decision(proposal),
+      isVoid ? disclosure("What was proposed", [misses, ...contents]) : misses,
+      isVoid && proposal.actions.some(({ outcome }) => outcome) && changes(proposal),
+      // The buttons stick within this part, so they never cover the title or a warning.
+      !isVoid && h("div.particulars", contents, changes(proposal), isPending && decision(proposal)),
       proposal.can_cancel && h("div.row", action("button", "Cancel, and put devices back", () => decide(proposal, "cancel"))),
     );
     clearTimeout(expiry);

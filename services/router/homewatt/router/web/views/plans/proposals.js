@@ -1,6 +1,6 @@
 import { badge, card, disclosure, items } from "../../components/layout.js";
 import { proposalCard, provenance, statusBadge } from "../../components/proposal.js";
-import { empty, loaded } from "../../components/states.js";
+import { empty, loaded, notice } from "../../components/states.js";
 import { h } from "../../dom.js";
 import { count } from "../../format.js";
 import { pendingProposals } from "../../waiting.js";
@@ -34,7 +34,9 @@ async function all(home) {
   const cards = open.map((proposal) => proposalCard(home, proposal));
   for (const each of cards) each.addEventListener("proposals-changed", () => cards.forEach((other) => other !== each && other.reread()));
   const buttons = planButtons(home, devices, waiting.length === 0);
+  const astray = devices.filter(({ command }) => command === "failed");
   return [
+    astray.length > 0 && notice("bad", h("strong", "Check these devices"), astray.map(({ name, summary }) => h("p", `${name} is ${summary}.`))),
     open.length
       ? [buttons, cards]
       : card(null, empty("plans", "Nothing is waiting for you", "Homewatt can move charging, heating and pumps to the cheapest hours. You see the whole plan before anything runs.", buttons)),
