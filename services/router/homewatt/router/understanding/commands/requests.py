@@ -57,6 +57,8 @@ def acting(said: Said, clauses: list[Clause], setting: Setting) -> Reading:
         request = _setback(said, clauses, found, setting)
     elif _is_plan(said, found.drafts):
         request = _plan(found.drafts)
+        if not (request.orders or any(draft.has("plan", "every") for draft in found.drafts)):
+            found.unread += [c.text for c in background if c.device and c.says_what]  # one device?
     else:
         request = _command(found, felt)
         for draft in found.drafts:
