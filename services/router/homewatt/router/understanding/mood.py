@@ -13,7 +13,7 @@ ACTS = (
     r"|limit|create|build|arrange|handle|sort|opt|respond|automate|touch|mess|apply|get|have|do)"
 )
 _TELLS = (
-    r"(?:tell|show|check|explain|see|list|let me know|give|remind|compare|describe|confirm|say"
+    r"(?:tell|show|check|explain|see|list|let me know|give(?! it)|remind|compare|describe|confirm|say"
     r"|look|know|find out|estimate|calculate|break|rank|summari[sz]e|define|control|verify)"
 )
 _ASKS = (

@@ -178,7 +178,7 @@ def _is_absorbed(last: Draft, clause: Clause, new: Order) -> bool:
         return is_same or not new.says_what
     if not is_same:
         return False
-    if clause.joint == "then" and old.timing.minutes and not (old.says_what or old.device):
+    if clause.joint in ("then", "and") and old.timing.minutes and not old.says_what:
         old.timing.delay_minutes, old.timing.minutes = old.timing.minutes, None  # "give it an hour"
     is_switch = (old.verb in STOPPING) != (new.verb in STOPPING) and not old.amounts
     is_undoing = is_switch and new.verb in (*STARTING, *STOPPING) and not old.timing.end

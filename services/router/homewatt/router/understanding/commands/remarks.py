@@ -24,6 +24,8 @@ def unsettling(clauses: list[Clause], orders: list[Order], *, follows: bool = Fa
         )
         runs_into_it = following.role == "order" and not following.joint and not clause.unread
         is_adverbial |= bool(is_remark and runs_into_it and clause.timing.weekdays)
+        is_first_step = following.joint == "then" and clause.role in ("background", "question")
+        is_adverbial |= bool(is_first_step and clause.timing.minutes)
         if is_adverbial or is_supposed or (follows and is_remark and _bears(clause, orders)):
             found.append(clause.text)
     return found
