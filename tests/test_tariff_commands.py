@@ -40,5 +40,5 @@ def test_a_plan_is_found_chosen_and_compared(cli, tmp_path, monkeypatch):
     assert cli("tariff", "qualify", "us-11-CA/car")[0] == 0
     assert "Home Charging EV2 is cheapest" in cli("tariff", "compare")[1]
     assert cli("tariff", "suppliers", "--clear")[0] == 0
-    code, _, errors = cli("tariff", "compare")
-    assert code == 1 and "homewatt tariff find" in errors
+    code, said, _ = cli("tariff", "compare")
+    assert code == 0 and "homewatt tariff find" in " ".join(said.split())
