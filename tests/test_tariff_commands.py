@@ -42,3 +42,15 @@ def test_a_plan_is_found_chosen_and_compared(cli, tmp_path, monkeypatch):
     assert cli("tariff", "suppliers", "--clear")[0] == 0
     code, said, _ = cli("tariff", "compare")
     assert code == 0 and "homewatt tariff find" in " ".join(said.split())
+
+
+def test_a_quick_tariff_is_previewed_kept_and_undone(cli, tmp_path):
+    (tmp_path / "meter.csv").write_bytes(steady_csv("2025-06-01", days=30))
+    cli("import", "meter.csv", "--timezone", "UTC")
+    quick = ("tariff", "quick", "--price", "12.9c", "--fixed-per-month", "9.95")
+    assert "would be $0.129 a kWh" in cli(*quick, "--dry-run")[1]
+    assert "homewatt tariff --help" in cli("bill")[2]
+    assert "--confirmed" in cli("tariff", "quick", "--price", "12.9")[2]
+    assert "as exact as what you gave" in cli(*quick)[1]
+    assert "Set My prices on all dates" in cli("tariff", "history")[1]
+    assert "has no tariff" in cli("tariff", "undo")[1]

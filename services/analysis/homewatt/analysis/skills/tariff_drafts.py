@@ -80,7 +80,10 @@ def draft_tariff(ctx: Context, known: Known) -> TariffDraft:
     start = draft.tariff.versions[0].effective_from
     when = f"From {wording.day(start)} the" if start else "The"
     report.say(f"{when} tariff would be {draft.prices} {draft.basis}")
-    cost, present_cost = _say_costs(ctx, report, draft.tariff, present)
+    is_said = known.from_costs and not present and not draft.tariff.versions[0].fixed
+    cost, present_cost = _say_costs(
+        ctx, Report(ctx.home) if is_said else report, draft.tariff, present
+    )
     if present and start:
         report.say("Earlier bills would stay as they are.")
         dropped = [r for r in present.versions if r.effective_from and r.effective_from > start]

@@ -15,7 +15,7 @@ from homewatt.analysis.tariffs.inference.sheet import SUNDAY, WEEKDAY, Sheet
 from homewatt.analysis.tariffs.inference.tiers import Allowances
 from homewatt.analysis.tariffs.windows import YEAR_DAYS, day_of_leap_year, season_text
 
-_MOST_PRICES = 5
+_MOST_PRICES, _MOST_SEASONS = 5, 6
 _MOST_EVENT_DAYS, _MOST_EVENT_SHAPES = 40, 6
 _ALIKE = 0.08  # prices this near are one season's, before and after a price change
 _NAMES = {1: ["Energy"], 2: ["Off-peak", "Peak"], 3: ["Off-peak", "Mid-peak", "Peak"]}
@@ -129,7 +129,11 @@ def _calendar(fit: Fit, tables: Floats, limits: Floats) -> Indices:
         is_between = recurs and (fit.regime[:day] == last).any()
         calendar[day_of_leap_year(dates[day])] = regime if differs[regime] or is_between else last
     calendar[59] = calendar[58]  # the leap day
-    return calendar
+    return (
+        calendar
+        if np.count_nonzero(np.diff(calendar)) <= _MOST_SEASONS
+        else np.full(YEAR_DAYS, last)
+    )
 
 
 def _last_run_start(regime: Indices) -> int:

@@ -26,6 +26,7 @@ from homewatt.shared.home import Home
 _MOST_DAYS = 2 * 366
 _FEWEST_DAYS_FOR_TIERS = 55
 _LEAST_EXPLAINED = 0.75
+_LEAST_BEFORE_TIERS = 0.3  # with less explained, tiers are not what is missing
 # In choosing between fits, what a regime or a tier must save in days that are priced wrongly.
 _DAYS_A_REGIME, _DAYS_A_TIER = 8, 10
 _LEFT_OUT = " A meter file's costs usually leave out fixed charges and tax."
@@ -108,7 +109,8 @@ def _priced_readings(readings: Readings, home: Home) -> tuple[Series, Floats]:
 def _findings(sheet: Sheet, home: Home) -> tuple[Findings, int | None]:
     """With the billing day, if tiers show it."""
     best = _judged(fit_regimes(sheet, 0), home)
-    for limit_count in (1, 2) if len(sheet.dates) >= _FEWEST_DAYS_FOR_TIERS else ():
+    is_ruled = sheet.kwh[best.fit.is_explained].sum() > _LEAST_BEFORE_TIERS * sheet.kwh.sum()
+    for limit_count in (1, 2) if is_ruled and len(sheet.dates) >= _FEWEST_DAYS_FOR_TIERS else ():
         if best.demerits <= _DAYS_A_REGIME + _DAYS_A_TIER * limit_count:
             break  # no fit with another tier could do better
         first = _judged(fit_regimes(sheet, limit_count), home)

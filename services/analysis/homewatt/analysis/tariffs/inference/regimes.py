@@ -167,11 +167,12 @@ def _regimes(fit: Fit, counted: Mask) -> Indices:
 
 
 def _dissolve_short_regimes(fit: Fit) -> None:
-    """A bunch of event days can pass for a regime. It joins another that explains it as well."""
+    """A bunch of event days can pass for a regime. It joins a neighbour that fits as well."""
     is_ordinary = fit.is_ordinary
     for regime in np.unique(fit.regime):
         days = np.flatnonzero(fit.regime == regime).tolist()
-        others = set(fit.regime.tolist()) - {regime}
+        beside = fit.regime.take([days[0] - 1, days[-1] + 1], mode="clip")
+        others = set(beside.tolist()) - {regime}
         if others and len(days) < 2 * _SHORTEST_REGIME_DAYS:
             explained = {other: sum(_explains(fit, other, day) for day in days) for other in others}
             heir = max(explained, key=explained.__getitem__)

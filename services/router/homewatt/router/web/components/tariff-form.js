@@ -59,13 +59,13 @@ const group = (...content) => h("div.contents", content);
 function stepFields(home, { tiers_per }, { above, tier_price }) {
   return group(
     field(`Above (kWh a ${tiers_per === "day" ? "day" : "bill"})`, amount("above", above, { required: true, min: 0.01 })),
-    field(`Tier's price (${currencySign(home.currency)} a kWh)`, priceBox("tier_price", home.currency, { value: tier_price, required: true })),
+    field(`Then (${currencySign(home.currency)} a kWh)`, priceBox("tier_price", home.currency, { value: tier_price, required: true })),
   );
 }
 
 function windowFields({ days = "", hours, season }) {
   return group(
-    field("Hours", { name: "hours", value: hours, placeholder: "All day, or 4pm-9pm" }),
+    field("Hours", { name: "hours", value: hours, placeholder: "All day" }),
     field("Days", select({ name: "days" }, DAYS.some(([value]) => value === days) ? DAYS : [...DAYS, [days, days]], days)),
     field("Months", { name: "season", value: season, placeholder: "All year, or Jun-Sep" }),
   );
