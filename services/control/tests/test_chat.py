@@ -226,6 +226,7 @@ def test_an_unclear_wish_gets_one_question_and_the_reply_is_understood(house, me
         ("Mon-Fri have the car start charging at 11:30 pm", "weekday"),
         ("water heater to 120 on Friday at 8 am", "Jul 13, 08:00"),
         ("give it 45 minutes then start the dryer", "cycle on Tue Jul 10"),
+        ("keep the house at 82 until Friday at 5pm", "(now 75 °F) until Fri Jul 13, 17:00"),
         ("pump on tomorrow at 7am and leave it running 5 hours", "Jul 11, 07:00 until 12:00"),
         ("we're away from Friday 8am to Sunday 6pm, keep the house at 82", "Jul 13, 08:00 until"),
         ("charge the car when cheapest, not before 10 tonight and done by 7am", "Wed Jul 11"),

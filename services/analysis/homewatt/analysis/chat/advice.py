@@ -26,6 +26,8 @@ _PURCHASE_CAUTIONS = {
 
 def advise(ctx: Context, asked: Advise) -> Result:
     home, currency, result = ctx.home, ctx.home.currency, advise_savings(ctx, Nothing())
+    if result.yearly_saving is None:  # with no tariff it is in kWh, and all of it is given
+        return result
     subject, items = _chosen(result.items, asked)
     # A profile keeps purchases out of general advice, but not from someone who asks for them.
     barred = [name for name in home.profile.constraints if name in _PURCHASE_CAUTIONS]

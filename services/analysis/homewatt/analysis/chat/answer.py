@@ -4,6 +4,7 @@ from homewatt.analysis.billing.ranking import Ranking
 from homewatt.analysis.chat import advice, tariff, telling, topics, what_ifs
 from homewatt.analysis.chat.calling import call
 from homewatt.analysis.query.answering import QueryResult
+from homewatt.analysis.what_if.advice import Advice
 from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.query import Query, Scope
@@ -87,6 +88,7 @@ def answer(ctx: Context, request: AnyRequest | None) -> Answer:
         chart=result.chart,
         suggestions=_NEXT_STEPS.get(subject, [_SAVE, _TOP]),
         picked=picked,
+        needs="tariff" if isinstance(result, Advice) and result.yearly_saving is None else None,
     )
 
 
