@@ -13,8 +13,8 @@ ACTS = (
     r"|limit|create|build|arrange|handle|sort|opt|respond|automate|touch|mess|apply|get|have|do)"
 )
 _TELLS = (
-    r"(?:tell|show|check|explain|see|list|let me know|give(?! it)|remind|compare|describe|confirm|say"
-    r"|look|know|find out|estimate|calculate|break|rank|summari[sz]e|define|control|verify)"
+    r"(?:tell|show|check|explain|see|list|let me know|give(?! it)|remind|compare|describe"
+    r"|confirm|say|look|know|find out|estimate|calculate|break|rank|summari[sz]e|define|control|verify)"
 )
 _ASKS = (
     r"(?:what|which|when(?! (?:i|we|it|the|power)\b)|where|who|why|how|is|are|am|was|were|does|did"
