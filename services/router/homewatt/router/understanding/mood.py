@@ -14,7 +14,8 @@ ACTS = (
 )
 _TELLS = (
     r"(?:tell|show|check|explain|see|list|let me know|give(?! it)|remind|compare|describe"
-    r"|confirm|say|look|know|find out|estimate|calculate|break|rank|summari[sz]e|define|control|verify)"
+    r"|confirm|say|look|know|find out|estimate|calculate|break|rank|summari[sz]e|define"
+    r"|control|verify)"
 )
 _ASKS = (
     r"(?:what|which|when(?! (?:i|we|it|the|power)\b)|where|who|why|how|is|are|am|was|were|does|did"
