@@ -34,6 +34,10 @@ _LEADS_ON = re.compile(
 _FILLER = "BREAK|WHICH|AND|THAT|SORRY|OF|IF|BOTH'between them'"
 _VERB = "ANY[did/do/does/was/were/is/are/has/have/#asking]"
 _MEANT_FOR_IT = "SORRY|(?=ANY[only/just])(?:PRICED|PEAK|DAYS|HOURS)"
+_FOR_CONTROL = re.compile(
+    r"(?:please )?(?:run|start|turn|switch|charge) (?:it|them)\b"
+    r"|(?:and )?(?:is|are) (?:the|my|our) [\w ]+ (?:running|on|off|charging|plugged in)\W*$"
+)
 _JUDGES = re.compile(
     r"(?:(?:and|so|ok|hm+),? )*is (?:that|this|it) (?:any |too )?"
     r"(?:good|bad|a lot|high|low|much|normal|ok|okay|typical)(?: or \w+)?\W*"
@@ -59,8 +63,8 @@ def patch(said: Said, last: Thread) -> Reading | None:
         follow_ups.accepts(text) or re.fullmatch(r"ignore (?:that|it)\W*", text)
     ):
         return replace(reading_of(last.message, request), follows="question")
-    if re.match(r"(?:please )?(?:run|start|turn|switch|charge) (?:it|them)\b", text):
-        return None  # an order
+    if _FOR_CONTROL.match(text):
+        return None
     if isinstance(request, Tell):
         is_lost = follow_ups.asks_why(text)
         return Question.of(said).not_understood([]) if is_lost else None
