@@ -117,3 +117,8 @@ def circuit_label(name: str) -> str:
     words = decoded_name(name).replace("_", " ").split()
     label = " ".join(word.upper() if word in _ACRONYMS else word for word in words)
     return label[:1].upper() + label[1:]
+
+
+def name_key(name: str) -> str:
+    """The same for "Circuit_14" and "circuit 14"."""
+    return " ".join(re.findall(r"[^\W\d_]+|\d+", name.casefold()))

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import time
 from typing import Literal
 
 from homewatt.shared import wording
@@ -54,12 +54,6 @@ class ClockTime:
     @property
     def label(self) -> str:
         return wording.clock(self.time.hour + self.time.minute / 60)
-
-    def next_after(self, now: datetime, day: date | None = None) -> datetime:
-        """On `day`, or else the next time that the clock shows it, in `now`'s zone."""
-        first = datetime.combine(day or now.date(), self.time, now.tzinfo)
-        step = timedelta(hours=12 if self.ambiguous else 24)
-        return next((at for at in (first, first + step, first + 2 * step) if at > now), first)
 
 
 def read_windows(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from homewatt.analysis.billing.account import Account
 from homewatt.analysis.billing.engine import Bill
@@ -17,6 +17,7 @@ from homewatt.analysis.billing.expected import (
 from homewatt.analysis.billing.flows import Flows
 from homewatt.analysis.billing.lines import Lines
 from homewatt.analysis.billing.net_metering import true_up_year
+from homewatt.analysis.billing.statements import Days
 from homewatt.analysis.insight.periods import Period
 from homewatt.analysis.insight.report import Report, chart
 from homewatt.analysis.tariffs.model import Metering, Rates
@@ -31,13 +32,6 @@ _WITHOUT_TRUE_UP: dict[Metering, str] = {
     "net_billing": "exports are paid on each bill",
     "buy_all_sell_all": "your solar output is paid on each bill",
 }
-
-
-class Days(BaseModel):
-    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
-
-    first: date = Field(alias="from")
-    last: date = Field(alias="to")
 
 
 class Row(Days):

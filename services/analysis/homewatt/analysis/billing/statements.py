@@ -29,11 +29,14 @@ KIND_NAMES = {
 }
 
 
-class BillView(BaseModel):
+class Days(BaseModel):
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
     first: date = Field(alias="from")
     last: date = Field(alias="to")
+
+
+class BillView(Days):
     total: float
     lines: list[Line]
     days: int

@@ -111,9 +111,6 @@ class Timeline:
     def by_stretch(self, run_values: Floats) -> list[float]:
         return np.add.reduceat(run_values, self.first_runs).tolist()  # type: ignore[no-any-return]
 
-    def of_runs(self, by_period: list[list[float]]) -> Floats:
-        return np.asarray(np.take(by_period, self._key), dtype=np.float64)
-
     def seasons(self, stretch: Stretch) -> list[int]:
         """The season of each of its days."""
         start = (stretch.first - self._first_day).days

@@ -1,9 +1,8 @@
 """What a question is about: the whole home, one of its flows, or some of its circuits."""
 
-import re
 from dataclasses import dataclass, replace
 
-from homewatt.analysis.circuits import circuit_kind, circuit_label
+from homewatt.analysis.circuits import circuit_kind, circuit_label, name_key
 from homewatt.analysis.series import Readings, Series
 from homewatt.shared import wording
 from homewatt.shared.errors import Invalid
@@ -87,9 +86,9 @@ def named_subject(readings: Readings, names: list[str]) -> Subject | None:
     """None if the names mean the whole home."""
     circuits: list[str] = []
     for name in names:
-        key = _key(name)
+        key = name_key(name)
         flow = _OTHER_WORDS.get(key, key)
-        if exact := [circuit for circuit in readings.circuits if _key(circuit) == key]:
+        if exact := [circuit for circuit in readings.circuits if name_key(circuit) == key]:
             circuits += [name] if name in exact else exact
         elif key in _WHOLE_HOME or flow in _FLOWS:
             if len(names) > 1:
@@ -114,17 +113,17 @@ def _known_flow(readings: Readings, flow: str) -> Subject:
 
 
 def _circuits_like(readings: Readings, name: str) -> list[str]:
-    words = set(_key(name).split())
-    kind, thing = circuit_kind(name), thing_called(_key(name))
+    words = set(name_key(name).split())
+    kind, thing = circuit_kind(name), thing_called(name_key(name))
     if thing and len(thing.kinds) > 1 and (several := circuits_of_kind(readings, *thing.kinds)):
         return several
-    worded = [c for c in readings.circuits if words and words <= set(_key(c).split())]
+    worded = [c for c in readings.circuits if words and words <= set(name_key(c).split())]
     akin = (
         circuits_of_kind(readings, kind) if kind and not (thing and thing.name == "other") else []
     )
     if thing and thing.name != kind:  # "the AC" is not the furnace, where each has a circuit
         akin = [circuit for circuit in akin if thing in _things_in(circuit)] or akin
-    if kind is not None and _key(kind) == _key(name):
+    if kind is not None and name_key(kind) == name_key(name):
         worded = [circuit for circuit in worded if circuit_kind(circuit) is None and not akin]
     if found := [c for c in worded if circuit_kind(c) == kind] or worded or akin:
         return found
@@ -140,7 +139,3 @@ def _circuits_like(readings: Readings, name: str) -> list[str]:
 
 def _things_in(circuit: str) -> list[Thing]:
     return [span.value for span in read_things(Words(circuit_label(circuit)))]
-
-
-def _key(name: str) -> str:
-    return " ".join(re.findall(r"[^\W\d_]+|\d+", name.casefold()))

@@ -1,6 +1,5 @@
 """Listing a home's circuits, and renaming, merging or hiding them."""
 
-import re
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints
@@ -8,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, Field, StringConstraints
 from homewatt.analysis import readings_store as store
 from homewatt.analysis.channels import CIRCUIT
 from homewatt.analysis.circuit_names import CircuitName, CircuitNames
-from homewatt.analysis.circuits import KIND_WORDS, circuit_kind, circuit_label
+from homewatt.analysis.circuits import KIND_WORDS, circuit_kind, circuit_label, name_key
 from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Conflict, Invalid, NotFound
@@ -81,8 +80,8 @@ def change_circuit(ctx: Context, change: CircuitChange) -> Circuits:
                 old = old.model_copy(update={"name": old.name or target.sources[0]})
             by_source[source] = CircuitName() if change.reset else old.model_copy(update=said)
         result = CircuitNames(by_source={s: n for s, n in by_source.items() if n != CircuitName()})
-        shown = _key(result.shown(circuit.sources[0]))
-        is_taken = any(_key(c.name) == shown for c in before if c not in (circuit, target))
+        shown = name_key(result.shown(circuit.sources[0]))
+        is_taken = any(name_key(c.name) == shown for c in before if c not in (circuit, target))
         if is_taken and not change.reset:
             raise Invalid("Another circuit has that name. Choose a different one, or merge them.")
         return result
@@ -122,8 +121,8 @@ def _circuits(ctx: Context, names: CircuitNames) -> list[Circuit]:
 def _find(circuits: list[Circuit], wanted: str) -> Circuit:
     for found in (
         [c for c in circuits if wanted == c.name],
-        [c for c in circuits if _key(wanted) in map(_key, (c.name, c.label))],
-        [c for c in circuits if _key(wanted) in map(_key, c.sources)],
+        [c for c in circuits if name_key(wanted) in map(name_key, (c.name, c.label))],
+        [c for c in circuits if name_key(wanted) in map(name_key, c.sources)],
     ):
         if len(found) == 1:
             return found[0]
@@ -132,7 +131,3 @@ def _find(circuits: list[Circuit], wanted: str) -> Circuit:
         f"No one circuit is called {wanted!r}. "
         + (f"Choose {known}." if circuits else "Import a file from a circuit monitor first.")
     )
-
-
-def _key(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+|\d+", name.casefold())

@@ -35,9 +35,9 @@ def understand(said: Said, classifier: Classifier, vote: Vote) -> list[Reading]:
     whole = said
     if not (last and last.asks):
         said = replace(said, message=without_small_talk(said.message))
-    # After a proposal, "Wrong one." is no small talk.
     if reading := questions.told(said):
         return [reading]
+    # After a proposal, "Wrong one." is no small talk.
     if last and (reading := _follow_up(whole if last.proposed else said, last, classifier)):
         return [reading]
     if commands.is_command(said.ctx, said.message):

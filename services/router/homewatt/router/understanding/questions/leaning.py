@@ -124,14 +124,12 @@ class Leaning:
         """With "the whole house", "add the dryer" and "the rest of the time" made plain."""
         if self.on == "nothing":
             return slots, base
-        things, days = Line(slots).having("THING"), Line(slots).having("DAYS")
+        things = Line(slots).having("THING")
         is_put_back = any(thing.value in base.less and thing.led_by("put") for thing in things)
         is_joined = self.on == "all" and line.has("BOTH") and len(slots) == 1
         is_added = bool(line.take("ADD")) or is_put_back or is_joined
         if is_added and not things:
-            dates = [Token("PERIOD", period_of(one), "", -1) for one in base.periods]
-            same_kind = Line([*slots_of(base), *dates]).having("DAYS" if days else "PERIOD")
-            return [*same_kind * bool(days or Line(slots).has("PERIOD")), *slots], base
+            return [*_earlier_of_a_kind(slots, base), *slots], base
         if is_added:
             names = [thing.value for thing in things]
             of = [*dict.fromkeys([*base.of, *names])] if base.of else []
@@ -170,3 +168,12 @@ class Leaning:
             carried["scope"] = scope.model_copy(update=this)
             carried["versus"] = last.versus.model_copy(update=changed | other)
         return carried
+
+
+def _earlier_of_a_kind(slots: Slots, base: Scope) -> Slots:
+    """The days or dates to which "Sundays too" or "add July" adds."""
+    if Line(slots).has("DAYS"):
+        return Line(slots_of(base)).having("DAYS")
+    if Line(slots).has("PERIOD"):
+        return [Token("PERIOD", period_of(one), "", -1) for one in base.periods]
+    return []

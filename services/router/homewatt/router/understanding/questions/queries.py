@@ -115,11 +115,8 @@ def _check_pronouns(reading: _Reading, base: Scope) -> None:
 
 def _check_applied(reading: _Reading, scopes: dict[str, Scope]) -> None:
     """Words that were taken, but that the query would not honour."""
-    said, scope, is_counted = (
-        reading.said,
-        scopes["scope"],
-        reading.fields.get("statistic") == "count",
-    )
+    said, scope = reading.said, scopes["scope"]
+    is_counted = reading.fields.get("statistic") == "count"
     is_alone = len(scopes) == 1 and scope.of and not scope.less and not is_counted
     unapplied = said.having("HOME[whole/entire] QTY") if is_alone else []
     if scope.when and not is_counted:  # hours that belong to the condition

@@ -70,9 +70,8 @@ def claim(said: Said) -> Reading | None:
     question = _with_antecedent(Question.of(said))
     if checked := _bill_check(question):
         return checked
-    if re.search((true_up := topics.topics()["true_up"]).cue, question.text) and question.has(
-        _OURS
-    ):
+    true_up = topics.topics()["true_up"]
+    if re.search(true_up.cue, question.text) and question.has(_OURS):
         return of_topic(question, true_up, Scope())
     is_dated = any(token.value.first <= said.ctx.today for token in question.line.having("PERIOD"))
     is_past = is_dated or question.has(_PAST)

@@ -11,10 +11,8 @@ _RETRACTING = ("not", "rather than", "instead of", "don't")
 _BY_THE_MEAN = "MEAN[by] EVERY? TEMP"
 _ADVERBS = ("overnight", "over night", "night time", "day time", "daytime", "nighttime", "midweek")
 _CAR = "THING:car/ev_charger"
-_OUTDOORS = (
-    "TEMP|FREEZING|AMOUNT:F/C/degrees/bare|ANY:highest_high_temperature/lowest_low_temperature"
-)
 _DEGREES = "AMOUNT:F/C/degrees/bare"
+_OUTDOORS = f"TEMP|FREEZING|{_DEGREES}|ANY:highest_high_temperature/lowest_low_temperature"
 _PICKING = "(?:WHICH|HOWMANY|MOST|MEDIAN|END|STREAK|AMOUNT:bare)"
 
 

@@ -137,7 +137,8 @@ def _tagged(words: Words, calendar: Calendar, circuits: Mapping[str, str]) -> li
         add("THING", words.take(pattern, lambda match: own_names[match[1]]))
     for span in words.take(lexicon().early, lambda match: tuple(re.split("[- ]", match[0]))):
         found.append(Token(*lexicon().phrases[span.value], " ".join(span.value), span.start))
-    for kind in (_OF_A_KIND, _BARE_WEEKDAY)[: 1 + bool(re.search(_A_LONG_PERIOD, words.rest))]:
+    kinds = [_OF_A_KIND, _BARE_WEEKDAY] if re.search(_A_LONG_PERIOD, words.rest) else [_OF_A_KIND]
+    for kind in kinds:
         for match in re.finditer(kind, words.rest):  # "the busiest Sunday" is not last Sunday
             words.consume(*match.span(1))
             add("DAYS", [Span((WEEKDAYS.index(match[1][:3]),), *match.span(1))])
