@@ -21,14 +21,14 @@ import numpy as np
 
 from benchmarks.peers import peer_python
 from homewatt.analysis.billing.account import Account
-from homewatt.analysis.billing.appliance_costs import appliance_costs
 from homewatt.analysis.billing.engine import Biller, bill_readings
-from homewatt.analysis.billing.flows import flows_of
 from homewatt.analysis.billing.projection import project
 from homewatt.analysis.billing.ranking import Offer, rank_tariffs
 from homewatt.analysis.billing.statements import statement
-from homewatt.analysis.insight.inputs import Circuits
-from homewatt.analysis.series import Readings, Series
+from homewatt.analysis.end_uses.appliance_costs import appliance_costs
+from homewatt.analysis.readings.flows import flows_of
+from homewatt.analysis.readings.series import Readings, Series
+from homewatt.analysis.study.inputs import Circuits
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.analysis.tariffs.own_format import checked
 from homewatt.analysis.tariffs.schedule import build_schedule

@@ -11,7 +11,7 @@ import numpy as np
 
 from homewatt.router.understanding.classifier import fit
 from homewatt.router.understanding.intents import ROUTES, examples
-from homewatt.shared.embedder import Embedder, Vectors, local_embedder
+from homewatt.shared.models.embedder import Embedder, Vectors, local_embedder
 from tests.served import served
 
 FOLDS, ROUNDS, TARGET_MS = 5, 8, 50

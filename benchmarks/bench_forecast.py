@@ -16,8 +16,8 @@ import numpy as np
 
 from homewatt.analysis.forecast import Hours, hourly_kw
 from homewatt.analysis.home_forecast import channels_to_forecast, home_forecast
+from homewatt.analysis.readings.series import Floats, Series
 from homewatt.analysis.readings_store import load_readings
-from homewatt.analysis.series import Floats, Series
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import GetForecast
 from homewatt.shared.errors import Refusal

@@ -18,11 +18,11 @@ from zoneinfo import ZoneInfo
 
 from benchmarks.bench_insights import add_circuits
 from benchmarks.health_trials import Case, print_trials
-from homewatt.analysis.insight.study import Household
 from homewatt.analysis.meter_files.options import ReadOptions
 from homewatt.analysis.meter_files.reader import read_meter_files
 from homewatt.analysis.skills.before_after import compare_before_after
 from homewatt.analysis.skills.health import check_health
+from homewatt.analysis.study.selection import Household
 from homewatt.shared.home import Home
 from homewatt.shared.skills import Skill
 from tests.harness import Harness

@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
+from homewatt.analysis.readings.series import Readings, Series
 from homewatt.analysis.readings_store import load_readings, store_readings
-from homewatt.analysis.series import Readings, Series
 from homewatt.analysis.skills import buying, insights, usage, what_if
 from homewatt.shared.context import Context
 from homewatt.shared.skills import Skill

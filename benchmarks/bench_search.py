@@ -20,7 +20,7 @@ from homewatt.knowledge.reading.passages import Passage
 from homewatt.knowledge.search.embedding import vectors_file
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
-from homewatt.shared.embedder import Embedder, Vectors, local_embedder, why_unavailable
+from homewatt.shared.models.embedder import Embedder, Vectors, local_embedder, why_unavailable
 from homewatt.shared.records import Put
 from tests.harness import Harness
 

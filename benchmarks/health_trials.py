@@ -7,19 +7,19 @@ from datetime import date
 
 import numpy as np
 
-from homewatt.analysis.billing.flows import regrid
-from homewatt.analysis.billing.wall_clock import midnight_s
-from homewatt.analysis.circuits import circuit_kind
 from homewatt.analysis.health.before_after import FEWEST_DAYS, Comparison, period_around
 from homewatt.analysis.health.circuit_faults import may_rest
 from homewatt.analysis.health.examination import examine
 from homewatt.analysis.health.faults import HOME, SOLAR, Fault
 from homewatt.analysis.health.history import YEAR_DAYS, History
-from homewatt.analysis.insight.periods import DAY, Period
-from homewatt.analysis.insight.study import Household
-from homewatt.analysis.insight.subjects import circuit_subject, whole_home_choices
-from homewatt.analysis.insight.weather import Weather
-from homewatt.analysis.series import Floats, Readings, Series
+from homewatt.analysis.readings.circuits import circuit_kind
+from homewatt.analysis.readings.flows import regrid
+from homewatt.analysis.readings.series import Floats, Readings, Series
+from homewatt.analysis.readings.wall_clock import midnight_s
+from homewatt.analysis.study.periods import DAY, Period
+from homewatt.analysis.study.selection import Household
+from homewatt.analysis.study.subjects import circuit_subject, whole_home_choices
+from homewatt.analysis.study.weather import Weather
 
 DATED_WITHIN_DAYS = 3
 

@@ -20,7 +20,7 @@ RUN python3 -m venv /opt/homewatt \
 
 # Lambda's file system is read-only, so the embedding model and the classifier are baked in.
 WORKDIR /opt/run
-RUN python -c "from homewatt.shared.embedder import local_embedder; assert local_embedder()" \
+RUN python -c "from homewatt.shared.models.embedder import local_embedder; assert local_embedder()" \
     && python -c "from homewatt.router.understanding.classifier import intent_classifier as fit; fit()" \
     && chmod -R a+rX /opt/models
 COPY infra infra

@@ -1,7 +1,7 @@
 """Which service a request goes to. API Gateway and the local gateway both follow this table."""
 
 from homewatt.shared.messages import SERVICES, ServiceName
-from homewatt.shared.service import discover
+from homewatt.shared.runtime.service import discover
 
 DEFAULT_SERVICE: ServiceName = "router"
 

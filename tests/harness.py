@@ -6,12 +6,12 @@ from homewatt.app.host import Host
 from homewatt.app.in_process import in_process_client
 from homewatt.shared.clock import new_id
 from homewatt.shared.contracts.homes import HomeCreated
-from homewatt.shared.directory import Token, token_hash
 from homewatt.shared.home import Caller, Home
 from homewatt.shared.http.client import Api
 from homewatt.shared.messages import SERVICES
 from homewatt.shared.records import Put
-from homewatt.shared.service import Service, discover
+from homewatt.shared.runtime.directory import Token, token_hash
+from homewatt.shared.runtime.service import Service, discover
 
 
 class Harness:

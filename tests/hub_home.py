@@ -10,7 +10,7 @@ from homewatt.app.host import Host
 from homewatt.control.devices import hub as driver
 from homewatt.control.proposals.agenda import read_agenda
 from homewatt.shared.home import Caller, Home
-from homewatt.shared.service import Service, discover
+from homewatt.shared.runtime.service import Service, discover
 from tests.home_assistant_stand_in import TOKEN, StandIn
 
 PERSON = Caller(role="human", actor="test")

@@ -14,7 +14,7 @@ import httpx2
 import numpy as np
 
 from homewatt.analysis import forecast
-from homewatt.analysis.series import Series
+from homewatt.analysis.readings.series import Series
 from homewatt.control.devices import hub as driver
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import (
@@ -25,9 +25,9 @@ from homewatt.shared.contracts.analysis import (
     TariffChanged,
 )
 from homewatt.shared.contracts.knowledge import GetWeather, HourlyWeather
+from homewatt.shared.domain.home_assistant import HomeAssistant
 from homewatt.shared.errors import Unavailable
-from homewatt.shared.home_assistant import HomeAssistant
-from homewatt.shared.service import discover
+from homewatt.shared.runtime.service import discover
 from homewatt.shared.skills import skill
 from tests.home_assistant_devices import Entity, demo, garage
 from tests.home_assistant_stand_in import TOKEN, StandIn

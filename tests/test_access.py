@@ -3,7 +3,7 @@
 import re
 
 from homewatt.shared.messages import SERVICES
-from homewatt.shared.service import discover
+from homewatt.shared.runtime.service import discover
 
 SKILLS = [skill for name in SERVICES for skill in discover(name).skills.values() if skill.path]
 OPEN_TO_ALL = ("/", "/health", "/api/health", "/docs", "/openapi.json", "/v1/session")

@@ -7,7 +7,7 @@ import pytest
 
 from homewatt.control.autopilot import watchdog
 from homewatt.control.devices import hub as driver
-from homewatt.shared.home_assistant import Connection, HomeAssistant
+from homewatt.shared.domain.home_assistant import Connection, HomeAssistant
 from tests.home_assistant_devices import as_templates, garage
 from tests.hub_home import BATTERY, CHARGER
 from tests.meter_year import steady_csv

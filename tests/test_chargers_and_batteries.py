@@ -5,7 +5,7 @@ from copy import deepcopy
 import pytest
 
 from homewatt.control.devices.suggestions import suggest
-from homewatt.shared import home_assistant
+from homewatt.shared.domain import home_assistant
 from homewatt.shared.errors import Conflict, Invalid
 from tests.home_assistant_devices import Entity, garage
 from tests.home_assistant_stand_in import TOKEN

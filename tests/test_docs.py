@@ -9,7 +9,7 @@ import typer
 from homewatt.app.aws import deployment  # noqa: F401 (for its settings)
 from homewatt.app.command_tree import build
 from homewatt.shared.messages import SERVICES
-from homewatt.shared.service import discover
+from homewatt.shared.runtime.service import discover
 from homewatt.shared.settings import Settings
 
 ROOT = Path(__file__).parent.parent

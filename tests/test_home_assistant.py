@@ -11,8 +11,8 @@ import pytest
 
 from homewatt.analysis.skills.home_assistant import FEED, StatisticsCameDue
 from homewatt.control.devices import hub as driver
+from homewatt.shared.domain.home_assistant import KEY, Connection, HomeAssistant
 from homewatt.shared.errors import Conflict, Forbidden, Invalid, Unavailable
-from homewatt.shared.home_assistant import KEY, Connection, HomeAssistant
 from homewatt.shared.ports.store import Write
 from homewatt.shared.records import Put
 from tests import home_assistant_stand_in

@@ -5,7 +5,7 @@ import time
 import httpx2
 import pytest
 
-from homewatt.shared.home_assistant import Connection, HomeAssistant
+from homewatt.shared.domain.home_assistant import Connection, HomeAssistant
 from homewatt.shared.http.client import Api
 from tests.inbox import inbox
 from tests.meter_year import steady_csv

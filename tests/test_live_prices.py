@@ -231,8 +231,8 @@ def test_solar_forecasts_are_added_up_and_used_only_while_fresh_and_plausible(ho
 
 @pytest.mark.home_assistant
 def test_a_real_hub_gives_a_sensors_list_and_an_actions_response(start, tmp_path):
-    from homewatt.analysis.hub_solar import read_forecast
-    from homewatt.shared.home_assistant import Connection, HomeAssistant
+    from homewatt.analysis.hub.solar import read_forecast
+    from homewatt.shared.domain.home_assistant import Connection, HomeAssistant
     from infra import home_assistant
 
     now = datetime.now(UTC).replace(minute=0, second=0, microsecond=0)

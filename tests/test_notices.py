@@ -12,15 +12,15 @@ from homewatt.control.autopilot import memory
 from homewatt.control.notices import rationing
 from homewatt.control.notices.model import Notice, Postbag, Wishes
 from homewatt.control.proposals.events import AttentionWasNeeded
-from homewatt.shared import home_assistant
-from homewatt.shared.builtin_skills import export_records
 from homewatt.shared.clock import new_id
 from homewatt.shared.contracts.autopilot import NeedAtRisk
 from homewatt.shared.contracts.health import FindingRaised
 from homewatt.shared.contracts.runtime import ExportHome
+from homewatt.shared.domain import home_assistant
 from homewatt.shared.errors import Forbidden, Invalid
 from homewatt.shared.home import Caller
 from homewatt.shared.records import Put
+from homewatt.shared.runtime.builtin_skills import export_records
 from tests.home_assistant_devices import demo, garage
 from tests.hub_home import HubHome
 from tests.inbox import inbox

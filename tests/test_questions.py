@@ -6,8 +6,8 @@ from itertools import count
 import numpy as np
 import pytest
 
+from homewatt.analysis.readings.series import Readings, Series
 from homewatt.analysis.readings_store import store_readings
-from homewatt.analysis.series import Readings, Series
 from homewatt.analysis.tariffs.own_format import tariff_from
 from homewatt.analysis.tariffs.store import update_tariff
 from homewatt.shared.home import Profile

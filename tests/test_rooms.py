@@ -15,8 +15,8 @@ from homewatt.control.planning.home import thermal
 from homewatt.control.rooms import fitting
 from homewatt.control.rooms.fitting import Figures, History
 from homewatt.shared.contracts.knowledge import GetWeather, HourlyWeather
+from homewatt.shared.domain.home_assistant import Connection, HomeAssistant
 from homewatt.shared.home import Home
-from homewatt.shared.home_assistant import Connection, HomeAssistant
 from homewatt.shared.skills import skill
 from tests import home_assistant_stand_in
 from tests.home_assistant_stand_in import StandIn

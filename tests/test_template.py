@@ -6,9 +6,9 @@ from fnmatch import fnmatch
 
 import pytest
 
-from homewatt.shared.directory import HOMES, TOKENS
 from homewatt.shared.messages import SERVICES
-from homewatt.shared.service import discover
+from homewatt.shared.runtime.directory import HOMES, TOKENS
+from homewatt.shared.runtime.service import discover
 from infra.provision import resolved
 from infra.routes import route_table
 from infra.template import TEMPLATE, template

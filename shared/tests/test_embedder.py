@@ -5,9 +5,9 @@ import sys
 import numpy as np
 import pytest
 
-from homewatt.shared.embedder import local_embedder, why_unavailable
+from homewatt.shared.models.embedder import local_embedder, why_unavailable
 
-REPORT = "from homewatt.shared.embedder import why_unavailable; print(why_unavailable())"
+REPORT = "from homewatt.shared.models.embedder import why_unavailable; print(why_unavailable())"
 
 
 def offline(**environment):

@@ -1,4 +1,4 @@
-from homewatt.shared.glossary import define, terms_in
+from homewatt.shared.domain.glossary import define, terms_in
 
 
 def test_terms_are_found_once_under_their_longest_name():

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from homewatt.shared.language import (
+from homewatt.shared.domain.language import (
     Calendar,
     Period,
     Words,

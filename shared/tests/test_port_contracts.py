@@ -7,7 +7,6 @@ from types import SimpleNamespace
 import pytest
 
 from homewatt.shared.clock import new_id, real_time
-from homewatt.shared.directory import Directory
 from homewatt.shared.embedded.blobs import FileBlobs
 from homewatt.shared.embedded.bus import SqliteBus
 from homewatt.shared.embedded.database import Database
@@ -18,8 +17,9 @@ from homewatt.shared.messages import SERVICES, Event, Request
 from homewatt.shared.ports.bus import MAX_ATTEMPTS
 from homewatt.shared.ports.store import MAX_BODY_BYTES, MAX_WRITES, NEW, Write, scan
 from homewatt.shared.records import Later, Put
-from homewatt.shared.runtime import Ports, Runtime
-from homewatt.shared.service import Service
+from homewatt.shared.runtime.directory import Directory
+from homewatt.shared.runtime.running import Ports, Runtime
+from homewatt.shared.runtime.service import Service
 from homewatt.shared.skills import Context, listener, skill
 from homewatt.shared.stored import Stored
 from infra.resources import data_plane

@@ -4,10 +4,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from homewatt.shared import logs
 from homewatt.shared.errors import NewerFormat, Refusal, Unavailable
 from homewatt.shared.messages import Event, Request
 from homewatt.shared.records import Later, Put
+from homewatt.shared.runtime import logs
 from homewatt.shared.skills import Context, Input, Nothing, Upload, listener, skill
 from homewatt.shared.stored import Stored
 

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from homewatt.shared.synthetic_weather import synthetic_weather
+from homewatt.shared.domain.weather.synthetic import synthetic_weather
 
 MIDNIGHT = datetime(2020, 1, 1, 6, tzinfo=UTC)
 

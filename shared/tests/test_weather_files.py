@@ -4,8 +4,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pytest
 
+from homewatt.shared.domain.weather.files import read_weather_file
 from homewatt.shared.errors import Invalid
-from homewatt.shared.weather_files import read_weather_file
 from shared.tests.weather_samples import epw
 
 CHICAGO = ZoneInfo("America/Chicago")

@@ -17,8 +17,8 @@ from homewatt.shared.errors import Invalid, NotFound, Unavailable
 from homewatt.shared.home import Caller
 from homewatt.shared.messages import Event
 from homewatt.shared.ports.workflow import ITEM_ATTEMPTS, MAX_ROUND_ITEMS, RoundDue
-from homewatt.shared.runtime import Runtime
-from homewatt.shared.service import Service
+from homewatt.shared.runtime.running import Runtime
+from homewatt.shared.runtime.service import Service
 from homewatt.shared.skills import Context, listener
 from homewatt.shared.workflow import fan_out, work
 

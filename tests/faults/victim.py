@@ -12,9 +12,9 @@ import httpx2
 
 from homewatt.app import server
 from homewatt.app.host import Host
-from homewatt.shared import logs
 from homewatt.shared.clock import real_time
 from homewatt.shared.http.client import Api
+from homewatt.shared.runtime import logs
 
 RESOURCES = {}  # built before the fork
 _forks = multiprocessing.get_context("forkserver")

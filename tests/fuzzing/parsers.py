@@ -54,10 +54,10 @@ def damaged(content, chance):
 def read_meter(content, choice):
     import numpy as np
 
-    from homewatt.analysis.channels import channels_of
     from homewatt.analysis.import_report import file_report, import_report
     from homewatt.analysis.meter_files.options import ReadOptions
     from homewatt.analysis.meter_files.reader import read_meter_files
+    from homewatt.analysis.readings.channels import channels_of
 
     options = [
         *[{}] * 3,
@@ -89,7 +89,7 @@ def read_tariff(content, choice):
 
 
 def read_weather(content, choice):
-    from homewatt.shared.weather_files import read_weather_file
+    from homewatt.shared.domain.weather.files import read_weather_file
 
     options = [{}, {"temperature_unit": "C", "date_order": "day_first"}, {"any_year": True}]
     zone = ZoneInfo(ZONES[choice % len(ZONES)])
@@ -98,9 +98,9 @@ def read_weather(content, choice):
 
 
 def read_dates(content, choice):
-    from homewatt.analysis.insight.periods import named_period
+    from homewatt.analysis.study.periods import named_period
     from homewatt.control.proposals.timing import read_time
-    from homewatt.shared import language
+    from homewatt.shared.domain import language
     from homewatt.shared.errors import Refusal
 
     text, today = content.decode(errors="replace")[:2000], TODAYS[choice % len(TODAYS)]

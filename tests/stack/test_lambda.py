@@ -14,11 +14,11 @@ import pytest
 from homewatt.app.aws import handlers
 from homewatt.app.aws.deployment import DeploymentSettings, deploy
 from homewatt.app.aws.first_token import first_token
-from homewatt.shared import logs
 from homewatt.shared.contracts.homes import HomeDeleted
 from homewatt.shared.contracts.runtime import DescribeService
 from homewatt.shared.home import Home
 from homewatt.shared.messages import SERVICES
+from homewatt.shared.runtime import logs
 from infra.resources import data_plane
 from infra.routes import subscriptions
 from tests.lambda_events import http_event, sqs_event

@@ -10,10 +10,11 @@ from pydantic import HttpUrl
 
 from homewatt.app import options
 from homewatt.app.server import running_server
-from homewatt.shared import logs, settings
+from homewatt.shared import settings
 from homewatt.shared.errors import Invalid
 from homewatt.shared.http.client import Api
 from homewatt.shared.messages import ServiceName
+from homewatt.shared.runtime import logs
 
 TIMEOUT = httpx2.Timeout(600, connect=10)
 

@@ -10,9 +10,9 @@ from typing import Literal
 from homewatt.app import backups, options
 from homewatt.app.connection import connect
 from homewatt.shared import settings
+from homewatt.shared.domain.wording import count, listing
 from homewatt.shared.errors import Refusal
 from homewatt.shared.models import LanguageModel, Prompt, configured_models
-from homewatt.shared.wording import count, listing
 
 LOW_SPACE_BYTES = 200_000_000
 
@@ -74,7 +74,7 @@ def _events() -> tuple[State, str]:
 
 
 def _embeddings() -> tuple[State, str]:
-    from homewatt.shared.embedder import why_unavailable
+    from homewatt.shared.models.embedder import why_unavailable
 
     if reason := why_unavailable():
         return "note", f"{reason} Questions and searches are matched by their words alone."

@@ -10,9 +10,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 
 from homewatt.app import terminal
 from homewatt.app.files import read_file
+from homewatt.shared.domain.text_files import decoded
 from homewatt.shared.errors import Conflict, Invalid, Unavailable
 from homewatt.shared.http.client import Api, File, Json, home_path, segment
-from homewatt.shared.text_files import decoded
 
 BASELINES = ["vanilla", "vanilla_structured", "vanilla_structured_cot"]
 _OVER = ("finished", "cancelled", "failed")

@@ -18,7 +18,6 @@ from homewatt.app.in_process import in_process_client
 from homewatt.shared import settings
 from homewatt.shared.clock import Clock, real_time
 from homewatt.shared.contracts.control import RunOverdueSteps
-from homewatt.shared.directory import Directory
 from homewatt.shared.embedded.blobs import FileBlobs
 from homewatt.shared.embedded.bus import SqliteBus
 from homewatt.shared.embedded.database import Database
@@ -30,8 +29,9 @@ from homewatt.shared.http.access import Policy
 from homewatt.shared.http.app import build_app
 from homewatt.shared.messages import SERVICES, ServiceName
 from homewatt.shared.ports.bus import Envelope, Outcome
-from homewatt.shared.runtime import Ports, Runtime
-from homewatt.shared.service import Service, discover
+from homewatt.shared.runtime.directory import Directory
+from homewatt.shared.runtime.running import Ports, Runtime
+from homewatt.shared.runtime.service import Service, discover
 
 WORKERS_PER_SERVICE = 2  # so that one long job leaves a service's other events moving
 TICK_S = 1.0

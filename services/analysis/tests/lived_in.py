@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 import numpy as np
 
-from homewatt.analysis.series import Series
+from homewatt.analysis.readings.series import Series
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.knowledge import GetWeather, HourlyWeather
 from homewatt.shared.skills import skill

@@ -5,9 +5,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from homewatt.analysis.channels import channels_of
 from homewatt.analysis.meter_files.options import ReadOptions
 from homewatt.analysis.meter_files.reader import read_meter_files
+from homewatt.analysis.readings.channels import channels_of
 from homewatt.shared.errors import Refusal
 
 CHICAGO = "America/Chicago"

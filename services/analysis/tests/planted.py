@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from homewatt.analysis.readings.series import Readings, Series
 from homewatt.analysis.readings_store import store_readings
-from homewatt.analysis.series import Readings, Series
 from homewatt.analysis.tariffs.own_format import tariff_from
 from homewatt.analysis.tariffs.store import update_tariff
 from homewatt.shared.context import Context

@@ -6,13 +6,13 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from homewatt.analysis.channels import readings_of
 from homewatt.analysis.end_uses.equipment import Equipment
 from homewatt.analysis.end_uses.split import Split, split
-from homewatt.analysis.insight.inputs import Dates
-from homewatt.analysis.insight.study import Household, study
-from homewatt.analysis.insight.weather import Weather
-from homewatt.analysis.series import Floats, Readings, Series
+from homewatt.analysis.readings.channels import readings_of
+from homewatt.analysis.readings.series import Floats, Readings, Series
+from homewatt.analysis.study.inputs import Dates
+from homewatt.analysis.study.selection import Household, study
+from homewatt.analysis.study.weather import Weather
 from homewatt.shared.home import Home
 
 A_DAY, STEP_H = 288, 1 / 12

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from homewatt.analysis.channels import select
 from homewatt.analysis.end_uses.equipment import APPLIANCES
-from homewatt.analysis.series import Readings, Series
+from homewatt.analysis.readings.channels import select
+from homewatt.analysis.readings.series import Readings, Series
 from homewatt.shared.errors import Invalid
 from services.analysis.tests.planted import (
     EVENING_PEAK,

@@ -4,8 +4,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pytest
 
+from homewatt.analysis.readings.series import Readings, Series
 from homewatt.analysis.readings_store import store_readings
-from homewatt.analysis.series import Readings, Series
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import GetForecast
 from homewatt.shared.contracts.knowledge import GetWeather, HourlyWeather

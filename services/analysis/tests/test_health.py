@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from homewatt.analysis.readings.series import Readings, Series
 from homewatt.analysis.readings_store import merge_readings, store_readings
-from homewatt.analysis.series import Readings, Series
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.health import FindingRaised
 from homewatt.shared.errors import Invalid, NotFound

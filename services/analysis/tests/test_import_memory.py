@@ -5,7 +5,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from homewatt.analysis.circuits import circuit_kind
+from homewatt.analysis.readings.circuits import circuit_kind
 from homewatt.analysis.readings_store import StoredImport
 from homewatt.shared.errors import Invalid, NotFound
 from services.analysis.tests.made_up_home import JUNE, made_up_home

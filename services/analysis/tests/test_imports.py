@@ -10,15 +10,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from homewatt.analysis import month_blobs
-from homewatt.analysis.channels import merge
+from homewatt.analysis.readings import month_blobs
+from homewatt.analysis.readings.channels import merge
+from homewatt.analysis.readings.series import Readings, Series
 from homewatt.analysis.readings_store import (
     list_imports,
     load_readings,
     merge_readings,
     store_readings,
 )
-from homewatt.analysis.series import Readings, Series
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.occupant import DemoReadings, GetDemoReadings
 from homewatt.shared.contracts.runtime import ExportHome

@@ -3,8 +3,8 @@ from datetime import date
 import numpy as np
 import pytest
 
-from homewatt.analysis.insight.weather import fit
 from homewatt.analysis.skills.insights import Pattern, analyze_pattern
+from homewatt.analysis.study.weather import fit
 from homewatt.shared.errors import Invalid
 from services.analysis.tests.planted import (
     EVENING_PEAK,

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from homewatt.analysis.channels import channels_of
+from homewatt.analysis.readings.channels import channels_of
 from homewatt.shared.errors import Invalid
 from homewatt.shared.skills import Upload
 from services.analysis.tests.made_up_home import made_up_home

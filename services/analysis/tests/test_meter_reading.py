@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from homewatt.analysis.circuits import circuit_kind, circuit_label
+from homewatt.analysis.readings.circuits import circuit_kind, circuit_label
 from services.analysis.tests.meter_samples import (
     FIRST,
     espi,

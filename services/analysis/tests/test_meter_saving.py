@@ -12,9 +12,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from homewatt.analysis.channels import channels_of
 from homewatt.analysis.meter_files import limits
-from homewatt.shared import tables
+from homewatt.analysis.readings.channels import channels_of
+from homewatt.shared.domain import tables
 from homewatt.shared.errors import Refusal
 from services.analysis.tests.meter_samples import (
     FIRST,

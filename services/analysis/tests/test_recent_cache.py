@@ -1,4 +1,4 @@
-from homewatt.analysis.recent_cache import RecentCache
+from homewatt.analysis.readings.recent_cache import RecentCache
 
 
 def test_the_least_lately_used_goes_when_either_bound_is_passed():

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from homewatt.analysis.insight.periods import Period, named_period
-from homewatt.analysis.insight.timeline import Gridder, timeline_of
+from homewatt.analysis.study.periods import Period, named_period
+from homewatt.analysis.study.slot_grid import Gridder, timeline_of
 from homewatt.shared.errors import Conflict, Invalid
 from services.analysis.tests.planted import answer, facts, plant, series, spans
 

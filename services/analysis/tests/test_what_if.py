@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
-from homewatt.analysis.insight.weather import Weather
 from homewatt.analysis.skills.what_if import Change, what_if
+from homewatt.analysis.study.site import Site
+from homewatt.analysis.study.weather import Weather
 from homewatt.analysis.tariffs.own_format import tariff_from
 from homewatt.analysis.tariffs.store import add_candidates
 from homewatt.analysis.what_if.inputs import AddSolar
-from homewatt.analysis.what_if.panels import Site, hourly_output_kw
+from homewatt.analysis.what_if.panels import hourly_output_kw
 from homewatt.shared.errors import Invalid
 from services.analysis.tests.planted import (
     EVENING_PEAK,

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from homewatt.shared.embedder import local_embedder, why_unavailable
+from homewatt.shared.models.embedder import local_embedder, why_unavailable
 from services.knowledge.tests.open_meteo_server import OpenMeteoServer
 
 NOW = datetime(2026, 12, 25, 15, 10, tzinfo=UTC)

@@ -8,8 +8,8 @@ from homewatt.router.understanding.intents import ROUTES, examples
 from homewatt.router.understanding.mood import may_propose
 from homewatt.router.understanding.small_talk import without_small_talk
 from homewatt.router.understanding.splitting import split
+from homewatt.shared.domain.language import Words
 from homewatt.shared.home import Profile
-from homewatt.shared.language import Words
 
 MAY_PROPOSE = [
     "Set the thermostat to 70",

@@ -16,7 +16,7 @@ from homewatt.shared.ports.bus import Envelope
 from homewatt.shared.records import Change, Records
 
 if TYPE_CHECKING:
-    from homewatt.shared.runtime import Runtime
+    from homewatt.shared.runtime.running import Runtime
 
 Resource = TypeVar("Resource")
 

@@ -13,10 +13,10 @@ from homewatt.shared.aws.clients import client, reaching
 from homewatt.shared.aws.names import Names
 from homewatt.shared.aws.store import DynamoStore
 from homewatt.shared.aws.workflow import StepFunctionsWorkflow
-from homewatt.shared.directory import Directory
 from homewatt.shared.messages import ServiceName
-from homewatt.shared.runtime import Ports, Runtime
-from homewatt.shared.service import discover
+from homewatt.shared.runtime.directory import Directory
+from homewatt.shared.runtime.running import Ports, Runtime
+from homewatt.shared.runtime.service import discover
 
 if TYPE_CHECKING:
     import httpx2

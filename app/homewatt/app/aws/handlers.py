@@ -12,10 +12,11 @@ from aws_lambda_powertools.utilities.batch import (
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 
 from homewatt.app.aws.deployment import Deployed, DeploymentSettings, deploy
-from homewatt.shared import logs, settings
+from homewatt.shared import settings
 from homewatt.shared.errors import Refusal
 from homewatt.shared.ports.bus import Delivery
-from homewatt.shared.runtime import retry_delay_s
+from homewatt.shared.runtime import logs
+from homewatt.shared.runtime.running import retry_delay_s
 
 if TYPE_CHECKING:
     from mangum import Mangum

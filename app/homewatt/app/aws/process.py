@@ -10,9 +10,10 @@ import uvicorn
 
 from homewatt.app.aws.deployment import DeploymentSettings, deploy
 from homewatt.app.background import Background
-from homewatt.shared import logs, settings
+from homewatt.shared import settings
 from homewatt.shared.errors import Unavailable
 from homewatt.shared.ports.bus import Delivery
+from homewatt.shared.runtime import logs
 
 REQUEST_WORKERS, EVENT_WORKERS = 4, 2
 POLL_S, TICK_S = 5, 1

@@ -28,7 +28,7 @@ def show_bills(
 ) -> None:
     """Show your bills, itemised; project, split or check one."""
     from homewatt.app import terminal
-    from homewatt.shared import wording
+    from homewatt.shared.domain import wording
     from homewatt.shared.errors import Invalid
 
     if invocation.invoked_subcommand:
@@ -81,7 +81,7 @@ def show_solar_statement(
 ) -> None:
     """Show imports, exports, the bank and the running true-up."""
     from homewatt.app import terminal
-    from homewatt.shared.wording import money
+    from homewatt.shared.domain.wording import money
 
     result = call("analysis", "GET", home, "/bills/solar-statement", {"on": on})
     if as_json:
@@ -147,7 +147,7 @@ def check_bill(
 
 def _show_lines(bill: dict[str, Any], currency: str) -> None:
     from homewatt.app import terminal
-    from homewatt.shared.wording import money
+    from homewatt.shared.domain.wording import money
 
     rows = []
     for line in bill["lines"]:

@@ -83,7 +83,7 @@ def _files_in(path: Path) -> list[tuple[str, Path]]:
 
 def _show_added(document: dict[str, Any]) -> None:
     from homewatt.app import terminal
-    from homewatt.shared.wording import count
+    from homewatt.shared.domain.wording import count
 
     pages = f"{count(document['pages'], 'page')}, " if document["pages"] else ""
     terminal.say(

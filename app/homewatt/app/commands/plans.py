@@ -163,8 +163,8 @@ def _read_need(text: str) -> dict[str, Any]:
 def _propose(home: str, kind: str, body: dict[str, Any], as_json: bool) -> None:
     from homewatt.app import terminal
     from homewatt.app.connection import connect
+    from homewatt.shared.domain.wording import money
     from homewatt.shared.http.client import home_path
-    from homewatt.shared.wording import money
 
     with connect("control") as api:
         proposal = api.post(f"{home_path(home)}/plans{kind}", body)

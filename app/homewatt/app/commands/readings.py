@@ -229,8 +229,8 @@ def list_imports(
         return
     from homewatt.app import terminal
     from homewatt.app.connection import connect
+    from homewatt.shared.domain.wording import count, kwh
     from homewatt.shared.http.client import home_path
-    from homewatt.shared.wording import count, kwh
 
     with connect("analysis") as api:
         result = api.get(f"{home_path(home)}/imports")

@@ -36,9 +36,10 @@ def _serve(
     from homewatt.app import server, terminal
     from homewatt.app.host import Host
     from homewatt.app.in_process import in_process_client
-    from homewatt.shared import logs, settings
+    from homewatt.shared import settings
     from homewatt.shared.home import DEMO_HOME
     from homewatt.shared.http.client import Api, home_path
+    from homewatt.shared.runtime import logs
 
     configured = settings.load(settings.HostSettings)
     logs.configure(configured.log_level)

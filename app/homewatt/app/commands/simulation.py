@@ -200,7 +200,7 @@ def summarise(
     from homewatt.occupant.homes.weather import weather_notes
     from homewatt.occupant.population import files
     from homewatt.occupant.survey.reading import BUILT_IN_TABLES
-    from homewatt.shared.weather_files import read_weather_file
+    from homewatt.shared.domain.weather.files import read_weather_file
 
     outside = None
     if weather:

@@ -81,7 +81,7 @@ def compare_tariffs(
 ) -> None:
     """Find the cheapest plan that your home can buy, on your own readings."""
     from homewatt.app import terminal
-    from homewatt.shared.wording import money
+    from homewatt.shared.domain.wording import money
 
     result = call("analysis", "GET", home, "/tariff/comparison", {"examples": examples})
     if result["alone"] and not as_json:

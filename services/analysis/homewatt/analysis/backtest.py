@@ -5,14 +5,12 @@ from datetime import UTC, date, datetime, timedelta
 import numpy as np
 
 from homewatt.analysis import forecast
-from homewatt.analysis.billing.flows import Flows
 from homewatt.analysis.billing.outlook import price_outlook
-from homewatt.analysis.billing.wall_clock import day_end_s, midnight_s
 from homewatt.analysis.forecast import HOUR_S, Hours
-from homewatt.analysis.series import Floats, Series
+from homewatt.analysis.readings.flows import Flows
+from homewatt.analysis.readings.series import Floats, Series
+from homewatt.analysis.readings.wall_clock import day_end_s, midnight_s
 from homewatt.analysis.tariffs.model import Tariff
-from homewatt.shared import wording
-from homewatt.shared.billing_cycles import cycles_between
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import GetPrices, Prices, Spread
 from homewatt.shared.contracts.autopilot import (
@@ -21,6 +19,8 @@ from homewatt.shared.contracts.autopilot import (
     BatterySpec,
     ReplayBattery,
 )
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.billing_cycles import cycles_between
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.home import Home
 

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from homewatt.analysis.series import Floats, Seconds, Series
+from homewatt.analysis.readings.series import Floats, Seconds, Series
 from homewatt.shared.contracts.analysis import Spread
 
 HISTORY_DAYS = 42

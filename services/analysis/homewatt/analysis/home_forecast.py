@@ -6,16 +6,17 @@ from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 
-from homewatt.analysis import forecast, hub_solar
-from homewatt.analysis.channels import signed_sum
-from homewatt.analysis.circuits import circuit_kind
+from homewatt.analysis import forecast
 from homewatt.analysis.forecast import HOUR_S, Hours, hourly_kw
+from homewatt.analysis.hub import solar as hub_solar
+from homewatt.analysis.readings.channels import signed_sum
+from homewatt.analysis.readings.circuits import circuit_kind
+from homewatt.analysis.readings.series import Floats, Readings, Series
 from homewatt.analysis.readings_store import load_readings
-from homewatt.analysis.series import Floats, Readings, Series
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import Forecast, GetForecast
 from homewatt.shared.contracts.knowledge import GetWeather
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, Invalid, Refusal
 
 LONGEST = timedelta(days=16)

@@ -7,11 +7,11 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from pydantic import AwareDatetime, BaseModel, Field
 
-from homewatt.analysis.channels import CIRCUIT, channels_of, merge
 from homewatt.analysis.meter_files.findings import Findings
 from homewatt.analysis.meter_files.sheet import Sheet
-from homewatt.analysis.series import Readings, Series
-from homewatt.shared import wording
+from homewatt.analysis.readings.channels import CIRCUIT, channels_of, merge
+from homewatt.analysis.readings.series import Readings, Series
+from homewatt.shared.domain import wording
 from homewatt.shared.results import Fact, Result
 
 _VERBS = {"import": "bought", "export": "exported", "solar": "generated", "consumption": "used"}

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from homewatt.analysis.channels import CIRCUIT, Channels
 from homewatt.analysis.meter_files.labels import CIRCUIT_MARK
+from homewatt.analysis.readings.channels import CIRCUIT, Channels
 
 _EXTRAS = {
     "cost": "import_cost",

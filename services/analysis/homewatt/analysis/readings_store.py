@@ -12,12 +12,18 @@ from typing import Any
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from homewatt.analysis import month_blobs
-from homewatt.analysis.channels import FLOW_FIELDS, Channels, channels_of, merge, readings_of
-from homewatt.analysis.circuit_names import CircuitNames, renamed
 from homewatt.analysis.meter_files.layout import Layout
-from homewatt.analysis.recent_cache import RecentCache
-from homewatt.analysis.series import Readings
+from homewatt.analysis.readings import month_blobs
+from homewatt.analysis.readings.channels import (
+    FLOW_FIELDS,
+    Channels,
+    channels_of,
+    merge,
+    readings_of,
+)
+from homewatt.analysis.readings.circuit_names import CircuitNames, renamed
+from homewatt.analysis.readings.recent_cache import RecentCache
+from homewatt.analysis.readings.series import Readings
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import ReadingsImported, ReadingsRemoved

@@ -4,10 +4,10 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from homewatt.analysis.channels import channels_of, readings_of
+from homewatt.analysis.meter_files.clock_changes import first_instants, instants_of, wall_of
 from homewatt.analysis.meter_files.stamps import DAY_S
-from homewatt.analysis.meter_files.wall_clock import first_instants, instants_of, wall_of
-from homewatt.analysis.series import Readings, Series
+from homewatt.analysis.readings.channels import channels_of, readings_of
+from homewatt.analysis.readings.series import Readings, Series
 
 
 def rezoned(readings: Readings, old: ZoneInfo, new: ZoneInfo) -> Readings:

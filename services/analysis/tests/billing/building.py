@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from homewatt.analysis.billing.engine import bill_readings
-from homewatt.analysis.series import Readings, Series
+from homewatt.analysis.readings.series import Readings, Series
 from homewatt.analysis.tariffs.own_format import tariff_from
 
 CHICAGO = ZoneInfo("America/Chicago")

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from homewatt.analysis.series import Readings, Series
+from homewatt.analysis.readings.series import Readings, Series
 
 ZONE = ZoneInfo("America/Chicago")
 

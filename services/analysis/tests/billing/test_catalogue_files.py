@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from homewatt.analysis.billing.engine import bill_readings
-from homewatt.analysis.series import Readings, Series
+from homewatt.analysis.readings.series import Readings, Series
+from homewatt.analysis.tariff_files import read_tariff
 from homewatt.analysis.tariffs.options import TariffOptions
-from homewatt.analysis.tariffs.reading import read_tariff
 from homewatt.shared.errors import Invalid
 from homewatt.shared.home import Home
 from homewatt.shared.skills import Upload

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from homewatt.analysis.billing import engine
-from homewatt.analysis.series import Readings, Series
+from homewatt.analysis.readings.series import Readings, Series
 from homewatt.analysis.tariffs.catalogue import example
-from homewatt.shared.billing_cycles import cycle_of
+from homewatt.shared.domain.billing_cycles import cycle_of
 from services.analysis.tests.billing.building import (
     CHICAGO,
     PEAK,

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from homewatt.analysis.billing.flows import Flows
+from homewatt.analysis.readings.flows import Flows
 from homewatt.analysis.tariffs.holiday_rules import holidays_in
 from homewatt.analysis.tariffs.own_format import document_of, tariff_from
 from homewatt.shared.errors import Invalid

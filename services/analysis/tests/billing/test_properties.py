@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from homewatt.analysis.billing.engine import Biller
-from homewatt.analysis.billing.flows import Flows
 from homewatt.analysis.billing.prices import interval_prices
 from homewatt.analysis.billing.shifting import FlexibleLoad, Shifter
+from homewatt.analysis.readings.flows import Flows
 from homewatt.analysis.tariffs.catalogue import examples
 from homewatt.analysis.tariffs.own_format import tariff_from
 

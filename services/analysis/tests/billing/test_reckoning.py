@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 import numpy as np
 import pytest
 
-from homewatt.analysis.series import Series
+from homewatt.analysis.readings.series import Series
 from services.analysis.tests.billing.building import CHICAGO, bills, steady
 
 CHANGE = date(2020, 1, 12)

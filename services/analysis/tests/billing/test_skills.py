@@ -6,8 +6,8 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from homewatt.analysis.readings.series import Readings
 from homewatt.analysis.readings_store import store_readings
-from homewatt.analysis.series import Readings
 from homewatt.analysis.tariffs.store import StoredTariff
 from homewatt.shared.contracts.analysis import GetPrices, TariffChanged
 from homewatt.shared.errors import Refusal

@@ -2,8 +2,8 @@ from calendar import monthrange
 
 import pytest
 
+from homewatt.analysis.readings.series import Readings
 from homewatt.analysis.readings_store import store_readings
-from homewatt.analysis.series import Readings
 from homewatt.shared.errors import Refusal
 from services.analysis.tests.billing.building import by_hour
 

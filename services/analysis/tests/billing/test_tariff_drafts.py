@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
+from homewatt.analysis.readings.series import Readings, Series
 from homewatt.analysis.readings_store import store_readings
-from homewatt.analysis.series import Readings, Series
 from homewatt.analysis.tariffs.store import MOST_STEPS
 from homewatt.shared.errors import Refusal
 from homewatt.shared.home import Home

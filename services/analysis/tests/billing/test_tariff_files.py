@@ -6,11 +6,11 @@ import openpyxl
 import pytest
 
 from homewatt.analysis.billing.engine import bill_readings
-from homewatt.analysis.series import Readings
+from homewatt.analysis.readings.series import Readings
+from homewatt.analysis.tariff_files import read_tariff, with_options
 from homewatt.analysis.tariffs.catalogue import examples
 from homewatt.analysis.tariffs.options import TariffOptions
 from homewatt.analysis.tariffs.own_format import document_of, tariff_from
-from homewatt.analysis.tariffs.reading import read_tariff, with_options
 from homewatt.shared.errors import Invalid
 from homewatt.shared.home import Home
 from homewatt.shared.skills import Upload

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from homewatt.analysis.billing.engine import bill_readings
-from homewatt.analysis.series import Readings, Series
-from homewatt.analysis.tariffs.inference.from_costs import from_costs
+from homewatt.analysis.readings.series import Readings, Series
+from homewatt.analysis.tariff_inference.from_costs import from_costs
 from homewatt.shared.errors import Conflict
 from homewatt.shared.home import Home
 from services.analysis.tests.billing.priced_homes import ZONE, Plan, priced_readings, random_plan

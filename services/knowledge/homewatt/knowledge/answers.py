@@ -17,10 +17,10 @@ from homewatt.knowledge.search.ranking import likeness
 from homewatt.knowledge.search.words import ASKING_TERMS, DECIDING_TERMS, spelled_out, terms
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.lookups import Lookup
-from homewatt.shared.embedder import Embedder, Vectors
+from homewatt.shared.domain.language.things import read_things
+from homewatt.shared.domain.language.words import Words
 from homewatt.shared.errors import Unavailable
-from homewatt.shared.language.things import read_things
-from homewatt.shared.language.words import Words
+from homewatt.shared.models.embedder import Embedder, Vectors
 
 MONEY_BACK = re.compile(r"rebate|tax credit|incentive|grant\b|subsid", re.I)
 _CANDIDATES = 8

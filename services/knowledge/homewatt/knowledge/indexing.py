@@ -20,10 +20,10 @@ from homewatt.knowledge.search.ranking import Edition
 from homewatt.knowledge.search.sqlite import SqliteSearch
 from homewatt.knowledge.settings import SearchSettings
 from homewatt.shared.context import Context
-from homewatt.shared.embedder import Embedder
 from homewatt.shared.errors import Unavailable, VersionConflict
+from homewatt.shared.models.embedder import Embedder
 from homewatt.shared.records import Put
-from homewatt.shared.runtime import Runtime
+from homewatt.shared.runtime.running import Runtime
 from homewatt.shared.settings import load
 
 _GUIDE_OWNER = "guide"

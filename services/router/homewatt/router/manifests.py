@@ -7,7 +7,7 @@ from homewatt.router.everyone import ask_each
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.runtime import DescribeService, Manifest
 from homewatt.shared.messages import SERVICES, ServiceName
-from homewatt.shared.runtime import Runtime
+from homewatt.shared.runtime.running import Runtime
 
 KEEP_S = 300  # services deploy separately, so what they offer can change under a running router
 

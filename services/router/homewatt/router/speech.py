@@ -5,7 +5,7 @@ import re
 
 from homewatt.router.chat.records import Reply
 from homewatt.router.markdown import Node, nodes_of
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 
 ENOUGH_WORDS = 50  # about twenty seconds
 MOST_CAVEAT_WORDS = 25

@@ -8,7 +8,7 @@ from functools import cached_property
 from importlib.metadata import distribution
 from pathlib import Path
 
-from homewatt.shared.runtime import Runtime
+from homewatt.shared.runtime.running import Runtime
 
 FOLDER = Path(__file__).parent / "web"
 MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}

@@ -12,10 +12,10 @@ from starlette.requests import HTTPConnection
 
 from homewatt.shared import settings
 from homewatt.shared.context import Context
-from homewatt.shared.directory import Token, token_hash
 from homewatt.shared.errors import Forbidden, TooFast, Unauthorized
 from homewatt.shared.home import DEFAULT_HOME, Caller
-from homewatt.shared.runtime import Runtime
+from homewatt.shared.runtime.directory import Token, token_hash
+from homewatt.shared.runtime.running import Runtime
 from homewatt.shared.skills import Scope
 
 SESSION_COOKIE = "homewatt_session"

@@ -16,13 +16,14 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from homewatt.shared import jobs, version
+from homewatt.shared import version
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Invalid, Refusal
 from homewatt.shared.http.access import Gate, Policy
 from homewatt.shared.http.arguments import gather
 from homewatt.shared.ports.blobs import MAX_THROUGH_HOST_BYTES, TRANSIT
-from homewatt.shared.runtime import Runtime
+from homewatt.shared.runtime import jobs
+from homewatt.shared.runtime.running import Runtime
 from homewatt.shared.skills import Download, Pollable, Skill
 
 # A route that serves a page sets its own policy and caching.

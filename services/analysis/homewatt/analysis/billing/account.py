@@ -5,16 +5,16 @@ from datetime import date
 from functools import cached_property
 
 from homewatt.analysis.billing.engine import Bill, Biller, notes_of
-from homewatt.analysis.billing.flows import Flows, flows_of
-from homewatt.analysis.billing.wall_clock import day_end_s, local_day, midnight_s
-from homewatt.analysis.insight.inputs import Dates
-from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.insight.report import Report
-from homewatt.analysis.insight.study import Household
-from homewatt.analysis.series import Readings
+from homewatt.analysis.readings.flows import Flows, flows_of
+from homewatt.analysis.readings.series import Readings
+from homewatt.analysis.readings.wall_clock import day_end_s, local_day, midnight_s
+from homewatt.analysis.study.inputs import Dates
+from homewatt.analysis.study.periods import Period
+from homewatt.analysis.study.report import Report
+from homewatt.analysis.study.selection import Household
 from homewatt.analysis.tariffs.model import Tariff
-from homewatt.shared import wording
-from homewatt.shared.billing_cycles import Cycle
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.billing_cycles import Cycle
 from homewatt.shared.errors import Conflict
 from homewatt.shared.home import Home
 

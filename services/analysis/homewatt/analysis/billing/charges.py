@@ -3,8 +3,8 @@
 from homewatt.analysis.billing.lines import ENERGY_KINDS, NEGLIGIBLE_KWH, Kind, Lines
 from homewatt.analysis.billing.metering import Metered
 from homewatt.analysis.billing.net_value import TrueUpYear
+from homewatt.analysis.billing.price_runs import Stretch
 from homewatt.analysis.billing.slots import Settled
-from homewatt.analysis.billing.timeline import Stretch
 from homewatt.analysis.tariffs.model import Credit, Fixed, Priced, Rates
 
 

@@ -7,17 +7,17 @@ from zoneinfo import ZoneInfo
 
 from homewatt.analysis.billing import net_metering
 from homewatt.analysis.billing.charges import credit_range_kwh, itemise
-from homewatt.analysis.billing.flows import Flows, flows_of
 from homewatt.analysis.billing.lines import NEGLIGIBLE_KWH, Line, Lines
 from homewatt.analysis.billing.metering import Meter, Metered
 from homewatt.analysis.billing.net_value import TrueUpYear
+from homewatt.analysis.billing.price_runs import PriceRuns
 from homewatt.analysis.billing.slots import Settled, heirs, slots_of, stretches_of
-from homewatt.analysis.billing.timeline import Timeline
-from homewatt.analysis.billing.wall_clock import day_end_s, local_day, midnight_s
-from homewatt.analysis.series import Readings
+from homewatt.analysis.readings.flows import Flows, flows_of
+from homewatt.analysis.readings.series import Readings
+from homewatt.analysis.readings.wall_clock import day_end_s, local_day, midnight_s
 from homewatt.analysis.tariffs.model import Tariff
-from homewatt.shared import wording
-from homewatt.shared.billing_cycles import Cycle, cycles_between
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.billing_cycles import Cycle, cycles_between
 
 _NEAR_MISS = 0.1  # of the kWh that earn a credit
 SPREAD_EVENLY = (
@@ -113,7 +113,7 @@ class Biller:
             last = local_day(int(flows.end_s[-1]) - 1, zone)
             cycles = cycles or cycles_between(first, last, billing_day)
             self.meters = [
-                Meter(Timeline(rates, stretches, zone), flows.start_s, flows.end_s)
+                Meter(PriceRuns(rates, stretches, zone), flows.start_s, flows.end_s)
                 for rates, stretches in stretches_of(tariff, cycles, first, last)
             ]
         self._slots = list(slots_of(self.meters))

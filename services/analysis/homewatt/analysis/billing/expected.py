@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from homewatt.analysis.billing.cuts import Cuts
-from homewatt.analysis.billing.flows import Flows
-from homewatt.analysis.billing.wall_clock import DAY_S, wall_seconds, weekday_of
-from homewatt.analysis.series import Floats, Indices, Seconds
+from homewatt.analysis.readings.cuts import Cuts
+from homewatt.analysis.readings.flows import Flows
+from homewatt.analysis.readings.series import Floats, Indices, Seconds
+from homewatt.analysis.readings.wall_clock import DAY_S, wall_seconds, weekday_of
 
 STEP_S = 900
 RECENT_DAYS = 14

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from homewatt.analysis.billing.cuts import Cuts
-from homewatt.analysis.billing.flows import Flows
-from homewatt.analysis.billing.timeline import Timeline
-from homewatt.analysis.series import Floats, Seconds
+from homewatt.analysis.billing.price_runs import PriceRuns
+from homewatt.analysis.readings.cuts import Cuts
+from homewatt.analysis.readings.flows import Flows
+from homewatt.analysis.readings.series import Floats, Seconds
 
 DEFAULT_DEMAND_MINUTES = 15
 _LONGEST_USUAL_DEMAND_MINUTES = 60
@@ -31,7 +31,7 @@ class Metered:
 class Meter:
     """A timeline against one set of intervals. Whatever does not depend on the kWh is kept."""
 
-    def __init__(self, timeline: Timeline, start_s: Seconds, end_s: Seconds) -> None:
+    def __init__(self, timeline: PriceRuns, start_s: Seconds, end_s: Seconds) -> None:
         self.timeline, self._start_s, self._end_s = timeline, start_s, end_s
         self._cuts = Cuts(start_s, end_s, timeline.edges_s)
         self.covered_s: list[int] = (

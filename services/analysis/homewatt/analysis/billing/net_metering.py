@@ -6,15 +6,15 @@ from functools import lru_cache
 import numpy as np
 
 from homewatt.analysis.billing.metering import Metered
-from homewatt.analysis.billing.timeline import Stretch, Timeline
+from homewatt.analysis.billing.price_runs import PriceRuns, Stretch
 from homewatt.analysis.tariffs.model import Rates
 from homewatt.analysis.tariffs.schedule import Schedule
-from homewatt.shared.billing_cycles import Cycle, cycle_of
+from homewatt.shared.domain.billing_cycles import Cycle, cycle_of
 
 Pattern = tuple[Schedule, tuple[int, ...], int]
 
 
-def pattern_of(timeline: Timeline, stretch: Stretch) -> Pattern:
+def pattern_of(timeline: PriceRuns, stretch: Stretch) -> Pattern:
     seasons = tuple(sorted(set(timeline.seasons(stretch))))
     return timeline.schedule, seasons, len(timeline.rates.energy)
 

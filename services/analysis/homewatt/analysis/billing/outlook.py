@@ -7,16 +7,16 @@ import numpy as np
 
 from homewatt.analysis.billing.engine import Biller
 from homewatt.analysis.billing.expected import expected_flows
-from homewatt.analysis.billing.flows import Flows
 from homewatt.analysis.billing.net_metering import true_up_year
-from homewatt.analysis.billing.price_series import quote
 from homewatt.analysis.billing.prices import interval_prices
-from homewatt.analysis.billing.wall_clock import day_end_s, local_day, midnight_s
-from homewatt.analysis.series import Seconds
+from homewatt.analysis.readings.flows import Flows
+from homewatt.analysis.readings.series import Seconds
+from homewatt.analysis.readings.wall_clock import day_end_s, local_day, midnight_s
 from homewatt.analysis.tariffs.model import Rates, Tariff
-from homewatt.shared import wording
-from homewatt.shared.billing_cycles import cycle_of
+from homewatt.analysis.tariffs.price_series import quote
 from homewatt.shared.contracts.analysis import DemandCharge, GetPrices, Prices
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.billing_cycles import cycle_of
 from homewatt.shared.errors import Conflict
 from homewatt.shared.home import Home
 

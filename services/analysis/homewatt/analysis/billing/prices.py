@@ -8,11 +8,11 @@ import numpy as np
 
 from homewatt.analysis.billing.charges import rider_kwh
 from homewatt.analysis.billing.engine import Bill, Biller
-from homewatt.analysis.billing.flows import Flows, regrid
 from homewatt.analysis.billing.lines import NEGLIGIBLE_KWH
+from homewatt.analysis.billing.price_runs import PriceRuns
 from homewatt.analysis.billing.slots import Settled
-from homewatt.analysis.billing.timeline import Timeline
-from homewatt.analysis.series import Floats, Indices, Mask, Seconds, Series
+from homewatt.analysis.readings.flows import Flows, regrid
+from homewatt.analysis.readings.series import Floats, Indices, Mask, Seconds, Series
 from homewatt.analysis.tariffs.model import Priced
 
 
@@ -126,7 +126,7 @@ def interval_prices(
     )
 
 
-def _run_prices(timeline: Timeline, outcomes: dict[int, _Outcome], flows: Flows) -> _RunPrices:
+def _run_prices(timeline: PriceRuns, outcomes: dict[int, _Outcome], flows: Flows) -> _RunPrices:
     rates, quotes, payable = timeline.rates, timeline.quotes, timeline.rates.payable("energy")
     parts = [outcomes[i].part if i in outcomes else None for i in range(len(timeline.stretches))]
     billed_kwh = [part.billed_kwh if part else [0.0] * len(rates.energy) for part in parts]
@@ -169,7 +169,7 @@ def _run_prices(timeline: Timeline, outcomes: dict[int, _Outcome], flows: Flows)
 
 
 def _period_prices(
-    timeline: Timeline, periods: tuple[Priced, ...], kwh: list[list[float]], period_of_run: Indices
+    timeline: PriceRuns, periods: tuple[Priced, ...], kwh: list[list[float]], period_of_run: Indices
 ) -> Floats:
     """Two rows, the average and the marginal price of each run. `kwh` is by stretch and period."""
     averages, climbs = [], []
@@ -184,7 +184,7 @@ def _period_prices(
     return np.array([average, average + np.array(climbs)[timeline.stretch]])
 
 
-def _rider_prices(timeline: Timeline, parts: list[Settled | None], of: str) -> Floats:
+def _rider_prices(timeline: PriceRuns, parts: list[Settled | None], of: str) -> Floats:
     """Two rows, as for periods, of the riders that are charged on billed kWh or on imports."""
     prices = np.zeros((2, len(timeline.period)))
     for index, rider in enumerate(timeline.rates.riders):

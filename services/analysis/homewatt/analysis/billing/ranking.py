@@ -8,16 +8,16 @@ from pydantic import BaseModel, Field
 
 from homewatt.analysis.billing.account import Account
 from homewatt.analysis.billing.engine import SPREAD_EVENLY
-from homewatt.analysis.billing.flows import Flows
+from homewatt.analysis.billing.flexible import CHORES, chores
+from homewatt.analysis.billing.rebilling import yearly_biller, yearly_notes
 from homewatt.analysis.billing.shifting import Shifter, flexible_loads, shifting_assumption
-from homewatt.analysis.end_uses.flexible import CHORES, chores
-from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.insight.rebilling import yearly_biller, yearly_notes
-from homewatt.analysis.insight.report import Report, chart
+from homewatt.analysis.readings.flows import Flows
+from homewatt.analysis.study.periods import Period
+from homewatt.analysis.study.report import Report, chart
 from homewatt.analysis.tariffs.drafts import has_estimated_prices
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.analysis.tariffs.urdb import PARTS_OF_A_BILL
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 from homewatt.shared.results import Result
 
 Origin = Literal["current", "plan", "candidate", "example"]

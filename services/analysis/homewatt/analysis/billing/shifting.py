@@ -6,12 +6,12 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from homewatt.analysis.billing.engine import Biller
-from homewatt.analysis.billing.flows import Flows
 from homewatt.analysis.billing.prices import interval_prices
-from homewatt.analysis.billing.wall_clock import wall_seconds
-from homewatt.analysis.circuits import circuit_kind, circuit_label
-from homewatt.analysis.series import Floats, Indices, Mask, Readings
-from homewatt.shared import wording
+from homewatt.analysis.readings.circuits import circuit_kind, circuit_label
+from homewatt.analysis.readings.flows import Flows
+from homewatt.analysis.readings.series import Floats, Indices, Mask, Readings
+from homewatt.analysis.readings.wall_clock import wall_seconds
+from homewatt.shared.domain import wording
 
 ANY_HOUR, OVERNIGHT = (0, 24), (18, 7)
 # The share of each kind's energy that can wait, and the hours that it may move to. A tank must

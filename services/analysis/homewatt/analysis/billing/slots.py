@@ -6,9 +6,9 @@ from datetime import date, timedelta
 
 from homewatt.analysis.billing import net_metering
 from homewatt.analysis.billing.metering import Meter, Metered
-from homewatt.analysis.billing.timeline import Stretch
+from homewatt.analysis.billing.price_runs import Stretch
 from homewatt.analysis.tariffs.model import Rates, Tariff
-from homewatt.shared.billing_cycles import Cycle
+from homewatt.shared.domain.billing_cycles import Cycle
 
 
 @dataclass(slots=True)

@@ -15,14 +15,14 @@ from homewatt.analysis.billing.expected import (
     knows_the_seasons,
     likely_bounds,
 )
-from homewatt.analysis.billing.flows import Flows
 from homewatt.analysis.billing.lines import Lines
 from homewatt.analysis.billing.net_metering import true_up_year
 from homewatt.analysis.billing.statements import Days
-from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.insight.report import Report, chart
+from homewatt.analysis.readings.flows import Flows
+from homewatt.analysis.study.periods import Period
+from homewatt.analysis.study.report import Report, chart
 from homewatt.analysis.tariffs.model import Metering, Rates
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict
 from homewatt.shared.results import Chart, Result
 

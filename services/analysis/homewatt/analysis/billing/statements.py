@@ -8,10 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from homewatt.analysis.billing.account import Account
 from homewatt.analysis.billing.engine import Bill, notes_of
 from homewatt.analysis.billing.lines import Line
-from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.insight.report import Report, chart
-from homewatt.shared import wording
-from homewatt.shared.billing_cycles import cycles_between
+from homewatt.analysis.study.periods import Period
+from homewatt.analysis.study.report import Report, chart
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.billing_cycles import cycles_between
 from homewatt.shared.results import Result
 
 KIND_NAMES = {

@@ -12,7 +12,7 @@ from homewatt.analysis.catalogues import week
 from homewatt.analysis.catalogues.downloads import Downloads, Source, side_by_side
 from homewatt.analysis.catalogues.eligibility import needs_named, restriction_named
 from homewatt.analysis.catalogues.port import Plan, Utility, unknown_utility
-from homewatt.analysis.series import Floats
+from homewatt.analysis.readings.series import Floats
 from homewatt.analysis.tariffs.octopus import OctopusSettings, octopus_series, stamp
 from homewatt.analysis.tariffs.own_format import bad_tariff
 from homewatt.shared import settings

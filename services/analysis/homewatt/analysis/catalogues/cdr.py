@@ -18,9 +18,9 @@ from homewatt.analysis.catalogues.cdr_records import (
     TariffPeriod,
     day_in_australia,
 )
-from homewatt.analysis.series import Floats, Mask
+from homewatt.analysis.readings.series import Floats, Mask
 from homewatt.analysis.tariffs.own_format import bad_tariff
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 
 GST_PERCENT = 10
 _MONTHS_IN = {"P1M": 1, "P2M": 2, "P3M": 3, "P6M": 6, "P1Y": 12}

@@ -8,7 +8,7 @@ import numpy as np
 
 from homewatt.analysis.catalogues import week
 from homewatt.analysis.catalogues.cdr_records import DemandCharge, TariffPeriod
-from homewatt.analysis.series import Mask
+from homewatt.analysis.readings.series import Mask
 from homewatt.analysis.tariffs.own_format import bad_tariff
 from homewatt.analysis.tariffs.windows import YEAR_DAYS, minute_spans, season_spans, season_text
 from homewatt.shared.errors import Invalid

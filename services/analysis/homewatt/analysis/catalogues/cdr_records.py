@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from pydantic.alias_generators import to_camel
 
 from homewatt.analysis.catalogues import week
-from homewatt.analysis.series import Mask
+from homewatt.analysis.readings.series import Mask
 from homewatt.analysis.tariffs.own_format import bad_tariff
 from homewatt.analysis.tariffs.windows import MONTHS
 

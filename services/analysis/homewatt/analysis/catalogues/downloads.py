@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 import httpx2
 from pydantic import SecretStr
 
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Unavailable
 from homewatt.shared.ports.blobs import Folder
 

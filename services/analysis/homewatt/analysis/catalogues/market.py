@@ -13,12 +13,12 @@ from pydantic import BaseModel, TypeAdapter
 
 from homewatt.analysis.billing.ranking import Remedy
 from homewatt.analysis.catalogues.port import Equipment, Plan, Utility, part_of_a_bill
-from homewatt.analysis.circuits import circuit_kind
-from homewatt.analysis.series import Readings
+from homewatt.analysis.readings.circuits import circuit_kind
+from homewatt.analysis.readings.series import Readings
 from homewatt.analysis.tariffs.model import Rates
 from homewatt.analysis.tariffs.store import BLOB_FORMAT
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import NewerFormat
 from homewatt.shared.records import Put, until_committed, version_of
 from homewatt.shared.stored import Stored

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from homewatt.analysis.billing.account import Account
 from homewatt.analysis.billing.ranking import LeftOut, Offer, are_of_an_age, latest_year
+from homewatt.analysis.billing.rebilling import yearly_biller
 from homewatt.analysis.catalogues.market import load_market, load_plans, sort_out
 from homewatt.analysis.catalogues.port import Plan, part_of_a_bill
-from homewatt.analysis.insight.rebilling import yearly_biller
 from homewatt.analysis.tariffs import catalogue, store
 from homewatt.analysis.tariffs.drafts import EXPORT_TERMS, TERMS_ASSUMED, has_estimated_prices
 from homewatt.analysis.tariffs.model import Rates, Rider, Tariff

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from homewatt.analysis.tariffs.model import Rates
 from homewatt.analysis.tariffs.own_format import checked
 from homewatt.analysis.tariffs.urdb import PARTS_OF_A_BILL
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid, NotFound
 
 Equipment = Literal[

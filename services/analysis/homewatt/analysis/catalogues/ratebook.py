@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from homewatt.analysis.tariffs.own_format import bad_tariff
 from homewatt.analysis.tariffs.urdb import NO_HOLIDAYS, PARTS_OF_A_BILL, per_of, urdb_rates
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 
 _FIXED_HOLIDAYS = {
     "new_years_day": "Jan 1",

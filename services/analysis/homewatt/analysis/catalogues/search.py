@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from homewatt.analysis.catalogues.port import Catalogue, Plan, Utility
 from homewatt.analysis.tariffs.explanation import unit_price
 from homewatt.analysis.tariffs.model import Rates
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, Invalid, NotFound
 from homewatt.shared.results import Result
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from homewatt.analysis.series import Mask
+from homewatt.analysis.readings.series import Mask
 from homewatt.analysis.tariffs.windows import DAY_MINUTES, DAY_NAMES, clock_text
 
 SHAPE = 7, DAY_MINUTES

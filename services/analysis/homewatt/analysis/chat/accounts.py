@@ -5,14 +5,14 @@ from homewatt.analysis.billing.statements import Bills
 from homewatt.analysis.chat.calling import call
 from homewatt.analysis.health.verdict import Health
 from homewatt.analysis.insight.always_on import AlwaysOn
-from homewatt.analysis.insight.loading import load_household
-from homewatt.analysis.insight.periods import DAY, Period
-from homewatt.analysis.insight.report import Report
 from homewatt.analysis.query.simple import QueryAnswer
-from homewatt.shared import wording
+from homewatt.analysis.study.loading import load_household
+from homewatt.analysis.study.periods import DAY, Period
+from homewatt.analysis.study.report import Report
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.query import Days, Scope
 from homewatt.shared.contracts.questions import Analyse
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict
 from homewatt.shared.results import Result
 

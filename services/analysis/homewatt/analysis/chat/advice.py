@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from homewatt.analysis.circuits import circuit_kind
-from homewatt.analysis.insight.subjects import spoken
+from homewatt.analysis.readings.circuits import circuit_kind
 from homewatt.analysis.skills.what_if import advise_savings
+from homewatt.analysis.study.subjects import spoken
 from homewatt.analysis.what_if.advice import STACKED, Item
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.questions import Advise
+from homewatt.shared.domain import wording
 from homewatt.shared.home import Home
 from homewatt.shared.results import Fact, Result
 from homewatt.shared.skills import Nothing

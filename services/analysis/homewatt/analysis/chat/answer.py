@@ -3,11 +3,10 @@
 from homewatt.analysis.billing.ranking import Ranking
 from homewatt.analysis.chat import advice, changes, tariff, telling, topics, what_ifs
 from homewatt.analysis.chat.calling import call
-from homewatt.analysis.insight.periods import Period
 from homewatt.analysis.query.answering import QueryResult
+from homewatt.analysis.study.periods import Period
 from homewatt.analysis.what_if.advice import Advice
 from homewatt.analysis.what_if.outcome import WhatIf as Priced
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.query import Days, Query, Scope
 from homewatt.shared.contracts.questions import (
@@ -23,6 +22,7 @@ from homewatt.shared.contracts.questions import (
 from homewatt.shared.contracts.requests import AnyRequest
 from homewatt.shared.contracts.turns import Answer, Need
 from homewatt.shared.contracts.what_ifs import WhatIf
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Refusal
 
 _SAVE, _TOP = "How can I lower my bill?", "What uses the most energy?"

@@ -4,15 +4,15 @@ import re
 from contextlib import suppress
 
 from homewatt.analysis.chat.calling import call
-from homewatt.analysis.insight.loading import load_household
-from homewatt.analysis.insight.subjects import named_subject, spoken
-from homewatt.analysis.series import Readings
+from homewatt.analysis.readings.series import Readings
 from homewatt.analysis.skills.before_after import list_dates
+from homewatt.analysis.study.loading import load_household
+from homewatt.analysis.study.subjects import named_subject, spoken
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.questions import Analyse
 from homewatt.shared.contracts.turns import Answer
+from homewatt.shared.domain.language import Words
 from homewatt.shared.errors import Invalid
-from homewatt.shared.language import Words
 from homewatt.shared.skills import Nothing
 
 

@@ -4,21 +4,21 @@ from statistics import fmean
 
 import numpy as np
 
-from homewatt.analysis.insight.inputs import Circuits
-from homewatt.analysis.insight.periods import DAY, Period
-from homewatt.analysis.insight.report import Report
 from homewatt.analysis.skills.bills import cost_by_appliance, load_account
 from homewatt.analysis.skills.buying import load_year
 from homewatt.analysis.skills.prices import get_prices
+from homewatt.analysis.study.inputs import Circuits
+from homewatt.analysis.study.periods import DAY, Period
+from homewatt.analysis.study.report import Report
 from homewatt.analysis.tariffs.store import find_tariff
 from homewatt.analysis.what_if.moving import peak_of
 from homewatt.analysis.what_if.outcome import caution_first, payback
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import GetPrices
 from homewatt.shared.contracts.what_ifs import Change
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.language.days import shifted
 from homewatt.shared.errors import Invalid
-from homewatt.shared.language.days import shifted
 from homewatt.shared.results import Result
 
 _YEARS_AHEAD = 10

@@ -2,15 +2,15 @@
 
 from datetime import datetime, time, timedelta
 
-from homewatt.analysis.insight.report import Report
 from homewatt.analysis.skills.prices import get_prices
 from homewatt.analysis.skills.tariffs import TariffDay, get_tariff
+from homewatt.analysis.study.report import Report
 from homewatt.analysis.tariffs.explanation import TariffView, explain_charge, unit_price
 from homewatt.analysis.tariffs.store import load_tariff
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import GetPrices
 from homewatt.shared.contracts.questions import AskTariff
+from homewatt.shared.domain import wording
 from homewatt.shared.results import Result
 
 _STEP = timedelta(minutes=15)

@@ -7,16 +7,16 @@ from homewatt.analysis.billing.projection import Projection
 from homewatt.analysis.billing.statements import Bills
 from homewatt.analysis.chat import accounts
 from homewatt.analysis.chat.calling import call
-from homewatt.analysis.insight.loading import load_household
-from homewatt.analysis.insight.periods import DAY, Period
 from homewatt.analysis.query.simple import QueryAnswer
 from homewatt.analysis.skills.bills import load_account
-from homewatt.shared import wording
-from homewatt.shared.billing_cycles import cycle_of
+from homewatt.analysis.study.loading import load_household
+from homewatt.analysis.study.periods import DAY, Period
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.query import WEEKDAYS, Days, Scope
 from homewatt.shared.contracts.questions import Analyse, Topic
 from homewatt.shared.contracts.turns import Answer
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.billing_cycles import cycle_of
 from homewatt.shared.results import Result
 
 _SKILLS: dict[Topic, str] = {

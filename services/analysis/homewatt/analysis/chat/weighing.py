@@ -2,8 +2,8 @@
 
 import math
 
-from homewatt.analysis.insight.report import Report
 from homewatt.analysis.skills.buying import load_year
+from homewatt.analysis.study.report import Report
 from homewatt.analysis.what_if.grid_factors import factor_for
 from homewatt.analysis.what_if.item import after_rebates
 from homewatt.analysis.what_if.outcome import WhatIf

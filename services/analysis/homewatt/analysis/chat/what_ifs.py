@@ -4,10 +4,10 @@ from homewatt.analysis.chat.calling import call
 from homewatt.analysis.chat.running_costs import cost_to_run, prices_change
 from homewatt.analysis.chat.weighing import beside, joined, payback_as_told, weigh
 from homewatt.analysis.what_if import outcome
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.turns import Answer
 from homewatt.shared.contracts.what_ifs import Change, WhatIf
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Refusal
 from homewatt.shared.results import Result
 

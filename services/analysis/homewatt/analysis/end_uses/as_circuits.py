@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
-from homewatt.analysis.circuits import circuit_kind
 from homewatt.analysis.end_uses.equipment import APPLIANCES, Appliance
 from homewatt.analysis.end_uses.loading import load_equipment, load_split
 from homewatt.analysis.end_uses.naming import EQUIPMENT, basis_note, method_notes
 from homewatt.analysis.end_uses.split import EndUse, Split, uses_of
-from homewatt.analysis.insight.report import Report
-from homewatt.analysis.insight.study import Household
-from homewatt.analysis.insight.subjects import named_subject
-from homewatt.analysis.series import Estimate, Readings
-from homewatt.shared import wording
+from homewatt.analysis.readings.circuits import circuit_kind
+from homewatt.analysis.readings.series import Estimate, Readings
+from homewatt.analysis.study.report import Report
+from homewatt.analysis.study.selection import Household
+from homewatt.analysis.study.subjects import named_subject
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, Invalid
 
 # Each name says that it is an estimate, wherever it is shown, and gives the circuit its kind.

@@ -7,14 +7,14 @@ from pydantic import BaseModel, Field
 
 from homewatt.analysis.end_uses.equipment import APPLIANCES, Equipment
 from homewatt.analysis.end_uses.naming import EQUIPMENT, LABELS, basis_note, method_notes
+from homewatt.analysis.end_uses.slot_costs import Costs
 from homewatt.analysis.end_uses.split import EndUse, Split
-from homewatt.analysis.insight.groups import groups_of, natural_stretch, unit_name
-from homewatt.analysis.insight.report import Report, chart, tidy
-from homewatt.analysis.insight.study import Insight, Study
-from homewatt.analysis.insight.subjects import spoken
-from homewatt.analysis.query.costs import Costs
-from homewatt.analysis.series import Floats
-from homewatt.shared import wording
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.study.groups import groups_of, natural_stretch, unit_name
+from homewatt.analysis.study.report import Report, chart, tidy
+from homewatt.analysis.study.selection import Insight, Study
+from homewatt.analysis.study.subjects import spoken
+from homewatt.shared.domain import wording
 from homewatt.shared.results import Chart
 
 _LEAST_SAID_PERCENT = 0.5

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from homewatt.analysis.end_uses.days import Days, Found, around, correlation, mean, quantile
-from homewatt.analysis.series import Floats, Indices, Mask
+from homewatt.analysis.readings.series import Floats, Indices, Mask
 
 _POWERS_KW = np.geomspace(1.2, 23, 50)
 _WALL_SOCKET_KW = 2.9  # below this, heaters and pumps draw the same

@@ -19,8 +19,8 @@ from homewatt.analysis.end_uses.days import (
 )
 from homewatt.analysis.end_uses.equipment import MODES, Equipment, Mode
 from homewatt.analysis.end_uses.one_season import in_one_season
-from homewatt.analysis.insight.timeline import ratio
-from homewatt.analysis.series import Floats, Mask
+from homewatt.analysis.readings.series import Floats, Mask
+from homewatt.analysis.study.slot_grid import ratio
 
 _FEWEST_DAYS, _FEWEST_MILD_DAYS = 14, 8
 _MILD_C, _MILD_WITHIN_C = np.arange(15.5, 21), 2

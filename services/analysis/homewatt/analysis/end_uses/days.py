@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from homewatt.analysis.insight.timeline import ratio
-from homewatt.analysis.series import Floats, Mask
+from homewatt.analysis.readings.series import Floats, Mask
+from homewatt.analysis.study.slot_grid import ratio
 
 NO_USE_KW = 0.001
 _FLOOR_DAYS = 31

@@ -4,11 +4,11 @@ import hashlib
 
 from homewatt.analysis.end_uses.equipment import Equipment, StoredEquipment
 from homewatt.analysis.end_uses.split import Split, split
-from homewatt.analysis.insight.inputs import Dates
-from homewatt.analysis.insight.loading import load_weather
-from homewatt.analysis.insight.study import Household, study
-from homewatt.analysis.recent_cache import RecentCache
-from homewatt.analysis.what_if.panels import site_of
+from homewatt.analysis.readings.recent_cache import RecentCache
+from homewatt.analysis.study.inputs import Dates
+from homewatt.analysis.study.loading import load_weather
+from homewatt.analysis.study.selection import Household, study
+from homewatt.analysis.study.site import site_of
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Invalid
 

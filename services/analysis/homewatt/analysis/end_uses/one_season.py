@@ -16,7 +16,7 @@ from homewatt.analysis.end_uses.days import (
     through_the_day,
 )
 from homewatt.analysis.end_uses.equipment import Mode
-from homewatt.analysis.series import Floats
+from homewatt.analysis.readings.series import Floats
 
 _HEATED_BELOW_C, _COOLED_ABOVE_C = 16.0, 18.0
 _AWAKE_KW, _ASLEEP_KW = 0.3, 0.03  # a usual household's draw above its always-on load

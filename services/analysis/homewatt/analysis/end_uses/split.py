@@ -6,17 +6,17 @@ from typing import Literal
 
 import numpy as np
 
-from homewatt.analysis.circuits import circuit_kind
 from homewatt.analysis.end_uses.car import find_car, unnamed_nightly_kw
 from homewatt.analysis.end_uses.climate import find_climate
 from homewatt.analysis.end_uses.days import Days, Found
 from homewatt.analysis.end_uses.equipment import APPLIANCES, Appliance, Equipment
 from homewatt.analysis.end_uses.timers import find_bursts, find_pool, find_timed_tank
-from homewatt.analysis.insight.study import Study
-from homewatt.analysis.insight.subjects import things_in
-from homewatt.analysis.insight.timeline import SLOT_S, WHOLE, Load, ratio, sums
-from homewatt.analysis.insight.weather import Weather
-from homewatt.analysis.series import Floats, Indices, Mask, Series
+from homewatt.analysis.readings.circuits import circuit_kind
+from homewatt.analysis.readings.series import Floats, Indices, Mask, Series
+from homewatt.analysis.study.selection import Study
+from homewatt.analysis.study.slot_grid import SLOT_S, WHOLE, Load, ratio, sums
+from homewatt.analysis.study.subjects import things_in
+from homewatt.analysis.study.weather import Weather
 
 EndUse = Literal[Appliance, "always_on", "other_circuits", "other"]
 _METERED_AS: dict[str | None, EndUse] = {

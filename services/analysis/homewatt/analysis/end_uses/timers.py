@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from homewatt.analysis.end_uses.days import Days, Found, correlation, quantile
-from homewatt.analysis.series import Floats, Indices
-from homewatt.shared.wording import clock
+from homewatt.analysis.readings.series import Floats, Indices
+from homewatt.shared.domain.wording import clock
 
 _SPELL_DAYS = 14  # short enough to follow a timer that is reset, or that ignores summer time
 _FEWEST_DAYS = 10

@@ -18,9 +18,9 @@ from homewatt.analysis.health.history import (
     trailing,
 )
 from homewatt.analysis.insight.always_on import daily_floor_kw
-from homewatt.analysis.insight.study import Study
-from homewatt.analysis.insight.subjects import whole_home_choices
-from homewatt.analysis.series import Floats
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.study.selection import Study
+from homewatt.analysis.study.subjects import whole_home_choices
 
 _USUAL_DAYS, _FEWEST_USUAL_DAYS = 28, 14
 _LEAST_KW, _LEAST_SHARE = 0.06, 0.2

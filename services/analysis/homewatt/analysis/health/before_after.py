@@ -10,13 +10,13 @@ from pydantic import Field
 from homewatt.analysis.health.costs import MONTH_DAYS, Pricer
 from homewatt.analysis.health.history import YEAR_DAYS, History, known
 from homewatt.analysis.health.step_estimate import Step, estimate_step
-from homewatt.analysis.insight.periods import DAY, Period
-from homewatt.analysis.insight.report import Report, chart, tidy
-from homewatt.analysis.insight.study import Household
-from homewatt.analysis.insight.subjects import Subject
-from homewatt.analysis.insight.weather import fit, weekend_days
-from homewatt.analysis.series import Floats
-from homewatt.shared import wording
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.study.periods import DAY, Period
+from homewatt.analysis.study.report import Report, chart, tidy
+from homewatt.analysis.study.selection import Household
+from homewatt.analysis.study.subjects import Subject
+from homewatt.analysis.study.weather import fit, weekend_days
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict
 from homewatt.shared.results import Chart, Result
 

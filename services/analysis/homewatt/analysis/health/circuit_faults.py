@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from homewatt.analysis.circuits import circuit_kind
 from homewatt.analysis.health.faults import Fault, Search, dated
 from homewatt.analysis.health.history import (
     YEAR_DAYS,
@@ -16,8 +15,9 @@ from homewatt.analysis.health.history import (
     run_end,
     trailing,
 )
-from homewatt.analysis.insight.subjects import spoken
-from homewatt.analysis.series import Floats, Mask
+from homewatt.analysis.readings.circuits import circuit_kind
+from homewatt.analysis.readings.series import Floats, Mask
+from homewatt.analysis.study.subjects import spoken
 
 FEWEST_DAYS = 10
 _USUAL_DAYS = 42

@@ -6,9 +6,9 @@ import numpy as np
 
 from homewatt.analysis.health.faults import HOME, Fault, Search, dated
 from homewatt.analysis.health.history import YEAR_DAYS, History, known
-from homewatt.analysis.insight.subjects import circuits_of_kind
-from homewatt.analysis.insight.weather import fit, weekend_days
-from homewatt.analysis.series import Floats, Mask, Series
+from homewatt.analysis.readings.series import Floats, Mask, Series
+from homewatt.analysis.study.subjects import circuits_of_kind
+from homewatt.analysis.study.weather import fit, weekend_days
 from homewatt.shared.contracts.health import FindingKind
 
 _WHAT = "heating and cooling against the weather"

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.insight.rebilling import Scenario, as_lived
-from homewatt.analysis.insight.study import Household
-from homewatt.analysis.insight.timeline import SLOT_H
-from homewatt.analysis.series import Floats
+from homewatt.analysis.billing.rebilling import Scenario, as_lived
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.study.periods import Period
+from homewatt.analysis.study.selection import Household
+from homewatt.analysis.study.slot_grid import SLOT_H
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.shared.errors import Conflict, Invalid
 

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from homewatt.analysis.health.history import History
-from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.series import Floats
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.study.periods import Period
 from homewatt.shared.contracts.health import FindingKind
 
 HOME, SOLAR = "home", "solar"

@@ -5,13 +5,13 @@ from hashlib import sha256
 
 from pydantic import BaseModel, Field
 
-from homewatt.analysis.circuits import circuit_kind
 from homewatt.analysis.health.costs import MONTH_DAYS, Pricer
 from homewatt.analysis.health.faults import HOME, SOLAR, Clue, Fault
-from homewatt.analysis.insight.report import Report
-from homewatt.analysis.insight.subjects import spoken
-from homewatt.shared import wording
+from homewatt.analysis.readings.circuits import circuit_kind
+from homewatt.analysis.study.report import Report
+from homewatt.analysis.study.subjects import spoken
 from homewatt.shared.contracts.health import FindingKind
+from homewatt.shared.domain import wording
 from homewatt.shared.results import Fact
 
 _IF_STUCK = {

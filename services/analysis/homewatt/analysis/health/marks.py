@@ -8,8 +8,8 @@ from datetime import date, timedelta
 
 from pydantic import BaseModel
 
-from homewatt.analysis.circuit_names import CircuitNames
 from homewatt.analysis.health.faults import Fault
+from homewatt.analysis.readings.circuit_names import CircuitNames
 from homewatt.shared.stored import Stored
 
 KEY = "health/marks"

@@ -4,8 +4,8 @@ from datetime import date
 
 from pydantic import BaseModel, Field
 
-from homewatt.analysis.circuits import name_key
-from homewatt.shared import wording
+from homewatt.analysis.readings.circuits import name_key
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import NotFound
 from homewatt.shared.stored import Stored
 

@@ -15,8 +15,8 @@ from homewatt.analysis.health.history import (
     run_end,
     trailing,
 )
-from homewatt.analysis.insight.timeline import ratio
-from homewatt.analysis.series import Floats, Mask, Series
+from homewatt.analysis.readings.series import Floats, Mask, Series
+from homewatt.analysis.study.slot_grid import ratio
 from homewatt.shared.contracts.health import FindingKind
 
 _USUAL_DAYS, _FEWEST_DAYS = 45, 14

@@ -12,7 +12,7 @@ from itertools import product
 
 import numpy as np
 
-from homewatt.analysis.series import Floats, Indices
+from homewatt.analysis.readings.series import Floats, Indices
 
 _MOST_BLOCKS = 100
 _SPELL_DAYS, _DRIFT_DAYS, _SEASON_WIDTH = 4, 60, 0.7

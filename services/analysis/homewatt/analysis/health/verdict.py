@@ -5,14 +5,14 @@ from datetime import date
 
 from pydantic import Field
 
-from homewatt.analysis.circuits import name_key
 from homewatt.analysis.health.circuit_faults import may_rest
 from homewatt.analysis.health.faults import HOME, SOLAR, Search
 from homewatt.analysis.health.findings import Finding
-from homewatt.analysis.insight.report import Report
-from homewatt.analysis.insight.study import Household
-from homewatt.analysis.insight.subjects import named_subject, spoken
-from homewatt.shared import wording
+from homewatt.analysis.readings.circuits import name_key
+from homewatt.analysis.study.report import Report
+from homewatt.analysis.study.selection import Household
+from homewatt.analysis.study.subjects import named_subject, spoken
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 from homewatt.shared.results import Result
 

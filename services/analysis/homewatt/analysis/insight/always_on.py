@@ -3,15 +3,15 @@
 import numpy as np
 from pydantic import Field
 
+from homewatt.analysis.billing.rebilling import YEAR_H, Scenario
 from homewatt.analysis.insight.appliances import each_circuit
-from homewatt.analysis.insight.rebilling import YEAR_H, Scenario
-from homewatt.analysis.insight.report import Report, chart, interval, tidy
-from homewatt.analysis.insight.short_year import short_year_caution
-from homewatt.analysis.insight.study import Insight, Study
-from homewatt.analysis.insight.subjects import circuits_of_kind, spoken
-from homewatt.analysis.insight.timeline import SLOT_H, WHOLE, ratio, sums
-from homewatt.analysis.series import Floats
-from homewatt.shared import wording
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.study.report import Report, chart, interval, tidy
+from homewatt.analysis.study.selection import Insight, Study
+from homewatt.analysis.study.short_year import short_year_caution
+from homewatt.analysis.study.slot_grid import SLOT_H, WHOLE, ratio, sums
+from homewatt.analysis.study.subjects import circuits_of_kind, spoken
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 
 _DARK_UNTIL_HOUR = 5

@@ -5,10 +5,11 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
-from homewatt.analysis.circuits import circuit_kind, circuit_label
-from homewatt.analysis.insight.groups import groups_of
-from homewatt.analysis.insight.inputs import Circuits, Selection, Variability
-from homewatt.analysis.insight.report import (
+from homewatt.analysis.readings.circuits import circuit_kind, circuit_label
+from homewatt.analysis.readings.series import Mask
+from homewatt.analysis.study.groups import groups_of
+from homewatt.analysis.study.inputs import Circuits, Selection, Variability
+from homewatt.analysis.study.report import (
     HOURS,
     Report,
     chart,
@@ -16,13 +17,12 @@ from homewatt.analysis.insight.report import (
     interval,
     tidy,
 )
-from homewatt.analysis.insight.study import Household, Insight, Study, study
-from homewatt.analysis.insight.subjects import circuit_subject, spoken
-from homewatt.analysis.insight.timeline import SLOT_S, ratio
-from homewatt.analysis.series import Mask
-from homewatt.shared import wording
+from homewatt.analysis.study.selection import Household, Insight, Study, study
+from homewatt.analysis.study.slot_grid import SLOT_S, ratio
+from homewatt.analysis.study.subjects import circuit_subject, spoken
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.wording import clock
 from homewatt.shared.errors import Invalid
-from homewatt.shared.wording import clock
 
 _TOP = 5
 _LEAST_ACTIVE_KW = 0.01

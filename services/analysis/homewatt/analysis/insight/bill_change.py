@@ -6,28 +6,28 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.billing.engine import Bill, notes_of
-from homewatt.analysis.billing.flows import flows_of
 from homewatt.analysis.billing.prices import interval_prices
-from homewatt.analysis.circuits import circuit_label
+from homewatt.analysis.billing.rebilling import biller_for, on_grid
 from homewatt.analysis.insight.appliances import each_circuit
 from homewatt.analysis.insight.bill_steps import Billed, steps
 from homewatt.analysis.insight.comparison import is_given
-from homewatt.analysis.insight.inputs import Dates, TwoBills
-from homewatt.analysis.insight.periods import DAY, Period
-from homewatt.analysis.insight.rebilling import biller_for, on_grid
-from homewatt.analysis.insight.report import Report, chart, tidy
-from homewatt.analysis.insight.study import Coverage, Household, Insight, Study, no_data, study
-from homewatt.analysis.insight.subjects import (
+from homewatt.analysis.readings.circuits import circuit_label
+from homewatt.analysis.readings.flows import flows_of
+from homewatt.analysis.study.inputs import Dates, TwoBills
+from homewatt.analysis.study.periods import DAY, Period
+from homewatt.analysis.study.report import Report, chart, tidy
+from homewatt.analysis.study.selection import Coverage, Household, Insight, Study, no_data, study
+from homewatt.analysis.study.subjects import (
     circuit_subject,
     circuits_of_kind,
     flow_subject,
     spoken,
     whole_home_choices,
 )
-from homewatt.analysis.insight.weather import Weather, model_of
+from homewatt.analysis.study.weather import Weather, model_of
 from homewatt.analysis.tariffs.model import Tariff
-from homewatt.shared import wording
-from homewatt.shared.billing_cycles import cycle_of
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.billing_cycles import cycle_of
 from homewatt.shared.errors import Conflict
 
 _LONGEST_BILL_DAYS = 45

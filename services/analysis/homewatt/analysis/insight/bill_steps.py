@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from homewatt.analysis.billing.engine import Bill, Biller
-from homewatt.analysis.billing.flows import Flows
-from homewatt.analysis.billing.wall_clock import midnight_s
-from homewatt.analysis.insight.periods import DAY, Period
-from homewatt.analysis.insight.timeline import Load
-from homewatt.analysis.series import Floats
+from homewatt.analysis.readings.flows import Flows
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.readings.wall_clock import midnight_s
+from homewatt.analysis.study.periods import DAY, Period
+from homewatt.analysis.study.slot_grid import Load
 from homewatt.analysis.tariffs.model import Fixed, Priced, PriceSeries, Rates, Tariff
 from homewatt.analysis.tariffs.schedule import Schedule
 from homewatt.analysis.tariffs.windows import day_of_leap_year, in_season

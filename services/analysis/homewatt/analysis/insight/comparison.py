@@ -2,11 +2,11 @@
 
 from pydantic import BaseModel, Field
 
-from homewatt.analysis.insight.inputs import Dates
-from homewatt.analysis.insight.report import Report, tidy
-from homewatt.analysis.insight.study import Study
-from homewatt.analysis.insight.subjects import circuit_subject, spoken
-from homewatt.shared import wording
+from homewatt.analysis.study.inputs import Dates
+from homewatt.analysis.study.report import Report, tidy
+from homewatt.analysis.study.selection import Study
+from homewatt.analysis.study.subjects import circuit_subject, spoken
+from homewatt.shared.domain import wording
 
 
 class Change(BaseModel):

@@ -2,15 +2,15 @@
 
 from pydantic import Field
 
-from homewatt.analysis.billing.flows import flows_of
+from homewatt.analysis.billing.rebilling import biller_for
 from homewatt.analysis.insight.always_on import always_on_kw
 from homewatt.analysis.insight.appliances import Appliance, appliance_of, each_circuit, say_largest
-from homewatt.analysis.insight.figures import energy_chart, peak_of, say_total
-from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.insight.rebilling import biller_for
-from homewatt.analysis.insight.report import moment, tidy
-from homewatt.analysis.insight.study import Insight, Study
 from homewatt.analysis.insight.totals import say_other_flows
+from homewatt.analysis.readings.flows import flows_of
+from homewatt.analysis.study.figures import energy_chart, peak_of, say_total
+from homewatt.analysis.study.periods import Period
+from homewatt.analysis.study.report import moment, tidy
+from homewatt.analysis.study.selection import Insight, Study
 from homewatt.analysis.tariffs.model import Tariff
 
 

@@ -6,16 +6,16 @@ import numpy as np
 from pydantic import Field
 
 from homewatt.analysis.insight.comparison import Change, circuit_changes, say_movers
-from homewatt.analysis.insight.figures import mean_kw, peak_of
-from homewatt.analysis.insight.inputs import Circuits, Selection, Trend
-from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.insight.report import HOURS, chart, interval, moment, tidy
-from homewatt.analysis.insight.study import Household, Insight, Study, study
-from homewatt.analysis.insight.timeline import ratio, sums
-from homewatt.analysis.series import Floats
-from homewatt.shared import wording
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.study.figures import mean_kw, peak_of
+from homewatt.analysis.study.inputs import Circuits, Selection, Trend
+from homewatt.analysis.study.periods import Period
+from homewatt.analysis.study.report import HOURS, chart, interval, moment, tidy
+from homewatt.analysis.study.selection import Household, Insight, Study, study
+from homewatt.analysis.study.slot_grid import ratio, sums
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.wording import clock
 from homewatt.shared.errors import Invalid
-from homewatt.shared.wording import clock
 
 _STABLE_PERCENT = 5
 _MOST_MAP_DAYS = 366

@@ -4,17 +4,17 @@ import numpy as np
 from pydantic import Field
 
 from homewatt.analysis.billing.engine import Biller
-from homewatt.analysis.billing.flows import Flows, flows_of
 from homewatt.analysis.billing.prices import interval_prices
+from homewatt.analysis.billing.rebilling import biller_for, on_grid
 from homewatt.analysis.insight.appliances import Appliance, appliance_of, each_circuit, say_largest
-from homewatt.analysis.insight.inputs import Selection
-from homewatt.analysis.insight.rebilling import biller_for, on_grid
-from homewatt.analysis.insight.report import HOURS, Report, chart, hour_ranges, tidy
-from homewatt.analysis.insight.study import Household, Insight, Study, hour_window, study
-from homewatt.analysis.insight.timeline import Timeline, ratio
-from homewatt.analysis.series import Floats, Mask
+from homewatt.analysis.readings.flows import Flows, flows_of
+from homewatt.analysis.readings.series import Floats, Mask
+from homewatt.analysis.study.inputs import Selection
+from homewatt.analysis.study.report import HOURS, Report, chart, hour_ranges, tidy
+from homewatt.analysis.study.selection import Household, Insight, Study, hour_window, study
+from homewatt.analysis.study.slot_grid import SlotGrid, ratio
 from homewatt.analysis.tariffs.model import Tariff
-from homewatt.shared.wording import clock
+from homewatt.shared.domain.wording import clock
 
 USUAL_PEAK = (16, 21)
 _DEAREST_SLOTS = 16  # with a price for every interval, the peak is each day's dearest four hours
@@ -110,7 +110,7 @@ def _priced(found: Study, tariff: Tariff | None) -> tuple[Biller | None, Floats,
     return biller, price, import_kwh
 
 
-def _tariff_peak(biller: Biller, timeline: Timeline, price: Floats) -> Mask:
+def _tariff_peak(biller: Biller, timeline: SlotGrid, price: Floats) -> Mask:
     """In each season that has more than one price, the periods that have its highest."""
     peak, starts_s = ~timeline.everything, timeline.edges_s[:-1]
     for runs in (meter.timeline for meter in biller.meters):
@@ -126,7 +126,7 @@ def _tariff_peak(biller: Biller, timeline: Timeline, price: Floats) -> Mask:
     return peak
 
 
-def _dearest_of_each_day(timeline: Timeline, price: Floats) -> Mask:
+def _dearest_of_each_day(timeline: SlotGrid, price: Floats) -> Mask:
     order = np.lexsort((-np.nan_to_num(price, nan=-np.inf), timeline.day))
     first_slot = np.searchsorted(timeline.day, timeline.day)
     dearest = np.empty(len(order), dtype=bool)
@@ -134,12 +134,12 @@ def _dearest_of_each_day(timeline: Timeline, price: Floats) -> Mask:
     return dearest & (price > _lowest_of_the_day(timeline, price))
 
 
-def _lowest_of_the_day(timeline: Timeline, price: Floats) -> Floats:
+def _lowest_of_the_day(timeline: SlotGrid, price: Floats) -> Floats:
     first_slots = np.flatnonzero(np.diff(timeline.day, prepend=-1))
     return np.fmin.reduceat(price, first_slots)[timeline.day]
 
 
-def _describe(peak: Mask, timeline: Timeline) -> str:
+def _describe(peak: Mask, timeline: SlotGrid) -> str:
     counts = timeline.by_hour(peak)
     usual = np.flatnonzero(counts >= 0.25 * counts.max())
     varies = np.ptp(counts[counts > 0]) > 0.02 * counts.max()
@@ -149,7 +149,7 @@ def _describe(peak: Mask, timeline: Timeline) -> str:
 
 
 def _say_saving(
-    report: Report, timeline: Timeline, bought_kwh: Floats, price: Floats, is_netted: bool
+    report: Report, timeline: SlotGrid, bought_kwh: Floats, price: Floats, is_netted: bool
 ) -> float | None:
     if not np.isfinite(price).any():
         report.note("The tariff begins after these days, so they have no prices.")

@@ -3,22 +3,22 @@
 import numpy as np
 from pydantic import Field
 
-from homewatt.analysis.insight.figures import energy_chart, say_total
-from homewatt.analysis.insight.groups import groups_of, ranked
-from homewatt.analysis.insight.inputs import Dates, SolarQuery
-from homewatt.analysis.insight.report import HOURS, Report, chart, tidy
 from homewatt.analysis.insight.solar_alignment import (
     Alignment,
     alignments,
     breakdown_chart,
     say_alignment,
 )
-from homewatt.analysis.insight.study import Household, Insight, Study, study
-from homewatt.analysis.insight.subjects import flow_subject, named_subject
-from homewatt.analysis.insight.timeline import ratio
-from homewatt.analysis.series import Floats
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.study.figures import energy_chart, say_total
+from homewatt.analysis.study.groups import groups_of, ranked
+from homewatt.analysis.study.inputs import Dates, SolarQuery
+from homewatt.analysis.study.report import HOURS, Report, chart, tidy
+from homewatt.analysis.study.selection import Household, Insight, Study, study
+from homewatt.analysis.study.slot_grid import ratio
+from homewatt.analysis.study.subjects import flow_subject, named_subject
+from homewatt.shared.domain.wording import clock
 from homewatt.shared.errors import Invalid
-from homewatt.shared.wording import clock
 
 
 class Solar(Insight):

@@ -6,12 +6,12 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.insight.appliances import active_slots, each_circuit
-from homewatt.analysis.insight.report import HOURS, Report, chart, tidy
-from homewatt.analysis.insight.study import Study
-from homewatt.analysis.insight.subjects import spoken
-from homewatt.analysis.insight.timeline import ratio, sums
-from homewatt.analysis.series import Floats, Mask
-from homewatt.shared import wording
+from homewatt.analysis.readings.series import Floats, Mask
+from homewatt.analysis.study.report import HOURS, Report, chart, tidy
+from homewatt.analysis.study.selection import Study
+from homewatt.analysis.study.slot_grid import ratio, sums
+from homewatt.analysis.study.subjects import spoken
+from homewatt.shared.domain import wording
 from homewatt.shared.results import Chart
 
 _SHINING_KW = 0.01

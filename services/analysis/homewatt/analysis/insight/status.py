@@ -5,13 +5,13 @@ from datetime import date, datetime
 import numpy as np
 from pydantic import BaseModel, Field
 
-from homewatt.analysis.circuits import circuit_kind
-from homewatt.analysis.insight.report import Report, interval
-from homewatt.analysis.insight.study import Household
-from homewatt.analysis.insight.subjects import spoken
-from homewatt.analysis.insight.timeline import COARSE_S, days_of
-from homewatt.analysis.series import Series
-from homewatt.shared import wording
+from homewatt.analysis.readings.circuits import circuit_kind
+from homewatt.analysis.readings.series import Series
+from homewatt.analysis.study.report import Report, interval
+from homewatt.analysis.study.selection import Household
+from homewatt.analysis.study.slot_grid import COARSE_S, days_of
+from homewatt.analysis.study.subjects import spoken
+from homewatt.shared.domain import wording
 from homewatt.shared.results import Result
 
 _MOST_GAPS = 10

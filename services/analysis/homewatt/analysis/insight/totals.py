@@ -5,13 +5,13 @@ from datetime import date
 import numpy as np
 from pydantic import Field
 
-from homewatt.analysis.insight.figures import energy_chart, say_total
-from homewatt.analysis.insight.inputs import Dates
-from homewatt.analysis.insight.report import Report, tidy
-from homewatt.analysis.insight.study import Household, Insight, Study, no_data
-from homewatt.analysis.insight.subjects import flow_subject, whole_home_choices
-from homewatt.analysis.series import Series
-from homewatt.shared import wording
+from homewatt.analysis.readings.series import Series
+from homewatt.analysis.study.figures import energy_chart, say_total
+from homewatt.analysis.study.inputs import Dates
+from homewatt.analysis.study.report import Report, tidy
+from homewatt.analysis.study.selection import Household, Insight, Study, no_data
+from homewatt.analysis.study.subjects import flow_subject, whole_home_choices
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict
 
 

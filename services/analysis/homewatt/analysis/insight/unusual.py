@@ -7,15 +7,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.insight.appliances import each_circuit
-from homewatt.analysis.insight.inputs import Circuits
 from homewatt.analysis.insight.patterns import by_the_day
-from homewatt.analysis.insight.periods import DAY, Period
-from homewatt.analysis.insight.report import Report, chart, tidy
-from homewatt.analysis.insight.study import Household, Insight, Study, study
-from homewatt.analysis.insight.subjects import spoken
-from homewatt.analysis.insight.weather import FEWEST_DAYS, Weather, model_of, weekend_days
-from homewatt.analysis.series import Floats
-from homewatt.shared import wording
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.study.inputs import Circuits
+from homewatt.analysis.study.periods import DAY, Period
+from homewatt.analysis.study.report import Report, chart, tidy
+from homewatt.analysis.study.selection import Household, Insight, Study, study
+from homewatt.analysis.study.subjects import spoken
+from homewatt.analysis.study.weather import FEWEST_DAYS, Weather, model_of, weekend_days
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 
 _NEIGHBOUR_DAYS = 14

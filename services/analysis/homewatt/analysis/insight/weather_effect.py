@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from homewatt.analysis.insight.study import Study
-from homewatt.analysis.insight.weather import FEWEST_DAYS, Weather, model_of
+from homewatt.analysis.study.selection import Study
+from homewatt.analysis.study.weather import FEWEST_DAYS, Weather, model_of
+from homewatt.shared.domain.temperatures import change_in_celsius, to_fahrenheit
 from homewatt.shared.results import Result
-from homewatt.shared.temperatures import change_in_celsius, to_fahrenheit
 
 
 def weather_effect(found: Study, weather: Weather | None) -> Result:

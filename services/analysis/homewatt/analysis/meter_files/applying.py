@@ -4,7 +4,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from homewatt.analysis.channels import (
+from homewatt.analysis.meter_files.columns import Column
+from homewatt.analysis.meter_files.energy import Energy, energy_of
+from homewatt.analysis.meter_files.findings import Book
+from homewatt.analysis.meter_files.layout import MONEY, Layout, Use
+from homewatt.analysis.meter_files.options import quoted
+from homewatt.analysis.readings.channels import (
     CIRCUIT,
     Channels,
     add,
@@ -14,12 +19,7 @@ from homewatt.analysis.channels import (
     select,
     signed_sum,
 )
-from homewatt.analysis.meter_files.columns import Column
-from homewatt.analysis.meter_files.energy import Energy, energy_of
-from homewatt.analysis.meter_files.findings import Book
-from homewatt.analysis.meter_files.layout import MONEY, Layout, Use
-from homewatt.analysis.meter_files.options import quoted
-from homewatt.analysis.series import Series
+from homewatt.analysis.readings.series import Series
 from homewatt.shared.errors import Invalid
 
 _BATTERY = "a battery, whose flows are not use"

@@ -23,8 +23,8 @@ from homewatt.analysis.meter_files.stamps import (
     is_date,
 )
 from homewatt.analysis.meter_files.table import Hints, Table, hints_from
-from homewatt.shared.tables import Grid, Rows, matches, unreadable, within
-from homewatt.shared.wording import count
+from homewatt.shared.domain.tables import Grid, Rows, matches, unreadable, within
+from homewatt.shared.domain.wording import count
 
 _SAMPLE_ROWS = 200
 _MOST_OTHER_ROWS = 100_000

@@ -10,10 +10,10 @@ import numpy as np
 from homewatt.analysis.meter_files.findings import Book, Doubt
 from homewatt.analysis.meter_files.labels import Meaning, anonymous, last_of_number
 from homewatt.analysis.meter_files.options import quoted
+from homewatt.analysis.meter_files.row_order import RowOrder
 from homewatt.analysis.meter_files.stamps import DAY_S
-from homewatt.analysis.meter_files.timeline import Timeline
-from homewatt.analysis.series import Floats
-from homewatt.shared.wording import count
+from homewatt.analysis.readings.series import Floats
+from homewatt.shared.domain.wording import count
 
 _SMALL_CORRECTION = 0.01  # of a column's sum
 
@@ -24,7 +24,7 @@ class Column:
 
     label: str
     meaning: Meaning
-    line: Timeline
+    line: RowOrder
     values: Floats
     zone: ZoneInfo
     meter: str = ""
@@ -64,7 +64,7 @@ def name_columns(columns: list[Column]) -> None:
 
 
 def column_of(
-    label: str, meaning: Meaning, line: Timeline, values: Floats, zone: ZoneInfo, how: str | None
+    label: str, meaning: Meaning, line: RowOrder, values: Floats, zone: ZoneInfo, how: str | None
 ) -> Column:
     """From figures in the timeline's order. `how` says what to do with a time that has several."""
     known = np.isfinite(values)
@@ -77,7 +77,7 @@ def column_of(
     return column
 
 
-def _parted_at_new_meter(line: Timeline, values: Floats) -> Timeline:
+def _parted_at_new_meter(line: RowOrder, values: Floats) -> RowOrder:
     """An old meter's last reading and the new one's first may share a date, and both count."""
     falls = np.flatnonzero(np.diff(values) < 0)
     if len(falls) != 1 or (old := falls[0]) < 2 or line.at_s[old] != line.at_s[old + 1]:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from homewatt.analysis.meter_files import limits
 from homewatt.analysis.meter_files.findings import Findings
 from homewatt.analysis.meter_files.options import no_readings
-from homewatt.shared.tables import (
+from homewatt.shared.domain.tables import (
     DELIMITERS,
     Grid,
     is_workbook,
@@ -20,7 +20,7 @@ from homewatt.shared.tables import (
     within,
     workbook_grids,
 )
-from homewatt.shared.text_files import decoded
+from homewatt.shared.domain.text_files import decoded
 
 _NOT_METER_FILES = {
     b"%PDF": "a PDF. Download your usage from the utility as CSV or Green Button XML",

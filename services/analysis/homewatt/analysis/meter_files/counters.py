@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from homewatt.analysis.channels import shared_out
 from homewatt.analysis.meter_files.stamps import DAY_S
-from homewatt.analysis.series import Floats, Seconds, Series
+from homewatt.analysis.readings.channels import shared_out
+from homewatt.analysis.readings.series import Floats, Seconds, Series
 
 Verdict = Literal["counter", "amounts", "unsure", "either"]
 """`unsure` needs a person; `either` moves too little to tell, and follows its neighbours."""

@@ -5,15 +5,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from homewatt.analysis.channels import merge, overlaps, select
 from homewatt.analysis.meter_files import counters, limits
 from homewatt.analysis.meter_files.columns import Column
 from homewatt.analysis.meter_files.findings import Book, Doubt
 from homewatt.analysis.meter_files.layout import KWH_EACH, MONEY, POWER_UNITS, Use
 from homewatt.analysis.meter_files.options import ambiguous, quoted
-from homewatt.analysis.series import Mask, Series
-from homewatt.shared.tables import unreadable
-from homewatt.shared.wording import count
+from homewatt.analysis.readings.channels import merge, overlaps, select
+from homewatt.analysis.readings.series import Mask, Series
+from homewatt.shared.domain.tables import unreadable
+from homewatt.shared.domain.wording import count
 
 _LONGEST_HOLD_S = 3600  # of a power sample, before the silence counts as a gap
 _MORE_THAN_A_SUPPLY_KW = 100

@@ -16,12 +16,12 @@ from homewatt.analysis.meter_files.findings import Findings
 from homewatt.analysis.meter_files.labels import Meaning, meaning_of, unit_in
 from homewatt.analysis.meter_files.numbers import parse_numbers
 from homewatt.analysis.meter_files.options import no_readings
+from homewatt.analysis.meter_files.row_order import RowTimes, timeline_of
 from homewatt.analysis.meter_files.stamps import DAY_S, parse_stamps
-from homewatt.analysis.meter_files.timeline import RowTimes, timeline_of
-from homewatt.analysis.series import Floats
-from homewatt.shared import tables
-from homewatt.shared.tables import unreadable, within
-from homewatt.shared.wording import count
+from homewatt.analysis.readings.series import Floats
+from homewatt.shared.domain import tables
+from homewatt.shared.domain.tables import unreadable, within
+from homewatt.shared.domain.wording import count
 
 _UNITS = {"72": "Wh", "38": "W"}
 _OTHER_UNITS = {"169": "gas", "119": "gas or water", "42": "gas or water", "128": "water"}

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from homewatt.analysis.circuits import circuit_kind, decoded_name
 from homewatt.analysis.meter_files import vocabulary
 from homewatt.analysis.meter_files.layout import Form
+from homewatt.analysis.readings.circuits import circuit_kind, decoded_name
 
 CIRCUIT_MARK = "circuit: "
 """How Homewatt's own CSV heads a circuit, so that any name reads back as one."""

@@ -13,10 +13,10 @@ from homewatt.analysis.meter_files.findings import Findings
 from homewatt.analysis.meter_files.labels import Meaning, unit_in
 from homewatt.analysis.meter_files.layout import KWH_EACH, POWER_UNITS
 from homewatt.analysis.meter_files.numbers import parse_numbers
-from homewatt.analysis.meter_files.timeline import Timeline
-from homewatt.analysis.series import Floats
-from homewatt.shared.tables import Grid, unreadable, within
-from homewatt.shared.wording import count
+from homewatt.analysis.meter_files.row_order import RowOrder
+from homewatt.analysis.readings.series import Floats
+from homewatt.shared.domain.tables import Grid, unreadable, within
+from homewatt.shared.domain.wording import count
 
 _MARKET_TIME = ZoneInfo("Etc/GMT-10")
 _ROLES = {"E": "import", "B": "export", "N": "net"}
@@ -150,7 +150,7 @@ def _column(nmi: str, suffix: str, stream: _Stream) -> Column:
     values = np.concatenate([day for _, day in days])
     start_s = np.concatenate([edges[:-1] for edges in edges_s])
     length_s = np.concatenate([np.diff(edges) for edges in edges_s])
-    line = Timeline(np.arange(len(values)), start_s, length_s, np.zeros(len(values), bool), False)
+    line = RowOrder(np.arange(len(values)), start_s, length_s, np.zeros(len(values), bool), False)
     role = "controlled" if suffix[0] == "E" and suffix[1:2] > "1" else _ROLES[suffix[0]]
     meaning = Meaning(role, stream.unit, "stream", form="amounts")
     column = column_of(suffix[:2], meaning, line, values, _MARKET_TIME, None)

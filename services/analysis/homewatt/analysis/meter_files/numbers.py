@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from homewatt.analysis.meter_files.options import ambiguous, quoted
-from homewatt.analysis.series import Floats
+from homewatt.analysis.readings.series import Floats
+from homewatt.shared.domain.tables import distinct, matches, unreadable
 from homewatt.shared.errors import Invalid
-from homewatt.shared.tables import distinct, matches, unreadable
 
 _SPACES = " \xa0\u202f\u2009'’"
 NUMBER = (

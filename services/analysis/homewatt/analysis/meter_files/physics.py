@@ -7,7 +7,15 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from homewatt.analysis.channels import (
+from homewatt.analysis.meter_files import vocabulary
+from homewatt.analysis.meter_files.applying import Applied, lined_up
+from homewatt.analysis.meter_files.clock_changes import wall_of
+from homewatt.analysis.meter_files.columns import Column
+from homewatt.analysis.meter_files.findings import Doubt
+from homewatt.analysis.meter_files.layout import MONEY, Layout
+from homewatt.analysis.meter_files.options import quoted
+from homewatt.analysis.meter_files.shapes import STRAY_SHARE, Shape, stops_while
+from homewatt.analysis.readings.channels import (
     CIRCUIT,
     FLOW_FIELDS,
     add,
@@ -16,16 +24,8 @@ from homewatt.analysis.channels import (
     select,
     signed_sum,
 )
-from homewatt.analysis.meter_files import vocabulary
-from homewatt.analysis.meter_files.applying import Applied, lined_up
-from homewatt.analysis.meter_files.columns import Column
-from homewatt.analysis.meter_files.findings import Doubt
-from homewatt.analysis.meter_files.layout import MONEY, Layout
-from homewatt.analysis.meter_files.options import quoted
-from homewatt.analysis.meter_files.shapes import STRAY_SHARE, Shape, stops_while
-from homewatt.analysis.meter_files.wall_clock import wall_of
-from homewatt.analysis.series import Series
-from homewatt.shared.wording import clock, count
+from homewatt.analysis.readings.series import Series
+from homewatt.shared.domain.wording import clock, count
 
 _FAR_ABOVE_KW, _HIGH_KW, _LOW_KW, _FAR_BELOW_KW = 25, 8, 0.025, 0.005  # as a home's mean
 _USUAL_NOON = 12.3  # in standard time

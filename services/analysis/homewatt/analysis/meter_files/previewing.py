@@ -18,7 +18,7 @@ from homewatt.analysis.meter_files.shapes import Shape
 from homewatt.analysis.meter_files.sheet import Reckoning, Sheet, SheetColumn
 from homewatt.analysis.meter_files.stamps import CLOCK, DATED
 from homewatt.analysis.meter_files.table import Table
-from homewatt.shared.tables import matches
+from homewatt.shared.domain.tables import matches
 
 _ROWS = 5
 _PRIVATE = rf"{vocabulary.METER}|(.* )?({vocabulary.IDENTITY})"

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from zoneinfo import ZoneInfo
 
-from homewatt.analysis.channels import readings_of
 from homewatt.analysis.meter_files import vocabulary
 from homewatt.analysis.meter_files.applying import Applied, apply
 from homewatt.analysis.meter_files.blocks import find_tables
@@ -32,9 +31,10 @@ from homewatt.analysis.meter_files.shapes import Shape
 from homewatt.analysis.meter_files.suggesting import suggest
 from homewatt.analysis.meter_files.table_columns import table_columns
 from homewatt.analysis.meter_files.thresholds import read_thresholds
+from homewatt.analysis.readings.channels import readings_of
+from homewatt.shared.domain.tables import unreadable
+from homewatt.shared.domain.wording import listing
 from homewatt.shared.errors import Invalid, Refusal
-from homewatt.shared.tables import unreadable
-from homewatt.shared.wording import listing
 
 _FLOW_WORDS = {role: vocabulary.ROLES[role] for role in ("import", "usage", "solar", "generation")}
 

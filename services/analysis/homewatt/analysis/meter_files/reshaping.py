@@ -22,8 +22,8 @@ from homewatt.analysis.meter_files.stamps import (
     parse_clock,
 )
 from homewatt.analysis.meter_files.table import DURATION, ELAPSED, Table
-from homewatt.shared import tables
-from homewatt.shared.tables import Grid, matches, within
+from homewatt.shared.domain import tables
+from homewatt.shared.domain.tables import Grid, matches, within
 
 _CLOCK_IN_LABEL = re.compile(r"(?i)\d\d?:\d\d(:\d\d)?( ?[ap]m)?|\d\d? ?[ap]m")
 

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from homewatt.analysis.meter_files import limits, vocabulary
+from homewatt.analysis.meter_files.clock_changes import is_repeated
 from homewatt.analysis.meter_files.labels import is_only, meaning_of, mentions, words
+from homewatt.analysis.meter_files.row_order import RowTimes
 from homewatt.analysis.meter_files.stamps import DAY_S
-from homewatt.analysis.meter_files.timeline import RowTimes
 from homewatt.analysis.meter_files.value_columns import Kinds
-from homewatt.analysis.meter_files.wall_clock import is_repeated
-from homewatt.analysis.series import Floats, Mask
-from homewatt.shared.tables import Rows, distinct, within
+from homewatt.analysis.readings.series import Floats, Mask
+from homewatt.shared.domain.tables import Rows, distinct, within
 
 _Coded = tuple[list[str], Rows]
 _ROUNDING = 0.005

@@ -7,11 +7,13 @@ import numpy as np
 import pyarrow.compute as pc
 
 from homewatt.analysis.meter_files import vocabulary
+from homewatt.analysis.meter_files.clock_changes import first_instants
 from homewatt.analysis.meter_files.findings import Findings
 from homewatt.analysis.meter_files.labels import mentions, words
 from homewatt.analysis.meter_files.layout import Layout
 from homewatt.analysis.meter_files.numbers import parse_numbers
 from homewatt.analysis.meter_files.options import quoted
+from homewatt.analysis.meter_files.row_order import RowTimes
 from homewatt.analysis.meter_files.stamps import (
     DAY_S,
     Stamps,
@@ -21,10 +23,8 @@ from homewatt.analysis.meter_files.stamps import (
 )
 from homewatt.analysis.meter_files.table import ELAPSED, Table
 from homewatt.analysis.meter_files.time_columns import TimeColumn, TimeColumns, mostly
-from homewatt.analysis.meter_files.timeline import RowTimes
-from homewatt.analysis.meter_files.wall_clock import first_instants
-from homewatt.analysis.series import Floats
-from homewatt.shared.tables import distinct, matches, unreadable
+from homewatt.analysis.readings.series import Floats
+from homewatt.shared.domain.tables import distinct, matches, unreadable
 
 
 def row_times(

@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass
 
-from homewatt.analysis.channels import (
+from homewatt.analysis.meter_files.columns import Column
+from homewatt.analysis.meter_files.findings import Findings
+from homewatt.analysis.meter_files.layout import Layout
+from homewatt.analysis.meter_files.options import ReadOptions, ambiguous
+from homewatt.analysis.readings.channels import (
     FLOW_FIELDS,
     Channels,
     add,
@@ -11,12 +15,8 @@ from homewatt.analysis.channels import (
     merge,
     readings_of,
 )
-from homewatt.analysis.meter_files.columns import Column
-from homewatt.analysis.meter_files.findings import Findings
-from homewatt.analysis.meter_files.layout import Layout
-from homewatt.analysis.meter_files.options import ReadOptions, ambiguous
-from homewatt.analysis.series import Readings
-from homewatt.shared.wording import listing
+from homewatt.analysis.readings.series import Readings
+from homewatt.shared.domain.wording import listing
 
 _ANOTHER_METER = 0.1  # a second download of one meter differs by far less
 

@@ -4,9 +4,9 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from homewatt.analysis.channels import select
-from homewatt.analysis.meter_files.wall_clock import wall_of
-from homewatt.analysis.series import Floats, Series
+from homewatt.analysis.meter_files.clock_changes import wall_of
+from homewatt.analysis.readings.channels import select
+from homewatt.analysis.readings.series import Floats, Series
 
 STRAY_SHARE = 0.03  # what an inverter on standby may show in the dark
 _DARK, _NIGHT = [21, 22, 23, 0, 1, 2, 3], [23, 0, 1, 2, 3]

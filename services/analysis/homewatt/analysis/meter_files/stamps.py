@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from homewatt.analysis.meter_files import vocabulary
 from homewatt.analysis.meter_files.labels import words
 from homewatt.analysis.meter_files.options import ambiguous, quoted
-from homewatt.analysis.series import Floats
-from homewatt.shared.tables import distinct, matches, unreadable
+from homewatt.analysis.readings.series import Floats
+from homewatt.shared.domain.tables import distinct, matches, unreadable
 
 DAY_S = 86_400
 _MONTH = r"(?:jan|j[äa]n|f[eé][bv]|m[aä]|mr[zt]|mei|a[pvb]r|ju|a[uog]|se[pt]|o[cktu]|nov|d[eéi]|ene"

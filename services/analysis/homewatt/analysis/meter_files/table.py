@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from homewatt.analysis.meter_files import vocabulary
 from homewatt.analysis.meter_files.labels import is_only, meaning_of, mentions, own_words, unit_in
 from homewatt.analysis.meter_files.numbers import is_number
-from homewatt.shared.tables import Rows
+from homewatt.shared.domain.tables import Rows
 
 ELAPSED, DURATION = "elapsed since midnight (s)", "duration (s)"
 """Headers of the columns that a wide table of numbered intervals is given."""

@@ -16,15 +16,15 @@ from homewatt.analysis.meter_files.layout import Layout
 from homewatt.analysis.meter_files.numbers import decimal_marks, parse_numbers
 from homewatt.analysis.meter_files.options import quoted
 from homewatt.analysis.meter_files.row_groups import Group, groups_of, total_rows
+from homewatt.analysis.meter_files.row_order import RowOrder, RowTimes, timeline_of
 from homewatt.analysis.meter_files.row_times import row_times
 from homewatt.analysis.meter_files.stamps import DAY_S
 from homewatt.analysis.meter_files.table import Table
 from homewatt.analysis.meter_files.time_columns import find_time_columns
-from homewatt.analysis.meter_files.timeline import RowTimes, Timeline, timeline_of
 from homewatt.analysis.meter_files.value_columns import ValueColumn, sort_columns
-from homewatt.analysis.series import Floats, Mask
-from homewatt.shared.tables import Rows, matches, unreadable, within
-from homewatt.shared.wording import count
+from homewatt.analysis.readings.series import Floats, Mask
+from homewatt.shared.domain.tables import Rows, matches, unreadable, within
+from homewatt.shared.domain.wording import count
 
 _STATED_ROLES = ("import", "export", "solar", "battery")
 _OUTSIDE = f"dated outside {limits.FIRST_YEAR} to {limits.LAST_YEAR}"
@@ -130,14 +130,14 @@ def _shared_step_s(times: RowTimes, groups: list[Group]) -> int | None:
     return int(length_s[0])
 
 
-def _group_timeline(times: RowTimes, shared_step_s: int | None) -> Timeline:
+def _group_timeline(times: RowTimes, shared_step_s: int | None) -> RowOrder:
     steps_s = np.abs(np.diff(times.wall_s))
     is_steady = len(steps_s) >= 12 and (steps_s == steps_s[0]).mean() > 0.95 and steps_s[0] <= 3600
     is_steady |= len(steps_s) > 0 and (steps_s == DAY_S).all() and not times.wall_s[0] % DAY_S
     return timeline_of(times, None if is_steady else shared_step_s)
 
 
-def _coarser_timeline(times: RowTimes, rows: Rows, filled: Mask) -> tuple[Timeline, Rows] | None:
+def _coarser_timeline(times: RowTimes, rows: Rows, filled: Mask) -> tuple[RowOrder, Rows] | None:
     """For a column of hours or days that is filled on only some rows of a finer table."""
     if filled.mean() > 0.6 or filled.sum() < 2 or np.isfinite(times.length_s[rows]).any():
         return None

@@ -6,7 +6,7 @@ from homewatt.analysis.meter_files import limits
 from homewatt.analysis.meter_files.labels import circuit_names, words
 from homewatt.analysis.meter_files.numbers import decimal_mark, parse_numbers
 from homewatt.analysis.meter_files.options import ReadOptions, quoted
-from homewatt.shared.tables import Grid, find_headed, unreadable, within
+from homewatt.shared.domain.tables import Grid, find_headed, unreadable, within
 
 _HEADER = ("appliance name", "threshold kw")
 

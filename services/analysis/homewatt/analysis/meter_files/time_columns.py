@@ -18,7 +18,7 @@ from homewatt.analysis.meter_files.stamps import (
     split_range,
 )
 from homewatt.analysis.meter_files.table import DURATION, ELAPSED, Table
-from homewatt.shared.tables import matches
+from homewatt.shared.domain.tables import matches
 
 _ZONE = rf"^([-+]\d|[a-z]+/[a-z]|({'|'.join(vocabulary.ZONE_HOURS)})\b)"
 _BARE_CLOCK = r"^([01]?\d|2[0-4])(\.[0-5]\d|[0-5]\d)$|^\d\d?$"

@@ -21,7 +21,7 @@ from homewatt.analysis.meter_files.numbers import FRACTION, NUMBER
 from homewatt.analysis.meter_files.options import quoted
 from homewatt.analysis.meter_files.table import Table
 from homewatt.analysis.meter_files.time_columns import sample_of
-from homewatt.shared.tables import matches, unreadable, within
+from homewatt.shared.domain.tables import matches, unreadable, within
 
 _MISSING = pa.array(sorted(vocabulary.MISSING | {"unavailable", "unknown"}))
 _MOST_KINDS = 24

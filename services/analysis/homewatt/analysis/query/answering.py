@@ -3,12 +3,6 @@
 import numpy as np
 from pydantic import BaseModel, Field
 
-from homewatt.analysis.insight.figures import energy_chart
-from homewatt.analysis.insight.groups import groups_of, natural_stretch
-from homewatt.analysis.insight.report import Report, chart, interval, tidy
-from homewatt.analysis.insight.short_year import short_year_caution
-from homewatt.analysis.insight.study import Insight, Study
-from homewatt.analysis.insight.timeline import COARSE_S
 from homewatt.analysis.query.contrast import say_contrast, sides
 from homewatt.analysis.query.engine import Figure, Outcome, paired, run
 from homewatt.analysis.query.measures import ADDITIVE, units_measured
@@ -16,6 +10,12 @@ from homewatt.analysis.query.ranges import say_range
 from homewatt.analysis.query.sources import Sources
 from homewatt.analysis.query.spelling import Speller
 from homewatt.analysis.query.wording import say_figure
+from homewatt.analysis.study.figures import energy_chart
+from homewatt.analysis.study.groups import groups_of, natural_stretch
+from homewatt.analysis.study.report import Report, chart, interval, tidy
+from homewatt.analysis.study.selection import Insight, Study
+from homewatt.analysis.study.short_year import short_year_caution
+from homewatt.analysis.study.slot_grid import COARSE_S
 from homewatt.shared.contracts.query import WEEKDAYS, Days, Hours, Query, Scope
 from homewatt.shared.results import Chart
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from homewatt.analysis.insight.comparison import circuit_changes, say_movers
-from homewatt.analysis.insight.subjects import Subject
 from homewatt.analysis.query import phrases
 from homewatt.analysis.query.engine import Figure, paired
 from homewatt.analysis.query.group_wording import MOST_ROWS
 from homewatt.analysis.query.spelling import Speller
+from homewatt.analysis.study.subjects import Subject
 from homewatt.shared.errors import Invalid
 
 

@@ -5,11 +5,6 @@ from typing import get_args
 
 import numpy as np
 
-from homewatt.analysis.circuits import circuit_label
-from homewatt.analysis.insight.groups import Groups, groups_of, ranked, unit_name
-from homewatt.analysis.insight.study import Study
-from homewatt.analysis.insight.subjects import spoken
-from homewatt.analysis.insight.timeline import ratio
 from homewatt.analysis.query.measures import (
     ADDITIVE,
     PARTS_OF_A_DAY,
@@ -19,7 +14,12 @@ from homewatt.analysis.query.measures import (
 )
 from homewatt.analysis.query.sampling import NIGHT, Sample, circuits_of, passes, sample
 from homewatt.analysis.query.sources import Sources
-from homewatt.analysis.series import Floats, Mask
+from homewatt.analysis.readings.circuits import circuit_label
+from homewatt.analysis.readings.series import Floats, Mask
+from homewatt.analysis.study.groups import Groups, groups_of, ranked, unit_name
+from homewatt.analysis.study.selection import Study
+from homewatt.analysis.study.slot_grid import ratio
+from homewatt.analysis.study.subjects import spoken
 from homewatt.shared.contracts.query import Days, Grouping, Query, Scope, Stretch
 from homewatt.shared.errors import Invalid
 

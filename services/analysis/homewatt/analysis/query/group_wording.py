@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from homewatt.analysis.insight.groups import ranked
-from homewatt.analysis.insight.report import moment
 from homewatt.analysis.query import phrases
 from homewatt.analysis.query.engine import Figure, Table
 from homewatt.analysis.query.measures import ADDITIVE, run_starts
 from homewatt.analysis.query.spelling import Speller
-from homewatt.shared import wording
+from homewatt.analysis.study.groups import ranked
+from homewatt.analysis.study.report import moment
+from homewatt.shared.domain import wording
 
 MOST_ROWS = 31
 _PLACES = ("", "second ", "third ", "fourth ", "fifth ", "sixth ", "seventh ", "eighth ", "ninth ")

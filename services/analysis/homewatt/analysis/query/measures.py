@@ -7,12 +7,12 @@ from operator import or_
 import numpy as np
 
 from homewatt.analysis.insight.appliances import active_slots, need_true_runs
-from homewatt.analysis.insight.groups import Groups, groups_of
-from homewatt.analysis.insight.study import Study
-from homewatt.analysis.insight.subjects import circuit_subject
-from homewatt.analysis.insight.timeline import SLOT_H, ratio
 from homewatt.analysis.query.sources import Sources
-from homewatt.analysis.series import Floats, Mask
+from homewatt.analysis.readings.series import Floats, Mask
+from homewatt.analysis.study.groups import Groups, groups_of
+from homewatt.analysis.study.selection import Study
+from homewatt.analysis.study.slot_grid import SLOT_H, ratio
+from homewatt.analysis.study.subjects import circuit_subject
 from homewatt.shared.contracts.query import Quantity, Stretch
 from homewatt.shared.errors import Invalid
 

@@ -4,7 +4,7 @@ from homewatt.analysis.query.engine import Figure, Outcome, run
 from homewatt.analysis.query.sampling import circuits_of
 from homewatt.analysis.query.sources import Sources
 from homewatt.analysis.query.spelling import Speller
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 
 
 def say_range(sources: Sources, spell: Speller, outcome: Outcome) -> None:

@@ -7,16 +7,16 @@ from operator import and_, or_
 import numpy as np
 
 from homewatt.analysis.insight.appliances import each_circuit
-from homewatt.analysis.insight.groups import groups_of, ranked
-from homewatt.analysis.insight.inputs import Selection
 from homewatt.analysis.insight.peak_hours import USUAL_PEAK, peak_slots
-from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.insight.study import Study, no_data, study
-from homewatt.analysis.insight.subjects import Subject, circuit_subject, named_subject, without
 from homewatt.analysis.query import phrases
 from homewatt.analysis.query.measures import ADDITIVE, PARTS_OF_A_DAY, fit_to_measure, measure
 from homewatt.analysis.query.sources import Sources
-from homewatt.analysis.series import Floats, Mask
+from homewatt.analysis.readings.series import Floats, Mask
+from homewatt.analysis.study.groups import groups_of, ranked
+from homewatt.analysis.study.inputs import Selection
+from homewatt.analysis.study.periods import Period
+from homewatt.analysis.study.selection import Study, no_data, study
+from homewatt.analysis.study.subjects import Subject, circuit_subject, named_subject, without
 from homewatt.analysis.tariffs.store import find_tariff
 from homewatt.shared.contracts.query import WEEKDAYS, Condition, Hours, Scope
 from homewatt.shared.errors import Invalid

@@ -5,14 +5,14 @@ from typing import Any
 from pydantic import Field
 
 from homewatt.analysis.insight.comparison import Change, change, circuit_changes, is_given
-from homewatt.analysis.insight.figures import mean_kw, peak_of
-from homewatt.analysis.insight.inputs import Comparison, Dates, Selection, UsageQuery
-from homewatt.analysis.insight.periods import DAY, Period, month_start
-from homewatt.analysis.insight.report import tidy
-from homewatt.analysis.insight.study import Coverage, Insight, Study, hour_window, study
 from homewatt.analysis.query.answering import worded
 from homewatt.analysis.query.engine import run
 from homewatt.analysis.query.sources import Sources
+from homewatt.analysis.study.figures import mean_kw, peak_of
+from homewatt.analysis.study.inputs import Comparison, Dates, Selection, UsageQuery
+from homewatt.analysis.study.periods import DAY, Period, month_start
+from homewatt.analysis.study.report import tidy
+from homewatt.analysis.study.selection import Coverage, Insight, Study, hour_window, study
 from homewatt.shared.contracts.query import WEEKDAYS, Days, Hours, Query, Scope, Weekday
 from homewatt.shared.errors import Invalid
 from homewatt.shared.results import Fact

@@ -9,15 +9,15 @@ from typing import Literal
 import numpy as np
 
 from homewatt.analysis.billing.account import Account
-from homewatt.analysis.channels import signed_sum
 from homewatt.analysis.end_uses.as_circuits import at_bound, with_all_estimates, with_estimates
-from homewatt.analysis.insight.loading import load_household, load_weather
-from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.insight.study import Household, Study
-from homewatt.analysis.insight.timeline import Timeline
-from homewatt.analysis.insight.weather import Weather
-from homewatt.analysis.query.costs import Costs
-from homewatt.analysis.series import Floats
+from homewatt.analysis.end_uses.slot_costs import Costs
+from homewatt.analysis.readings.channels import signed_sum
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.study.loading import load_household, load_weather
+from homewatt.analysis.study.periods import Period
+from homewatt.analysis.study.selection import Household, Study
+from homewatt.analysis.study.slot_grid import SlotGrid
+from homewatt.analysis.study.weather import Weather
 from homewatt.analysis.tariffs.store import load_tariff
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Conflict, Invalid
@@ -64,7 +64,7 @@ class Sources:
         except (Conflict, Invalid):
             return None
 
-    def temperature(self, timeline: Timeline) -> Floats:
+    def temperature(self, timeline: SlotGrid) -> Floats:
         """Outdoors in each slot, in the home's unit; NaN where it is unknown."""
         period = timeline.period
         if period not in self._weather:

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from homewatt.analysis.insight.groups import unit_name
-from homewatt.analysis.insight.report import Report
 from homewatt.analysis.query import phrases
 from homewatt.analysis.query.engine import Figure
 from homewatt.analysis.query.measures import ADDITIVE
-from homewatt.shared import wording
+from homewatt.analysis.study.groups import unit_name
+from homewatt.analysis.study.report import Report
 from homewatt.shared.contracts.query import Query
+from homewatt.shared.domain import wording
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from homewatt.analysis.insight.figures import days_seen, mean_kw, peak_of, say_total
-from homewatt.analysis.insight.groups import ranked
-from homewatt.analysis.insight.report import interval, moment
-from homewatt.analysis.insight.subjects import spoken
 from homewatt.analysis.query import phrases
 from homewatt.analysis.query.engine import Figure, Table
 from homewatt.analysis.query.group_wording import MOST_ROWS, say_count, say_other_end, say_statistic
 from homewatt.analysis.query.measures import run_starts
 from homewatt.analysis.query.spelling import Speller
-from homewatt.shared import wording
+from homewatt.analysis.study.figures import days_seen, mean_kw, peak_of, say_total
+from homewatt.analysis.study.groups import ranked
+from homewatt.analysis.study.report import interval, moment
+from homewatt.analysis.study.subjects import spoken
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 
 

@@ -7,14 +7,13 @@ import numpy as np
 from pydantic import AwareDatetime, BaseModel, Field
 
 from homewatt.analysis.backtest import days_of_flows, has_price_series, run_battery
-from homewatt.analysis.billing.cuts import Cuts
-from homewatt.analysis.billing.flows import Flows, flows_of
-from homewatt.analysis.billing.wall_clock import day_end_s, local_day, midnight_s
+from homewatt.analysis.billing.span_costs import SpanBiller, known_flows
+from homewatt.analysis.readings.cuts import Cuts
+from homewatt.analysis.readings.flows import Flows, flows_of
+from homewatt.analysis.readings.series import Floats, Mask, Readings
+from homewatt.analysis.readings.wall_clock import day_end_s, local_day, midnight_s
 from homewatt.analysis.readings_store import load_readings
-from homewatt.analysis.series import Floats, Mask, Readings
-from homewatt.analysis.span_costs import SpanBiller, known_flows
 from homewatt.analysis.tariffs.store import load_tariff
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.autopilot import (
     BatterySpec,
@@ -24,6 +23,7 @@ from homewatt.shared.contracts.autopilot import (
     MeteredUse,
 )
 from homewatt.shared.contracts.query import Day
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.results import Chart, ChartSeries, Fact, Result
 from homewatt.shared.skills import Input, skill

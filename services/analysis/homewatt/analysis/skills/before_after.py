@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from pydantic import Field
 
-from homewatt.analysis.circuits import circuit_kind
 from homewatt.analysis.health.before_after import (
     BeforeAfter,
     Comparison,
@@ -14,19 +13,20 @@ from homewatt.analysis.health.before_after import (
 from homewatt.analysis.health.costs import Pricer
 from homewatt.analysis.health.history import History
 from homewatt.analysis.health.named_dates import KEY, MOST_DATES, NamedDate, NamedDates
-from homewatt.analysis.insight.inputs import Day, Name
-from homewatt.analysis.insight.loading import load_household, load_weather
-from homewatt.analysis.insight.report import Report
-from homewatt.analysis.insight.study import Household
-from homewatt.analysis.insight.subjects import (
+from homewatt.analysis.readings.circuits import circuit_kind
+from homewatt.analysis.study.inputs import Day, Name
+from homewatt.analysis.study.loading import load_household, load_weather
+from homewatt.analysis.study.report import Report
+from homewatt.analysis.study.selection import Household
+from homewatt.analysis.study.subjects import (
     Subject,
     named_subject,
     spoken,
     whole_home_choices,
 )
 from homewatt.analysis.tariffs.store import find_tariff
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.records import Put, until_committed, version_of
 from homewatt.shared.results import Result

@@ -5,16 +5,16 @@ from dataclasses import replace
 from pydantic import Field
 
 from homewatt.analysis.billing.account import Account
-from homewatt.analysis.billing.appliance_costs import Costs, appliance_costs
 from homewatt.analysis.billing.paper_check import PaperCheck, check_against
 from homewatt.analysis.billing.projection import Projection, project
 from homewatt.analysis.billing.solar_statement import SolarStatement, solar_statement
 from homewatt.analysis.billing.statements import Bills, statement
+from homewatt.analysis.end_uses.appliance_costs import Costs, appliance_costs
 from homewatt.analysis.end_uses.as_circuits import with_estimates
-from homewatt.analysis.insight.inputs import Circuits, Dates, Day
-from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.insight.study import Household
 from homewatt.analysis.readings_store import load_readings
+from homewatt.analysis.study.inputs import Circuits, Dates, Day
+from homewatt.analysis.study.periods import Period
+from homewatt.analysis.study.selection import Household
 from homewatt.analysis.tariffs.store import load_tariff
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Invalid

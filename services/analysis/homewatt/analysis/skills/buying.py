@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from homewatt.analysis.billing.rebilling import Scenario, as_lived
 from homewatt.analysis.catalogues.offers import dependable_rates
 from homewatt.analysis.end_uses.loading import load_split
-from homewatt.analysis.insight.loading import load_household, load_weather
-from homewatt.analysis.insight.rebilling import Scenario, as_lived
 from homewatt.analysis.skills.bills import load_account
+from homewatt.analysis.study.loading import load_household, load_weather
 from homewatt.analysis.tariffs.model import Rates, Tariff
 from homewatt.analysis.tariffs.store import find_tariff
 from homewatt.analysis.what_if import switching

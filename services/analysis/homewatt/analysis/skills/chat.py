@@ -1,9 +1,9 @@
 """Analysis's part in a chat turn."""
 
 from homewatt.analysis.chat.answer import answer
-from homewatt.analysis.circuits import circuit_label
-from homewatt.analysis.insight.loading import load_household
+from homewatt.analysis.readings.circuits import circuit_label
 from homewatt.analysis.skills.before_after import list_dates
+from homewatt.analysis.study.loading import load_household
 from homewatt.shared.agent.specialist import specialist
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import GetOutline, Outline

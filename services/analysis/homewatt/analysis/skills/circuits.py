@@ -5,11 +5,11 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints
 
 from homewatt.analysis import readings_store as store
-from homewatt.analysis.channels import CIRCUIT
-from homewatt.analysis.circuit_names import CircuitName, CircuitNames
-from homewatt.analysis.circuits import KIND_WORDS, circuit_kind, circuit_label, name_key
-from homewatt.shared import wording
+from homewatt.analysis.readings.channels import CIRCUIT
+from homewatt.analysis.readings.circuit_names import CircuitName, CircuitNames
+from homewatt.analysis.readings.circuits import KIND_WORDS, circuit_kind, circuit_label, name_key
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, Invalid, NotFound
 from homewatt.shared.home import DEMO_HOME
 from homewatt.shared.results import Result

@@ -4,8 +4,8 @@ from datetime import date, datetime, time, timedelta
 
 import numpy as np
 
+from homewatt.analysis.readings.series import Floats, Readings, Series
 from homewatt.analysis.readings_store import find_import, merge_readings, standing_id
-from homewatt.analysis.series import Floats, Readings, Series
 from homewatt.analysis.tariffs import catalogue
 from homewatt.analysis.tariffs.store import update_tariff
 from homewatt.shared.context import Context

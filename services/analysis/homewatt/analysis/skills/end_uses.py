@@ -4,11 +4,11 @@ from homewatt.analysis.end_uses.breakdown import EndUses, breakdown
 from homewatt.analysis.end_uses.equipment import APPLIANCES, Equipment, StoredEquipment
 from homewatt.analysis.end_uses.loading import EQUIPMENT_KEY, load_equipment, load_split
 from homewatt.analysis.end_uses.naming import EQUIPMENT
-from homewatt.analysis.insight.inputs import Dates
-from homewatt.analysis.insight.study import study
 from homewatt.analysis.query.sources import Sources
-from homewatt.shared import wording
+from homewatt.analysis.study.inputs import Dates
+from homewatt.analysis.study.selection import study
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.records import Put, until_committed, version_of
 from homewatt.shared.results import Result
 from homewatt.shared.skills import Input, Nothing, skill

@@ -13,11 +13,11 @@ from homewatt.analysis.health.findings import finding_of, id_of
 from homewatt.analysis.health.history import History, period_to_examine
 from homewatt.analysis.health.marks import Mark, Marks
 from homewatt.analysis.health.verdict import Health, focus_on, verdict
-from homewatt.analysis.insight.inputs import Name
-from homewatt.analysis.insight.loading import load_household, load_weather
-from homewatt.analysis.insight.report import Report
-from homewatt.analysis.insight.study import Household
 from homewatt.analysis.readings_store import circuit_names
+from homewatt.analysis.study.inputs import Name
+from homewatt.analysis.study.loading import load_household, load_weather
+from homewatt.analysis.study.report import Report
+from homewatt.analysis.study.selection import Household
 from homewatt.analysis.tariffs.store import find_tariff
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import ReadingsImported

@@ -4,13 +4,19 @@ from datetime import datetime, timedelta
 
 from pydantic import Field
 
-from homewatt.analysis import hub_solar
-from homewatt.analysis.hub_feed import FEED, HISTORY_DAYS, Feed, Sources
-from homewatt.analysis.hub_prices import feed as prices
-from homewatt.shared import wording
+from homewatt.analysis.hub import solar as hub_solar
+from homewatt.analysis.hub.feed import FEED, HISTORY_DAYS, Feed, Sources
+from homewatt.analysis.hub.prices import feed as prices
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.home_assistant import (
+    KEY,
+    AccessToken,
+    Address,
+    Connection,
+    HomeAssistant,
+)
 from homewatt.shared.errors import Conflict, Invalid, NotFound, Refusal
-from homewatt.shared.home_assistant import KEY, AccessToken, Address, Connection, HomeAssistant
 from homewatt.shared.messages import Done, Event
 from homewatt.shared.records import Delete, Later, Put, until_committed
 from homewatt.shared.results import Result
@@ -95,8 +101,8 @@ def pull_statistics(ctx: Context, _: StatisticsCameDue) -> None:
 
 def _pull(ctx: Context, connection: Connection, feed: Feed) -> Feed:
     """Store what is new, and give the feed as it then stands."""
-    from homewatt.analysis import hub_statistics
-    from homewatt.analysis.channels import channels_of
+    from homewatt.analysis.hub import statistics as hub_statistics
+    from homewatt.analysis.readings.channels import channels_of
     from homewatt.analysis.readings_store import merge_readings
 
     hub, feed = HomeAssistant(connection), feed.model_copy(deep=True)

@@ -4,21 +4,21 @@ from datetime import UTC, datetime, timedelta
 
 from pydantic import BaseModel, Field
 
-from homewatt.analysis.hub_feed import FEED, Feed
-from homewatt.analysis.hub_prices import feed as feeding
-from homewatt.analysis.hub_prices.feed import KEY, Choice, PriceFeed, Seen
-from homewatt.analysis.hub_prices.sensors import PriceSensors, Quoted
-from homewatt.analysis.hub_prices.units import check_margin
+from homewatt.analysis.hub.feed import FEED, Feed
+from homewatt.analysis.hub.prices import feed as feeding
+from homewatt.analysis.hub.prices.feed import KEY, Choice, PriceFeed, Seen
+from homewatt.analysis.hub.prices.sensors import PriceSensors, Quoted
+from homewatt.analysis.hub.prices.units import check_margin
 from homewatt.analysis.skills.prices import get_prices
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.analysis.tariffs.own_format import checked
 from homewatt.analysis.tariffs.store import find_tariff, update_tariff
-from homewatt.shared import home_assistant, wording
 from homewatt.shared.clock import next_multiple
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import GetPrices
+from homewatt.shared.domain import home_assistant, wording
+from homewatt.shared.domain.home_assistant import AccessToken, Address, Connection, HomeAssistant
 from homewatt.shared.errors import Conflict, Invalid, Refusal
-from homewatt.shared.home_assistant import AccessToken, Address, Connection, HomeAssistant
 from homewatt.shared.messages import Event
 from homewatt.shared.records import Delete, Later, Put, until_committed
 from homewatt.shared.results import Fact, Result

@@ -2,13 +2,19 @@
 
 from typing import Any, Literal
 
+from homewatt.analysis.billing.rebilling import as_lived
 from homewatt.analysis.end_uses.as_circuits import with_all_estimates, with_estimates
 from homewatt.analysis.end_uses.equipment import MODES
 from homewatt.analysis.end_uses.split import EndUse
 from homewatt.analysis.insight import appliances, patterns, unusual
 from homewatt.analysis.insight.always_on import AlwaysOn, always_on
 from homewatt.analysis.insight.bill_change import BillChange, bill_change, choose_bills
-from homewatt.analysis.insight.inputs import (
+from homewatt.analysis.insight.overview import Overview, overview
+from homewatt.analysis.insight.peak_hours import PeakHours, peak_hours
+from homewatt.analysis.insight.solar import Solar, solar
+from homewatt.analysis.insight.status import DataStatus, data_status
+from homewatt.analysis.insight.weather_effect import weather_effect
+from homewatt.analysis.study.inputs import (
     Circuits,
     Dates,
     Selection,
@@ -17,14 +23,8 @@ from homewatt.analysis.insight.inputs import (
     TwoBills,
     Variability,
 )
-from homewatt.analysis.insight.loading import load_household, load_weather
-from homewatt.analysis.insight.overview import Overview, overview
-from homewatt.analysis.insight.peak_hours import PeakHours, peak_hours
-from homewatt.analysis.insight.rebilling import as_lived
-from homewatt.analysis.insight.solar import Solar, solar
-from homewatt.analysis.insight.status import DataStatus, data_status
-from homewatt.analysis.insight.study import Household, Insight, study
-from homewatt.analysis.insight.weather_effect import weather_effect
+from homewatt.analysis.study.loading import load_household, load_weather
+from homewatt.analysis.study.selection import Household, Insight, study
 from homewatt.analysis.tariffs.store import find_tariff, load_tariff
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Conflict, Invalid

@@ -1,7 +1,7 @@
 """Prices for the hours ahead."""
 
 from homewatt.analysis.billing.outlook import price_outlook
-from homewatt.analysis.span_costs import known_flows
+from homewatt.analysis.billing.span_costs import known_flows
 from homewatt.analysis.tariffs.store import load_tariff
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import GetPrices, Prices

@@ -8,7 +8,6 @@ import yaml
 from pydantic import AwareDatetime, BaseModel, Field
 
 from homewatt.analysis import readings_store as store
-from homewatt.analysis.channels import CIRCUIT, channels_of, merge, readings_of, select
 from homewatt.analysis.import_report import (
     FileReport,
     ImportReport,
@@ -17,10 +16,11 @@ from homewatt.analysis.import_report import (
     import_report,
 )
 from homewatt.analysis.meter_files.options import ReadOptions
+from homewatt.analysis.readings.channels import CIRCUIT, channels_of, merge, readings_of, select
+from homewatt.analysis.readings.series import Readings
 from homewatt.analysis.readings_csv import readings_csv
-from homewatt.analysis.series import Readings
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, Invalid, NotFound
 from homewatt.shared.home import DEMO_HOME, ZoneName
 from homewatt.shared.results import Result

@@ -8,12 +8,12 @@ from homewatt.analysis.billing.ranking import Ranking, rank_tariffs, rivals
 from homewatt.analysis.catalogues.market import load_market
 from homewatt.analysis.catalogues.offers import offers_for
 from homewatt.analysis.end_uses.as_circuits import with_all_estimates
-from homewatt.analysis.insight.loading import load_household
 from homewatt.analysis.skills.bills import load_account
 from homewatt.analysis.skills.tariffs import TariffSource, tariffs_given
+from homewatt.analysis.study.loading import load_household
 from homewatt.analysis.tariffs import store
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.skills import Input, Nothing, skill
 
 

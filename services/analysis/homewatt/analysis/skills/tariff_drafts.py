@@ -6,14 +6,14 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.billing.engine import Biller
-from homewatt.analysis.billing.flows import Flows, flows_of
-from homewatt.analysis.billing.wall_clock import local_day, midnight_s
 from homewatt.analysis.catalogues.offers import own_export_terms
-from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.insight.report import Report
+from homewatt.analysis.readings.flows import Flows, flows_of
+from homewatt.analysis.readings.wall_clock import local_day, midnight_s
 from homewatt.analysis.readings_store import load_readings
 from homewatt.analysis.skills.bills import LONGEST_PAPER_BILL_DAYS, load_account
 from homewatt.analysis.skills.tariffs import has_exports, keep_tariff, unpaid_exports
+from homewatt.analysis.study.periods import Period
+from homewatt.analysis.study.report import Report
 from homewatt.analysis.tariffs import drafts
 from homewatt.analysis.tariffs.drafts import Draft, Exactness
 from homewatt.analysis.tariffs.explanation import TariffView, explain
@@ -21,8 +21,8 @@ from homewatt.analysis.tariffs.likely_prices import query_unlikely
 from homewatt.analysis.tariffs.model import Day, Fixed, Money, Tariff
 from homewatt.analysis.tariffs.own_format import document_of
 from homewatt.analysis.tariffs.store import find_tariff
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.results import Result
 from homewatt.shared.skills import Input, Nothing, skill
@@ -143,7 +143,7 @@ def _draft(ctx: Context, known: Known, present: Tariff | None) -> Draft:
     if known.period and known.price is None:
         raise Invalid("Give the new price of that period too.")
     if known.from_costs:
-        from homewatt.analysis.tariffs.inference.from_costs import from_costs
+        from homewatt.analysis.tariff_inference.from_costs import from_costs
 
         draft = from_costs(load_readings(ctx), fixed, _export_terms(ctx, present), ctx.home)
     elif known.bill_total is not None:

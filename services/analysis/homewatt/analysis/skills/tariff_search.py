@@ -28,8 +28,8 @@ from homewatt.analysis.tariffs.model import Tariff
 from homewatt.analysis.tariffs.octopus import fetch_series
 from homewatt.analysis.tariffs.options import TariffOptions
 from homewatt.analysis.tariffs.own_format import document_of
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, Invalid, NotFound, Unavailable
 from homewatt.shared.results import Result
 from homewatt.shared.skills import Input, Nothing, skill

@@ -23,8 +23,8 @@ from homewatt.analysis.tariffs.store import (
     undo_step,
     update_tariff,
 )
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 from homewatt.shared.messages import Event
 from homewatt.shared.records import Later
@@ -96,7 +96,7 @@ class PriceFeedCameDue(Event):
 
 
 def tariffs_given(ctx: Context, source: TariffSource, *, several: bool = False) -> list[Tariff]:
-    from homewatt.analysis.tariffs import reading
+    from homewatt.analysis import tariff_files as reading
 
     if sum(each is not None for each in (source.file, source.example, source.tariff)) != 1:
         raise Invalid("Give the tariff as one of `file`, `example` (a name) or `tariff` (JSON).")
@@ -153,7 +153,7 @@ def edit_tariff(ctx: Context, edit: Edit) -> TariffView:
 
     With `effective_from` it is a switch, and earlier days stay. Without, it corrects them too.
     """
-    from homewatt.analysis.tariffs.reading import check_scale
+    from homewatt.analysis.tariff_files import check_scale
 
     tariff = load_tariff(ctx)
     old = tariff.on(ctx.today)
@@ -208,7 +208,7 @@ def undo_tariff_change(ctx: Context, undo: Undo) -> Undone:
 @skill("write", "POST /v1/homes/{home}/tariff/prices")
 def add_prices(ctx: Context, upload: PriceFile) -> TariffView:
     """Add a price series to the present tariff, whose other charges and earlier prices stay."""
-    from homewatt.analysis.tariffs import reading
+    from homewatt.analysis import tariff_files as reading
 
     options = TariffOptions(**upload.model_dump(exclude={"file"}))
     read = reading.with_options(

@@ -1,11 +1,11 @@
 """How much was used, and when."""
 
 from homewatt.analysis.insight import totals
-from homewatt.analysis.insight.inputs import Comparison, Dates, UsageQuery
-from homewatt.analysis.insight.loading import load_household
 from homewatt.analysis.query import simple
 from homewatt.analysis.query.answering import QueryResult, answer
 from homewatt.analysis.query.sources import Sources
+from homewatt.analysis.study.inputs import Comparison, Dates, UsageQuery
+from homewatt.analysis.study.loading import load_household
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.query import Query
 from homewatt.shared.skills import skill

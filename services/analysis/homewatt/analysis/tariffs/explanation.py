@@ -8,9 +8,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from pydantic import BaseModel, Field
 
-from homewatt.analysis.billing.price_series import quote
-from homewatt.analysis.billing.wall_clock import midnight_s
-from homewatt.analysis.insight.report import HOURS, Report, chart
+from homewatt.analysis.readings.wall_clock import midnight_s
+from homewatt.analysis.study.report import HOURS, Report, chart
 from homewatt.analysis.tariffs.model import (
     Fixed,
     Metering,
@@ -21,8 +20,9 @@ from homewatt.analysis.tariffs.model import (
     Tariff,
 )
 from homewatt.analysis.tariffs.own_format import document_of
+from homewatt.analysis.tariffs.price_series import quote
 from homewatt.analysis.tariffs.windows import MONTHS, Window, day_of_leap_year
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 from homewatt.shared.home import Home
 from homewatt.shared.results import Chart, Fact, Result
 

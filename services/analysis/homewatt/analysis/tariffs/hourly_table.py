@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from homewatt.analysis.meter_files.stamps import parse_clocks
-from homewatt.analysis.series import Floats
+from homewatt.analysis.readings.series import Floats
 from homewatt.analysis.tariffs.grid import WEEKDAYS, WEEKENDS, Cell, named_periods
 from homewatt.analysis.tariffs.own_format import bad_tariff
 from homewatt.analysis.tariffs.table import PRICE, Table

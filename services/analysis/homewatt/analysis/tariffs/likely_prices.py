@@ -1,6 +1,6 @@
 """Querying a price that was probably meant in cents, which would multiply every bill by 100."""
 
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 
 HIGHEST_LIKELY = {"kWh": 2.5, "day": 15.0, "month": 400.0}

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from homewatt.analysis.series import Floats
+from homewatt.analysis.readings.series import Floats
 from homewatt.analysis.tariffs.holiday_rules import holidays_in
 from homewatt.analysis.tariffs.schedule import Schedule, build_schedule
 from homewatt.analysis.tariffs.windows import Part, Season, Window, season_spans

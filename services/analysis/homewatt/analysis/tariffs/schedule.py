@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from homewatt.analysis.series import Indices, Mask
+from homewatt.analysis.readings.series import Indices, Mask
 from homewatt.analysis.tariffs.windows import (
     DAY_MINUTES,
     DAY_NAMES,

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 
 from homewatt.analysis.meter_files.stamps import Stamps, parse_clocks, parse_stamps, split_range
-from homewatt.analysis.series import Floats
+from homewatt.analysis.readings.series import Floats
 from homewatt.analysis.tariffs.own_format import bad_tariff
 from homewatt.analysis.tariffs.price_rows import PriceRow, series_of
 from homewatt.analysis.tariffs.table import PRICE, WHEN, Table
-from homewatt.shared.tables import matches
-from homewatt.shared.wording import count
+from homewatt.shared.domain.tables import matches
+from homewatt.shared.domain.wording import count
 
 _END = r"\b(end|ending|to|until|till|bis|ende|tot)\b"
 _EXPORT = r"export|sell|feed|outgoing"

@@ -10,7 +10,7 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from homewatt.analysis.recent_cache import RecentCache
+from homewatt.analysis.readings.recent_cache import RecentCache
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context

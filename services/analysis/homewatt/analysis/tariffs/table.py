@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from homewatt.analysis.meter_files.numbers import NUMBER, decimal_mark, parse_numbers
-from homewatt.analysis.series import Floats, Mask
+from homewatt.analysis.readings.series import Floats, Mask
 from homewatt.analysis.tariffs.options import TableOptions
 from homewatt.analysis.tariffs.own_format import bad_tariff
+from homewatt.shared.domain.tables import Grid, matches
 from homewatt.shared.errors import Invalid
-from homewatt.shared.tables import Grid, matches
 
 PRICE = r"price|\brates?\b|\btariff\b|preis|prix|prijs|precio|pris|value inc|(/ ?|per )[km]wh"
 WHEN = r"start|from|time|date|hour|zeit|datum|von|tijd|heure|fecha|period|mtu|end|until"

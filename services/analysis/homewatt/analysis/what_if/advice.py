@@ -3,14 +3,14 @@
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.billing.engine import EXPORTS_UNPAID
+from homewatt.analysis.billing.rebilling import Scenario
 from homewatt.analysis.end_uses.as_circuits import say_if_estimated
-from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.report import Report, chart
-from homewatt.analysis.insight.study import Insight
+from homewatt.analysis.study.report import Report, chart
+from homewatt.analysis.study.selection import Insight
 from homewatt.analysis.what_if.best_hours import best_hours
 from homewatt.analysis.what_if.measures import Kind, Measure
 from homewatt.analysis.what_if.outcome import FLAT, caution_first, saving_of
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 
 _LEAST_SHARE_OF_BILLS = 0.003
 _MOST_SAID = 5

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.report import Report
-from homewatt.analysis.insight.timeline import SLOT_H, sums
-from homewatt.analysis.series import Floats, Mask
+from homewatt.analysis.billing.rebilling import Scenario
+from homewatt.analysis.readings.series import Floats, Mask
+from homewatt.analysis.study.report import Report
+from homewatt.analysis.study.slot_grid import SLOT_H, sums
 from homewatt.analysis.what_if.item import Item
 from homewatt.analysis.what_if.outcome import FLAT, is_priced, need_hours
 from homewatt.shared.contracts.purchases import AddBattery

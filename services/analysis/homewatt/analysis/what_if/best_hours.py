@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from homewatt.analysis.billing.rebilling import Scenario
 from homewatt.analysis.billing.shifting import ANY_HOUR
-from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.report import hour_ranges
-from homewatt.analysis.insight.timeline import ratio, sums
-from homewatt.analysis.series import Floats
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.study.report import hour_ranges
+from homewatt.analysis.study.slot_grid import ratio, sums
 
 _WORTH_SAYING = 0.25  # of the energy placed
 _NEARLY_CHEAPEST = 0.15  # of the way from the cheapest hour's price to the dearest's

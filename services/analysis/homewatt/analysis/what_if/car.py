@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from homewatt.analysis.billing.rebilling import Scenario
 from homewatt.analysis.billing.shifting import OVERNIGHT
-from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.report import Report
-from homewatt.analysis.insight.timeline import SLOT_H, sums
+from homewatt.analysis.study.report import Report
+from homewatt.analysis.study.slot_grid import SLOT_H, sums
 from homewatt.analysis.what_if.best_hours import best_hours
 from homewatt.analysis.what_if.fuels import (
     Burnt,
@@ -19,9 +19,9 @@ from homewatt.analysis.what_if.item import Item
 from homewatt.analysis.what_if.moving import days_from, fill
 from homewatt.analysis.what_if.outcome import effect_of, is_priced, saving_of
 from homewatt.shared.contracts.purchases import AddCar
+from homewatt.shared.domain.wording import clock
 from homewatt.shared.errors import Invalid
 from homewatt.shared.home import Home
-from homewatt.shared.wording import clock
 
 _KWH_A_MILE = 0.33  # at the wall, so with charging losses
 _KM_A_MILE = 1.609344

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from homewatt.analysis.billing.flows import flows_of
-from homewatt.analysis.insight.inputs import Dates
-from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.insight.rebilling import Scenario, on_grid
-from homewatt.analysis.insight.report import Report
-from homewatt.analysis.insight.study import Household, Insight, study
+from homewatt.analysis.billing.rebilling import Scenario, on_grid
+from homewatt.analysis.readings.flows import flows_of
+from homewatt.analysis.study.inputs import Dates
+from homewatt.analysis.study.periods import Period
+from homewatt.analysis.study.report import Report
+from homewatt.analysis.study.selection import Household, Insight, study
 from homewatt.analysis.what_if.item import Item
 from homewatt.shared.contracts.purchases import Footprint
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.report import Report
+from homewatt.analysis.billing.rebilling import Scenario
+from homewatt.analysis.study.report import Report
 from homewatt.analysis.what_if.battery import Battery
 from homewatt.analysis.what_if.car import Car
 from homewatt.analysis.what_if.carbon import Factor, say_carbon_saved
@@ -26,8 +26,8 @@ from homewatt.analysis.what_if.outcome import (
 )
 from homewatt.analysis.what_if.panels import Panels, export_terms
 from homewatt.analysis.what_if.switching import Switch
-from homewatt.shared import wording
 from homewatt.shared.contracts.purchases import Changes
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 
 _TARIFFS_TRIED_WITH_A_BATTERY = 4

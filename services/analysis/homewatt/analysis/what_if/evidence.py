@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from homewatt.analysis.billing.rebilling import Scenario
 from homewatt.analysis.end_uses.as_circuits import CIRCUIT_NAMES
 from homewatt.analysis.end_uses.split import EndUse, Split
-from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.subjects import named_subject, spoken
-from homewatt.analysis.insight.weather import Weather
-from homewatt.analysis.series import Floats
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.study.subjects import named_subject, spoken
+from homewatt.analysis.study.weather import Weather
 from homewatt.shared.errors import Invalid
 
 _END_USES: dict[str, EndUse] = {

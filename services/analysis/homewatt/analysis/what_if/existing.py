@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.report import Report
-from homewatt.analysis.insight.subjects import spoken
-from homewatt.analysis.insight.timeline import SLOT_H
-from homewatt.analysis.series import Floats
+from homewatt.analysis.billing.rebilling import Scenario
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.study.report import Report
+from homewatt.analysis.study.slot_grid import SLOT_H
+from homewatt.analysis.study.subjects import spoken
 from homewatt.analysis.what_if.evidence import Evidence, not_metered
 from homewatt.analysis.what_if.item import Item, after_rebates, spread
 from homewatt.analysis.what_if.outcome import (

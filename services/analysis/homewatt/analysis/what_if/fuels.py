@@ -7,9 +7,9 @@ are round figures, used only until a household gives its own.
 from dataclasses import dataclass
 from typing import Literal
 
-from homewatt.analysis.insight.report import Report
-from homewatt.shared import wording
+from homewatt.analysis.study.report import Report
 from homewatt.shared.contracts.purchases import FuelUnit
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 
 Burnable = Literal["gas", "oil", "propane", "petrol"]

@@ -2,20 +2,21 @@
 
 import numpy as np
 
-from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.report import Report
-from homewatt.analysis.insight.timeline import SLOT_H, Timeline, sums
-from homewatt.analysis.insight.weather import Weather
-from homewatt.analysis.series import Floats
+from homewatt.analysis.billing.rebilling import Scenario
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.study.report import Report
+from homewatt.analysis.study.site import site_of
+from homewatt.analysis.study.slot_grid import SLOT_H, SlotGrid, sums
+from homewatt.analysis.study.weather import Weather
 from homewatt.analysis.what_if.evidence import Evidence, Use
 from homewatt.analysis.what_if.fuels import Burnt, kwh_in, price_of, usual_unit
 from homewatt.analysis.what_if.item import Item, spread
 from homewatt.analysis.what_if.moving import days_from, fill
 from homewatt.analysis.what_if.outcome import is_priced, saving_of
-from homewatt.analysis.what_if.panels import site_of, solar_year
+from homewatt.analysis.what_if.panels import solar_year
 from homewatt.shared.contracts.purchases import AddHeatPump, AddWaterHeater, Fuel
+from homewatt.shared.domain.wording import clock
 from homewatt.shared.errors import Invalid
-from homewatt.shared.wording import clock
 
 _HEATS_BELOW_C = 15.5
 _SUPPLY_C = 45
@@ -216,7 +217,7 @@ def _electricity_kwh(lived: Scenario, asked: AddHeatPump) -> float:
     return (asked.fuel_per_year or 0) / max(a_kwh, 1e-3)
 
 
-def _outdoor_c(lived: Scenario, timeline: Timeline, weather: Weather | None) -> Floats:
+def _outdoor_c(lived: Scenario, timeline: SlotGrid, weather: Weather | None) -> Floats:
     """Where the weather is unknown, a temperate year that is coldest on midwinter nights."""
     site = site_of(lived.household.home)
     day_of_year = np.array([day.timetuple().tm_yday for day in timeline.dates])[timeline.day]

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from homewatt.analysis.insight.inputs import Hour, Name
+from homewatt.analysis.study.inputs import Hour, Name
 from homewatt.shared.contracts.purchases import AddSolar as AddSolar
 from homewatt.shared.contracts.purchases import Money
 from homewatt.shared.skills import Input

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.report import Report
-from homewatt.analysis.series import Floats
+from homewatt.analysis.billing.rebilling import Scenario
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.study.report import Report
 from homewatt.analysis.what_if.fuels import Burnt
 from homewatt.analysis.what_if.outcome import effect_of, is_priced, kwh_saved, saving_of
 from homewatt.shared.contracts.purchases import Purchase

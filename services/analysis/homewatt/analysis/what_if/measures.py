@@ -7,27 +7,27 @@ from typing import Literal
 
 import numpy as np
 
+from homewatt.analysis.billing.flexible import CHORES, chores
+from homewatt.analysis.billing.rebilling import Scenario
 from homewatt.analysis.billing.shifting import (
     ANY_HOUR,
     FLEXIBLE_KINDS,
 )
-from homewatt.analysis.circuits import KIND_WORDS, circuit_kind
 from homewatt.analysis.end_uses.as_circuits import CIRCUIT_NAMES
-from homewatt.analysis.end_uses.flexible import CHORES, chores
 from homewatt.analysis.end_uses.split import uses_of
 from homewatt.analysis.insight.always_on import always_on_kw, without
-from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.subjects import circuits_of_kind, spoken
-from homewatt.analysis.insight.timeline import SLOT_H
-from homewatt.analysis.insight.weather import Weather
+from homewatt.analysis.readings.circuits import KIND_WORDS, circuit_kind
+from homewatt.analysis.study.slot_grid import SLOT_H
+from homewatt.analysis.study.subjects import circuits_of_kind, spoken
+from homewatt.analysis.study.weather import Weather
 from homewatt.analysis.tariffs.model import Rates
 from homewatt.analysis.what_if import panels, thermostat
 from homewatt.analysis.what_if.inputs import AddSolar
 from homewatt.analysis.what_if.moving import circuit_load, to_cheapest_hours
 from homewatt.analysis.what_if.outcome import is_priced
+from homewatt.shared.domain.temperatures import change_in_celsius
 from homewatt.shared.errors import Invalid
 from homewatt.shared.results import Fact
-from homewatt.shared.temperatures import change_in_celsius
 
 Kind = Literal["shift", "setpoint", "always_on", "tariff", "equipment", "solar"]
 

@@ -2,29 +2,29 @@
 
 import numpy as np
 
+from homewatt.analysis.billing.flexible import CHORES, chores
+from homewatt.analysis.billing.rebilling import Scenario
 from homewatt.analysis.billing.shifting import (
     ANY_HOUR,
     FLEXIBLE_KINDS,
     FlexibleLoad,
     Shifter,
 )
-from homewatt.analysis.circuits import circuit_kind
 from homewatt.analysis.end_uses.as_circuits import say_if_estimated
-from homewatt.analysis.end_uses.flexible import CHORES, chores
 from homewatt.analysis.insight.always_on import always_on_kw
 from homewatt.analysis.insight.peak_hours import peak_slots
-from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.report import Report
-from homewatt.analysis.insight.subjects import circuits_of_kind, named_subject, spoken
-from homewatt.analysis.insight.timeline import SLOT_H, sums
-from homewatt.analysis.series import Floats, Indices, Mask
+from homewatt.analysis.readings.circuits import circuit_kind
+from homewatt.analysis.readings.series import Floats, Indices, Mask
+from homewatt.analysis.study.report import Report
+from homewatt.analysis.study.slot_grid import SLOT_H, sums
+from homewatt.analysis.study.subjects import circuits_of_kind, named_subject, spoken
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.analysis.what_if.best_hours import best_hours
 from homewatt.analysis.what_if.inputs import MoveLoad
 from homewatt.analysis.what_if.outcome import FLAT, WhatIf, effect, need_hours, outcome, saving_of
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.wording import clock
 from homewatt.shared.errors import Invalid
-from homewatt.shared.wording import clock
 
 # Round figures for an appliance that has no circuit: kWh a day, and kW.
 _TYPICAL = {

@@ -3,15 +3,15 @@
 import numpy as np
 from pydantic import Field
 
+from homewatt.analysis.billing.rebilling import Scenario
 from homewatt.analysis.insight.always_on import always_on_kw
-from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.report import Report, interval
-from homewatt.analysis.insight.study import Insight
-from homewatt.analysis.insight.subjects import named_subject, spoken
-from homewatt.analysis.insight.timeline import SLOT_H
-from homewatt.analysis.series import Floats
-from homewatt.shared import wording
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.study.report import Report, interval
+from homewatt.analysis.study.selection import Insight
+from homewatt.analysis.study.slot_grid import SLOT_H
+from homewatt.analysis.study.subjects import named_subject, spoken
 from homewatt.shared.contracts.purchases import Outage
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 
 _LONGEST_H = 336

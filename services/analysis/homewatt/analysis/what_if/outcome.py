@@ -4,13 +4,13 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.billing.engine import EXPORTS_UNPAID
-from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.report import Report, chart, interval
-from homewatt.analysis.insight.short_year import short_year_caution
-from homewatt.analysis.insight.study import Insight
-from homewatt.analysis.insight.timeline import sums
+from homewatt.analysis.billing.rebilling import Scenario
+from homewatt.analysis.study.report import Report, chart, interval
+from homewatt.analysis.study.selection import Insight
+from homewatt.analysis.study.short_year import short_year_caution
+from homewatt.analysis.study.slot_grid import sums
 from homewatt.analysis.tariffs.model import Period, Rates
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 from homewatt.shared.results import Chart
 

@@ -8,13 +8,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from homewatt.analysis.insight.inputs import Dates
-from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.insight.report import Report, chart, interval, moment
-from homewatt.analysis.insight.study import Household, Insight, Study, study
-from homewatt.analysis.insight.timeline import SLOT_H
-from homewatt.shared import wording
+from homewatt.analysis.study.inputs import Dates
+from homewatt.analysis.study.periods import Period
+from homewatt.analysis.study.report import Report, chart, interval, moment
+from homewatt.analysis.study.selection import Household, Insight, Study, study
+from homewatt.analysis.study.slot_grid import SLOT_H
 from homewatt.shared.contracts.purchases import LoadKind, NewLoad, PanelRoom
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 from homewatt.shared.results import Chart
 

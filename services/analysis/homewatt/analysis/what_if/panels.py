@@ -1,51 +1,23 @@
 """Adding solar panels. Their output is pvlib's PVWatts model (Dobos, NREL, 2014)."""
 
-import re
-from dataclasses import dataclass
-from importlib.resources import files
-
 import numpy as np
 
-from homewatt.analysis.insight.periods import Period
-from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.report import Report
-from homewatt.analysis.insight.timeline import SLOT_H
-from homewatt.analysis.insight.weather import Weather
-from homewatt.analysis.series import Floats
+from homewatt.analysis.billing.rebilling import Scenario
+from homewatt.analysis.readings.series import Floats
+from homewatt.analysis.study.periods import Period
+from homewatt.analysis.study.report import Report
+from homewatt.analysis.study.site import Site, site_of
+from homewatt.analysis.study.slot_grid import SLOT_H
+from homewatt.analysis.study.weather import Weather
 from homewatt.analysis.what_if.item import Item, spread
 from homewatt.analysis.what_if.outcome import is_priced, saving_of
 from homewatt.analysis.what_if.switching import with_export_price
-from homewatt.shared import synthetic_weather
 from homewatt.shared.contracts.purchases import AddSolar
 from homewatt.shared.errors import Invalid
-from homewatt.shared.home import Home
 
 _DC_TO_AC, _INVERTER = 1.2, 0.96
 _POWER_PER_DEGREE_C = -0.0037
 _MILD_C = 18.0
-
-
-@dataclass(frozen=True)
-class Site:
-    latitude: float
-    longitude: float
-    guessed_from: str | None = None
-
-
-def site_of(home: Home) -> Site | None:
-    """The home's location, or else that of the city which its time zone is named for."""
-    if home.location:
-        return Site(home.location.latitude, home.location.longitude)
-    if home.synthetic:
-        return Site(synthetic_weather.LATITUDE, synthetic_weather.LONGITUDE)
-    table = files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8")
-    angles = r"([+-])(\d\d)(\d\d)\d*([+-])(\d\d\d)(\d\d)\d*"
-    if not (found := re.search(rf"\t{angles}\t{re.escape(home.timezone)}\s", table)):
-        return None
-    latitude, longitude = (
-        float(f"{found[at]}1") * (int(found[at + 1]) + int(found[at + 2]) / 60) for at in (1, 4)
-    )
-    return Site(latitude, longitude, home.timezone.rpartition("/")[2].replace("_", " "))
 
 
 def solar_year(lived: Scenario) -> Period:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.report import Report
+from homewatt.analysis.billing.rebilling import Scenario
+from homewatt.analysis.study.report import Report
 from homewatt.analysis.tariffs.likely_prices import query_unlikely
 from homewatt.analysis.tariffs.model import Fixed, Period, Rates
 from homewatt.analysis.what_if.item import Item
-from homewatt.shared import wording
 from homewatt.shared.contracts.purchases import NewTariff
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 
 _KEPT_ON_A_FLAT_RATE = (

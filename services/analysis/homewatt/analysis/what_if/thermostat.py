@@ -5,21 +5,21 @@ from typing import Literal
 
 import numpy as np
 
+from homewatt.analysis.billing.rebilling import Scenario
 from homewatt.analysis.end_uses.as_circuits import say_if_estimated
 from homewatt.analysis.end_uses.split import uses_of
-from homewatt.analysis.insight.rebilling import Scenario
-from homewatt.analysis.insight.report import Report
-from homewatt.analysis.insight.study import Study
-from homewatt.analysis.insight.subjects import circuit_subject, circuits_of_kind
-from homewatt.analysis.insight.timeline import ratio, sums
-from homewatt.analysis.insight.weather import Weather, model_of
-from homewatt.analysis.series import Floats, Indices, Mask
+from homewatt.analysis.readings.series import Floats, Indices, Mask
+from homewatt.analysis.study.report import Report
+from homewatt.analysis.study.selection import Study
+from homewatt.analysis.study.site import site_of
+from homewatt.analysis.study.slot_grid import ratio, sums
+from homewatt.analysis.study.subjects import circuit_subject, circuits_of_kind
+from homewatt.analysis.study.weather import Weather, model_of
 from homewatt.analysis.what_if.inputs import Setpoint
 from homewatt.analysis.what_if.outcome import WhatIf, effect_of, is_priced, outcome
-from homewatt.analysis.what_if.panels import site_of
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.temperatures import change_in_celsius
 from homewatt.shared.errors import Invalid
-from homewatt.shared.temperatures import change_in_celsius
 
 Mode = Literal["cooling", "heating"]
 USUAL_SETBACK = {"F": 2.0, "C": 1.0}

@@ -16,9 +16,9 @@ from homewatt.control.devices.model import Device
 from homewatt.control.planning.home.jobs import full_power_kw, kwh_per_percent
 from homewatt.control.planning.home.thermal import USABLE_WATER_C
 from homewatt.control.proposals.standing import StandingApproval
-from homewatt.shared import wording
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 
 LONGEST = timedelta(days=366)

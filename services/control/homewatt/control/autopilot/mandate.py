@@ -12,8 +12,8 @@ from homewatt.control.proposals import audit, timing
 from homewatt.control.proposals.events import LookCameDue
 from homewatt.control.proposals.model import Recurrence, Repeat, Word
 from homewatt.control.proposals.standing import StandingApproval
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.records import Change, Found, Put
 from homewatt.shared.skills import Input
 from homewatt.shared.stored import Stored

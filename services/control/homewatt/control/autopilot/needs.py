@@ -7,8 +7,8 @@ from homewatt.control.autopilot.mandate import RegularNeed, Terms
 from homewatt.control.devices.model import Device
 from homewatt.control.planning.home.jobs import full_power_kw, kwh_per_percent
 from homewatt.control.proposals import timing
-from homewatt.shared import wording
 from homewatt.shared.contracts.autopilot import NeedAtRisk, RiskCause
+from homewatt.shared.domain import wording
 from homewatt.shared.home import Home
 
 HOUR = timedelta(hours=1)

@@ -13,8 +13,8 @@ from homewatt.control.planning.home.day import STEP, STEP_HOURS
 from homewatt.control.planning.home.jobs import full_power_kw
 from homewatt.control.planning.points import Floats
 from homewatt.control.proposals import timing
-from homewatt.shared import wording
 from homewatt.shared.contracts.autopilot import DeviceIntent
+from homewatt.shared.domain import wording
 
 _UNUSUAL = 0.2  # how far today's level is from the middle, as a share of all the levels
 _AHEAD_STEPS = 24

@@ -5,8 +5,8 @@ from homewatt.control.devices.model import Device
 from homewatt.control.proposals import audit
 from homewatt.control.proposals.events import LookCameDue
 from homewatt.control.proposals.standing import standing_approvals
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.records import Change, Delete, Put
 
 

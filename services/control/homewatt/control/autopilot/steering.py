@@ -18,9 +18,9 @@ from homewatt.control.proposals.actions import build_action
 from homewatt.control.proposals.agenda import KEY, read_agenda
 from homewatt.control.proposals.approval import find_proposal, live_proposals
 from homewatt.control.proposals.model import Action, ActionRequest, Decision, Proposal
-from homewatt.shared import wording
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.records import NEW, Change, Found, Put
 
 LEASE, _RENEW_WITHIN = SILENCE, timedelta(minutes=11)

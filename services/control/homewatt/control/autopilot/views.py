@@ -21,9 +21,9 @@ from homewatt.control.planning.home.day import STEP, STEPS
 from homewatt.control.proposals import timing
 from homewatt.control.proposals.filing import LIFE
 from homewatt.control.proposals.views import APPROVAL_REQUIRED
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.autopilot import DeviceIntent, NeedAtRisk
+from homewatt.shared.domain import wording
 from homewatt.shared.results import Chart, ChartSeries, Fact, Result
 
 State = Literal["off", "on", "watching", "paused", "ended"]

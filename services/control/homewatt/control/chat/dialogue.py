@@ -15,7 +15,6 @@ from homewatt.control.chat.calls import Call, Unclear
 from homewatt.control.devices.model import Device
 from homewatt.control.proposals import approval, filing, views
 from homewatt.control.skills.devices import list_devices
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.commands import (
     AutopilotTalk,
@@ -27,6 +26,7 @@ from homewatt.shared.contracts.commands import (
     Status,
 )
 from homewatt.shared.contracts.turns import Answer, AnswerQuestion
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Refusal
 from homewatt.shared.skills import Nothing
 

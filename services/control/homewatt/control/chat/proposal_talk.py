@@ -5,10 +5,10 @@ from homewatt.control.devices import naming
 from homewatt.control.devices.model import Device
 from homewatt.control.proposals import approval, views
 from homewatt.control.proposals.model import PREFIX, Proposal
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.commands import ProposalTalk
 from homewatt.shared.contracts.turns import Answer
+from homewatt.shared.domain import wording
 from homewatt.shared.results import Fact
 
 HOW_TO_DECIDE = f"**{views.APPROVAL_REQUIRED}.** Nothing changes until you approve it."

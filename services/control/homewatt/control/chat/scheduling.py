@@ -9,9 +9,9 @@ from homewatt.control.chat.wishes import Wish
 from homewatt.control.devices.model import STARTS, Device
 from homewatt.control.proposals.model import WEEKDAYS, Repeat
 from homewatt.control.proposals.outlook import DAY_STEPS, STEP, Outlook, outlook_from
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.commands import HOURS_OF, Moment, Timing
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 
 DAY = timedelta(days=1)

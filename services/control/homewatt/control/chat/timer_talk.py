@@ -24,8 +24,8 @@ from homewatt.shared.contracts.commands import (
     own_kind,
 )
 from homewatt.shared.contracts.turns import Answer
+from homewatt.shared.domain.language.things import thing_called
 from homewatt.shared.errors import Refusal
-from homewatt.shared.language.things import thing_called
 from homewatt.shared.skills import Nothing
 
 _HOURS_OF = HOURS_OF | {"night": (18, 7)}

@@ -7,9 +7,9 @@ from homewatt.control.devices import commands, units
 from homewatt.control.devices.descriptions import abilities_in_words, is_on
 from homewatt.control.devices.model import NEVER_STARTED, STARTS, Capability, Device, Value
 from homewatt.shared.contracts.commands import STARTING, STOPPING, Amount, Order
+from homewatt.shared.domain.language.things import thing_called
+from homewatt.shared.domain.temperatures import change_in_celsius
 from homewatt.shared.errors import Invalid
-from homewatt.shared.language.things import thing_called
-from homewatt.shared.temperatures import change_in_celsius
 
 DEGREES = ("F", "C", "degrees", None)
 _SIGNS = {"up": 1, "warmer": 1, "down": -1, "cooler": -1}

@@ -5,7 +5,7 @@ import re
 
 from homewatt.control.devices import units
 from homewatt.control.devices.model import NEVER_STARTED, Capability, Device, Value
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 
 _ON = ("turn_on", "start_charging", "start_cycle", "on", "start")

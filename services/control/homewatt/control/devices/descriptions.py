@@ -3,7 +3,7 @@
 from homewatt.control.devices import units
 from homewatt.control.devices.commands import allowed_range
 from homewatt.control.devices.model import FOLLOWS_HOME, Capability, Device, State
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 from homewatt.shared.results import Fact
 
 _UNSAID = {"usual_mode", "power_kw", "energy_today_kwh", "elapsed_min", "cycle", "setpoint_mode"}

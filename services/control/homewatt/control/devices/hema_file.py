@@ -13,9 +13,9 @@ from homewatt.control.devices import commands, simulation
 from homewatt.control.devices.hema_values import device_id, listed, number, state_key, state_value
 from homewatt.control.devices.kinds import TYPICAL, rate_at, typical_device
 from homewatt.control.devices.model import Device
+from homewatt.shared.domain.text_files import decoded
 from homewatt.shared.errors import Invalid
 from homewatt.shared.skills import invalid_input
-from homewatt.shared.text_files import decoded
 
 MOST_BYTES = 2_000_000
 _OTHER_TYPES = {"thermostat": "hvac", "dryer": "clothes_dryer", "washer": "washing_machine"}

@@ -9,8 +9,14 @@ from homewatt.control.devices import climate_use, hub_entities, wired
 from homewatt.control.devices.hub_entities import Call
 from homewatt.control.devices.model import LOW, PREFIX, Capability, Device, DeviceFailure, State
 from homewatt.shared.context import Context
+from homewatt.shared.domain.home_assistant import (
+    KEY,
+    Connection,
+    Entity,
+    HomeAssistant,
+    NoAnswerYet,
+)
 from homewatt.shared.errors import Conflict, Refusal
-from homewatt.shared.home_assistant import KEY, Connection, Entity, HomeAssistant, NoAnswerYet
 from homewatt.shared.records import Put
 
 SETTLE_S = 1.5  # most local devices report by then; the others are read again later

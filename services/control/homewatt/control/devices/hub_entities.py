@@ -19,9 +19,9 @@ from homewatt.control.devices.model import (
     Kind,
     State,
 )
+from homewatt.shared.domain.home_assistant import Entity
+from homewatt.shared.domain.temperatures import change_in_celsius
 from homewatt.shared.errors import Invalid
-from homewatt.shared.home_assistant import Entity
-from homewatt.shared.temperatures import change_in_celsius
 
 KINDS: dict[str, Kind] = {
     "climate": "hvac",

@@ -7,9 +7,9 @@ from rapidfuzz.distance import OSA
 
 from homewatt.control.devices.kinds import TYPICAL
 from homewatt.control.devices.model import Device, Kind
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.language.things import thing_called, things
 from homewatt.shared.errors import Invalid
-from homewatt.shared.language.things import thing_called, things
 
 Phrase = tuple[str, ...]
 

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from homewatt.control.devices.wiring import PARTS, Meaning, Role, WiredKind, Wiring
-from homewatt.shared.home_assistant import Entity, Registered
+from homewatt.shared.domain.home_assistant import Entity, Registered
 
 _NAMED: dict[Role, str] = {
     "switch": r"charg|pause|enable",

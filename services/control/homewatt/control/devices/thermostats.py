@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from homewatt.control.devices.model import RANGE, SETPOINT_MODE, State
-from homewatt.shared.home_assistant import Entity
+from homewatt.shared.domain.home_assistant import Entity
 
 ON_SCHEDULE = "on_schedule"
 SETPOINTS = ("setpoint_c", *RANGE)

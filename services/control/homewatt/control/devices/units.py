@@ -1,7 +1,7 @@
 """A device's values, as they are stored and as people read them."""
 
 from homewatt.control.devices.model import Value
-from homewatt.shared.temperatures import to_celsius, to_fahrenheit
+from homewatt.shared.domain.temperatures import to_celsius, to_fahrenheit
 
 _UNITS_BY_SUFFIX = {
     "_c": "C",

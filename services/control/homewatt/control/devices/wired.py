@@ -9,9 +9,9 @@ from homewatt.control.devices.hub_entities import Call, number_in
 from homewatt.control.devices.kinds import TYPICAL
 from homewatt.control.devices.model import FOLLOWS_HOME, Capability, Device, State, Value
 from homewatt.control.devices.wiring import PARTS, Dial, Meaning, Part, Role, WiredKind, Wiring
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.home_assistant import Entity
 from homewatt.shared.errors import Invalid
-from homewatt.shared.home_assistant import Entity
 
 LEAST_AMPS = 6  # IEC 61851 and SAE J1772 can signal no less
 _PER_UNIT = {"W": 0.001, "kW": 1.0, "%": 1.0}

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from homewatt.shared.home_assistant import Entity
+from homewatt.shared.domain.home_assistant import Entity
 from homewatt.shared.skills import Input
 
 WiredKind = Literal["ev_charger", "battery"]

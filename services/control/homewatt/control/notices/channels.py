@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from urllib.parse import unquote_plus
 
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.home_assistant import HomeAssistant, is_link_local
 from homewatt.shared.errors import Invalid, Unavailable
-from homewatt.shared.home_assistant import HomeAssistant, is_link_local
 
 if TYPE_CHECKING:
     from apprise import NotifyBase

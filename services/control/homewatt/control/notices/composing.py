@@ -12,10 +12,10 @@ from homewatt.control.proposals.events import AttentionWasNeeded
 from homewatt.control.proposals.filing import LIFE
 from homewatt.control.proposals.model import PREFIX, Proposal
 from homewatt.control.proposals.views import APPROVAL_REQUIRED
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.autopilot import NeedAtRisk
 from homewatt.shared.contracts.health import FindingRaised
+from homewatt.shared.domain import wording
 
 MOST_CHARACTERS = 500
 AUTOPILOT_VIEW = "plans/autopilot"

@@ -21,8 +21,8 @@ from homewatt.control.notices.model import (
     Settings,
 )
 from homewatt.control.proposals.model import PREFIX, Proposal
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Refusal
 from homewatt.shared.home import DEFAULT_HOME
 from homewatt.shared.messages import Event

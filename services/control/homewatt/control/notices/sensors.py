@@ -15,9 +15,9 @@ from homewatt.control.proposals import approval
 from homewatt.control.proposals.model import PREFIX, Proposal
 from homewatt.control.proposals.views import status_at
 from homewatt.shared.context import Context
+from homewatt.shared.domain.home_assistant import BAD_TOKEN, HomeAssistant
 from homewatt.shared.errors import Invalid, Refusal
 from homewatt.shared.home import DEFAULT_HOME
-from homewatt.shared.home_assistant import BAD_TOKEN, HomeAssistant
 from homewatt.shared.records import Delete
 from homewatt.shared.stored import Stored
 

@@ -7,7 +7,7 @@ from typing import Any
 from homewatt.control.planning.model import Model
 from homewatt.control.planning.problem import Load, Problem, Shortfall, Solution
 from homewatt.control.planning.search import search
-from homewatt.shared.wording import listing
+from homewatt.shared.domain.wording import listing
 
 StepNamer = Callable[[int], str]
 

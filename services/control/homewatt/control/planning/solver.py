@@ -9,8 +9,8 @@ from homewatt.control.planning.problem import Problem, Solution
 from homewatt.control.planning.search import search
 from homewatt.control.planning.shortfall import StepNamer, explain
 from homewatt.control.planning.validator import cost_of, violations
+from homewatt.shared.domain.wording import count
 from homewatt.shared.errors import Invalid, Unavailable
-from homewatt.shared.wording import count
 
 _log = logging.getLogger(__name__)
 

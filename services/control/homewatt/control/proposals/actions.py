@@ -6,7 +6,7 @@ from homewatt.control.devices import commands, naming, units
 from homewatt.control.devices.model import NEVER_STARTED, Capability, Device, Value
 from homewatt.control.proposals import timing
 from homewatt.control.proposals.model import Action, ActionRequest, Condition, Recurrence
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 from homewatt.shared.home import Home
 

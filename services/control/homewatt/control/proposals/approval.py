@@ -10,9 +10,9 @@ from homewatt.control.proposals import audit, basis, steps, timing
 from homewatt.control.proposals.agenda import KEY, Agenda, read_agenda
 from homewatt.control.proposals.model import PREFIX, Decision, Proposal, Status
 from homewatt.control.proposals.views import is_live, settings_by_device, status_at
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.control import ProposalApproved
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, NotFound
 from homewatt.shared.records import Change, Found, Put, until_committed
 

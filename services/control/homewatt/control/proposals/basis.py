@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from homewatt.control.proposals import timing
 from homewatt.control.proposals.model import Basis
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import Forecast, GetForecast, GetPrices, Prices
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Refusal
 
 GONE = ("NO_TARIFF", "NO_DATA")

@@ -10,8 +10,8 @@ from homewatt.control.devices.model import STARTS, Device, DeviceFailure, State
 from homewatt.control.planning.home.roster import as_normal
 from homewatt.control.proposals import approval, targets, timing
 from homewatt.control.proposals.model import Action, ActionRequest, Target
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 
 _STEP = timedelta(minutes=5)
 _NOTICEABLE_KWH, _NOTICEABLE_PERCENT, _NOTICEABLE_C = 0.1, 0.5, 1

@@ -9,9 +9,9 @@ from homewatt.control.devices.kinds import typical_device
 from homewatt.control.devices.model import STARTS, Device, DeviceFailure, State
 from homewatt.control.proposals.model import Action, Cost, Proposal
 from homewatt.control.proposals.outlook import DAY_STEPS, STEP, Outlook, outlook_from
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.knowledge import GetWeather
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Refusal
 
 _THERMAL = ("hvac", "water_heater", "refrigerator")

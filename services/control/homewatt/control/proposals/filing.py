@@ -29,9 +29,9 @@ from homewatt.control.proposals.model import (
 )
 from homewatt.control.proposals.standing import StandingApproval
 from homewatt.control.proposals.views import ProposalView, view_of
-from homewatt.shared import wording
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.home import Caller
 from homewatt.shared.records import NEW, Change, Found, Later, Put, Unchanged, until_committed

@@ -18,8 +18,8 @@ from homewatt.control.proposals.events import LookCameDue, StepsCameDue
 from homewatt.control.proposals.model import PREFIX, Outcome
 from homewatt.control.proposals.progress import Progress
 from homewatt.control.proposals.reconciling import Review
-from homewatt.shared import home_assistant, wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import home_assistant, wording
 from homewatt.shared.errors import Conflict, Unavailable
 from homewatt.shared.ports.store import MAX_WRITES, Write, delete_rows, scan
 from homewatt.shared.records import Later, until_committed

@@ -5,8 +5,8 @@ from datetime import date, datetime, timedelta
 from pydantic import AwareDatetime, Field
 
 from homewatt.control.proposals.model import Action, Proposal
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.home import Home
 from homewatt.shared.records import Found
 from homewatt.shared.stored import Stored

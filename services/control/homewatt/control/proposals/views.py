@@ -17,8 +17,8 @@ from homewatt.control.proposals.model import (
     Status,
     Target,
 )
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.results import Fact, Result
 
 APPROVAL_REQUIRED = "HUMAN APPROVAL REQUIRED"

@@ -19,9 +19,9 @@ from homewatt.control.rooms.fitting import (
 )
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.knowledge import GetWeather
+from homewatt.shared.domain.home_assistant import Recorded
 from homewatt.shared.errors import Refusal
 from homewatt.shared.home import Home
-from homewatt.shared.home_assistant import Recorded
 from homewatt.shared.records import Put, until_committed
 from homewatt.shared.stored import Stored
 

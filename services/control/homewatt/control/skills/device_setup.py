@@ -18,8 +18,8 @@ from homewatt.control.proposals.views import ProposalView
 from homewatt.control.skills.climate_fitting import fit_to_readings
 from homewatt.control.skills.devices import DeviceList, DeviceName, view_of_device
 from homewatt.control.skills.proposals import propose_rule
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.records import Change, Delete, Put, until_committed
 from homewatt.shared.skills import Input, Upload, skill

@@ -15,9 +15,9 @@ from homewatt.control.proposals.model import Word
 from homewatt.control.proposals.outlook import DAY_STEPS, outlook_from
 from homewatt.control.proposals.standing import standing_approvals
 from homewatt.control.proposals.views import Fingerprints
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import GetForecast
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Refusal
 from homewatt.shared.results import Fact, Result
 from homewatt.shared.skills import Input, Nothing, skill

@@ -5,10 +5,10 @@ from pydantic import Field
 from homewatt.control.devices.hub import client_of
 from homewatt.control.notices import sensors
 from homewatt.control.notices.sensors import EVERY, KEY, Published
-from homewatt.shared import wording
 from homewatt.shared.clock import next_multiple
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.autopilot import AutopilotPlanned
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Refusal
 from homewatt.shared.messages import Event
 from homewatt.shared.records import Later, Put, until_committed

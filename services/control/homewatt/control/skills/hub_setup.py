@@ -13,10 +13,9 @@ from homewatt.control.notices import sensors
 from homewatt.control.skills.climate_fitting import fit_to_readings
 from homewatt.control.skills.device_setup import DeviceId, Removal, store_devices
 from homewatt.control.skills.devices import DeviceList
-from homewatt.shared import wording
 from homewatt.shared.context import Context
-from homewatt.shared.errors import Conflict, Invalid
-from homewatt.shared.home_assistant import (
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.home_assistant import (
     KEY,
     AccessToken,
     Address,
@@ -24,6 +23,7 @@ from homewatt.shared.home_assistant import (
     Entity,
     HomeAssistant,
 )
+from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.records import Delete, Put
 from homewatt.shared.results import Result
 from homewatt.shared.skills import Input, Nothing, skill

@@ -16,11 +16,11 @@ from homewatt.control.notices.model import (
     Topic,
     Wishes,
 )
-from homewatt.shared import wording
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.autopilot import NeedAtRisk
 from homewatt.shared.contracts.health import FindingRaised
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, Invalid, NotFound, Refusal
 from homewatt.shared.records import Put, until_committed, version_of
 from homewatt.shared.results import Result

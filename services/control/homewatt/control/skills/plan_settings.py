@@ -18,9 +18,9 @@ from homewatt.control.proposals import approval, audit, timing
 from homewatt.control.proposals.filing import keep, only_once
 from homewatt.control.proposals.model import Proposal
 from homewatt.control.proposals.outlook import STEP
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import HomeChanged
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Refusal
 from homewatt.shared.messages import Event
 from homewatt.shared.records import Change, Later, Put, until_committed

@@ -12,9 +12,9 @@ from homewatt.control.proposals import approval, audit, execution
 from homewatt.control.proposals.agenda import KEY, read_agenda
 from homewatt.control.proposals.model import Proposal, Word
 from homewatt.control.proposals.standing import PREFIX, StandingApproval, standing_approvals
-from homewatt.shared import wording
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, Invalid, NotFound
 from homewatt.shared.records import NEW, Delete, Put, until_committed
 from homewatt.shared.skills import Input, Nothing, skill

@@ -9,7 +9,7 @@ from homewatt.eval.judging.scope import Placed, placed_figures
 from homewatt.eval.judging.statements import declines
 from homewatt.eval.transcript import Mark, Marked
 from homewatt.eval.truth.household import Household
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 
 _NAMED = {
     "top_appliance": naming.first_circuit,

@@ -13,7 +13,7 @@ from homewatt.eval.composed.wording import FOLLOW_UPS, TEMPLATES, Wording
 from homewatt.eval.judging.findings import Unit
 from homewatt.eval.judging.measured import spent_on
 from homewatt.eval.truth.household import HOME, WEEKDAYS, WEEKEND, Days, Household, Part
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 
 Answer = float | str | date | Days
 TOLERANCE = 0.01

@@ -9,7 +9,7 @@ from homewatt.eval.devices.timeline import Timeline, settings_of
 from homewatt.eval.study.definitions import Change, DeviceChecks, Hold, Scenario
 from homewatt.eval.transcript import Settings
 from homewatt.eval.truth.prices import Prices
-from homewatt.shared.temperatures import to_fahrenheit
+from homewatt.shared.domain.temperatures import to_fahrenheit
 
 STEP = timedelta(minutes=15)
 _ROUNDING_F = 0.05  # devices keep Celsius to two decimals

@@ -10,7 +10,7 @@ from homewatt.eval.judging.scope import Named, named
 from homewatt.eval.judging.statements import Statement, statements
 from homewatt.eval.truth.household import Days, Household
 from homewatt.eval.truth.prices import Hours
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 
 _MOST_HOURS = 4
 _MOST_WORDS_OF_A_BARE_ANSWER = 8

@@ -8,8 +8,8 @@ from homewatt.eval.metrics import GOAL, METRICS, STUDY
 from homewatt.eval.reporting.statistics import icc, kappa
 from homewatt.eval.reporting.summary_format import Agreement, Agreements
 from homewatt.eval.runs import Run
+from homewatt.shared.domain.tables import find_headed, read_grids
 from homewatt.shared.errors import Invalid
-from homewatt.shared.tables import find_headed, read_grids
 
 JUDGED = [metric.key for metric in STUDY if metric.source == "judge"]
 _RATES = {metric.key for metric in METRICS if metric.kind == "rate"}

@@ -10,7 +10,7 @@ from homewatt.eval.reporting.summary_format import CellSummary, Summary
 from homewatt.eval.runs import Run
 from homewatt.eval.study.definitions import Definitions
 from homewatt.eval.transcript import Exchange
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 
 MOST_TRANSCRIPTS = 400
 _MAPPED = (GOAL, "answered_user_question_ratio", "factual_accuracy")

@@ -10,7 +10,7 @@ from homewatt.eval.metrics import CHECKED, GOAL, METRICS, Metric, figure_outcome
 from homewatt.eval.reporting import statistics
 from homewatt.eval.reporting.summary_format import CellSummary, Comparison, Estimate, Summary
 from homewatt.eval.runs import Run
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 
 _SCRIPTED_NOTE = (
     "The users were scripted. These figures are not comparable with the published study's, "

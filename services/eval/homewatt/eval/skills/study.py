@@ -10,9 +10,9 @@ from homewatt.eval.runs import Scored
 from homewatt.eval.study.definitions import Definitions, definitions
 from homewatt.eval.transcript import saved_transcript
 from homewatt.shared.context import Context
+from homewatt.shared.domain.text_files import decoded
 from homewatt.shared.errors import Invalid
 from homewatt.shared.skills import Nothing, Upload, skill
-from homewatt.shared.text_files import decoded
 
 
 class SavedConversation(HomeFiles):

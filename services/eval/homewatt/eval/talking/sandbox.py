@@ -12,10 +12,10 @@ from homewatt.eval.matrix import Data, HomeFiles
 from homewatt.eval.study.definitions import Scenario
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import OpenSandbox
+from homewatt.shared.domain.temperatures import to_fahrenheit
 from homewatt.shared.errors import Invalid, Refusal
 from homewatt.shared.http.client import Api, home_path
 from homewatt.shared.records import until_committed
-from homewatt.shared.temperatures import to_fahrenheit
 
 DEMO = Data(
     timezone="America/Chicago",

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from homewatt.eval.truth.household import HOME, WEEKDAYS, WEEKEND, Household, Part
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 
 SHIFTED_SHARE = 0.2
 _RUNNING_KW = 0.05

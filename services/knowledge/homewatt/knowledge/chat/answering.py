@@ -6,7 +6,6 @@ from homewatt.knowledge.chat.quoting import escaped
 from homewatt.knowledge.chat.rebates import answer_rebates
 from homewatt.knowledge.chat.tips import answer_tips
 from homewatt.knowledge.chat.weather import answer_weather
-from homewatt.shared import glossary
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.lookups import (
     Contents,
@@ -17,6 +16,7 @@ from homewatt.shared.contracts.lookups import (
     Weather,
 )
 from homewatt.shared.contracts.turns import Answer
+from homewatt.shared.domain import glossary
 from homewatt.shared.errors import Invalid, NotFound, Unavailable
 
 

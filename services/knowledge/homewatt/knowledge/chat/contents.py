@@ -7,10 +7,10 @@ from homewatt.knowledge.documents import Document, all_documents, stored_passage
 from homewatt.knowledge.reading.passages import Passage
 from homewatt.knowledge.search.tables import table_around
 from homewatt.knowledge.search.words import terms
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.lookups import Contents
 from homewatt.shared.contracts.turns import Answer
+from homewatt.shared.domain import wording
 from homewatt.shared.results import Citation
 
 NO_DOCUMENTS = "This home has no documents yet. You can add one in Settings, under Documents."

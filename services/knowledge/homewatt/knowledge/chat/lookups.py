@@ -7,10 +7,10 @@ from homewatt.knowledge.documents import Document, all_documents
 from homewatt.knowledge.guide.topics import GUIDE_DATE, GUIDE_ID, GUIDE_TITLE, guide_sections
 from homewatt.knowledge.retrieval import Finding
 from homewatt.knowledge.search.words import terms
-from homewatt.shared import glossary, wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.lookups import Lookup
 from homewatt.shared.contracts.turns import Answer
+from homewatt.shared.domain import glossary, wording
 from homewatt.shared.results import Citation
 
 _NEAR_ENOUGH_TO_SUGGEST = 0.42

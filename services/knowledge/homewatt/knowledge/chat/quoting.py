@@ -5,10 +5,10 @@ import re
 from homewatt.knowledge.documents import Document, stored_passages
 from homewatt.knowledge.retrieval import Finding
 from homewatt.knowledge.search.tables import rows_asked_for, table_around
-from homewatt.shared import wording
 from homewatt.shared.agent.figures import figures_in
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.turns import Answer
+from homewatt.shared.domain import wording
 
 BULLETS = "•■▪ \n"
 _MARKUP = re.compile(r"[\\`*_\[\]<>~]|^[#+=|-]|&(?=#?\w+;)", re.M)

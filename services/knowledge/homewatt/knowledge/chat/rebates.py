@@ -9,10 +9,10 @@ from homewatt.knowledge.guide.incentives import areas_of
 from homewatt.knowledge.guide.topics import guide_sections
 from homewatt.knowledge.retrieval import Finding, retrieve
 from homewatt.knowledge.skills.incentives import IncentiveQuery, Incentives, list_incentives, worded
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.lookups import Rebates
 from homewatt.shared.contracts.turns import Answer
+from homewatt.shared.domain import wording
 
 _FEDERAL = re.compile(r"federal|tax credit", re.I)
 _TRUSTED_DAYS = 365  # an older leaflet may advertise an offer that has since ended

@@ -9,13 +9,13 @@ from homewatt.knowledge.weather.aspects import compared, lead
 from homewatt.knowledge.weather.reports import Reporter
 from homewatt.knowledge.weather.results import WeatherReport
 from homewatt.knowledge.weather.units import Telling
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.lookups import Weather
 from homewatt.shared.contracts.query import Hours
 from homewatt.shared.contracts.turns import Answer
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.errors import Invalid
-from homewatt.shared.language.days import Period
 
 _MOST_DAYS_BY_THE_HOUR = 8
 _NEXT = ["What about tomorrow?", "How will the weather affect my energy use?"]

@@ -6,8 +6,8 @@ from typing import Literal
 from homewatt.knowledge.reading.blocks import Contents
 from homewatt.knowledge.reading.markup import read_html, read_markdown, read_text
 from homewatt.knowledge.reading.pdf import read_pdf
+from homewatt.shared.domain.text_files import decoded
 from homewatt.shared.errors import Invalid, TooLarge
-from homewatt.shared.text_files import decoded
 
 Kind = Literal["pdf", "html", "markdown", "text"]
 

@@ -9,16 +9,16 @@ from homewatt.knowledge.reading.passages import Passage, split_sentences
 from homewatt.knowledge.search.port import STORED_FLOAT, Entry
 from homewatt.knowledge.search.words import terms
 from homewatt.shared.context import Context
-from homewatt.shared.embedder import (
+from homewatt.shared.errors import NewerFormat, Unavailable
+from homewatt.shared.models.embedder import (
     Embedder,
     EmbedderSettings,
     Vectors,
     local_embedder,
     why_unavailable,
 )
-from homewatt.shared.errors import NewerFormat, Unavailable
 from homewatt.shared.models.settings import ModelSettings
-from homewatt.shared.runtime import Runtime
+from homewatt.shared.runtime.running import Runtime
 from homewatt.shared.settings import load
 
 _VECTORS_FORMAT = 1

@@ -12,8 +12,8 @@ from opensearchpy import OpenSearch, OpenSearchException, Urllib3AWSV4SignerAuth
 
 from homewatt.knowledge.reading.passages import Passage
 from homewatt.knowledge.search.port import Entry, unpacked_vectors
-from homewatt.shared.embedder import Vectors
 from homewatt.shared.errors import Unavailable
+from homewatt.shared.models.embedder import Vectors
 
 Json = dict[str, Any]
 

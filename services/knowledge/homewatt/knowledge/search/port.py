@@ -11,7 +11,7 @@ from typing import Protocol
 import numpy as np
 
 from homewatt.knowledge.reading.passages import Passage
-from homewatt.shared.embedder import Vectors
+from homewatt.shared.models.embedder import Vectors
 
 STORED_FLOAT = np.dtype("<f2")
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from homewatt.knowledge.search.port import Entry, Search
 from homewatt.knowledge.search.words import names_in, spelled_out, terms
-from homewatt.shared.embedder import Vectors
+from homewatt.shared.models.embedder import Vectors
 
 ANSWERS = 0.3
 """The least that the best passage must score."""

@@ -13,7 +13,7 @@ import numpy as np
 from homewatt.knowledge.reading.passages import Passage
 from homewatt.knowledge.search.port import STORED_FLOAT, Entry, unpacked_vectors
 from homewatt.shared.embedded.database import Database
-from homewatt.shared.embedder import Vectors
+from homewatt.shared.models.embedder import Vectors
 
 FILE_NAME = "search.sqlite3"
 _SPAN = 1 << 20  # an entry's id is its edition's id times this, plus its number

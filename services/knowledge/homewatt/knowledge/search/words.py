@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import snowballstemmer
 
-from homewatt.shared.language.things import read_things, thing_called
-from homewatt.shared.language.words import Words
+from homewatt.shared.domain.language.things import read_things, thing_called
+from homewatt.shared.domain.language.words import Words
 
 _WORD = re.compile(r"[^\W_]+")
 _COMMON = frozenset(

@@ -9,10 +9,10 @@ from pydantic import BaseModel, Field, StringConstraints
 
 from homewatt.knowledge import documents
 from homewatt.knowledge.documents import Document, DocumentQueued, DocumentRemoved
-from homewatt.shared import wording
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import HomeDeleted
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, NotFound
 from homewatt.shared.records import Delete, Found, Put, until_committed, version_of
 from homewatt.shared.results import Result

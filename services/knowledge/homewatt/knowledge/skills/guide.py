@@ -11,7 +11,7 @@ from homewatt.knowledge.guide.topics import GUIDE_DATE, guide_sections
 from homewatt.knowledge.skills.search import QuestionText
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.lookups import Lookup
-from homewatt.shared.glossary import TERMS
+from homewatt.shared.domain.glossary import TERMS
 from homewatt.shared.results import Citation, Result
 from homewatt.shared.skills import Input, Nothing, skill
 

@@ -3,9 +3,9 @@
 from pydantic import Field
 
 from homewatt.knowledge.guide.incentives import Incentive, Status, all_incentives, areas_of
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.lookups import Area, Measure
+from homewatt.shared.domain import wording
 from homewatt.shared.results import Citation, Fact, Result
 from homewatt.shared.skills import Input, skill
 

@@ -9,9 +9,9 @@ from pydantic import Field, StringConstraints
 from homewatt.knowledge.weather.results import Place, WeatherReport
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.knowledge import GetWeather, HourlyWeather
+from homewatt.shared.domain.language.days import Period, days_from
 from homewatt.shared.errors import Invalid, NotFound
 from homewatt.shared.home import Location
-from homewatt.shared.language.days import Period, days_from
 from homewatt.shared.results import Result
 from homewatt.shared.skills import Input, skill
 
@@ -50,7 +50,7 @@ def hourly_weather(ctx: Context, request: GetWeather) -> HourlyWeather:
     """Hourly temperature and irradiance, past or forecast."""
     from homewatt.knowledge.weather.hours import hour_of
     from homewatt.knowledge.weather.sources import weather_for
-    from homewatt.shared.weather_files import QUANTITIES
+    from homewatt.shared.domain.weather.files import QUANTITIES
 
     if not 1900 <= request.start.year <= LAST_YEAR:
         raise Invalid(f"There is no weather for the year {request.start.year}. Check the date.")

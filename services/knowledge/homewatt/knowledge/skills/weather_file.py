@@ -6,9 +6,9 @@ from typing import Literal
 from pydantic import Field
 
 from homewatt.knowledge.weather.stored_file import KEY, StoredWeatherFile
-from homewatt.shared import wording
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, NotFound, TooLarge
 from homewatt.shared.records import Delete, Found, Put, until_committed, version_of
 from homewatt.shared.results import Result
@@ -35,7 +35,7 @@ class WeatherFileView(Result):
 def put_weather_file(ctx: Context, new: NewWeatherFile) -> WeatherFileView:
     """Give the home an EPW or CSV weather file, in place of any earlier one."""
     from homewatt.knowledge.weather.hours import packed
-    from homewatt.shared.weather_files import read_weather_file
+    from homewatt.shared.domain.weather.files import read_weather_file
 
     if ctx.home.synthetic:
         raise Conflict("The demo keeps its synthetic weather. Add the file to a home of your own.")

@@ -7,10 +7,10 @@ from statistics import fmean
 from homewatt.knowledge.weather.conditions import degree_days_c
 from homewatt.knowledge.weather.results import Conditions, Impact
 from homewatt.knowledge.weather.units import Telling, Units, percent
-from homewatt.shared import wording
 from homewatt.shared.contracts.lookups import Aspect, Threshold, Weather
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.errors import NotFound
-from homewatt.shared.language.days import Period
 from homewatt.shared.results import Fact
 
 _DRY_MM, _DRY_CHANCE_PERCENT = 0.25, 30

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 
 import numpy as np
 
+from homewatt.shared.domain.weather.files import QUANTITIES as ENERGY_QUANTITIES
+from homewatt.shared.domain.weather.files import Floats
 from homewatt.shared.errors import NewerFormat
-from homewatt.shared.weather_files import QUANTITIES as ENERGY_QUANTITIES
-from homewatt.shared.weather_files import Floats
 
 QUANTITIES = (
     *ENERGY_QUANTITIES,

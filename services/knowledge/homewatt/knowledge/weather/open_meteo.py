@@ -13,7 +13,7 @@ from homewatt.knowledge.weather.hours import Hours
 from homewatt.knowledge.weather.results import Place
 from homewatt.shared.errors import Unavailable
 from homewatt.shared.home import Location
-from homewatt.shared.runtime import Runtime
+from homewatt.shared.runtime.running import Runtime
 from homewatt.shared.settings import load
 
 CREDIT = "Weather data by Open-Meteo.com (CC BY 4.0)"

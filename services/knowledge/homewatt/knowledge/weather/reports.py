@@ -14,13 +14,13 @@ from homewatt.knowledge.weather.hours import Hours, hour_of
 from homewatt.knowledge.weather.results import Conditions, Impact, WeatherReport
 from homewatt.knowledge.weather.sources import day_start, require_some, weather_for, weather_of_days
 from homewatt.knowledge.weather.units import Telling, Units, percent
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.language.days import Period
+from homewatt.shared.domain.temperatures import change_in_celsius, to_celsius
 from homewatt.shared.errors import NotFound
 from homewatt.shared.home import Location
-from homewatt.shared.language.days import Period
 from homewatt.shared.results import Chart, ChartSeries, Fact
-from homewatt.shared.temperatures import change_in_celsius, to_celsius
 
 _MOST_LISTED_DAYS = 16
 _SWING_C = change_in_celsius(10, "F")

@@ -7,11 +7,11 @@ import numpy as np
 
 from homewatt.knowledge.weather.hours import Hours, hour_of, instant_of, unpacked
 from homewatt.knowledge.weather.stored_file import KEY, StoredWeatherFile
-from homewatt.shared import synthetic_weather
 from homewatt.shared.context import Context
+from homewatt.shared.domain.weather import synthetic as synthetic_weather
+from homewatt.shared.domain.weather.files import WeatherFile
 from homewatt.shared.errors import NotFound, Unavailable
 from homewatt.shared.home import Location
-from homewatt.shared.weather_files import WeatherFile
 
 SET_A_PLACE = "Set the home's location"
 

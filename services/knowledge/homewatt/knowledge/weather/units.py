@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from homewatt.shared.domain.temperatures import change_in_fahrenheit, to_fahrenheit
 from homewatt.shared.results import Fact
-from homewatt.shared.temperatures import change_in_fahrenheit, to_fahrenheit
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from homewatt.occupant.agent.persona import Persona
 from homewatt.occupant.agent.wire import Action, SignalResponse, settable_c
 from homewatt.occupant.strata import AWAY_SETBACK_C
 from homewatt.occupant.survey.codes import ACTIVITY_DEVICES, devices_for
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 
 _CYCLES, _CYCLE = ("washer", "dryer", "dishwasher"), timedelta(hours=1)
 _DAYLIGHT_HOURS = range(7, 18)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from homewatt.occupant import strata, willingness
 from homewatt.occupant.draws import between, keys_for, uniform
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 
 _EVERYONE_HAS = (
     "thermostat", "hvac", "tv", "microwave", "refrigerator",

@@ -12,7 +12,7 @@ import numpy as np
 from homewatt.occupant.draws import Flags, Floats, Ints, Keys, between, uniform
 from homewatt.occupant.homes.households import RATED_KW, Habits, Households
 from homewatt.occupant.population.plan import Charging, Owned
-from homewatt.shared.temperatures import change_in_celsius
+from homewatt.shared.domain.temperatures import change_in_celsius
 
 _SHARES: dict[Owned, float] = {
     "air_conditioning": 1.0,  # assumed, for Austin; 0.89 nationally

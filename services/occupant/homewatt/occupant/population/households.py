@@ -11,7 +11,7 @@ from homewatt.occupant.homes.households import RATED_KW, Households, draw_househ
 from homewatt.occupant.homes.stock import with_habits
 from homewatt.occupant.population.plan import Population, Slice
 from homewatt.occupant.strata import STRATA, Stratum
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 
 _AREA_M2_ALONE, _AREA_M2_EACH_MORE = 80, 40  # assumed

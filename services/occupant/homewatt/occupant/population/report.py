@@ -14,7 +14,7 @@ from homewatt.occupant.population.running import event_steps
 from homewatt.occupant.population.totals import MWH_PER_KWH, NO_SIGNAL, Summary, Totals
 from homewatt.occupant.steps import STEP_HOURS, STEPS_PER_HOUR
 from homewatt.occupant.willingness import SIGNALS
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 from homewatt.shared.results import Chart, ChartSeries, Fact, Result
 
 _REBOUND_HOURS = 2

@@ -17,9 +17,9 @@ from homewatt.occupant.agent.wire import (
     Text,
     Timestep,
 )
+from homewatt.shared.domain.text_files import decoded
 from homewatt.shared.errors import Invalid
 from homewatt.shared.skills import Input, invalid_input
-from homewatt.shared.text_files import decoded
 
 TEMPLATE = """\
 # A run of one occupant: homewatt occupant run THIS_FILE

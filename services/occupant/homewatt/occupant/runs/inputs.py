@@ -12,9 +12,9 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from homewatt.occupant.runs.config import OutdoorSource, RateSource, read_bytes
+from homewatt.shared.domain.tables import find_headed, read_grids
+from homewatt.shared.domain.weather.files import read_weather_file
 from homewatt.shared.errors import Invalid
-from homewatt.shared.tables import find_headed, read_grids
-from homewatt.shared.weather_files import read_weather_file
 
 ByTime = Callable[[datetime], float]
 """Times are local, and any offset is ignored."""

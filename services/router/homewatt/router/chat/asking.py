@@ -14,8 +14,8 @@ from homewatt.router.understanding.said import Doubt, Reading, Said
 from homewatt.shared.contracts.knowledge import MatchDocuments
 from homewatt.shared.contracts.questions import AnalysisRequest, AskTariff
 from homewatt.shared.contracts.turns import Answer, AnswerQuestion, Exchange
+from homewatt.shared.domain.language import Words
 from homewatt.shared.errors import Refusal
-from homewatt.shared.language import Words
 
 _CHARGES = ("fixed", "demand")
 _MOST_NAMES = 10

@@ -3,10 +3,10 @@
 import re
 
 from homewatt.router.skills.homes import HomeSettings, put_home
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.language import Words
 from homewatt.shared.home import Profile
-from homewatt.shared.language import Words
 
 _I_AM = r"\b(?:i'm|i am|we're|we are|as) (?:(?:just|only|a|an|total|complete|pretty|very|quite) )*"
 _CARES = r"\b(?:i|we) (?:\w+ )?care (?:\w+ ){0,2}about (?:my |our |the )?"

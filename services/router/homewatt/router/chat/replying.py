@@ -15,8 +15,8 @@ from homewatt.shared.context import Context
 from homewatt.shared.contracts.query import Scope
 from homewatt.shared.contracts.questions import AnalysisRequest
 from homewatt.shared.contracts.turns import Answer
+from homewatt.shared.domain.glossary import terms_in
 from homewatt.shared.errors import Refusal
-from homewatt.shared.glossary import terms_in
 
 _TERMS_A_REPLY = 2
 _SUGGESTIONS = 3

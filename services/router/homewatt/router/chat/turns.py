@@ -25,7 +25,7 @@ from homewatt.shared.contracts.turns import Exchange
 from homewatt.shared.errors import Conflict, NotFound
 from homewatt.shared.messages import Event
 from homewatt.shared.records import NEW, Change, Later, Put, until_committed, version_of
-from homewatt.shared.runtime import Runtime
+from homewatt.shared.runtime.running import Runtime
 
 _TITLE_CHARACTERS = 60
 _RECENT_EXCHANGES = 3

@@ -14,12 +14,12 @@ from homewatt.shared.context import Context
 from homewatt.shared.contracts.control import ReleaseDevices
 from homewatt.shared.contracts.homes import HomeChanged, HomeCreated, HomeDeleted
 from homewatt.shared.contracts.runtime import ExportHome
-from homewatt.shared.directory import Token
 from homewatt.shared.errors import Conflict, Invalid, Unavailable
 from homewatt.shared.home import DEMO_HOME, Home, Location, Profile, ZoneName
 from homewatt.shared.messages import SERVICES, ServiceName
 from homewatt.shared.ports.store import delete_rows
 from homewatt.shared.records import NEW, Delete, Found, Put, until_committed
+from homewatt.shared.runtime.directory import Token
 from homewatt.shared.skills import Download, Input, Nothing, skill
 
 DEMO_SETTINGS: dict[str, Any] = {

@@ -11,11 +11,11 @@ from starlette.responses import JSONResponse, Response
 from homewatt.router.browser_names import browser_name
 from homewatt.router.skills.tokens import TokenRequest, issue, usable_tokens
 from homewatt.shared.context import Context
-from homewatt.shared.directory import Token, token_hash
 from homewatt.shared.errors import Forbidden, Invalid, Unauthorized
 from homewatt.shared.http.access import SESSION_COOKIE, SESSION_HEADER, Gate
 from homewatt.shared.http.arguments import limited
 from homewatt.shared.records import Delete, Found, until_committed
+from homewatt.shared.runtime.directory import Token, token_hash
 from homewatt.shared.skills import WebRoutes
 
 SESSION_LIFE = timedelta(days=30)

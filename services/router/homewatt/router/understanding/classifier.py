@@ -21,8 +21,8 @@ from platformdirs import user_cache_path
 from homewatt.router.understanding.features import gist, signs, terms
 from homewatt.router.understanding.intents import ROUTES, Example, Guess, examples
 from homewatt.shared import version
-from homewatt.shared.embedder import Embedder, local_embedder
-from homewatt.shared.language.things import things
+from homewatt.shared.domain.language.things import things
+from homewatt.shared.models.embedder import Embedder, local_embedder
 
 Floats = NDArray[np.float32]
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from homewatt.router.understanding.lookups.vocabulary import FILE_NAME, patterns
 from homewatt.router.understanding.mood import is_imperative, is_question
-from homewatt.shared.language import (
+from homewatt.shared.domain.language import (
     Calendar,
     Span,
     Words,
@@ -23,7 +23,7 @@ from homewatt.shared.language import (
     read_times,
     read_windows,
 )
-from homewatt.shared.language.things import read_things
+from homewatt.shared.domain.language.things import read_things
 
 _DOCUMENT = patterns("document")
 # They keep their names, which tell a what-if or a rebate from a question on an appliance.

@@ -13,7 +13,7 @@ from homewatt.router.understanding.questions import what_ifs
 from homewatt.router.understanding.said import Reader, Reading, Said, Thread
 from homewatt.router.understanding.small_talk import without_small_talk
 from homewatt.router.understanding.splitting import split
-from homewatt.shared.language import Words
+from homewatt.shared.domain.language import Words
 
 READERS: dict[Route, Reader] = {
     "analysis": questions.READER,

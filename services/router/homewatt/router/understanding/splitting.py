@@ -9,7 +9,7 @@ from homewatt.router.understanding.mood import (
     may_propose,
     opens_request,
 )
-from homewatt.shared.language import Words
+from homewatt.shared.domain.language import Words
 
 MOST_REQUESTS = 3
 _JOINT = re.compile(

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from typing import cast, get_args
 from zoneinfo import ZoneInfo
 
-from homewatt.analysis.channels import add
 from homewatt.analysis.meter_files.columns import Column
 from homewatt.analysis.meter_files.energy import energy_of
 from homewatt.analysis.meter_files.findings import Doubt, Findings
 from homewatt.analysis.meter_files.layout import Layout, Role, Unit, Use
 from homewatt.analysis.meter_files.options import ReadOptions, quoted
 from homewatt.analysis.meter_files.shapes import Shape
-from homewatt.analysis.series import Series
+from homewatt.analysis.readings.channels import add
+from homewatt.analysis.readings.series import Series
 
 HOME = ("import", "grid", "usage", "total usage", "net", "net-export", "consumption")
 UNKNOWN = (None, "named")

@@ -5,14 +5,14 @@ from typing import Any, cast
 
 import numpy as np
 
-from homewatt.analysis.channels import add, signed_sum
 from homewatt.analysis.meter_files import vocabulary
 from homewatt.analysis.meter_files.labels import first_match, mentions, own_words, words
 from homewatt.analysis.meter_files.options import quoted
 from homewatt.analysis.meter_files.shapes import STRAY_SHARE, stops_while
 from homewatt.analysis.meter_files.stamps import DAY_S
 from homewatt.analysis.meter_files.suggesting.draft import HOME, Draft, Pick, total
-from homewatt.shared.wording import listing
+from homewatt.analysis.readings.channels import add, signed_sum
+from homewatt.shared.domain.wording import listing
 
 _LEAST_HOME_KW = 0.1  # less is as likely a smart plug's
 _MAIN_FIRST = (*HOME, None, "export", "generation", "solar", "named", "circuit", "controlled")

@@ -4,14 +4,14 @@ import re
 
 import numpy as np
 
-from homewatt.analysis.channels import add, overlaps, select, signed_sum
 from homewatt.analysis.meter_files import vocabulary
 from homewatt.analysis.meter_files.applying import lined_up, usual_s
 from homewatt.analysis.meter_files.labels import mentions, own_words, words
 from homewatt.analysis.meter_files.layout import POWER_UNITS
 from homewatt.analysis.meter_files.physics import excess
 from homewatt.analysis.meter_files.suggesting.draft import Draft, Pick, total
-from homewatt.analysis.series import Series
+from homewatt.analysis.readings.channels import add, overlaps, select, signed_sum
+from homewatt.analysis.readings.series import Series
 
 View = list[Pick]
 """Columns that together give a flow once: one whole, or a family of parts such as phases."""

@@ -4,7 +4,6 @@ from itertools import product
 
 import numpy as np
 
-from homewatt.analysis.channels import BALANCES, accrued
 from homewatt.analysis.meter_files import vocabulary
 from homewatt.analysis.meter_files.applying import apply
 from homewatt.analysis.meter_files.labels import circuit_names, mentions, stem
@@ -12,8 +11,9 @@ from homewatt.analysis.meter_files.layout import POWER_UNITS
 from homewatt.analysis.meter_files.physics import excess, home_limit
 from homewatt.analysis.meter_files.suggesting.draft import HOME, UNKNOWN, Draft, Pick, total
 from homewatt.analysis.meter_files.suggesting.repeats import settle_views
-from homewatt.analysis.series import Series
-from homewatt.shared.wording import listing
+from homewatt.analysis.readings.channels import BALANCES, accrued
+from homewatt.analysis.readings.series import Series
+from homewatt.shared.domain.wording import listing
 
 _FLOWS = ("import", "net", "export", "solar", "consumption", "controlled")
 _MANY = 4  # more unknown columns than a meter's registers are likely to be

@@ -13,13 +13,13 @@ from homewatt.control.planning.problem import PeakCharge, Problem, Schedule
 from homewatt.control.proposals import timing
 from homewatt.control.proposals.basis import basis_of
 from homewatt.control.proposals.model import ActionRequest, Basis
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import GetForecast, GetPrices, Prices
 from homewatt.shared.contracts.knowledge import GetWeather
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.temperatures import to_fahrenheit
 from homewatt.shared.errors import Refusal
 from homewatt.shared.home import Home
-from homewatt.shared.temperatures import to_fahrenheit
 
 Item = TypeVar("Item")
 

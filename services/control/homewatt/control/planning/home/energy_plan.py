@@ -28,8 +28,8 @@ from homewatt.control.planning.problem import MOST_LOADS, MOST_ZONES
 from homewatt.control.proposals import targets, timing
 from homewatt.control.proposals.filing import LIFE, Draft
 from homewatt.control.proposals.model import Scope, Target
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, Invalid
 
 USUAL_HOT_WATER_BY = "06:00"

@@ -13,7 +13,7 @@ from homewatt.control.planning.home.requests import Need
 from homewatt.control.planning.problem import Load
 from homewatt.control.proposals import timing
 from homewatt.control.proposals.model import ActionRequest, Target
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 
 USUAL, KEPT, ASKED = range(3)

@@ -10,8 +10,8 @@ from homewatt.control.planning.home.requests import Need, PlanRequest
 from homewatt.control.proposals import targets, timing
 from homewatt.control.proposals.approval import active_plan
 from homewatt.control.proposals.model import Proposal, Scope, Target
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 
 _NOTICEABLE_KWH, _NOTICEABLE_PERCENT = 0.1, 1

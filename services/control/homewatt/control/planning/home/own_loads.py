@@ -7,9 +7,9 @@ from pydantic import Field, model_validator
 
 from homewatt.control.devices.kinds import TYPICAL
 from homewatt.control.proposals.model import Word
-from homewatt.shared import wording
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.commands import OwnKind
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 from homewatt.shared.skills import Input
 from homewatt.shared.stored import Stored

@@ -7,7 +7,7 @@ from homewatt.control.planning.validator import cost_of
 from homewatt.control.proposals.filing import Draft
 from homewatt.control.proposals.model import Cost
 from homewatt.control.proposals.views import cost_facts
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 from homewatt.shared.results import Chart, ChartSeries, Fact
 
 

@@ -26,8 +26,8 @@ from homewatt.control.proposals import targets, timing
 from homewatt.control.proposals.approval import active_plan
 from homewatt.control.proposals.filing import Draft
 from homewatt.control.proposals.model import ActionRequest
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, Invalid, Refusal
 from homewatt.shared.results import Fact
 

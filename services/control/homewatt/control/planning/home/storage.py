@@ -3,7 +3,7 @@
 from homewatt.control.devices.model import FOLLOWS_HOME, Device
 from homewatt.control.planning.home.day import STEP_HOURS, STEPS, Course, Day, runs
 from homewatt.control.planning.problem import Battery
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 
 
 def is_dispatchable(device: Device) -> bool:

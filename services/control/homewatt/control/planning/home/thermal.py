@@ -10,7 +10,7 @@ from homewatt.control.devices.physics import ROOM_C, TANK_COP_BY_MODE, gains_kw
 from homewatt.control.planning.home.day import STEP_HOURS, STEPS, Course, Day, runs
 from homewatt.control.planning.problem import Zone
 from homewatt.control.planning.validator import temperatures_c
-from homewatt.shared import wording
+from homewatt.shared.domain import wording
 
 USABLE_WATER_C = 48.89  # 120 F, the usual floor against Legionella
 _RECOVERY_STEPS = 4

@@ -22,8 +22,8 @@ from homewatt.control.proposals import timing
 from homewatt.control.proposals.approval import active_plan
 from homewatt.control.proposals.model import Cost
 from homewatt.control.proposals.views import cost_facts
-from homewatt.shared import wording
 from homewatt.shared.context import Context
+from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 from homewatt.shared.results import Chart, ChartSeries, Fact, Result
 

@@ -3,8 +3,8 @@
 from homewatt.router.understanding.commands.tagging import Clause, kinds_of
 from homewatt.router.understanding.said import Thread
 from homewatt.shared.contracts.commands import Order
-from homewatt.shared.language import Words
-from homewatt.shared.language.things import read_things
+from homewatt.shared.domain.language import Words
+from homewatt.shared.domain.language.things import read_things
 
 _HEAT_STORES = {"hvac", "water_heater", "refrigerator", "freezer"}
 _OF_THE_AIR = {"heat", "cool", "fan", "fan_only"}

@@ -5,8 +5,8 @@ import re
 from homewatt.router.understanding.commands.vocabulary import first_in, pattern
 from homewatt.router.understanding.said import Doubt, Reading, Said
 from homewatt.shared.contracts.commands import AutopilotTalk
-from homewatt.shared.language import Calendar, Words, read_periods
-from homewatt.shared.language.things import read_things
+from homewatt.shared.domain.language import Calendar, Words, read_periods
+from homewatt.shared.domain.language.things import read_things
 
 _ONE_AT_A_TIME = Doubt(
     "I can tell what autopilot saved in all, over one run of days. Which days?",

@@ -8,8 +8,8 @@ from homewatt.router.understanding.commands.vocabulary import Setting, pattern, 
 from homewatt.router.understanding.said import Reading, Said, Thread
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.commands import BestStart, own_kind
-from homewatt.shared.language import Words, read_quantities
-from homewatt.shared.language.things import read_things
+from homewatt.shared.domain.language import Words, read_quantities
+from homewatt.shared.domain.language.things import read_things
 
 _N = r"(?<![\w.:])(\d{1,4}(?:\.\d{1,3})?)"
 _KWH, _PERCENT = rf"{_N}[- ]?kwh\b", rf"{_N} ?(?:%|percent\b)"

@@ -14,8 +14,8 @@ from homewatt.router.understanding.commands.tagging import (
     tagged,
 )
 from homewatt.router.understanding.commands.vocabulary import Setting, pattern, respelled
-from homewatt.shared.language import Words
-from homewatt.shared.language.things import read_things, thing_called
+from homewatt.shared.domain.language import Words
+from homewatt.shared.domain.language.things import read_things, thing_called
 
 MOST_CLAUSES = 30
 _SLIPS = "start cheapest freezing warmer cooler cancel optimize lower raise degrees"

@@ -30,7 +30,7 @@ from homewatt.shared.contracts.commands import (
 )
 from homewatt.shared.contracts.control import DeviceNames
 from homewatt.shared.contracts.what_ifs import WhatIf
-from homewatt.shared.language import Words
+from homewatt.shared.domain.language import Words
 
 _NO_ALERTS = (
     "I can't send reminders on request, so I have proposed nothing. Notices, which you turn on "

@@ -13,7 +13,7 @@ from homewatt.router.understanding.commands.tagging import Clause
 from homewatt.router.understanding.commands.vocabulary import pattern, respelled, setting_of
 from homewatt.router.understanding.said import Doubt, Reading, Said, Thread
 from homewatt.shared.contracts.commands import BestStart, Command, ProposalTalk, Status
-from homewatt.shared.language import Words
+from homewatt.shared.domain.language import Words
 
 _STILL_OPEN = (
     "Part of the order is still unclear to me, so I have proposed nothing. Can you give the whole "

@@ -10,7 +10,6 @@ from homewatt.router.understanding.commands.scenes import lean_on, scene_of
 from homewatt.router.understanding.commands.tagging import Clause, kinds_of
 from homewatt.router.understanding.commands.vocabulary import Setting
 from homewatt.router.understanding.said import Doubt, Reading, Said, Thread
-from homewatt.shared import wording
 from homewatt.shared.contracts.commands import (
     STOPPING,
     Command,
@@ -20,7 +19,8 @@ from homewatt.shared.contracts.commands import (
     Setback,
     Timing,
 )
-from homewatt.shared.language import Words
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.language import Words
 
 Acting = Command | Plan | Setback
 

@@ -8,8 +8,8 @@ from typing import Literal, cast
 from homewatt.router.understanding.commands.timings import EVERY_DAY, put_in_part, read_timing
 from homewatt.router.understanding.commands.vocabulary import Setting, pattern, table
 from homewatt.shared.contracts.commands import Amount, PartOfDay, Timing, Verb
-from homewatt.shared.language import Span, Words, read_quantities
-from homewatt.shared.language.things import read_things, thing_called
+from homewatt.shared.domain.language import Span, Words, read_quantities
+from homewatt.shared.domain.language.things import read_things, thing_called
 
 Role = Literal[
     "order", "condition", "question", "negation", "sparing", "retraction", "background", "filler"

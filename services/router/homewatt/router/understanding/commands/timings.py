@@ -5,10 +5,10 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from homewatt.router.understanding.commands.vocabulary import Setting
-from homewatt.shared import language
 from homewatt.shared.contracts.commands import HOURS_OF, Moment, PartOfDay, Timing
-from homewatt.shared.language import Span, Words
-from homewatt.shared.language.mentions import MONTH
+from homewatt.shared.domain import language
+from homewatt.shared.domain.language import Span, Words
+from homewatt.shared.domain.language.mentions import MONTH
 
 EVERY_DAY = [0, 1, 2, 3, 4, 5, 6]
 DAY_MINUTES = 1440

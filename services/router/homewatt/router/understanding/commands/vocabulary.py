@@ -10,8 +10,8 @@ from importlib.resources import files
 
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.control import DeviceNames, GetDeviceNames
+from homewatt.shared.domain.language import Calendar
 from homewatt.shared.errors import Refusal
-from homewatt.shared.language import Calendar
 
 _NAMES_WAIT_S = 3
 

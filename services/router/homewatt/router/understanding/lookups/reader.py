@@ -9,8 +9,8 @@ from homewatt.router.understanding.lookups.vocabulary import cue, unread
 from homewatt.router.understanding.lookups.weather import patch_weather, read_weather
 from homewatt.router.understanding.said import Reader, Reading, Said, Thread
 from homewatt.shared.contracts.lookups import Cited, Contents, Lookup, Rebates, Tips, Weather
-from homewatt.shared.language import Words
-from homewatt.shared.language.things import read_things
+from homewatt.shared.domain.language import Words
+from homewatt.shared.domain.language.things import read_things
 
 
 def from_documents(said: Said) -> Reading:

@@ -7,8 +7,8 @@ from homewatt.router.understanding.lookups.topics import MOST_CHARACTERS
 from homewatt.router.understanding.lookups.vocabulary import cue, has_cue, patterns, unread
 from homewatt.router.understanding.said import Said
 from homewatt.shared.contracts.lookups import Lookup, Measure, Rebates
-from homewatt.shared.language import Words
-from homewatt.shared.language.things import read_things
+from homewatt.shared.domain.language import Words
+from homewatt.shared.domain.language.things import read_things
 
 # A thing that is not here is the measure of its own name, or none.
 _MEASURE_OF = {"car": "ev", "ev_charger": "charger", "heating": "heat_pump", "hvac": "heat_pump"}

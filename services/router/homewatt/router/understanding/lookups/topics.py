@@ -10,10 +10,10 @@ from homewatt.router.understanding.lookups.vocabulary import (
     unread,
 )
 from homewatt.router.understanding.said import Said
-from homewatt.shared import glossary
 from homewatt.shared.contracts.lookups import Contents, Lookup, Tips
-from homewatt.shared.language import Calendar, Words, read_periods
-from homewatt.shared.language.things import read_things
+from homewatt.shared.domain import glossary
+from homewatt.shared.domain.language import Calendar, Words, read_periods
+from homewatt.shared.domain.language.things import read_things
 
 MOST_CHARACTERS = 1000
 _DOCUMENT = patterns("document")

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 from homewatt.router.understanding import mood
-from homewatt.shared.language import Words
+from homewatt.shared.domain.language import Words
 
 FILE_NAME = r"\b([\w-]+)\.(?:pdf|md|txt|docx|html)\b"
 

@@ -8,9 +8,9 @@ from homewatt.router.understanding.mood import is_imperative
 from homewatt.router.understanding.said import Doubt, Reading, Said
 from homewatt.shared.contracts.lookups import Threshold, Weather
 from homewatt.shared.contracts.query import Days, Hours
-from homewatt.shared.language import Calendar, Words, read_periods, read_times, read_windows
-from homewatt.shared.language.days import days_from
-from homewatt.shared.language.things import read_things
+from homewatt.shared.domain.language import Calendar, Words, read_periods, read_times, read_windows
+from homewatt.shared.domain.language.days import days_from
+from homewatt.shared.domain.language.things import read_things
 
 _NIGHT = Hours(start=18, end=8)
 _DAYS_AHEAD, _FORECAST_DAYS = 3, 16

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 from homewatt.router.understanding.said import Said
 from homewatt.shared import settings
 from homewatt.shared.contracts.query import Query
-from homewatt.shared.language import Words
+from homewatt.shared.domain.language import Words
 from homewatt.shared.models import ModelFailed, Prompt, configured_models, json_object
 from homewatt.shared.models.settings import ModelSettings
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from homewatt.router.understanding.questions.line import Line, Match, Token
 from homewatt.router.understanding.questions.senses import EACH, PLACING
-from homewatt.shared.language import Quantity
-from homewatt.shared.temperatures import to_celsius, to_fahrenheit
+from homewatt.shared.domain.language import Quantity
+from homewatt.shared.domain.temperatures import to_celsius, to_fahrenheit
 
 Test = dict[str, Any]
 

@@ -5,7 +5,6 @@ from calendar import day_name
 from homewatt.router.understanding.questions.topics import topics
 from homewatt.router.understanding.questions.what_ifs import purchase_chips
 from homewatt.router.understanding.said import Chip
-from homewatt.shared import wording
 from homewatt.shared.contracts.query import WEEKDAYS, Condition, Days, Query, Scope
 from homewatt.shared.contracts.questions import (
     Advise,
@@ -20,8 +19,9 @@ from homewatt.shared.contracts.questions import (
     TellHome,
 )
 from homewatt.shared.contracts.what_ifs import WhatIf
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.language import Period
 from homewatt.shared.home import Home
-from homewatt.shared.language import Period
 
 _NAMES = {
     "hours_on": "running time", "hour_of_day": "hour of the day", "weekday": "day of the week",

@@ -8,8 +8,8 @@ from datetime import date
 
 from homewatt.router.understanding.questions.line import Line, Token
 from homewatt.router.understanding.questions.pointing import point_at_times
-from homewatt.shared.language import Period, Window
-from homewatt.shared.language.mentions import WEEKDAY, WEEKDAYS
+from homewatt.shared.domain.language import Period, Window
+from homewatt.shared.domain.language.mentions import WEEKDAY, WEEKDAYS
 
 _TIMES = "PERIOD|HOURS|DAYS|TIME"
 _THOSE = "(?:THAT'that/those/these'|UNREAD'such/her/his')"

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Any
 
-from homewatt.shared.language import Period, Quantity, Window
+from homewatt.shared.domain.language import Period, Quantity, Window
 
 Match = dict[str, list["Token"]]
 """The tokens of each named group, and `all` of them."""

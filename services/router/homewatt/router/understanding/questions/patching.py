@@ -26,8 +26,8 @@ from homewatt.shared.contracts.questions import (
     Tell,
 )
 from homewatt.shared.contracts.what_ifs import WhatIf
-from homewatt.shared.language import Quantity, Words
-from homewatt.shared.language.things import read_things
+from homewatt.shared.domain.language import Quantity, Words
+from homewatt.shared.domain.language.things import read_things
 
 _LEADS_ON = re.compile(
     r"(?:(?:ok|okay|thanks|great|right|wow|hmm|oh|so|now)\W+)*(?:and|(?:what|how) about|wb|same|now"

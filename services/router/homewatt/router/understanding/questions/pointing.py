@@ -3,9 +3,9 @@
 import re
 
 from homewatt.router.understanding.questions.line import Line, Token
-from homewatt.shared.language import Period
-from homewatt.shared.language.days import DAY, days_from, shifted, unit_holding
-from homewatt.shared.language.mentions import WEEKDAY
+from homewatt.shared.domain.language import Period
+from homewatt.shared.domain.language.days import DAY, days_from, shifted, unit_holding
+from homewatt.shared.domain.language.mentions import WEEKDAY
 
 _UNIT = "UNIT:day/week/weekend/month/year"
 

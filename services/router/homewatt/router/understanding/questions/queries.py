@@ -18,7 +18,7 @@ from homewatt.router.understanding.questions.scopes import (
 from homewatt.router.understanding.questions.senses import settle
 from homewatt.router.understanding.questions.sides import COMPARING, compared, shared_out
 from homewatt.shared.contracts.query import Query, Scope
-from homewatt.shared.language import Calendar
+from homewatt.shared.domain.language import Calendar
 
 _NEEDLESS = "BREAK|AND|OR|OF|THAT|THEN|WHICH|HOWMUCH|BOTH|HOME|RAN|TOTAL|MEAN"
 _PAST = "ANY[did/was/were/had/used]"

@@ -15,11 +15,11 @@ from homewatt.router.understanding.questions.scopes import Unread, days_of, peri
 from homewatt.router.understanding.questions.senses import settle
 from homewatt.router.understanding.questions.tokens import tokens_of
 from homewatt.router.understanding.said import Doubt, Reading, Said
-from homewatt.shared import wording
 from homewatt.shared.contracts.query import Query, Scope
 from homewatt.shared.contracts.questions import Analyse, AnalysisRequest
-from homewatt.shared.language import Calendar, Period, Words
-from homewatt.shared.language.days import unit_holding
+from homewatt.shared.domain import wording
+from homewatt.shared.domain.language import Calendar, Period, Words
+from homewatt.shared.domain.language.days import unit_holding
 
 MEASURED = "ANY[#energy]|QTY|TEMP|BILL|FLOW|PEAK|CHARGED"
 _EXAMPLES = ["How much did I use last month?", "Which appliance cost the most?", "What can you do?"]

@@ -8,7 +8,7 @@ from homewatt.router.understanding.questions.line import Line, Token
 from homewatt.router.understanding.questions.pointing import point_at_times
 from homewatt.router.understanding.questions.senses import FILTER
 from homewatt.shared.contracts.query import WEEKDAYS, Condition, Days, Hours, Scope
-from homewatt.shared.language import Calendar, Period, Quantity, Window
+from homewatt.shared.domain.language import Calendar, Period, Quantity, Window
 
 Slots = list[Token]
 """Tokens that each fill a part of a scope."""

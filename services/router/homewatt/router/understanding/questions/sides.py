@@ -14,7 +14,7 @@ from homewatt.router.understanding.questions.scopes import (
     scope_of,
 )
 from homewatt.shared.contracts.query import Scope
-from homewatt.shared.language.days import unit_holding
+from homewatt.shared.domain.language.days import unit_holding
 
 COMPARING = "VS|THAN|MORE|CHANGE|RATIO|TIMES"
 _VERBS = ("is", "was", "were", "are", "did", "does", "do", "#happening", "been", "has", "have")

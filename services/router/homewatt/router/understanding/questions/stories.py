@@ -11,8 +11,8 @@ from homewatt.router.understanding.questions.scopes import Unread, days_of
 from homewatt.router.understanding.said import Doubt, Reading
 from homewatt.shared.contracts.query import Scope
 from homewatt.shared.contracts.questions import Advise, Analyse, EndUse, SetBudget, TellHome
-from homewatt.shared.language import Words
-from homewatt.shared.language.things import read_things
+from homewatt.shared.domain.language import Words
+from homewatt.shared.domain.language.things import read_things
 
 _NARROWS = "HOURS:exact|DAYS|EXCEPT|MEAN|MEDIAN|UNIT:day/week/month"
 _FEAST = r"(?:on )?(?:thanksgiving|christmas|easter|halloween|new year)[a-z' ]*"

@@ -10,8 +10,8 @@ from homewatt.router.understanding.questions.line import Line
 from homewatt.router.understanding.questions.question import Question, reading_of
 from homewatt.router.understanding.said import Reading, Said
 from homewatt.shared.contracts.questions import GiveTariff, NameCircuit, NameDate, Tell
-from homewatt.shared.language import Words, read_periods
-from homewatt.shared.language.things import thing_called
+from homewatt.shared.domain.language import Words, read_periods
+from homewatt.shared.domain.language.things import thing_called
 
 _MAY_NAME = r"\b(?:is|rename|call|name|hide|merge)\b"
 _THE = r"(?:(?:the|my|our|an?) )?"

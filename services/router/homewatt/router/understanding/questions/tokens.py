@@ -14,7 +14,7 @@ from rapidfuzz.distance import OSA
 
 from homewatt.router.understanding.intents import taught_words
 from homewatt.router.understanding.questions.line import Token
-from homewatt.shared.language import (
+from homewatt.shared.domain.language import (
     Calendar,
     Quantity,
     Span,
@@ -26,8 +26,8 @@ from homewatt.shared.language import (
     read_times,
     read_windows,
 )
-from homewatt.shared.language.mentions import MONTH, WEEKDAY, WEEKDAYS
-from homewatt.shared.language.things import read_things, thing_called
+from homewatt.shared.domain.language.mentions import MONTH, WEEKDAY, WEEKDAYS
+from homewatt.shared.domain.language.things import read_things, thing_called
 
 _LONGEST_PHRASE = 7
 _NIGHT = Window(22 * 60, 6 * 60)

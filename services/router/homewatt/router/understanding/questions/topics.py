@@ -19,7 +19,7 @@ from homewatt.router.understanding.questions.scopes import (
 from homewatt.router.understanding.said import Doubt
 from homewatt.shared.contracts.query import Scope
 from homewatt.shared.contracts.questions import Advise, Analyse, AskTariff
-from homewatt.shared.language import Calendar, Period
+from homewatt.shared.domain.language import Calendar, Period
 
 # These ask for a figure of their own, which no general account gives.
 A_FIGURE = (

@@ -18,7 +18,7 @@ from homewatt.router.understanding.said import Doubt, Reading, Said, Thread
 from homewatt.router.understanding.splitting import split
 from homewatt.shared.contracts.questions import Analyse
 from homewatt.shared.contracts.what_ifs import WhatIf
-from homewatt.shared.language import Calendar, Period, Words
+from homewatt.shared.domain.language import Calendar, Period, Words
 
 __all__ = ["claim", "purchase_chips", "read", "supposes"]
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from homewatt.router.understanding.questions.what_ifs.slots import EQUIPMENT, NAMES
-from homewatt.shared import wording
 from homewatt.shared.contracts.what_ifs import Change, WhatIf
+from homewatt.shared.domain import wording
 
 _TITLES = {item: f"new {name}" for item, name in NAMES.items()} | {
     "tariff": "another tariff", "carbon": "carbon", "panel": "room in the panel", "use": "use",

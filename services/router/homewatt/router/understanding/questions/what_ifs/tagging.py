@@ -7,8 +7,15 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, Literal
 
-from homewatt.shared.language import Calendar, Period, Words, read_periods, read_times, read_windows
-from homewatt.shared.language.things import read_things
+from homewatt.shared.domain.language import (
+    Calendar,
+    Period,
+    Words,
+    read_periods,
+    read_times,
+    read_windows,
+)
+from homewatt.shared.domain.language.things import read_things
 
 State = Literal["new", "owned", "removed", "unwanted", "definite"]
 _SENTENCE_END = r"[?!;]|\.(?!\d)"

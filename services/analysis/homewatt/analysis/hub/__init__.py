@@ -1,0 +1,1 @@
+"""Readings, prices and the solar forecast from Home Assistant."""

@@ -1,0 +1,1 @@
+"""Hourly weather: read from a file, or made up."""

@@ -1,0 +1,1 @@
+"""Running a service: finding its skills, answering requests, hearing events, staged jobs."""

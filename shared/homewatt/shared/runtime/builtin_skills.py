@@ -1,0 +1,85 @@
+"""What every service does alike."""
+
+import json
+
+from homewatt.shared.context import Context
+from homewatt.shared.contracts.homes import HomeChanged, HomeDeleted
+from homewatt.shared.contracts.runtime import (
+    CallSkill,
+    DeadLetters,
+    Deliver,
+    DescribeService,
+    ExportedFiles,
+    ExportHome,
+    ListDeadLetters,
+    Manifest,
+    SkillOutput,
+)
+from homewatt.shared.errors import NotFound
+from homewatt.shared.messages import Done
+from homewatt.shared.ports.store import delete_rows, scan
+from homewatt.shared.runtime.outbox import SANDBOX_TIMERS
+from homewatt.shared.skills import listener, skill
+
+
+@skill("read", scope="any")
+def describe_service(ctx: Context, _: DescribeService) -> Manifest:
+    """List this service's skills and the events that it hears."""
+    return ctx.runtime.service.manifest
+
+
+@skill("write", scope="any")
+def call_skill(ctx: Context, call: CallSkill) -> SkillOutput:
+    """Run another skill by name, under that skill's own rules of access."""
+    called = ctx.runtime.service.skills.get(call.name)
+    if called is None or not (called.path or called.mcp or called.model):
+        raise NotFound(f"The {ctx.runtime.name} service has no skill named {call.name[:80]!r}.")
+    result = called(ctx, called.parse(json.dumps(call.arguments)))
+    return SkillOutput(result=result.model_dump(mode="json", by_alias=True))
+
+
+@skill("write", scope="any")
+def deliver(ctx: Context, delivery: Deliver) -> Done:
+    """Hear an event at once."""
+    ctx.runtime.hear(delivery.event)
+    return Done()
+
+
+@skill("read")
+def export_records(ctx: Context, _: ExportHome) -> ExportedFiles:
+    """Hand over this service's part of a home."""
+    rows = scan(ctx.records.store, ctx.records.partition)
+    private = ("secret/", SANDBOX_TIMERS)
+    records = {row.key: json.loads(row.body) for row in rows if not row.key.startswith(private)}
+    files = {f"blobs/{key}": ctx.blobs.get(key) or b"" for key in ctx.blobs.keys("")}
+    if records:
+        files["records.json"] = json.dumps(records, indent=1).encode()
+    for export in ctx.runtime.service.exports:
+        files |= export.function(ctx)
+    return ExportedFiles(files=files)
+
+
+@skill("write", scope="any")
+def list_own_dead_letters(ctx: Context, request: ListDeadLetters) -> DeadLetters:
+    """List, and perhaps retry, the events that this service failed on."""
+    bus = ctx.runtime.ports.bus
+    events = bus.dead_letters(ctx.runtime.name)
+    if request.retry:
+        bus.redrive(ctx.runtime.name)
+    return DeadLetters(events=events)
+
+
+@listener
+def forget_home(ctx: Context, _: HomeDeleted) -> None:
+    store, partition = ctx.records.store, ctx.records.partition
+    delete_rows(store, partition, [row.key for row in scan(store, partition)])
+    for key in ctx.blobs.keys(""):
+        ctx.blobs.delete(key)
+
+
+@listener
+def follow_sandbox_clock(ctx: Context, _: HomeChanged) -> None:
+    """Setting a sandbox's clock forward lives through the time between, timer by timer."""
+    if ctx.home.clock:
+        for timer in ctx.runtime.outbox.due_in_sandbox(ctx):
+            ctx.runtime.hear(timer, as_of=timer.now)
