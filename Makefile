@@ -3,8 +3,9 @@ PYTHON ?= python3
 PORT ?= 8000
 STACK ?= homewatt
 BIN := .venv/bin
+BIOME := npx --yes @biomejs/biome@2.6.12
 
-.PHONY: demo test lint test-browser test-install test-stack test-localstack test-home-assistant \
+.PHONY: demo test lint lint-web format test-browser test-install test-stack test-localstack test-home-assistant \
 	test-devices test-faults bench stack up down template deploy lock
 
 demo: .venv/product
@@ -18,6 +19,13 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+lint-web:
+	$(BIOME) ci --error-on-warnings
+
+format: .venv/dev
+	$(BIN)/ruff format .
+	$(BIOME) check --write
 
 test-browser: .venv/dev
 	$(BIN)/pytest -q -m browser

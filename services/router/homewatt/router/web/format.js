@@ -10,7 +10,13 @@ export function number(value, digits) {
 
 const inCurrency = (value, currency, digits) =>
   value
-    .toLocaleString(LOCALE, { style: "currency", currency, currencyDisplay: "narrowSymbol", signDisplay: "negative", ...digits })
+    .toLocaleString(LOCALE, {
+      style: "currency",
+      currency,
+      currencyDisplay: "narrowSymbol",
+      signDisplay: "negative",
+      ...digits,
+    })
     .replace("-", "−");
 
 export const money = (value, currency) => inCurrency(value, currency);
@@ -33,7 +39,9 @@ export function quantity(value, unit = "") {
 export const count = (n, noun) => `${number(n, 0)} ${noun}${n === 1 ? "" : "s"}`;
 
 export function label(name) {
-  const words = String(name).replaceAll("_", " ").replace(/\b(hvac|ev)\b/g, (word) => word.toUpperCase());
+  const words = String(name)
+    .replaceAll("_", " ")
+    .replace(/\b(hvac|ev)\b/g, (word) => word.toUpperCase());
   return words.replace(/\bkwh\b/, "kWh").replace(/^(?!kW)./, (letter) => letter.toUpperCase());
 }
 
@@ -66,4 +74,8 @@ export const moment = (instant, home) =>
 export const temperature = (celsius, home) => (home.temperature_unit === "F" ? celsius * 1.8 + 32 : celsius);
 
 /** Who did something. A token with no name is known by the end of its id. */
-export const who = (actor) => actor.replace(/^token \w+(\w{4})$/, "unnamed token $1").replace(/^homewatt$/, "Homewatt").replace(/^command line$/, "the command line");
+export const who = (actor) =>
+  actor
+    .replace(/^token \w+(\w{4})$/, "unnamed token $1")
+    .replace(/^homewatt$/, "Homewatt")
+    .replace(/^command line$/, "the command line");

@@ -4,7 +4,7 @@ import { api, homeLink, openHome } from "./api.js";
 import { failure } from "./components/states.js";
 import { fill, focusOn } from "./dom.js";
 import { applyTheme, recall, remember } from "./preferences.js";
-import { VIEWS, frontDoor, shell } from "./shell.js";
+import { frontDoor, shell, VIEWS } from "./shell.js";
 import { newHome } from "./views/new-home.js";
 import { signIn } from "./views/sign-in.js";
 
@@ -15,10 +15,12 @@ async function spendLink() {
   const link = new URLSearchParams(location.hash.slice(1));
   if (!link.has("sign-in")) return null;
   history.replaceState(null, "", link.has("home") ? homeLink(link.get("home"), "overview") : "/");
-  return api.post("session", { secret: link.get("sign-in") }).then(
-    (opened) => void (session = opened),
-    (refusal) => refusal,
-  );
+  try {
+    session = await api.post("session", { secret: link.get("sign-in") });
+    return null;
+  } catch (refusal) {
+    return refusal;
+  }
 }
 
 async function currentPage() {

@@ -34,7 +34,13 @@ export function shell({ home, homes, session, view }, content) {
   const links = Object.entries(VIEWS)
     .filter(([, { title }]) => title)
     .map(([name, { title }]) =>
-      h("a", { href: home.link(name), "aria-current": name === view && "page" }, icon(name), title, name === "plans" && waiting),
+      h(
+        "a",
+        { href: home.link(name), "aria-current": name === view && "page" },
+        icon(name),
+        title,
+        name === "plans" && waiting,
+      ),
     );
   return h(
     "div.shell",
@@ -47,7 +53,8 @@ export function shell({ home, homes, session, view }, content) {
 function switcher(home, homes, session, view) {
   const choices = homes.map((each) => [each.name, homeTitle(each)]);
   if (!session.home) choices.push([NEW_HOME, "Add a home…"]);
-  const onchange = ({ target }) => go(target.value === NEW_HOME ? "#new-home" : homeLink(target.value, view === "start" ? "overview" : view));
+  const onchange = ({ target }) =>
+    go(target.value === NEW_HOME ? "#new-home" : homeLink(target.value, view === "start" ? "overview" : view));
   return select({ class: "switcher", "aria-label": "Home", onchange }, choices, home.name);
 }
 
@@ -57,6 +64,11 @@ function demoLabel(homes, session) {
     "aside.demo-label",
     { "aria-label": "About this home" },
     h("span", h("strong", "Demo home."), " Its data is synthetic."),
-    !session.home && h("a", { href: own ? homeLink(own.name, "overview") : "#new-home" }, own ? "Go to your home" : "Use your own data"),
+    !session.home &&
+      h(
+        "a",
+        { href: own ? homeLink(own.name, "overview") : "#new-home" },
+        own ? "Go to your home" : "Use your own data",
+      ),
   );
 }

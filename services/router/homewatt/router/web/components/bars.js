@@ -9,10 +9,24 @@ export function barRows(rows) {
   const least = Math.min(...ends);
   const percent = (amount) => `${(100 * amount) / (Math.max(...ends) - least || 1)}%`;
   const bar = ({ from, to, colour, text, series }) => [
-    h("span.track", h("i", { style: { marginLeft: percent(Math.min(from, to) - least), width: percent(Math.abs(to - from)), background: `var(--${colour})` } })),
+    h(
+      "span.track",
+      h("i", {
+        style: {
+          marginLeft: percent(Math.min(from, to) - least),
+          width: percent(Math.abs(to - from)),
+          background: `var(--${colour})`,
+        },
+      }),
+    ),
     h("span.amount", series && h("span.unseen", `${series}: `), text),
   ];
-  return h("ul.bars", rows.map(({ name, spans, isTotal }) => h("li", { class: isTotal && "total" }, h("span.name", name), spans.map(bar))));
+  return h(
+    "ul.bars",
+    rows.map(({ name, spans, isTotal }) =>
+      h("li", { class: isTotal && "total" }, h("span.name", name), spans.map(bar)),
+    ),
+  );
 }
 
 export const rankedBars = ({ x, series, unit }, colours) =>

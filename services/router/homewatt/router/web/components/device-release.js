@@ -10,7 +10,13 @@ export async function deleteReleasing(home, path, verb, then) {
     if (error.code !== "DEVICES_NOT_BACK") throw error;
     const anyway = () => api.delete(`${home.api.url(path).replace("/v1/", "")}?force=true`).then(then);
     const advice = h("p", "If you go ahead, Homewatt stops trying, and you must put it back yourself.");
-    return void askFor("A device may still be changed", `${verb} anyway`, anyway, h("p", error.message), advice).classList.add("destructive");
+    return void askFor(
+      "A device may still be changed",
+      `${verb} anyway`,
+      anyway,
+      h("p", error.message),
+      advice,
+    ).classList.add("destructive");
   }
   return then();
 }

@@ -8,7 +8,11 @@ export function openDialog(title, build) {
   const dialog = h("dialog", { "aria-labelledby": id, onclose: () => dialog.remove() });
   const close = () => dialog.close();
   dialog.append(
-    h("header", h("h2", { id }, title), h("button.quiet.square", { "aria-label": "Close", onclick: close }, icon("close"))),
+    h(
+      "header",
+      h("h2", { id }, title),
+      h("button.quiet.square", { "aria-label": "Close", onclick: close }, icon("close")),
+    ),
     h("div.stack", build(close)),
   );
   document.querySelector("main").append(dialog);

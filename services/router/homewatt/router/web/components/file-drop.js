@@ -8,14 +8,58 @@ import { table } from "./layout.js";
 import { failure, notice, withCode, withoutOptions, working } from "./states.js";
 
 export const QUESTIONS = {
-  date_order: ["How are dates written?", [["mdy", "Month first: 07/04 is July 4"], ["dmy", "Day first: 07/04 is 7 April"], ["ymd", "Year first"]]],
-  stamps: ["Is a row's time the start or the end of its interval?", [["start", "The start"], ["end", "The end"]]],
-  decimal: ["How are decimals written?", [["point", "With a point: 1.250 is one and a quarter"], ["comma", "With a comma: 1,250 is one and a quarter"]]],
-  price_unit: ["What unit are the prices in?", [["per_kwh", "Whole currency for a kWh, such as 0.15"], ["cents_per_kwh", "Cents or pence for a kWh, such as 15"], ["per_mwh", "Whole currency for a MWh, such as 150"]]],
-  temperature_unit: ["What unit are the temperatures in?", [["F", "Fahrenheit"], ["C", "Celsius"]]],
+  date_order: [
+    "How are dates written?",
+    [
+      ["mdy", "Month first: 07/04 is July 4"],
+      ["dmy", "Day first: 07/04 is 7 April"],
+      ["ymd", "Year first"],
+    ],
+  ],
+  stamps: [
+    "Is a row's time the start or the end of its interval?",
+    [
+      ["start", "The start"],
+      ["end", "The end"],
+    ],
+  ],
+  decimal: [
+    "How are decimals written?",
+    [
+      ["point", "With a point: 1.250 is one and a quarter"],
+      ["comma", "With a comma: 1,250 is one and a quarter"],
+    ],
+  ],
+  price_unit: [
+    "What unit are the prices in?",
+    [
+      ["per_kwh", "Whole currency for a kWh, such as 0.15"],
+      ["cents_per_kwh", "Cents or pence for a kWh, such as 15"],
+      ["per_mwh", "Whole currency for a MWh, such as 150"],
+    ],
+  ],
+  temperature_unit: [
+    "What unit are the temperatures in?",
+    [
+      ["F", "Fahrenheit"],
+      ["C", "Celsius"],
+    ],
+  ],
   interval_minutes: ["How many minutes does each reading cover?"],
-  offsets: ["Are its times in the zone that they are marked with?", [["ignored", "No, they are this home's clock times"], ["stated", "Yes, as marked"]]],
-  repeated: ["What should be done with rows that share a time?", [["add", "Add them up"], ["last", "Keep the last of them"]]],
+  offsets: [
+    "Are its times in the zone that they are marked with?",
+    [
+      ["ignored", "No, they are this home's clock times"],
+      ["stated", "Yes, as marked"],
+    ],
+  ],
+  repeated: [
+    "What should be done with rows that share a time?",
+    [
+      ["add", "Add them up"],
+      ["last", "Keep the last of them"],
+    ],
+  ],
   file_timezone: ["Which time zone are the times in? Such as UTC"],
   label: ["Which tariff is yours?"],
 };
@@ -28,13 +72,18 @@ export function questionForm(refusal, questions, answer) {
   return h(
     "div.question.stack",
     h("h3", "One thing to settle first"),
-    h("p.muted", withCode(text.replace(/^Cannot import (.+?)\. It /, "$1 ").replace(/^Cannot import (.+?)\. /, "$1: "))),
+    h(
+      "p.muted",
+      withCode(text.replace(/^Cannot import (.+?)\. It /, "$1 ").replace(/^Cannot import (.+?)\. /, "$1: ")),
+    ),
     headings && table("The file's first rows and its last", headings, rows),
     form(
       "Read the file",
       answer,
       asked.map(([name, title, options]) =>
-        options ? choices(title, { type: "radio", name, required: true }, options) : field(title, { name, required: true }),
+        options
+          ? choices(title, { type: "radio", name, required: true }, options)
+          : field(title, { name, required: true }),
       ),
     ),
   );

@@ -2,25 +2,39 @@ import { fill, h, uniqueId } from "../dom.js";
 import { failure, toast } from "./states.js";
 
 export const select = (attributes, choices, current) =>
-  h("select", attributes, choices.map(([value, text]) => h("option", { value, selected: value === current }, text)));
+  h(
+    "select",
+    attributes,
+    choices.map(([value, text]) => h("option", { value, selected: value === current }, text)),
+  );
 
 /** `control` is an element, or the attributes of an input. */
 export function field(title, control, hint) {
-  const input = control instanceof Element ? control : h("input", { step: control.type === "number" && "any", ...control });
+  const input =
+    control instanceof Element ? control : h("input", { step: control.type === "number" && "any", ...control });
   input.id = uniqueId();
   if (hint) input.setAttribute("aria-describedby", `${input.id}-hint`);
-  return h("div.field", h("label", { for: input.id }, title), input, hint && h("small", { id: `${input.id}-hint` }, hint));
+  return h(
+    "div.field",
+    h("label", { for: input.id }, title),
+    input,
+    hint && h("small", { id: `${input.id}-hint` }, hint),
+  );
 }
 
 export const fields = (...content) => h("div.fields", content);
 
-export const tick = (text, attributes) => h("label.tick", h("input", { type: "checkbox", ...attributes }), h("span", text));
+export const tick = (text, attributes) =>
+  h("label.tick", h("input", { type: "checkbox", ...attributes }), h("span", text));
 
 export const choices = (title, attributes, options, chosen = []) =>
   h(
     "fieldset",
     h("legend", title),
-    h("div.ticks", options.map(([value, text]) => tick(text, { ...attributes, value, checked: chosen.includes(value) }))),
+    h(
+      "div.ticks",
+      options.map(([value, text]) => tick(text, { ...attributes, value, checked: chosen.includes(value) })),
+    ),
   );
 
 /** By name: numbers as numbers, ticks as a list, and null for a box that is empty. */
@@ -28,12 +42,14 @@ export function valuesOf(container) {
   const values = {};
   for (const { name, type, value, checked } of container.querySelectorAll("[name]")) {
     if (type === "checkbox") values[name] = [...(values[name] ?? []), ...(checked ? [value] : [])];
-    else if (type !== "radio" || checked) values[name] = value.trim() === "" ? null : type === "number" ? Number(value) : value.trim();
+    else if (type !== "radio" || checked)
+      values[name] = value.trim() === "" ? null : type === "number" ? Number(value) : value.trim();
   }
   return values;
 }
 
-export const withoutBlanks = (values) => Object.fromEntries(Object.entries(values).filter(([, value]) => value !== null));
+export const withoutBlanks = (values) =>
+  Object.fromEntries(Object.entries(values).filter(([, value]) => value !== null));
 
 /** Busy, not disabled, so that the button keeps the keyboard's focus. */
 async function whileBusy(button, work) {

@@ -41,29 +41,51 @@ export function planSearch(home, onSaved, { toCompare = false, options = () => (
     const entry = ({ id, name, place, has_plans }) => ({
       title: name,
       detail: has_plans ? place : `${place}. None of its plans is in the catalogue.`,
-      aside: has_plans && action("button.small", "Show plans", () => look({ utility: id }), { "aria-label": `Show plans of ${name}, ${place}` }),
+      aside:
+        has_plans &&
+        action("button.small", "Show plans", () => look({ utility: id }), {
+          "aria-label": `Show plans of ${name}, ${place}`,
+        }),
     });
     const several = toCompare && found.has_rivals && found.utilities.length > 1;
     return [several && everyRetailer(home, found.utilities, onSaved), items(found.utilities.map(entry))];
   }
 
-  const query = field(title, { name: "q", type: "search", required: true, maxlength: 200 }, `${example} Homewatt downloads the public catalogue when you search.`);
+  const query = field(
+    title,
+    { name: "q", type: "search", required: true, maxlength: 200 },
+    `${example} Homewatt downloads the public catalogue when you search.`,
+  );
   return h("div.stack", form("Find plans", look, query), results);
 }
 
 function choosing(home, found, onSaved, options) {
   const usable = found.plans.filter((plan) => !plan.refusal);
   const details = h("div", { "aria-live": "polite" });
-  const option = (plan) => tick(planLabel(plan), { type: "radio", name: "plan", value: plan.id, required: true, onchange: () => fill(details, about(plan)) });
-  const save = async (values) => void onSaved(await home.api.put("tariff/plan", { ...withoutBlanks(values), ...options() }));
+  const option = (plan) =>
+    tick(planLabel(plan), {
+      type: "radio",
+      name: "plan",
+      value: plan.id,
+      required: true,
+      onchange: () => fill(details, about(plan)),
+    });
+  const save = async (values) =>
+    void onSaved(await home.api.put("tariff/plan", { ...withoutBlanks(values), ...options() }));
   const list = h("fieldset", h("legend", "The plan named on your bill"), h("div.stack", usable.map(option)));
-  return [usable.length > 0 && form("Use this plan", save, list, details, exportFields(home, found)), unreadable(found)];
+  return [
+    usable.length > 0 && form("Use this plan", save, list, details, exportFields(home, found)),
+    unreadable(found),
+  ];
 }
 
 const planLabel = ({ name, prices, as_of, catalogue, area, conditions, warnings }) => [
   name,
   conditions.length > 0 && [" ", badge("Not for every home")],
-  h("small", `${prices}. ${area && !name.includes(area) ? `${area}. ` : ""}From ${catalogue}${as_of ? `, ${day(as_of)}` : ""}.`),
+  h(
+    "small",
+    `${prices}. ${area && !name.includes(area) ? `${area}. ` : ""}From ${catalogue}${as_of ? `, ${day(as_of)}` : ""}.`,
+  ),
   warnings.map((warning) => h("small", h("strong", warning))),
 ];
 
@@ -71,7 +93,11 @@ function about({ conditions, notes, source }) {
   const address = /https?:\S+/.exec(source)?.[0];
   return [
     conditions.length > 0 && notice("warn", conditions.join(" ")),
-    disclosure("What is assumed or not billed", bullets(notes), h("p.small", address ? outsideLink(address, "The utility's own rate sheet") : source)),
+    disclosure(
+      "What is assumed or not billed",
+      bullets(notes),
+      h("p.small", address ? outsideLink(address, "The utility's own rate sheet") : source),
+    ),
   ];
 }
 
@@ -83,7 +109,10 @@ function exportFields(home, { has_exports, export_plans }) {
   }
   return fields(
     field("How your exports are credited", select({ name: "metering" }, EXPORT_TERMS)),
-    field(`Export price, if any (${currencySign(home.currency)} a kWh)`, priceBox("export_price", home.currency, { min: 0 })),
+    field(
+      `Export price, if any (${currencySign(home.currency)} a kWh)`,
+      priceBox("export_price", home.currency, { min: 0 }),
+    ),
     field("Your true-up month, if any", select({ name: "true_up_month" }, [["", "Not sure"], ...MONTHS])),
   );
 }
@@ -96,7 +125,13 @@ function unreadable({ plans }) {
 function comparing(home, found, onSaved) {
   const usable = found.plans.filter((plan) => !plan.refusal);
   const save = async () => void onSaved(await home.api.post("tariff/suppliers", { utility: found.utility.id }));
-  const list = disclosure("Its plans", h("div.stack", usable.map((plan) => h("div", planLabel(plan)))));
+  const list = disclosure(
+    "Its plans",
+    h(
+      "div.stack",
+      usable.map((plan) => h("div", planLabel(plan))),
+    ),
+  );
   return [usable.length > 0 && form("Compare these plans", save, list), unreadable(found)];
 }
 
@@ -107,7 +142,9 @@ function everyRetailer(home, retailers, onSaved) {
     const missed = [];
     for (const [done, { id, name }] of retailers.entries()) {
       fill(progress, working(`${name} (${done + 1} of ${retailers.length})`));
-      await home.api.post("tariff/suppliers", { utility: id }).catch((error) => error.code !== "NO_PLANS" && missed.push(name));
+      await home.api
+        .post("tariff/suppliers", { utility: id })
+        .catch((error) => error.code !== "NO_PLANS" && missed.push(name));
       if (!progress.isConnected) return;
     }
     if (!missed.length) return onSaved();

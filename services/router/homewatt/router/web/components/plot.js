@@ -13,7 +13,9 @@ function plotly() {
       library = null;
       reject(new Error("plotly did not load"));
     };
-    document.head.append(h("script", { src: new URL("../plotly.min.js", import.meta.url), onload: () => resolve(window.Plotly), onerror }));
+    document.head.append(
+      h("script", { src: new URL("../plotly.min.js", import.meta.url), onload: () => resolve(window.Plotly), onerror }),
+    );
   });
   return library;
 }
@@ -48,7 +50,16 @@ export const axis = (colours, more) => ({
 export function valueAxis(colours, unit, more) {
   const currency = currencyOf(unit);
   const marks = currency ? { tickprefix: currencySign(currency) } : { ticksuffix: ` ${literal(unit)}` };
-  return axis(colours, { showgrid: true, zeroline: true, nticks: 5, rangemode: "tozero", separatethousands: true, exponentformat: "none", ...marks, ...more });
+  return axis(colours, {
+    showgrid: true,
+    zeroline: true,
+    nticks: 5,
+    rangemode: "tozero",
+    separatethousands: true,
+    exponentformat: "none",
+    ...marks,
+    ...more,
+  });
 }
 
 async function draw(element) {
@@ -99,5 +110,7 @@ export const legend = (entries) =>
   h(
     "ul.legend",
     { "aria-hidden": "true" },
-    entries.filter(Boolean).map(([name, colour, shape]) => h("li", h("i", { class: shape, style: { color: `var(--${colour})` } }), name)),
+    entries
+      .filter(Boolean)
+      .map(([name, colour, shape]) => h("li", h("i", { class: shape, style: { color: `var(--${colour})` } }), name)),
   );

@@ -11,7 +11,12 @@ import { failure, loaded, notice } from "./states.js";
 import { timeline } from "./timeline.js";
 
 const MOST_OPEN_ACTIONS = 4;
-const RESULTS = { done: ["Done", "good"], unconfirmed: ["Sent, not yet confirmed", "warn"], failed: ["Failed", "bad"], missed: ["Missed", "bad"] };
+const RESULTS = {
+  done: ["Done", "good"],
+  unconfirmed: ["Sent, not yet confirmed", "warn"],
+  failed: ["Failed", "bad"],
+  missed: ["Missed", "bad"],
+};
 const STALE_NOTE = "It is stale: ";
 const READ_BACK_PAUSES_MS = [400, 1000, 3000];
 
@@ -32,7 +37,8 @@ export function statusBadge({ status, label, progress, fresh, actions, replaced_
 
 export function provenance({ proposed_by: proposer, created_at: at, status, decision }, home) {
   const proposed = `Proposed ${moment(at, home)} by ${who(proposer)}.`;
-  if (decision?.standing_approvals.length) return `${proposed} Applied with no click, under a standing approval from ${who(decision.actor)}.`;
+  if (decision?.standing_approvals.length)
+    return `${proposed} Applied with no click, under a standing approval from ${who(decision.actor)}.`;
   const verb = { applied: "Approved", rejected: "Rejected" }[status];
   return verb ? `${proposed} ${verb} ${moment(decision.at, home)} by ${who(decision.actor)}.` : proposed;
 }
@@ -41,16 +47,32 @@ function beforeAndAfter({ cost, currency, details }) {
   if (!cost) return null;
   const saving = cost.before - cost.after;
   const isSame = money(cost.before, currency) === money(cost.after, currency);
-  const change = (before, after) => [h("span.was", before), h("span.unseen", " becomes "), h("span.was", { "aria-hidden": "true" }, " → "), after];
-  const rounded = (amount) => Number(money(amount, currency).replace("−", "-").replace(/[^\d.-]/g, "")); // so that the three agree
+  const change = (before, after) => [
+    h("span.was", before),
+    h("span.unseen", " becomes "),
+    h("span.was", { "aria-hidden": "true" }, " → "),
+    after,
+  ];
+  const rounded = (amount) =>
+    Number(
+      money(amount, currency)
+        .replace("−", "-")
+        .replace(/[^\d.-]/g, ""),
+    ); // so that the three agree
   return h(
     "div.split",
     isSame
       ? figure("Same cost", `as ${cost.baseline}, over ${cost.period}`)
-      : figure(`${money(Math.abs(rounded(cost.before) - rounded(cost.after)), currency)} ${saving > 0 ? "less" : "more"}`, `than ${cost.baseline}, over ${cost.period}`),
+      : figure(
+          `${money(Math.abs(rounded(cost.before) - rounded(cost.after)), currency)} ${saving > 0 ? "less" : "more"}`,
+          `than ${cost.baseline}, over ${cost.period}`,
+        ),
     stats([
       ["Expected cost", change(money(cost.before, currency), money(cost.after, currency))],
-      details.peak_kw != null && ["Highest draw", change(quantity(details.baseline_peak_kw, "kW"), quantity(details.peak_kw, "kW"))],
+      details.peak_kw != null && [
+        "Highest draw",
+        change(quantity(details.baseline_peak_kw, "kW"), quantity(details.peak_kw, "kW")),
+      ],
     ]),
   );
 }
@@ -62,12 +84,17 @@ function changes({ actions, title }) {
   };
   if (actions.length === 1 && actions[0].text === title && !actions[0].outcome) return null;
   const list = items(actions.map(entry));
-  return actions.length > MOST_OPEN_ACTIONS ? disclosure(`All ${count(actions.length, "change")} to devices`, list) : list;
+  return actions.length > MOST_OPEN_ACTIONS
+    ? disclosure(`All ${count(actions.length, "change")} to devices`, list)
+    : list;
 }
 
 function reasons({ details, reason, kind }) {
   if (kind !== "plan" || !details.loads?.length) return reason && h("p.prose.lines", reason.trim());
-  return h("dl.reasons", details.loads.map(({ name, reason }) => [h("dt", name), h("dd", reason)]));
+  return h(
+    "dl.reasons",
+    details.loads.map(({ name, reason }) => [h("dt", name), h("dd", reason)]),
+  );
 }
 
 export function proposalCard(home, first) {
@@ -81,7 +108,9 @@ export function proposalCard(home, first) {
     const isVoid = !isPending && (proposal.status !== "applied" || Boolean(proposal.replaced_by));
     card.dataset.status = isOutdated(proposal) ? "stale" : proposal.status;
     const remarks = proposal.notes.filter((note) => note !== proposal.simulation_note && !note.startsWith(STALE_NOTE));
-    const misses = proposal.misses.length > 0 && notice("warn", h("strong", "The running plan would fall short"), bullets(proposal.misses));
+    const misses =
+      proposal.misses.length > 0 &&
+      notice("warn", h("strong", "The running plan would fall short"), bullets(proposal.misses));
     const contents = [
       needs(proposal),
       beforeAndAfter(proposal),
@@ -96,12 +125,18 @@ export function proposalCard(home, first) {
       banner,
       isOutdated(proposal) ? outdatedBanner(proposal) : closing(proposal),
       proposal.simulation_note && !isVoid && h("p.unknown", proposal.simulation_note),
-      proposal.flags.length > 0 && !isVoid && notice("warn", h("strong", "Changed since it was approved"), bullets(proposal.flags)),
+      proposal.flags.length > 0 &&
+        !isVoid &&
+        notice("warn", h("strong", "Changed since it was approved"), bullets(proposal.flags)),
       isVoid ? disclosure("What was proposed", [misses, ...contents]) : misses,
       isVoid && proposal.actions.some(({ outcome }) => outcome) && changes(proposal),
       // The buttons stick within this part, so they never cover the title or a warning.
       !isVoid && h("div.particulars", contents, changes(proposal), isPending && decision(proposal)),
-      proposal.can_cancel && h("div.row", action("button", "Cancel, and put devices back", () => decide(proposal, "cancel"))),
+      proposal.can_cancel &&
+        h(
+          "div.row",
+          action("button", "Cancel, and put devices back", () => decide(proposal, "cancel")),
+        ),
     );
     clearTimeout(expiry);
     card.reread = () => card.isConnected && read(proposal.id).then(show, () => {});
@@ -115,21 +150,40 @@ export function proposalCard(home, first) {
       aside: withdrawn
         ? badge("Withdrawn")
         : isOpen
-          ? isRunning && removal("Withdraw", text, "That device goes back to normal. The rest of the plan goes on.", () => withdraw(device))
+          ? isRunning &&
+            removal("Withdraw", text, "That device goes back to normal. The rest of the plan goes on.", () =>
+              withdraw(device),
+            )
           : badge("Nothing left to do"),
     });
-    return targets.length > 0 && h("section.stack", h("h3", targets.length > 1 ? "Targets" : "Target"), items(targets.map(entry)));
+    return (
+      targets.length > 0 &&
+      h("section.stack", h("h3", targets.length > 1 ? "Targets" : "Target"), items(targets.map(entry)))
+    );
   }
 
   const closing = ({ status, decision, replaced_by: successor }) =>
     (successor || (status !== "applied" && Boolean(decision?.reason))) &&
-    h("p.muted", status !== "applied" && decision.reason, " ", successor && h("a", { href: home.link(`plans/proposals/${successor}`) }, "See the proposal that took its place"));
+    h(
+      "p.muted",
+      status !== "applied" && decision.reason,
+      " ",
+      successor && h("a", { href: home.link(`plans/proposals/${successor}`) }, "See the proposal that took its place"),
+    );
 
   const decision = (proposal) =>
     h(
       "footer.decision",
-      h("p", h("strong", "Nothing changes until you approve."), h("span.muted", " ", h("span.whole", `Open until ${moment(proposal.expires_at, home)}.`))),
-      h("div.row", action("button", "Reject", () => decide(proposal, "reject")), action("button.primary", [icon("check"), "Approve"], () => decide(proposal, "approve"))),
+      h(
+        "p",
+        h("strong", "Nothing changes until you approve."),
+        h("span.muted", " ", h("span.whole", `Open until ${moment(proposal.expires_at, home)}.`)),
+      ),
+      h(
+        "div.row",
+        action("button", "Reject", () => decide(proposal, "reject")),
+        action("button.primary", [icon("check"), "Approve"], () => decide(proposal, "approve")),
+      ),
     );
 
   function announce(proposal, banner) {
@@ -143,12 +197,23 @@ export function proposalCard(home, first) {
     loaded(home, async () => {
       const fresh = outdated.replaced_by && (await read(outdated.replaced_by));
       const stale = outdated.notes.filter((note) => note.startsWith(STALE_NOTE));
-      const why = outdated.status === "expired" ? `It expired ${moment(outdated.expires_at, home)}.` : (outdated.decision?.reason ?? stale.join(" "));
+      const why =
+        outdated.status === "expired"
+          ? `It expired ${moment(outdated.expires_at, home)}.`
+          : (outdated.decision?.reason ?? stale.join(" "));
       const wasApplied = Boolean(fresh?.decision?.standing_approvals.length);
-      const heading = wasApplied ? "This was out of date, and a standing approval applied a fresh one in its place" : "This is out of date, so it changed nothing";
+      const heading = wasApplied
+        ? "This was out of date, and a standing approval applied a fresh one in its place"
+        : "This is out of date, so it changed nothing";
       const next = fresh
-        ? action("button.primary.small", fresh.status === "pending" ? "Review the fresh proposal" : "See the fresh proposal", () => review(outdated, fresh))
-        : action("button.primary.small", "Propose it afresh", async () => review(outdated, await home.api.post(`proposals/${outdated.id}/refresh`)));
+        ? action(
+            "button.primary.small",
+            fresh.status === "pending" ? "Review the fresh proposal" : "See the fresh proposal",
+            () => review(outdated, fresh),
+          )
+        : action("button.primary.small", "Propose it afresh", async () =>
+            review(outdated, await home.api.post(`proposals/${outdated.id}/refresh`)),
+          );
       return notice("warn", h("strong", heading), h("p", why), next);
     });
 

@@ -9,7 +9,12 @@ import { withCode } from "./states.js";
 // The page's own label says this on every view.
 export const DEMO_NOTE = "This is a demo home: its readings are synthetic.";
 
-export const bullets = (texts) => texts.length > 0 && h("ul.notes", texts.map((text) => h("li", withCode(text))));
+export const bullets = (texts) =>
+  texts.length > 0 &&
+  h(
+    "ul.notes",
+    texts.map((text) => h("li", withCode(text))),
+  );
 
 export function notes({ notes: all = [] }, title = "Assumptions and notes") {
   const shown = all.filter((note) => note !== DEMO_NOTE);
@@ -17,7 +22,10 @@ export function notes({ notes: all = [] }, title = "Assumptions and notes") {
 }
 
 export function factTable(facts) {
-  const cells = ({ name, value, unit, source }) => [[label(name), source && h("small", label(source))], quantity(value, unit)];
+  const cells = ({ name, value, unit, source }) => [
+    [label(name), source && h("small", label(source))],
+    quantity(value, unit),
+  ];
   return table("Figures", ["Figure and source", "#Value"], facts.map(cells));
 }
 
@@ -25,7 +33,11 @@ export function result(answer) {
   const [first] = answer.facts;
   return h(
     "div.stack",
-    first && figure(quantity(first.value, first.unit), first.name.replaceAll("_", " ").replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase())),
+    first &&
+      figure(
+        quantity(first.value, first.unit),
+        first.name.replaceAll("_", " ").replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase()),
+      ),
     h("p.prose", withCode(answer.summary)),
     chart(answer.chart),
     notes(answer),

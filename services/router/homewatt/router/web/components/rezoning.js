@@ -14,7 +14,10 @@ export function rereadOffer(home, imports, onDone) {
   const zone = outdated[0].read_in_zone.replaceAll("_", " ");
   return notice(
     "warn",
-    h("p", `The clock times in ${count(outdated.length, "file")} were read as ${zone} time, so those readings now show at other hours.`),
+    h(
+      "p",
+      `The clock times in ${count(outdated.length, "file")} were read as ${zone} time, so those readings now show at other hours.`,
+    ),
     action("button.small", "Read them in the new time zone", reread),
   );
 }

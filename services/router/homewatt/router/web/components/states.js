@@ -5,15 +5,31 @@ import { fill, h } from "../dom.js";
 import { icon } from "../icons.js";
 
 const FIRST_STEPS = {
-  NO_TARIFF: ["bills", "Add your tariff to see costs", "With the prices from your bill, Homewatt works out bills and savings.", "tariff", "Add a tariff"],
-  NO_DATA: ["upload", "No readings of your use yet", "Download them from your utility's site, and add the file.", "readings", "Add a meter file"],
+  NO_TARIFF: [
+    "bills",
+    "Add your tariff to see costs",
+    "With the prices from your bill, Homewatt works out bills and savings.",
+    "tariff",
+    "Add a tariff",
+  ],
+  NO_DATA: [
+    "upload",
+    "No readings of your use yet",
+    "Download them from your utility's site, and add the file.",
+    "readings",
+    "Add a meter file",
+  ],
 };
 
 /** The server puts the names of options and commands between backticks. */
 export const withCode = (text) => text.split("`").map((part, i) => (i % 2 ? h("code", part) : part));
 
 /** Advice to set an option is for other programs: the page offers the choice itself. */
-export const withoutOptions = (text) => text.split(/(?<=\.) (?=[A-Z“])/).filter((sentence) => !sentence.includes("`")).join(" ");
+export const withoutOptions = (text) =>
+  text
+    .split(/(?<=\.) (?=[A-Z“])/)
+    .filter((sentence) => !sentence.includes("`"))
+    .join(" ");
 
 /** Advice to run a command is for the terminal: the page has its own way to do each thing. */
 function withoutCommands(text) {
@@ -25,14 +41,23 @@ export const empty = (picture, title, text, action) =>
   h("div.empty", h("span.medallion", icon(picture)), h("h3", title), text && h("p.muted", text), action);
 
 export const notice = (tone, ...content) =>
-  h(`div.notice.${tone}`, { role: tone === "good" ? "status" : "alert" }, icon(tone === "good" ? "check" : "alert"), h("div", content));
+  h(
+    `div.notice.${tone}`,
+    { role: tone === "good" ? "status" : "alert" },
+    icon(tone === "good" ? "check" : "alert"),
+    h("div", content),
+  );
 
 export const working = (text) => h("p.working", { role: "status" }, h("span.spinner"), text);
 
 export function failure(error, retry) {
   if (!(error instanceof Refusal)) console.error(error);
   const text = error instanceof Refusal ? error.message : "The page could not show this. Reload it and try again.";
-  return notice("bad", h("p", withoutCommands(text)), retry && h("button.small", { type: "button", onclick: retry }, "Try again"));
+  return notice(
+    "bad",
+    h("p", withoutCommands(text)),
+    retry && h("button.small", { type: "button", onclick: retry }, "Try again"),
+  );
 }
 
 function unanswered(home, error, retry) {
@@ -47,7 +72,10 @@ function unanswered(home, error, retry) {
 
 /** A region that `build(reload)` fills. What it last held stays on show while it reloads. */
 export function loaded(home, build) {
-  const region = h("div.loaded", h("div.skeleton", { role: "status" }, h("span.unseen", "Loading"), h("i"), h("i"), h("i")));
+  const region = h(
+    "div.loaded",
+    h("div.skeleton", { role: "status" }, h("span.unseen", "Loading"), h("i"), h("i"), h("i")),
+  );
   let latest = 0;
   region.reload = async () => {
     const attempt = ++latest;

@@ -7,15 +7,25 @@ import { badge, disclosure, row } from "./layout.js";
 import { bullets } from "./result.js";
 import { working } from "./states.js";
 
-const EXACTNESS = { close: ["Close fit", "good"], approximate: ["Approximate", "plain"], rough: ["Rough", "warn"], as_typed: ["As typed", "good"] };
+const EXACTNESS = {
+  close: ["Close fit", "good"],
+  approximate: ["Approximate", "plain"],
+  rough: ["Rough", "warn"],
+  as_typed: ["As typed", "good"],
+};
 
 const amount = (name, more) => ({ name, type: "number", inputmode: "decimal", min: 0, ...more });
-const fixedCharge = (home) => field(`Monthly fixed charge (${currencySign(home.currency)})`, amount("fixed_per_month", { placeholder: "If you know it" }));
+const fixedCharge = (home) =>
+  field(
+    `Monthly fixed charge (${currencySign(home.currency)})`,
+    amount("fixed_per_month", { placeholder: "If you know it" }),
+  );
 
 /** What would be stored, and the button that stores it. `known()` is asked again at that press. */
 async function drafted(home, known, onSaved, ...more) {
   const draft = await home.api.get("tariff/draft", known());
-  const moveDay = draft.billing_day && tick(`Start my bills on day ${draft.billing_day} of the month`, { checked: true });
+  const moveDay =
+    draft.billing_day && tick(`Start my bills on day ${draft.billing_day} of the month`, { checked: true });
   const keep = async () => {
     const moves = Boolean(moveDay?.querySelector("input").checked);
     const kept = await home.api.put("tariff/draft", { ...withoutBlanks(known()), moves_billing_day: moves });
@@ -35,7 +45,11 @@ async function drafted(home, known, onSaved, ...more) {
 
 /** A draft is for the figures that it was worked out from, so it goes when one of them changes. */
 function asking(home, onSaved, given, ...content) {
-  const asked = form("Work out my prices", (values) => drafted(home, () => ({ ...values, ...given() }), onSaved), content);
+  const asked = form(
+    "Work out my prices",
+    (values) => drafted(home, () => ({ ...values, ...given() }), onSaved),
+    content,
+  );
   asked.addEventListener("input", ({ target }) => target.closest(".outcome") || fill(asked.querySelector(".outcome")));
   return asked;
 }
@@ -47,7 +61,11 @@ export const fromBill = (home, onSaved, options) =>
     options,
     h("p.muted", "This gives one average price, so costs will be rough."),
     fields(
-      field(`The bill's total (${currencySign(home.currency)})`, amount("bill_total", { required: true }), "Electricity alone, with no past balance."),
+      field(
+        `The bill's total (${currencySign(home.currency)})`,
+        amount("bill_total", { required: true }),
+        "Electricity alone, with no past balance.",
+      ),
       field("First day", { name: "from", type: "date", required: true }),
       field("Last day", { name: "to", type: "date", required: true }),
       field("Its kWh", amount("bill_kwh", { min: 1, placeholder: "From my readings" })),

@@ -34,17 +34,33 @@ export function timeline(plan, currency) {
       yaxis: "y2",
       z: loads.map(({ kw }) => {
         const mostKw = Math.max(0.01, ...kw.map(Math.abs));
-        return kw.map((value) => (Math.abs(value) < 0.01 ? 0 : Math.sign(value) * (0.3 + (0.7 * Math.abs(value)) / mostKw)));
+        return kw.map((value) =>
+          Math.abs(value) < 0.01 ? 0 : Math.sign(value) * (0.3 + (0.7 * Math.abs(value)) / mostKw),
+        );
       }),
-      hovertext: loads.map(({ name, kw }) => kw.map((value, i) => literal(`${name}, ${times[i]}: ${quantity(value, "kW")}`))),
+      hovertext: loads.map(({ name, kw }) =>
+        kw.map((value, i) => literal(`${name}, ${times[i]}: ${quantity(value, "kW")}`)),
+      ),
       hoverinfo: "text",
-      colorscale: [[0, colours.blue], [0.5, colours.sunken], [1, colours.use]],
+      colorscale: [
+        [0, colours.blue],
+        [0.5, colours.sunken],
+        [1, colours.use],
+      ],
       zmin: -1,
       zmax: 1,
       ygap: 7,
       showscale: false,
     };
-    const limit = { type: "line", xref: "paper", x0: 0, x1: 1, y0: limitKw, y1: limitKw, line: { color: colours.clay, width: 1.5, dash: "dash" } };
+    const limit = {
+      type: "line",
+      xref: "paper",
+      x0: 0,
+      x1: 1,
+      y0: limitKw,
+      y1: limitKw,
+      line: { color: colours.clay, width: 1.5, dash: "dash" },
+    };
     const topKw = Math.max(limitKw ?? 0, ...plan.import_kw, ...plan.baseline_import_kw, 1);
     const names = loads.map(({ name }) => literal(name.length > 14 ? `${name.slice(0, 13)}…` : name));
     return {
@@ -57,8 +73,18 @@ export function timeline(plan, currency) {
       layout: {
         xaxis: positionAxis(colours, times, width - 40, { ticks: "" }),
         yaxis: valueAxis(colours, "kW", { domain: band(0, POWER_PX), range: [0, topKw * 1.1], nticks: 4 }),
-        yaxis2: axis(colours, { domain: band(POWER_PX + GAP_PX, lanesPx || 1), autorange: "reversed", tickvals: names.map((_, i) => i), ticktext: names, ticks: "" }),
-        yaxis3: valueAxis(colours, currency, { domain: band(height - PRICE_PX, PRICE_PX), nticks: 3, tickformat: ".2f" }),
+        yaxis2: axis(colours, {
+          domain: band(POWER_PX + GAP_PX, lanesPx || 1),
+          autorange: "reversed",
+          tickvals: names.map((_, i) => i),
+          ticktext: names,
+          ticks: "",
+        }),
+        yaxis3: valueAxis(colours, currency, {
+          domain: band(height - PRICE_PX, PRICE_PX),
+          nticks: 3,
+          tickformat: ".2f",
+        }),
         shapes: limitKw ? [limit] : [],
       },
     };

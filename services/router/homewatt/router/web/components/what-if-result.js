@@ -37,7 +37,17 @@ function headline(home, { name, value: exact, unit }) {
 
 function itemTable(home, items) {
   const cash = (amount) => (amount === null ? "–" : wholeMoney(amount, home.currency));
-  if (items[0].yearly_saving === null) return table("Each change", ["Change", "#Less bought a year"], items.map((item) => [label(item.name), quantity(item.yearly_kwh_saved, "kWh")]));
-  const years = ({ price, payback_years }) => (price === null ? "–" : payback_years === null ? "Never" : quantity(payback_years, "years"));
-  return table("Each change", ["Change", "#Saves a year", "#Price", "#Payback"], items.map((item) => [label(item.name), cash(item.yearly_saving), cash(item.price), years(item)]));
+  if (items[0].yearly_saving === null)
+    return table(
+      "Each change",
+      ["Change", "#Less bought a year"],
+      items.map((item) => [label(item.name), quantity(item.yearly_kwh_saved, "kWh")]),
+    );
+  const years = ({ price, payback_years }) =>
+    price === null ? "–" : payback_years === null ? "Never" : quantity(payback_years, "years");
+  return table(
+    "Each change",
+    ["Change", "#Saves a year", "#Price", "#Payback"],
+    items.map((item) => [label(item.name), cash(item.yearly_saving), cash(item.price), years(item)]),
+  );
 }

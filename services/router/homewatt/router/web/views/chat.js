@@ -20,7 +20,8 @@ const OPENERS = [
 const TURNS_A_PAGE = 30;
 const SLOW_MS = 4000;
 
-const wordsOf = (turns) => markdown(turns.map(({ text }) => text.replace(`\n\nNote: ${DEMO_NOTE}`, "").replace(DEMO_NOTE, "")));
+const wordsOf = (turns) =>
+  markdown(turns.map(({ text }) => text.replace(`\n\nNote: ${DEMO_NOTE}`, "").replace(DEMO_NOTE, "")));
 const question = (message) => h("p.said", h("span.unseen", "You: "), message);
 
 export function render(home, [openId]) {
@@ -29,7 +30,11 @@ export function render(home, [openId]) {
   const log = h("div.log", { role: "log", "aria-label": "Conversation" });
   const next = h("div.suggestions");
   const list = loaded(home, (reload) => conversations(home, conversation, reload));
-  const offer = (texts) => fill(next, texts.map((text) => h("button.chip", { onclick: () => ask(text) }, text)));
+  const offer = (texts) =>
+    fill(
+      next,
+      texts.map((text) => h("button.chip", { onclick: () => ask(text) }, text)),
+    );
 
   /** `pending()` gives the finished turn, and may be called again if the connection fails. */
   async function answer(exchange, pending) {
@@ -47,10 +52,13 @@ export function render(home, [openId]) {
       if (turn.proposal) log.dispatchEvent(new Event("proposals-changed", { bubbles: true }));
       list.reload();
     } catch (error) {
-      fill(slot, failure(error, () => {
-        slot.remove();
-        answer(exchange, pending);
-      }));
+      fill(
+        slot,
+        failure(error, () => {
+          slot.remove();
+          answer(exchange, pending);
+        }),
+      );
     }
     clearTimeout(slow);
     isAnswering = false;
@@ -69,11 +77,18 @@ export function render(home, [openId]) {
   async function earlier(before) {
     const { turns } = await home.api.get(`conversations/${conversation}`, { limit: TURNS_A_PAGE, before });
     const words = await wordsOf(turns);
-    const exchanges = turns.map((turn, i) => h("div.exchange", question(turn.message), turn.status !== "pending" && reply(home, turn, words[i], ask)));
-    const more = h("button.small", { onclick: () => earlier(turns[0].turn).then(() => more.remove()) }, "Show earlier messages");
+    const exchanges = turns.map((turn, i) =>
+      h("div.exchange", question(turn.message), turn.status !== "pending" && reply(home, turn, words[i], ask)),
+    );
+    const more = h(
+      "button.small",
+      { onclick: () => earlier(turns[0].turn).then(() => more.remove()) },
+      "Show earlier messages",
+    );
     log.prepend(...(turns.length === TURNS_A_PAGE ? [more] : []), ...exchanges);
     turns.forEach(({ status, turn }, i) => {
-      if (status === "pending") answer(exchanges[i], () => finished({ poll_at: home.api.url(`conversations/${conversation}/turns/${turn}`) }));
+      if (status === "pending")
+        answer(exchanges[i], () => finished({ poll_at: home.api.url(`conversations/${conversation}/turns/${turn}`) }));
     });
     if (before) return;
     offer(turns.at(-1)?.suggestions ?? []);
@@ -82,16 +97,37 @@ export function render(home, [openId]) {
 
   if (conversation) {
     const opening = log.appendChild(working("Opening the conversation…"));
-    earlier().then(() => opening.remove(), (error) => fill(log, failure(error, () => go())));
+    earlier().then(
+      () => opening.remove(),
+      (error) =>
+        fill(
+          log,
+          failure(error, () => go()),
+        ),
+    );
   } else if (history.state?.question) ask(history.state.question);
   else log.append(opening(ask));
 
-  const toggle = h("button.small.list-toggle", { "aria-expanded": "false", onclick: () => (toggle.ariaExpanded = String(toggle.ariaExpanded !== "true")) }, "Earlier");
+  const toggle = h(
+    "button.small.list-toggle",
+    { "aria-expanded": "false", onclick: () => (toggle.ariaExpanded = String(toggle.ariaExpanded !== "true")) },
+    "Earlier",
+  );
   return [
     h(
       "aside.conversations",
       { "aria-label": "Conversations" },
-      h("header", h("h1", "Ask"), toggle, h("button.small", { "aria-label": "New conversation", onclick: () => go(home.link("chat")) }, icon("plus"), "New")),
+      h(
+        "header",
+        h("h1", "Ask"),
+        toggle,
+        h(
+          "button.small",
+          { "aria-label": "New conversation", onclick: () => go(home.link("chat")) },
+          icon("plus"),
+          "New",
+        ),
+      ),
       list,
     ),
     h("div.thread", log, next, composer(ask)),
@@ -103,7 +139,10 @@ const opening = (ask) =>
     "div.opening",
     h("h2", "What would you like to know?"),
     h("p.muted", "Every figure is worked out from your own readings and tariff. No device changes until you approve."),
-    h("div.openers", OPENERS.map((text) => h("button", { onclick: () => ask(text) }, text))),
+    h(
+      "div.openers",
+      OPENERS.map((text) => h("button", { onclick: () => ask(text) }, text)),
+    ),
   );
 
 function composer(ask) {
@@ -112,12 +151,21 @@ function composer(ask) {
     event.preventDefault();
     box.form.requestSubmit();
   };
-  const box = h("textarea", { rows: 1, "aria-label": "Your message", placeholder: "Ask about your use, bills or devices", onkeydown });
+  const box = h("textarea", {
+    rows: 1,
+    "aria-label": "Your message",
+    placeholder: "Ask about your use, bills or devices",
+    onkeydown,
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     if (ask(box.value)) box.value = "";
   };
-  return h("form.composer", { onsubmit }, h("div", box, h("button.primary.square", { "aria-label": "Send" }, icon("send"))));
+  return h(
+    "form.composer",
+    { onsubmit },
+    h("div", box, h("button.primary.square", { "aria-label": "Send" }, icon("send"))),
+  );
 }
 
 async function conversations(home, currentId, reload) {
@@ -126,12 +174,32 @@ async function conversations(home, currentId, reload) {
   const entry = ({ id, title, updated_at }) => {
     const path = `conversations/${id}`;
     const rename = () =>
-      askFor("Rename this conversation", "Rename", (body) => home.api.patch(path, body).then(reload), field("Title", { name: "title", value: title, required: true, maxlength: 120 }));
+      askFor(
+        "Rename this conversation",
+        "Rename",
+        (body) => home.api.patch(path, body).then(reload),
+        field("Title", { name: "title", value: title, required: true, maxlength: 120 }),
+      );
     const remove = () => home.api.delete(path).then(() => go(home.link("chat")));
     return h(
       "li",
-      h("a", { href: home.link(`chat/${id}`), "aria-current": id === currentId && "page" }, h("span", title), h("small", moment(updated_at, home))),
-      id === currentId && h("div.row", h("button.small.quiet", { onclick: rename }, "Rename"), removal("Delete", "this conversation", "Its messages will be gone for good. Proposals that it made stay.", remove)),
+      h(
+        "a",
+        { href: home.link(`chat/${id}`), "aria-current": id === currentId && "page" },
+        h("span", title),
+        h("small", moment(updated_at, home)),
+      ),
+      id === currentId &&
+        h(
+          "div.row",
+          h("button.small.quiet", { onclick: rename }, "Rename"),
+          removal(
+            "Delete",
+            "this conversation",
+            "Its messages will be gone for good. Proposals that it made stay.",
+            remove,
+          ),
+        ),
     );
   };
   return h("ul", all.map(entry));

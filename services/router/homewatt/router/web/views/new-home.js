@@ -12,14 +12,22 @@ export function newHome(homes, session) {
 
   /** Addresses and commands need a plain name: "Mum's flat" is mums-flat. */
   function freeName(title) {
-    const plain = title.normalize("NFKD").toLowerCase().replace(/['’\p{M}]/gu, "").match(/[a-z0-9]+/g)?.join("-").slice(0, 60) ?? "home";
+    const plain =
+      title
+        .normalize("NFKD")
+        .toLowerCase()
+        .replace(/['’\p{M}]/gu, "")
+        .match(/[a-z0-9]+/g)
+        ?.join("-")
+        .slice(0, 60) ?? "home";
     let name = plain;
     for (let n = 2; isTaken(name) || name === "demo"; n += 1) name = `${plain}-${n}`;
     return name;
   }
 
   async function create({ title, timezone }) {
-    if (title && homes.some((home) => (home.title ?? home.name) === title)) return notice("bad", `You already have a home named ${title}. Choose another name.`);
+    if (title && homes.some((home) => (home.title ?? home.name) === title))
+      return notice("bad", `You already have a home named ${title}. Choose another name.`);
     const name = givenName ?? freeName(title ?? "");
     await api.put(`homes/${encodeURIComponent(name)}`, { timezone, title });
     go(homeLink(name, "start/readings"));
@@ -33,7 +41,10 @@ export function newHome(homes, session) {
   return card(
     null,
     h("h1", givenName ? "See where your electricity goes" : "Add a home"),
-    h("p.muted", "Bring a meter file from your utility and the prices from your bill. Homewatt works out what you pay, why, and how to pay less."),
+    h(
+      "p.muted",
+      "Bring a meter file from your utility and the prices from your bill. Homewatt works out what you pay, why, and how to pay less.",
+    ),
     form(
       "Set up my home",
       create,
@@ -41,6 +52,8 @@ export function newHome(homes, session) {
       zoneField(Intl.DateTimeFormat().resolvedOptions().timeZone),
     ),
     homes.length > 0 && h("a.back", { href: "#" }, "Back"),
-    !homes.length && !session.home && h("p.small.muted", "No file to hand? ", action("button.link", "Look round a demo home", openDemo)),
+    !homes.length &&
+      !session.home &&
+      h("p.small.muted", "No file to hand? ", action("button.link", "Look round a demo home", openDemo)),
   );
 }

@@ -12,8 +12,14 @@ export function signIn(linkRefusal) {
   return card(
     null,
     h("h1", "Sign in"),
-    linkRefusal ? failure(linkRefusal) : h("p.muted", "Open the link that Homewatt printed when it started, or paste it here."),
-    form("Sign in", submit, field("Link or token", { name: "secret", type: "password", required: true, autocomplete: "off" })),
+    linkRefusal
+      ? failure(linkRefusal)
+      : h("p.muted", "Open the link that Homewatt printed when it started, or paste it here."),
+    form(
+      "Sign in",
+      submit,
+      field("Link or token", { name: "secret", type: "password", required: true, autocomplete: "off" }),
+    ),
     h("p.small.muted", "No link? Make a token with", h("br"), h("code", "homewatt token create --role human")),
   );
 }

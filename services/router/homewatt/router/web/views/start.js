@@ -12,7 +12,12 @@ import { h } from "../dom.js";
 import { days, money, quantity } from "../format.js";
 
 const STEPS = {
-  readings: ["Readings", "Start with your meter readings", "Most utilities offer them under “Download my data” or “Green Button”. A year is best; a week will do.", readings],
+  readings: [
+    "Readings",
+    "Start with your meter readings",
+    "Most utilities offer them under “Download my data” or “Green Button”. A year is best; a week will do.",
+    readings,
+  ],
   tariff: ["Tariff", "What do you pay?", "Have a recent bill to hand. You can change the prices at any time.", tariff],
   insight: ["First look", "Your first look", null, insight],
 };
@@ -20,7 +25,9 @@ const STEPS = {
 export function render(home, [chosen]) {
   const current = Object.hasOwn(STEPS, chosen) ? chosen : "readings";
   const [, title, lead, step] = STEPS[current];
-  const marks = Object.entries(STEPS).map(([name, [text]]) => h("li", { "aria-current": name === current && "step" }, text));
+  const marks = Object.entries(STEPS).map(([name, [text]]) =>
+    h("li", { "aria-current": name === current && "step" }, text),
+  );
   return [h("ol.steps", { "aria-label": "Steps" }, marks), pageHead(title, lead), step(home)];
 }
 
@@ -31,7 +38,12 @@ function readings(home) {
   };
   return [
     card(null, meterImport(home, next)),
-    h("p.small.muted", "Already use Home Assistant? ", h("a", { href: home.link("settings/home-assistant") }, "Read your energy from there"), "."),
+    h(
+      "p.small.muted",
+      "Already use Home Assistant? ",
+      h("a", { href: home.link("settings/home-assistant") }, "Read your energy from there"),
+      ".",
+    ),
   ];
 }
 
@@ -51,12 +63,23 @@ function insight(home) {
     const dates = days(summary.coverage.first_day, summary.coverage.last_day);
     const energy = quantity(summary.total_kwh, "kWh");
     return [
-      bills?.bills.length ? figure(money(bills.total, home.currency), `is what your electricity cost, ${dates}`) : figure(energy, dates),
+      bills?.bills.length
+        ? figure(money(bills.total, home.currency), `is what your electricity cost, ${dates}`)
+        : figure(energy, dates),
       h("p.prose", summary.summary),
       chart(summary.chart),
       notes(summary),
-      row(h("a.button.primary", { href: home.link("overview") }, "Go to the overview"), h("a.button", { href: home.link("chat") }, "Ask a question")),
-      bills?.bills.length > 0 && h("p.small.muted", "Prices change, so your real bills may have differed. To be sure, ", h("a", { href: home.link("bills/itemised") }, "check one against a paper bill"), "."),
+      row(
+        h("a.button.primary", { href: home.link("overview") }, "Go to the overview"),
+        h("a.button", { href: home.link("chat") }, "Ask a question"),
+      ),
+      bills?.bills.length > 0 &&
+        h(
+          "p.small.muted",
+          "Prices change, so your real bills may have differed. To be sure, ",
+          h("a", { href: home.link("bills/itemised") }, "check one against a paper bill"),
+          ".",
+        ),
     ];
   });
   return card(null, content);

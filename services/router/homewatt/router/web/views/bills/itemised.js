@@ -18,19 +18,31 @@ export const itemised = (home) =>
     const show = (index) => fill(detail, lines(home, bills[index]), change(home, bills[index], bills[index - 1]));
     const latestWhole = bills.findLastIndex(({ partial }) => !partial);
     const start = latestWhole < 0 ? bills.length - 1 : latestWhole;
-    const choices = bills.map((bill, i) => [i, days(bill.from, bill.to) + (bill.partial ? " (partial)" : "")]).reverse();
+    const choices = bills
+      .map((bill, i) => [i, days(bill.from, bill.to) + (bill.partial ? " (partial)" : "")])
+      .reverse();
     show(start);
     return [
-      h("div.row", select({ class: "fitted", "aria-label": "Billing cycle", onchange: ({ target }) => show(Number(target.value)) }, choices, start)),
+      h(
+        "div.row",
+        select(
+          { class: "fitted", "aria-label": "Billing cycle", onchange: ({ target }) => show(Number(target.value)) },
+          choices,
+          start,
+        ),
+      ),
       detail,
       bills.some(({ export_kwh }) => export_kwh > 0) && solarStatement(home),
-      bills.length > 1 && card("Bill by bill", h("p.prose", all.summary), chart(byMonth(all), { titled: false }), notes(all)),
+      bills.length > 1 &&
+        card("Bill by bill", h("p.prose", all.summary), chart(byMonth(all), { titled: false }), notes(all)),
     ];
   });
 
 /** Each bill under the month in which it starts, so that the axis reads evenly. */
 function byMonth({ bills, chart: totals }) {
-  const x = bills.map(({ from, partial }) => day(from, { day: undefined, year: "numeric" }) + (partial ? " (partial)" : ""));
+  const x = bills.map(
+    ({ from, partial }) => day(from, { day: undefined, year: "numeric" }) + (partial ? " (partial)" : ""),
+  );
   return totals && { ...totals, x, series: [{ name: "Total", values: bills.map(({ total }) => total) }] };
 }
 
@@ -43,7 +55,12 @@ function lines(home, bill) {
   return card(
     ["Itemised ", bill.partial && badge("Partial", "warn")],
     figure(total, `for ${quantity(bill.import_kwh, "kWh")} over ${bill.days} days`),
-    table("The bill's lines", ["Charge", "#Amount"], bill.lines.map((line) => [[line.name, basis(line)], money(line.amount, home.currency)]), ["Total", total]),
+    table(
+      "The bill's lines",
+      ["Charge", "#Amount"],
+      bill.lines.map((line) => [[line.name, basis(line)], money(line.amount, home.currency)]),
+      ["Total", total],
+    ),
     bullets(bill.notes),
     h("div.row", h("button.small", { onclick: () => checkPaperBill(home, bill) }, "Check against your paper bill")),
   );
@@ -52,9 +69,17 @@ function lines(home, bill) {
 function change(home, bill, before) {
   const explain = async () => {
     if (!before) return h("p.unknown", "This is the first bill in your readings, so there is none to compare it with.");
-    const why = await home.api.get("insights/bill-change", { from: bill.from, to: bill.to, other_from: before.from, other_to: before.to });
+    const why = await home.api.get("insights/bill-change", {
+      from: bill.from,
+      to: bill.to,
+      other_from: before.from,
+      other_to: before.to,
+    });
     return [
-      figure(money(Math.abs(why.difference), home.currency), `${why.difference > 0 ? "more" : "less"} than the bill before`),
+      figure(
+        money(Math.abs(why.difference), home.currency),
+        `${why.difference > 0 ? "more" : "less"} than the bill before`,
+      ),
       chart(why.chart, { titled: false }),
       notes({ notes: [why.summary, ...why.notes] }, "In words"),
     ];

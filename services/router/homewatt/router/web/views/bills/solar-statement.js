@@ -25,13 +25,20 @@ export function solarStatement(home) {
 
 function yearPicker({ years, to }, show) {
   const choices = years.map((year) => [year.to, days(year.from, year.to)]).reverse();
-  return select({ class: "fitted", "aria-label": "Statement year", onchange: ({ target }) => show(target.value) }, choices, to);
+  return select(
+    { class: "fitted", "aria-label": "Statement year", onchange: ({ target }) => show(target.value) },
+    choices,
+    to,
+  );
 }
 
 function headline({ true_up: amount, true_up_on: due, estimated, currency }) {
   if (amount === null) return null;
   const direction = amount > 0 ? "to pay " : amount < 0 ? "paid to you " : "";
-  return figure(money(Math.abs(amount), currency), `${estimated ? "expected " : ""}${direction}at the true-up on ${day(due)}`);
+  return figure(
+    money(Math.abs(amount), currency),
+    `${estimated ? "expected " : ""}${direction}at the true-up on ${day(due)}`,
+  );
 }
 
 function rows({ rows: bills, metering, true_up_on: due, currency }) {
@@ -50,5 +57,9 @@ function rows({ rows: bills, metering, true_up_on: due, currency }) {
     [h("span.whole", day(bill.to)), " ", bill.estimated ? badge("Estimate") : bill.partial && badge("Partial", "warn")],
     ...columns.map(([key]) => (key.endsWith("_kwh") ? kwh(bill[key]) : money(bill[key], currency))),
   ];
-  return table("Solar statement, bill by bill", ["Bill to", ...columns.map(([, title]) => `#${title}`)], bills.map(line));
+  return table(
+    "Solar statement, bill by bill",
+    ["Bill to", ...columns.map(([, title]) => `#${title}`)],
+    bills.map(line),
+  );
 }

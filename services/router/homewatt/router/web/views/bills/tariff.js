@@ -15,24 +15,37 @@ export const tariff = (home) =>
     const wasRemoved = (error) => (error.code === "NO_TARIFF" && changes.length ? null : Promise.reject(error));
     const own = await home.api.get("tariff").catch(wasRemoved);
     if (own) return [current(home, own, changes), comparison(home)];
-    return card("No tariff", h("p", h("a.button.primary", { href: home.link("start/tariff") }, "Add a tariff")), history(home, changes));
+    return card(
+      "No tariff",
+      h("p", h("a.button.primary", { href: home.link("start/tariff") }, "Add a tariff")),
+      history(home, changes),
+    );
   });
 
 /** The rates in force that day, from a tariff in Homewatt's own format. */
 function ratesOn({ changes = [], ...first }, date) {
   const rates = Object.assign(first, ...changes.filter(({ from }) => from <= date));
-  return Object.fromEntries(Object.entries(rates).filter(([name, value]) => value !== null || name === "true_up_month"));
+  return Object.fromEntries(
+    Object.entries(rates).filter(([name, value]) => value !== null || name === "true_up_month"),
+  );
 }
 
 function current(home, own, changes) {
   const date = today(home);
   const rates = ratesOn(own.tariff, date);
   const saved = ({ name, effective_from }) => {
-    toast(effective_from > date ? `Your tariff will be ${name} from ${day(effective_from)}.` : `Your tariff is now ${name}.`);
+    toast(
+      effective_from > date
+        ? `Your tariff will be ${name} from ${day(effective_from)}.`
+        : `Your tariff is now ${name}.`,
+    );
     go();
   };
   const change = () => openDialog("Change your tariff", () => tariffPicker(home, saved, { replacing: rates }));
-  const cells = ({ name, when, prices }) => [[name, h("small", when)], prices.map((each) => price(each, home.currency)).join(", then ")];
+  const cells = ({ name, when, prices }) => [
+    [name, h("small", when)],
+    prices.map((each) => price(each, home.currency)).join(", then "),
+  ];
   const coming = (own.tariff.changes ?? []).filter(({ from }) => from > date);
   const estimate = rates.caveats?.find((caveat) => caveat.startsWith("Prices estimated"));
   return card(
@@ -61,7 +74,11 @@ function history(home, changes) {
     };
     const consequence = `${what}. The tariff goes back to what it was before this${later ? `, so ${count(later, "later change")} will be undone too` : ""}.`;
     const onclick = () => askFor("Undo this change?", "Undo it", undo, h("p", consequence));
-    return { title: what, detail: moment(at, home), aside: h("button.small", { onclick, "aria-label": `Undo: ${what}` }, "Undo") };
+    return {
+      title: what,
+      detail: moment(at, home),
+      aside: h("button.small", { onclick, "aria-label": `Undo: ${what}` }, "Undo"),
+    };
   };
   return items(changes.map(entry));
 }

@@ -29,12 +29,18 @@ export function reply(home, turn, words, ask) {
   return h(
     "div.reply",
     h("span.unseen", "Homewatt: "),
-    isLongProposal ? [h("p.markdown", "Here is the proposal."), disclosure("What it would change, and why", words)] : words,
+    isLongProposal
+      ? [h("p.markdown", "Here is the proposal."), disclosure("What it would change, and why", words)]
+      : words,
     turn.needs && h("p", h("a.button.primary", { href: home.link(NEEDS[turn.needs][1]) }, NEEDS[turn.needs][0])),
     understood(home, turn, ask),
     turn.chart && h("div.card", chart(turn.chart)),
     turn.proposals.map((proposal) => proposalLink(home, proposal.id ?? proposal)),
-    turn.citations.length > 0 && h("div.row", turn.citations.map((cited) => citation(home, cited))),
+    turn.citations.length > 0 &&
+      h(
+        "div.row",
+        turn.citations.map((cited) => citation(home, cited)),
+      ),
     turn.facts.length > 0 && sources(turn),
   );
 }
@@ -49,19 +55,39 @@ const proposalLink = (home, id) =>
     const isPending = proposal.status === "pending" && proposal.fresh;
     return h(
       "div.card.handover",
-      h("div", statusBadge(proposal), h("p.item-title", proposal.title), proposal.cost && h("small", expectedCost(proposal))),
-      h(isPending ? "a.button.primary" : "a.button", { href: home.link(`plans/proposals/${id}`) }, isPending ? "Review in Plans" : "Open in Plans"),
+      h(
+        "div",
+        statusBadge(proposal),
+        h("p.item-title", proposal.title),
+        proposal.cost && h("small", expectedCost(proposal)),
+      ),
+      h(
+        isPending ? "a.button.primary" : "a.button",
+        { href: home.link(`plans/proposals/${id}`) },
+        isPending ? "Review in Plans" : "Open in Plans",
+      ),
     );
   });
 
 // For a figure that names no source of its own: all that the answering service works from.
-const SOURCES = { analysis: "your readings and tariff", control: "your devices and tariff", knowledge: "the source named in the reply" };
+const SOURCES = {
+  analysis: "your readings and tariff",
+  control: "your devices and tariff",
+  knowledge: "the source named in the reply",
+};
 
 function sources({ facts: given, skills, path, route }) {
   const facts = given.map((fact) => ({ ...fact, source: fact.source || SOURCES[route] }));
   const steps = skills.map((name) => label(name).toLowerCase()).join(", ");
-  const wording = path === "local" ? "No language model was used." : "A language model chose the steps and the words; it computed nothing.";
-  return disclosure("Where these figures came from", factTable(facts), h("p.small.muted", steps && `Steps: ${steps}. `, wording));
+  const wording =
+    path === "local"
+      ? "No language model was used."
+      : "A language model chose the steps and the words; it computed nothing.";
+  return disclosure(
+    "Where these figures came from",
+    factTable(facts),
+    h("p.small.muted", steps && `Steps: ${steps}. `, wording),
+  );
 }
 
 function citation(home, cited) {
@@ -70,14 +96,20 @@ function citation(home, cited) {
   const path = `documents/${encodeURIComponent(cited.document)}`;
   const wholePage = async () => {
     const { passages } = await home.api.get(`${path}/passages`, { page: cited.page });
-    return disclosure(cited.page ? "The whole page" : "The whole document", passages.map(({ text }) => h("p.lines", text)));
+    return disclosure(
+      cited.page ? "The whole page" : "The whole document",
+      passages.map(({ text }) => h("p.lines", text)),
+    );
   };
   const open = () =>
     openDialog(title, () => [
       h("blockquote.lines", cited.text),
       cited.date && h("p.small.muted", `As of ${/^\d{4}-\d\d-\d\d$/.test(cited.date) ? day(cited.date) : cited.date}`),
       isWebAddress(cited.url) && h("p", outsideLink(cited.url, "Open the source")),
-      isOwn && [loaded(home, wholePage), h("p", h("a", { href: home.api.url(`${path}/file`), download: "" }, "Download the original"))],
+      isOwn && [
+        loaded(home, wholePage),
+        h("p", h("a", { href: home.api.url(`${path}/file`), download: "" }, "Download the original")),
+      ],
     ]);
   return h("button.chip.citation", { onclick: open }, icon("document"), title);
 }

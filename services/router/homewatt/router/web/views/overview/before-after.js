@@ -10,7 +10,11 @@ import { day, quantity } from "../../format.js";
 
 export function beforeAfterCard(home) {
   const answer = h("div.outcome", { "aria-live": "polite" });
-  const compare = (query) => fill(answer, loaded(home, async () => outcome(await home.api.get("insights/before-after", query))));
+  const compare = (query) =>
+    fill(
+      answer,
+      loaded(home, async () => outcome(await home.api.get("insights/before-after", query))),
+    );
   const named = loaded(home, async (reload) => {
     const { dates } = await home.api.get("dates");
     const forget = async (name) => {
@@ -26,7 +30,9 @@ export function beforeAfterCard(home) {
         action("button.small", "Remove", () => forget(name), { "aria-label": `Remove: ${name}` }),
       ),
     });
-    return dates.length ? items(dates.map(entry)) : h("p.muted", "Replaced a fridge, or turned the thermostat down? Give the day, and see what changed.");
+    return dates.length
+      ? items(dates.map(entry))
+      : h("p.muted", "Replaced a fridge, or turned the thermostat down? Give the day, and see what changed.");
   });
 
   async function submit({ name, on, circuit }) {
@@ -57,7 +63,9 @@ function outcome(result) {
   const { verdict, change_kwh: change } = result;
   const isClear = verdict === "fell" || verdict === "rose";
   return [
-    isClear ? figure(quantity(Math.abs(change), "kWh"), `a day ${change < 0 ? "less" : "more"}`) : h("h3", verdict === "unclear" ? "No clear change" : "Too few days to tell"),
+    isClear
+      ? figure(quantity(Math.abs(change), "kWh"), `a day ${change < 0 ? "less" : "more"}`)
+      : h("h3", verdict === "unclear" ? "No clear change" : "Too few days to tell"),
     h("p.prose", result.summary),
     chart(result.chart, { height: 200 }),
     notes(result),

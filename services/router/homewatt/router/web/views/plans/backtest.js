@@ -8,11 +8,23 @@ import { currencySign } from "../../format.js";
 
 export function backtestCard(home) {
   const replay = async ({ from, to, percent, sells, ...battery }) =>
-    result(await home.api.post("backtests", withoutBlanks({ from, to, battery: withoutBlanks({ ...battery, efficiency: percent / 100, may_export: sells.length > 0 }) })));
+    result(
+      await home.api.post(
+        "backtests",
+        withoutBlanks({
+          from,
+          to,
+          battery: withoutBlanks({ ...battery, efficiency: percent / 100, may_export: sells.length > 0 }),
+        }),
+      ),
+    );
   const box = (title, name, more) => field(title, { name, type: "number", ...more });
   return card(
     "Try a battery on your past",
-    h("p.muted", "Replay your own readings through autopilot, which sees only what was known at the time. You need not own a battery."),
+    h(
+      "p.muted",
+      "Replay your own readings through autopilot, which sees only what was known at the time. You need not own a battery.",
+    ),
     form(
       "Replay",
       replay,

@@ -41,10 +41,14 @@ export const devices = (home) =>
   loaded(home, async () => {
     const list = await home.api.get("devices");
     if (!list.devices.length) return [timersCard(home), noDevices(home)];
-    const rank = ({ kind, capabilities }) => (KINDS.includes(kind) ? KINDS.indexOf(kind) : KINDS.length + !capabilities.length);
+    const rank = ({ kind, capabilities }) =>
+      KINDS.includes(kind) ? KINDS.indexOf(kind) : KINDS.length + !capabilities.length;
     return [
       h("header.section-head", h("p.muted", list.summary), addButton(home, list.devices)),
-      h("ul.devices", list.devices.toSorted((a, b) => rank(a) - rank(b)).map((device) => tile(home, device))),
+      h(
+        "ul.devices",
+        list.devices.toSorted((a, b) => rank(a) - rank(b)).map((device) => tile(home, device)),
+      ),
       bullets(list.notes),
     ];
   });
@@ -59,21 +63,46 @@ function tile(home, device) {
       "header",
       h("span", { class: `medallion${powerKw ? " on" : ""}` }, icon(PICTURES[device.kind] ?? "plug")),
       h("h2", device.name),
-      !device.online && isControlled ? badge("Offline", "bad") : Boolean(powerKw) && badge(`${number(powerKw, 2)} kW`, "warn"),
+      !device.online && isControlled
+        ? badge("Offline", "bad")
+        : Boolean(powerKw) && badge(`${number(powerKw, 2)} kW`, "warn"),
     ),
     device.driver === "simulated" && h("p.small.muted", "Simulated: nothing real is switched."),
     h("p.muted", label(device.summary).replaceAll(" °", "\u00a0°")),
     row(
-      isControlled && h("button.small", { "aria-label": `Change ${device.name}`, onclick: () => proposeChange(home, device) }, "Change"),
-      h("button.small.quiet", { "aria-label": `Correct ${device.name}`, onclick: () => correct(home, device) }, "Correct"),
+      isControlled &&
+        h(
+          "button.small",
+          { "aria-label": `Change ${device.name}`, onclick: () => proposeChange(home, device) },
+          "Change",
+        ),
+      h(
+        "button.small.quiet",
+        { "aria-label": `Correct ${device.name}`, onclick: () => correct(home, device) },
+        "Correct",
+      ),
       removal("Remove", device.name, "Homewatt will no longer read or plan it.", remove),
     ),
   );
 }
 
 const batteryFields = (capacityKwh, percent, isSimulated) => [
-  field("Battery size (kWh)", { name: "capacity_kwh", type: "number", min: 0.01, value: capacityKwh, required: isSimulated }),
-  isSimulated && field("Charge now (%)", { name: "charge_percent", type: "number", min: 0, max: 100, value: percent, required: true }),
+  field("Battery size (kWh)", {
+    name: "capacity_kwh",
+    type: "number",
+    min: 0.01,
+    value: capacityKwh,
+    required: isSimulated,
+  }),
+  isSimulated &&
+    field("Charge now (%)", {
+      name: "charge_percent",
+      type: "number",
+      min: 0,
+      max: 100,
+      value: percent,
+      required: true,
+    }),
 ];
 
 async function save(home, id, { charge_percent: percent, ...settings }) {
@@ -91,7 +120,8 @@ function correct(home, { id, name, kind, driver, online, ratings, state }) {
     fields(
       field("Name", { name: "name", maxlength: 80, value: name, required: true }),
       field("Power (kW)", { name: "power_kw", type: "number", min: 0.01, value: ratings.power_kw }),
-      WITH_A_BATTERY.includes(kind) && batteryFields(ratings.capacity_kwh, Math.round(state.charge_percent), driver === "simulated" && online),
+      WITH_A_BATTERY.includes(kind) &&
+        batteryFields(ratings.capacity_kwh, Math.round(state.charge_percent), driver === "simulated" && online),
     ),
   );
 }
@@ -103,7 +133,8 @@ function addButton(home, existing) {
     return save(home, id, settings);
   };
   const battery = h("div");
-  const onchange = ({ target }) => fill(battery, WITH_A_BATTERY.includes(target.value) && fields(batteryFields(null, null, true)));
+  const onchange = ({ target }) =>
+    fill(battery, WITH_A_BATTERY.includes(target.value) && fields(batteryFields(null, null, true)));
   const open = () => {
     fill(battery);
     askFor(
@@ -111,7 +142,13 @@ function addButton(home, existing) {
       "Add it",
       add,
       fields(
-        field("Kind", select({ name: "kind", onchange }, KINDS.map((kind) => [kind, label(kind)]))),
+        field(
+          "Kind",
+          select(
+            { name: "kind", onchange },
+            KINDS.map((kind) => [kind, label(kind)]),
+          ),
+        ),
         field("Name", { name: "name", maxlength: 80, placeholder: "Optional" }),
         field("Power (kW)", { name: "power_kw", type: "number", min: 0.01, placeholder: "Typical" }),
       ),

@@ -16,10 +16,16 @@ async function one(home, id) {
 }
 
 async function all(home) {
-  const [{ devices, running }, { waiting, outdated, superseded, recent }, pilot] = await Promise.all([home.api.get("state"), pendingProposals(home), home.api.get("autopilot")]);
+  const [{ devices, running }, { waiting, outdated, superseded, recent }, pilot] = await Promise.all([
+    home.api.get("state"),
+    pendingProposals(home),
+    home.api.get("autopilot"),
+  ]);
   if (!devices.length && !recent.length) return [timersCard(home), noDevices(home)];
 
-  const live = await Promise.all(running.filter(({ kind }) => kind !== "autopilot").map(({ id }) => home.api.get(`proposals/${id}`)));
+  const live = await Promise.all(
+    running.filter(({ kind }) => kind !== "autopilot").map(({ id }) => home.api.get(`proposals/${id}`)),
+  );
   const toAutopilot = (text) => h("p", h("a", { href: home.link("plans/autopilot") }, text));
   const open = [...waiting, ...outdated.filter(({ id }) => id === recent[0].id), ...live];
   const known = new Map([...recent, ...superseded, ...outdated].map((proposal) => [proposal.id, proposal]));
@@ -33,18 +39,45 @@ async function all(home) {
   const neverRan = earlier.filter((proposal) => !ran.includes(proposal));
   // Deciding on one can replace another, or put it out of date.
   const cards = open.map((proposal) => proposalCard(home, proposal));
-  for (const each of cards) each.addEventListener("proposals-changed", () => cards.forEach((other) => other !== each && other.reread()));
+  for (const each of cards) {
+    each.addEventListener("proposals-changed", () => {
+      for (const other of cards) if (other !== each) other.reread();
+    });
+  }
   const buttons = planButtons(home, devices, waiting.length === 0);
   const astray = devices.filter(({ command }) => command === "failed");
   return [
-    astray.length > 0 && notice("bad", h("strong", "Check these devices"), astray.map(({ name, summary }) => h("p", `${name} is ${summary}.`))),
+    astray.length > 0 &&
+      notice(
+        "bad",
+        h("strong", "Check these devices"),
+        astray.map(({ name, summary }) => h("p", `${name} is ${summary}.`)),
+      ),
     pilot.proposed && notice("warn", toAutopilot("A mandate for autopilot is waiting for your approval")),
-    pilot.status === "on" && notice(pilot.risks.length ? "warn" : "good", pilot.risks.map(({ text }) => h("p", text)), toAutopilot("Autopilot is on")),
+    pilot.status === "on" &&
+      notice(
+        pilot.risks.length ? "warn" : "good",
+        pilot.risks.map(({ text }) => h("p", text)),
+        toAutopilot("Autopilot is on"),
+      ),
     open.length
       ? [buttons, cards]
-      : card(null, empty("plans", "Nothing is waiting for you", "Homewatt can move charging, heating and pumps to the cheapest hours. You see the whole plan before anything runs.", buttons)),
+      : card(
+          null,
+          empty(
+            "plans",
+            "Nothing is waiting for you",
+            "Homewatt can move charging, heating and pumps to the cheapest hours. You see the whole plan before anything runs.",
+            buttons,
+          ),
+        ),
     timersCard(home),
     earlier.length > 0 &&
-      card("Earlier", ran.length > 0 && items(ran.map(entry)), neverRan.length > 0 && disclosure(`${count(neverRan.length, "proposal")} that never ran`, items(neverRan.map(entry)))),
+      card(
+        "Earlier",
+        ran.length > 0 && items(ran.map(entry)),
+        neverRan.length > 0 &&
+          disclosure(`${count(neverRan.length, "proposal")} that never ran`, items(neverRan.map(entry))),
+      ),
   ];
 }

@@ -15,21 +15,47 @@ export function planButtons(home, devices, isMainAction) {
   const cars = devices.filter(({ kind }) => kind === "ev_charger");
   const appliances = devices.filter(({ capabilities }) => capabilities.some(({ action }) => action === "start_cycle"));
   const ask = (need) => propose(home, "plans", { needs: [withoutBlanks(need)], devices: [] });
-  const pick = (title, list, onchange = () => {}) => field(title, select({ name: "device", onchange }, list.map(({ id, name }) => [id, name])));
+  const pick = (title, list, onchange = () => {}) =>
+    field(
+      title,
+      select(
+        { name: "device", onchange },
+        list.map(({ id, name }) => [id, name]),
+      ),
+    );
   const deadline = (title) => field(title, { name: "by", type: "time", value: "07:00", required: true });
   const charge = () => {
     const amount = h("div");
     const choose = ({ state, ratings }) =>
       amount.replaceChildren(
         typeof state.charge_percent === "number" && ratings.capacity_kwh
-          ? field("Charge to (%)", { name: "target_percent", type: "number", min: 1, max: 100, value: 80, required: true }, `It is at ${Math.round(state.charge_percent)}%.`)
-          : field("Add (kWh)", { name: "energy_kwh", type: "number", min: 0.1, required: true }, "This charger does not say how full the car is."),
+          ? field(
+              "Charge to (%)",
+              { name: "target_percent", type: "number", min: 1, max: 100, value: 80, required: true },
+              `It is at ${Math.round(state.charge_percent)}%.`,
+            )
+          : field(
+              "Add (kWh)",
+              { name: "energy_kwh", type: "number", min: 0.1, required: true },
+              "This charger does not say how full the car is.",
+            ),
       );
     choose(cars[0]);
     const which = cars.length > 1 && pick("Charger", cars, ({ target }) => choose(cars[target.selectedIndex]));
-    askFor("Charge the car by a set time", "Propose a plan", (need) => ask({ device: cars[0].id, ...need }), fields(which, amount, deadline("By")));
+    askFor(
+      "Charge the car by a set time",
+      "Propose a plan",
+      (need) => ask({ device: cars[0].id, ...need }),
+      fields(which, amount, deadline("By")),
+    );
   };
-  const run = () => askFor("Run an appliance when it is cheapest", "Propose a plan", ask, fields(pick("Appliance", appliances), deadline("Done by")));
+  const run = () =>
+    askFor(
+      "Run an appliance when it is cheapest",
+      "Propose a plan",
+      ask,
+      fields(pick("Appliance", appliances), deadline("Done by")),
+    );
   const away = () =>
     askFor(
       "Going away",
@@ -62,12 +88,24 @@ export function planButtons(home, devices, isMainAction) {
 }
 
 /** A capability's number, in the home's own units. */
-export const inHomeUnit = (value, unit, home) => (typeof value !== "number" ? null : Number((unit === "C" ? temperature(value, home) : value).toFixed(unit === "kW" ? 2 : 1)));
+export const inHomeUnit = (value, unit, home) =>
+  typeof value !== "number"
+    ? null
+    : Number((unit === "C" ? temperature(value, home) : value).toFixed(unit === "kW" ? 2 : 1));
 
 /** The box for a capability's value, in the home's own units. */
 function valueField(home, device, { unit, minimum, maximum, choices, setting }) {
-  if (choices.length) return field("To", select({ name: "value" }, choices.map((choice) => [choice, label(choice)]), device.state[setting]));
-  if (unit === "HH:MM") return field("To", { name: "value", type: "time", required: true, value: device.state[setting] });
+  if (choices.length)
+    return field(
+      "To",
+      select(
+        { name: "value" },
+        choices.map((choice) => [choice, label(choice)]),
+        device.state[setting],
+      ),
+    );
+  if (unit === "HH:MM")
+    return field("To", { name: "value", type: "time", required: true, value: device.state[setting] });
   if (minimum === null && maximum === null && !unit) return null;
   const shown = (value) => inHomeUnit(value, unit, home);
   const [min, max] = [shown(minimum), shown(maximum)];

@@ -19,7 +19,10 @@ const KINDS = [
 export const timersCard = (home) =>
   card(
     "When to set your timers",
-    h("p.muted", "For a car or an appliance that is not smart. Homewatt switches nothing here: it tells you when, and you set the timer."),
+    h(
+      "p.muted",
+      "For a car or an appliance that is not smart. Homewatt switches nothing here: it tells you when, and you set the timer.",
+    ),
     loaded(home, (reload) => timers(home, reload)),
   );
 
@@ -27,13 +30,16 @@ async function timers(home, reload) {
   const { timers: all } = await home.api.get("timers");
   const entry = (timer) => {
     const { id, name, advice, problem, code } = timer;
-    const why = code === "NO_TARIFF" ? h("a", { href: home.link("start/tariff") }, "Add your tariff to be told when") : problem;
+    const why =
+      code === "NO_TARIFF" ? h("a", { href: home.link("start/tariff") }, "Add your tariff to be told when") : problem;
     return {
       title: advice ? advice.summary.replace(advice.basis, "") : name,
       detail: advice ? advice.basis : why,
       aside: row(
         h("button.small", { "aria-label": `Change ${name}`, onclick: () => describe(home, reload, timer) }, "Change"),
-        removal("Remove", name, "Homewatt will forget how you described it.", () => home.api.delete(`timers/${id}`).then(reload)),
+        removal("Remove", name, "Homewatt will forget how you described it.", () =>
+          home.api.delete(`timers/${id}`).then(reload),
+        ),
       ),
     };
   };
@@ -45,7 +51,8 @@ async function timers(home, reload) {
 }
 
 function describe(home, reload, { id, name, load = { kind: "ev_charger", by: "07:00", target_percent: 80 } } = {}) {
-  const box = (title, key, more, hint) => field(title, { name: key, type: "number", min: 0.01, value: load[key], ...more }, hint);
+  const box = (title, key, more, hint) =>
+    field(title, { name: key, type: "number", min: 0.01, value: load[key], ...more }, hint);
   const figures = h("div");
   const choose = (kind) => {
     const typical = kind === "other" ? { required: true } : { placeholder: "Typical" };
@@ -55,7 +62,10 @@ function describe(home, reload, { id, name, load = { kind: "ev_charger", by: "07
       box("Plugged in at (%)", "charge_percent", { min: 0, max: 100, required: true }),
       box("Charge to (%)", "target_percent", { min: 1, max: 100, required: true }),
     ];
-    const appliance = [box("Runs for (hours)", "hours", { min: 0.05, max: 24, ...typical }), box("One run uses (kWh)", "energy_kwh", typical, "It is on the energy label.")];
+    const appliance = [
+      box("Runs for (hours)", "hours", { min: 0.05, max: 24, ...typical }),
+      box("One run uses (kWh)", "energy_kwh", typical, "It is on the energy label."),
+    ];
     const power = load.power_kw && kind === load.kind && box("Power (kW)", "power_kw");
     fill(figures, fields(kind === "ev_charger" ? car : [appliance, power || null]));
   };

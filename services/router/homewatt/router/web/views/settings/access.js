@@ -7,7 +7,10 @@ import { h } from "../../dom.js";
 import { moment, who } from "../../format.js";
 import { section } from "./section.js";
 
-const ROLES = [["agent", "An assistant: cannot approve"], ["human", "A person: can approve"]];
+const ROLES = [
+  ["agent", "An assistant: cannot approve"],
+  ["human", "A person: can approve"],
+];
 
 export function access(home, _, session) {
   const list = loaded(home, (reload) => tokens(home, session, reload));
@@ -18,17 +21,36 @@ export function access(home, _, session) {
   };
   const makeLink = async (request) => {
     const { path } = await api.post("sign-in-links", withoutBlanks(request));
-    showSecret("Sign-in link", "It signs one browser in, once, within a day, while this one stays signed in.", location.origin + path);
+    showSecret(
+      "Sign-in link",
+      "It signs one browser in, once, within a day, while this one stays signed in.",
+      location.origin + path,
+    );
     list.reload();
   };
-  const link = async () => askFor("Sign in another device", "Make a link", makeLink, field("Whose is it?", { name: "label", maxlength: 80, placeholder: "Optional" }, "The audit log will use this name."));
+  const link = async () =>
+    askFor(
+      "Sign in another device",
+      "Make a link",
+      makeLink,
+      field(
+        "Whose is it?",
+        { name: "label", maxlength: 80, placeholder: "Optional" },
+        "The audit log will use this name.",
+      ),
+    );
   const signOut = async () => {
     await api.delete("session");
     dispatchEvent(new Event("signed-out"));
   };
   const reach = [[home.name, "This home"], ...(session.home ? [] : [["", "All homes"]])];
   return [
-    section("Who has access", "Browsers that are signed in, links that nobody has used yet, and tokens for other programs.", list, row(action("button.small", "Sign in another device", link), action("button.small", "Sign out", signOut))),
+    section(
+      "Who has access",
+      "Browsers that are signed in, links that nobody has used yet, and tokens for other programs.",
+      list,
+      row(action("button.small", "Sign in another device", link), action("button.small", "Sign out", signOut)),
+    ),
     section(
       "New token",
       ["For scripts and MCP clients. See the ", h("a", { href: "/docs" }, "API reference"), "."],
@@ -55,19 +77,35 @@ export function showSecret(title, advice, secret) {
 async function tokens(home, session, reload) {
   const { tokens: all, links } = await api.get("tokens");
   const entry = ({ id, label, kind, role, home: reach, created_at, expires_at, made_by: maker }) => {
-    const name = kind === "link" ? `Unused sign-in link${label && ` for ${label}`}` : label || `Unnamed token ${id.slice(-4)}`;
-    const made = kind === "session" ? `signed in ${moment(created_at, home)}${maker && ` with a link from ${who(maker)}`}` : `made ${moment(created_at, home)}${maker && ` by ${who(maker)}`}`;
-    const facts = [role === "human" ? "Can approve" : "Cannot approve", reach ?? "all homes", made, expires_at && `ends ${moment(expires_at, home)}`];
-    const offspring = all.filter(({ made_with: madeWith }) => madeWith === id).map((other) => other.label || "an unnamed token");
+    const name =
+      kind === "link" ? `Unused sign-in link${label && ` for ${label}`}` : label || `Unnamed token ${id.slice(-4)}`;
+    const made =
+      kind === "session"
+        ? `signed in ${moment(created_at, home)}${maker && ` with a link from ${who(maker)}`}`
+        : `made ${moment(created_at, home)}${maker && ` by ${who(maker)}`}`;
+    const facts = [
+      role === "human" ? "Can approve" : "Cannot approve",
+      reach ?? "all homes",
+      made,
+      expires_at && `ends ${moment(expires_at, home)}`,
+    ];
+    const offspring = all
+      .filter(({ made_with: madeWith }) => madeWith === id)
+      .map((other) => other.label || "an unnamed token");
     const consequence = [
-      kind === "link" ? "Nobody will be able to sign in with it." : "It will stop working at once, and so will any unused sign-in link that it made.",
+      kind === "link"
+        ? "Nobody will be able to sign in with it."
+        : "It will stop working at once, and so will any unused sign-in link that it made.",
       offspring.length > 0 && `It gave access to ${offspring.join(", ")}, which will go on working until revoked too.`,
     ];
     const revoke = () => api.delete(`tokens/${id}`).then(reload);
     return {
       title: name,
       detail: facts.filter(Boolean).join(" · "),
-      aside: id === session.token_id ? badge("This browser", "good") : removal(kind === "link" ? "Withdraw" : "Revoke", name, consequence.filter(Boolean).join(" "), revoke),
+      aside:
+        id === session.token_id
+          ? badge("This browser", "good")
+          : removal(kind === "link" ? "Withdraw" : "Revoke", name, consequence.filter(Boolean).join(" "), revoke),
     };
   };
   return items([...all, ...links].map(entry));

@@ -15,7 +15,8 @@ export function documents(home) {
   };
   const send = async (files) => {
     const outcomes = [];
-    for (const file of files) outcomes.push(await add(file).catch((error) => [files.length > 1 && h("p", file.name), failure(error)]));
+    for (const file of files)
+      outcomes.push(await add(file).catch((error) => [files.length > 1 && h("p", file.name), failure(error)]));
     list.reload();
     return h("div.stack", outcomes);
   };
@@ -33,9 +34,15 @@ async function library(home, reload) {
   const { documents: all, notes } = await home.api.get("documents");
   if (!all.length) return h("p.unknown", "None yet. Homewatt's own energy guide is always there.");
   const entry = ({ id, title, pages, added, status }) => ({
-    title: [h("a", { href: home.api.url(`documents/${id}/file`), download: "" }, title), " ", status === "indexing" && badge("Being read", "warn")],
+    title: [
+      h("a", { href: home.api.url(`documents/${id}/file`), download: "" }, title),
+      " ",
+      status === "indexing" && badge("Being read", "warn"),
+    ],
     detail: `Added ${day(added)}${pages ? ` · ${count(pages, "page")}` : ""}`,
-    aside: removal("Delete", title, "Replies will no longer quote it.", () => home.api.delete(`documents/${id}`).then(reload)),
+    aside: removal("Delete", title, "Replies will no longer quote it.", () =>
+      home.api.delete(`documents/${id}`).then(reload),
+    ),
   });
   return [items(all.map(entry)), bullets(notes)];
 }

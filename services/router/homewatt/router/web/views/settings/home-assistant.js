@@ -18,11 +18,23 @@ const CLIMATES = [
 ];
 
 export function homeAssistant(home) {
-  if (home.template) return card(null, empty("plug", "The demo home runs no real devices", "Add a home of your own from the menu of homes, then connect it here."));
+  if (home.template)
+    return card(
+      null,
+      empty(
+        "plug",
+        "The demo home runs no real devices",
+        "Add a home of your own from the menu of homes, then connect it here.",
+      ),
+    );
   const prices = loaded(home, (reload) => livePrices(home, reload, connectForm));
   return [
     loaded(home, (reload) => devices(home, reload)),
-    section("Energy readings", "The Energy dashboard's history now, and new readings every hour.", loaded(home, (reload) => readings(home, () => Promise.all([reload(), prices.reload()])))),
+    section(
+      "Energy readings",
+      "The Energy dashboard's history now, and new readings every hour.",
+      loaded(home, (reload) => readings(home, () => Promise.all([reload(), prices.reload()]))),
+    ),
     section("Live prices", "For a tariff that changes every day, such as Nord Pool, Tibber, Amber or Agile.", prices),
     voice(home),
   ];
@@ -37,7 +49,11 @@ function connectForm(home, path, action, reload) {
     action,
     connect,
     field("Address", { name: "url", type: "url", required: true, placeholder: "http://homeassistant.local:8123" }),
-    field("Long-lived access token", { name: "token", type: "password", required: true, autocomplete: "off" }, "In Home Assistant: your profile, then Security."),
+    field(
+      "Long-lived access token",
+      { name: "token", type: "password", required: true, autocomplete: "off" },
+      "In Home Assistant: your profile, then Security.",
+    ),
   );
 }
 
@@ -47,22 +63,59 @@ const disconnect = (home, path, what, consequence, reload) =>
 async function devices(home, reload) {
   const every = (await home.api.get("devices")).devices;
   const real = every.filter(({ driver }) => driver === "home_assistant");
-  const part = (...content) => section("Devices", "Thermostats, water heaters and switches. Homewatt changes them only with your approval.", content);
+  const part = (...content) =>
+    section(
+      "Devices",
+      "Thermostats, water heaters and switches. Homewatt changes them only with your approval.",
+      content,
+    );
   if (!real.length) return part(connectForm(home, "home-assistant", "Find devices", reload));
   const problem = real.find((device) => device.why_offline)?.why_offline;
-  const climates = real.filter(({ address, kind, climate }) => address?.startsWith("climate.") && (kind === "hvac" || climate));
+  const climates = real.filter(
+    ({ address, kind, climate }) => address?.startsWith("climate.") && (kind === "hvac" || climate),
+  );
   const wired = async () => wiredDevices(home, every, await home.api.get("home-assistant/parts"), reload);
   const { rooms } = await home.api.get("home-assistant/rooms");
   const learnt = ({ id }) => rooms.find(({ device }) => device === id)?.text;
   return [
     part(
-      problem ? notice("warn", `${problem}.`) : notice("good", "Connected, with ", h("a", { href: home.link("plans/devices") }, count(real.length, "device")), "."),
-      disclosure("Connect again, for a new token or new devices", connectForm(home, "home-assistant", "Connect again", reload)),
-      disconnect(home, "home-assistant", "these devices", "They will be removed from this home, and the token forgotten.", reload),
+      problem
+        ? notice("warn", `${problem}.`)
+        : notice(
+            "good",
+            "Connected, with ",
+            h("a", { href: home.link("plans/devices") }, count(real.length, "device")),
+            ".",
+          ),
+      disclosure(
+        "Connect again, for a new token or new devices",
+        connectForm(home, "home-assistant", "Connect again", reload),
+      ),
+      disconnect(
+        home,
+        "home-assistant",
+        "these devices",
+        "They will be removed from this home, and the token forgotten.",
+        reload,
+      ),
     ),
-    climates.length > 0 && section("Thermostats", "Say what each one runs. Only electricity that your meter shows is counted as a saving.", fields(climates.map((device) => climateField(home, device, learnt(device))))),
-    !problem && section("Chargers and batteries", "Each is several entities in Home Assistant. Choose them once, and plans can run it.", loaded(home, wired)),
-    section("Sensors", "Show the plan and its savings on Home Assistant's dashboards.", loaded(home, (again) => sensors(home, again))),
+    climates.length > 0 &&
+      section(
+        "Thermostats",
+        "Say what each one runs. Only electricity that your meter shows is counted as a saving.",
+        fields(climates.map((device) => climateField(home, device, learnt(device)))),
+      ),
+    !problem &&
+      section(
+        "Chargers and batteries",
+        "Each is several entities in Home Assistant. Choose them once, and plans can run it.",
+        loaded(home, wired),
+      ),
+    section(
+      "Sensors",
+      "Show the plan and its savings on Home Assistant's dashboards.",
+      loaded(home, (again) => sensors(home, again)),
+    ),
   ];
 }
 

@@ -10,10 +10,28 @@ import { fill, focusOn, h } from "../../dom.js";
 import { applyTheme, remember } from "../../preferences.js";
 import { section } from "./section.js";
 
-const LEVELS = [["beginner", "Simply, with terms explained"], ["intermediate", "Plainly"], ["expert", "In technical detail"]];
-const PRIORITIES = [["cost", "Cost"], ["environment", "The environment"], ["comfort", "Comfort"], ["convenience", "Convenience"]];
-const CONSTRAINTS = [["renter", "I rent"], ["no_budget", "No budget for purchases"], ["fixed_schedule", "My routine is fixed"], ["fixed_comfort", "Leave the temperature alone"]];
-const THEMES = [["auto", "Automatic"], ["light", "Light"], ["dark", "Dark"]];
+const LEVELS = [
+  ["beginner", "Simply, with terms explained"],
+  ["intermediate", "Plainly"],
+  ["expert", "In technical detail"],
+];
+const PRIORITIES = [
+  ["cost", "Cost"],
+  ["environment", "The environment"],
+  ["comfort", "Comfort"],
+  ["convenience", "Convenience"],
+];
+const CONSTRAINTS = [
+  ["renter", "I rent"],
+  ["no_budget", "No budget for purchases"],
+  ["fixed_schedule", "My routine is fixed"],
+  ["fixed_comfort", "Leave the temperature alone"],
+];
+const THEMES = [
+  ["auto", "Automatic"],
+  ["light", "Light"],
+  ["dark", "Dark"],
+];
 
 export function household(home) {
   const rezoning = loaded(home, async (reload) => rereadOffer(home, (await home.api.get("imports")).imports, reload));
@@ -35,13 +53,23 @@ export function household(home) {
     section("Basics", "How your days and bills are counted.", basics(home, save), rezoning),
     section("Profile", "It shapes how replies are worded, and which advice you get.", profile(home.profile, save)),
     section("Location", "For weather and solar estimates. Searches and coordinates go to Open-Meteo.", location),
-    section("Appearance", "For this browser.", segmented("Theme", THEMES, document.documentElement.dataset.theme, chooseTheme)),
+    section(
+      "Appearance",
+      "For this browser.",
+      segmented("Theme", THEMES, document.documentElement.dataset.theme, chooseTheme),
+    ),
     section(
       "Your data",
       "Take everything with you, or delete it for good.",
       row(
         h("a.button.small", { href: home.api.url("export"), download: "" }, "Download everything"),
-        removal("Delete", "this home", `The readings, documents, devices, conversations and tokens of “${home.title ?? home.name}” will be gone for good.`, remove, "Delete this home"),
+        removal(
+          "Delete",
+          "this home",
+          `The readings, documents, devices, conversations and tokens of “${home.title ?? home.name}” will be gone for good.`,
+          remove,
+          "Delete this home",
+        ),
       ),
     ),
   ];
@@ -53,9 +81,30 @@ const basics = (home, save) =>
     save,
     fields(
       zoneField(home.timezone),
-      field("A bill starts on day", { name: "billing_day", type: "number", min: 1, max: 31, step: 1, required: true, value: home.billing_day }, "Of each month."),
-      field("Currency", select({ name: "currency" }, [...new Set([home.currency, ...Intl.supportedValuesOf("currency")])].sort().map((code) => [code, code]), home.currency)),
-      field("Temperatures", select({ name: "temperature_unit" }, [["F", "Fahrenheit"], ["C", "Celsius"]], home.temperature_unit)),
+      field(
+        "A bill starts on day",
+        { name: "billing_day", type: "number", min: 1, max: 31, step: 1, required: true, value: home.billing_day },
+        "Of each month.",
+      ),
+      field(
+        "Currency",
+        select(
+          { name: "currency" },
+          [...new Set([home.currency, ...Intl.supportedValuesOf("currency")])].sort().map((code) => [code, code]),
+          home.currency,
+        ),
+      ),
+      field(
+        "Temperatures",
+        select(
+          { name: "temperature_unit" },
+          [
+            ["F", "Fahrenheit"],
+            ["C", "Celsius"],
+          ],
+          home.temperature_unit,
+        ),
+      ),
     ),
   );
 
@@ -73,7 +122,9 @@ function place(current, save) {
   const entry = ({ name, latitude, longitude }) => ({
     title: name,
     detail: coordinates({ latitude, longitude }),
-    aside: action("button.small", "Use this", () => save({ location: { name, latitude, longitude } }), { "aria-label": `Use ${name}` }),
+    aside: action("button.small", "Use this", () => save({ location: { name, latitude, longitude } }), {
+      "aria-label": `Use ${name}`,
+    }),
   });
   const search = async (query) => {
     const { places, summary } = await api.get("places", query);
@@ -81,8 +132,22 @@ function place(current, save) {
   };
   const degrees = (title, name, most) => field(title, { name, type: "number", min: -most, max: most, required: true });
   return [
-    current && items([{ title: current.name || "Your home", detail: coordinates(current), aside: action("button.small.quiet", "Remove", () => save({ location: null })) }]),
+    current &&
+      items([
+        {
+          title: current.name || "Your home",
+          detail: coordinates(current),
+          aside: action("button.small.quiet", "Remove", () => save({ location: null })),
+        },
+      ]),
     form("Search", search, field("Town or postcode", { name: "q", required: true })),
-    disclosure("Enter coordinates instead", form("Save location", (location) => save({ location }), fields(degrees("Latitude", "latitude", 90), degrees("Longitude", "longitude", 180)))),
+    disclosure(
+      "Enter coordinates instead",
+      form(
+        "Save location",
+        (location) => save({ location }),
+        fields(degrees("Latitude", "latitude", 90), degrees("Longitude", "longitude", 180)),
+      ),
+    ),
   ];
 }

@@ -27,8 +27,15 @@ export function voice(home) {
   return section(
     "Voice",
     "Ask Homewatt through Home Assistant's voice assistant. It can answer and propose, but never approve.",
-    h("p", "In Home Assistant, add the Ollama integration with this address and a key. Add a conversation agent there with the model “homewatt”, and choose it for your voice assistant."),
-    field("URL", { readonly: true, value: location.origin + home.api.url("voice"), onfocus: ({ target }) => target.select() }, "If Home Assistant reaches this machine by another name, use that one."),
+    h(
+      "p",
+      "In Home Assistant, add the Ollama integration with this address and a key. Add a conversation agent there with the model “homewatt”, and choose it for your voice assistant.",
+    ),
+    field(
+      "URL",
+      { readonly: true, value: location.origin + home.api.url("voice"), onfocus: ({ target }) => target.select() },
+      "If Home Assistant reaches this machine by another name, use that one.",
+    ),
     row(action("button", "Make a key", makeKey)),
   );
 }
