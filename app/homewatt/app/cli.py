@@ -15,6 +15,7 @@ _NEXT_STEPS = {
     "NO_DATA": " See `homewatt import --help`.",
     "NO_LOCATION": " See `homewatt home set --help`.",
     "NO_TARIFF": " See `homewatt tariff --help`: `quick`, `find` or `set`.",
+    "NO_WEATHER": " See `homewatt weather place` and `homewatt weather import`.",
     "UNLIKELY_PRICE": " To confirm it, add --confirmed.",
 }
 

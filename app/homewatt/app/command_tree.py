@@ -33,7 +33,12 @@ def _before_command(
 
 def build() -> typer.Typer:
     app = typer.Typer(
-        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, cls=Overview
+        cls=Overview,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,  # Rich would take [text in brackets] for markup, and drop it
+        context_settings={"max_content_width": 100},
     )
     app.callback()(_before_command)
     for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):

@@ -8,8 +8,9 @@ import typer
 HomeOption = Annotated[str, typer.Option("--home", metavar="NAME", help="Which home.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
-FromOption = Annotated[str | None, typer.Option("--from", metavar="YYYY-MM-DD", help="First day.")]
-ToOption = Annotated[str | None, typer.Option("--to", metavar="YYYY-MM-DD", help="Last day.")]
+ForceOption = Annotated[
+    bool, typer.Option("--force", help="Even if a real device is not seen back to normal.")
+]
 
 
 @dataclass
@@ -20,12 +21,3 @@ class Remote:
 
 remote = Remote()
 """From `--url` and `--token`, which come before the command."""
-
-
-ForceOption = Annotated[
-    bool, typer.Option("--force", help="Even if a real device is not seen back to normal.")
-]
-
-
-def forced(path: str, force: bool) -> str:
-    return f"{path}?force=true" if force else path

@@ -1,6 +1,5 @@
-"""The top-level help. It is laid out by hand, since loading Rich would double its time."""
+"""The top-level help: the commands under headings, and a few examples."""
 
-import inspect
 from typing import Any
 
 import typer
@@ -23,6 +22,10 @@ EXAMPLES = [
 
 
 class Overview(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        _summarise(self)
+
     def format_help(self, ctx: Any, formatter: Any) -> None:
         self.format_usage(ctx, formatter)
         self.format_help_text(ctx, formatter)
@@ -40,10 +43,14 @@ class Overview(TyperGroup):
             if (getattr(command, "rich_help_panel", None) or "Run") == heading
         )
         return [
-            (name, _first_sentence(self.commands[name].help or ""))
+            (name, self.commands[name].short_help or "")
             for name in dict.fromkeys([*HEADINGS[heading], *names])
         ]
 
 
-def _first_sentence(text: str) -> str:
-    return " ".join(inspect.cleandoc(text).split()).partition(". ")[0].removesuffix(".") + "."
+def _summarise(group: Any) -> None:
+    """A list of commands shows the first sentence of each, however narrow the terminal."""
+    for command in getattr(group, "commands", {}).values():
+        text = " ".join((command.help or "").split())
+        command.short_help = text.partition(". ")[0].removesuffix(".") + "."
+        _summarise(command)

@@ -42,12 +42,17 @@ def working(message: str) -> AbstractContextManager[object]:
     return err.status(Text(plain(message))) if err.is_terminal else nullcontext()
 
 
-def table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
-    """Columns of figures are aligned to the right."""
-    cells = [[plain(cell) for cell in row] for row in rows]
+def table(
+    headers: Sequence[str], rows: Iterable[Sequence[object]], title: str = "", empty: str = ""
+) -> None:
+    """Columns of figures are aligned to the right. With no rows, it says only `empty`."""
+    if not (cells := [[plain(cell) for cell in row] for row in rows]):
+        if empty:
+            say(empty)
+        return
     shown = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, header in enumerate(headers):
-        figures = bool(cells) and all(_FIGURE.fullmatch(row[index]) for row in cells)
+        figures = all(_FIGURE.fullmatch(row[index]) for row in cells)
         shown.add_column(
             Text(plain(header)), justify="right" if figures else "left", overflow="fold"
         )
@@ -58,11 +63,8 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: str =
     out.print(shown)
 
 
-def show_result(result: dict[str, Any], as_json: bool = False) -> None:
+def show_result(result: dict[str, Any]) -> None:
     """Any skill's result: its summary, its chart if bars can show it, and its notes."""
-    if as_json:
-        print_json(result)
-        return
     say(result["summary"])
     if result.get("chart"):
         show_chart(result["chart"])

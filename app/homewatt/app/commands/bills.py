@@ -1,92 +1,49 @@
-"""`homewatt bill`"""
+"""`homewatt bill ...`"""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from homewatt.app.home_calls import call
-from homewatt.app.options import FromOption, HomeOption, JsonOption, ToOption
+from homewatt.app import terminal
+from homewatt.app.deriving import Commands
+from homewatt.app.skill_call import Call, Json
+from homewatt.shared.domain.wording import money
 
-commands = typer.Typer()
-bill_commands = typer.Typer()
-commands.add_typer(bill_commands, name="bill", rich_help_panel="Understand")
-
-PeriodOption = Annotated[str | None, typer.Option(help="Such as last-month, 2026-07 or 2026.")]
+commands = Commands("Understand")
+bill = commands.group("bill")
 
 
-@bill_commands.callback(
-    invoke_without_command=True, epilog="Example: homewatt bill --period last-month"
-)
+@bill.derive("", "analysis.bills.get_bills", "--from --to --period", "--period last-month")
 def show_bills(
-    invocation: typer.Context,
-    first: FromOption = None,
-    last: ToOption = None,
-    period: PeriodOption = None,
+    call: Call,
     itemise: Annotated[bool, typer.Option("--lines", help="Itemise every bill.")] = False,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
 ) -> None:
     """Show your bills, itemised; project, split or check one."""
-    from homewatt.app import terminal
-    from homewatt.shared.domain import wording
-    from homewatt.shared.errors import Invalid
-
-    if invocation.invoked_subcommand:
-        if first or last or period or itemise or as_json or home != "default":
-            raise Invalid(f"Put the options after `{invocation.invoked_subcommand}`.")
-        return
-    result = call("analysis", "GET", home, "/bills", {"from": first, "to": last, "period": period})
-    if as_json:
-        terminal.print_json(result)
-        return
+    result = call.answer()
     bills, currency = result["bills"], result["currency"]
+    flows = {"import_kwh": "kWh"}
+    if any(each["export_kwh"] for each in bills):
+        flows = {"import_kwh": "kWh bought", "export_kwh": "kWh sold"}
+
+    def cells(row: Json) -> list[str]:
+        figures = *(f"{row[flow]:,.1f}" for flow in flows), money(row["total"], currency)
+        return [row["from"], row["to"], *figures, "partial" * row["partial"]]
+
     if len(bills) > 1:
-        flows = {"import_kwh": "kWh"}
-        if any(b["export_kwh"] for b in bills):
-            flows = {"import_kwh": "kWh bought", "export_kwh": "kWh sold"}
-        terminal.table(
-            ["From", "To", *flows.values(), "Total", ""],
-            (
-                [
-                    b["from"],
-                    b["to"],
-                    *(f"{b[flow]:,.1f}" for flow in flows),
-                    wording.money(b["total"], currency),
-                    "partial" * b["partial"],
-                ]
-                for b in bills
-            ),
-        )
-    for bill in bills if itemise else bills[-1:]:
-        _show_lines(bill, currency)
-    terminal.say(f"\n{result['summary']}".removeprefix("\n" * (not bills)))
+        terminal.table(["From", "To", *flows.values(), "Total", ""], map(cells, bills))
+    for each in bills if itemise else bills[-1:]:
+        _show_lines(each, currency)
+    terminal.say(f"\n{result['summary']}" if bills else result["summary"])
     terminal.show_notes(result["notes"])
 
 
-@bill_commands.command("project", epilog="Example: homewatt bill project --home demo")
-def project_bill(home: HomeOption = "default", as_json: JsonOption = False) -> None:
-    """Estimate this cycle's bill."""
-    from homewatt.app import terminal
-
-    terminal.show_result(call("analysis", "GET", home, "/bills/projection"), as_json)
+bill.plain("project", "Estimate this cycle's bill.", "analysis.bills.project_bill")
 
 
-@bill_commands.command("solar", epilog="Example: homewatt bill solar --on 2026-03-01")
-def show_solar_statement(
-    on: Annotated[
-        str | None, typer.Option(metavar="YYYY-MM-DD", help="A day of an earlier true-up year.")
-    ] = None,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
-) -> None:
+@bill.derive("solar", "analysis.bills.get_solar_statement", "--on", "--on 2026-03-01")
+def show_solar_statement(call: Call) -> None:
     """Show imports, exports, the bank and the running true-up."""
-    from homewatt.app import terminal
-    from homewatt.shared.domain.wording import money
-
-    result = call("analysis", "GET", home, "/bills/solar-statement", {"on": on})
-    if as_json:
-        terminal.print_json(result)
-        return
+    result = call.answer()
     columns = {"import_kwh": "kWh in", "export_kwh": "kWh out", "energy_charges": "Energy"}
     columns |= {
         "net_metering": {"banked_kwh": "kWh banked"},
@@ -94,7 +51,7 @@ def show_solar_statement(
     }.get(result["metering"], {})
     columns |= {"true_up_so_far": "True-up"} if result["true_up_on"] else {"total": "Bill"}
 
-    def cells(row: dict[str, Any]) -> list[str]:
+    def cells(row: Json) -> list[str]:
         figures = (
             f"{row[key]:,.0f}" if key.endswith("_kwh") else money(row[key], result["currency"])
             for key in columns
@@ -106,48 +63,30 @@ def show_solar_statement(
     terminal.show_notes(result["notes"])
 
 
-@bill_commands.command("split", epilog="Example: homewatt bill split --period 2026-07")
-def split_bill(
-    circuits: Annotated[list[str] | None, typer.Argument(help="Just these appliances.")] = None,
-    first: FromOption = None,
-    last: ToOption = None,
-    period: PeriodOption = None,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
-) -> None:
-    """Show the cost of any days, by appliance."""
-    from homewatt.app import terminal
-
-    query = {"from": first, "to": last, "period": period, "circuits": circuits}
-    terminal.show_result(call("analysis", "GET", home, "/costs", query), as_json)
-
-
-@bill_commands.command(
-    "check",
-    epilog="Example: homewatt bill check --from 2026-06-14 --to 2026-07-13 --total 98.40 --kwh 712",
+bill.plain(
+    "split",
+    "Show the cost of any days, by appliance.",
+    "analysis.bills.cost_by_appliance",
+    "CIRCUITS ...",
+    "--period 2026-07",
 )
-def check_bill(
-    first: Annotated[str, typer.Option("--from", metavar="YYYY-MM-DD", help="Its first day.")],
-    last: Annotated[str, typer.Option("--to", metavar="YYYY-MM-DD", help="Its last day.")],
-    total: Annotated[float, typer.Option(help="Its charges, without any past balance.")],
-    kwh: Annotated[float | None, typer.Option(help="The energy that it bills.")] = None,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
-) -> None:
+
+
+@bill.derive(
+    "check",
+    "analysis.bills.check_paper_bill",
+    "...",
+    "--from 2026-06-14 --to 2026-07-13 --total 98.40 --kwh 712",
+)
+def check_bill(call: Call) -> None:
     """Compare a paper bill with ours, and find the likely reason for a difference."""
-    from homewatt.app import terminal
-
-    paper = {"from": first, "to": last, "total": total, "kwh": kwh}
-    result = call("analysis", "GET", home, "/bills/check", paper)
-    if not as_json:
-        _show_lines(result["bill"], result["facts"][0]["unit"])
-        terminal.say("")
-    terminal.show_result(result, as_json)
+    result = call.answer()
+    _show_lines(result["bill"], result["facts"][0]["unit"])
+    terminal.say("")
+    terminal.show_result(result)
 
 
-def _show_lines(bill: dict[str, Any], currency: str) -> None:
-    from homewatt.app import terminal
-    from homewatt.shared.domain.wording import money
+def _show_lines(bill: Json, currency: str) -> None:
 
     rows = []
     for line in bill["lines"]:

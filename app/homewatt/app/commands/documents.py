@@ -1,66 +1,49 @@
 """`homewatt documents ...`, `homewatt search`, `homewatt guide` and `homewatt incentives`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
-from homewatt.app.files import read_file
-from homewatt.app.home_calls import call
-from homewatt.app.options import HomeOption, JsonOption
+from homewatt.app import terminal
+from homewatt.app.deriving import Commands
+from homewatt.app.skill_call import Call, Json
+from homewatt.shared.domain.wording import count
 from homewatt.shared.errors import Invalid, NotFound, TooLarge
 
-if TYPE_CHECKING:
-    from homewatt.shared.http.client import Api
-
-commands = typer.Typer()
-document_commands = typer.Typer(
-    help="Add, list and delete a home's documents.", no_args_is_help=True
-)
-commands.add_typer(document_commands, name="documents", rich_help_panel="Set up")
+commands = Commands("Understand")
+documents = commands.group("documents", "Add, list and delete a home's documents.", "Set up")
 
 SUFFIXES = (".pdf", ".md", ".markdown", ".txt", ".html", ".htm")
 
 Which = Annotated[str, typer.Argument(metavar="DOCUMENT", help="Its id or its name.")]
-CategoryOption = Annotated[str | None, typer.Option(help="A label, such as rates or manuals.")]
 
 
-@document_commands.command("add", epilog="Example: homewatt documents add lease.pdf ~/manuals")
+@documents.derive(
+    "add",
+    "knowledge.documents.add_document",
+    "--replace --title --date --category",
+    "lease.pdf ~/manuals",
+)
 def add_documents(
+    call: Call,
     paths: Annotated[list[Path], typer.Argument(help="PDF, Markdown, text or HTML; or folders.")],
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Update those of the same name.")
-    ] = False,
-    title: Annotated[str | None, typer.Option(help="How citations name it.")] = None,
-    date: Annotated[
-        str | None, typer.Option(metavar="YYYY-MM-DD", help="When it was written.")
-    ] = None,
-    category: CategoryOption = None,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
 ) -> None:
     """Add documents, so that questions can be answered from them."""
-    from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
-
     files = [pair for path in paths for pair in _files_in(path)]
-    options = {"replace": replace, "title": title, "date": date, "category": category}
     added, refused = [], []
-    with connect("knowledge") as api:
-        api.get(home_path(home))
-        for name, path in files:
-            try:
-                with terminal.working(f"Indexing {name}"):
-                    upload, form = {"file": read_file(path)}, options | {"name": name}
-                    added.append(api.upload("POST", f"{home_path(home)}/documents", upload, form))
-            except (Invalid, TooLarge) as refusal:
-                refused.append({"name": name, **refusal.body()})
-                terminal.warn(f"{name}: {refusal.detail}")
-                continue
-            if not as_json:
-                _show_added(added[-1])
-    if as_json:
+    call.api.get(call.home_path)
+    for name, path in files:
+        try:
+            with terminal.working(f"Indexing {name}"):
+                added.append(call.send({"file": path, "name": name}))
+        except (Invalid, TooLarge) as refusal:
+            refused.append({"name": name, **refusal.body()})
+            terminal.warn(f"{name}: {call.in_flags(refusal.detail)}")
+            continue
+        if not call.as_json:
+            _show_added(added[-1])
+    if call.as_json:
         terminal.print_json({"documents": added, "refused": refused})
     if refused:
         raise typer.Exit(1)
@@ -81,9 +64,7 @@ def _files_in(path: Path) -> list[tuple[str, Path]]:
     return files
 
 
-def _show_added(document: dict[str, Any]) -> None:
-    from homewatt.app import terminal
-    from homewatt.shared.domain.wording import count
+def _show_added(document: Json) -> None:
 
     pages = f"{count(document['pages'], 'page')}, " if document["pages"] else ""
     terminal.say(
@@ -92,57 +73,32 @@ def _show_added(document: dict[str, Any]) -> None:
     terminal.show_notes(document["notes"])
 
 
-@document_commands.command("list")
-def list_documents(home: HomeOption = "default", as_json: JsonOption = False) -> None:
+@documents.derive("list", "knowledge.documents.list_documents")
+def list_documents(call: Call) -> None:
     """List the documents, and the state of their index."""
-    from homewatt.app import terminal
-
-    result = call("knowledge", "GET", home, "/documents")
-    if result["documents"] and not as_json:
-        columns = ["id", "name", "date", "category", "pages", "status"]
-        rows = ([document[column] for column in columns] for document in result["documents"])
-        terminal.table([column.capitalize() for column in columns], rows)
-    terminal.show_result(result, as_json)
+    result, columns = call.answer(), ["id", "name", "date", "category", "pages", "status"]
+    rows = ([document[column] for column in columns] for document in result["documents"])
+    terminal.table([column.capitalize() for column in columns], rows)
+    terminal.show_result(result)
 
 
-@document_commands.command(
-    "replace", epilog="Example: homewatt documents replace rates.pdf new.pdf"
-)
-def replace_document(
-    which: Which, file: Path, home: HomeOption = "default", as_json: JsonOption = False
-) -> None:
+@documents.derive("replace", "knowledge.documents.replace_document", example="rates.pdf new.pdf")
+def replace_document(call: Call, which: Which, file: Path) -> None:
     """Put a new file in a document's place."""
-    from homewatt.app import terminal
-    from homewatt.app.connection import connect
-
-    with connect("knowledge") as api, terminal.working(f"Indexing {file.name}"):
-        result = api.upload("PUT", _path_of(api, home, which), {"file": read_file(file)})
-    terminal.print_json(result) if as_json else _show_added(result)
+    with terminal.working(f"Indexing {file.name}"):
+        result = call.send({"id": _id_of(call, which), "file": file})
+    _show_added(call.end_if_json(result))
 
 
-@document_commands.command("delete", epilog="Example: homewatt documents delete lease.pdf")
-def delete_document(
-    which: Which, home: HomeOption = "default", as_json: JsonOption = False
-) -> None:
+@documents.derive("delete", "knowledge.documents.delete_document", example="lease.pdf")
+def delete_document(call: Call, which: Which) -> None:
     """Delete a document."""
-    from homewatt.app import terminal
-    from homewatt.app.connection import connect
-
-    with connect("knowledge") as api:
-        result = api.delete(_path_of(api, home, which))
-    terminal.print_json(result) if as_json else terminal.say(f"Deleted {which}.")
+    call.answer({"id": _id_of(call, which)})
+    terminal.say(f"Deleted {which}.")
 
 
-def _path_of(api: "Api", home: str, which: str) -> str:
-    from homewatt.shared.http.client import home_path
-
-    return f"{home_path(home)}/documents/{_id_of(api, home, which)}"
-
-
-def _id_of(api: "Api", home: str, which: str) -> str:
-    from homewatt.shared.http.client import home_path
-
-    listed = api.get(f"{home_path(home)}/documents")["documents"]
+def _id_of(call: Call, which: str) -> str:
+    listed = call.api.get(f"{call.home_path}/documents")["documents"]
     ids = [str(each["id"]) for each in listed if which in (each["id"], each["name"])]
     if not ids:
         raise NotFound(f"No document is called {which}. `homewatt documents list` shows them.")
@@ -151,33 +107,23 @@ def _id_of(api: "Api", home: str, which: str) -> str:
     return ids[0]
 
 
-@commands.command(
+@commands.derive(
     "search",
-    rich_help_panel="Understand",
-    epilog='Example: homewatt search "who pays for repairs?"',
+    "knowledge.search.search_documents",
+    "QUESTION=q --count,-k=k --category",
+    '"who pays for repairs?"',
 )
 def search(
-    question: str,
-    count: Annotated[int, typer.Option("--count", "-k", help="How many passages.")] = 4,
+    call: Call,
     document: Annotated[str | None, typer.Option(help="An id, a name, or `guide`.")] = None,
-    category: CategoryOption = None,
     full: Annotated[bool, typer.Option("--full", help="Show whole passages.")] = False,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
 ) -> None:
     """Find the passages in your documents that answer a question."""
-    from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
-
-    with connect("knowledge") as api:
-        if document and document != "guide":
-            document = _id_of(api, home, document)
-        query = {"q": question, "k": count, "document": document, "category": category}
-        result = api.get(f"{home_path(home)}/search", query)
-    if as_json or not result["passages"]:
-        terminal.show_result(result, as_json)
-        return
+    if document and document != "guide":
+        document = _id_of(call, document)
+    result = call.answer({"document": document})
+    if not result["passages"]:
+        terminal.say(result["summary"])
     for passage in result["passages"]:
         page = passage["page"] and f"page {passage['page']}"
         terminal.say(", ".join(filter(None, [passage["title"], page, passage["date"]])), "bold")
@@ -185,48 +131,31 @@ def search(
     terminal.show_notes(result["notes"])
 
 
-@commands.command(
-    "guide", rich_help_panel="Understand", epilog="Example: homewatt guide heat-pumps"
-)
+@commands.derive("guide", "knowledge.guide.read_guide", example="heat-pumps")
 def guide(
-    topic: Annotated[str | None, typer.Argument(help="A topic, or `glossary`.")] = None,
-    as_json: JsonOption = False,
+    call: Call, topic: Annotated[str | None, typer.Argument(help="A topic, or `glossary`.")] = None
 ) -> None:
     """Read the built-in guide to home energy."""
-    from homewatt.app import terminal
-    from homewatt.app.connection import connect
-
-    with connect("knowledge") as api:
-        result = api.get("/v1/guide")
-    wanted = (topic or "").lower().replace(" ", "-")
-    topics = [each for each in result["topics"] if wanted in each["id"]]
+    result, wanted = call.send(), (topic or "").lower().replace(" ", "-")
     if wanted == "glossary":
-        meanings = result["glossary"]
-        terminal.print_json(meanings) if as_json else terminal.say("\n".join(meanings.values()))
-    elif not topics:
+        terminal.say("\n".join(call.end_if_json(result["glossary"]).values()))
+        return
+    if not (topics := [each for each in result["topics"] if wanted in each["id"]]):
         raise NotFound(f"The guide has no topic {topic}. `homewatt guide` lists them.")
-    elif as_json:
-        terminal.print_json({"date": result["date"], "topics": topics})
-    elif not topic:
+    call.end_if_json({"date": result["date"], "topics": topics})
+    if not topic:
         rows = ([each["id"], each["sections"][0]["question"]] for each in topics)
         terminal.table(["Topic", "Starts with"], rows)
-    else:
-        for section in (section for each in topics for section in each["sections"]):
-            terminal.say(section["question"], "bold")
-            terminal.say(section["text"] + "\n")
+        return
+    for section in (section for each in topics for section in each["sections"]):
+        terminal.say(section["question"], "bold")
+        terminal.say(section["text"] + "\n")
 
 
-@commands.command(
-    "incentives", rich_help_panel="Understand", epilog="Example: homewatt incentives heat_pump"
+commands.plain(
+    "incentives",
+    "List rebates and tax credits, and which have ended.",
+    "knowledge.incentives.list_incentives",
+    "MEASURES --area",
+    "heat_pump",
 )
-def incentives(
-    measures: Annotated[list[str] | None, typer.Argument(help="Such as solar or ev.")] = None,
-    area: Annotated[str | None, typer.Option(metavar="us|texas|austin")] = None,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
-) -> None:
-    """List rebates and tax credits, and which have ended."""
-    from homewatt.app import terminal
-
-    query = {"measures": [name.replace("-", "_") for name in measures or []], "area": area}
-    terminal.show_result(call("knowledge", "GET", home, "/incentives", query), as_json)

@@ -1,108 +1,86 @@
-"""`homewatt home ...`"""
+"""`homewatt home ...` and `homewatt profile`"""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from homewatt.app.files import write_file
-from homewatt.app.options import ForceOption, HomeOption, JsonOption, YesOption, forced
+from homewatt.app import terminal
+from homewatt.app.deriving import Commands
+from homewatt.app.options import YesOption
+from homewatt.app.skill_call import Call, Json
 
-commands = typer.Typer()
-home_commands = typer.Typer(help="List, set up, export and delete homes.", no_args_is_help=True)
-commands.add_typer(home_commands, name="home", rich_help_panel="Set up")
+commands = Commands("Set up")
+home = commands.group("home", "List, set up, export and delete homes.")
 
 
-@home_commands.command("list")
-def list_homes(as_json: JsonOption = False) -> None:
+@home.derive("list", "router.homes.list_homes")
+def list_homes(call: Call) -> None:
     """List your homes."""
-    from homewatt.app import terminal
-    from homewatt.app.connection import connect
-
-    with connect() as api:
-        result = api.get("/v1/homes")
-    if as_json:
-        terminal.print_json(result)
-    elif result["homes"]:
-        _show(result["homes"])
-    else:
-        terminal.say("There are no homes yet. Run `homewatt import FILE` or `homewatt demo`.")
+    _show(call.answer()["homes"])
 
 
-@home_commands.command("set", epilog="Example: homewatt home set --billing-day 14")
-def set_home(
-    timezone: Annotated[str | None, typer.Option(help="Such as America/Chicago.")] = None,
-    currency: Annotated[str | None, typer.Option(help="Such as USD or EUR.")] = None,
-    temperature_unit: Annotated[str | None, typer.Option(metavar="F|C")] = None,
-    billing_day: Annotated[int | None, typer.Option(help="The day a billing cycle starts.")] = None,
-    latitude: Annotated[float | None, typer.Option(help="For weather and solar.")] = None,
-    longitude: Annotated[float | None, typer.Option(help="West is negative.")] = None,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
-) -> None:
+@home.derive(
+    "set",
+    "router.homes.put_home",
+    "--timezone --currency --temperature-unit --billing-day --latitude=location.latitude "
+    "--longitude=location.longitude",
+    "--billing-day 14",
+)
+def set_home(call: Call) -> None:
     """Create a home, or change its settings."""
-    from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
-
-    place = {"latitude": latitude, "longitude": longitude}
-    settings = {
-        "timezone": timezone,
-        "currency": currency,
-        "temperature_unit": temperature_unit and temperature_unit.upper(),
-        "billing_day": billing_day,
-        "location": {name: value for name, value in place.items() if value is not None} or None,
-    }
-    with connect() as api:
-        result = api.put(home_path(home), settings)
-    terminal.print_json(result) if as_json else _show([result])
+    _show([call.answer()])
 
 
-@home_commands.command("export")
+@home.derive("export", "router.homes.export_home")
 def export_home(
-    file: Annotated[Path, typer.Argument(help="The zip file to write.")],
-    home: HomeOption = "default",
+    call: Call, file: Annotated[Path, typer.Argument(help="The zip file to write.")]
 ) -> None:
     """Save everything that is kept about a home."""
-    from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
-
-    with connect() as api, terminal.working("Exporting"):
-        write_file(file, api.send("GET", f"{home_path(home)}/export").content)
-    terminal.say(f"Saved {home} to {file}.")
+    call.save(file)
+    terminal.say(f"Saved {call.home} to {file}.")
 
 
-@home_commands.command("delete")
-def delete_home(
-    name: str, yes: YesOption = False, force: ForceOption = False, as_json: JsonOption = False
-) -> None:
+@home.derive("delete", "router.homes.delete_home", "--force", takes_home=False)
+def delete_home(call: Call, name: str, yes: YesOption = False) -> None:
     """Put a home's real devices back to normal, and delete it and all its data for good."""
-    from homewatt.app import terminal
-    from homewatt.app.connection import connect
-    from homewatt.shared.http.client import home_path
-
-    with connect() as api:
-        api.get(home_path(name))
-        if not yes:
-            typer.confirm(f"Delete {name} and all its data?", abort=True, err=True)
-        result = api.delete(forced(home_path(name), force))
+    call.home = name
+    call.api.get(call.home_path)
+    if not yes:
+        typer.confirm(f"Delete {name} and all its data?", abort=True, err=True)
+    result = call.send()
     for warning in result.get("left_changed", []):
         terminal.warn(warning)
-    terminal.print_json(result) if as_json else terminal.say(f"Deleted {name}.")
+    call.end_if_json(result)
+    terminal.say(f"Deleted {name}.")
 
 
-def _show(homes: list[dict[str, Any]]) -> None:
-    from homewatt.app import terminal
+@commands.derive(
+    "profile",
+    "router.homes.put_home",
+    "--level=profile.level --priority=profile.priorities --constraint=profile.constraints",
+    "--level beginner --constraint renter",
+)
+def profile(call: Call) -> None:
+    """Show or change who lives here, which shapes replies and advice. `none` empties a list."""
+    result = call.api.get(call.home_path)["profile"]
+    if changes := call.given.get("profile"):
+        for name in changes.keys() - {"level"}:
+            changes[name] = [value for value in changes[name] if value != "none"]
+        result = call.send({"profile": result | changes})["profile"]
+    call.end_if_json(result)
+    terminal.say(f"Level: {result['level']}")
+    for name in ("priorities", "constraints"):
+        terminal.say(f"{name.title()}: {', '.join(result[name]) or 'none'}")
 
-    def row(home: dict[str, Any]) -> list[object]:
-        place = home["location"]
-        return [
-            home["name"] + (" (synthetic)" if home["template"] else ""),
-            home["timezone"],
-            home["currency"],
-            home["billing_day"],
-            place and (place["name"] or f"{place['latitude']}, {place['longitude']}"),
-        ]
 
-    terminal.table(["Home", "Time zone", "Currency", "Billing day", "Location"], map(row, homes))
+def _show(homes: list[Json]) -> None:
+    def row(home: Json) -> list[object]:
+        name, place = home["name"] + (" (synthetic)" if home["template"] else ""), home["location"]
+        where = place and (place["name"] or f"{place['latitude']}, {place['longitude']}")
+        return [name, home["timezone"], home["currency"], home["billing_day"], where]
+
+    none = "There are no homes yet. Run `homewatt import FILE` or `homewatt demo`."
+    terminal.table(
+        ["Home", "Time zone", "Currency", "Billing day", "Location"], map(row, homes), empty=none
+    )

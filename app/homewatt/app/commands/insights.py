@@ -1,37 +1,29 @@
 """`homewatt usage`, `compare`, `query`, `why`, `advice`, `insight ...` and `what-if ...`"""
 
 import json
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from homewatt.app.home_calls import call
-from homewatt.app.options import FromOption, HomeOption, JsonOption, ToOption
+from homewatt.app import terminal
+from homewatt.app.deriving import Commands
+from homewatt.app.skill_call import Call, Json
 
-PANEL = "Understand"
-commands = typer.Typer()
-what_if_commands = typer.Typer(help="Price a change to your home.", no_args_is_help=True)
-commands.add_typer(what_if_commands, name="what-if", rich_help_panel=PANEL)
+commands = Commands("Understand")
+what_if = commands.group("what-if", "Price a change to your home.")
 
-PeriodOption = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Such as last-month, last-30-days or 2024-07.")
-]
-CircuitsOption = Annotated[
-    list[str] | None,
-    typer.Option("--circuit", metavar="NAME", help="A circuit, or solar, import or export."),
-]
+_SELECTION = "--from --to --period --circuit=circuits --days"
+
 HoursOption = Annotated[str | None, typer.Option(metavar="16-21", help="May wrap, as in 22-6:30.")]
-DaysOption = Annotated[str | None, typer.Option(help="weekday, weekend, or a day's name.")]
-ByOption = Annotated[
-    str | None, typer.Option(help="15min, hour, day, week, month, season or year.")
-]
 AgainstOption = Annotated[
     str | None,
     typer.Option(
         metavar="PERIOD", help="A period's name, or FIRST..LAST. Default: the one before."
     ),
 ]
-PriceOption = Annotated[float | None, typer.Option(help="Installed cost, for a payback time.")]
+StartOption = Annotated[
+    str | None, typer.Option("--start", metavar="HH:MM", help="Else the cheapest.")
+]
 Topic = Literal[
     "summary",
     "data",
@@ -50,186 +42,116 @@ Topic = Literal[
 ]
 
 
-@commands.command(
-    rich_help_panel=PANEL,
-    epilog="Example: homewatt usage --period last-month --circuit hvac --hours 16-21",
+@commands.derive(
+    "usage",
+    "analysis.usage.query_usage",
+    f"{_SELECTION} --by --measure",
+    "--period last-month --circuit hvac --hours 16-21",
 )
-def usage(
-    first: FromOption = None,
-    last: ToOption = None,
-    period: PeriodOption = None,
-    circuits: CircuitsOption = None,
-    hours: HoursOption = None,
-    days: DaysOption = None,
-    by: ByOption = None,
-    measure: Annotated[
-        str | None,
-        typer.Option(help="total, daily_mean, mean_kw, peak_kw, share, highest, lowest."),
-    ] = None,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
-) -> None:
+def usage(call: Call, hours: HoursOption = None) -> None:
     """Show how much you used, in all or for some circuits, hours and days."""
-    narrowed = _selection(circuits, hours, days) | {"by": by, "measure": measure}
-    route = "usage/query" if any(value is not None for value in narrowed.values()) else "usage"
-    _show(home, route, {"from": first, "to": last, "period": period, **narrowed}, as_json)
+    if hours is not None or call.given.keys() - {"from", "to", "period"}:
+        call.show(_window(hours))
+        return
+    result = call.answer(instead="analysis.usage.get_usage")
+    terminal.show_result(result)
+    if largest_first := sorted(result["circuits"].items(), key=lambda item: -item[1]):
+        terminal.say("")
+        terminal.table(["Circuit", "kWh"], ([name, f"{used:,.1f}"] for name, used in largest_first))
 
 
-@commands.command(
-    rich_help_panel=PANEL, epilog="Example: homewatt compare --period 2024-07 --against 2023-07"
+@commands.derive(
+    "compare",
+    "analysis.usage.compare_periods",
+    f"{_SELECTION} --measure",
+    "--period 2024-07 --against 2023-07",
 )
-def compare(
-    first: FromOption = None,
-    last: ToOption = None,
-    period: PeriodOption = None,
-    against: AgainstOption = None,
-    circuits: CircuitsOption = None,
-    hours: HoursOption = None,
-    days: DaysOption = None,
-    measure: Annotated[
-        str | None, typer.Option(help="total, daily_mean, mean_kw, peak_kw.")
-    ] = None,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
-) -> None:
+def compare(call: Call, against: AgainstOption = None, hours: HoursOption = None) -> None:
     """Compare your use in two periods."""
-    query = {"from": first, "to": last, "period": period, "measure": measure}
-    _show(
-        home,
-        "usage/comparison",
-        query | _other(against) | _selection(circuits, hours, days),
-        as_json,
+    call.show(_other(against) | _window(hours))
+
+
+@commands.derive(
+    "query", "analysis.usage.run_query", example="""'{"by": "weekend", "statistic": "highest"}'"""
+)
+def run_query(
+    call: Call,
+    parts: Annotated[str, typer.Argument(metavar="JSON", help="As in docs/analysis.md.")],
+) -> None:
+    """Work out any figure from your readings: filtered, grouped, ranked, counted or compared."""
+    try:
+        query = json.loads(parts)
+    except ValueError as error:
+        raise typer.BadParameter(f"That is not JSON ({error}). Put it in single quotes.") from None
+    if not isinstance(query, dict):
+        raise typer.BadParameter("That is JSON, but not an object. Write it as {...}.")
+    call.show(query)
+
+
+@commands.derive("why", "analysis.insights.explain_bill_change", "--period", "--period 2024-07")
+def why(call: Call, against: AgainstOption = None) -> None:
+    """Explain why a bill went up or down; by default, the latest."""
+    call.show(_other(against))
+
+
+@commands.derive("insight", "analysis.insights.load_profile", _SELECTION, "always-on")
+def insight(
+    call: Call,
+    topic: Annotated[Topic, typer.Argument(help="What to look at.")] = "summary",
+    hours: HoursOption = None,
+    by: Annotated[str | None, typer.Option(help="For variability or solar: hour, day...")] = None,
+    window_days: Annotated[int | None, typer.Option(help="For trend; 7 by default.")] = None,
+) -> None:
+    """Look into your readings: appliances, peak hours, trend, always-on load and more."""
+    query = call.given | _window(hours) | {"by": by, "window_days": window_days}
+    terminal.show_result(
+        call.end_if_json(call.api.get(f"{call.home_path}/insights/{topic}", query))
     )
 
 
-@commands.command(
-    "query",
-    rich_help_panel=PANEL,
-    epilog="""Example: homewatt query '{"by": "weekend", "statistic": "highest"}'""",
+commands.plain("advice", "Rank the ways to cut your bills.", "analysis.what_if.advise_savings")
+
+
+@what_if.derive(
+    "move", "analysis.what_if.what_if_move_load", "CIRCUIT --kwh-per-day", "ev --start 0:30"
 )
-def run_query(
-    parts: Annotated[str, typer.Argument(metavar="JSON", help="As in docs/analysis.md.")],
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
-) -> None:
-    """Work out any figure from your readings: filtered, grouped, ranked, counted or compared."""
-    from homewatt.app import terminal
-
-    try:
-        body = json.loads(parts)
-    except ValueError as error:
-        raise typer.BadParameter(f"That is not JSON ({error}). Put it in single quotes.") from None
-    terminal.show_result(call("analysis", "POST", home, "/query", body), as_json)
-
-
-@commands.command(rich_help_panel=PANEL, epilog="Example: homewatt why --period 2024-07")
-def why(
-    period: Annotated[
-        str | None, typer.Option(metavar="2024-07", help="Default: the latest.")
-    ] = None,
-    against: AgainstOption = None,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
-) -> None:
-    """Explain why a bill went up or down."""
-    _show(home, "insights/bill-change", {"period": period} | _other(against), as_json)
-
-
-@commands.command(rich_help_panel=PANEL, epilog="Example: homewatt insight always-on")
-def insight(
-    topic: Annotated[Topic, typer.Argument(help="What to look at.")] = "summary",
-    first: FromOption = None,
-    last: ToOption = None,
-    period: PeriodOption = None,
-    circuits: CircuitsOption = None,
-    hours: HoursOption = None,
-    days: DaysOption = None,
-    by: Annotated[str | None, typer.Option(help="For variability or solar: hour, day...")] = None,
-    window_days: Annotated[int | None, typer.Option(help="For trend; 7 by default.")] = None,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
-) -> None:
-    """Look into your readings: appliances, peak hours, trend, always-on load and more."""
-    query = {"from": first, "to": last, "period": period, "by": by, "window_days": window_days}
-    _show(home, f"insights/{topic}", query | _selection(circuits, hours, days), as_json)
-
-
-@commands.command(rich_help_panel=PANEL, epilog="Example: homewatt advice --home demo")
-def advice(home: HomeOption = "default", as_json: JsonOption = False) -> None:
-    """Rank the ways to cut your bills."""
-    _show(home, "advice", {}, as_json)
-
-
-@what_if_commands.command("move", epilog="Example: homewatt what-if move ev --start 0:30")
-def move_load(
-    circuit: Annotated[str | None, typer.Argument(help="Default: all that can wait.")] = None,
-    start: Annotated[str | None, typer.Option(metavar="HH:MM", help="Else the cheapest.")] = None,
-    kwh_per_day: Annotated[float | None, typer.Option(help="If it has no circuit.")] = None,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
-) -> None:
+def move_load(call: Call, start: StartOption = None) -> None:
     """Run an appliance at another time."""
-    query = {"circuit": circuit, "to_hour": _hour(start), "kwh_per_day": kwh_per_day}
-    _show(home, "what-if/move-load", query, as_json)
+    call.show({"to_hour": _hour(start)})
 
 
-@what_if_commands.command(epilog="Example: homewatt what-if setpoint --degrees -2 --mode heating")
-def setpoint(
-    degrees: Annotated[float | None, typer.Option(help="In the home's unit; + is warmer.")] = None,
-    mode: Annotated[Literal["cooling", "heating"] | None, typer.Option()] = None,
-    price: PriceOption = None,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
-) -> None:
-    """Change the thermostat's setting."""
-    _show(home, "what-if/setpoint", {"degrees": degrees, "mode": mode, "price": price}, as_json)
+what_if.plain(
+    "setpoint",
+    "Change the thermostat's setting.",
+    "analysis.what_if.what_if_setpoint",
+    "...",
+    "--degrees -2 --mode heating",
+)
+what_if.plain(
+    "solar",
+    "Add solar panels.",
+    "analysis.buying.what_if_solar",
+    "--kw ...",
+    "--kw 6 --price 15000",
+)
+what_if.plain(
+    "battery",
+    "Add a battery.",
+    "analysis.buying.what_if_battery",
+    "--kwh --kw ...",
+    "--kwh 10 --price 9000",
+)
 
 
-@what_if_commands.command(epilog="Example: homewatt what-if solar --kw 6 --price 15000")
-def solar(
-    kw: Annotated[float | None, typer.Option(help="The panels' rating; 6 by default.")] = None,
-    tilt: Annotated[float | None, typer.Option(help="Degrees; 25 by default.")] = None,
-    azimuth: Annotated[float | None, typer.Option(help="Bearing; 180 is south.")] = None,
-    export_price: Annotated[float | None, typer.Option(help="Default: the tariff's.")] = None,
-    price: PriceOption = None,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
-    confirmed: Annotated[
-        bool, typer.Option("--confirmed", help="An unlikely export price is right.")
-    ] = False,
-) -> None:
-    """Add solar panels."""
-    query = {"kw": kw, "tilt": tilt, "azimuth": azimuth, "export_price": export_price}
-    _show(home, "what-if/solar", query | {"price": price, "confirmed": confirmed}, as_json)
-
-
-@what_if_commands.command(epilog="Example: homewatt what-if battery --kwh 10 --price 9000")
-def battery(
-    kwh: Annotated[float | None, typer.Option(help="Usable capacity; 13.5 by default.")] = None,
-    kw: Annotated[float | None, typer.Option(help="Power; 5 by default.")] = None,
-    price: PriceOption = None,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
-) -> None:
-    """Add a battery."""
-    _show(home, "what-if/battery", {"kwh": kwh, "kw": kw, "price": price}, as_json)
-
-
-@what_if_commands.command(epilog="Example: homewatt what-if ev --miles 12000 --fuel 1600")
-def ev(
-    miles: Annotated[float | None, typer.Option(help="Driven in a year.")] = None,
-    km: Annotated[float | None, typer.Option(help="Driven in a year.")] = None,
-    start: Annotated[str | None, typer.Option(metavar="HH:MM", help="Else the cheapest.")] = None,
-    charger_kw: Annotated[float | None, typer.Option(help="7.2 by default.")] = None,
-    fuel: Annotated[float | None, typer.Option(help="What a year's fuel costs now.")] = None,
-    price: PriceOption = None,
-    home: HomeOption = "default",
-    as_json: JsonOption = False,
-) -> None:
+@what_if.derive(
+    "ev",
+    "analysis.buying.what_if_ev",
+    "--miles=miles_per_year --km=km_per_year --fuel=fuel_per_year ...",
+    "--miles 12000 --fuel 1600",
+)
+def ev(call: Call, start_hour: StartOption = None) -> None:
     """Add an electric car."""
-    query = {"miles_per_year": miles, "km_per_year": km, "start_hour": _hour(start)}
-    query |= {"charger_kw": charger_kw, "fuel_per_year": fuel, "price": price}
-    _show(home, "what-if/ev", query, as_json)
+    call.show({"start_hour": _hour(start_hour)})
 
 
 def _hour(text: str | None) -> float | None:
@@ -244,25 +166,15 @@ def _hour(text: str | None) -> float | None:
     return int(hours) + int(minutes or 0) / 60
 
 
-def _selection(circuits: list[str] | None, hours: str | None, days: str | None) -> dict[str, Any]:
-    start, dash, end = (hours or "").partition("-")
-    if hours is not None and not dash:
+def _window(hours: str | None) -> Json:
+    if hours is None:
+        return {}
+    start, dash, end = hours.partition("-")
+    if not dash:
         raise typer.BadParameter(f"{hours!r} is not a range of hours. Give one such as 16-21.")
-    window = {"from_hour": _hour(start), "to_hour": _hour(end)} if dash else {}
-    return {"circuits": circuits or None, "days": days and days.lower(), **window}
+    return {"from_hour": _hour(start), "to_hour": _hour(end)}
 
 
-def _other(against: str | None) -> dict[str, Any]:
+def _other(against: str | None) -> Json:
     first, dots, last = (against or "").partition("..")
     return {"other_from": first, "other_to": last} if dots else {"other_period": against}
-
-
-def _show(home: str, route: str, query: dict[str, Any], as_json: bool) -> None:
-    from homewatt.app import terminal
-
-    result = call("analysis", "GET", home, f"/{route}", query)
-    terminal.show_result(result, as_json)
-    if route == "usage" and result["circuits"] and not as_json:
-        largest_first = sorted(result["circuits"].items(), key=lambda item: -item[1])
-        terminal.say("")
-        terminal.table(["Circuit", "kWh"], ([name, f"{kwh:,.1f}"] for name, kwh in largest_first))
