@@ -1,10 +1,11 @@
 """Restoring a backup without forgetting, or repeating, what has been done to real devices."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from homewatt.app import backups
+from homewatt.app.disk import SEARCH_INDEX, DataDisk
 from homewatt.app.host import Host
 from homewatt.control.proposals import leaving
 from homewatt.shared.clock import Clock, real_time
@@ -20,9 +21,11 @@ def restore(
 ) -> tuple[Path | None, list[str]]:
     """Where what the folder held was put, and what its owner should check."""
     warnings: list[str] = []
+    former_homes: list[Home] = []
 
     def release_dropped_homes(backup: Path) -> None:
         with _homes(folder, clock) as present, _homes(backup, clock) as restored:
+            former_homes.extend(ctx.home for ctx in present.values())
             for ctx in (ctx for home_id, ctx in present.items() if home_id not in restored):
                 leaving.release(ctx)
                 left = leaving.left_changed(ctx).values()
@@ -44,7 +47,20 @@ def restore(
                 elif leaving.real_devices(ctx):
                     warnings.append(leaving.distrust(ctx))
 
-    return backups.restore(file, folder, release_dropped_homes, keep_devices), warnings
+    set_aside = backups.restore(file, folder, release_dropped_homes, keep_devices)
+    if (folder / SEARCH_INDEX).exists():
+        _drop_from_search(folder, former_homes, clock)
+    DataDisk(folder).scrub()
+    return set_aside, warnings
+
+
+def _drop_from_search(folder: Path, homes: list[Home], clock: Clock) -> None:
+    """The passages of documents that the backup does not have. No search would find them."""
+    from homewatt.knowledge.indexing import drop_unused
+
+    with Host(folder, clock=clock) as host, suppress(Unavailable):
+        for home in homes:
+            drop_unused(host.runtime("knowledge").context(home))
 
 
 @contextmanager

@@ -37,32 +37,42 @@ def restore(
     if not yes:
         typer.confirm(f"Replace everything in {folder} with {file}?", abort=True, err=True)
     with terminal.working("Restoring"):
-        kept, warnings = restoring.restore(file, folder, force=force)
+        set_aside, warnings = restoring.restore(file, folder, force=force)
         if running_server(folder):
             time.sleep(1.5 * TICK_S)  # until it has noticed
-    terminal.say("Restored." + (f" What was there before is in {kept}." if kept else ""))
+    terminal.say(
+        f"Restored. What was there before is in {set_aside}." if set_aside else "Restored."
+    )
     for warning in warnings:
         terminal.warn(warning)
-    if kept and kept.is_dir() and running_server(folder):
+    if set_aside and set_aside.is_dir() and running_server(folder):
         terminal.warn("The old database was damaged, so restart the server to open the new one.")
 
 
 @commands.command(rich_help_panel="Run")
 def doctor(
     retry: Annotated[bool, typer.Option("--retry", help="Queue dead letters afresh.")] = False,
+    sweep: Annotated[
+        bool, typer.Option("--sweep", help="Remove what nothing refers to, and give space back.")
+    ] = False,
     ask_providers: Annotated[
         bool, typer.Option("--ask-providers", help="Send each model provider one short prompt.")
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Check the data, the models, the providers and the dead letters."""
+    """Check the data and its disk, the models, the providers and the dead letters."""
     from dataclasses import asdict
 
     from homewatt.app import terminal
     from homewatt.app.connection import connect
     from homewatt.app.doctor import examine
+    from homewatt.app.host import Host
+    from homewatt.app.housekeeping import sweep_now
 
     with terminal.working("Checking"):
+        if sweep:
+            with Host(_own_folder()) as host:
+                sweep_now(host)
         if retry:
             with connect() as api:
                 api.post("/v1/dead-letters/retry")

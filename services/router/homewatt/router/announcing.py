@@ -7,8 +7,8 @@ from datetime import timedelta
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.runtime import Deliver
 from homewatt.shared.errors import Refusal
-from homewatt.shared.messages import Event, ServiceName
-from homewatt.shared.ports.store import Write
+from homewatt.shared.messages import SERVICES, Event, ServiceName
+from homewatt.shared.ports.store import Write, delete_rows
 
 # If the router dies before it has told everyone, the outbox does so after this long.
 OUTBOX_TAKES_OVER = timedelta(seconds=60)
@@ -39,5 +39,8 @@ def announce(
         except Refusal as refusal:
             log.warning("%s has yet to hear %s: %s", service, envelope.type, refusal.detail)
             refusals.append(refusal)
-    outbox.publish({held.key: envelope})
+    if refusals or ctx.waiting or set(wait_for) != set(SERVICES):
+        outbox.publish({held.key: envelope})
+    else:  # all have heard, and a queued copy would keep a deleted home's name and place
+        delete_rows(ctx.records.store, held.partition, [held.key])
     return refusals

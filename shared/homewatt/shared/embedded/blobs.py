@@ -1,12 +1,17 @@
 """The Blobs port on files."""
 
+import errno
 import os
+import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 from homewatt.shared.errors import Unavailable
 from homewatt.shared.ports.blobs import checked_key
+
+HEADROOM_BYTES = 5_000_000
+"""What blobs leave free, so that the database can go on: its write-ahead log reaches 4 MB."""
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -34,12 +39,22 @@ class FileBlobs:
         self._folder = folder
 
     def put(self, key: str, content: bytes) -> None:
+        path = self._folder / checked_key(key)
         try:
-            write_atomically(self._folder / checked_key(key), content)
+            self._folder.mkdir(parents=True, exist_ok=True)
+            if shutil.disk_usage(self._folder).free - len(content) < HEADROOM_BYTES:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            write_atomically(path, content)
         except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise Unavailable(
+                    "Homewatt's disk has no room for that. Free some space, for instance by "
+                    "undoing an import or deleting a document, and try again.",
+                    code="STORAGE_FAILED",
+                ) from error
             raise Unavailable(
                 f"Could not write under {self._folder} ({error.strerror}). "
-                "Check the free space and the folder's permissions.",
+                "Check the folder's permissions.",
                 code="STORAGE_FAILED",
             ) from error
 

@@ -1,4 +1,7 @@
-"""Whole files under slash-separated keys."""
+"""Whole files under slash-separated keys.
+
+A home's blob whose key holds an id from `new_id` is swept once no record mentions that id.
+"""
 
 import re
 from dataclasses import dataclass

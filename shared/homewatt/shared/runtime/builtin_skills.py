@@ -17,7 +17,8 @@ from homewatt.shared.contracts.runtime import (
 )
 from homewatt.shared.errors import NotFound
 from homewatt.shared.messages import Done
-from homewatt.shared.ports.store import delete_rows, scan
+from homewatt.shared.ports.store import scan
+from homewatt.shared.runtime.erasing import erase_stored, leaving_nothing_deleted, note_deletion
 from homewatt.shared.runtime.outbox import SANDBOX_TIMERS
 from homewatt.shared.skills import listener, skill
 
@@ -34,7 +35,8 @@ def call_skill(ctx: Context, call: CallSkill) -> SkillOutput:
     called = ctx.runtime.service.skills.get(call.name)
     if called is None or not (called.path or called.mcp or called.model):
         raise NotFound(f"The {ctx.runtime.name} service has no skill named {call.name[:80]!r}.")
-    result = called(ctx, called.parse(json.dumps(call.arguments)))
+    with leaving_nothing_deleted(ctx, deletes=called.method == "DELETE"):
+        result = called(ctx, called.parse(json.dumps(call.arguments)))
     return SkillOutput(result=result.model_dump(mode="json", by_alias=True))
 
 
@@ -51,7 +53,8 @@ def export_records(ctx: Context, _: ExportHome) -> ExportedFiles:
     rows = scan(ctx.records.store, ctx.records.partition)
     private = ("secret/", SANDBOX_TIMERS)
     records = {row.key: json.loads(row.body) for row in rows if not row.key.startswith(private)}
-    files = {f"blobs/{key}": ctx.blobs.get(key) or b"" for key in ctx.blobs.keys("")}
+    blobs = {key: ctx.blobs.get(key) for key in ctx.blobs.keys("")}
+    files = {f"blobs/{key}": content for key, content in blobs.items() if content is not None}
     if records:
         files["records.json"] = json.dumps(records, indent=1).encode()
     for export in ctx.runtime.service.exports:
@@ -71,10 +74,8 @@ def list_own_dead_letters(ctx: Context, request: ListDeadLetters) -> DeadLetters
 
 @listener
 def forget_home(ctx: Context, _: HomeDeleted) -> None:
-    store, partition = ctx.records.store, ctx.records.partition
-    delete_rows(store, partition, [row.key for row in scan(store, partition)])
-    for key in ctx.blobs.keys(""):
-        ctx.blobs.delete(key)
+    erase_stored(ctx)
+    note_deletion(ctx)
 
 
 @listener

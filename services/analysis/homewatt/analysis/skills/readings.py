@@ -213,6 +213,7 @@ def download_layout(ctx: Context, which: ImportId) -> Download:
             "No layout is kept for that import. Only a file that needed answers has one."
         )
     layouts = [layout.model_dump(exclude_defaults=True) for layout in record.origin.layouts]
+    # Control characters are written as escapes, since a layout must match its file's header.
     content = yaml.safe_dump_all(layouts, sort_keys=False, allow_unicode=True).encode()
     return Download(name="layout.yaml", media_type="application/yaml", content=content)
 

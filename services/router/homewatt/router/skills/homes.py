@@ -1,6 +1,7 @@
 """Creating, changing, listing, exporting and deleting homes."""
 
 import io
+import json
 import re
 import zipfile
 from typing import Annotated, Any, Literal
@@ -14,6 +15,7 @@ from homewatt.shared.context import Context
 from homewatt.shared.contracts.control import ReleaseDevices
 from homewatt.shared.contracts.homes import HomeChanged, HomeCreated, HomeDeleted
 from homewatt.shared.contracts.runtime import ExportHome
+from homewatt.shared.domain.control_characters import without_controls
 from homewatt.shared.errors import Conflict, Invalid, Unavailable
 from homewatt.shared.home import DEMO_HOME, Home, Location, Profile, ZoneName
 from homewatt.shared.messages import SERVICES, ServiceName
@@ -58,7 +60,9 @@ class HomeSettings(Input):
 
     def changes(self) -> dict[str, Any]:
         given = {name: getattr(self, name) for name in self.model_fields_set - {"home"}}
-        return {k: value for k, value in given.items() if value is not None or k == "location"}
+        return {
+            name: value for name, value in given.items() if value is not None or name == "location"
+        }
 
 
 class HomeList(BaseModel):
@@ -99,7 +103,7 @@ def create_home(ctx: Context, settings: HomeSettings) -> Home:
         "currency": usual_currency(fields["timezone"]),
         "temperature_unit": usual_temperature_unit(fields["timezone"]),
     }
-    home = Home(id=new_id(), name=settings.home, **usual | fields)
+    home = Home(id=new_id(), name=settings.home, **(usual | fields))
     write = ctx.runtime.ports.directory.homes.write(Put(home.name, home, NEW))
     seeders = KEEPERS_OF_HOME_STATE if home.template else ()
     if refusals := announce(ctx.in_home(home), [write], HomeCreated(), seeders):
@@ -144,12 +148,26 @@ def export_home(ctx: Context, _: Nothing) -> Download:
     """Everything that is kept about a home, but for credentials, as a zip file."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("home.json", ctx.home.model_dump_json(indent=1))
+        archive.writestr("home.json", _plain_json(ctx.home.model_dump_json(), indent=1))
         for service in SERVICES:
             for name, file in ctx.ask(ExportHome(), service=service).files.items():
-                archive.writestr(f"{service}/{name}", file)
+                archive.writestr(f"{service}/{name}", _for_export(name, file))
     name = f"homewatt-{ctx.home.name}.zip"
     return Download(name=name, media_type="application/zip", content=content.getvalue())
+
+
+def _for_export(name: str, file: bytes) -> bytes:
+    if name.startswith("documents/"):  # as the household added them
+        return file
+    if name.endswith(".json"):
+        return _plain_json(file, indent=1)
+    if name.endswith(".jsonl"):
+        return b"".join(_plain_json(line, indent=None) + b"\n" for line in file.splitlines())
+    return file
+
+
+def _plain_json(text: str | bytes, indent: int | None) -> bytes:
+    return json.dumps(without_controls(json.loads(text)), indent=indent).encode()
 
 
 @skill("write", "DELETE /v1/homes/{home}", human_only=True)
@@ -168,7 +186,8 @@ def delete_home(ctx: Context, deletion: Deletion) -> Deleted:
         )
     directory = ctx.runtime.ports.directory
     # Tokens go first: they name their home, and must not open a later one of that name.
-    keys = [t.key for t in directory.tokens.all(Token, "") if t.value.home == ctx.home.name]
+    tokens = directory.tokens.all(Token, "")
+    keys = [token.key for token in tokens if token.value.home == ctx.home.name]
     delete_rows(directory.tokens.store, directory.tokens.partition, keys)
     announce(ctx, [directory.homes.write(Delete(ctx.home.name))], HomeDeleted(), SERVICES)
     return Deleted(deleted=ctx.home.name, left_changed=left_changed)
