@@ -55,6 +55,7 @@ def _data(folder: Path) -> tuple[State, str]:
         return "ok", f"{folder} holds nothing yet."
     reserve.release_if_short(folder)
     backups.check_integrity(folder / backups.DATABASE)
+    reserve.refill(folder)
     free_bytes = shutil.disk_usage(folder).free
     if free_bytes < LOW_SPACE_BYTES:
         return "problem", f"Only {_mb(free_bytes)} is free for {folder}. Free some space."

@@ -13,6 +13,7 @@ from pydantic import AwareDatetime
 
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import HomeDeleted
+from homewatt.shared.errors import Refusal, Unavailable
 from homewatt.shared.ports.bus import Envelope
 from homewatt.shared.ports.disk import Disk
 from homewatt.shared.ports.store import delete_rows, scan
@@ -51,20 +52,23 @@ def erase_again(ctx: Context) -> None:
     for listener in ctx.runtime.service.listeners[HomeDeleted.__name__]:
         try:
             listener.function(ctx, HomeDeleted())
+        except Unavailable:  # its retry may need the records, as to put a device back
+            raise
         except Exception:  # one that trips on a half-erased home must not stop the rest
-            log.exception("Erasing a deleted home failed, and is left to the next sweep")
+            log.exception("%s failed on what was left of a home", listener.function.__name__)
 
 
 @contextmanager
 def leaving_nothing_deleted(ctx: Context, *, deletes: bool = False) -> Iterator[None]:
-    """Around any work that may write to a home. `deletes` if its purpose is to remove something."""
+    """Around any work that may write to a home. `deletes` if its purpose is to remove something.
+
+    Not around the hearing of HomeDeleted itself, whose failure must be retried.
+    """
     with _room_to_delete(ctx) if deletes else nullcontext():
         try:
             yield
         finally:
-            if _is_deleted(ctx):
-                with _room_to_delete(ctx):
-                    erase_again(ctx)
+            _erase_if_deleted(ctx)
 
 
 def _is_void(ctx: Context, event: Envelope) -> bool:
@@ -72,12 +76,13 @@ def _is_void(ctx: Context, event: Envelope) -> bool:
     return is_of_home and event.type != HomeDeleted.__name__
 
 
-def _is_deleted(ctx: Context) -> bool:
+def _erase_if_deleted(ctx: Context) -> None:
     try:
-        return bool(ctx.home_if_any) and ctx.runtime.ports.directory.current(ctx.home) is None
-    except Exception:  # the work's own outcome stands
-        log.warning("Could not check whether the home still exists", exc_info=True)
-        return False
+        if ctx.home_if_any and ctx.runtime.ports.directory.current(ctx.home) is None:
+            with _room_to_delete(ctx):
+                erase_again(ctx)
+    except Refusal as refusal:  # the work's own outcome stands
+        log.warning("If the home was deleted, the next sweep erases it: %s", refusal.detail)
 
 
 def _room_to_delete(ctx: Context) -> AbstractContextManager[None]:
