@@ -185,6 +185,27 @@ def test_a_new_zealand_record_with_no_date_is_not_dropped_unseen():
     assert "Line 17 has “soon”" in refusal(text).detail
 
 
+@pytest.mark.parametrize("lost", [1, 2, 4, 6, 20, 30, 50, 70, 83])
+def test_a_new_zealand_file_that_is_cut_short_is_refused(lost):
+    text = VENDORS["EIEP13A, New Zealand"][0].rstrip()
+    assert "Line 145 is not a whole EIEP13A record" in refusal(text[:-lost]).detail
+
+
+def test_a_new_zealand_connection_with_no_readings_is_passed_over():
+    text = VENDORS["EIEP13A, New Zealand"][0]
+    assert totals(read(text + "DET,,0000000002AB1CD,002\n")) == totals(read(text))
+
+
+@pytest.mark.parametrize(
+    ("bought", "sold", "warns"),
+    [(LOAD, SOLAR, True), (BOUGHT, SOLD, False), (BOUGHT + LOAD / 6, SOLD + (SOLD > 0) / 9, False)],
+    ids=["use and solar", "a netting meter", "phases metered apart"],
+)
+def test_buying_while_exporting_is_doubted_only_if_it_hardly_falls(bought, sold, warns):
+    file = read(table({"Import kWh": bought, "Export kWh": sold}))
+    assert any("Buying goes on" in text for text in file.findings.warnings) == warns
+
+
 TANK = 9.0 * np.isin(HOME.hours, (2, 12))
 
 

@@ -15,13 +15,16 @@ from homewatt.analysis.tariffs.own_format import bad_tariff, checked, parse_yaml
 from homewatt.analysis.tariffs.series_table import series_rates
 from homewatt.analysis.tariffs.table import Table
 from homewatt.analysis.tariffs.urdb import is_urdb, urdb_rates
-from homewatt.shared.domain.tables import is_workbook, text_grid, workbook_grids
+from homewatt.shared.domain.file_refusals import within
+from homewatt.shared.domain.tables import text_grid, workbook_grids
 from homewatt.shared.domain.text_files import decoded
+from homewatt.shared.domain.workbooks import is_workbook
 from homewatt.shared.errors import Invalid, TooLarge
 from homewatt.shared.home import Home
 from homewatt.shared.skills import Upload
 
 MOST_BYTES = 30_000_000
+_MOST_JSON_RECORDS = 1_000_000
 MOST_IN_A_FILE = 200
 _OWN_FORMAT = re.compile(r"^[ \t]*(energy|octopus) *:", re.MULTILINE)
 _FENCE = re.compile(r"^```.*$", re.MULTILINE)  # as pasted from a chat or a web page
@@ -106,6 +109,7 @@ def with_options(tariff: Tariff, options: TariffOptions, home: Home) -> Tariff:
 
 
 def _from_json(text: str, name: str) -> dict[str, Tariff]:
+    within(text.count("[") + text.count("{"), _MOST_JSON_RECORDS, "records")
     try:
         document = json.loads(text, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:

@@ -1,43 +1,29 @@
-"""The one reader of tables: text and workbooks as rows of cells, held in Arrow to stay small."""
+"""The one reader of tables: text and workbooks as rows of cells."""
 
 import csv
-import io
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
-from itertools import chain, islice
+from functools import lru_cache
+from itertools import islice
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-from numpy.typing import NDArray
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
 
+from homewatt.shared.domain.cells import Cells, Rows, cells_of
+from homewatt.shared.domain.file_refusals import unreadable, within
 from homewatt.shared.domain.text_files import decoded
-from homewatt.shared.errors import Invalid, TooLarge
+from homewatt.shared.domain.workbooks import is_workbook, sheets_of
 
-Rows = NDArray[np.int64]
 DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
 MAX_ROWS = 6_000_000
 MAX_ROW_CELLS = 40_000  # a year of quarter hours, in a table whose columns are times
 MAX_CELLS = 70_000_000
-MAX_SHEETS = 160
+MAX_LINE_CHARACTERS = 2_000_000
+_KEPT_CELL_CHARACTERS = 1000  # a longer cell is a remark, never a time, a figure or a name
 _HEADER_WITHIN_ROWS = 60
 _PADDING = " \t\r\n\xa0\u202f\u200b\ufeff\x1a'"  # spreadsheets mark text with an apostrophe
-_DAY_ZERO = datetime(1899, 12, 31)
 _MOST_LINES_IN_A_CELL = 6
-_CHUNK_ROWS = 500
-
-
-def within(amount: int, limit: int, what: str) -> None:
-    if amount > limit:
-        raise TooLarge(f"The file has more than {limit:,} {what}. Split it, and send the parts.")
-
-
-def unreadable(detail: str) -> Invalid:
-    return Invalid(detail, code="UNREADABLE_FILE")
 
 
 class Grid:
@@ -45,44 +31,45 @@ class Grid:
 
     def __init__(self, rows: Iterable[list[str]], delimiter: str = "", title: str = "") -> None:
         self.delimiter, self.title = delimiter, title
-        chunks, widths, cell_count, source = [], list[int](), 0, iter(rows)
-        while chunk := list(islice(source, _CHUNK_ROWS)):
-            widths += map(len, chunk)
-            cells = pa.array(list(chain.from_iterable(chunk)), pa.string())
-            chunks.append(pc.utf8_trim(cells, _PADDING))
-            cell_count += len(cells)
-            within(len(widths), MAX_ROWS, "rows")
-            within(max(widths[-len(chunk) :]), MAX_ROW_CELLS, "cells in a row")
-            within(cell_count, MAX_CELLS, "cells")
-        self._cells = pa.concat_arrays([*chunks, pa.array([""])])
-        edges = np.cumsum([0, *widths])
-        edges_bytes = np.frombuffer(self._cells.buffers()[1], np.int32)[edges]
-        filled = np.flatnonzero(np.diff(edges_bytes))
-        self._starts, self.widths, self.lines = edges[filled], np.diff(edges)[filled], filled + 1
+        cells, widths, lines = list[str](), list[int](), list[int]()
+        trimmed = lru_cache(maxsize=200_000)(_trimmed)  # cells that repeat then share one string
+        for line, row in enumerate(rows, 1):
+            within(line, MAX_ROWS, "rows")
+            within(len(row), MAX_ROW_CELLS, "cells in a row")
+            if any(row := list(map(trimmed, row))):
+                cells += row
+                widths.append(len(row))
+                lines.append(line)
+                within(len(cells), MAX_CELLS, "cells")
+        cells.append("")
+        self._cells = cells_of(cells)
+        self.widths, self.lines = np.array(widths, np.int64), np.array(lines, np.int64)
+        self._starts = np.cumsum(self.widths) - self.widths
 
     def __len__(self) -> int:
         return len(self.widths)
 
     def row(self, index: int | np.integer) -> list[str]:
-        cells: list[str] = self._cells.slice(self._starts[index], self.widths[index]).to_pylist()
-        while cells and not cells[-1]:
+        start = self._starts[index]
+        cells: list[str] = self._cells[start : start + self.widths[index]].tolist()
+        while not cells[-1]:
             cells.pop()
         return cells
 
-    def column(self, index: int, rows: Rows) -> pa.Array:
-        present = self.widths[rows] > index
-        return self._cells.take(np.where(present, self._starts[rows] + index, len(self._cells) - 1))
+    def column(self, index: int, rows: Rows) -> Cells:
+        return self._cells[np.where(self.widths[rows] > index, self._starts[rows] + index, -1)]
+
+    def refuse_if_ragged(self, rows: Rows, width: int) -> None:
+        """Before many short rows are filled out to the width of a few long ones."""
+        if len(rows) * width > 1_000_000 + 10 * self.widths[rows].sum():
+            raise unreadable(
+                f"Line {self.lines[self.widths.argmax()]:,} has far more cells than the table's "
+                "other rows. Correct or remove that line."
+            )
 
 
-def matches(cells: pa.Array, pattern: str) -> NDArray[np.bool_]:
-    found = pc.match_substring_regex(cells, pattern, ignore_case=True)
-    return np.asarray(found.to_numpy(zero_copy_only=False), dtype=bool)
-
-
-def distinct(cells: pa.Array) -> tuple[list[str], Rows]:
-    """The different texts in order of appearance, and which of them each cell holds."""
-    encoded = pc.dictionary_encode(cells)
-    return encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.int64)
+def _trimmed(cell: str) -> str:
+    return cell.strip(_PADDING)[:_KEPT_CELL_CHARACTERS]
 
 
 @dataclass(frozen=True)
@@ -102,6 +89,7 @@ def find_headed(grids: list[Grid], is_header: Callable[[list[str]], bool]) -> He
         head = [grid.row(index) for index in range(min(len(grid), _HEADER_WITHIN_ROWS))]
         for at, header in enumerate(head):
             if is_header(header):
+                grid.refuse_if_ragged(np.arange(at + 1, len(grid)), len(header))
                 below = ((int(grid.lines[i]), grid.row(i)) for i in range(at + 1, len(grid)))
                 rows = {line: row for line, row in below if row != header}
                 width = len(header)
@@ -109,11 +97,6 @@ def find_headed(grids: list[Grid], is_header: Callable[[list[str]], bool]) -> He
                 ragged = [line for line, row in rows.items() if len(row) > width]
                 return Headed(head[:at], header, padded, ragged)
     return None
-
-
-def is_workbook(content: bytes) -> bool:
-    """xlsx and ods are zip files, and xls is a compound document."""
-    return content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
 def read_grids(content: bytes) -> list[Grid]:
@@ -141,6 +124,7 @@ def _rows(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
     """A quoted cell may run over a few lines; a quote that is never closed spoils only its own."""
     ahead: deque[str] = deque()
     while line := ahead.popleft() if ahead else next(lines, ""):
+        within(len(line), MAX_LINE_CHARACTERS, "characters in a line")
         if '"' not in line:
             yield line.split(delimiter, MAX_ROW_CELLS)
             continue
@@ -166,34 +150,4 @@ def _delimiter(text: str) -> str:
 
 def workbook_grids(content: bytes) -> list[Grid]:
     """Each sheet's cells, by their last calculated values."""
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-        within(len(names), MAX_SHEETS, "sheets")
-        grids = []
-        for sheet in map(book.get_sheet_by_name, names):
-            within(sheet.total_height * sheet.total_width, MAX_CELLS, "cells")
-            rows = sheet.to_python(skip_empty_area=False)
-            grids.append(Grid(map(_texts, rows), title=sheet.name))
-        return grids
-    except PasswordError as error:
-        raise unreadable("The workbook has a password. Save it without one.") from error
-    except (CalamineError, OSError, ValueError, OverflowError) as error:
-        raise unreadable("The workbook is damaged. Save it again, as .xlsx or CSV.") from error
-
-
-def _texts(row: Iterable[object]) -> list[str]:
-    return [repr(cell).removesuffix(".0") if type(cell) is float else _text(cell) for cell in row]
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, datetime) and cell.year > 1904:  # a spreadsheet's times drift by a hair
-        return (cell + timedelta(milliseconds=500)).isoformat(" ")[:19].removesuffix(" 00:00:00")
-    if isinstance(cell, datetime):  # 24:00
-        cell = cell - _DAY_ZERO
-    if isinstance(cell, time):
-        cell = datetime.combine(_DAY_ZERO, cell) - _DAY_ZERO
-    if isinstance(cell, timedelta):
-        minutes, seconds = divmod(round(cell.total_seconds()), 60)
-        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
-    return " ".join(str(cell).split())
+    return [Grid(rows, title=title) for title, rows in sheets_of(content)]

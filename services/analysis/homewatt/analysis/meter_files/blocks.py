@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from homewatt.analysis.meter_files import limits, vocabulary
@@ -23,7 +22,9 @@ from homewatt.analysis.meter_files.stamps import (
     is_date,
 )
 from homewatt.analysis.meter_files.table import Hints, Table, hints_from
-from homewatt.shared.domain.tables import Grid, Rows, matches, unreadable, within
+from homewatt.shared.domain.cells import Cells, Rows, matches
+from homewatt.shared.domain.file_refusals import unreadable, within
+from homewatt.shared.domain.tables import Grid
 from homewatt.shared.domain.wording import count
 
 _SAMPLE_ROWS = 200
@@ -59,8 +60,9 @@ def find_tables(grid: Grid, layout: Layout, findings: Findings) -> list[Table]:
     found = []
     for (header, hints, _), runs in alike.items():
         rows = np.concatenate(runs)
-        within(grid.widths[rows].max(), limits.MAX_COLUMNS, "columns")
-        columns = [grid.column(index, rows) for index in range(grid.widths[rows].max())]
+        within(width := int(grid.widths[rows].max()), limits.MAX_COLUMNS, "columns")
+        grid.refuse_if_ragged(rows, width)
+        columns = [grid.column(index, rows) for index in range(width)]
         if header:
             _refuse_overflow(columns[len(header) :], grid.lines[rows], header)
         labels = [*header, *[""] * len(columns)][: len(columns)]
@@ -216,7 +218,7 @@ def _refuse_lost_rows(rows: dict[int, list[str]], reading: list[str], is_last: b
             )
 
 
-def _refuse_overflow(extra: list[pa.Array], lines: Rows, header: tuple[str, ...]) -> None:
+def _refuse_overflow(extra: list[Cells], lines: Rows, header: tuple[str, ...]) -> None:
     for column in extra:
         if len(found := np.flatnonzero(matches(column, r"^\d+(\.\d+)?$"))):
             raise unreadable(

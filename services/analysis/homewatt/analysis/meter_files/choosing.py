@@ -42,7 +42,7 @@ def choose_layout(
     name: str, header: list[str], options: ReadOptions, remembered: Sequence[Layout]
 ) -> Choice:
     """One that was sent, else the home's own, else a vendor's. Options stand over any of them."""
-    fitting = [one for one in options.layouts() if one.fits(header) and one.file in (None, name)]
+    fitting = [one for one in options.layouts if one.fits(header) and one.file in (None, name)]
     sent = max(fitting, key=lambda layout: layout.file is not None, default=None)
     own = None if sent else next((one for one in remembered if one.fits(header)), None)
     vendors = [one for one in known_layouts() if one.fits(header)]

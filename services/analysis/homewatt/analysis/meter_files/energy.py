@@ -12,7 +12,7 @@ from homewatt.analysis.meter_files.layout import KWH_EACH, MONEY, POWER_UNITS, U
 from homewatt.analysis.meter_files.options import ambiguous, quoted
 from homewatt.analysis.readings.channels import merge, overlaps, select
 from homewatt.analysis.readings.series import Mask, Series
-from homewatt.shared.domain.tables import unreadable
+from homewatt.shared.domain.file_refusals import unreadable
 from homewatt.shared.domain.wording import count
 
 _LONGEST_HOLD_S = 3600  # of a power sample, before the silence counts as a gap

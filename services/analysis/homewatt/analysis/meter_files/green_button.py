@@ -1,14 +1,10 @@
 """Green Button (NAESB ESPI) XML, and the utilities' dialects of it."""
 
-import io
 from dataclasses import dataclass, field, replace
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element
 from zoneinfo import ZoneInfo
 
 import numpy as np
-import pyarrow as pa
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import iterparse
 
 from homewatt.analysis.meter_files import limits
 from homewatt.analysis.meter_files.columns import Column, column_of
@@ -18,9 +14,11 @@ from homewatt.analysis.meter_files.numbers import parse_numbers
 from homewatt.analysis.meter_files.options import no_readings
 from homewatt.analysis.meter_files.row_order import RowTimes, timeline_of
 from homewatt.analysis.meter_files.stamps import DAY_S, parse_stamps
+from homewatt.analysis.meter_files.xml_elements import closed_elements
 from homewatt.analysis.readings.series import Floats
 from homewatt.shared.domain import tables
-from homewatt.shared.domain.tables import unreadable, within
+from homewatt.shared.domain.cells import cells_of
+from homewatt.shared.domain.file_refusals import unreadable, within
 from homewatt.shared.domain.wording import count
 
 _UNITS = {"72": "Wh", "38": "W"}
@@ -34,6 +32,12 @@ _EXTREMES = {"8", "9"}  # dataQualifier
 _RISES_OF_A_COUNTER = 12
 _COST_UNITS = 100_000
 _DIALECT_FIELDS = ("unitOfMeasure", "secondsPerInterval", "serviceType")  # Duke Energy's
+_SPARE_ELEMENTS, _ELEMENTS_A_READING = 100_000, 50  # all but the readings' stay in memory
+_MOST_LINK_COMPARISONS = 30_000_000
+_NOT_GREEN_BUTTON = (
+    "It is XML, but holds no Green Button readings. Download your usage again, as Green Button "
+    "XML or CSV."
+)
 
 _Rows = list[tuple[str, ...]]
 """Each reading's start, duration, value and cost."""
@@ -55,10 +59,7 @@ def green_button_columns(text: str, zone: ZoneInfo, findings: Findings) -> list[
     findings.format, findings.from_utility = "Green Button XML", True
     entries = _entries(text)
     if not any(entry.readings for entry in entries):
-        raise no_readings(
-            "It is XML, but holds no Green Button readings. Download your usage "
-            "again, as Green Button XML or CSV."
-        )
+        raise no_readings(_NOT_GREEN_BUTTON)
     columns, channels = [], _channels(entries)
     meters = _meter_names([point for _, point, _ in channels])
     for index, (kind, point, rows) in enumerate(channels, 1):
@@ -67,7 +68,7 @@ def green_button_columns(text: str, zone: ZoneInfo, findings: Findings) -> list[
         if meaning.set_aside:
             findings.ignored[label] = meaning.set_aside
             continue
-        starts, lengths, values, costs = (pa.array(column) for column in zip(*rows, strict=True))
+        starts, lengths, values, costs = map(cells_of, zip(*rows, strict=True))
         stamps = parse_stamps(starts, None)
         real = (stamps.wall_s >= limits.FIRST_S) & (stamps.wall_s < limits.LAST_S)
         if not real.all():
@@ -136,37 +137,32 @@ def _fields(element: Element) -> dict[str, str]:
 
 def _entries(text: str) -> list[_Entry]:
     entries, reading_count = [_Entry()], 0
-    try:
-        for _, element in iterparse(io.StringIO(text)):
-            name, entry = _name(element), entries[-1]
-            if name == "IntervalReading":
-                cells = _fields(element)
-                entry.readings.append(
-                    tuple(cells.get(key, "") for key in ("start", "duration", "value", "cost"))
-                )
-                element.clear()
-                within(reading_count := reading_count + 1, tables.MAX_ROWS, "readings")
-            elif name in ("ReadingType", "UsagePoint", "MeterReading"):
-                if name in entry.kinds:  # a feed that wraps nothing in entries
-                    entries.append(entry := _Entry())
-                entry.kinds[name] = _fields(element)
-            elif name in _DIALECT_FIELDS:
-                entry.kinds.setdefault("ReadingType", {})[name] = (element.text or "").strip()
-            elif name == "entry":
-                for child in element:
-                    if _name(child) == "link":
-                        links = entry.links.setdefault(child.get("rel", ""), [])
-                        links.append(child.get("href", "").rstrip("/"))
-                    elif _name(child) == "title":
-                        entry.title = child.text or ""
-                element.clear()
-                entries.append(_Entry())
-    except DefusedXmlException as error:
-        raise unreadable(
-            "Its XML defines entities, which Green Button files never do. Download it again."
-        ) from error
-    except ParseError as error:
-        raise unreadable(f"Its XML is broken or cut short ({error}). Download it again.") from error
+    for seen, element in enumerate(closed_elements(text)):
+        if seen > _SPARE_ELEMENTS + _ELEMENTS_A_READING * reading_count:
+            raise no_readings(_NOT_GREEN_BUTTON)
+        name, entry = _name(element), entries[-1]
+        if name == "IntervalReading":
+            cells = _fields(element)
+            entry.readings.append(
+                tuple(cells.get(key, "") for key in ("start", "duration", "value", "cost"))
+            )
+            element.clear()
+            within(reading_count := reading_count + 1, tables.MAX_ROWS, "readings")
+        elif name in ("ReadingType", "UsagePoint", "MeterReading"):
+            if name in entry.kinds:  # a feed that wraps nothing in entries
+                entries.append(entry := _Entry())
+            entry.kinds[name] = _fields(element)
+        elif name in _DIALECT_FIELDS:
+            entry.kinds.setdefault("ReadingType", {})[name] = (element.text or "").strip()
+        elif name == "entry":
+            for child in element:
+                if _name(child) == "link":
+                    links = entry.links.setdefault(child.get("rel", ""), [])
+                    links.append(child.get("href", "").rstrip("/"))
+                elif _name(child) == "title":
+                    entry.title = child.text or ""
+            element.clear()
+            entries.append(_Entry())
     return entries
 
 
@@ -176,6 +172,8 @@ def _channels(entries: list[_Entry]) -> list[tuple[dict[str, str], _Entry, _Rows
     points = [entry for entry in entries if "UsagePoint" in entry.kinds]
     meter_readings = [entry for entry in entries if "MeterReading" in entry.kinds]
     within(max(map(len, (kinds, points, meter_readings))), 10_000, "channels")
+    blocks = sum(bool(entry.readings) for entry in entries)
+    within(blocks, _MOST_LINK_COMPARISONS // (1 + len(points + meter_readings)), "blocks")
     kinds_at = {_tail(entry.address): entry for entry in kinds if entry.address}
     if len(kinds_at) < len({entry.address for entry in kinds if entry.address}):
         kinds_at = {}

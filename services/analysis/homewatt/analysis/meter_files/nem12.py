@@ -5,7 +5,6 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import numpy as np
-import pyarrow as pa
 
 from homewatt.analysis.meter_files import limits
 from homewatt.analysis.meter_files.columns import Column, column_of
@@ -15,7 +14,9 @@ from homewatt.analysis.meter_files.layout import KWH_EACH, POWER_UNITS
 from homewatt.analysis.meter_files.numbers import parse_numbers
 from homewatt.analysis.meter_files.row_order import RowOrder
 from homewatt.analysis.readings.series import Floats
-from homewatt.shared.domain.tables import Grid, unreadable, within
+from homewatt.shared.domain.cells import cells_of
+from homewatt.shared.domain.file_refusals import unreadable, within
+from homewatt.shared.domain.tables import Grid
 from homewatt.shared.domain.wording import count
 
 _MARKET_TIME = ZoneInfo("Etc/GMT-10")
@@ -66,7 +67,7 @@ def nem12_columns(grid: Grid, findings: Findings) -> list[Column]:
                     raise ValueError
             elif row[:1] == ["300"]:
                 start = datetime.strptime(row[1], "%Y%m%d").replace(tzinfo=_MARKET_TIME)
-                day = parse_numbers(pa.array(row[2 : 2 + slots], pa.string()), "point")
+                day = parse_numbers(cells_of(row[2 : 2 + slots]), "point")
                 quality = "".join(row[2 + slots : 3 + slots])[:1]
                 if not 0 < len(day) == slots or quality.isdigit() or row[1 + slots].isalpha():
                     raise ValueError

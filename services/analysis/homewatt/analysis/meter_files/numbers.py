@@ -5,12 +5,11 @@ import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from homewatt.analysis.meter_files.options import ambiguous, quoted
 from homewatt.analysis.readings.series import Floats
-from homewatt.shared.domain.tables import distinct, matches, unreadable
+from homewatt.shared.domain.cells import Cells, distinct, unique
+from homewatt.shared.domain.file_refusals import unreadable
 from homewatt.shared.errors import Invalid
 
 _SPACES = " \xa0\u202f\u2009'’"
@@ -30,19 +29,16 @@ def is_number(text: str) -> bool:
     return bool(_NUMBER.match(text))
 
 
-def decimal_mark(columns: Iterable[pa.Array], delimiter: str) -> str:
+def decimal_mark(columns: Iterable[Cells], delimiter: str) -> str:
     """`point` or `comma`, from any cell of these columns that can be read only one way."""
     comma = point = doubt = None
-    for column in columns:
-        cells = pc.unique(column)
-        cells = cells.filter(matches(cells, NUMBER))
-        comma = comma or _first(cells, _SURELY_COMMA)
-        point = point or _first(cells, _SURELY_POINT)
-        doubt = doubt or _first(cells, r"\.\d" if delimiter == ";" else r",\d")
-        if (
-            delimiter and not doubt and matches(cells, r"^[1-9]\d\d$").any()
-        ):  # as in 376 beside 2.760
-            doubt = _first(cells, r"^[1-9]\d?\.\d{3}$")
+    for texts in map(unique, columns):
+        comma = comma or _first((t for t in texts if "," in t or t.count(".") > 1), _SURELY_COMMA)
+        point = point or _first((t for t in texts if "." in t or t.count(",") > 1), _SURELY_POINT)
+        if not (comma or point or doubt):
+            doubt = _first(texts, r"\.\d" if delimiter == ";" else r",\d")
+            if delimiter and not doubt and _first(texts, r"^[1-9]\d\d$"):
+                doubt = _first(texts, r"^[1-9]\d?\.\d{3}$")  # as in 2.760 beside 376
     if comma and point:
         raise unreadable(
             f"It has both decimal commas, as in {quoted(comma)}, and points, as in "
@@ -57,7 +53,7 @@ def decimal_mark(columns: Iterable[pa.Array], delimiter: str) -> str:
     return "comma" if comma or (delimiter == ";" and not point) else "point"
 
 
-def decimal_marks(columns: list[pa.Array], delimiter: str) -> list[str]:
+def decimal_marks(columns: list[Cells], delimiter: str) -> list[str]:
     """One for each column. A spreadsheet may have converted only some of them."""
     try:
         return [decimal_mark(columns, delimiter)] * len(columns)
@@ -65,12 +61,12 @@ def decimal_marks(columns: list[pa.Array], delimiter: str) -> list[str]:
         return [decimal_mark([column], delimiter) for column in columns]
 
 
-def _first(cells: pa.Array, pattern: str) -> str | None:
-    found = np.flatnonzero(matches(cells, pattern))
-    return str(cells[found[0]].as_py()) if len(found) else None
+def _first(texts: Iterable[str], pattern: str) -> str | None:
+    """The first number in which the pattern is found."""
+    return next(filter(is_number, filter(re.compile(pattern, re.IGNORECASE).search, texts)), None)
 
 
-def parse_numbers(cells: pa.Array, decimal: str) -> Floats:
+def parse_numbers(cells: Cells, decimal: str) -> Floats:
     """NaN where a cell is no number."""
     values = _plain_numbers(cells) if decimal == "point" else None
     if values is None:
@@ -79,12 +75,13 @@ def parse_numbers(cells: pa.Array, decimal: str) -> Floats:
     return np.where(np.abs(values) < _LARGEST, values, np.nan)
 
 
-def _plain_numbers(cells: pa.Array) -> Floats | None:
-    try:
-        numbers = pc.cast(pc.if_else(pc.equal(cells, ""), None, cells), pa.float64())
-    except pa.ArrowInvalid:
+def _plain_numbers(cells: Cells) -> Floats | None:
+    if "_" in "".join(cells.tolist()):  # Python alone reads 1_000 as a number
         return None
-    return np.asarray(numbers.to_numpy(zero_copy_only=False), dtype=np.float64)
+    try:
+        return np.where(cells == "", "nan", cells).astype(np.float64)
+    except ValueError:
+        return None
 
 
 def _parse(text: str, decimal: str) -> float:

@@ -1,11 +1,14 @@
 """What a person can say about a file, and the refusals that ask them to."""
 
+from functools import cached_property
 from typing import Annotated, get_args
 
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
+from homewatt.analysis.meter_files import limits
 from homewatt.analysis.meter_files.layout import Conventions, Flow, Form, Layout, Role, Unit, Use
+from homewatt.shared.domain.file_refusals import within
 from homewatt.shared.errors import Invalid
 from homewatt.shared.skills import Upload
 
@@ -48,6 +51,13 @@ def _mapping(text: str) -> str:
     )
 
 
+class _WithoutAliases(yaml.SafeLoader):
+    """Aliases of aliases let a few lines stand for gigabytes."""
+
+    def fetch_alias(self) -> None:
+        raise ValueError("it has a YAML alias; put quotes round text that starts with *")
+
+
 class ReadOptions(Conventions):
     """Each is worked out from the file unless it is given."""
 
@@ -68,9 +78,12 @@ class ReadOptions(Conventions):
     def columns(self) -> dict[str, Use]:
         return {mapping.rpartition("=")[0].strip(): _use(mapping) for mapping in self.column}
 
+    @cached_property
     def layouts(self) -> list[Layout]:
+        contents = [file.content for file in self.layout]
+        within(sum(map(len, contents)), limits.MAX_LAYOUT_BYTES, "bytes of layouts")
         try:
-            documents = (yaml.safe_load_all(file.content[:1_000_000]) for file in self.layout)
+            documents = (yaml.load_all(content, _WithoutAliases) for content in contents)
             return [Layout.model_validate(each) for several in documents for each in several]
         except (yaml.YAMLError, ValueError, RecursionError) as error:
             cause = " ".join(str(error).split())[:160]

@@ -14,7 +14,7 @@ from homewatt.analysis.meter_files.columns import Column
 from homewatt.analysis.meter_files.findings import Doubt
 from homewatt.analysis.meter_files.layout import MONEY, Layout
 from homewatt.analysis.meter_files.options import quoted
-from homewatt.analysis.meter_files.shapes import STRAY_SHARE, Shape, stops_while
+from homewatt.analysis.meter_files.shapes import STRAY_SHARE, Shape, goes_on_while, stops_while
 from homewatt.analysis.readings.channels import (
     CIRCUIT,
     FLOW_FIELDS,
@@ -118,10 +118,10 @@ def _daylight(done: Applied, zone: ZoneInfo, zone_option: str) -> Iterator[Doubt
         {"import", "export"} <= channels.keys()
         and np.ptp(channels["import"].kwh) > 0
         and not done.has_battery
+        and goes_on_while(channels["import"], channels["export"])
     ):
         text = "Buying goes on while the home exports, so these may be its whole use and solar."
-        if stops_while(channels["import"], channels["export"]) is False:
-            yield Doubt("both ways", text, needs=())
+        yield Doubt("both ways", text, needs=())
 
 
 def _is_off(noon: float, series: Series, zone: ZoneInfo, zone_option: str, is_solar: bool) -> bool:

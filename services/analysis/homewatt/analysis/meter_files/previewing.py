@@ -18,7 +18,7 @@ from homewatt.analysis.meter_files.shapes import Shape
 from homewatt.analysis.meter_files.sheet import Reckoning, Sheet, SheetColumn
 from homewatt.analysis.meter_files.stamps import CLOCK, DATED
 from homewatt.analysis.meter_files.table import Table
-from homewatt.shared.domain.tables import matches
+from homewatt.shared.domain.cells import matches
 
 _ROWS = 5
 _PRIVATE = rf"{vocabulary.METER}|(.* )?({vocabulary.IDENTITY})"
@@ -44,7 +44,7 @@ def first_rows(table: Table) -> list[list[str]]:
     """The header, the first rows and the last, as written; only the columns of times or figures."""
     rows = np.unique([*range(len(table.lines))[:_ROWS], len(table.lines) - 1])
     columns = (
-        [anonymous(label), *cells.take(rows).to_pylist()]
+        [anonymous(label), *cells[rows]]
         for label, cells in zip(table.labels, table.columns, strict=True)
         if matches(cells[:50], f"{DATED}|{CLOCK}|{NUMBER}").any() and not is_only(label, _PRIVATE)
     )

@@ -32,7 +32,7 @@ from homewatt.analysis.meter_files.suggesting import suggest
 from homewatt.analysis.meter_files.table_columns import table_columns
 from homewatt.analysis.meter_files.thresholds import read_thresholds
 from homewatt.analysis.readings.channels import readings_of
-from homewatt.shared.domain.tables import unreadable
+from homewatt.shared.domain.file_refusals import unreadable
 from homewatt.shared.domain.wording import listing
 from homewatt.shared.errors import Invalid, Refusal
 
@@ -59,7 +59,7 @@ def read_meter_files(
     Only an archive's member with no electricity in it, such as the gas file that many utilities
     pack beside the electric one, is set aside with a note.
     """
-    unpacker, files = Unpacker(), list[MeterFile]()
+    unpacker, files = Unpacker(sum(len(upload) for _, upload in uploads)), list[MeterFile]()
     request = _Request(options, zone, remembered, set(options.columns()))
     for upload_name, upload in uploads:
         name, found, set_aside = upload_name, list[MeterFile](), dict[str, Refusal]()
@@ -70,7 +70,7 @@ def read_meter_files(
                 except Invalid as refusal:
                     if refusal.code != NO_READINGS:
                         raise
-                    set_aside[name] = refusal
+                    set_aside[name] = refusal.with_traceback(None)  # its frames hold the table
             if not found:
                 name = upload_name
                 raise next(iter(set_aside.values()), unreadable("It is an empty archive."))

@@ -6,8 +6,6 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from homewatt.analysis.meter_files import limits, vocabulary
 from homewatt.analysis.meter_files.findings import Findings
@@ -23,8 +21,12 @@ from homewatt.analysis.meter_files.stamps import (
 )
 from homewatt.analysis.meter_files.table import DURATION, ELAPSED, Table
 from homewatt.shared.domain import tables
-from homewatt.shared.domain.tables import Grid, matches, within
+from homewatt.shared.domain.cells import cells_of, matches
+from homewatt.shared.domain.file_refusals import unreadable, within
+from homewatt.shared.domain.tables import Grid
 
+_MOST_COLUMNS_BESIDE_SLOTS = 120  # each is repeated for every interval
+_EIEP13A_FIELDS = 13  # up to the kWh
 _CLOCK_IN_LABEL = re.compile(r"(?i)\d\d?:\d\d(:\d\d)?( ?[ap]m)?|\d\d? ?[ap]m")
 
 
@@ -48,9 +50,19 @@ def with_dates_in_rows(grid: Grid) -> Grid:
 def _eiep13a(grid: Grid) -> Iterator[list[str]]:
     """New Zealand's format. X is drawn from the grid and I is injected, each by register."""
     yield ["ICP", "Zone", "Channel", "Start", "End", "kWh"]
-    for row in ([*grid.row(index), *[""] * 13] for index in range(1, len(grid))):
-        if row[0] not in ("HDR", "DES"):
-            yield [row[2], row[4], " ".join(row[6:9]), row[9], row[10], row[12]]
+    last = len(grid) - 1
+    for index in range(1, len(grid)):
+        row = [*grid.row(index), *[""] * _EIEP13A_FIELDS][:_EIEP13A_FIELDS]
+        if row[0] in ("HDR", "DES") or re.fullmatch("00[1-9]", row[3]):
+            continue  # a response code other than 000 says why a connection has no readings
+        # Where records have a field after the kWh, the last one's shows that its figure is whole.
+        is_cut = index == last and grid.widths[index] < grid.widths[index - 1]
+        if is_cut or grid.widths[index] < _EIEP13A_FIELDS:
+            raise unreadable(
+                f"Line {grid.lines[index]:,} is not a whole EIEP13A record. Download it again."
+            )
+        _, _, icp, _, zone, _, *register, start, end, _, kwh = row
+        yield [icp, zone, " ".join(register), start, end, kwh]
 
 
 def _unpivoted(grid: Grid, at: int, lead: int) -> Iterator[list[str]]:
@@ -90,7 +102,7 @@ def side_by_side(table: Table) -> list[Table]:
     return [
         replace(
             table, labels=table.labels[a:b], columns=table.columns[a:b], first_place=a + 1
-        ).where(matches(table.columns[a or dated[0]], "."))
+        ).where(table.columns[a or dated[0]] != "")
         for a, b in spans
     ]
 
@@ -126,7 +138,8 @@ def _melted(
         and not _CLOCK_IN_LABEL.search(label)
         and not matches(table.columns[index][:200], FRACTION).any()
     }
-    labels, columns = list(kept.values()), [table.columns[index].take(day_of) for index in kept]
+    within(len(kept), _MOST_COLUMNS_BESIDE_SLOTS, "columns beside those of a day's intervals")
+    labels, columns = list(kept.values()), [table.columns[index][day_of] for index in kept]
     if clocks:
         texts = [clocks[index] for index in slots]
         seconds = [parse_clock(text)[0] for text in texts]
@@ -136,13 +149,12 @@ def _melted(
         labels.append(
             "end time" if is_end or mentions(table.labels[slots[0]], "end\\w*") else "time"
         )
-        columns.append(pa.array(texts).take(slot_of))
+        columns.append(cells_of(texts)[slot_of])
     else:
         step_s = DAY_S // min((24, 48, 96, 144, 288), key=lambda n: abs(n - len(slots)))
         labels += [ELAPSED, DURATION]
-        columns += [
-            pc.cast(pa.array(a), pa.string()) for a in (slot_of * step_s, slot_of * 0 + step_s)
-        ]
+        elapsed = cells_of(str(slot * step_s) for slot in range(len(slots)))
+        columns += [elapsed[slot_of], cells_of([str(step_s)] * len(slot_of))]
     label = re.sub(
         r"(?i)\b(to|hour|hr|he|ending|interval|int|period)\b|[\d:_–-]+|\b[ap]m\b",
         " ",
@@ -150,16 +162,16 @@ def _melted(
     )
     stated = next(filter(None, map(unit_in, table.labels)), "")  # perhaps only on the day's total
     label = " ".join(label.split()) if unit_in(label) or meaning_of(label).role != "named" else ""
-    values = pa.concat_arrays([table.columns[index] for index in slots])
+    values = np.column_stack([table.columns[index] for index in slots]).ravel()
     long = Table(
         [*labels, f"{label or 'value'} {'' if unit_in(label) else stated}".strip()],
-        [*columns, values.take(slot_of * days + day_of)],
+        [*columns, values],
         table.lines[day_of],
         table.hints,
         table.delimiter,
     )
     # The spare columns for a 25-hour day are blank on all others.
-    return long.where(filled) if (filled := matches(long.columns[-1], ".")).any() else long
+    return long.where(filled) if (filled := values != "").any() else long
 
 
 def _numbered_slots(table: Table) -> list[list[int]]:
@@ -170,6 +182,6 @@ def _numbered_slots(table: Table) -> list[list[int]]:
             families.setdefault(re.sub(r"\d+", "", label), []).append(index)
     day_lengths = (24, 25, 48, 50, 96, 100, 144, 288)
     found = [slots for slots in families.values() if len(slots) in day_lengths]
-    times = (re.findall(r"\d:\d\d", " ".join(c[:30].to_pylist())) for c in table.columns[:4])
+    times = (re.findall(r"\d:\d\d", " ".join(c[:30])) for c in table.columns[:4])
     has_times = any(len(set(each)) > 3 for each in times)
     return [] if has_times else found

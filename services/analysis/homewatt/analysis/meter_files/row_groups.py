@@ -12,7 +12,8 @@ from homewatt.analysis.meter_files.row_order import RowTimes
 from homewatt.analysis.meter_files.stamps import DAY_S
 from homewatt.analysis.meter_files.value_columns import Kinds
 from homewatt.analysis.readings.series import Floats, Mask
-from homewatt.shared.domain.tables import Rows, distinct, within
+from homewatt.shared.domain.cells import Rows, distinct
+from homewatt.shared.domain.file_refusals import within
 
 _Coded = tuple[list[str], Rows]
 _ROUNDING = 0.005

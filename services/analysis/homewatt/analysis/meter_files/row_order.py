@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from homewatt.analysis.meter_files.clock_changes import first_instants, instants_of, wall_of
 from homewatt.analysis.meter_files.stamps import DAY_S
 from homewatt.analysis.readings.series import Floats, Seconds
-from homewatt.shared.domain.tables import Rows
+from homewatt.shared.domain.cells import Rows
 
 _HOUR_S = 3600
 _ABOUT_A_DAY_S = 23 * _HOUR_S

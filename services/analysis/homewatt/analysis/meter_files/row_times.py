@@ -4,7 +4,6 @@ import re
 from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
-import pyarrow.compute as pc
 
 from homewatt.analysis.meter_files import vocabulary
 from homewatt.analysis.meter_files.clock_changes import first_instants
@@ -24,7 +23,8 @@ from homewatt.analysis.meter_files.stamps import (
 from homewatt.analysis.meter_files.table import ELAPSED, Table
 from homewatt.analysis.meter_files.time_columns import TimeColumn, TimeColumns, mostly
 from homewatt.analysis.readings.series import Floats
-from homewatt.shared.domain.tables import distinct, matches, unreadable
+from homewatt.shared.domain.cells import distinct, matches, rewritten
+from homewatt.shared.domain.file_refusals import unreadable
 
 
 def row_times(
@@ -107,8 +107,10 @@ def _stamps(
     findings: Findings,
     order: str | None = None,
 ) -> Stamps:
-    filled = pc.fill_null_forward(pc.if_else(pc.equal(column.cells, ""), None, column.cells))
-    stamps = parse_stamps(filled.fill_null(""), layout.date_order or order)
+    # A date may be written only on its day's first row.
+    rows = np.arange(len(column.cells))
+    last_filled = np.maximum.accumulate(np.where(column.cells != "", rows, 0))
+    stamps = parse_stamps(column.cells[last_filled], layout.date_order or order)
     _refuse_unread(stamps, column, table, "date and time")
     if stamps.date_order:
         findings.read_as["date order"] = stamps.date_order
@@ -118,7 +120,7 @@ def _stamps(
 def _clocks(column: TimeColumn, table: Table) -> Stamps:
     cells = column.cells
     if matches(cells, r"^\d{3,4}$").mean() > 0.5:
-        cells = pc.utf8_lpad(cells, 4, "0")
+        cells = rewritten(cells, lambda text: text.rjust(4, "0"))
     clocks = parse_clocks(cells)
     _refuse_unread(clocks, column, table, "time of day")
     return clocks
@@ -127,7 +129,7 @@ def _clocks(column: TimeColumn, table: Table) -> Stamps:
 def _refuse_unread(stamps: Stamps, column: TimeColumn, table: Table, what: str) -> None:
     if len(bad := np.flatnonzero(np.isnan(stamps.wall_s))):
         raise unreadable(
-            f"Line {table.lines[bad[0]]:,} has {quoted(column.cells[bad[0]].as_py())}, which is "
+            f"Line {table.lines[bad[0]]:,} has {quoted(column.cells[bad[0]])}, which is "
             f"not a {what}. Correct or remove that line."
         )
 

@@ -60,11 +60,29 @@ class Shape:
 
 def stops_while(usage: Series, sunny: Series) -> bool | None:
     """A home never stops using power, but a grid meter stops while it exports. None if unknown."""
-    _, mine, theirs = np.intersect1d(usage.start_s, sunny.start_s, return_indices=True)
-    is_short = (usage.end_s - usage.start_s)[mine] <= 2 * 3600
-    used_kwh, made_kwh = usage.kwh[mine][is_short], np.abs(sunny.kwh[theirs][is_short])
+    used_kwh, made_kwh = _short_intervals_of_both(usage, sunny)
     if (made_kwh > 0).sum() < 4:
         return None
     strong, dark = made_kwh >= np.median(made_kwh[made_kwh > 0]), made_kwh == 0
     idle_kwh = 0.1 * np.median(used_kwh[dark]) if dark.any() else 0
     return bool((used_kwh[strong] <= idle_kwh).mean() > 0.3)
+
+
+def goes_on_while(bought: Series, exported: Series) -> bool:
+    """Hardly less is bought at the height of exporting than with none.
+
+    A grid meter may well show some of each: clouds pass, and phases may be metered apart.
+    """
+    bought_kwh, exported_kwh = _short_intervals_of_both(bought, exported)
+    exporting = exported_kwh > 0
+    if exporting.sum() < 8 or stops_while(bought, exported):
+        return False
+    at_height = exported_kwh >= np.quantile(exported_kwh[exporting], 0.75)
+    usual_kwh = np.median(bought_kwh if exporting.all() else bought_kwh[~exporting])
+    return bool(np.median(bought_kwh[at_height]) > 0.5 * usual_kwh)
+
+
+def _short_intervals_of_both(usage: Series, sunny: Series) -> tuple[Floats, Floats]:
+    _, mine, theirs = np.intersect1d(usage.start_s, sunny.start_s, return_indices=True)
+    is_short = (usage.end_s - usage.start_s)[mine] <= 2 * 3600
+    return usage.kwh[mine][is_short], np.abs(sunny.kwh[theirs][is_short])

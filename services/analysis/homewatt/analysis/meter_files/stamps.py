@@ -3,17 +3,16 @@
 import re
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from homewatt.analysis.meter_files import vocabulary
 from homewatt.analysis.meter_files.labels import words
 from homewatt.analysis.meter_files.options import ambiguous, quoted
 from homewatt.analysis.readings.series import Floats
-from homewatt.shared.domain.tables import distinct, matches, unreadable
+from homewatt.shared.domain.cells import Cells, distinct, matches, rewritten, two_groups, unique
+from homewatt.shared.domain.file_refusals import unreadable
 
 DAY_S = 86_400
 _MONTH = r"(?:jan|j[äa]n|f[eé][bv]|m[aä]|mr[zt]|mei|a[pvb]r|ju|a[uog]|se[pt]|o[cktu]|nov|d[eéi]|ene"
@@ -41,6 +40,7 @@ _CLOCK = re.compile(
     r"\s*\(?(?P<zone>[a-z]{1,4})?\s*(?:(?P<sign>[-+−])(?P<oh>\d\d?):?(?P<om>\d\d)?)?\)?"
     r"(?:\s*\[.*\]|\s+\(\D*\)|\s+[a-z]{3,4})?"
 )
+_PART_OF_A_SECOND = re.compile(r"(?<=:\d\d:\d\d)[.,]\d+")
 _EPOCH_DAY = date(1970, 1, 1).toordinal()
 _SPREADSHEET_EPOCH_DAYS = 25_569
 _ORDERS = {"dmy": (2, 1, 0), "mdy": (2, 0, 1), "ymd": (0, 1, 2)}
@@ -68,17 +68,15 @@ def date_within(text: str) -> str | None:
     return found["date"] if found else None
 
 
-def split_range(cells: pa.Array) -> tuple[pa.Array, pa.Array] | None:
+def split_range(cells: Cells) -> tuple[Cells, Cells] | None:
     """`A to B` and `00:00-00:15` as their two sides, if that is what the column holds."""
-    spaced = rf"^(?P<a>.*?\d.*?){_RANGE}(?P<b>.*\d.*)$"
-    tight = r"^(?P<a>(?:\S+ )?\d\d?[:.]\d\d)[-–](?P<b>\d\d?[:.]\d\d)$"
+    spaced = rf"^(\D*\d.*?){_RANGE}(\D*\d.*)$"
+    tight = r"^((?:\S+ )?\d\d?[:.]\d\d)[-–](\d\d?[:.]\d\d)$"
     sample = cells[:200]
     for pattern in (spaced, tight):
         if matches(sample, pattern).mean() > 0.5:
-            first, second = (
-                side.fill_null("") for side in pc.extract_regex(cells, pattern).flatten()
-            )
-            is_offset = pattern == tight and len(pc.unique(second)) <= 2 < len(cells)
+            first, second = two_groups(cells, pattern)
+            is_offset = pattern == tight and len(unique(second)) <= 2 < len(cells)
             is_date_then_time = not matches(first[:200], r"\d:\d\d").any() and (
                 matches(second[:200], CLOCK).any()
             )
@@ -87,35 +85,34 @@ def split_range(cells: pa.Array) -> tuple[pa.Array, pa.Array] | None:
     return None
 
 
-def parse_stamps(cells: pa.Array, date_order: str | None) -> Stamps:
+def parse_stamps(cells: Cells, date_order: str | None) -> Stamps:
     """A date with or without a time; NaN where a cell is neither."""
-    sample = cells.filter(pc.not_equal(cells, ""))[:200]
+    sample = cells[cells != ""][:200]
     pattern = rf"(?is)^{_DATE}(?:$|(?:[\sT,_:-]|at|um)+(?P<clock>.*)$)"
     if len(sample) and matches(sample, NUMERIC_DATE).mean() > 0.5:
         if not matches(sample, r"^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d").all():
             return _counted_stamps(cells)
         pattern = _COMPACT
-    dates, clocks = (part.fill_null("") for part in pc.extract_regex(cells, pattern).flatten())
+    dates, clocks = two_groups(cells, pattern)
     clock = parse_clocks(clocks)
-    time_s = np.where(matches(clocks, "^$"), 0, clock.wall_s)
+    time_s = np.where(clocks == "", 0, clock.wall_s)
     texts, which = distinct(dates)
     days, order = _days(texts, date_order, several_a_day=len(cells) >= 4 * len(texts))
     return Stamps(days[which] * DAY_S + time_s, clock.offset_s, order)
 
 
-def _counted_stamps(cells: pa.Array) -> Stamps:
-    usable = pc.if_else(matches(cells, r"^\d+([.,]\d+)?$"), cells, None)
-    count = pc.cast(pc.replace_substring(usable, ",", "."), pa.float64())
-    values = count.to_numpy(zero_copy_only=False)
+def _counted_stamps(cells: Cells) -> Stamps:
+    usable = np.where(matches(cells, r"^\d+([.,]\d+)?$"), cells, "nan")
+    values = np.array([float(text.replace(",", ".")) for text in usable])
     in_days = values < 100_000
     days_s = np.round((values - _SPREADSHEET_EPOCH_DAYS) * 1440) * 60
     epoch_s = np.floor(np.where(values > 1e11, values / 1000, values))
     return Stamps(np.where(in_days, days_s, epoch_s), np.where(in_days, np.nan, 0))
 
 
-def parse_clocks(cells: pa.Array) -> Stamps:
+def parse_clocks(cells: Cells) -> Stamps:
     """Seconds from midnight."""
-    texts, which = distinct(pc.replace_substring_regex(cells, r"(:\d\d:\d\d)[.,]\d+", r"\1"))
+    texts, which = distinct(rewritten(cells, partial(_PART_OF_A_SECOND.sub, "")))
     parsed = np.array([parse_clock(text) for text in texts], dtype=np.float64).reshape(-1, 2)
     return Stamps(parsed[which, 0], parsed[which, 1])
 

@@ -4,13 +4,12 @@ import re
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from homewatt.analysis.meter_files import vocabulary
 from homewatt.analysis.meter_files.labels import is_only, meaning_of, mentions, own_words, unit_in
 from homewatt.analysis.meter_files.numbers import is_number
-from homewatt.shared.domain.tables import Rows
+from homewatt.shared.domain.cells import Cells, Rows
 
 ELAPSED, DURATION = "elapsed since midnight (s)", "duration (s)"
 """Headers of the columns that a wide table of numbered intervals is given."""
@@ -34,7 +33,7 @@ class Hints:
 @dataclass
 class Table:
     labels: list[str]
-    columns: list[pa.Array]
+    columns: list[Cells]
     lines: Rows
     hints: Hints
     delimiter: str
@@ -49,7 +48,7 @@ class Table:
         return [*labels, *(f"title: {word}" for word in said if word)]
 
     def where(self, keep: NDArray[np.bool_]) -> "Table":
-        columns = [column.filter(keep) for column in self.columns]
+        columns = [column[keep] for column in self.columns]
         return replace(self, columns=columns, lines=self.lines[keep])
 
 

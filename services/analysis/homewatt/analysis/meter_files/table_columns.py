@@ -5,8 +5,6 @@ from itertools import permutations
 from zoneinfo import ZoneInfo
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from homewatt.analysis.meter_files import limits, vocabulary
 from homewatt.analysis.meter_files.columns import Column, column_of
@@ -23,7 +21,8 @@ from homewatt.analysis.meter_files.table import Table
 from homewatt.analysis.meter_files.time_columns import find_time_columns
 from homewatt.analysis.meter_files.value_columns import ValueColumn, sort_columns
 from homewatt.analysis.readings.series import Floats, Mask
-from homewatt.shared.domain.tables import Rows, matches, unreadable, within
+from homewatt.shared.domain.cells import Rows, matches
+from homewatt.shared.domain.file_refusals import unreadable, within
 from homewatt.shared.domain.wording import count
 
 _STATED_ROLES = ("import", "export", "solar", "battery")
@@ -105,12 +104,11 @@ def _figures(
 
 def _note_unread(column: Column, value: ValueColumn, numbers: Floats, lines: Rows) -> None:
     holes = np.flatnonzero(np.isnan(numbers))
-    texts = value.cells.take(holes)
-    blank = pc.is_in(pc.utf8_lower(texts), pa.array(sorted(vocabulary.MISSING)))
-    if len(unread := holes[~blank.to_numpy(zero_copy_only=False)]):
+    texts = value.cells[holes]
+    if len(unread := holes[[text.lower() not in vocabulary.MISSING for text in texts]]):
         text = (
             f"{count(len(unread), 'cell')} of {quoted(anonymous(value.label))} held no number, "
-            f"first {quoted(anonymous(value.cells[unread[0]].as_py()))} on line "
+            f"first {quoted(anonymous(value.cells[unread[0]]))} on line "
             f"{lines[unread[0]]:,}, and became gaps."
         )
         if matches(texts, r"\d").sum() > max(2, 0.005 * len(numbers)):  # readings may be lost

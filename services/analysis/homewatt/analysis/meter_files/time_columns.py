@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from homewatt.analysis.meter_files import vocabulary
 from homewatt.analysis.meter_files.blocks import names_time
@@ -18,7 +16,7 @@ from homewatt.analysis.meter_files.stamps import (
     split_range,
 )
 from homewatt.analysis.meter_files.table import DURATION, ELAPSED, Table
-from homewatt.shared.domain.tables import matches
+from homewatt.shared.domain.cells import Cells, matches, rewritten, unique
 
 _ZONE = rf"^([-+]\d|[a-z]+/[a-z]|({'|'.join(vocabulary.ZONE_HOURS)})\b)"
 _BARE_CLOCK = r"^([01]?\d|2[0-4])(\.[0-5]\d|[0-5]\d)$|^\d\d?$"
@@ -27,7 +25,7 @@ _BARE_CLOCK = r"^([01]?\d|2[0-4])(\.[0-5]\d|[0-5]\d)$|^\d\d?$"
 @dataclass
 class TimeColumn:
     label: str
-    cells: pa.Array
+    cells: Cells
     side: str | None
 
 
@@ -41,12 +39,12 @@ class TimeColumns:
     used: set[int] = field(default_factory=set)
 
 
-def sample_of(cells: pa.Array) -> pa.Array:
+def sample_of(cells: Cells) -> Cells:
     """Some filled cells from the whole length of a column."""
-    filled = cells.filter(pc.not_equal(cells, ""))
+    filled: Cells = cells[cells != ""]
     if len(filled) <= 300:
         return filled
-    return filled.take(np.sort(np.random.default_rng(0).integers(len(filled), size=300)))
+    return filled[np.sort(np.random.default_rng(0).integers(len(filled), size=300))]
 
 
 def find_time_columns(table: Table, layout: Layout) -> TimeColumns:
@@ -76,7 +74,7 @@ def find_time_columns(table: Table, layout: Layout) -> TimeColumns:
         elif mostly(sample, CLOCK):
             _add(found.clocks, column)
         elif found.clocks and mostly(sample, r"^[ap]\.?m\.?$"):
-            found.clocks[-1].cells = pc.binary_join_element_wise(found.clocks[-1].cells, cells, " ")
+            found.clocks[-1].cells = found.clocks[-1].cells + " " + cells
         elif part and mostly(sample, r"^\d{1,4}$"):
             calendar[part] = index
         elif (
@@ -96,14 +94,14 @@ def find_time_columns(table: Table, layout: Layout) -> TimeColumns:
     return found
 
 
-def _is_duration(label: str, sample: pa.Array) -> bool:
-    filled = sample.filter(matches(sample, r"\w"))
-    if not len(filled) or unit_in(label) or mostly(filled, DATED) or len(pc.unique(filled)) >= 20:
+def _is_duration(label: str, sample: Cells) -> bool:
+    filled = sample[matches(sample, r"\w")]
+    if not len(filled) or unit_in(label) or mostly(filled, DATED) or len(unique(filled)) >= 20:
         return False
     return mostly(filled, r"^(\d|PT)" if mentions(label, vocabulary.DURATION) else r"^\d+ ?min\w*$")
 
 
-def _is_numeric_date(label: str, sample: pa.Array, found: TimeColumns) -> bool:
+def _is_numeric_date(label: str, sample: Cells, found: TimeColumns) -> bool:
     """Beside a written date, five digits under "Day rate" or "To grid" are a meter's reading."""
     is_written = any(mostly(date.cells[:50], DATED) for date in found.dates)
     may_be_reading = is_written and mostly(sample, r"^\d{5}\b") and not mentions(label, "date|time")
@@ -117,27 +115,27 @@ def _drop_decoys(found: TimeColumns) -> None:
     found.dates = real(found.dates) or found.dates
     if found.dates and len(real(found.clocks)) < len(found.clocks):
         days = found.dates[0].cells
-        found.clocks = real(found.clocks) if len(pc.unique(days)) == len(days) else found.clocks
+        found.clocks = real(found.clocks) if len(unique(days)) == len(days) else found.clocks
     if len(found.dates) > 1 and not (found.clocks or found.ordinal):
         # Some files repeat the whole download's first and last day on every row.
-        counts = [pc.count_distinct(column.cells).as_py() for column in found.dates]
+        counts = [len(unique(column.cells)) for column in found.dates]
         found.dates = [c for c, n in zip(found.dates, counts, strict=True) if 4 * n > max(counts)]
 
 
-def mostly(sample: pa.Array, pattern: str) -> bool:
+def mostly(sample: Cells, pattern: str) -> bool:
     return bool(matches(sample, pattern).mean() > 0.6)
 
 
-def _counts_through_a_day(cells: pa.Array, found: TimeColumns) -> bool:
-    first, hours = cells[:23].to_pylist(), [str(hour) for hour in range(24)]
+def _counts_through_a_day(cells: Cells, found: TimeColumns) -> bool:
+    first, hours = cells[:23].tolist(), [str(hour) for hour in range(24)]
     return (
         first in (hours[:-1], hours[1:])
-        and len(pc.unique(found.dates[0].cells[:23])) == 1
+        and len(unique(found.dates[0].cells[:23])) == 1
         and not found.clocks
     )
 
 
-def _are_ordinals(sample: pa.Array) -> bool:
+def _are_ordinals(sample: Cells) -> bool:
     return bool(matches(sample, r"^[12]?\d?\d$").mean() > 0.9)
 
 
@@ -149,14 +147,12 @@ def _add(columns: list[TimeColumn], column: TimeColumn) -> None:
         columns.append(column)
 
 
-def _join_calendar(found: TimeColumns, parts: dict[str, pa.Array]) -> None:
+def _join_calendar(found: TimeColumns, parts: dict[str, Cells]) -> None:
     if not found.dates and {"year", "month"} <= parts.keys():
-        dates = pc.binary_join_element_wise(
-            parts["year"], parts["month"], parts.get("day", "1"), "-"
-        )
+        dates = parts["year"] + "-" + parts["month"] + "-" + parts.get("day", "1")
         found.dates.append(TimeColumn("year, month and day", dates, None))
     if found.ordinal and "minute" in parts:
-        minutes = pc.utf8_lpad(parts["minute"], 2, "0")
-        clocks = pc.binary_join_element_wise(found.ordinal.cells, minutes, ":")
+        minutes = rewritten(parts["minute"], lambda text: text.rjust(2, "0"))
+        clocks = found.ordinal.cells + ":" + minutes
         found.clocks.append(TimeColumn("hour and minute", clocks, found.ordinal.side))
         found.ordinal = None

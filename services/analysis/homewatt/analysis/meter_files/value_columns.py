@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from homewatt.analysis.meter_files import limits, vocabulary
 from homewatt.analysis.meter_files.findings import Findings
 from homewatt.analysis.meter_files.labels import (
@@ -21,9 +18,10 @@ from homewatt.analysis.meter_files.numbers import FRACTION, NUMBER
 from homewatt.analysis.meter_files.options import quoted
 from homewatt.analysis.meter_files.table import Table
 from homewatt.analysis.meter_files.time_columns import sample_of
-from homewatt.shared.domain.tables import matches, unreadable, within
+from homewatt.shared.domain.cells import Cells, cells_of, matches, unique
+from homewatt.shared.domain.file_refusals import unreadable, within
 
-_MISSING = pa.array(sorted(vocabulary.MISSING | {"unavailable", "unknown"}))
+_MISSING = vocabulary.MISSING | {"unavailable", "unknown"}
 _MOST_KINDS = 24
 _UNIT_IN_CELL = r"\d ?[km]?wh?$"
 
@@ -32,29 +30,29 @@ _UNIT_IN_CELL = r"\d ?[km]?wh?$"
 class ValueColumn:
     label: str
     place: int
-    cells: pa.Array
+    cells: Cells
     meaning: Meaning
 
 
 @dataclass
 class Kinds:
     values: list[ValueColumn] = field(default_factory=list)
-    naming: pa.Array | None = None
+    naming: Cells | None = None
     naming_word: str = "code"
-    describing: list[pa.Array] = field(default_factory=list)
+    describing: list[Cells] = field(default_factory=list)
     """Cells such as "Export", "kWh" or "Gas"."""
-    meters: pa.Array | None = None
-    devices: pa.Array | None = None
-    others: list[tuple[str, pa.Array]] = field(default_factory=list)
+    meters: Cells | None = None
+    devices: Cells | None = None
+    others: list[tuple[str, Cells]] = field(default_factory=list)
     """Words or codes that mean nothing to the vocabulary, and may yet tell rows apart."""
     has_account: bool = False
 
 
 def sort_columns(table: Table, skip: set[int], layout: Layout, findings: Findings) -> Kinds:
     found, naming_rank = Kinds(), len(vocabulary.NAMING)
-    units: list[tuple[str, int, pa.Array]] = []
+    units: list[tuple[str, int, Cells]] = []
     for index, (header, cells) in enumerate(zip(table.labels, table.columns, strict=True)):
-        sample = sample_of(cells.filter(pc.invert(pc.is_in(pc.ascii_lower(cells), _MISSING))))
+        sample = sample_of(cells[[text.lower() not in _MISSING for text in cells.tolist()]])
         if index in skip or not (header or len(sample)):
             continue
         place = table.first_place + index
@@ -86,7 +84,7 @@ def sort_columns(table: Table, skip: set[int], layout: Layout, findings: Finding
                 found.others.append((label, cells))
         elif not is_identity and meaning.set_aside != vocabulary.NO_READING and _describes(cells):
             found.describing.append(cells)
-            if all(is_only(t, vocabulary.ANY_UNIT) for t in pc.unique(sample).to_pylist()):
+            if all(is_only(t, vocabulary.ANY_UNIT) for t in unique(sample)):
                 units.append((label, len(found.values), cells))
         else:
             found.has_account |= mentions(label, r"account\w*|customer")
@@ -98,54 +96,53 @@ def sort_columns(table: Table, skip: set[int], layout: Layout, findings: Finding
     return found
 
 
-def _value(label: str, place: int, cells: pa.Array, sample: pa.Array) -> ValueColumn:
+def _value(label: str, place: int, cells: Cells, sample: Cells) -> ValueColumn:
     meaning = meaning_of(label)
     if not meaning.set_aside and matches(sample, "[$€£¥%]").any():
-        meaning = replace(meaning, set_aside="a share" if "%" in sample[0].as_py() else "money")
+        meaning = replace(meaning, set_aside="a share" if "%" in sample[0] else "money")
     has_units = matches(sample, _UNIT_IN_CELL).any()
-    suffixed = cells.filter(matches(cells, _UNIT_IN_CELL)) if has_units else cells[:0]
-    texts = pc.unique(pc.utf8_ltrim(suffixed, "0123456789.,-+ "))
-    if len(units := {unit_in(text) for text in texts.to_pylist()}) > 1:
+    suffixed = cells[matches(cells, _UNIT_IN_CELL)] if has_units else ()
+    if len(units := {unit_in(text.lstrip("0123456789.,-+ ")) for text in suffixed}) > 1:
         raise unreadable(f"{quoted(anonymous(label))} mixes units. Give all its rows one unit.")
     meaning = replace(meaning, unit=meaning.unit or next(iter(units), None))
     return ValueColumn(label, place, cells, meaning)
 
 
-def _give_units(found: Kinds, units: list[tuple[str, int, pa.Array]]) -> None:
+def _give_units(found: Kinds, units: list[tuple[str, int, Cells]]) -> None:
     """Each of several unit columns is about the figures that it names, or those to its left."""
     for label, before, cells in units:
         named = (value for value in found.values if words(label) == f"{words(value.label)} unit")
         value = next(named, found.values[before - 1])
-        said = meaning_of(max(pc.unique(cells).to_pylist()))
+        said = meaning_of(max(unique(cells)))
         aside = value.meaning.set_aside or said.set_aside
         value.meaning = replace(value.meaning, unit=said.unit, set_aside=aside)
         found.describing = [other for other in found.describing if other is not cells]
 
 
-def _is_code(header: str, cells: pa.Array) -> bool:
+def _is_code(header: str, cells: Cells) -> bool:
     """Row numbers, or one long number throughout, which is an account's or a product's."""
-    if header in ("", "#") and cells[:3].to_pylist() in (["0", "1", "2"], ["1", "2", "3"]):
+    if header in ("", "#") and cells[:3].tolist() in (["0", "1", "2"], ["1", "2", "3"]):
         return True
-    return bool(matches(cells[:100], r"^\d{10,}$").all()) and len(pc.unique(cells)) <= 8
+    return bool(matches(cells[:100], r"^\d{10,}$").all()) and len(unique(cells)) <= 8
 
 
-def _sorts(label: str, sample: pa.Array) -> bool:
+def _sorts(label: str, sample: Cells) -> bool:
     """Codes that look like numbers."""
     is_direction = is_only(label, vocabulary.DIRECTION) and matches(sample, r"^-?\d\d?$").all()
     return bool(is_direction or matches(sample, r"^\d\.\d+\.\d\d?$").all())
 
 
-def _names(label: str, cells: pa.Array) -> bool:
+def _names(label: str, cells: Cells) -> bool:
     """A lone value under "Name" is the customer's, and figures name nothing."""
-    kinds = pc.unique(cells)
+    kinds = cells_of(unique(cells))
     return not matches(kinds, FRACTION).any() and (len(kinds) > 1 or not is_only(label, "name"))
 
 
-def _describes(cells: pa.Array) -> bool:
-    texts = pc.unique(cells)
+def _describes(cells: Cells) -> bool:
+    texts = unique(cells)
     if len(texts) > _MOST_KINDS:
         return False
-    meanings = [meaning_of(text) for text in texts.to_pylist() if len(text) > 1 or text == "W"]
+    meanings = [meaning_of(text) for text in texts if len(text) > 1 or text == "W"]
     return any(
         (not meaning.set_aside and (meaning.unit or meaning.role not in (None, "named", "circuit")))
         or meaning.set_aside in (*vocabulary.FUELS, "reactive or apparent power")

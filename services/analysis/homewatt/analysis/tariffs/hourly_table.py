@@ -60,7 +60,7 @@ def _minutes(table: Table) -> tuple[list[int], list[int]]:
 
 def _clock(table: Table, column: int) -> tuple[Floats, bool]:
     """Minutes of the day, and whether they were written as bare hours."""
-    bare = "hour" in table.names[column] and ":" not in table.cells(column)[0].as_py()
+    bare = "hour" in table.names[column] and ":" not in table.cells(column)[0]
     minutes = 60 * table.numbers(column) if bare else parse_clocks(table.cells(column)).wall_s // 60
     within = np.where((minutes >= 0) & (minutes <= DAY_MINUTES), minutes.round(), np.nan)
     return table.readable(column, within, "a time of day"), bare
@@ -69,7 +69,7 @@ def _clock(table: Table, column: int) -> tuple[Floats, bool]:
 def _months(table: Table) -> list[int]:
     column = table.find(_MONTH)[0]
     numbered = {f"{n + 1:{form}}": n for n in range(12) for form in ("d", "02", ".1f")}
-    months = [numbered.get(t, name_index(t, MONTHS)) for t in table.cells(column).to_pylist()]
+    months = [numbered.get(t, name_index(t, MONTHS)) for t in table.cells(column)]
     if None in months:
         raise table.bad_cell(column, months.index(None), "a month, by name or from 1 to 12")
     return [month for month in months if month is not None]
@@ -78,7 +78,7 @@ def _months(table: Table) -> list[int]:
 def _day_types(table: Table) -> list[tuple[str, ...]]:
     if not (found := table.find(_DAY_TYPE)):
         return [(WEEKDAYS, WEEKENDS)] * len(table.rows)
-    texts = [text.lower().removesuffix(".0") for text in table.cells(found[0]).to_pylist()]
+    texts = [text.lower().removesuffix(".0") for text in table.cells(found[0])]
     codes = ("0", "1") if texts.count("0") > texts.count("2") else ("1", "2")
     known = {codes[0]: WEEKDAYS, codes[1]: WEEKENDS, "weekday": WEEKDAYS, "weekend": WEEKENDS}
     days = [known.get(text.removesuffix("s")) for text in texts]

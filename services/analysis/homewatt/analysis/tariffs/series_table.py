@@ -5,14 +5,13 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
-import pyarrow as pa
 
 from homewatt.analysis.meter_files.stamps import Stamps, parse_clocks, parse_stamps, split_range
 from homewatt.analysis.readings.series import Floats
 from homewatt.analysis.tariffs.own_format import bad_tariff
 from homewatt.analysis.tariffs.price_rows import PriceRow, series_of
 from homewatt.analysis.tariffs.table import PRICE, WHEN, Table
-from homewatt.shared.domain.tables import matches
+from homewatt.shared.domain.cells import Cells, matches
 from homewatt.shared.domain.wording import count
 
 _END = r"\b(end|ending|to|until|till|bis|ende|tot)\b"
@@ -102,7 +101,7 @@ def _stamps(table: Table, columns: list[int]) -> tuple[Stamps, Stamps | None]:
             "Homewatt's own format; docs/tariffs.md has examples."
         )
 
-    def parse(cells: pa.Array) -> Stamps:
+    def parse(cells: Cells) -> Stamps:
         stamps = parse_stamps(cells, table.options.date_order)
         plausible = (stamps.wall_s > _DAY_S) & (stamps.wall_s < 7e9)
         table.readable(dated, np.where(plausible, stamps.wall_s, np.nan), "a date")

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from itertools import zip_longest
 
 import numpy as np
-import pyarrow as pa
 
 from homewatt.analysis.meter_files.numbers import NUMBER, decimal_mark, parse_numbers
 from homewatt.analysis.readings.series import Floats, Mask
 from homewatt.analysis.tariffs.options import TableOptions
 from homewatt.analysis.tariffs.own_format import bad_tariff
-from homewatt.shared.domain.tables import Grid, matches
+from homewatt.shared.domain.cells import Cells, matches
+from homewatt.shared.domain.tables import Grid
 from homewatt.shared.errors import Invalid
 
 PRICE = r"price|\brates?\b|\btariff\b|preis|prix|prijs|precio|pris|value inc|(/ ?|per )[km]wh"
@@ -39,6 +39,7 @@ class Table:
         if len(grid) > _MOST_ROWS:
             raise bad_tariff(f"The table has over {_MOST_ROWS:,} rows. Send it in parts.")
         rows = np.arange(header_row + 1, len(grid))
+        grid.refuse_if_ragged(rows, len(self.names))
         # Blank rows, repeated headers and footnotes have figures in at most one cell.
         figures = sum(
             matches(grid.column(i, rows), r"\d").astype(int) for i in range(len(self.names))
@@ -59,7 +60,7 @@ class Table:
     def find(self, pattern: str) -> list[int]:
         return [index for index, name in enumerate(self.names) if re.search(pattern, name)]
 
-    def cells(self, column: int) -> pa.Array:
+    def cells(self, column: int) -> Cells:
         return self._grid.column(column, self.rows)
 
     def numbers(self, column: int, blank: float | None = None) -> Floats:
@@ -87,7 +88,7 @@ class Table:
         return values
 
     def bad_cell(self, column: int, index: int, expected: str) -> Invalid:
-        text = self.cells(column)[index].as_py()[:40]
+        text = self.cells(column)[index][:40]
         return bad_tariff(
             f"Row {self.rows[index] + 1} has {repr(text) if text else 'nothing'} under "
             f"{self.written_names[column][:40]!r}, which should be {expected}. Correct that cell."
@@ -104,7 +105,7 @@ class Table:
 
     def overlong_row(self) -> Invalid | None:
         """A row with more cells than the header has lost its place, as by an unquoted comma."""
-        spilled = np.flatnonzero(~matches(self.cells(len(self.names)), "^$"))
+        spilled = np.flatnonzero(self.cells(len(self.names)) != "")
         if not len(spilled):
             return None
         row = self.rows[spilled[0]] + 1

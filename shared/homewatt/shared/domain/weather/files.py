@@ -59,7 +59,7 @@ def read_weather_file(
     any_year: bool = False,
 ) -> WeatherFile:
     """`zone` is for CSV times with no offset. `any_year` takes a real year's EPW as typical."""
-    # Arrow and pandas are loaded only when there is a file to read.
+    # pandas is loaded only when there is a file to read.
     from homewatt.shared.domain.tables import read_grids
     from homewatt.shared.domain.weather.csv_columns import read_weather_csv
 
