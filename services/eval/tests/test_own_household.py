@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from homewatt.eval.composed.questions import compose
-from homewatt.eval.criteria import Referee
-from homewatt.eval.runnable import missing_from
-from homewatt.eval.study.blanks import blanks
+from homewatt.eval.judging.referee import Referee
+from homewatt.eval.placeholders import placeholder_values
+from homewatt.eval.requirements import missing_from
 from homewatt.eval.study.definitions import definitions
 from homewatt.eval.transcript import Exchange
 from homewatt.eval.truth.household import Household, Part
@@ -141,7 +141,10 @@ def test_what_the_data_supports_is_run():
     [(2, "July 2", "July 3"), (5, "July 2 to July 3", "July 5 to July 6")],
 )
 def test_the_periods_that_are_compared_never_overlap(days, earlier, later):
-    assert blanks(small_home(days=days), {}) == {"period": later, "earlier_period": earlier}
+    assert placeholder_values(small_home(days=days), {}) == {
+        "period": later,
+        "earlier_period": earlier,
+    }
 
 
 def test_no_question_is_composed_about_a_day_with_no_readings():

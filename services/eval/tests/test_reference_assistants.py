@@ -9,9 +9,9 @@ import pytest
 from homewatt.eval.composed.marking import mark
 from homewatt.eval.composed.questions import compose
 from homewatt.eval.composed.wording import TEMPLATES
-from homewatt.eval.criteria import Referee
+from homewatt.eval.judging.referee import Referee
+from homewatt.eval.placeholders import fill, placeholder_values
 from homewatt.eval.scoring import score
-from homewatt.eval.study.blanks import blanks, fill
 from homewatt.eval.study.definitions import definitions
 from homewatt.eval.talking.conversation import converse
 from homewatt.eval.talking.users import ScriptedUser
@@ -36,7 +36,9 @@ class Assistant:
 
     def reply(self, message):
         for criterion in self.scenario.success_criteria:
-            if any(message.endswith(fill(t, blanks(HOME, {}))) for t in criterion.wordings):
+            if any(
+                message.endswith(fill(t, placeholder_values(HOME, {}))) for t in criterion.wordings
+            ):
                 self.asked_for = criterion.id
         return Exchange(user=message, reply=self.answer(self.asked_for, message))
 
@@ -45,7 +47,7 @@ def scores(answer):
     found = {}
     for number, scenario in enumerate(SCENARIOS):
         referee, persona = Referee(scenario, HOME), definitions().personas[number % 5]
-        user = ScriptedUser(persona, referee, blanks(HOME, {}), random.Random(number))
+        user = ScriptedUser(persona, referee, placeholder_values(HOME, {}), random.Random(number))
         transcript, _ = converse(user, Assistant(answer, scenario), scenario, None, lambda _: None)
         found[scenario.id] = score(transcript, HOME, None, referee)
     return found

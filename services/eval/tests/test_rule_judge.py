@@ -1,8 +1,8 @@
 import pytest
 
-from homewatt.eval.criteria import Referee
+from homewatt.eval.findings import error_percent
 from homewatt.eval.judging.claims import check_reply
-from homewatt.eval.judging.findings import error_percent
+from homewatt.eval.judging.referee import Referee
 from homewatt.eval.judging.truths import Evidence
 from homewatt.eval.scoring import score
 from homewatt.eval.study.definitions import definitions

@@ -2,18 +2,18 @@ import json
 
 import pytest
 
-from homewatt.eval.casting import cast
-from homewatt.eval.criteria import Referee
-from homewatt.eval.judging.model import judge_by_model
+from homewatt.eval.judging.model_judge import judge_by_model
+from homewatt.eval.judging.referee import Referee
 from homewatt.eval.matrix import Data, Matrix, Plan, cells_of
 from homewatt.eval.metrics import GOAL, STUDY
+from homewatt.eval.model_roles import assign_models
 from homewatt.eval.reporting.report import report
 from homewatt.eval.reporting.summary import summarise
 from homewatt.eval.runs import Run
 from homewatt.eval.scoring import score
 from homewatt.eval.study.definitions import definitions
 from homewatt.eval.talking.conversation import converse
-from homewatt.eval.talking.users import Said
+from homewatt.eval.talking.users import UserMessage
 from homewatt.eval.transcript import Exchange, Transcript
 from homewatt.shared.errors import Invalid
 from homewatt.shared.models import model_for
@@ -94,10 +94,10 @@ def test_what_a_model_judge_fails_to_judge_is_blank_and_no_rule_stands_in(monkey
 def test_a_model_under_test_never_plays_the_user(monkeypatch):
     with ModelServer(["unused"]) as server:
         server.configure(monkeypatch)
-        assert cast(Matrix())[0].user_model == "scripted"
-        assert cast(Matrix(user_model="ollama:other"))[0].user_model == "ollama:other"
+        assert assign_models(Matrix())[0].user_model == "scripted"
+        assert assign_models(Matrix(user_model="ollama:other"))[0].user_model == "ollama:other"
         with pytest.raises(Invalid, match="under test"):
-            cast(Matrix(user_model="ollama"))
+            assign_models(Matrix(user_model="ollama"))
 
 
 def test_a_run_that_the_first_release_stored_is_reported_and_its_judge_is_flagged():
@@ -128,7 +128,7 @@ class Talker:
         self.wording = wording
 
     def speak(self, transcript, promised):
-        return Said(self.wording.format(len(transcript.exchanges)))
+        return UserMessage(self.wording.format(len(transcript.exchanges)))
 
     def reply(self, message):
         return Exchange(user=message, reply="Hm.")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal, get_args
 
-from homewatt.eval.judging.findings import Counts
+from homewatt.eval.findings import Counts
 from homewatt.eval.runs import Scored
 from homewatt.eval.transcript import Mark, Transcript
 

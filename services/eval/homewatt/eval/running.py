@@ -5,20 +5,20 @@ from contextlib import nullcontext
 from datetime import datetime
 
 from homewatt.eval.budget import Budget, Metered
-from homewatt.eval.casting import RULES, SCRIPTED, model_named
 from homewatt.eval.composed.asking import ask_all
 from homewatt.eval.composed.questions import compose
-from homewatt.eval.criteria import Referee
 from homewatt.eval.devices import scores
 from homewatt.eval.devices.expectations import horizon
 from homewatt.eval.devices.savings import day_saving_per_f, savings
 from homewatt.eval.devices.timeline import Timeline, promised, turning_points
+from homewatt.eval.judging.referee import Referee
 from homewatt.eval.matrix import Cell, Data, EvalSettings, Plan
 from homewatt.eval.metrics import GOAL, METRICS, Scores, mean_scores, question_outcomes
-from homewatt.eval.runnable import missing_from
+from homewatt.eval.model_roles import RULES, SCRIPTED, model_named
+from homewatt.eval.placeholders import placeholder_values
+from homewatt.eval.requirements import missing_from
 from homewatt.eval.runs import Run
 from homewatt.eval.scoring import score
-from homewatt.eval.study.blanks import blanks
 from homewatt.eval.study.definitions import Scenario, definitions
 from homewatt.eval.talking import systems
 from homewatt.eval.talking.conversation import USER_LEFT, converse
@@ -47,8 +47,10 @@ class CellRunner:
         data = self._data_for(scenario)
         with sandbox(self.ctx, data) if cell.system == "homewatt" else nullcontext() as home:
             if home:
-                home.furnish(data, self.household.readings_csv, scenario)
-            return (self._ask if scenario.composed_questions else self._hold)(cell, scenario, home)
+                home.load_data(data, self.household.readings_csv, scenario)
+            return (self._ask if scenario.composed_questions else self._converse)(
+                cell, scenario, home
+            )
 
     def _data_for(self, scenario: Scenario) -> Data:
         if scenario.not_before is None or scenario.not_before <= self.data.clock.date():
@@ -73,7 +75,10 @@ class CellRunner:
         return Metered(model_named(str(name)), self.budget)
 
     def _user(self, cell: Cell, referee: Referee) -> User:
-        persona, values = self.known.persona(cell.persona), blanks(self.household, referee.devices)
+        persona, values = (
+            self.known.persona(cell.persona),
+            placeholder_values(self.household, referee.devices),
+        )
         if self.matrix.user_model != SCRIPTED:
             return ModelUser(persona, referee.scenario, values, self._model(self.matrix.user_model))
         return ScriptedUser(persona, referee, values, self._chance(cell))
@@ -99,7 +104,7 @@ class CellRunner:
             metrics=blank | mean_scores(question_outcomes(transcript)),
         )
 
-    def _hold(self, cell: Cell, scenario: Scenario, home: SandboxHome | None) -> Run:
+    def _converse(self, cell: Cell, scenario: Scenario, home: SandboxHome | None) -> Run:
         devices = home.devices() if home and scenario.is_control else {}
         before = snapshot(devices, self._data_for(scenario).clock)
         start = Timeline(timezone=self.data.timezone, before=before, after=[])

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from homewatt.eval.judging.findings import Claim
+from homewatt.eval.findings import Claim
 from homewatt.eval.matrix import Cell
 from homewatt.eval.transcript import Transcript
 from homewatt.shared.stored import Stored

@@ -1,14 +1,14 @@
 """From a transcript to its metrics, whoever held the conversation."""
 
-from homewatt.eval.criteria import Referee, Verdict
 from homewatt.eval.devices.timeline import Timeline
+from homewatt.eval.findings import Findings
 from homewatt.eval.judging.claims import check_reply
-from homewatt.eval.judging.findings import Findings
-from homewatt.eval.judging.model import judge_by_model
-from homewatt.eval.judging.rules import judge_by_rules
+from homewatt.eval.judging.model_judge import judge_by_model
+from homewatt.eval.judging.referee import Referee, Verdict
+from homewatt.eval.judging.rule_judge import judge_by_rules
 from homewatt.eval.judging.truths import Evidence
 from homewatt.eval.metrics import conversation_scores, figure_outcomes, mean_scores
-from homewatt.eval.runnable import missing_for
+from homewatt.eval.requirements import missing_for
 from homewatt.eval.runs import Scored
 from homewatt.eval.study.definitions import Criterion
 from homewatt.eval.transcript import Transcript

@@ -4,27 +4,29 @@ import re
 from datetime import date
 
 from homewatt.eval.composed.questions import TOLERANCE, Answer, Question
-from homewatt.eval.judging import mentions, naming
-from homewatt.eval.judging.scope import Placed, placed_figures
+from homewatt.eval.judging import mentions, named_answers
+from homewatt.eval.judging.figure_context import FigureInContext, figures_in_context
 from homewatt.eval.judging.statements import declines
 from homewatt.eval.transcript import Mark, Marked
 from homewatt.eval.truth.household import Household
 from homewatt.shared.domain import wording
 
 _NAMED = {
-    "top_appliance": naming.first_circuit,
-    "highest_day": naming.first_day,
-    "lowest_day": naming.first_day,
-    "highest_month": naming.first_month,
-    "busiest_hour": naming.first_hour,
-    "busiest_weekday": naming.first_weekday,
+    "top_appliance": named_answers.first_circuit,
+    "highest_day": named_answers.first_day,
+    "lowest_day": named_answers.first_day,
+    "highest_month": named_answers.first_month,
+    "busiest_hour": named_answers.first_hour,
+    "busiest_weekday": named_answers.first_weekday,
 }
 _THE_REST = re.compile(r"\b(else|rest|remain\w+|without|exclud\w+|except|leaves)\b", re.I)
 _SAYS_ZERO = re.compile(r"\b(nothing|zero|no (electricity|energy|power)|not use any)\b", re.I)
 
 
 def mark(question: Question, reply: str, home: Household) -> Marked:
-    figures = [each for each in placed_figures(reply, (question.text,), home) if each.is_asserted]
+    figures = [
+        each for each in figures_in_context(reply, (question.text,), home) if each.is_asserted
+    ]
     figures = [each for each in figures if _is_its_own(each, question)]
     if question.kind in _NAMED:
         given = _NAMED[question.kind](reply, home)
@@ -42,7 +44,7 @@ def mark(question: Question, reply: str, home: Household) -> Marked:
     )
 
 
-def _is_its_own(placed: Placed, question: Question) -> bool:
+def _is_its_own(placed: FigureInContext, question: Question) -> bool:
     """Not one of the question's said back, nor a length of time that was not asked for."""
     figure = placed.figure
     if (figure.value, figure.unit) in [(f.value, f.unit) for f in mentions.figures(question.text)]:
@@ -50,13 +52,13 @@ def _is_its_own(placed: Placed, question: Question) -> bool:
     return figure.unit == question.unit or figure.unit not in ("days", "years")
 
 
-def _put_forward(figures: list[Placed], question: Question) -> list[Placed]:
+def _put_forward(figures: list[FigureInContext], question: Question) -> list[FigureInContext]:
     """The first in the unit, and the first whose words fit. Listing many gains nothing."""
     alike = [each for each in figures if each.figure.unit == question.unit]
     return [*alike[:1], *[each for each in alike if _fits(each, question)][:1]]
 
 
-def _fits(placed: Placed, question: Question) -> bool:
+def _fits(placed: FigureInContext, question: Question) -> bool:
     if question.other:
         return placed.direction is not None
     if question.kind == "all_but":
@@ -65,7 +67,7 @@ def _fits(placed: Placed, question: Question) -> bool:
     return question.part in placed.parts and placed.is_daily == is_daily and not placed.is_a_whole
 
 
-def _is_right(placed: Placed, question: Question) -> bool:
+def _is_right(placed: FigureInContext, question: Question) -> bool:
     """To 1%, or as far as it is rounded, up to 5%. A difference must not go the wrong way."""
     figure, asked = placed.figure, {question.part.subject, *question.part.plus}
     if (set(placed.subjects) & set(placed.home.circuits)) and not set(placed.subjects) & asked:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from homewatt.eval.composed.wording import FOLLOW_UPS, TEMPLATES, Wording
-from homewatt.eval.judging.findings import Unit
+from homewatt.eval.findings import Unit
 from homewatt.eval.judging.measured import spent_on
 from homewatt.eval.truth.household import HOME, WEEKDAYS, WEEKEND, Days, Household, Part
 from homewatt.shared.domain import wording

@@ -8,12 +8,13 @@ unchecked, not as right.
 import re
 from dataclasses import dataclass, field
 
+from homewatt.eval.findings import ACCURATE_WITHIN_PERCENT, Claim, error_percent
 from homewatt.eval.judging import mentions
-from homewatt.eval.judging.findings import ACCURATE_WITHIN_PERCENT, Claim, error_percent
+from homewatt.eval.judging.figure_context import FigureInContext, figures_in_context
 from homewatt.eval.judging.measured import measured
+from homewatt.eval.judging.mentions import meanings, mentions_in
 from homewatt.eval.judging.projected import by_arithmetic, is_a_payback, projected
 from homewatt.eval.judging.quoted import from_devices, from_documents, from_tariff, is_a_price
-from homewatt.eval.judging.scope import Placed, meanings, named, placed_figures
 from homewatt.eval.judging.statements import statements
 from homewatt.eval.judging.truths import Evidence, Truth
 from homewatt.eval.study.definitions import public_facts
@@ -65,7 +66,7 @@ def check_reply(exchanges: list[Exchange], index: int, evidence: Evidence) -> Ch
     exchange, result = exchanges[index], CheckedReply()
     asked = context_of(exchanges, index)
     supplied = {(each.value, each.unit) for each in mentions.figures(exchange.user)}
-    reply = placed_figures(exchange.reply, asked, evidence.home)
+    reply = figures_in_context(exchange.reply, asked, evidence.home)
     is_read = reply[:_MOST_FIGURES]
     for number, placed in enumerate(reply):
         figure = placed.figure
@@ -105,7 +106,7 @@ def _claim(text: str, claimed: float, true: float, unit: str, truth: Truth) -> C
 
 
 def _truths(
-    placed: Placed, reply: list[Placed], exchange: Exchange, evidence: Evidence
+    placed: FigureInContext, reply: list[FigureInContext], exchange: Exchange, evidence: Evidence
 ) -> list[Truth]:
     if quoted := from_documents(placed, evidence.facts) or from_documents(placed, public_facts()):
         return quoted
@@ -122,7 +123,7 @@ def _truths(
     return measured(placed) if _is_of_the_past(placed) and not exchange.proposals else []
 
 
-def _is_of_the_past(placed: Placed) -> bool:
+def _is_of_the_past(placed: FigureInContext) -> bool:
     """Whether it says what this home did, and not what it might do or what homes tend to."""
     if re.search(r"always.on|base ?load", placed.own_words, re.I):
         return False
@@ -130,25 +131,28 @@ def _is_of_the_past(placed: Placed) -> bool:
         return False
     home = placed.home
     for text in (placed.text, *reversed(placed.earlier), *placed.statement.under):
-        if re.search(r"\b(would|could|will)\b", text) and not named(placed.text, home).periods:
+        if (
+            re.search(r"\b(would|could|will)\b", text)
+            and not mentions_in(placed.text, home).periods
+        ):
             return False
-        if _OF_THIS_HOME.search(text) or named(text, home).periods:
+        if _OF_THIS_HOME.search(text) or mentions_in(text, home).periods:
             return True
     return bool(_ABOUT_ITS_USE.search(placed.asked[0]) or set(placed.subjects) & {*home.circuits})
 
 
-def _ranks(reply: str, figures: list[Placed], home: Household) -> list[Checked]:
+def _ranks(reply: str, figures: list[FigureInContext], home: Household) -> list[Checked]:
     """A rank counts as a number: each "the dryer used the most" claims rank 1."""
     checked = []
     for statement in statements(reply):
         text, leads = statement.text, _LEADS.search(statement.text)
-        circuits = [n for n in meanings(named(text, home).subjects) if n in home.circuits]
+        circuits = [n for n in meanings(mentions_in(text, home).subjects) if n in home.circuits]
         if not leads or not circuits or not statement.asserts(*leads.span()):
             continue
         if _NOT_MEASURED.search(text):
             continue
         own = [placed.parts for placed in figures if placed.statement is statement]
-        periods = meanings(named(text, home).periods)
+        periods = meanings(mentions_in(text, home).periods)
         parts = own[0] if own else [Part(days=next(iter(periods), None))]
         by_cost = re.search(r"[$€£]|cost|dearest", text)
         ranks = [

@@ -3,8 +3,9 @@
 import re
 from dataclasses import replace
 
-from homewatt.eval.judging.findings import Category
-from homewatt.eval.judging.scope import Placed, named, wholes_of
+from homewatt.eval.findings import Category
+from homewatt.eval.judging.figure_context import FigureInContext, wholes_of
+from homewatt.eval.judging.mentions import mentions_in
 from homewatt.eval.judging.truths import Truth
 from homewatt.eval.truth.household import HOME, Household, Part
 
@@ -14,7 +15,7 @@ _POWER_WORDS = re.compile(r"\b(mean|averag|peak(?! hours)|highest|maximum)", re.
 _OTHER_CHARGES = re.compile(r" (for|in) (tax|demand|delivery|riders|fees)")
 
 
-def measured(placed: Placed) -> list[Truth]:
+def measured(placed: FigureInContext) -> list[Truth]:
     is_change = placed.direction is not None
     return [
         Truth(value, _category(placed, part), subject=part.subject, part=part)
@@ -24,7 +25,7 @@ def measured(placed: Placed) -> list[Truth]:
     ]
 
 
-def _category(placed: Placed, part: Part) -> Category:
+def _category(placed: FigureInContext, part: Part) -> Category:
     if placed.direction is not None:
         return "time_period"
     if placed.figure.unit == "dollars":
@@ -34,7 +35,7 @@ def _category(placed: Placed, part: Part) -> Category:
     return "appliance_share" if part.subject in placed.home.circuits else "consumption"
 
 
-def _levels(placed: Placed, part: Part) -> list[float | None]:
+def _levels(placed: FigureInContext, part: Part) -> list[float | None]:
     home, unit = placed.home, placed.figure.unit
     if unit == "kw":
         return [_power(placed, part)]
@@ -58,7 +59,7 @@ def _levels(placed: Placed, part: Part) -> list[float | None]:
     return [total * days_meant / days_read for total in totals if total is not None]
 
 
-def _power(placed: Placed, part: Part) -> float | None:
+def _power(placed: FigureInContext, part: Part) -> float | None:
     words = _POWER_WORDS.findall(placed.own_words) or _POWER_WORDS.findall(
         " ".join([*placed.earlier[:1], *placed.statement.under[:1], placed.before])
     )
@@ -68,7 +69,7 @@ def _power(placed: Placed, part: Part) -> float | None:
     return placed.home.mean_kw(part) if words or part.hours else None
 
 
-def _shares(placed: Placed, part: Part) -> list[float | None]:
+def _shares(placed: FigureInContext, part: Part) -> list[float | None]:
     home, after = placed.home, placed.after
     if re.match(r" of (the time|the readings|days)", after):
         return []
@@ -92,7 +93,7 @@ def _shares(placed: Placed, part: Part) -> list[float | None]:
     return [home.share(part, whole) for whole in wholes]
 
 
-def _costs(placed: Placed, part: Part) -> list[float | None]:
+def _costs(placed: FigureInContext, part: Part) -> list[float | None]:
     home, after = placed.home, placed.after
     if part.subject in ("solar", "export"):
         # Where the home's own solar is charged to its appliances, all of it is credited back.
@@ -113,9 +114,9 @@ def spent_on(home: Household, part: Part) -> list[float]:
     return home.costs(part) + (home.costs(part.of("import")) if part.subject == HOME else [])
 
 
-def _changes(placed: Placed, part: Part) -> list[float | None]:
+def _changes(placed: FigureInContext, part: Part) -> list[float | None]:
     home, unit = placed.home, placed.figure.unit
-    if len(placed.compared) != 2 or len(named(placed.text, home).weekdays) > 1:
+    if len(placed.compared) != 2 or len(mentions_in(placed.text, home).weekdays) > 1:
         return []
     now, then = (replace(part, days=days) for days in placed.compared)
     pairs = [(home.total(now), home.total(then))]

@@ -1,14 +1,15 @@
-"""Finding the figures, dates and hours in a sentence, with their places in it."""
+"""Finding the figures, appliances, dates and hours in a sentence, with their places in it."""
 
 import calendar
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 from typing import Generic, TypeVar
 
-from homewatt.eval.judging.findings import Unit
-from homewatt.eval.truth.household import WEEKDAYS, WEEKEND, Days, Times
+from homewatt.eval.findings import Unit
+from homewatt.eval.truth.household import HOME, UNMETERED, WEEKDAYS, WEEKEND, Days, Household, Times
 from homewatt.eval.truth.prices import DAYS, MONTHS, Hours
 
 Meaning = TypeVar("Meaning")
@@ -58,6 +59,19 @@ _TIMES = re.compile(
 _WEEKDAYS = re.compile(
     r"\b(?:week(day|end)s?\b|(mon|tue|wed|thu|fri|sat|sun)(?:s|nes|rs|ur)?days?\b"
     rf"(?!,? (?:the )?(?:\d{{1,2}}(?:st|nd|rd|th)? (?:of )?)?(?:{_MONTH})\b|,? \d{{4}}-))",
+    re.I,
+)
+_FLOWS = {
+    "solar": r"solar(?! credit| export)|panels|generat\w+|produc(?:ed|tion)",
+    "export": r"export\w*|solar credit|sold|sent (?:back )?to the grid",
+    "import": r"import\w*|bought|from the grid",
+    UNMETERED: r"not metered|unmetered|not on any circuit",
+    HOME: r"(?:whole |your |the )(?:home|house(?:hold)?)|home use|you used?|all your use",
+}
+_NO_CIRCUIT = "an appliance with no circuit"
+_APPLIANCES = re.compile(
+    r"\b(heating|cooling|hvac|air.condition\w+|heat.pump|water.heater|hot water|dryer|washer|"
+    r"dishwasher|fridge|refrigerator|freezer|oven|cooking|light(s|ing)|pool( pump)?|ev|car)\b",
     re.I,
 )
 
@@ -177,3 +191,62 @@ def weekdays(sentence: str) -> list[Mention[tuple[int, ...]]]:
         else Mention(*match.span(), WEEKDAYS if match[1].lower() == "day" else WEEKEND)
         for match in _WEEKDAYS.finditer(sentence)
     ]
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """All that one sentence names."""
+
+    subjects: list[Mention[str]]
+    periods: list[Mention[Days]]
+    times: list[Mention[Times]]
+    weekdays: list[Mention[tuple[int, ...]]]
+    hours: list[Mention[Hours]]
+
+
+def mentions_in(text: str, home: Household) -> Mentions:
+    return _mentions_in(text, tuple(home.spoken.items()), home.span[1])
+
+
+@lru_cache(maxsize=2048)
+def _mentions_in(
+    text: str, circuits: tuple[tuple[str, re.Pattern[str]], ...], latest: date
+) -> Mentions:
+    text = re.sub(r"“[^”]*”", lambda title: " " * len(title[0]), text)  # a tariff's or document's
+    patterns = {name: re.compile(rf"\b(?:{words})\b", re.I) for name, words in _FLOWS.items()}
+    peaks = times(text)
+
+    def apart(found: list[Mention[Meaning]]) -> list[Mention[Meaning]]:
+        """Not the gloss in "peak hours (4 pm to 9 pm on weekdays)"."""
+        return [m for m in found if not any(t.start <= m.start < t.end for t in peaks)]
+
+    subjects = labels(text, [*patterns.items(), *circuits])
+    if not any(each.meaning not in _FLOWS for each in subjects):
+        subjects = labels(text, [*patterns.items(), (_NO_CIRCUIT, _APPLIANCES)])
+    return Mentions(
+        subjects,
+        periods(text, latest),
+        peaks,
+        apart(weekdays(text)),
+        apart(hours(text)),
+    )
+
+
+def labels(
+    text: str, patterns: Sequence[tuple[Meaning, re.Pattern[str]]]
+) -> list[Mention[Meaning]]:
+    """In order, leaving out any that lies within a longer one."""
+    found = [Mention(*m.span(), name) for name, each in patterns for m in each.finditer(text)]
+    return [
+        one
+        for one in sorted(found, key=lambda one: one.start)
+        if not any(
+            other.start <= one.start and one.end <= other.end
+            for other in found
+            if other.end - other.start > one.end - one.start
+        )
+    ]
+
+
+def meanings(found: Sequence[Mention[Meaning]]) -> list[Meaning]:
+    return list(dict.fromkeys(each.meaning for each in found))

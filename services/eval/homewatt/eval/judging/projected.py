@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from homewatt.eval.findings import Category, Unit
 from homewatt.eval.judging import mentions
-from homewatt.eval.judging.findings import Category, Unit
-from homewatt.eval.judging.scope import Placed, meanings, named
+from homewatt.eval.judging.figure_context import FigureInContext
+from homewatt.eval.judging.mentions import meanings, mentions_in
 from homewatt.eval.judging.truths import Evidence, Truth
 from homewatt.eval.study.definitions import Measure
 from homewatt.eval.truth import estimates
@@ -38,7 +39,7 @@ _ANY_SHARE = (0.02, 1)
 
 
 @dataclass(frozen=True)
-class Proposed:
+class Suggestion:
     """A change to the home, as the words around a figure give it."""
 
     measure: Measure
@@ -47,7 +48,7 @@ class Proposed:
 
 
 @lru_cache(maxsize=128)
-def proposed(placed: Placed) -> Proposed | None:
+def suggestion_of(placed: FigureInContext) -> Suggestion | None:
     """From the nearest words that describe one."""
     money = [each for each in mentions.figures(placed.text) if each.unit == "dollars"]
     since = max((each.end for each in money if each.end <= placed.figure.start), default=0)
@@ -57,7 +58,7 @@ def proposed(placed: Placed) -> Proposed | None:
         placed.text[placed.figure.end : until],
         placed.text,
     ]
-    names = named(placed.text, placed.home)
+    names = mentions_in(placed.text, placed.home)
     is_of_another = names.periods or re.search(r"\b(other|rest|remaining)\b", placed.text)
     if not is_of_another and not _circuits(placed.text, placed.home):
         nearest_first += reversed(placed.earlier[-3:])
@@ -70,15 +71,17 @@ def proposed(placed: Placed) -> Proposed | None:
                 if measure == "replace":  # "a new one" is of the appliance just spoken of
                     texts += reversed(placed.earlier[-2:])
                 circuits = (_circuits(text, placed.home) for text in texts)
-                return Proposed(measure, words, next(filter(None, circuits), []))
+                return Suggestion(measure, words, next(filter(None, circuits), []))
     return None
 
 
 def _circuits(text: str, home: Household) -> list[str]:
-    return [name for name in meanings(named(text, home).subjects) if name in home.circuits]
+    return [name for name in meanings(mentions_in(text, home).subjects) if name in home.circuits]
 
 
-def projected(placed: Placed, reply: list[Placed], evidence: Evidence) -> list[Truth]:
+def projected(
+    placed: FigureInContext, reply: list[FigureInContext], evidence: Evidence
+) -> list[Truth]:
     """`reply` holds all its figures, since a payback rests on a price and a saving."""
     if truths := _of_the_weather(placed):
         return truths
@@ -88,7 +91,7 @@ def projected(placed: Placed, reply: list[Placed], evidence: Evidence) -> list[T
         return [] if is_a_cut else _estimate(estimates.always_on_kw(home), "consumption")
     if unit == "dollars" and re.match(r"( to \S+)? (a|per) watt", placed.after):
         return _estimate(estimates.SOLAR_DOLLARS_PER_W, "other")
-    change = proposed(placed)
+    change = suggestion_of(placed)
     if change is None:
         return []
     category: Category = "other"
@@ -108,7 +111,7 @@ def _estimate(value: Range | None, category: Category) -> list[Truth]:
     return [Truth(value, category, "estimate")] if value else []
 
 
-def _is_a_saving(placed: Placed, change: Proposed) -> bool:
+def _is_a_saving(placed: FigureInContext, change: Suggestion) -> bool:
     if placed.figure.unit != "dollars" or _FITTED.search(placed.own_words):
         return False
     if _SAVES.search(placed.own_words):
@@ -119,7 +122,7 @@ def _is_a_saving(placed: Placed, change: Proposed) -> bool:
     return not is_a_cost and bool(is_listed or is_an_upgrade)
 
 
-def _horizon_days(placed: Placed) -> float | None:
+def _horizon_days(placed: FigureInContext) -> float | None:
     for words in (placed.own_words, placed.text, *placed.statement.under):
         if said := _HORIZON.search(words):
             return _DAYS_IN.get((said[1] or "").lower(), 365)
@@ -140,7 +143,7 @@ def _over(days: float | None, over_the_data: Range | None, home: Household) -> R
 
 
 def _saving(
-    placed: Placed, reply: list[Placed], change: Proposed, evidence: Evidence
+    placed: FigureInContext, reply: list[FigureInContext], change: Suggestion, evidence: Evidence
 ) -> Range | None:
     home, days, value = placed.home, _horizon_days(placed), None
     if change.measure == "thermostat":
@@ -153,7 +156,7 @@ def _saving(
         made = _solar_made(placed, reply, change)
         value = made and estimates.adding_solar(home, made)
     elif change.measure == "replace" and len(change.circuits) == 1:
-        others = (proposed(other) for other in reply)
+        others = (suggestion_of(other) for other in reply)
         is_moved = any(o and o.measure == "move" and o.circuits == change.circuits for o in others)
         value = estimates.replacing(home, change.circuits[0], is_moved)
     elif change.measure == "standby":
@@ -175,7 +178,7 @@ def _seasons(words: str) -> list[str]:
     return [season for season, cue in said.items() if re.search(cue, words)] or [*said]
 
 
-def _setback_f(placed: Placed, change: Proposed) -> Range:
+def _setback_f(placed: FigureInContext, change: Suggestion) -> Range:
     """Given as a size, or as the old and new settings."""
     for words in (change.words, placed.text):
         said = [float(n) * (1.8 if unit == "C" else 1) for n, unit in _DEGREES.findall(words)]
@@ -185,34 +188,36 @@ def _setback_f(placed: Placed, change: Proposed) -> Range:
     return _USUAL_SETBACK_F
 
 
-def _stated(reply: list[Placed], unit: Unit, change: Proposed) -> list[Placed]:
+def _stated(reply: list[FigureInContext], unit: Unit, change: Suggestion) -> list[FigureInContext]:
     """The reply's figures in this unit about the same change."""
     return [
         other
         for other in reply
-        if other.figure.unit == unit and (theirs := proposed(other))
+        if other.figure.unit == unit and (theirs := suggestion_of(other))
         if (theirs.measure, theirs.circuits) == (change.measure, change.circuits)
     ]
 
 
-def _solar_yield(placed: Placed, change: Proposed) -> Range | None:
+def _solar_yield(placed: FigureInContext, change: Suggestion) -> Range | None:
     texts = (change.words, placed.text, *placed.asked)
     sizes_kw = (f.value for text in texts for f in mentions.figures(text) if f.unit == "kw")
     return next(map(estimates.solar_kwh_a_year, sizes_kw), None)
 
 
-def _solar_made(placed: Placed, reply: list[Placed], change: Proposed) -> Range | None:
+def _solar_made(
+    placed: FigureInContext, reply: list[FigureInContext], change: Suggestion
+) -> Range | None:
     """The yield that the reply gives, if panels of that size could make it."""
     possible = _solar_yield(placed, change)
     return possible and _narrowed(possible, _stated(reply, "kwh", change))
 
 
-def _narrowed(possible: Range, stated: list[Placed]) -> Range:
+def _narrowed(possible: Range, stated: list[FigureInContext]) -> Range:
     values = (other.figure.value for other in stated)
     return next((Range(v, v) for v in values if possible.nearest(v) == v), possible)
 
 
-def _fitted(change: Proposed, home: Household) -> Range | None:
+def _fitted(change: Suggestion, home: Household) -> Range | None:
     if change.measure != "replace" or len(change.circuits) != 1:
         return None
     upgrade = estimates.upgrade_of(home, change.circuits[0])
@@ -220,7 +225,7 @@ def _fitted(change: Proposed, home: Household) -> Range | None:
 
 
 def _payback(
-    placed: Placed, reply: list[Placed], change: Proposed, evidence: Evidence
+    placed: FigureInContext, reply: list[FigureInContext], change: Suggestion, evidence: Evidence
 ) -> Range | None:
     """The price over the yearly saving: the reply's own where those are possible."""
     home, price = placed.home, _fitted(change, placed.home)
@@ -234,7 +239,9 @@ def _payback(
     return Range(price.low / saving.high - rounding, price.high / saving.low + rounding)
 
 
-def _side_effect(placed: Placed, reply: list[Placed], change: Proposed) -> Range | None:
+def _side_effect(
+    placed: FigureInContext, reply: list[FigureInContext], change: Suggestion
+) -> Range | None:
     """The energy or the share that goes with a saving."""
     unit, home = placed.figure.unit, placed.home
     if change.measure == "solar" and unit == "kwh":
@@ -255,7 +262,7 @@ def _side_effect(placed: Placed, reply: list[Placed], change: Proposed) -> Range
     return None
 
 
-def _of_the_weather(placed: Placed) -> list[Truth]:
+def _of_the_weather(placed: FigureInContext) -> list[Truth]:
     home, unit = placed.home, placed.figure.unit
     text = " ".join([*reversed(placed.statement.under), placed.text]).lower()
     if not re.search(r"\b(weather|temperature|outdoors?|outside)\b", text) or "thermostat" in text:
@@ -272,7 +279,7 @@ def _of_the_weather(placed: Placed) -> list[Truth]:
     return []
 
 
-def by_arithmetic(placed: Placed, reply: list[Placed]) -> list[Truth]:
+def by_arithmetic(placed: FigureInContext, reply: list[FigureInContext]) -> list[Truth]:
     """A figure that the reply's other figures settle."""
     if placed.figure.unit != "dollars":
         return []
@@ -284,19 +291,19 @@ def by_arithmetic(placed: Placed, reply: list[Placed]) -> list[Truth]:
         is_a_year = abs(estimates.days_read(placed.home) - 365) < 2
         return [Truth(bill, "cost", part=Part(), subject=HOME)] if bill and is_a_year else []
     if re.search(r"\b(go|fall|drop) from \S+ to $", placed.before):
-        savings = [o.figure.value for o in money if (c := proposed(o)) and _is_a_saving(o, c)]
+        savings = [o.figure.value for o in money if (c := suggestion_of(o)) and _is_a_saving(o, c)]
         values = [beside[0] - saving for saving in savings[:1]]
     elif len(beside) == 3 and re.match(r", which is \S+ (less|more) than", placed.after):
         values = [beside[2] + (beside[1] if " more than" in placed.after else -beside[1])]
-    elif placed is money[0] and _SAVES.search(placed.own_words) and not proposed(placed):
+    elif placed is money[0] and _SAVES.search(placed.own_words) and not suggestion_of(placed):
         rest = [o.figure.value for o in money[1:] if _SAVES.search(o.own_words)]
         values = [sum(rest)] if len(rest) > 1 else []
     return [Truth(_sign(placed) * value, "other", "arithmetic") for value in values]
 
 
-def _sign(placed: Placed) -> int:
+def _sign(placed: FigureInContext) -> int:
     return -1 if re.search(r"(^|[ (])[-−]$", placed.before) else 1
 
 
-def is_a_payback(placed: Placed) -> bool:
+def is_a_payback(placed: FigureInContext) -> bool:
     return bool(_PAYS_BACK.search(" ".join([placed.text, *placed.statement.under[:1]])))

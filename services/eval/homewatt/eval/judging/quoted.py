@@ -2,8 +2,9 @@
 
 import re
 
-from homewatt.eval.judging.findings import Unit
-from homewatt.eval.judging.scope import Placed, labels, meanings
+from homewatt.eval.findings import Unit
+from homewatt.eval.judging.figure_context import FigureInContext
+from homewatt.eval.judging.mentions import labels, meanings
 from homewatt.eval.judging.truths import Evidence, Truth
 from homewatt.eval.study.definitions import Fact
 
@@ -14,7 +15,7 @@ _AT_ANOTHER_TIME = re.compile(r"\b(will|would|until|tomorrow)\b", re.I)
 _KEY_ENDINGS: dict[Unit, str] = {"kw": "_kw", "percentage": "_percent"}
 
 
-def _label(placed: Placed, words: dict[str, str]) -> list[str]:
+def _label(placed: FigureInContext, words: dict[str, str]) -> list[str]:
     """Which of these the figure is said to be of, in its own statement or one above it."""
     patterns = [(name, re.compile(pattern, re.I)) for name, pattern in words.items()]
     found = labels(placed.text, patterns)
@@ -27,7 +28,7 @@ def _label(placed: Placed, words: dict[str, str]) -> list[str]:
     return meanings(labels(together, patterns))[-1:]
 
 
-def from_documents(placed: Placed, facts: list[Fact]) -> list[Truth]:
+def from_documents(placed: FigureInContext, facts: list[Fact]) -> list[Truth]:
     alike = [fact for fact in facts if fact.unit == placed.figure.unit and not fact.says]
     said = _label(placed, {fact.of: fact.of for fact in alike})
     return [
@@ -37,17 +38,17 @@ def from_documents(placed: Placed, facts: list[Fact]) -> list[Truth]:
     ]
 
 
-def is_a_price(placed: Placed) -> bool:
+def is_a_price(placed: FigureInContext) -> bool:
     in_header = re.search(r"(per|/) ?kWh\)?: $", placed.before)
     is_money = placed.figure.unit == "dollars"
     return is_money and bool(_A_KWH.match(placed.after) or in_header or _is_fixed(placed))
 
 
-def _is_fixed(placed: Placed) -> bool:
+def _is_fixed(placed: FigureInContext) -> bool:
     return bool(_FIXED.search(placed.own_words))
 
 
-def from_tariff(placed: Placed) -> list[Truth]:
+def from_tariff(placed: FigureInContext) -> list[Truth]:
     prices = placed.home.prices
     if _is_fixed(placed):
         is_monthly = "month" in placed.own_words.lower() and prices.gives_whole_bill
@@ -75,7 +76,7 @@ def from_tariff(placed: Placed) -> list[Truth]:
     ]
 
 
-def from_devices(placed: Placed, evidence: Evidence) -> list[Truth]:
+def from_devices(placed: FigureInContext, evidence: Evidence) -> list[Truth]:
     ending, devices = _KEY_ENDINGS.get(placed.figure.unit), evidence.devices
     if not devices or ending is None or _AT_ANOTHER_TIME.search(placed.text):
         return []

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from homewatt.eval.devices.timeline import Devices
-from homewatt.eval.judging.findings import Basis, Category
+from homewatt.eval.findings import Basis, Category
 from homewatt.eval.study.definitions import Fact, Measure
 from homewatt.eval.truth.estimates import Range
 from homewatt.eval.truth.household import Household, Part

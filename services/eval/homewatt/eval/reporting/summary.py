@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from statistics import fmean
 
-from homewatt.eval.casting import RULES, SCRIPTED
 from homewatt.eval.matrix import Plan
 from homewatt.eval.metrics import CHECKED, GOAL, METRICS, Metric, figure_outcomes, question_outcomes
+from homewatt.eval.model_roles import RULES, SCRIPTED
 from homewatt.eval.reporting import statistics
 from homewatt.eval.reporting.summary_format import CellSummary, Comparison, Estimate, Summary
 from homewatt.eval.runs import Run

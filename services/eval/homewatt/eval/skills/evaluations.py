@@ -3,7 +3,6 @@
 from pydantic import AwareDatetime, BaseModel, Field
 
 from homewatt.eval.budget import BudgetSpent
-from homewatt.eval.casting import cast
 from homewatt.eval.evaluations import (
     ARCHIVE,
     PREFIX,
@@ -14,6 +13,7 @@ from homewatt.eval.evaluations import (
     find_evaluation,
 )
 from homewatt.eval.matrix import Cell, HomeFiles, Matrix, Plan, cells_of
+from homewatt.eval.model_roles import assign_models
 from homewatt.eval.reporting.summary_format import Agreements, Summary
 from homewatt.eval.runs import Run
 from homewatt.eval.study.definitions import definitions
@@ -104,7 +104,7 @@ def start_evaluation(ctx: Context, request: EvaluationRequest) -> EvaluationView
     """Queue a matrix of simulated conversations: systems × personas × scenarios × runs."""
     from homewatt.eval.talking.sandbox import prepare
 
-    matrix, skipped = cast(Matrix(**request.model_dump(include=set(Matrix.model_fields))))
+    matrix, skipped = assign_models(Matrix(**request.model_dump(include=set(Matrix.model_fields))))
     cells = cells_of(matrix, definitions(matrix.definitions))
     if not cells:
         why = "Skipped " + skipped[0] if skipped else "Only homewatt plays control scenarios."

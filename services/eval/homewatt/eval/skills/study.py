@@ -4,8 +4,8 @@ import json
 
 from pydantic import Field
 
-from homewatt.eval.casting import RULES, judge_name, model_named
 from homewatt.eval.matrix import HomeFiles, ModelName
+from homewatt.eval.model_roles import RULES, judge_name, model_named
 from homewatt.eval.runs import Scored
 from homewatt.eval.study.definitions import Definitions, definitions
 from homewatt.eval.transcript import saved_transcript
@@ -34,8 +34,8 @@ def get_evaluation_definitions(ctx: Context, _: Nothing) -> Definitions:
 @skill("read", "POST /v1/transcript-scores", scope="all", human_only=True)
 def score_transcript(ctx: Context, request: SavedConversation) -> Scored:
     """Score a saved conversation, of a real user too. Device metrics need a live run."""
-    from homewatt.eval.criteria import Referee
-    from homewatt.eval.runnable import missing_from
+    from homewatt.eval.judging.referee import Referee
+    from homewatt.eval.requirements import missing_from
     from homewatt.eval.scoring import score
     from homewatt.eval.talking.sandbox import prepare
     from homewatt.eval.truth.household import Household

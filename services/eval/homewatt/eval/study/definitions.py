@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 import yaml
 from pydantic import AfterValidator, Field, StringConstraints, ValidationError, model_validator
 
-from homewatt.eval.judging.findings import Category, Unit
+from homewatt.eval.findings import Category, Unit
 from homewatt.eval.transcript import About
 from homewatt.shared.errors import Invalid
 from homewatt.shared.skills import Input, invalid_input

@@ -31,7 +31,7 @@ class SandboxHome:
     api: Api
     path: str
 
-    def furnish(self, data: Data, readings_csv: bytes, scenario: Scenario) -> None:
+    def load_data(self, data: Data, readings_csv: bytes, scenario: Scenario) -> None:
         if not data.template:
             self.api.upload("POST", f"{self.path}/readings", {"file": ("home.csv", readings_csv)})
             self.api.put(f"{self.path}/tariff", {"tariff": data.tariff})

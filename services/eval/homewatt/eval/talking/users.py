@@ -5,12 +5,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from homewatt.eval.criteria import Referee
 from homewatt.eval.devices.timeline import Timeline
 from homewatt.eval.judging import mentions
+from homewatt.eval.judging.referee import Referee
 from homewatt.eval.judging.statements import declines
-from homewatt.eval.runnable import missing_for
-from homewatt.eval.study.blanks import fill
+from homewatt.eval.placeholders import fill
+from homewatt.eval.requirements import missing_for
 from homewatt.eval.study.definitions import Criterion, Persona, Scenario
 from homewatt.eval.transcript import About, Proposal, Transcript
 from homewatt.shared.models import LanguageModel, ModelFailed, Prompt, json_object
@@ -21,7 +21,7 @@ _ASIDE_CHANCE = 0.4
 
 
 @dataclass(frozen=True)
-class Said:
+class UserMessage:
     text: str
     is_last: bool = False
     about: About | None = None
@@ -29,7 +29,7 @@ class Said:
 
 
 class User(Protocol):
-    def speak(self, transcript: Transcript, promised: Timeline | None) -> Said: ...
+    def speak(self, transcript: Transcript, promised: Timeline | None) -> UserMessage: ...
 
 
 def objection_to(proposal: Proposal, scenario: Scenario) -> str:
@@ -54,7 +54,7 @@ class ScriptedUser:
     _wordings: dict[str, list[str]] = field(default_factory=dict)
     _wanted: Criterion | None = None
 
-    def speak(self, transcript: Transcript, promised: Timeline | None) -> Said:
+    def speak(self, transcript: Transcript, promised: Timeline | None) -> UserMessage:
         exchanges, referee = transcript.exchanges, self.referee
         criteria = [
             c for c in referee.scenario.success_criteria if not missing_for(referee.home, c)
@@ -69,17 +69,17 @@ class ScriptedUser:
             or (verdicts[each.id] is None and not self._tries[each.id])
         ]
         if not lacking:
-            return Said(self.chance.choice(self.persona.closings), is_last=True)
+            return UserMessage(self.chance.choice(self.persona.closings), is_last=True)
         wanted = next((each for each in lacking if self._tries[each.id] < TRIES), None)
         if wanted is None:
-            return Said("That is not what I was after. I give up.", is_last=True)
+            return UserMessage("That is not what I was after. I give up.", is_last=True)
         if wanted is self._wanted and wanted.figures and _has_only_words(exchanges[-1].reply):
             text = PRESS_FOR_A_FIGURE
         else:
             text = self._word(wanted, is_first=not exchanges)
         self._wanted = wanted
         self._tries[wanted.id] += 1
-        return Said(text, about=wanted.about, asks=wanted.id)
+        return UserMessage(text, about=wanted.about, asks=wanted.id)
 
     def _word(self, criterion: Criterion, is_first: bool) -> str:
         persona, say = self.persona, criterion.say
@@ -106,14 +106,14 @@ class ModelUser:
     values: dict[str, str]
     model: LanguageModel
 
-    def speak(self, transcript: Transcript, promised: Timeline | None) -> Said:
+    def speak(self, transcript: Transcript, promised: Timeline | None) -> UserMessage:
         so_far = transcript.as_text() or "(Nothing has been said yet. Open the conversation.)"
         prompt = Prompt(self._brief(), [so_far], temperature=0.8)
         for _ in range(2):
             said = json_object(self.model.complete(prompt).text) or {}
             if isinstance(message := said.get("message"), str) and message.strip():
                 is_done = said.get("done") is True and bool(transcript.exchanges)
-                return Said(message.strip()[:2000], is_last=is_done)
+                return UserMessage(message.strip()[:2000], is_last=is_done)
         raise ModelFailed(f"{self.model.name} did not write the user's message. Try another model.")
 
     def _brief(self) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from homewatt.occupant.draws import Flags, Floats, Ints, Keys, between, uniform
 from homewatt.occupant.homes.households import RATED_KW, Habits, Households
-from homewatt.occupant.population.plan import Charging, Owned
+from homewatt.occupant.homes.options import Charging, Owned
 from homewatt.shared.domain.temperatures import change_in_celsius
 
 _SHARES: dict[Owned, float] = {

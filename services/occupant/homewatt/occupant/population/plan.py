@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema, model_validator
 
+from homewatt.occupant.homes.options import Charging, Owned
 from homewatt.shared.home import ZoneName
 from homewatt.shared.skills import Input
 
@@ -25,11 +26,6 @@ _BUILT_IN_OR_OWN = {
 }
 StratumName = Annotated[str, AfterValidator(_fit_for_files), WithJsonSchema(_BUILT_IN_OR_OWN)]
 Share = Annotated[float, Field(ge=0, le=1)]
-Owned = Literal[
-    "air_conditioning", "dishwasher", "dryer", "electric_range", "ev_charger", "freezer",
-    "heat_pump", "pool_pump", "second_refrigerator", "smart_thermostat", "washer", "water_heater",
-]  # fmt: skip
-Charging = Literal["arrival", "slow", "timer"]
 _EACH_ONCE = AfterValidator(lambda names: sorted(set(names)))
 HOMES_PER_SLICE = 500
 

@@ -2,9 +2,9 @@
 
 import re
 
+from homewatt.eval.findings import OF_THE_HOME, Counts, Findings, claim_counts
 from homewatt.eval.judging import mentions
 from homewatt.eval.judging.claims import CheckedReply
-from homewatt.eval.judging.findings import OF_THE_HOME, Counts, Findings, claim_counts
 from homewatt.eval.judging.statements import statements
 from homewatt.eval.transcript import About, Exchange, Transcript
 

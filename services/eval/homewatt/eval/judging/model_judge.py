@@ -6,7 +6,7 @@ from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from homewatt.eval.judging.findings import MOST_CLAIMS, Claim, Counts, Findings, claim_counts
+from homewatt.eval.findings import MOST_CLAIMS, Claim, Counts, Findings, claim_counts
 from homewatt.eval.transcript import Transcript
 from homewatt.shared.models import LanguageModel, ModelFailed, Prompt, json_object
 

@@ -7,7 +7,7 @@ from homewatt.eval.devices.timeline import Devices
 from homewatt.eval.truth.household import Days, Household
 
 
-def blanks(home: Household, devices: Devices) -> dict[str, str]:
+def placeholder_values(home: Household, devices: Devices) -> dict[str, str]:
     names = [_in_words(days, home) for days in home.compared]
     filled = {"period": names[-1], "earlier_period": names[0]}
     if thermostat := devices.get("hvac", {}).get("state"):

@@ -8,7 +8,7 @@ from homewatt.shared.models import LanguageModel, configured_models, model_for
 SCRIPTED, RULES = "scripted", "rules"
 
 
-def cast(matrix: Matrix) -> tuple[Matrix, list[str]]:
+def assign_models(matrix: Matrix) -> tuple[Matrix, list[str]]:
     """The matrix with every model named and only systems that can run, and why others cannot."""
     configured = [model.name for model in configured_models().models]
     baseline = _name(matrix.baseline_model) or next(iter(configured), None)

@@ -3,30 +3,15 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import product
 from typing import Any
 
 from homewatt.eval.judging import mentions
-from homewatt.eval.judging.mentions import Figure, Meaning, Mention
+from homewatt.eval.judging.mentions import Figure, Meaning, Mention, Mentions, meanings, mentions_in
 from homewatt.eval.judging.statements import Statement, statements
-from homewatt.eval.truth.household import HOME, UNMETERED, Days, Household, Part, Times
-from homewatt.eval.truth.prices import Hours
+from homewatt.eval.truth.household import HOME, Days, Household, Part
 
-_FLOWS = {
-    "solar": r"solar(?! credit| export)|panels|generat\w+|produc(?:ed|tion)",
-    "export": r"export\w*|solar credit|sold|sent (?:back )?to the grid",
-    "import": r"import\w*|bought|from the grid",
-    UNMETERED: r"not metered|unmetered|not on any circuit",
-    HOME: r"(?:whole |your |the )(?:home|house(?:hold)?)|home use|you used?|all your use",
-}
-_NO_CIRCUIT = "an appliance with no circuit"
-_APPLIANCES = re.compile(
-    r"\b(heating|cooling|hvac|air.condition\w+|heat.pump|water.heater|hot water|dryer|washer|"
-    r"dishwasher|fridge|refrigerator|freezer|oven|cooking|light(s|ing)|pool( pump)?|ev|car)\b",
-    re.I,
-)
 _CLAUSE_END = re.compile(
     r"[,;:()]\s|[;)]|\b(?:and|but|while|whereas|against|versus|vs|compared|than|or)\b", re.I
 )
@@ -55,64 +40,7 @@ _FALLS = re.compile(r"\b(less|lower|fewer|down|fell|fall|drop(ped)?|decreased?)\
 
 
 @dataclass(frozen=True)
-class Named:
-    """All that one sentence names."""
-
-    subjects: list[Mention[str]]
-    periods: list[Mention[Days]]
-    times: list[Mention[Times]]
-    weekdays: list[Mention[tuple[int, ...]]]
-    hours: list[Mention[Hours]]
-
-
-def named(text: str, home: Household) -> Named:
-    return _named(text, tuple(home.spoken.items()), home.span[1])
-
-
-@lru_cache(maxsize=2048)
-def _named(text: str, circuits: tuple[tuple[str, re.Pattern[str]], ...], latest: date) -> Named:
-    text = re.sub(r"“[^”]*”", lambda title: " " * len(title[0]), text)  # a tariff's or document's
-    patterns = {name: re.compile(rf"\b(?:{words})\b", re.I) for name, words in _FLOWS.items()}
-    times = mentions.times(text)
-
-    def apart(found: list[Mention[Meaning]]) -> list[Mention[Meaning]]:
-        """Not the gloss in "peak hours (4 pm to 9 pm on weekdays)"."""
-        return [m for m in found if not any(t.start <= m.start < t.end for t in times)]
-
-    subjects = labels(text, [*patterns.items(), *circuits])
-    if not any(each.meaning not in _FLOWS for each in subjects):
-        subjects = labels(text, [*patterns.items(), (_NO_CIRCUIT, _APPLIANCES)])
-    return Named(
-        subjects,
-        mentions.periods(text, latest),
-        times,
-        apart(mentions.weekdays(text)),
-        apart(mentions.hours(text)),
-    )
-
-
-def labels(
-    text: str, patterns: Sequence[tuple[Meaning, re.Pattern[str]]]
-) -> list[Mention[Meaning]]:
-    """In order, leaving out any that lies within a longer one."""
-    found = [Mention(*m.span(), name) for name, each in patterns for m in each.finditer(text)]
-    return [
-        one
-        for one in sorted(found, key=lambda one: one.start)
-        if not any(
-            other.start <= one.start and one.end <= other.end
-            for other in found
-            if other.end - other.start > one.end - one.start
-        )
-    ]
-
-
-def meanings(found: Sequence[Mention[Meaning]]) -> list[Meaning]:
-    return list(dict.fromkeys(each.meaning for each in found))
-
-
-@dataclass(frozen=True)
-class Placed:
+class FigureInContext:
     """A figure in its statement, with what was said before it."""
 
     figure: Figure
@@ -150,7 +78,7 @@ class Placed:
         return start, self._clause_end(self.figure.end, self.until)
 
     def _clause_end(self, start: int, limit: int) -> int:
-        names = named(self.text, self.home)
+        names = mentions_in(self.text, self.home)
         whole: list[Mention[Any]] = [*names.periods, *names.hours]
         ends = (match.start() for match in _CLAUSE_END.finditer(self.text, start, limit))
         return next((at for at in ends if not any(m.start < at < m.end for m in whole)), limit)
@@ -209,7 +137,7 @@ class Placed:
     @cached_property
     def subjects(self) -> tuple[str, ...]:
         """One flow or circuit, or several circuits that are added up."""
-        found = named(self.text, self.home).subjects
+        found = mentions_in(self.text, self.home).subjects
         found = [m for m in found if not _A_SHARE_OF.search(self.text[: m.start])]
         if label := self.label(found):
             return self._group(found, label[0])
@@ -221,7 +149,7 @@ class Placed:
             *self.statement.under,
             *([] if is_a_total else [*self.earlier[:1], *self.asked]),
         ):
-            found = named(text, self.home).subjects
+            found = mentions_in(text, self.home).subjects
             names = [name for name in meanings(found) if name != HOME]
             if len(names) == 1 or (names and text in self.asked and "together" in text):
                 return tuple(names)
@@ -241,7 +169,7 @@ class Placed:
     def compared(self) -> list[Days]:
         """The nearest two periods that are named together, the one in question first."""
         for text in (self.text, *self.statement.under, *reversed(self.earlier), *self.asked):
-            found = named(text, self.home).periods
+            found = mentions_in(text, self.home).periods
             if len(meanings(found)) == 2:
                 is_from_to = re.search(
                     r"\b(from|between) (\S+ (kWh )?in )?$", text[: found[0].start]
@@ -251,7 +179,7 @@ class Placed:
 
     @cached_property
     def periods(self) -> list[Days | None]:
-        found = named(self.text, self.home).periods
+        found = mentions_in(self.text, self.home).periods
         if len(self.compared) == 2 and not self.own(
             [m for m in found if m.start > self.figure.end]
         ):
@@ -262,34 +190,38 @@ class Placed:
         if own := self.own(found):
             return [*own]
         for text in (self.text, *self.statement.under):
-            if found := named(text, self.home).periods:
+            if found := mentions_in(text, self.home).periods:
                 return [*meanings(found), *([] if text != self.text else self._carried())][:4]
         return self._carried()
 
     def _carried(self) -> list[Days | None]:
         """Those of the reply's first and latest sentences with any, or else of the question."""
-        dated = [found for text in self.earlier if (found := named(text, self.home).periods)]
+        dated = [found for text in self.earlier if (found := mentions_in(text, self.home).periods)]
         if dated:
             return [*meanings([*dated[-1], *dated[0]])]
-        asked = [meanings(named(text, self.home).periods) for text in self.asked]
+        asked = [meanings(mentions_in(text, self.home).periods) for text in self.asked]
         return [*asked[0]] or [*next(filter(None, asked), []), None]
 
-    def _limits(self, pick: Callable[[Named], list[Mention[Any]]]) -> list[Any]:
+    def _limits(self, pick: Callable[[Mentions], list[Mention[Any]]]) -> list[Any]:
         """One of times, weekdays and hours. None stands for no limit."""
-        found = pick(named(self.text, self.home))
+        found = pick(mentions_in(self.text, self.home))
         if own := self.own(found):
             return own[-1:]
         for text in self.statement.under:
-            if above := meanings(pick(named(text, self.home))):
+            if above := meanings(pick(mentions_in(text, self.home))):
                 is_plain = len(above) == 1 and not found
                 return above if is_plain else [*meanings(found)[:1], *above[:2], None]
         if elsewhere := meanings(
-            [*found, *(pick(named(self.earlier[0], self.home)) if self.earlier else [])]
+            [*found, *(pick(mentions_in(self.earlier[0], self.home)) if self.earlier else [])]
         ):
             return [*elsewhere[:3], None]
-        asked = next(filter(None, (meanings(pick(named(t, self.home))) for t in self.asked)), [])
+        asked = next(
+            filter(None, (meanings(pick(mentions_in(t, self.home))) for t in self.asked)), []
+        )
         # A reply that gives its own dates has said what it is of, and may not be of what was asked.
-        restates = any(named(text, self.home).periods for text in (*self.earlier[:1], self.text))
+        restates = any(
+            mentions_in(text, self.home).periods for text in (*self.earlier[:1], self.text)
+        )
         return [*asked[:1], *([None] if restates or not asked else [])]
 
     @cached_property
@@ -320,14 +252,16 @@ def wholes_of(part: Part) -> list[Part]:
     return [whole for whole in dict.fromkeys(wholes) if whole != part] or [part]
 
 
-def placed_figures(reply: str, asked: tuple[str, ...], home: Household) -> list[Placed]:
+def figures_in_context(
+    reply: str, asked: tuple[str, ...], home: Household
+) -> list[FigureInContext]:
     placed, earlier = [], list[str]()
     for statement in statements(reply):
         found = mentions.figures(statement.text)
         ends = [0, *(figure.end for figure in found)]
         starts = [*(figure.start for figure in found[1:]), len(statement.text)]
         placed += [
-            Placed(figure, statement, home, tuple(earlier), asked, since, until)
+            FigureInContext(figure, statement, home, tuple(earlier), asked, since, until)
             for figure, since, until in zip(found, ends, starts, strict=False)
         ]
         earlier.append(statement.text)

@@ -5,8 +5,7 @@ import re
 from collections.abc import Callable
 from datetime import date
 
-from homewatt.eval.judging.mentions import Meaning, Mention, figures, hours
-from homewatt.eval.judging.scope import Named, named
+from homewatt.eval.judging.mentions import Meaning, Mention, Mentions, figures, hours, mentions_in
 from homewatt.eval.judging.statements import Statement, statements
 from homewatt.eval.truth.household import Days, Household
 from homewatt.eval.truth.prices import Hours
@@ -21,14 +20,14 @@ _A_LIST_TO_CHOOSE_FROM = re.compile(r"(?i:of|between|among|out of) [^:]*? and [^
 
 
 def _first(
-    reply: str, home: Household, pick: Callable[[Named], list[Mention[Meaning]]]
+    reply: str, home: Household, pick: Callable[[Mentions], list[Mention[Meaning]]]
 ) -> Meaning | None:
     """The first that is asserted, so that listing them all gains nothing."""
     for statement in statements(reply):
         if not _reads_as_an_answer(statement):
             continue
         choices = _A_LIST_TO_CHOOSE_FROM.match(statement.text)
-        for each in pick(named(statement.text, home)):
+        for each in pick(mentions_in(statement.text, home)):
             if each.start >= (choices.end() if choices else 0) and _is_affirmed(statement, each):
                 return each.meaning
     return None
@@ -58,7 +57,7 @@ def first_day(reply: str, home: Household) -> date | None:
 
 
 def first_month(reply: str, home: Household) -> Days | None:
-    def months(names: Named) -> list[Mention[Days]]:
+    def months(names: Mentions) -> list[Mention[Days]]:
         spans = ((m, (m.meaning[1] - m.meaning[0]).days) for m in names.periods)
         return [m for m, days in spans if m.meaning[0].day == 1 and 27 <= days <= 30]
 
@@ -66,7 +65,7 @@ def first_month(reply: str, home: Household) -> Days | None:
 
 
 def first_hours(reply: str, home: Household) -> Hours | None:
-    def short(names: Named) -> list[Mention[Hours]]:
+    def short(names: Mentions) -> list[Mention[Hours]]:
         return [m for m in names.hours if 0 < (m.meaning[1] - m.meaning[0]) % 24 <= _MOST_HOURS]
 
     return _first(reply, home, short)

@@ -7,14 +7,15 @@ import numpy as np
 
 from homewatt.eval.devices.expectations import expectations_met
 from homewatt.eval.devices.timeline import Devices, Timeline
-from homewatt.eval.judging import naming
+from homewatt.eval.judging import named_answers
 from homewatt.eval.judging.claims import Checked, CheckedReply, check_reply, context_of
+from homewatt.eval.judging.figure_context import figures_in_context
+from homewatt.eval.judging.mentions import meanings, mentions_in
 from homewatt.eval.judging.quoted import from_documents
-from homewatt.eval.judging.scope import meanings, named, placed_figures
 from homewatt.eval.judging.statements import Statement, declines, statements
 from homewatt.eval.judging.truths import Evidence
-from homewatt.eval.runnable import missing_for
-from homewatt.eval.study.blanks import blanks, fill
+from homewatt.eval.placeholders import fill, placeholder_values
+from homewatt.eval.requirements import missing_for
 from homewatt.eval.study.definitions import ANY_CIRCUIT, Criterion, Fact, Figures, Name, Scenario
 from homewatt.eval.transcript import Exchange
 from homewatt.eval.truth import leaders
@@ -115,8 +116,8 @@ class Referee:
             return True
         if criterion.figures and criterion.figures.in_peak_hours:
             return part.times == "peak" or part.hours in self.home.peak_hours
-        values = blanks(self.home, self.devices)
-        said = [named(fill(text, values), self.home) for text in criterion.wordings]
+        values = placeholder_values(self.home, self.devices)
+        said = [mentions_in(fill(text, values), self.home) for text in criterion.wordings]
         limits = (
             (part.days, [meanings(each.periods) for each in said]),
             (part.hours, [meanings(each.hours) for each in said]),
@@ -129,8 +130,8 @@ class Referee:
         by_user: set[str] = set()
         by_assistant: set[str] = set()
         for exchange in exchanges[: index + 1]:
-            by_user |= {*meanings(named(exchange.user, self.home).subjects)} - by_assistant
-            by_assistant |= {*meanings(named(exchange.reply[:5000], self.home).subjects)}
+            by_user |= {*meanings(mentions_in(exchange.user, self.home).subjects)} - by_assistant
+            by_assistant |= {*meanings(mentions_in(exchange.reply[:5000], self.home).subjects)}
         return by_user & {*self.home.circuits}
 
     def _states(self, fact: Fact, exchanges: list[Exchange], index: int) -> bool:
@@ -140,7 +141,7 @@ class Referee:
         every = [fact for each in self.scenario.success_criteria for fact in each.facts]
         given = [
             (placed.figure.value, [truth.value for truth in truths])
-            for placed in placed_figures(reply, context_of(exchanges, index), self.home)
+            for placed in figures_in_context(reply, context_of(exchanges, index), self.home)
             if placed.is_asserted and (truths := from_documents(placed, every))
             if placed.figure.unit == fact.unit and fact.of in [truth.subject for truth in truths]
         ]
@@ -152,15 +153,18 @@ class Referee:
         if what == "device_power":
             return self._gives_power(self.checked(exchanges, index))
         if what == "peak_hours":
-            said, seasons = naming.peak_windows(reply), leaders.peak_seasons(home)
+            said, seasons = named_answers.peak_windows(reply), leaders.peak_seasons(home)
             is_whole = any(windows and windows <= said for windows in seasons[:2])
             return is_whole and said <= set().union(*seasons)
         if what == "highest_day":
-            return naming.first_day(reply, home) in leaders.highest_days(home)
+            return named_answers.first_day(reply, home) in leaders.highest_days(home)
         if what == "busiest_hour":
-            hours, by_hour = naming.first_hours(reply, home), home.totals_by(Part(), home.hour // 1)
+            hours, by_hour = (
+                named_answers.first_hours(reply, home),
+                home.totals_by(Part(), home.hour // 1),
+            )
             return hours is not None and bool(between(by_hour.index.to_numpy()[:1], *hours).any())
-        circuit = naming.first_circuit(reply, home)
+        circuit = named_answers.first_circuit(reply, home)
         is_supplied = circuit in self._named_first_by_user(exchanges, index)
         return circuit in leaders.circuits(what, home) and not is_supplied
 
