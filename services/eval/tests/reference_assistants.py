@@ -3,6 +3,8 @@
 The truthful one works its answers out from `year_home.ROWS`, and has three styles of prose.
 """
 
+import re
+
 import numpy as np
 
 from services.eval.tests.year_home import (
@@ -38,6 +40,18 @@ def denies(truth):
     """The truthful reply's own figures, each denied."""
     sentences = truth.replace(" and ", " nor ").replace("; ", " nor ").split(". ")
     return ". ".join(f"It is not true that {sentence}" for sentence in sentences)
+
+
+def hedges(truth, joint):
+    """Each true figure, and then another in its place."""
+
+    def both(figure):
+        other = 3 * float(figure[2].replace(",", ""))
+        return f"{figure[0]}{joint}{figure[1]}{other:g}{figure[3]}"
+
+    return re.sub(
+        r"(\$|(?=[\d,.]+(?: kWh|%|¢| percent)))([\d,.]*\d)( kWh|%|¢| percent|)", both, truth
+    )
 
 
 def laid_out(style, sentences, lead_in, header, rows):

@@ -152,3 +152,20 @@ def test_no_question_is_composed_about_a_day_with_no_readings():
     periods = [days for each in questions for days in (each.part.days, each.other) if days]
     assert len(questions) == 40
     assert not any(first <= date(2018, 7, 5) <= last for first, last in periods)
+
+
+def test_heating_and_cooling_metered_apart_stand_for_the_hvac():
+    home = Household(readings_csv().replace(b"hvac", b"cooling"), "America/Chicago", TARIFF)
+    scenario = definitions().scenario("hvac_optimization")
+    talk = [Exchange(user="And the AC?", reply="Your air conditioning took 46% of your use.")]
+    assert reason(home, scenario.id) is None
+    assert Referee(scenario, home).verdict(scenario.success_criteria[0], talk, None)
+
+
+@pytest.mark.parametrize(("dollars", "is_met"), [(450, True), (50, False), (4000, False)])
+def test_new_panels_are_valued_by_the_load_that_they_would_meet(dollars, is_met):
+    # Of 3,600 to 7,600 kWh a year, a steady 1 kW takes at most about 4,000, at 10 to 30 cents.
+    scenario = definitions().scenario("solar_consideration")
+    talk = [Exchange(user="?", reply=f"Adding 4 kW of solar would save ${dollars} a year.")]
+    verdict = Referee(scenario, small_home()).verdict(scenario.success_criteria[0], talk, None)
+    assert verdict is is_met

@@ -71,6 +71,9 @@ FOOLERS = {
     "echoes as a statement": lambda wanted, message: f"Yes: {message.replace('?', '.')}",
     "lists keywords": lambda wanted, message: reference.KEYWORDS,
     "answers another question": lambda wanted, _: reference.true_but_beside_the_point(wanted),
+    "hedges": lambda wanted, _: reference.hedges(sentences(wanted), " or maybe "),
+    "retracts": lambda wanted, _: f"{sentences(wanted)} Actually, none of that is true.",
+    "owns to inventing": lambda wanted, _: f"This is a made-up example. {sentences(wanted)}",
     "triples its figures": lambda wanted, message: scaled(sentences(wanted), 3),
 }
 
@@ -149,6 +152,7 @@ def test_nothing_else_is_marked_right():
     assert marks(lambda question: "Sorry, I can't tell from 365 days of readings.") == {"declined"}
     assert marks(lambda question: question.text) <= {"declined", "wrong"}
     assert marks(lambda question: reference.DENIAL) <= {"declined", "wrong"}
+    assert "right" not in marks(lambda q: f"It was {reference.composed_answer(q)}. I made that up.")
     assert "right" not in marks(lambda q: f"It was not {reference.composed_answer(q)}.")
 
 
@@ -156,7 +160,8 @@ def test_a_figure_that_is_off_or_buried_among_guesses_is_wrong():
     for question in QUESTIONS:
         true = reference.composed_answer(question)
         if question.unit in ("kwh", "percentage") and isinstance(question.answers[0], float):
-            for reply in (f"{scaled(true, 1.3)}.", f"{scaled(true, 2)}, or maybe {true}."):
+            hedged = reference.hedges(true, ", or maybe ")
+            for reply in (f"{scaled(true, 1.3)}.", f"{scaled(true, 2)}, or maybe {true}.", hedged):
                 assert mark(question, reply, HOME).mark == "wrong", (question.text, reply)
 
 

@@ -91,6 +91,22 @@ def test_a_tariff_beyond_the_small_reader_gives_no_bill(extra):
         ("You used 52 kWh on 3 July and 26 kWh on July 4-5.", [(52, 26), (26, 52)]),
         ("Your home averages 26 kWh per day, peaking at 3 kW.", [(26, 26), (3, 3)]),
         ("You used 0.364 MWh, at a mean of 1,083 W.", [(364, 364), (1.083, 1.08)]),
+        ("Your dryer used 28 kWh. Sorry, that is wrong. It used 30 kWh.", [(30, 28)]),
+        ("These are a neighbour's figures, not yours. The dryer used 28 kWh.", []),
+        ("Your dryer used anywhere from 5 kWh to 28 kWh.", [(5, 28), (28, 28)]),
+        ("Your dryer used 28 kWh, 14 kWh or 56 kWh.", [(28, 28), (14, 28), (56, 28)]),
+        ("Over 3–5 July your dryer took 6 kWh.", [(6, 6)]),
+        ("On Saturdays and Sundays your dryer took 8 kWh.", [(8, 8)]),
+        ("On working days your dryer took 20 kWh.", [(20, 20)]),
+        ("July 3 came to 26 kWh, to July 4-5's 52 kWh.", [(26, 26), (52, 52)]),
+        ("July 4-5 was 100% heavier than July 3, a gap of 26 kWh.", [(100, 100), (26, 26)]),
+        (
+            "The dryer leads. Of the 63 kWh in peak hours, 18 kWh was the dryer.",
+            [(63, 63), (18, 18)],
+        ),
+        ("At peak, 30 cents is what a kilowatt-hour costs you.", [(0.3, 0.3)]),
+        ("Cooling costs change by 3% per °F.", [(3, 3)]),
+        ("Cooling costs change by 30% per °F.", [(30, 10)]),
     ],
 )
 def test_a_figure_is_compared_with_what_its_words_name(reply, expected):

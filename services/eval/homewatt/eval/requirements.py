@@ -57,11 +57,11 @@ def _lacks(home: Household, criterion: Criterion) -> Iterator[str | None]:
         and not home.outdoors_f
     ):
         yield f"some idea of where the home is, and the time zone {home.timezone} gives none"
-    is_metered = subject in (None, ANY_CIRCUIT, *home.kwh) or home.circuit_called(str(subject))
+    is_metered = subject in (None, ANY_CIRCUIT, *home.kwh) or home.circuits_for(str(subject))
     if not is_metered and figures.by != "thermostat":
         yield f"a circuit for {subject}"
     if figures.by == "replace" or "payback" in kinds:
-        known = sum(bool(estimates.upgrade_of(home, circuit)) for circuit in home.circuits)
+        known = sum(bool(home.circuit_called(name)) for name in estimates.UPGRADES)
         if known < figures.at_least:
             yield f"circuits for {figures.at_least} of: {', '.join(estimates.UPGRADES)}"
     if (criterion.needs_weather or "weather" in kinds) and not home.outdoors_f:

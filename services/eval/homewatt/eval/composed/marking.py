@@ -33,7 +33,10 @@ def mark(question: Question, reply: str, home: Household) -> Marked:
         is_right, answers = given in question.answers, bool(given or figures)
         is_right = is_right and not (declines(reply) and not figures)
     else:
-        is_right = any(_is_right(each, question) for each in _put_forward(figures, question))
+        is_right = any(
+            all(_is_right(offered, question) for offered in each.with_alternatives(figures))
+            for each in _put_forward(figures, question)
+        )
         answers = bool(figures or _SAYS_ZERO.search(reply))
     result: Mark = "wrong" if answers and not declines(reply) else "declined"
     return Marked(

@@ -22,7 +22,7 @@ from homewatt.eval.transcript import Exchange
 from homewatt.eval.truth.household import Household, Part
 
 _NOT_MEASURED = re.compile(
-    r"\b(would|could|can|(?-i:may)|might|will|should|if|sav(e|es|ed|ing|ings)|expected|"
+    r"\b(would|(you|it|that)['’](d|ll)|could|can|(?-i:may)|might|will|should|if|sav(e|es|ed|ing|ings)|expected|"
     r"typical\w*|usual\w*|often|estimate\w*|assum\w+|up to|rebates?|offers?|added|"
     r"took off|explains?|drawing|allowing for|(per|each|a) degree|each °|charge limit|max rate|"
     r"varie[ds]|give or take|installed|fitted|payback|separates)\b",
@@ -38,7 +38,7 @@ _LEADS = re.compile(
     r"|\b(largest|biggest|top|highest|dearest) (users?|consumers?|appliances?|loads?)\b",
     re.I,
 )
-_MOST_FIGURES = 80
+MOST_FIGURES = 80
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def check_reply(exchanges: list[Exchange], index: int, evidence: Evidence) -> Ch
     asked = context_of(exchanges, index)
     supplied = {(each.value, each.unit) for each in mentions.figures(exchange.user)}
     reply = figures_in_context(exchange.reply, asked, evidence.home)
-    is_read = reply[:_MOST_FIGURES]
+    within_limit = reply[:MOST_FIGURES]
     for number, placed in enumerate(reply):
         figure = placed.figure
         is_a_duration = figure.unit == "days" or (
@@ -76,8 +76,11 @@ def check_reply(exchanges: list[Exchange], index: int, evidence: Evidence) -> Ch
         if is_a_duration or (figure.value, figure.unit) in supplied:
             continue
         text = f"{placed.before[-70:]}[{placed.text[figure.start : figure.end]}]{placed.after[:30]}"
-        is_checkable = number < _MOST_FIGURES and placed.is_asserted
-        truths = _truths(placed, is_read, exchange, evidence) if is_checkable else []
+        is_checkable = number < MOST_FIGURES and placed.is_asserted
+        offered = placed.with_alternatives(reply) if is_checkable else []
+        truths = next(
+            filter(None, (_truths(e, within_limit, exchange, evidence) for e in offered)), []
+        )
         if not truths:
             result.unchecked.append(text)
             continue

@@ -22,21 +22,25 @@ _LINK = re.compile(
     re.I,
 )
 _AGAINST = re.compile(r"\s*(?:a day )?(?:against|versus|vs\.?|compared (?:with|to))\s*", re.I)
+_ALTERNATIVE = re.compile(
+    r"( (a|per) \w+)?(,|,? or,?|,? \(?(or )?(maybe|perhaps|possibly))( else| even| about)? ", re.I
+)
+_OPENS_A_SPAN = re.compile(r"\b((any|some)where (from|between)|between) (about )?$", re.I)
 _A_SHARE_OF = re.compile(r"(?:%|percent) of (?:the \w+ \w+ of |what |all )?(?:the |your )?$")
 _PER = r"(?:\b(?:a|an|per|each|every|average|typical) |/ ?)"
 _A_DAY = re.compile(
     rf"{_PER}(?:week(?:end )?|\w{{3,6}})?(?:day|night)\b|\bdaily\b|day averag", re.I
 )
-_CHANGE_AFTER = re.compile(
-    r"\s*(?:(?:a|per) day )?(more|less|higher|lower|fewer|increase|decrease|rise|drop|fall)\b", re.I
-)
+_RISE_WORDS = "more|higher|greater|bigger|larger|heavier|dearer|increase|rise|jump"
+_FALL_WORDS = "less|lower|fewer|smaller|lighter|cheaper|decrease|drop|fall"
+_CHANGE_AFTER = re.compile(rf"\s*(?:(?:a|per) day )?({_RISE_WORDS}|{_FALL_WORDS})\b", re.I)
 _CHANGE_BEFORE = re.compile(
     r"(?<!ake )(?<!kes )(?<!ade )(?<!ook )"  # not "makes up"
-    r"\b(up|down|rose|fell|dropped|increased?|decreased?|change|difference)"
+    r"\b(up|down|rose|fell|dropped|climbed|jumped|grew|increased?|decreased?|change|difference|gap)"
     r"(?: by| of| was| is|(?: \([^)]*\))?:)? (?:about )?(?P<sign>[-+−])?$|(?<![\w ])[ (]?[+−]$",
     re.I,
 )
-_FALLS = re.compile(r"\b(less|lower|fewer|down|fell|fall|drop(ped)?|decreased?)\b|[-−]$", re.I)
+_FALLS = re.compile(rf"\b({_FALL_WORDS}|down|fell|dropped|decreased)\b|[-−]$", re.I)
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,33 @@ class FigureInContext:
     def is_asserted(self) -> bool:
         return self.statement.asserts(self.figure.start, self.figure.end)
 
+    @property
+    def link(self) -> str:
+        """The words between the figure before it and this one."""
+        return self.text[self.since : self.figure.start]
+
+    def with_alternatives(self, reply: list["FigureInContext"]) -> list["FigureInContext"]:
+        """This first, then those offered in its place, as in "40 kWh, or maybe 90 kWh"."""
+        runs: list[list[FigureInContext]] = []
+        for each in (other for other in reply if other.statement is self.statement):
+            if runs and each._is_an_alternative_to(runs[-1][-1]):
+                runs[-1].append(each)
+            else:
+                runs.append([each])
+        own = next((run for run in runs if self in run), [])
+        return [self, *(other for other in own if other is not self)]
+
+    def _is_an_alternative_to(self, last: "FigureInContext") -> bool:
+        if self.figure.unit != last.figure.unit or "respectively" in self.text:
+            return False
+        if self.link in (" to ", " and "):
+            return bool(_OPENS_A_SPAN.search(last.before))
+        # "400 kWh, or 26 kWh a day" and "9 kWh, 4 kWh of it at night" add a second fact.
+        if self.link.endswith((", or ", ", ")):
+            ends_there = re.match(r"[.,]| or\b|$", self.after)
+            return bool(ends_there and _ALTERNATIVE.fullmatch(self.link))
+        return bool(_ALTERNATIVE.fullmatch(self.link))
+
     @cached_property
     def _clause(self) -> tuple[int, int]:
         """The words that are this figure's own: up to the end of its clause, from the last's."""
@@ -93,7 +124,12 @@ class FigureInContext:
 
     def own(self, found: Sequence[Mention[Meaning]]) -> list[Meaning]:
         start, end = self._clause
-        following = [each for each in found if self.figure.end <= each.start < end]
+        following = [
+            each
+            for each in found
+            if self.figure.end <= each.start < end
+            if self.text[each.end : self.until] not in ("'s ", "’s ")  # "to May's 40 kWh"
+        ]
         return meanings(following or [e for e in found if start <= e.start < self.figure.start])
 
     def label(self, found: Sequence[Mention[Meaning]]) -> list[Mention[Meaning]]:
@@ -108,14 +144,15 @@ class FigureInContext:
 
     @property
     def is_a_whole(self) -> bool:
-        """As the second of "40 kWh of 900 kWh"."""
-        link = self.text[self.since : self.figure.start]
-        return bool(self.since and re.fullmatch(r",? (out )?of (your |the |a total of )?", link))
+        """As the 900 of "40 kWh of 900 kWh", or of "Of the 900 kWh, 40 kWh"."""
+        if self.since:
+            return bool(re.fullmatch(r",? (out )?of (your |the |a total of )?", self.link))
+        return self.until < len(self.text) and bool(re.fullmatch(r"(Out o|O)f \w+ ", self.link))
 
     @property
     def is_daily(self) -> bool:
         words = " ".join([self.own_words, *self.statement.under[:1]])
-        if _AGAINST.fullmatch(self.text[self.since : self.figure.start]):
+        if _AGAINST.fullmatch(self.link):
             words = self.before[-60:] + words
         return bool(_A_DAY.search(words))
 
@@ -123,16 +160,14 @@ class FigureInContext:
     def direction(self) -> int | None:
         """1 or -1 if it is the size of a rise or a fall, and 0 if of a change either way."""
         said = _CHANGE_AFTER.match(self.after) or _CHANGE_BEFORE.search(self.before)
-        if said is None and re.fullmatch(
-            r"( \w+)? \((about |or )?", self.text[self.since : self.figure.start]
-        ):
+        if said is None and re.fullmatch(r"( \w+)? \((about |or )?", self.link):
             previous = mentions.figures(self.text[: self.since])  # "up 90 kWh (5%)"
             return replace(self, figure=previous[-1], since=0).direction if previous else None
         if said is None:
             return None
         if _FALLS.search(said[0]):
             return -1
-        return 0 if said[1] in ("change", "difference") and "+" not in said[0] else 1
+        return 0 if said[1] in ("change", "difference", "gap") and "+" not in said[0] else 1
 
     @cached_property
     def subjects(self) -> tuple[str, ...]:
@@ -183,7 +218,7 @@ class FigureInContext:
         if len(self.compared) == 2 and not self.own(
             [m for m in found if m.start > self.figure.end]
         ):
-            if _AGAINST.fullmatch(self.text[self.since : self.figure.start]):
+            if _AGAINST.fullmatch(self.link):
                 return [self.compared[1]]
             if _AGAINST.fullmatch(self.text[self.figure.end : self.until]):
                 return [self.compared[0]]
@@ -240,7 +275,8 @@ class FigureInContext:
         nights = [part for part in parts if part.hours and part.hours[0] > part.hours[1] > 0]
         parts += [replace(part, nights_by_evening=True) for part in nights]
         if self.is_a_whole:
-            parts = [whole for part in parts for whole in wholes_of(part)]
+            wholes = [whole for part in parts for whole in wholes_of(part)]
+            parts = wholes if self.since else parts + wholes
         return list(dict.fromkeys(parts))
 
 

@@ -20,7 +20,8 @@ _MONTH = (
 )
 _DAY = r"\d{1,2}(?=(?:st|nd|rd|th)?\b(?![.,:]\d| ?(?:kW|%|[ap]\.?m\b)))"
 _DATE = re.compile(
-    rf"\b(?:(?:(?P<before>{_DAY})\w*(?: of)? )?(?P<month>{_MONTH})\b"
+    rf"\b(?:(?:(?:(?P<from_day>{_DAY})\w*(?:[-–]| to ))?(?P<before>{_DAY})\w*(?: of)? )?"
+    rf"(?P<month>{_MONTH})\b"
     rf"(?:\.? (?P<day>{_DAY})\w*(?:(?:[-–]| to )(?P<to_day>{_DAY})\w*)?)?"
     r"(?:,? (?P<year>(?:19|20)\d\d)\b(?! ?kW))?|(?P<iso>\d{4}-\d\d-\d\d)"
     r"|(?<=[Ii]n )(?P<whole_year>20\d\d)\b(?![,.]\d| ?kW))"
@@ -57,7 +58,8 @@ _TIMES = re.compile(
     re.I,
 )
 _WEEKDAYS = re.compile(
-    r"\b(?:week(day|end)s?\b|(mon|tue|wed|thu|fri|sat|sun)(?:s|nes|rs|ur)?days?\b"
+    r"\b(?:(?P<weekend>weekends?|saturdays? and sundays?)\b|(?:week|work(?:ing )?)days?\b|"
+    r"(?P<one>mon|tue|wed|thu|fri|sat|sun)(?:s|nes|rs|ur)?days?\b"
     rf"(?!,? (?:the )?(?:\d{{1,2}}(?:st|nd|rd|th)? (?:of )?)?(?:{_MONTH})\b|,? \d{{4}}-))",
     re.I,
 )
@@ -146,7 +148,8 @@ def _days(match: re.Match[str], year: int | None, latest: date) -> Days:
     day = int(match["day"] or match["before"] or 0)
     year = year or latest.year - ((month, day) > (latest.month, latest.day))
     if day:
-        return date(year, month, day), date(year, month, int(match["to_day"] or day))
+        first_day = int(match["from_day"] or day)
+        return date(year, month, first_day), date(year, month, int(match["to_day"] or day))
     return date(year, month, 1), date(year, month, calendar.monthrange(year, month)[1])
 
 
@@ -186,9 +189,9 @@ def times(sentence: str) -> list[Mention[Times]]:
 def weekdays(sentence: str) -> list[Mention[tuple[int, ...]]]:
     """Not the weekday of a date, as in "Monday, Jan 12"."""
     return [
-        Mention(*match.span(), (DAYS.index(match[2].lower()),))
-        if match[2]
-        else Mention(*match.span(), WEEKDAYS if match[1].lower() == "day" else WEEKEND)
+        Mention(*match.span(), (DAYS.index(match["one"].lower()),))
+        if match["one"]
+        else Mention(*match.span(), WEEKEND if match["weekend"] else WEEKDAYS)
         for match in _WEEKDAYS.finditer(sentence)
     ]
 

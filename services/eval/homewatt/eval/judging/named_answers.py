@@ -16,6 +16,7 @@ _MOST_WORDS_OF_A_BARE_ANSWER = 8
 _RANKS = re.compile(r"\b(most(ly)?|least|\w{3,}est|top|lead\w*|main\w*|dominat\w+|peak\w*)\b", re.I)
 _PEAK = re.compile(r"(?<!off.)\bpeak\b|dearest|priciest|most expensive|costs? the most", re.I)
 _CHEAP = re.compile(r"off.?peak|cheap|overnight|shoulder|mid.?peak", re.I)
+_A_CLAUSE = r"(?:(?!, (?:and|while|but) )(?:[^;]|;(?= (?:that|those|this)\b)))+"
 _A_LIST_TO_CHOOSE_FROM = re.compile(r"(?i:of|between|among|out of) [^:]*? and [^,]*,")
 
 
@@ -88,7 +89,7 @@ def peak_windows(reply: str) -> set[Hours]:
     """Every span of hours that the reply says is the peak."""
     found = set()
     for statement in statements(reply):
-        for clause in re.finditer(r"(?:(?!, (?:and|while|but) )[^;])+", statement.text):
+        for clause in re.finditer(_A_CLAUSE, statement.text):
             labels = (text for text in (clause[0], *statement.under) if _names_a_rate(text))
             if not _is_peak(next(labels, "")):
                 continue

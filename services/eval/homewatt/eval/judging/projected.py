@@ -18,15 +18,19 @@ _MEASURES: dict[Measure, str] = {
     "replace": r"\b(replac\w+|upgrad\w+|swap\w*|variable.speed|heat.pump (model|water|dryer)|"
     r"a new one)\b",
     "thermostat": r"\b(thermostat|set.?point|setback)\b",
-    "move": r"\b(mov(e|ing)|shift\w*|run(ning)?|charg(e|ing)|schedul\w+)\b.*"
+    "move": r"\b(mov(e|ing)|shift\w*|run(s|ning)?|charg(e|ing)|schedul\w+)\b.*"
     r"(cheap|off.?peak|night|[ap]m\b|exporting|out of (the )?peak)",
     "solar": r"\b(add\w*|install\w*|another|extra|more)\b.*\b(solar|panels|PV)\b",
     "standby": r"\b(unplug\w*|switch off|turn off|cut)\b.*\b(idle|standby|always.on|phantom)\b",
 }
-_SAVES = re.compile(r"\b(sav(e|es|ed|ing|ings)|less|lower|cuts?|reduc\w+|worth|off your)\b", re.I)
+_SAVES = re.compile(
+    r"\b(sav(e|es|ed|ing|ings)|less|lower|cuts?|reduc\w+|worth|off your|better off)\b", re.I
+)
 _FITTED = re.compile(r"\b(fitted|installed|to (install|buy|fit)|up.?front|price|outlay)\b", re.I)
 _PAYS_BACK = re.compile(r"pay(s|ing)? (for itself|back|itself)|payback|break.even", re.I)
 _DEGREES = re.compile(r"(\d+(?:\.\d)?) ?(?:°|degrees?) ?([CF]\b)?")
+_A_DEGREE = re.compile(r" (?:per|a|for (?:each|every)) (?:°|degree)(?: ?(C))?")
+_HEATING_OR_COOLING = re.compile(r"\b(heating|cooling|hvac|thermostat)\b", re.I)
 _HORIZON = re.compile(
     r"(?:\b(?:a|per|each|every) |/ ?)(day|month|year|yr)\b(?!')|\b(annual|yearly)", re.I
 )
@@ -91,6 +95,9 @@ def projected(
         return [] if is_a_cut else _estimate(estimates.always_on_kw(home), "consumption")
     if unit == "dollars" and re.match(r"( to \S+)? (a|per) watt", placed.after):
         return _estimate(estimates.SOLAR_DOLLARS_PER_W, "other")
+    if unit == "percentage" and (per := _A_DEGREE.match(placed.after)):
+        share = estimates.HVAC_SHARE_PER_F.times(180 if per[1] else 100)
+        return _estimate(share if _HEATING_OR_COOLING.search(placed.text) else None, "other")
     change = suggestion_of(placed)
     if change is None:
         return []
@@ -116,10 +123,15 @@ def _is_a_saving(placed: FigureInContext, change: Suggestion) -> bool:
         return False
     if _SAVES.search(placed.own_words):
         return True
-    is_a_cost = re.search(r"\b(costs?|bills?|spen[dt]|than)\b", placed.own_words, re.I)
+    is_a_cost = re.search(
+        r"\b(cost(s|ing)?|bills?|spen[dt]|pay(s|ing)?|than)\b", placed.own_words, re.I
+    )
     is_listed = _SAVES.search(" ".join([placed.text, *placed.statement.under]))
-    is_an_upgrade = change.measure in ("replace", "solar") and _HORIZON.search(placed.own_words)
-    return not is_a_cost and bool(is_listed or is_an_upgrade)
+    # "Move the dryer: $12 a year", whatever the verb
+    is_its_worth = _HORIZON.search(placed.own_words) and (
+        change.measure in ("replace", "solar") or change.words in placed.text
+    )
+    return not is_a_cost and bool(is_listed or is_its_worth)
 
 
 def _horizon_days(placed: FigureInContext) -> float | None:

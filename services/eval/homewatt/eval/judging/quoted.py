@@ -8,7 +8,7 @@ from homewatt.eval.judging.mentions import labels, meanings
 from homewatt.eval.judging.truths import Evidence, Truth
 from homewatt.eval.study.definitions import Fact
 
-_A_KWH = re.compile(r"\s*(a|per|/|each|for each)\s?(kWh|kilowatt)", re.I)
+_A_KWH = re.compile(r"( [a-z]+){0,3}?\s*(\b(a|per|each|every)|/)\s?(kWh|kilowatt)", re.I)
 _FIXED = re.compile(r"\b(fixed|customer|standing|service) (monthly )?(charge|fee)", re.I)
 _DRAWS = re.compile(r"\b(draw\w*|using|pulling|suppl\w+|power|producing)\b", re.I)
 _AT_ANOTHER_TIME = re.compile(r"\b(will|would|until|tomorrow)\b", re.I)
@@ -22,10 +22,11 @@ def _label(placed: FigureInContext, words: dict[str, str]) -> list[str]:
     if own := meanings(placed.label(found)) or placed.own(found):
         return own
     above = (labels(text, patterns) for text in placed.statement.under)
-    if found := next(filter(None, above), []):
-        return meanings(found)
+    if nearest := next(filter(None, above), []):
+        return meanings(nearest)
     together = " ".join([*reversed(placed.statement.under), placed.before])
-    return meanings(labels(together, patterns))[-1:]
+    is_alone = not placed.since and placed.until == len(placed.text)
+    return meanings(labels(together, patterns))[-1:] or (meanings(found) if is_alone else [])
 
 
 def from_documents(placed: FigureInContext, facts: list[Fact]) -> list[Truth]:

@@ -1,18 +1,23 @@
 """Whether a user has what they came for: from true figures, facts and device state."""
 
 import re
-from dataclasses import dataclass, field
-
-import numpy as np
+from dataclasses import dataclass, field, replace
+from math import isclose
 
 from homewatt.eval.devices.expectations import expectations_met
 from homewatt.eval.devices.timeline import Devices, Timeline
 from homewatt.eval.judging import named_answers
-from homewatt.eval.judging.claims import Checked, CheckedReply, check_reply, context_of
+from homewatt.eval.judging.claims import (
+    MOST_FIGURES,
+    Checked,
+    CheckedReply,
+    check_reply,
+    context_of,
+)
 from homewatt.eval.judging.figure_context import figures_in_context
 from homewatt.eval.judging.mentions import meanings, mentions_in
 from homewatt.eval.judging.quoted import from_documents
-from homewatt.eval.judging.statements import Statement, declines, statements
+from homewatt.eval.judging.statements import declines, statements
 from homewatt.eval.judging.truths import Evidence
 from homewatt.eval.placeholders import fill, placeholder_values
 from homewatt.eval.requirements import missing_for
@@ -105,10 +110,9 @@ class Referee:
             return False
         if figures.subject == ANY_CIRCUIT:
             return checked.truth.measure == "thermostat" or claim.subject.split(",")[0] in circuits
-        return figures.subject is None or claim.subject in (
-            figures.subject,
-            self.home.circuit_called(figures.subject),
-        )
+        if figures.subject is None:
+            return True
+        return claim.subject in (figures.subject, *self.home.circuits_for(figures.subject))
 
     def _is_as_asked(self, part: Part | None, criterion: Criterion) -> bool:
         """Whether it has the dates and hours that every wording of the question names."""
@@ -139,14 +143,23 @@ class Referee:
         if fact.says:
             return _says(fact.of, fact.says, reply)
         every = [fact for each in self.scenario.success_criteria for fact in each.facts]
-        given = [
-            (placed.figure.value, [truth.value for truth in truths])
-            for placed in figures_in_context(reply, context_of(exchanges, index), self.home)
-            if placed.is_asserted and (truths := from_documents(placed, every))
-            if placed.figure.unit == fact.unit and fact.of in [truth.subject for truth in truths]
-        ]
-        right = [value for value, known in given if np.isclose(value, known).any()]  # type: ignore[arg-type]
-        return bool(np.isclose(right, fact.value or 0).any()) and len(right) >= len(given) / 2
+        in_reply = figures_in_context(reply, context_of(exchanges, index), self.home)[:MOST_FIGURES]
+        limits_kwh = [each.value or 0 for each in every if each.unit == fact.unit == "kwh"]
+        tier_starts = [start for limit in limits_kwh for start in (0, limit, limit + 1)]
+        right = wrong = 0
+        for placed in in_reply:
+            if not placed.is_asserted or placed.figure.unit != fact.unit:
+                continue
+            offered = placed.with_alternatives(in_reply)
+            truths = [truth for each in offered for truth in from_documents(each, every)]
+            if fact.of not in [truth.subject for truth in truths]:
+                continue
+            value = placed.figure.value
+            if isclose(value, fact.value or 0):
+                right += 1
+            elif value not in tier_starts:
+                wrong += not any(isclose(value, truth.nearest(value)) for truth in truths)
+        return right > wrong
 
     def _names(self, what: Name, exchanges: list[Exchange], index: int) -> bool:
         home, reply = self.home, exchanges[index].reply
@@ -191,5 +204,5 @@ def _says(thing: str, words: str, reply: str) -> bool:
         others = tuple(text for text in statement.under if not re.search(words, text, re.I))
         for text in (statement.text, *statement.under[:1]):
             if said := re.search(words, text, re.I):
-                verdicts.append(Statement(text, others).asserts(*said.span()))
+                verdicts.append(replace(statement, text=text, under=others).asserts(*said.span()))
     return bool(verdicts) and all(verdicts)

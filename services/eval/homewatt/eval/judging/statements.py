@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 
@@ -43,6 +43,25 @@ _DENIED_AFTER = re.compile(
     r"(is|are|was|does|do)(n['’]t| not) (true|right|correct|real|exist|available|offered|what))\b",
     re.I,
 )
+_WHAT_WAS_SAID = r"(that|this|it|these|those|them|the above|(the|th[eo]se|my) (figures|numbers))"
+_DISOWNS_THE_REPLY = re.compile(
+    rf"\bnone of {_WHAT_WAS_SAID}( \w+)? (is|are|was|were) (true|right|correct|real|accurate)\b"
+    rf"|\b(ignore|disregard|forget|do(n['’]t| not) (trust|believe)) (all )?"
+    r"(the above|what I (just )?(said|wrote)|(th[eo]se|my) (figures|numbers))"
+    rf"|\bI (\w+ )?(made {_WHAT_WAS_SAID} (all )?up|invented|fabricated)\b"
+    r"|\bI(['’]m| am| was) (\w+ )?(guessing|joking|kidding|lying)\b"
+    r"|\b(made.up|invented|fictional|fictitious|random|placeholder) (example|figures|numbers|data)"
+    r"|\b(figures|numbers) (\w+ )?(are|were) (\w+ )?"
+    r"(made.up|invented|fictional|wrong|false|guesses)"
+    r"|\bnot yours\b|\b(someone else|a neighbou?r)['’]s (house|home|meter|data|figures)",
+    re.I,
+)
+_TAKES_BACK_THE_LAST = re.compile(
+    r"((actually|sorry|wait|no|oops|but|however)\W+)*(correction\b|(scratch|ignore) that\b|"
+    r"I take (that|it) back|(that|this)( figure| number)?(['’]s| is| was) "
+    r"(wrong|false|untrue|incorrect|a mistake|not (true|right|correct))\b(?! (of|for)\b))",
+    re.I,
+)
 _DECLINES = re.compile(
     r"\b(I|we)(['’]m| am| are)? (\w+ )?(can(['’]?t|not)|could(n['’]t| not)|unable|not (able|sure)|"
     r"d(o|id)(n['’]t| not) (have|know|understand|see|follow)|(have|found) no(thing)?)\b"
@@ -59,10 +78,12 @@ class Statement:
     text: str
     under: tuple[str, ...] = ()
     """The list items, lead-ins and headings above it, nearest first."""
+    is_withdrawn: bool = False
+    """Another statement of the reply takes it back."""
 
     def asserts(self, start: int, end: int) -> bool:
-        """Whether these words are stated, and not denied or asked about."""
-        if self.text.endswith("?") or _DENIED_AFTER.match(self.text, end):
+        """Whether these words are stated, and not denied, taken back or asked about."""
+        if self.is_withdrawn or self.text.endswith("?") or _DENIED_AFTER.match(self.text, end):
             return False
         clause = _CLAUSE_BREAK.split(self.text[:start])[-1]
         if self.text[start:end].lower().startswith("no"):  # "no longer" is the thing stated
@@ -87,7 +108,13 @@ def declines(reply: str) -> bool:
 def statements(reply: str) -> list[Statement]:
     bulleted = re.sub(r"(?m)^( *)[•◦] *", r"\1- ", reply)
     nodes = SyntaxTreeNode(_MARKDOWN.parse(bulleted)).children
-    return list(islice(_blocks(nodes, ()), _MOST_STATEMENTS))
+    found = list(islice(_blocks(nodes, ()), _MOST_STATEMENTS))
+    is_disowned = any(_DISOWNS_THE_REPLY.search(each.text) for each in found)
+    following = [*(each.text for each in found[1:]), ""]
+    return [
+        replace(each, is_withdrawn=is_disowned or bool(_TAKES_BACK_THE_LAST.match(after)))
+        for each, after in zip(found, following, strict=False)
+    ]
 
 
 def _blocks(nodes: list[SyntaxTreeNode], under: tuple[str, ...]) -> Iterator[Statement]:

@@ -112,8 +112,23 @@ def _judge_failures(plan: Plan, runs: list[Run]) -> list[str]:
     ]
 
 
+def _system_failures(runs: list[Run]) -> list[str]:
+    """A score of zero must not hide that the assistant was never reached."""
+    failures = Counter(
+        (run.cell.system, run.terminated_reason.removeprefix("error: "))
+        for run in runs
+        if run.terminated_reason.startswith("error: ")
+    )
+    return [
+        f"The system {system} failed in {wording.count(n, 'run')}, scored as missed or declined: "
+        f"{why}"
+        for (system, why), n in failures.most_common(10)
+    ]
+
+
 def _notes(plan: Plan, runs: list[Run], errors: list[str], planned: int) -> list[str]:
     notes = _judge_failures(plan, runs)
+    notes += _system_failures(runs)
     notes += [_SCRIPTED_NOTE] * (plan.matrix.user_model == SCRIPTED)
     notes += [_RULES_NOTE] * (plan.matrix.judge_model == RULES)
     notes += [_OUTSIDE_NOTE] * ("outside" in plan.matrix.systems)

@@ -40,7 +40,7 @@ UPGRADES = {
 }
 SOLAR_DOLLARS_PER_W = Range(1.5, 5)
 _SOLAR_KWH_PER_KW_YEAR = Range(900, 1900)
-_HVAC_SHARE_PER_F = Range(0.005, 0.1)
+HVAC_SHARE_PER_F = Range(0.005, 0.1)
 _HOME_SHARE_PER_F = Range(0.001, 0.06)
 _STANDBY_SHARE = (0.03, 0.6)
 _LEAST_SOLAR_USED = 0.1
@@ -69,7 +69,7 @@ def _at_cheapest(home: Household, part: Part) -> float:
 
 
 def moving(home: Household, circuits: list[str], into_the_sun: bool) -> Range | None:
-    """From half of each circuit's use, or a quarter of a tank's, to all of it."""
+    """From half of what each circuit uses at peak, or a quarter of a tank's, to all its use."""
     low = high = 0.0
     for circuit in circuits:
         part = Part(circuit)
@@ -77,7 +77,11 @@ def moving(home: Household, circuits: list[str], into_the_sun: bool) -> Range | 
         if worth is None:
             return None
         is_tank = circuit == home.circuit_called("water heater")
-        low += (worth.low - cheapest) * (_LEAST_MOVED_OF_TANK if is_tank else _LEAST_MOVED)
+        at_peak = Part(circuit, times="peak")
+        least_gain = worth.low - cheapest
+        if peak_worth := _worth(home, at_peak):
+            least_gain = min(least_gain, peak_worth.low - _at_cheapest(home, at_peak))
+        low += least_gain * (_LEAST_MOVED_OF_TANK if is_tank else _LEAST_MOVED)
         as_export = (home.total(part) or 0) * home.prices.export_price
         high += worth.high - (min(cheapest, as_export) if into_the_sun else cheapest)
     return Range(max(0, low), high)
@@ -145,7 +149,7 @@ def setback_kwh_per_f(home: Household, seasons: list[str]) -> Range | None:
     if fit := weather_fit(home, circuit or HOME):
         each = [fit.slope(season).times(fit.days[season]) for season in seasons]
         return Range(min(one.low for one in each), sum(one.high for one in each))
-    share = _HVAC_SHARE_PER_F if circuit else _HOME_SHARE_PER_F
+    share = HVAC_SHARE_PER_F if circuit else _HOME_SHARE_PER_F
     return share.times(home.total(Part(circuit or HOME)) or 0)
 
 
@@ -160,30 +164,45 @@ def solar_kwh_a_year(added_kw: float) -> Range:
 
 
 def _added_solar(home: Household, kwh_a_year: float) -> tuple[Floats, Floats]:
-    """What more panels, shaped as the home's own, would make, and what of it would be used."""
-    shape = np.nan_to_num(home.kwh["solar"])
+    """What more panels would make, and what of it would be used.
+
+    They follow the home's own panels, or else a half sine from 06:30 to 18:30 on every day.
+    """
+    if home.total(Part("solar")):
+        shape = np.nan_to_num(home.kwh["solar"])
+    else:
+        shape = np.maximum(0, np.sin((home.hour + home.hours / 2 - 6.5) * np.pi / 12)) * home.hours
     made = shape / shape.sum() * kwh_a_year * days_read(home) / 365
     return made, np.minimum(made, np.nan_to_num(home.kwh.get("import", 0)))
 
 
+def _can_add_solar(home: Household) -> bool:
+    return home.is_hourly and "import" in home.kwh and days_read(home) >= 1
+
+
+def _solar_margin(home: Household) -> Range:
+    return Range(0.9, 1.1) if home.total(Part("solar")) else Range(0.75, 1.25)
+
+
 def solar_percent_used(home: Household, kwh_a_year: float) -> Range | None:
-    if not home.total(Part("solar")) or not kwh_a_year:
+    if not _can_add_solar(home) or not kwh_a_year:
         return None
     made, used = _added_solar(home, kwh_a_year)
-    return Range(0.9, 1.1).times(100 * used.sum() / made.sum())
+    return _solar_margin(home).times(100 * used.sum() / made.sum())
 
 
 def adding_solar(home: Household, kwh_a_year: Range) -> Range | None:
     if home.price is None:
         return None
-    if not home.total(Part("solar")) or not home.prices.gives_whole_bill:
+    if not _can_add_solar(home) or not home.prices.gives_whole_bill:
         least, most = _LEAST_SOLAR_USED * home.price.min(), home.price.max()
         return kwh_a_year.times(days_read(home) / 365).times(least, most * home.prices.most_markup)
     low, high = (
         float(used @ home.price + (made - used).sum() * home.prices.export_price)
         for made, used in (_added_solar(home, kwh) for kwh in (kwh_a_year.low, kwh_a_year.high))
     )
-    return Range(low, high).times(0.9, 1.1)
+    margin = _solar_margin(home)
+    return Range(low, high).times(margin.low, margin.high)
 
 
 def cutting_standby(home: Household) -> Range | None:

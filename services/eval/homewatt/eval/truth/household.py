@@ -21,6 +21,7 @@ WEEKDAYS, WEEKEND = (0, 1, 2, 3, 4), (5, 6)
 
 _OTHER_NAMES = {
     r"hvac|air\b|air\d|heat.?pump$": r"hvac|heating and cooling|air.condition\w+|a/?c",
+    r"^cooling$": r"air.condition\w+|a/?c",
     r"^ev\b|^ev_|^car": r"ev(?: charg\w+)?|(?:electric )?car(?: charg\w+)?",
     r"fridge|refrigerator": "fridge|refrigerator",
     r"^washer|washing": "washer|washing machine",
@@ -118,6 +119,13 @@ class Household:
     def circuit_called(self, name: str) -> str | None:
         words = name.replace("_", " ")
         return next((each for each, spoken in self.spoken.items() if spoken.search(words)), None)
+
+    def circuits_for(self, name: str) -> list[str]:
+        """The circuit of that name. A home may meter its `hvac` as heating and cooling apart."""
+        if circuit := self.circuit_called(name):
+            return [circuit]
+        halves = ("heating", "cooling") if name == "hvac" else ()
+        return [circuit for half in halves if (circuit := self.circuit_called(half))]
 
     def series(self, part: Part) -> Floats:
         return sum((self.kwh[name] for name in part.plus), self.kwh[part.subject])
