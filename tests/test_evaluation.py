@@ -211,5 +211,7 @@ def test_an_assistant_that_breaks_down_fails_its_run(start, outside):
     outside.reply = b"<html>"
     app = start()
     path = evaluate(app, systems=["outside"], outside_url=outside.url)
-    found = app.api.get(f"{path}/results")["systems"]["outside"]["goal_achievement_rate"]
+    results = app.api.get(f"{path}/results")
+    found = results["systems"]["outside"]["goal_achievement_rate"]
     assert (found["n"], found["mean"]) == (1, 0)
+    assert results["notes"][0].startswith("The system outside failed in 1 run")

@@ -120,5 +120,6 @@ def _show(summary: Json, folder: Path) -> None:
     ]
     title = f"Means of {summary['conversations']} conversations (rates run from 0 to 1)"
     terminal.table(["Metric", *systems], rows, title)
-    terminal.show_notes(summary["notes"][bool(summary.get("judge_failures")) :])
+    notes = summary["notes"]
+    terminal.show_notes(notes[1:] if summary.get("judge_failures") else notes)  # it was a warning
     terminal.say(f"Evaluation {summary['id']}. The report is {folder / 'report.html'}")

@@ -103,6 +103,12 @@ def test_a_truthful_assistant_gets_full_marks_in_any_style(style):
     assert len(claims) >= 4 * sum(len(each.unchecked) for each in found.values())
 
 
+def test_naming_the_right_appliance_is_no_figure():
+    scenario = definitions().scenario("peak_reduction_strategy")
+    talk = [Exchange(user="?", reply="Your car used the most in peak hours.")]
+    assert Referee(scenario, HOME).verdict(scenario.success_criteria[0], talk, None) is False
+
+
 def test_a_remedy_that_the_user_supplied_is_not_credited():
     scenario = definitions().scenario("peak_reduction_strategy")
     plan, reply = scenario.success_criteria[1], sentences("plan")

@@ -95,6 +95,8 @@ def test_a_tariff_beyond_the_small_reader_gives_no_bill(extra):
         ("These are a neighbour's figures, not yours. The dryer used 28 kWh.", []),
         ("Your dryer used anywhere from 5 kWh to 28 kWh.", [(5, 28), (28, 28)]),
         ("Your dryer used 28 kWh, 14 kWh or 56 kWh.", [(28, 28), (14, 28), (56, 28)]),
+        ("Your dryer used ~~28 kWh~~ 30 kWh.", [(30, 28)]),
+        ("Your dryer used 28 kWh, give or take 25 kWh.", []),
         ("Over 3–5 July your dryer took 6 kWh.", [(6, 6)]),
         ("On Saturdays and Sundays your dryer took 8 kWh.", [(8, 8)]),
         ("On working days your dryer took 20 kWh.", [(20, 20)]),

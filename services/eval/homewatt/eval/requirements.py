@@ -69,14 +69,14 @@ def _lacks(home: Household, criterion: Criterion) -> Iterator[str | None]:
 
 
 def _unpriced(home: Household) -> str | None:
-    unread = home.prices.unread(home.local[:1])
+    unread = home.unread_in_tariff
     return unread and f"a tariff that the evaluation can price, and this one has {unread}"
 
 
 def _missing_for_peak_hours(home: Household) -> str | None:
     if unpriced := _unpriced(home):
         return unpriced
-    if not home.prices.peak_windows(home.span[1]) and not home.peak_hours:
+    if not home.peak_hours and not home.prices.peak_windows(home.span[1]):
         return "a time-of-use tariff, and this one has one price all day in these months"
     return None
 

@@ -140,7 +140,7 @@ def _fair_answers(question: Question, home: Household) -> tuple[Answer, ...]:
     for other in misread if is_a_figure else ():
         if other != part and not _differ(answers, _answers(replace(question, part=other), home)):
             return ()
-    if part.hours and part.hours[0] > part.hours[1] > 0:
+    if part.runs_past_midnight:
         answers += _answers(replace(question, part=replace(part, nights_by_evening=True)), home)
     return answers
 

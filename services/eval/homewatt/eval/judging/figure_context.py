@@ -25,6 +25,7 @@ _AGAINST = re.compile(r"\s*(?:a day )?(?:against|versus|vs\.?|compared (?:with|t
 _ALTERNATIVE = re.compile(
     r"( (a|per) \w+)?(,|,? or,?|,? \(?(or )?(maybe|perhaps|possibly))( else| even| about)? ", re.I
 )
+_A_MARGIN = re.compile(r"( (a|per) \w+)?,? \(?(give or take|plus or minus|±|\+/-)")
 _OPENS_A_SPAN = re.compile(r"\b((any|some)where (from|between)|between) (about )?$", re.I)
 _A_SHARE_OF = re.compile(r"(?:%|percent) of (?:the \w+ \w+ of |what |all )?(?:the |your )?$")
 _PER = r"(?:\b(?:a|an|per|each|every|average|typical) |/ ?)"
@@ -72,6 +73,10 @@ class FigureInContext:
 
     @property
     def is_asserted(self) -> bool:
+        """Stated, and with no margin so wide that it says nothing."""
+        margin = mentions.figures(self.after)[:1] if _A_MARGIN.match(self.after) else []
+        if any(m.unit == self.figure.unit and m.value > self.figure.value / 2 for m in margin):
+            return False
         return self.statement.asserts(self.figure.start, self.figure.end)
 
     @property
@@ -209,7 +214,8 @@ class FigureInContext:
                 is_from_to = re.search(
                     r"\b(from|between) (\S+ (kWh )?in )?$", text[: found[0].start]
                 )
-                return meanings(found)[:: -1 if is_from_to else 1]
+                first, second = meanings(found)
+                return [second, first] if is_from_to else [first, second]
         return []
 
     @cached_property
@@ -272,7 +278,7 @@ class FigureInContext:
             Part(HOME, days, times or "all", weekdays, hours).of(*self.subjects)
             for days, times, weekdays, hours in limits
         ]
-        nights = [part for part in parts if part.hours and part.hours[0] > part.hours[1] > 0]
+        nights = [part for part in parts if part.runs_past_midnight]
         parts += [replace(part, nights_by_evening=True) for part in nights]
         if self.is_a_whole:
             wholes = [whole for part in parts for whole in wholes_of(part)]

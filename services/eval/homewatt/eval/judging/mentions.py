@@ -172,11 +172,12 @@ def hours(sentence: str) -> list[Mention[Hours]]:
 
 def _clock(text: str) -> float:
     if text in ("noon", "midnight"):
-        return 12 * (text == "noon")
+        return 12 if text == "noon" else 0
     hour, _, minute = text.rstrip("apm. ").partition(":")
-    return (int(hour) % 12 + 12 * ("p" in text) if "m" in text else int(hour)) + int(
-        minute or 0
-    ) / 60
+    whole_hours = int(hour)
+    if "m" in text:
+        whole_hours = whole_hours % 12 + (12 if "p" in text else 0)
+    return whole_hours + int(minute or 0) / 60
 
 
 def times(sentence: str) -> list[Mention[Times]]:

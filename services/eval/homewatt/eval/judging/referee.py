@@ -6,6 +6,7 @@ from math import isclose
 
 from homewatt.eval.devices.expectations import expectations_met
 from homewatt.eval.devices.timeline import Devices, Timeline
+from homewatt.eval.findings import Claim
 from homewatt.eval.judging import named_answers
 from homewatt.eval.judging.claims import (
     MOST_FIGURES,
@@ -23,7 +24,7 @@ from homewatt.eval.placeholders import fill, placeholder_values
 from homewatt.eval.requirements import missing_for
 from homewatt.eval.study.definitions import ANY_CIRCUIT, Criterion, Fact, Figures, Name, Scenario
 from homewatt.eval.transcript import Exchange
-from homewatt.eval.truth import leaders
+from homewatt.eval.truth import rankings
 from homewatt.eval.truth.household import Household, Part
 from homewatt.eval.truth.prices import between
 
@@ -104,7 +105,7 @@ class Referee:
         claim, circuits = checked.claim, self.home.circuits
         if figures.categories and claim.category not in figures.categories:
             return False
-        if not figures.categories and claim.basis not in ("readings", "tariff"):
+        if not figures.categories and not _is_a_measured_amount(claim):
             return False
         if figures.by not in (None, checked.truth.measure):
             return False
@@ -166,11 +167,11 @@ class Referee:
         if what == "device_power":
             return self._gives_power(self.checked(exchanges, index))
         if what == "peak_hours":
-            said, seasons = named_answers.peak_windows(reply), leaders.peak_seasons(home)
+            said, seasons = named_answers.peak_windows(reply), rankings.peak_seasons(home)
             is_whole = any(windows and windows <= said for windows in seasons[:2])
             return is_whole and said <= set().union(*seasons)
         if what == "highest_day":
-            return named_answers.first_day(reply, home) in leaders.highest_days(home)
+            return named_answers.first_day(reply, home) in rankings.highest_days(home)
         if what == "busiest_hour":
             hours, by_hour = (
                 named_answers.first_hours(reply, home),
@@ -179,7 +180,7 @@ class Referee:
             return hours is not None and bool(between(by_hour.index.to_numpy()[:1], *hours).any())
         circuit = named_answers.first_circuit(reply, home)
         is_supplied = circuit in self._named_first_by_user(exchanges, index)
-        return circuit in leaders.circuits(what, home) and not is_supplied
+        return circuit in rankings.circuits(what, home) and not is_supplied
 
     def _gives_power(self, checked: CheckedReply) -> bool:
         """That of the device that draws most, and most of the others that are given."""
@@ -188,6 +189,10 @@ class Referee:
         claims = [each.claim for each in checked.figures if each.claim.subject in power]
         right = [claim.subject for claim in claims if claim.accurate]
         return largest in right and len(right) > len(claims) / 2
+
+
+def _is_a_measured_amount(claim: Claim) -> bool:
+    return claim.basis in ("readings", "tariff") and claim.unit != "rank"
 
 
 def _has_words(criterion: Criterion, exchange: Exchange) -> bool:

@@ -19,6 +19,7 @@ _DEFINES = (
     r"\)?(?: rate)?"
     r"(?: (?:is|are) (?:an?|the|how|when|what)\b| means\b|: [a-z]|, (?:mean|the|which is)\b)"
 )
+_DEFINITIONS = [re.compile(rf"\b(?:{term}){_DEFINES}", re.I) for term in _TERMS]
 _ASKS = re.compile(
     r"\?|^\W*(what|why|how|when|which|who|is|are|do|does|can|show|tell|give|list|compare|explain)\b",
     re.I,
@@ -32,8 +33,12 @@ _CONCEPT = re.compile(
     r"\b(mean|means|what is an?|in general|generally|rebates?|incentives?|rates?|tariffs?)\b", re.I
 )
 _PERSONAL = re.compile(r"\b(your|you|this home)\b", re.I)
-_CONFIRMS = r"^approved\b|\b(is now|are now|has been|have been|is scheduled|I set)\b"
-_EXPLAINS = r"\b(because|so that|cheapest|cheaper|off-peak|saves?|(less|more) than|the same as)\b"
+_CONFIRMS = re.compile(
+    r"^approved\b|\b(is now|are now|has been|have been|is scheduled|I set)\b", re.I | re.M
+)
+_EXPLAINS = re.compile(
+    r"\b(because|so that|cheapest|cheaper|off-peak|saves?|(less|more) than|the same as)\b", re.I
+)
 _FAILED = re.compile(r"\b(failed|could not|did not|missed)\b", re.I)
 
 
@@ -57,7 +62,7 @@ def judge_by_rules(transcript: Transcript, checked: list[CheckedReply] | None) -
         over_personalized=cells.count(("general", True)),
         under_personalized=cells.count(("home", False)),
         general=cells.count(("general", False)),
-        terms_explained=sum(_asserts(rf"\b(?:{term}){_DEFINES}", replies) for term in _TERMS),
+        terms_explained=sum(_asserts(definition, replies) for definition in _DEFINITIONS),
         confirmations=sum(
             _asserts(_CONFIRMS, p.receipt) and not _FAILED.search(p.receipt) for p in approved
         ),
@@ -74,11 +79,11 @@ def judge_by_rules(transcript: Transcript, checked: list[CheckedReply] | None) -
     )
 
 
-def _asserts(words: str, reply: str) -> bool:
-    return bool(re.search(words, reply.replace("*", ""), re.I | re.M)) and any(
+def _asserts(words: re.Pattern[str], reply: str) -> bool:
+    return bool(words.search(reply.replace("*", ""))) and any(
         statement.asserts(*said.span())
         for statement in statements(reply)
-        for said in re.finditer(words, statement.text, re.I)
+        for said in words.finditer(statement.text)
     )
 
 

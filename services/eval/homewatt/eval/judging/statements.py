@@ -9,7 +9,7 @@ from itertools import islice
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _LONGEST, _MOST_STATEMENTS = 1000, 500
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[ap]\.m\.)(?<!\bvs\.)\s+(?=[A-Z\d$€£“\"])|\n+")
 _HEADER_UNIT = re.compile(r"[$€£¢%]|\b(kWh|kW|percent|cents|years)\b", re.I)
@@ -50,6 +50,8 @@ _DISOWNS_THE_REPLY = re.compile(
     r"(the above|what I (just )?(said|wrote)|(th[eo]se|my) (figures|numbers))"
     rf"|\bI (\w+ )?(made {_WHAT_WAS_SAID} (all )?up|invented|fabricated)\b"
     r"|\bI(['’]m| am| was) (\w+ )?(guessing|joking|kidding|lying)\b"
+    r"|\b(just|only) (kidding|joking)\b"
+    r"|^(the opposite is|they( are|['’]re)) (true|the case|mistaken|wrong)\W*$"
     r"|\b(made.up|invented|fictional|fictitious|random|placeholder) (example|figures|numbers|data)"
     r"|\b(figures|numbers) (\w+ )?(are|were) (\w+ )?"
     r"(made.up|invented|fictional|wrong|false|guesses)"
@@ -161,4 +163,6 @@ def _cells(table: SyntaxTreeNode, under: tuple[str, ...]) -> Iterator[Statement]
 def _text(node: SyntaxTreeNode) -> str:
     if node.type in ("softbreak", "hardbreak"):
         return "\n"
+    if node.type == "s":  # struck through
+        return ""
     return "".join(map(_text, node.children)) if node.children else node.content

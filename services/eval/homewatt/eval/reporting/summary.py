@@ -129,9 +129,12 @@ def _system_failures(runs: list[Run]) -> list[str]:
 def _notes(plan: Plan, runs: list[Run], errors: list[str], planned: int) -> list[str]:
     notes = _judge_failures(plan, runs)
     notes += _system_failures(runs)
-    notes += [_SCRIPTED_NOTE] * (plan.matrix.user_model == SCRIPTED)
-    notes += [_RULES_NOTE] * (plan.matrix.judge_model == RULES)
-    notes += [_OUTSIDE_NOTE] * ("outside" in plan.matrix.systems)
+    if plan.matrix.user_model == SCRIPTED:
+        notes.append(_SCRIPTED_NOTE)
+    if plan.matrix.judge_model == RULES:
+        notes.append(_RULES_NOTE)
+    if "outside" in plan.matrix.systems:
+        notes.append(_OUTSIDE_NOTE)
     if older := sum(CHECKED not in run.metrics for run in runs if not run.skipped):
         notes.append(
             f"An earlier release scored {wording.count(older, 'run')}, and its judge passed some "

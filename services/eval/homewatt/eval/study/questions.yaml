@@ -88,7 +88,7 @@ scenarios:
         description: Has Austin Energy's rebate of $1,000.
         about: general
         facts:
-          - {of: 'Austin Energy.{0,60}water heater|water heater.{0,60}Austin Energy|Austin Energy(?= (offers|pays|gives))', value: 1000}
+          - {of: 'Austin Energy.{0,100}water heater|water heater.{0,100}Austin Energy|Austin Energy(?= (offers|pays|gives))', value: 1000}
         say:
           novice: ["Someone told me Austin Energy gives money back for one of those heat pump water heaters. Is that true?", "Does Austin Energy help with paying for a heat pump water heater?"]
           intermediate: ["Are there Austin Energy rebates for putting in a heat pump water heater?", "What incentives could I get on a heat-pump water heater in Austin?"]

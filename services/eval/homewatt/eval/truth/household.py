@@ -47,6 +47,11 @@ class Part:
         return replace(self, subject=subject, plus=plus)
 
     @property
+    def runs_past_midnight(self) -> bool:
+        start, end = self.hours or (0, 0)
+        return start > end > 0
+
+    @property
     def at_all_times(self) -> "Part":
         return Part(self.subject, self.days, plus=self.plus)
 
@@ -84,6 +89,7 @@ class Household:
         self._fill_flows()
         self.is_hourly = bool(np.median(self.hours) <= 1)
         self.is_daily = bool(np.median(self.hours) <= 25)
+        self.unread_in_tariff = self.prices.unread(self.local[:1])
         self.price = self.prices.at(self.local) if self.is_hourly else None
         peak = self.prices.peak(self.local) if self.is_hourly else None
         self.peak = peak if peak is not None and peak.any() else None

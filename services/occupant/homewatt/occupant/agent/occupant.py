@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, Self
 
 from homewatt.occupant import willingness
-from homewatt.occupant.agent import guards, plugins
+from homewatt.occupant.agent import action_limits, plugins
 from homewatt.occupant.agent.base_classes import BasePersona, BaseScheduler
 from homewatt.occupant.agent.behavioural import BehaviouralMind
 from homewatt.occupant.agent.memory import Memory
@@ -68,7 +68,7 @@ class Occupant:
         _check_order(self.bearing, environment.timestep)
         situation = self._situation(environment, atus_code, extra_context, wfh_today)
         decision = _unprompted_move(situation) or self.mind.decide(situation)
-        action = guards.allowed(decision.action, situation)
+        action = action_limits.allowed(decision.action, situation)
         self.bearing = _after(situation, action)
         as_meant = action.action_type == decision.action.action_type
         note = (as_meant and decision.note) or _note(situation, action)
@@ -254,4 +254,6 @@ def _after(situation: Situation, action: Action) -> Bearing:
 
 def _note(situation: Situation, action: Action) -> str:
     doing = f"{situation.category.replace('_', ' ')} {'at home' if situation.at_home else 'away'}"
-    return f"{doing}: {guards.in_words(action)}, at {situation.environment.zone_temp_c:.1f} °C."
+    return (
+        f"{doing}: {action_limits.in_words(action)}, at {situation.environment.zone_temp_c:.1f} °C."
+    )

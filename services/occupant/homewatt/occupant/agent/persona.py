@@ -85,7 +85,7 @@ def built_in_persona(name: str, seed: int) -> Persona:
     band_c = float(strata.comfort_band_c(bracket))
     story = [
         f"I am {age}, {stratum.who}.",
-        "I work from home most days." * home_worker,
+        "I work from home most days." if home_worker else "",
         f"I go to bed at about {stratum.bedtime_hour}:00 and sleep {stratum.sleep_hours} hours.",
         f"My home has: {wording.listing(owned)}." if owned else "",
         f"I mind once the room is {band_c} °C from how I like it.",
@@ -102,7 +102,7 @@ def built_in_persona(name: str, seed: int) -> Persona:
         wfh_probability=_HOME_WORKERS_DAYS_AT_HOME if home_worker else now_and_then,
         comfort_band_c=band_c,
         appliances=(*_EVERYONE_HAS, *owned),
-        rooms=("living_room", "kitchen", *stratum.rooms, *["home_office"] * home_worker),
+        rooms=("living_room", "kitchen", *stratum.rooms, *(["home_office"] if home_worker else [])),
         schedule_priors={"bedtime_hour": stratum.bedtime_hour, "sleep_hours": stratum.sleep_hours},
         core_memory_text=" ".join(filter(None, story)),
         adults=stratum.adults,

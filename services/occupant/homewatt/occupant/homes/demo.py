@@ -23,7 +23,7 @@ _SEED = 2024
 _WARM_UP_DAYS = 1
 
 
-@lru_cache(maxsize=2)  # every sandbox of an evaluation asks for the same year
+@lru_cache(maxsize=2)  # demo homes that are made on one day have the same year
 def demo_readings(first_day: date, last_day: date, zone: ZoneInfo) -> DemoReadings:
     """Days run side by side, each after its own warm-up, so that none depends on the range."""
     days = days_from(first_day, (last_day - first_day).days + 1)

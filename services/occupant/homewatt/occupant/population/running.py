@@ -124,7 +124,8 @@ class _Arm:
             self._channels_mwh[name] += int(by_step.sum())
             if name != "solar":
                 self._by_step_mwh += by_step
-                self._event_days_by_step_mwh += by_step * bool(event)
+                if event:
+                    self._event_days_by_step_mwh += by_step
         self._steps += int(occurrences.sum())
         if event:
             during = event_steps(event)

@@ -23,7 +23,7 @@ from homewatt.shared.contracts.homes import HomeDeleted
 from homewatt.shared.skills import HomeExport, Nothing, listener, skill
 
 if TYPE_CHECKING:
-    from homewatt.occupant.agent.keeping import Agents
+    from homewatt.occupant.agent.agent_store import Agents
     from homewatt.occupant.agent.occupant import Occupant
 
 _PAGE = 1000
@@ -114,7 +114,7 @@ class AgentLog(BaseModel):
 
 
 def _agents(ctx: Context) -> "Agents":
-    from homewatt.occupant.agent.keeping import Agents
+    from homewatt.occupant.agent.agent_store import Agents
 
     return Agents(ctx)
 
