@@ -1,6 +1,7 @@
 """The demo home's tariff and synthetic readings: a year at first, then each day as it ends."""
 
 from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
 
 import numpy as np
 
@@ -48,8 +49,24 @@ def extend_demo_readings(ctx: Context, _: DemoDayEnded) -> None:
 def _fill_to_yesterday(ctx: Context, first_day: date) -> None:
     ctx.commit(Later(datetime.combine(ctx.today + _DAY, time(), ctx.home.zone), DemoDayEnded()))
     if first_day < ctx.today:
-        demo = ctx.ask(GetDemoReadings(first_day=first_day, last_day=ctx.today - _DAY))
-        merge_readings(ctx, _metered(demo), IMPORT_NAME)
+        merge_readings(ctx, _simulated(ctx, first_day, ctx.today - _DAY), IMPORT_NAME)
+
+
+def _simulated(ctx: Context, first_day: date, last_day: date) -> Readings:
+    """Each sandbox of an evaluation needs the same year, and sending it costs more than storing."""
+    kept, key = ctx.resource(_sandbox_years), (first_day, last_day, ctx.home.zone)
+    readings = kept.get(key)
+    if readings is None:
+        readings = _metered(ctx.ask(GetDemoReadings(first_day=first_day, last_day=last_day)))
+        if ctx.home.clock and first_day == ctx.today - _YEAR:
+            kept.clear()
+            kept[key] = readings
+    return readings
+
+
+def _sandbox_years(_: object) -> dict[tuple[date, date, ZoneInfo], Readings]:
+    """Holds only the latest."""
+    return {}
 
 
 def _metered(demo: DemoReadings) -> Readings:
