@@ -55,6 +55,12 @@ def approve(call: Call) -> None:
     _start(call)
 
 
+@autopilot.derive("reject", "control.autopilot.reject_mandate")
+def reject(call: Call) -> None:
+    """Drop the proposed mandate. One that is in force goes on."""
+    _show(call)
+
+
 @autopilot.derive("pause", "control.autopilot.pause_autopilot")
 def pause(call: Call) -> None:
     """Put every device back to normal, until you resume."""

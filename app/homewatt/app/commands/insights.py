@@ -154,6 +154,22 @@ def ev(call: Call, start_hour: StartOption = None) -> None:
     call.show({"start_hour": _hour(start_hour)})
 
 
+what_if.plain(
+    "heat-pump",
+    "Heat with a heat pump.",
+    "analysis.buying.what_if_heat_pump",
+    "--replaces ...",
+    "--replaces gas --fuel-per-year 1200 --price 9000",
+)
+what_if.plain(
+    "outage",
+    "Size a battery for a power cut.",
+    "analysis.buying.size_backup_battery",
+    "--circuit=circuits ...",
+    "--hours 12 --essentials",
+)
+
+
 def _hour(text: str | None) -> float | None:
     if text is None:
         return None
