@@ -83,6 +83,12 @@ def test_a_refusal_names_the_flag_that_was_typed(cli, words, said):
     assert code == 1 and said in errors
 
 
+def test_a_question_back_names_the_flag_that_answers_it(cli):
+    Path("year.csv").write_bytes(steady_csv(days=40))
+    cli("import", "year.csv", "--timezone", "UTC")
+    assert cli("what-if", "heat-pump")[2].endswith("Answer with --replaces.\n")
+
+
 def test_a_setting_that_is_not_typed_stays_as_it_is(cli):
     cli("home", "set", "--timezone", "UTC")
     cli("plan", "settings", "--battery-may-export", "--import-limit", "7")

@@ -14,6 +14,7 @@ _NEXT_STEPS = {
     "DEVICES_NOT_BACK": " To go ahead, add --force.",
     "NO_DATA": " See `homewatt import --help`.",
     "NO_LOCATION": " See `homewatt home set --help`.",
+    "NO_SUCH_HOME": " See `homewatt import`, `homewatt demo` and `homewatt home list`.",
     "NO_TARIFF": " See `homewatt tariff --help`: `quick`, `find` or `set`.",
     "NO_WEATHER": " See `homewatt weather place` and `homewatt weather import`.",
     "UNLIKELY_PRICE": " To confirm it, add --confirmed.",

@@ -126,7 +126,7 @@ def _run(
             except typer.Exit as ending:  # held until the host has delivered the call's events
                 exit_code = ending.exit_code
             except Refusal as refusal:
-                refusal.detail = call.in_flags(refusal.detail)
+                refusal.detail = call.explained(refusal)
                 raise
         raise typer.Exit(exit_code)
 

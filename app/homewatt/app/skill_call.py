@@ -11,6 +11,7 @@ import typer
 
 from homewatt.app import terminal
 from homewatt.app.files import read_file, write_file
+from homewatt.shared.errors import Refusal
 
 if TYPE_CHECKING:
     from homewatt.app.connection import Connection
@@ -84,6 +85,16 @@ class Call:
         return re.sub(
             r"`([\w.]+?)(\.\d+)?`", lambda found: self.flags.get(found[1], found[0]), text
         )
+
+    def explained(self, refusal: Refusal) -> str:
+        """Its detail, and the flags that would answer what it asks."""
+        text = self.in_flags(refusal.detail)
+        needed = [
+            self.flags[name] for name in refusal.fields.get("needs", ()) if name in self.flags
+        ]
+        if needed and "--" not in text:
+            return f"{text} Answer with {' and '.join(needed)}."
+        return text
 
     def command_line(self, *words: str) -> str:
         """A command to suggest for the same home."""

@@ -12,6 +12,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from homewatt.shared.domain.wording import listing
+
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _FIGURE = re.compile(r"[-+]?[$€£¥]?[\d,.]+ ?(%|\w{1,3})?|–|")
 _BAR_WIDTH = 36
@@ -27,6 +29,11 @@ def plain(value: object) -> str:
 
 def say(text: str, style: str = "") -> None:
     out.print(Text(plain(text), style), soft_wrap=not out.is_terminal)
+
+
+def hint(*commands: str) -> None:
+    """Where to go next, which a skill's own words leave out since the page shows them too."""
+    say(f"See {listing([f'`homewatt {command}`' for command in commands])}.", "dim")
 
 
 def warn(text: str, style: str = "yellow") -> None:

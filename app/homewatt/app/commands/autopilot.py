@@ -24,7 +24,9 @@ autopilot = commands.group("autopilot", panel="Act")
 @autopilot.derive("", "control.autopilot.get_autopilot")
 def show_autopilot(call: Call) -> None:
     """Run your devices at least cost, within bounds that you approve once."""
-    _show(call)
+    view = _show(call)
+    if view["status"] == "off" and not view["proposed"]:
+        terminal.hint("autopilot propose --help")
 
 
 @autopilot.derive(

@@ -35,6 +35,8 @@ def list_devices(call: Call) -> None:
     )
     terminal.table(["Id", "Name", "State", "kWh today"], rows)
     terminal.show_result(result)
+    if not result["devices"]:
+        terminal.hint("home-assistant connect", "devices add", "when")
 
 
 @devices.derive("show", "control.devices.get_device", "DEVICE", "thermostat")
@@ -99,6 +101,8 @@ def import_file(call: Call) -> None:
     result = call.answer()
     terminal.table(["Id", "State"], ([d["id"], d["summary"]] for d in result["devices"]))
     terminal.show_result(result)
+    if result["rules"]:
+        terminal.hint("proposals")
 
 
 @rules.derive("", "control.proposals.list_rules")

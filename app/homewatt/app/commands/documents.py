@@ -80,6 +80,8 @@ def list_documents(call: Call) -> None:
     rows = ([document[column] for column in columns] for document in result["documents"])
     terminal.table([column.capitalize() for column in columns], rows)
     terminal.show_result(result)
+    if not result["documents"]:
+        terminal.hint("documents add FILE")
 
 
 @documents.derive("replace", "knowledge.documents.replace_document", example="rates.pdf new.pdf")

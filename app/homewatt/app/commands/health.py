@@ -30,7 +30,15 @@ def dismiss(
     call.show({"dismissed": not undo})
 
 
-budget.plain("", "Show or set the most that one bill should come to.", "analysis.health.get_budget")
+@budget.derive("", "analysis.health.get_budget")
+def show_budget(call: Call) -> None:
+    """Show or set the most that one bill should come to."""
+    result = call.answer()
+    terminal.show_result(result)
+    if result["amount"] is None:
+        terminal.hint("budget set AMOUNT")
+
+
 budget.plain("set", "Set the budget.", "analysis.health.set_budget", "AMOUNT", "150")
 budget.plain("remove", "Remove the budget.", "analysis.health.remove_budget")
 
@@ -46,4 +54,8 @@ commands.plain(
 @commands.derive("equipment", "analysis.end_uses.set_equipment", "...", "--ev --no-heating")
 def equipment(call: Call) -> None:
     """Show or say what your home has and lacks, so that estimates keep to it."""
-    call.show(instead=None if call.given else "analysis.end_uses.get_equipment")
+    if call.given:
+        call.show()
+    else:
+        call.show(instead="analysis.end_uses.get_equipment")
+        terminal.hint("equipment --help")

@@ -8,11 +8,16 @@ from homewatt.app.skill_call import Call, Json
 commands = Commands("Set up")
 prices = commands.group("live-prices")
 
-prices.plain(
-    "",
-    "Take your prices from Home Assistant's sensors, or show the price now.",
-    "analysis.hub_prices.get_live_prices",
-)
+
+@prices.derive("", "analysis.hub_prices.get_live_prices")
+def show_prices(call: Call) -> None:
+    """Take your prices from Home Assistant's sensors, or show the price now."""
+    result = call.answer()
+    terminal.show_result(result)
+    if not result["choice"]:
+        terminal.hint(
+            "live-prices sensors" if result["is_connected"] else "live-prices connect URL"
+        )
 
 
 @prices.derive(

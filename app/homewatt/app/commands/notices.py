@@ -77,7 +77,7 @@ def send_test(call: Call) -> None:
 def _show(call: Call, result: Json) -> None:
     terminal.say(result["summary"])
     if not (result["phones"] or result["services"]):
-        terminal.say("See `homewatt notices add` and `homewatt notices phones`.", "dim")
+        terminal.hint("notices add", "notices phones")
     elif not call.api.has_server:
         terminal.warn("Notices are sent only while `homewatt serve` is running.")
     start, end = result["quiet_from"][:5], result["quiet_until"][:5]

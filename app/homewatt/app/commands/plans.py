@@ -39,7 +39,10 @@ plan = commands.group("plan")
     '--need "car 80% by 07:00" --need "dishwasher by 06:00"',
 )
 def propose_plan(call: Call, needs: NeedOption = None) -> None:
-    """Propose the cheapest way to run your devices for the next 24 hours."""
+    """Propose the cheapest way to run your devices for the next 24 hours.
+
+    For a car or an appliance that is not smart, see `homewatt when`.
+    """
     _show(
         call,
         send_proposal(call, {"needs": [_read_need(text) for text in needs or []]}),

@@ -102,7 +102,7 @@ def revoke_token(ctx: Context, which: TokenId) -> Token:
         if found.value.id == which.id:
             tokens.store.commit([tokens.write(Delete(found.key))])
             return found.value
-    raise NotFound("No token has that id. List them with `homewatt token list`.")
+    raise NotFound("No token has that id. Check it against the list of tokens.")
 
 
 def usable_tokens(ctx: Context) -> list[Token]:
