@@ -6,7 +6,7 @@ BIN := .venv/bin
 BIOME := npx --yes @biomejs/biome@2.6.12
 
 .PHONY: demo test lint lint-web format test-browser test-install test-stack test-localstack test-home-assistant \
-	test-devices test-faults bench stack up down template deploy lock
+	test-devices test-faults bench stack up down template deploy token lock
 
 demo: .venv/product
 	$(BIN)/homewatt demo --port $(PORT)
@@ -67,7 +67,12 @@ template: .venv/dev
 	$(BIN)/python -m infra.template
 
 deploy: template
-	infra/deploy.sh $(STACK) $(PARAMETERS)
+	SERVICES="$(SERVICES)" infra/deploy.sh $(STACK) $(PARAMETERS)
+
+# boto3 cannot read every kind of sign-in that the AWS CLI can.
+token: .venv/dev
+	@credentials=$$(aws configure export-credentials --format env) && eval "$$credentials" \
+		&& $(BIN)/python -m homewatt.app.aws.first_token --stack $(STACK)
 
 lock: .venv/uv
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --extra dev --no-header \

@@ -21,6 +21,7 @@ def pytest_configure():
         AWS_ACCESS_KEY_ID="testing",
         AWS_SECRET_ACCESS_KEY="testing",
         AWS_DEFAULT_REGION="us-east-1",
+        AWS_REGION="us-east-1",
         AWS_EC2_METADATA_DISABLED="true",
         AWS_ENDPOINT_URL="http://127.0.0.1:9",
         HOMEWATT_OPEN_METEO_URL="http://127.0.0.1:9",

@@ -5,6 +5,7 @@ x-environment: &environment
   AWS_ACCESS_KEY_ID: test
   AWS_SECRET_ACCESS_KEY: test
   AWS_DEFAULT_REGION: us-east-1
+  AWS_REGION: us-east-1
   AWS_EC2_METADATA_DISABLED: "true"
   AWS_ENDPOINT_URL: http://localstack:4566
   HOMEWATT_BUCKET: homewatt-000000000000
@@ -12,6 +13,13 @@ x-environment: &environment
   HOMEWATT_PUBLIC_URL: http://gateway:8000
   HOMEWATT_STORAGE_URL: http://127.0.0.1:4566
   HOMEWATT_OPENSEARCH_URL: http://opensearch:9200
+  # These pass through from the shell. Any other setting goes in .env.
+  ANTHROPIC_API_KEY:
+  GEMINI_API_KEY:
+  GOOGLE_API_KEY:
+  OPENAI_API_KEY:
+  HOMEWATT_OPEN_METEO_KEY:
+  HOMEWATT_URDB_KEY:
 
 x-image: &image
   image: homewatt
@@ -21,6 +29,7 @@ x-image: &image
 x-service: &service
   <<: *image
   restart: unless-stopped
+  env_file: [{ path: .env, required: false }]
   depends_on:
     resources: { condition: service_completed_successfully }
     opensearch: { condition: service_healthy }
@@ -31,7 +40,7 @@ services:
     environment: { <<: *environment, HOMEWATT_SERVICE: router }
   analysis:
     <<: *service
-    environment: { <<: *environment, HOMEWATT_SERVICE: analysis, HOMEWATT_URDB_KEY: "${HOMEWATT_URDB_KEY:-}" }
+    environment: { <<: *environment, HOMEWATT_SERVICE: analysis }
   knowledge:
     <<: *service
     environment: { <<: *environment, HOMEWATT_SERVICE: knowledge }
@@ -59,7 +68,7 @@ services:
 
   resources:
     <<: *image
-    build: { context: ., dockerfile: infra/Dockerfile }
+    build: { context: ., target: services }
     command: [python, -m, infra.demo, resources]
     healthcheck: { disable: true }
     depends_on:

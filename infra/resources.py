@@ -20,6 +20,8 @@ NAMES = Names("${AWS::StackName}")
 BUCKET = "${AWS::StackName}-${AWS::AccountId}"
 WORKER_TIMEOUT_S = 900
 TWO_WEEKS_S = 14 * 86_400
+# Names are fixed, so whatever a failed first deployment kept would block the second.
+_KEPT = {"DeletionPolicy": "RetainExceptOnCreate", "UpdateReplacePolicy": "Retain"}
 
 
 def sub(text: str) -> Json:
@@ -44,7 +46,7 @@ def resource(
     return (
         {"Type": f"AWS::{kind}", "Properties": properties}
         | ({"DependsOn": list(depends_on)} if depends_on else {})
-        | ({"DeletionPolicy": "Retain", "UpdateReplacePolicy": "Retain"} if keep else {})
+        | (_KEPT if keep else {})
     )
 
 

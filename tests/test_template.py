@@ -9,6 +9,7 @@ import pytest
 from homewatt.shared.messages import SERVICES
 from homewatt.shared.runtime.directory import HOMES, TOKENS
 from homewatt.shared.runtime.service import discover
+from infra import opensearch
 from infra.provision import resolved
 from infra.routes import route_table
 from infra.template import TEMPLATE, template
@@ -25,6 +26,36 @@ def test_every_route_has_a_key_of_its_own_that_api_gateway_accepts():
     assert all(re.fullmatch(r"[A-Z]+ (/([\w.-]+|\{\w+\+?\}))+", key) for key in keys[1:])
     assert len({re.sub(r"\{\w+\}", "{}", key) for key in keys}) == len(keys) <= 300
     assert len(resources) <= 500
+    variables = {}  # by what comes before them, whatever the method
+    for path in (key.split()[1] for key in keys[1:]):
+        for found in re.finditer(r"\{.*?\}", path):
+            variables.setdefault(path[: found.start()], set()).add(found[0])
+    assert {before: names for before, names in variables.items() if len(names) > 1} == {}
+
+
+def test_each_route_reaches_its_own_service():
+    table = route_table()
+    keys = sorted(table, key=lambda key: ("+}" in key, key.count("{")))
+    patterns = {re.sub(r"\{\w+\}", "[^/]+", key).replace("{proxy+}", ".*"): key for key in keys}
+    for service in SERVICES:
+        for skill in (skill for skill in discover(service).skills.values() if skill.path):
+            request = f"{skill.method} {skill.path}"
+            key = next((key for each, key in patterns.items() if re.fullmatch(each, request)), None)
+            assert table.get(key, "router") == service, request
+
+
+def test_data_is_kept_unless_the_stack_never_came_up():
+    resources = template()["Resources"]
+    kept = {name: r["DeletionPolicy"] for name, r in resources.items() if "DeletionPolicy" in r}
+    tables = [f"{service.title()}Table" for service in SERVICES]
+    assert kept == dict.fromkeys(["Bucket", *tables], "RetainExceptOnCreate")
+
+
+def test_opensearch_is_the_version_that_is_tested():
+    version = opensearch.PACKAGE.partition("=")[2]
+    search = template()["Resources"]["Search"]["Properties"]
+    assert search["EngineVersion"] == f"OpenSearch_{version}"
+    assert f"opensearch:{version}." in (TEMPLATE.parents[1] / "docker-compose.yml").read_text()
 
 
 @pytest.mark.parametrize("service", SERVICES)

@@ -31,13 +31,19 @@ def test_the_template_deploys_on_an_emulator(tmp_path, monkeypatch):
         cloudformation.create_stack(
             StackName="hw",
             TemplateURL=f"{url}/templates/template.json",
-            Parameters=[{"ParameterKey": "ImageUri", "ParameterValue": image}],
+            Parameters=[
+                {"ParameterKey": "ImageUri", "ParameterValue": image},
+                {"ParameterKey": "AnalysisImageUri", "ParameterValue": f"{image}-newer"},
+            ],
             Capabilities=["CAPABILITY_IAM"],
         )
         waiter = cloudformation.get_waiter("stack_create_complete")
         waiter.wait(StackName="hw", WaiterConfig={"Delay": 1, "MaxAttempts": 90})
         functions = {f["FunctionName"] for f in client("lambda").list_functions()["Functions"]}
         assert functions == {f"hw-{s}-{kind}" for s in SERVICES for kind in ("http", "queue")}
+        for name in functions:
+            running = client("lambda").get_function(FunctionName=name)["Code"]["ImageUri"]
+            assert running == (f"{image}-newer" if "analysis" in name else image), name
         assert {f"hw-{s}" for s in SERVICES} < set(client("dynamodb").list_tables()["TableNames"])
 
 
@@ -50,12 +56,18 @@ def docker_compose():
     return prefix / "bin/docker-compose"
 
 
-def test_the_compose_file_is_valid_and_publishes_ports_on_loopback_alone():
-    file = Path(__file__).parents[2] / "docker-compose.yml"
+def test_the_compose_file_passes_keys_on_and_publishes_ports_on_loopback(tmp_path, monkeypatch):
+    file = shutil.copy(Path(__file__).parents[2] / "docker-compose.yml", tmp_path)
+    (tmp_path / ".env").write_text("OPENAI_API_KEY=from-file\nHOMEWATT_PROVIDERS=openai\n")
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "from-shell")
     command = [docker_compose(), "-f", file, "config", "--format", "json"]
     containers = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)[
         "services"
     ]
     assert [containers[s]["environment"]["HOMEWATT_SERVICE"] for s in SERVICES] == list(SERVICES)
+    for given in (containers[service]["environment"] for service in SERVICES):
+        names = ("OPENAI_API_KEY", "HOMEWATT_PROVIDERS", "ANTHROPIC_API_KEY")
+        assert [given[name] for name in names] == ["from-file", "openai", "from-shell"]
     ports = [port for container in containers.values() for port in container.get("ports", [])]
     assert {port["host_ip"] for port in ports} == {"127.0.0.1"}

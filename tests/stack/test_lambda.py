@@ -4,6 +4,7 @@ import base64
 import gzip
 import json
 import logging
+import os
 import re
 import subprocess
 import sys
@@ -75,7 +76,7 @@ def test_http_checks_the_token_and_reaches_the_skill(aws, service):
 @pytest.mark.parametrize("service", ["router"], indirect=True)
 def test_the_page_its_compressed_files_its_cookie_and_mcp_pass_through_api_gateway(aws, service):
     page = handlers.http(http_event("GET", "/"), None)
-    script = re.search(r'"([^"]*static/[^"]+\.js)"', page["body"])[1]
+    script = "/" + re.search(r'"([^"]*static/[^"]+\.js)"', page["body"])[1]
     zipped = handlers.http(http_event("GET", script, {"Accept-Encoding": "gzip"}), None)
     plain = handlers.http(http_event("GET", script), None)
     assert gzip.decompress(base64.b64decode(zipped["body"])).decode() == plain["body"]
@@ -114,6 +115,17 @@ def test_the_queue_handler_answers_requests_ticks_and_reports_only_failed_events
     assert len(events["Records"]) == 2
     assert handlers.queue(events, None) == {"batchItemFailures": [{"itemIdentifier": failed[0]}]}
     assert handlers.queue({"source": "aws.events", "detail-type": "Scheduled Event"}, None) == {}
+
+
+def test_the_first_token_follows_aws_region_and_says_when_there_is_no_such_stack(aws):
+    command = [sys.executable, "-m", "homewatt.app.aws.first_token", "--stack"]
+    environment = {k: v for k, v in os.environ.items() if k != "AWS_DEFAULT_REGION"}
+    found, missing = (
+        subprocess.run([*command, stack], env=environment, capture_output=True, text=True)
+        for stack in (aws.names.stack, "other")
+    )
+    assert found.stdout.startswith("hw_")
+    assert missing.returncode == 1 and missing.stderr.startswith("The stack other was not reached")
 
 
 def test_a_service_loads_no_other_service_and_no_heavy_library(service):

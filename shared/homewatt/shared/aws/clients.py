@@ -24,8 +24,8 @@ _making = threading.Lock()  # a session is not thread-safe, though its clients a
 
 @cache
 def _session() -> Any:
-    """One, since each reads AWS's endpoint tables anew."""
-    return boto3.Session()
+    """One, since each reads AWS's endpoint tables anew. Unlike the CLI, it ignores AWS_REGION."""
+    return boto3.Session(region_name=os.environ.get("AWS_REGION") or None)
 
 
 def client(service: str, endpoint_url: str | None = None) -> Any:
