@@ -13,6 +13,7 @@ from shared.tests.weather_samples import epw
 
 HERE = Location(latitude=41.87812, longitude=-87.62979, name="Chicago, Illinois")
 TODAY = datetime(2026, 12, 25, tzinfo=UTC)
+NEEDS_A_LARGER_PLAN = "This API endpoint requires the API Professional or Enterprise plan"
 OUTAGE = [(503, {})] * 2
 
 
@@ -86,6 +87,8 @@ def test_a_server_error_is_tried_once_more(knowledge, meteo):
         ((429, {"error": True, "reason": "Daily API request limit exceeded"}), "limit", 1),
         ((400, {"error": True, "reason": "Latitude must be in range"}), "Latitude must", 2),
         ((200, {"hourly": {"time": [0, 3600], "temperature_2m": [1]}}), "could not be read", 1),
+        ((400, {"error": True, "reason": "The supplied API key is invalid."}), "the key", 1),
+        ((403, {"error": True, "reason": NEEDS_A_LARGER_PLAN}), "no past weather", 1),
         ((200, "maintenance"), "could not be read", 1),
     ],
 )

@@ -24,6 +24,10 @@ Reply = TypeVar("Reply")
 
 _TIMEOUT_S = {"api": 3, "geocoding-api": 3, "archive-api": 10}
 _RETRY_PAUSE_S, _REST_S = 0.2, 60
+_NO_HISTORY = (
+    "This key's Open-Meteo plan has forecasts but no past weather. Import a weather file, move to "
+    "the Professional plan, or for non-commercial use take the key away."
+)
 _AT_THE_HOUR = {
     "temperature_2m": "temperature_c",
     "apparent_temperature": "feels_like_c",
@@ -119,6 +123,10 @@ def _explained(error: Exception) -> tuple[str, float]:
         reason = str(response.json()["reason"])[:200]
     except (ValueError, LookupError, TypeError):
         reason = str(response.status_code)
+    if response.status_code == 403 and "Professional" in reason:
+        return _NO_HISTORY, _REST_S
+    if "API key" in reason:
+        return f"Open-Meteo refused the key ({reason}). Correct it in Homewatt's settings.", _REST_S
     return f"Open-Meteo refused the request ({reason}). Check the location and the dates.", 0
 
 
