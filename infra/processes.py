@@ -53,6 +53,14 @@ class Server:
                 time.sleep(0.1)
         raise RuntimeError(f"{self.log.stem} did not start:\n{self.log.read_text()[-2000:]}")
 
+    def stop(self) -> int | None:
+        """Its exit status."""
+        if self._process is None:
+            return None
+        self._process.terminate()
+        status, self._process = self._process.wait(30), None
+        return status
+
     def kill(self) -> None:
         if self._process:
             with suppress(ProcessLookupError):

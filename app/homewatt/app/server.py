@@ -4,7 +4,9 @@ import ctypes
 import json
 import os
 import platform
+import signal
 import socket
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -87,8 +89,9 @@ def serve(host: "Host", listener: socket.socket) -> None:
 
     _share_memory_among_threads()
     host.policy.bound_addresses.append(listener.getsockname()[0])
+    app, ingress = host.app(), host.policy.ingress
     config = uvicorn.Config(
-        host.app(),
+        ingress.around(app) if ingress else app,
         log_level="warning",
         access_log=False,
         proxy_headers=False,
@@ -98,6 +101,8 @@ def serve(host: "Host", listener: socket.socket) -> None:
     write_atomically(host.folder / ADDRESS_FILE, json.dumps(address).encode())
     host.start(timers=True)
     threading.Thread(target=_warm_up, args=(host,), daemon=True).start()
+    # uvicorn raises the signal again once it has stopped, which would end us with no clean-up.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     uvicorn.Server(config).run([listener])
 
 

@@ -121,7 +121,7 @@ def test_the_page_allows_nothing_inline_and_json_clients_get_hemas_reply(world):
 
 def test_files_are_cached_by_edition_and_fit_a_lambda_reply(world):
     plain = {"Accept-Encoding": "identity"}
-    folder = re.search(r'"(/static/\w+)/main.js"', world.client.get("/").text)[1]
+    folder = re.search(r'"(static/\w+)/main.js"', world.client.get("/").text)[1]
     plotly = world.client.get(f"{folder}/plotly.min.js", headers=plain)
     assert "immutable" in plotly.headers["cache-control"]
     assert b"plotly.js" in plotly.content[:100]

@@ -1,11 +1,19 @@
 """Settings, from HOMEWATT_* variables or a .env file in the working folder."""
 
 import re
+from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    IPvAnyAddress,
+    SecretStr,
+    ValidationError,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from homewatt.shared.errors import Invalid
@@ -49,6 +57,20 @@ class HostSettings(Settings):
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "WARNING"
     max_upload_mb: int = Field(256, ge=1)
     requests_per_second: int = Field(500, ge=1)
+
+
+class AddOnSettings(Settings):
+    """For running as a Home Assistant add-on, which `add_on_options` alone turns on."""
+
+    add_on_options: Path | None = None
+    supervisor_url: str = "http://supervisor"
+    supervisor_address: IPvAnyAddress = IPv4Address("172.30.32.2")
+    supervisor_token: SecretStr = Field(SecretStr(""), validation_alias="SUPERVISOR_TOKEN")
+
+    @property
+    def hub_url(self) -> str | None:
+        """The Supervisor's proxy for Home Assistant's API."""
+        return f"{self.supervisor_url.rstrip('/')}/core" if self.add_on_options else None
 
 
 SomeSettings = TypeVar("SomeSettings", bound=Settings)

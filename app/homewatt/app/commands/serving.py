@@ -1,5 +1,6 @@
 """`homewatt serve` and `homewatt demo`."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -33,7 +34,7 @@ def serve(
 def _serve(
     interface: str, port: int, *, with_demo: bool = False, open_to_loopback: bool = False
 ) -> None:
-    from homewatt.app import server, terminal
+    from homewatt.app import add_on, server, terminal
     from homewatt.app.host import Host
     from homewatt.app.in_process import in_process_client
     from homewatt.shared import settings
@@ -41,6 +42,7 @@ def _serve(
     from homewatt.shared.http.client import Api, home_path
     from homewatt.shared.runtime import logs
 
+    ingress = add_on.prepare()
     configured = settings.load(settings.HostSettings)
     logs.configure(configured.log_level)
     with (
@@ -48,6 +50,11 @@ def _serve(
         server.sole_owner(host.folder),
         server.listen(interface, port) as listener,
     ):
+        if ingress:
+            host.policy = replace(host.policy, ingress=ingress)
+            terminal.say("Homewatt is running. Open it from Home Assistant.")
+            server.serve(host, listener)
+            return
         api = Api(in_process_client(host.app()), host.operator_secret)
         link = server.url_of(listener) + api.post("/v1/sign-in-links")["path"]
         if with_demo:

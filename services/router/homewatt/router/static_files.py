@@ -48,7 +48,7 @@ class StaticFiles:
     def page(self, name: str) -> str:
         html = (FOLDER / name).read_text(encoding="utf-8")
         html = html.replace("</head>", f"{self._map_style_stand_ins}</head>")
-        return html.replace('"/static/', f'"/static/{self.edition}/')
+        return html.replace('"static/', f'"static/{self.edition}/')
 
     @cached_property
     def _map_style_stand_ins(self) -> str:

@@ -14,6 +14,8 @@ import httpx2
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError
 
 from homewatt.shared.errors import Invalid, Refusal, Unavailable
+from homewatt.shared.settings import AddOnSettings, load
+from homewatt.shared.skills import Input
 from homewatt.shared.stored import Stored
 
 KEY = "secret/home-assistant"
@@ -58,6 +60,31 @@ class Connection(Stored):
 
     url: str
     token: str = Field(repr=False)
+    """Empty for the add-on's own hub: the Supervisor issues a new token at every start."""
+
+    def current_token(self) -> str:
+        if self.token:
+            return self.token
+        add_on = load(AddOnSettings)
+        if self.url != add_on.hub_url:
+            raise Invalid(
+                "This home was connected from Home Assistant's add-on, and now runs outside it. "
+                "Connect again, with an address and a token."
+            )
+        return add_on.supervisor_token.get_secret_value()
+
+
+class HubLogin(Input):
+    url: Address | None = Field(None, description="The add-on needs neither this nor a token.")
+    token: AccessToken | None = None
+
+    def connection(self) -> Connection:
+        if self.url and self.token:
+            return Connection(url=self.url, token=self.token)
+        own_hub = load(AddOnSettings).hub_url
+        if self.url or self.token or not own_hub:
+            raise Invalid("Give both Home Assistant's address and a long-lived access token.")
+        return Connection(url=own_hub, token="")
 
 
 class Entity(BaseModel):
@@ -107,7 +134,7 @@ class HomeAssistant:
     """Raises Unavailable where trying later may work, and Invalid where it will not."""
 
     def __init__(self, connection: Connection) -> None:
-        self._url, self._token = connection.url, connection.token
+        self._url, self._token = connection.url, connection.current_token
 
     def entities(self) -> list[Entity]:
         try:
@@ -189,7 +216,7 @@ class HomeAssistant:
         from websockets.sync.client import connect
 
         self._refuse_cloud_metadata()
-        ids = count(1)
+        ids, token = count(1), self._token()
         try:
             with connect(
                 f"ws{self._url[4:]}/api/websocket",
@@ -220,7 +247,7 @@ class HomeAssistant:
 
                 if exchange(None).get("type") != "auth_required":
                     raise self._not_home_assistant()
-                if exchange({"type": "auth", "access_token": self._token}).get("type") != "auth_ok":
+                if exchange({"type": "auth", "access_token": token}).get("type") != "auth_ok":
                     raise Invalid(BAD_TOKEN)
                 yield ask
         except (OSError, WebSocketException) as error:
@@ -232,7 +259,7 @@ class HomeAssistant:
             response = httpx2.request(
                 method,
                 f"{self._url}/api/{path}",
-                headers={"Authorization": f"Bearer {self._token}"},
+                headers={"Authorization": f"Bearer {self._token()}"},
                 timeout=TIMEOUT_S,
                 trust_env=False,
                 verify=self._url.startswith("https"),  # loading certificates takes 30 ms
@@ -246,7 +273,8 @@ class HomeAssistant:
             raise Invalid(BAD_TOKEN)
         if method == "DELETE" and response.status_code == 404:
             return None
-        if method == "POST" and not response.is_success:
+        is_down = response.status_code in (502, 503, 504)  # from a proxy, as the hub restarts
+        if method == "POST" and not response.is_success and not is_down:
             raise Invalid(f"Home Assistant refused it ({_reason(response)}).", code="REFUSED")
         if response.is_server_error:
             raise Unavailable(f"Home Assistant answered {response.status_code}. Try again later.")

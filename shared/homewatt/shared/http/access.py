@@ -14,6 +14,7 @@ from homewatt.shared import settings
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Forbidden, TooFast, Unauthorized
 from homewatt.shared.home import DEFAULT_HOME, Caller
+from homewatt.shared.http.ingress import Ingress
 from homewatt.shared.runtime.directory import Token, token_hash
 from homewatt.shared.runtime.running import Runtime
 from homewatt.shared.skills import Scope
@@ -60,6 +61,8 @@ class Policy:
     """Other sites whose pages may call. They bring a token: the browser's session is not theirs."""
     bound_addresses: list[str] = field(default_factory=list)
     """The server answers to these too, but a page on another port of one is another site."""
+    ingress: Ingress | None = None
+    """Only in Home Assistant's add-on."""
 
     @classmethod
     def configured(
@@ -75,8 +78,14 @@ class Policy:
             chosen.allowed_origins,
         )
 
+    def ingress_of(self, connection: HTTPConnection) -> Ingress | None:
+        return self.ingress if self.ingress and self.ingress.prefix(connection) else None
+
     def check_site(self, connection: HTTPConnection) -> None:
         """Refuse a name that was rebound to this machine, and a request from another site."""
+        if ingress := self.ingress_of(connection):
+            ingress.check_site(connection)
+            return
         host = connection.headers.get("host", "").lower()
         name = _host_name(f"//{host}")
         names = [*self.allowed_hosts, *self.bound_addresses]
@@ -116,14 +125,17 @@ class Gate:
         return self.runtime.context(self.runtime.ports.directory.home(name), caller)
 
     def caller(self, connection: HTTPConnection) -> Caller:
+        if ingress := self.policy.ingress_of(connection):
+            _require_header_on_changes(connection)
+            person = ingress.caller(connection)
+            self.policy.rate_limit.spend(person.actor)
+            return person
         scheme, _, secret = connection.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             return self._holder(secret.strip())
         cookie = connection.cookies.get(SESSION_COOKIE)
         if cookie and not self.policy.other_site(connection):
-            changes = connection.scope.get("method", "GET") not in ("GET", "HEAD")
-            if changes and SESSION_HEADER not in connection.headers:
-                raise Forbidden(f"A signed-in page must send {SESSION_HEADER}. Reload the page.")
+            _require_header_on_changes(connection)
             return self._holder(cookie)
         if self.policy.open_to_loopback and _is_local(connection):
             self.policy.rate_limit.spend("tokenless")
@@ -145,6 +157,12 @@ class Gate:
             )
         self.policy.rate_limit.spend(digest)
         return token.caller()
+
+
+def _require_header_on_changes(connection: HTTPConnection) -> None:
+    changes = connection.scope.get("method", "GET") not in ("GET", "HEAD")
+    if changes and SESSION_HEADER not in connection.headers:
+        raise Forbidden(f"A signed-in page must send {SESSION_HEADER}. Reload the page.")
 
 
 def _is_local(connection: HTTPConnection) -> bool:

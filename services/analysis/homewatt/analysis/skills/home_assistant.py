@@ -11,16 +11,15 @@ from homewatt.shared.context import Context
 from homewatt.shared.domain import wording
 from homewatt.shared.domain.home_assistant import (
     KEY,
-    AccessToken,
-    Address,
     Connection,
     HomeAssistant,
+    HubLogin,
 )
 from homewatt.shared.errors import Conflict, Invalid, NotFound, Refusal
 from homewatt.shared.messages import Done, Event
 from homewatt.shared.records import Delete, Later, Put, until_committed
 from homewatt.shared.results import Result
-from homewatt.shared.skills import Input, Nothing, listener, skill
+from homewatt.shared.skills import Nothing, listener, skill
 
 ROUTE = "/v1/homes/{home}/home-assistant/energy"
 MINUTE_OF_PULL = 15  # Home Assistant compiles an hour's statistics shortly after it ends
@@ -28,9 +27,7 @@ BEHIND = timedelta(hours=6)
 USUAL_FOR_A_UTILITY = timedelta(days=4)
 
 
-class FeedRequest(Input):
-    url: Address
-    token: AccessToken
+class FeedRequest(HubLogin):
     sources: Sources | None = Field(None, description="By default, its Energy dashboard's.")
     history_days: int = Field(HISTORY_DAYS, ge=1, le=1100)
 
@@ -48,10 +45,10 @@ def connect_energy_statistics(ctx: Context, request: FeedRequest) -> FeedStatus:
     """Read this home's energy from Home Assistant: its history now, and then every hour."""
     if ctx.home.synthetic:
         raise Conflict("The demo home takes no real data. Connect a home of your own.")
-    connection = Connection(url=request.url, token=request.token)
+    connection = request.connection()
     start = ctx.now - timedelta(days=request.history_days)
     unread = Feed(
-        url=request.url,
+        url=connection.url,
         sources=request.sources or Sources(),
         follows_dashboard=request.sources is None,
         history_from=start,

@@ -17,7 +17,7 @@ from homewatt.shared.clock import next_multiple
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import GetPrices
 from homewatt.shared.domain import home_assistant, wording
-from homewatt.shared.domain.home_assistant import AccessToken, Address, Connection, HomeAssistant
+from homewatt.shared.domain.home_assistant import Connection, HomeAssistant, HubLogin
 from homewatt.shared.errors import Conflict, Invalid, Refusal
 from homewatt.shared.messages import Event
 from homewatt.shared.records import Delete, Later, Put, until_committed
@@ -27,11 +27,6 @@ from homewatt.shared.skills import Input, Nothing, listener, skill
 ROUTE = "/v1/homes/{home}/home-assistant/prices"
 EVERY = timedelta(minutes=15)
 TIME_TO_UPDATE = timedelta(seconds=40)  # a sensor shows its new price soon after the quarter hour
-
-
-class Hub(Input):
-    url: Address
-    token: AccessToken
 
 
 class NewChoice(Input, Choice):
@@ -61,13 +56,13 @@ class SensorPricesCameDue(Event):
 
 
 @skill("write", f"PUT {ROUTE}/hub", human_only=True)
-def connect_price_sensors(ctx: Context, hub: Hub) -> PriceSensorList:
+def connect_price_sensors(ctx: Context, login: HubLogin) -> PriceSensorList:
     """Connect Home Assistant for its prices. A home that reads its energy there is connected."""
     if ctx.home.synthetic:
         raise Conflict("The demo home takes no real data. Connect a home of your own.")
-    if (readings := ctx.records.get(Feed, FEED)) and readings.url != hub.url:
+    connection = login.connection()
+    if (readings := ctx.records.get(Feed, FEED)) and readings.url != connection.url:
         raise Conflict(f"Readings come from {readings.url}. Use that address for prices too.")
-    connection = Connection(url=hub.url, token=hub.token)
     HomeAssistant(connection).temperature_unit()  # which proves the address and the token
     ctx.commit(Put(home_assistant.KEY, connection))
     return list_price_sensors(ctx, Nothing())

@@ -29,11 +29,17 @@ class SignIn(BaseModel):
 @WebRoutes
 def serve_sessions(app: FastAPI, gate: Gate) -> None:
     def describe(request: Request) -> Response:
+        if ingress := gate.policy.ingress_of(request):
+            gate.caller(request)  # so that someone who may not come in is told why
+            add_on = {"panel_path": ingress.panel_path, "direct_url": ingress.direct_url(request)}
+            return JSONResponse({"signed_in": True, "home": None, "add_on": add_on})
         found = _live(gate.admit(request, "public"), request.cookies.get(SESSION_COOKIE, ""))
         return _described(found.value if found and found.value.kind != "link" else None)
 
     async def sign_in(request: Request) -> Response:
         _require_own_page(request)
+        if gate.policy.ingress_of(request):  # its cookie would be sent to every other add-on
+            raise Forbidden("Home Assistant has signed you in already. Reload the page.")
         try:
             given = SignIn.model_validate_json(await limited(request, MAX_BODY_BYTES).body())
         except ValidationError:

@@ -2,6 +2,9 @@
 
 const MOST_THROUGH_HOST_BYTES = 4_000_000;
 
+/** Where the server's paths begin: empty, or Home Assistant's ingress path. This file is in static/EDITION/. */
+export const ROOT = new URL("../..", import.meta.url).pathname.slice(0, -1);
+
 export class Refusal extends Error {
   constructor(status, body) {
     super(typeof body.detail === "string" ? body.detail : `Homewatt answered with an error (${status}). Try again.`);
@@ -21,12 +24,15 @@ async function reach(url, options) {
 
 async function send(method, path, body) {
   const isJson = body && !(body instanceof FormData);
-  const response = await reach(path, {
+  const response = await reach(ROOT + path, {
     method,
     headers: { "X-Requested-With": "homewatt", ...(isJson && { "Content-Type": "application/json" }) },
     body: isJson ? JSON.stringify(body) : body,
   });
   const reply = await response.json().catch(() => null);
+  if (response.status === 401 && !reply && ROOT) {
+    throw new Refusal(401, { detail: "Home Assistant has ended this visit. Open Homewatt again from its sidebar." });
+  }
   if (response.status === 401 && path !== "/v1/session") dispatchEvent(new Event("signed-out"));
   if (!response.ok || !reply) throw new Refusal(response.status, reply ?? {});
   return reply;
@@ -57,6 +63,7 @@ export function client(base) {
   const call = (method) => async (path, body) => finished(await send(method, url(path), body));
   return {
     url,
+    href: (path) => ROOT + url(path),
     get(path, query) {
       const search = new URLSearchParams(given(query)).toString();
       return send("GET", url(path) + (search && `?${search}`));

@@ -36,4 +36,4 @@ export function icon(name) {
 }
 
 export const brand = () =>
-  h("a.brand", { href: "/" }, h("img", { src: new URL("icon.svg", import.meta.url), alt: "" }), h("span", "Homewatt"));
+  h("a.brand", { href: "./" }, h("img", { src: new URL("icon.svg", import.meta.url), alt: "" }), h("span", "Homewatt"));

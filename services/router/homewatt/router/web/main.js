@@ -1,5 +1,6 @@
 // Signing in, and choosing the view that an address such as #/demo/bills/tariff names.
 
+import { followPanelLinks, noteAddOn } from "./add-on.js";
 import { api, homeLink, openHome } from "./api.js";
 import { failure } from "./components/states.js";
 import { fill, focusOn } from "./dom.js";
@@ -14,7 +15,7 @@ let session;
 async function spendLink() {
   const link = new URLSearchParams(location.hash.slice(1));
   if (!link.has("sign-in")) return null;
-  history.replaceState(null, "", link.has("home") ? homeLink(link.get("home"), "overview") : "/");
+  history.replaceState(null, "", link.has("home") ? homeLink(link.get("home"), "overview") : "./");
   try {
     session = await api.post("session", { secret: link.get("sign-in") });
     return null;
@@ -27,6 +28,7 @@ async function currentPage() {
   const linkRefusal = await spendLink();
   if (!session?.signed_in) session = await api.get("session");
   if (!session.signed_in) return frontDoor(signIn(linkRefusal));
+  noteAddOn(session);
 
   const { homes } = await api.get("homes");
   const [, name, viewName, ...rest] = location.hash.split("/");
@@ -64,4 +66,5 @@ for (const name of ["dragover", "drop"]) {
   addEventListener(name, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
 }
 applyTheme();
+followPanelLinks();
 show();

@@ -104,7 +104,7 @@ function reference({ info, paths, components }) {
         `Send \`Authorization: Bearer TOKEN\`. \`H\` stands for \`${HOME}\`. An error has a \`code\` and a \`detail\` for a person. A * marks a field that is always there. A 202 names a \`Location\` to poll. `,
       ),
       "The same, for programs: ",
-      h("a", { href: "/openapi.json" }, "openapi.json"),
+      h("a", { href: "openapi.json" }, "openapi.json"),
       ".",
     ),
     h("input", {

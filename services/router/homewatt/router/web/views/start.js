@@ -1,12 +1,14 @@
 // The first run: readings, then a tariff, then a first answer.
 
+import { addOn } from "../add-on.js";
 import { go } from "../api.js";
 import { chart } from "../components/chart.js";
+import { form } from "../components/forms.js";
 import { card, figure, pageHead, row } from "../components/layout.js";
 import { meterImport } from "../components/meter-import.js";
 import { hasCatalogue, planSearch } from "../components/plan-search.js";
 import { notes } from "../components/result.js";
-import { loaded } from "../components/states.js";
+import { loaded, toast } from "../components/states.js";
 import { tariffPicker } from "../components/tariff-picker.js";
 import { h } from "../dom.js";
 import { days, money, quantity } from "../format.js";
@@ -36,6 +38,17 @@ function readings(home) {
     const { tariff } = await home.api.get("insights/data").catch(() => ({}));
     go(home.link(tariff ? "start/insight" : "start/tariff"));
   };
+  if (addOn) {
+    const read = async () => {
+      toast((await home.api.put("home-assistant/energy", {})).summary);
+      await next();
+    };
+    const what = h("p.muted", "The Energy dashboard's history now, and new readings every hour.");
+    return [
+      card("From Home Assistant", what, form("Read my energy", read)),
+      card("Or from a file", meterImport(home, next)),
+    ];
+  }
   return [
     card(null, meterImport(home, next)),
     h(

@@ -108,7 +108,7 @@ function citation(home, cited) {
       isWebAddress(cited.url) && h("p", outsideLink(cited.url, "Open the source")),
       isOwn && [
         loaded(home, wholePage),
-        h("p", h("a", { href: home.api.url(`${path}/file`), download: "" }, "Download the original")),
+        h("p", h("a", { href: home.api.href(`${path}/file`), download: "" }, "Download the original")),
       ],
     ]);
   return h("button.chip.citation", { onclick: open }, icon("document"), title);

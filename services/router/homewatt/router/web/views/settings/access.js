@@ -1,3 +1,4 @@
+import { addOn } from "../../add-on.js";
 import { api } from "../../api.js";
 import { askFor, openDialog, removal } from "../../components/dialog.js";
 import { action, field, fields, form, select, withoutBlanks } from "../../components/forms.js";
@@ -47,13 +48,16 @@ export function access(home, _, session) {
   return [
     section(
       "Who has access",
-      "Browsers that are signed in, links that nobody has used yet, and tokens for other programs.",
+      addOn
+        ? "Home Assistant's administrators, the people named in the add-on's configuration, and these tokens."
+        : "Browsers that are signed in, links that nobody has used yet, and tokens for other programs.",
       list,
-      row(action("button.small", "Sign in another device", link), action("button.small", "Sign out", signOut)),
+      !addOn &&
+        row(action("button.small", "Sign in another device", link), action("button.small", "Sign out", signOut)),
     ),
     section(
       "New token",
-      ["For scripts and MCP clients. See the ", h("a", { href: "/docs" }, "API reference"), "."],
+      ["For scripts and MCP clients. See the ", h("a", { href: "docs" }, "API reference"), "."],
       form(
         "Make a token",
         create,
@@ -108,5 +112,6 @@ async function tokens(home, session, reload) {
           : removal(kind === "link" ? "Withdraw" : "Revoke", name, consequence.filter(Boolean).join(" "), revoke),
     };
   };
-  return items([...all, ...links].map(entry));
+  const every = [...all, ...links];
+  return every.length ? items(every.map(entry)) : h("p.muted", "No tokens yet.");
 }

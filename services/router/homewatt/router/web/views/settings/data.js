@@ -52,7 +52,7 @@ async function imports(home, reload) {
       detail: [...held, `Added ${day(imported_at.slice(0, 10))}`, file].filter(Boolean).join(" · "),
       aside: row(
         has_layout &&
-          h("a.button.small.quiet", { href: home.api.url(`imports/${id}/layout`), download: "" }, "Save its layout"),
+          h("a.button.small.quiet", { href: home.api.href(`imports/${id}/layout`), download: "" }, "Save its layout"),
         removal("Undo", `the import of ${title}`, "Its readings will be taken out of this home.", () =>
           home.api.delete(`imports/${id}`).then(reload),
         ),
@@ -62,7 +62,7 @@ async function imports(home, reload) {
   return [
     rereadOffer(home, all, reload),
     items(all.map(entry)),
-    row(h("a.button.small", { href: home.api.url("readings.csv"), download: "" }, "Download all readings as CSV")),
+    row(h("a.button.small", { href: home.api.href("readings.csv"), download: "" }, "Download all readings as CSV")),
   ];
 }
 

@@ -35,7 +35,7 @@ async function library(home, reload) {
   if (!all.length) return h("p.unknown", "None yet. Homewatt's own energy guide is always there.");
   const entry = ({ id, title, pages, added, status }) => ({
     title: [
-      h("a", { href: home.api.url(`documents/${id}/file`), download: "" }, title),
+      h("a", { href: home.api.href(`documents/${id}/file`), download: "" }, title),
       " ",
       status === "indexing" && badge("Being read", "warn"),
     ],

@@ -1,3 +1,4 @@
+import { addOn } from "../../add-on.js";
 import { deleteReleasing } from "../../components/device-release.js";
 import { removal } from "../../components/dialog.js";
 import { field, fields, form, select } from "../../components/forms.js";
@@ -45,6 +46,7 @@ function connectForm(home, path, action, reload) {
     toast((await home.api.put(path, connection)).summary);
     await reload();
   };
+  if (addOn) return form(action, connect);
   return form(
     action,
     connect,
@@ -88,14 +90,14 @@ async function devices(home, reload) {
             ".",
           ),
       disclosure(
-        "Connect again, for a new token or new devices",
+        addOn ? "Look for new devices" : "Connect again, for a new token or new devices",
         connectForm(home, "home-assistant", "Connect again", reload),
       ),
       disconnect(
         home,
         "home-assistant",
         "these devices",
-        "They will be removed from this home, and the token forgotten.",
+        `They will be removed from this home${addOn ? "" : ", and the token forgotten"}.`,
         reload,
       ),
     ),

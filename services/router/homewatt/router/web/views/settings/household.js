@@ -62,7 +62,7 @@ export function household(home) {
       "Your data",
       "Take everything with you, or delete it for good.",
       row(
-        h("a.button.small", { href: home.api.url("export"), download: "" }, "Download everything"),
+        h("a.button.small", { href: home.api.href("export"), download: "" }, "Download everything"),
         removal(
           "Delete",
           "this home",

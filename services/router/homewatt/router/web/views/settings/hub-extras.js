@@ -1,5 +1,6 @@
 // What Homewatt offers to Home Assistant: sensors, and a voice.
 
+import { addOn } from "../../add-on.js";
 import { api } from "../../api.js";
 import { action, field } from "../../components/forms.js";
 import { row } from "../../components/layout.js";
@@ -33,8 +34,12 @@ export function voice(home) {
     ),
     field(
       "URL",
-      { readonly: true, value: location.origin + home.api.url("voice"), onfocus: ({ target }) => target.select() },
-      "If Home Assistant reaches this machine by another name, use that one.",
+      {
+        readonly: true,
+        value: (addOn?.direct_url ?? location.origin) + home.api.url("voice"),
+        onfocus: ({ target }) => target.select(),
+      },
+      !addOn && "If Home Assistant reaches this machine by another name, use that one.",
     ),
     row(action("button", "Make a key", makeKey)),
   );

@@ -1,3 +1,4 @@
+import { pageAddress } from "../../add-on.js";
 import { removal } from "../../components/dialog.js";
 import { action, choices, field, fields, form, tick, withoutBlanks } from "../../components/forms.js";
 import { badge, card, items, row } from "../../components/layout.js";
@@ -32,7 +33,7 @@ export function notices(home) {
   return loaded(home, async (reload) => {
     const [set, offered] = await Promise.all([home.api.get("notices"), home.api.get("notices/phones")]);
     // Until someone says otherwise, links lead to where this page was opened.
-    const save = (wishes) => home.api.patch("notices", { page_url: set.page_url ?? location.origin, ...wishes });
+    const save = (wishes) => home.api.patch("notices", { page_url: set.page_url ?? pageAddress(), ...wishes });
     const saveAndShow = async (wishes) => {
       toast((await save(wishes)).summary);
       await reload();
@@ -154,7 +155,7 @@ function wishes(set, save) {
     }),
     field(
       "Links lead to",
-      { name: "page_url", type: "url", required: true, value: set.page_url ?? location.origin },
+      { name: "page_url", type: "url", required: true, value: set.page_url ?? pageAddress() },
       "The address at which your phone reaches this page.",
     ),
   );
