@@ -12,8 +12,9 @@ from typing import Any, Self
 import httpx2
 from fastapi import FastAPI
 
-from homewatt.app import backups
+from homewatt.app import backups, housekeeping
 from homewatt.app.background import Background
+from homewatt.app.disk import DataDisk
 from homewatt.app.in_process import in_process_client
 from homewatt.shared import settings
 from homewatt.shared.clock import Clock, real_time
@@ -50,6 +51,7 @@ class Host:
         define: Callable[[ServiceName], Service] = discover,
     ) -> None:
         self.folder = prepare_folder(folder)
+        self.disk = DataDisk(folder)
         self.database = Database(folder / backups.DATABASE, MIGRATIONS)
         self.bus = SqliteBus(self.database, self._answer)
         self.directory = Directory(SqliteStore(self.database, "router"))
@@ -87,10 +89,13 @@ class Host:
 
     def start(self, *, timers: bool) -> None:
         """Hear events in the background. Only a server, the folder's one owner, runs timers."""
+        self.disk.keep_reserve()
         if timers:
             self.bus.free_leases()
             self._background.repeat("tick", self.tick, pause_s=TICK_S)
             self._background.repeat("rescue", self.rescue_devices, pause_s=RESCUE_S)
+            keep_house = partial(housekeeping.keep_house, self, self.disk)
+            self._background.repeat("housekeeping", keep_house, pause_s=housekeeping.EVERY_S)
         with self._loading:
             self._working = True
             for name in self._runtimes:
@@ -141,6 +146,7 @@ class Host:
             public_api=self._public_api,
             clock=self._clock,
             data_folder=self.folder,
+            disk=self.disk,
             resources=self.resources,
         )
 

@@ -9,7 +9,7 @@ from pydantic import AwareDatetime, BaseModel
 
 from homewatt.knowledge.reading.passages import Passage
 from homewatt.shared.context import Context
-from homewatt.shared.errors import NewerFormat, NotFound
+from homewatt.shared.errors import NewerFormat, NotFound, Unavailable
 from homewatt.shared.messages import Event
 from homewatt.shared.records import Found
 from homewatt.shared.stored import Stored
@@ -91,9 +91,13 @@ def find_document(ctx: Context, document_id: str) -> Found[Document]:
 
 
 def save_files(ctx: Context, document: Document, original: bytes, passages: list[Passage]) -> None:
-    ctx.blobs.put(document.folder + "original", original)
     stored = _Passages(passages=passages).model_dump_json().encode()
-    ctx.blobs.put(document.folder + "passages.json", stored)
+    try:
+        ctx.blobs.put(document.folder + "original", original)
+        ctx.blobs.put(document.folder + "passages.json", stored)
+    except Unavailable:  # such as a full disk, whose last room it must not keep
+        delete_files(ctx, document.folder)
+        raise
 
 
 def delete_files(ctx: Context, folder: str) -> None:

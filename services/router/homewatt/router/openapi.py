@@ -19,7 +19,10 @@ _HEALTH = {
     "operationId": "health",
     "tags": ["router"],
     "security": [],
-    "responses": {"200": {"description": "It is up."}},
+    "responses": {
+        "200": {"description": "It is up."},
+        "503": {"description": "It is up, but cannot store anything; `detail` says why."},
+    },
 }
 
 

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -22,7 +23,9 @@ from homewatt.shared.errors import Invalid, Refusal
 from homewatt.shared.http.access import Gate, Policy
 from homewatt.shared.http.arguments import gather
 from homewatt.shared.ports.blobs import MAX_THROUGH_HOST_BYTES, TRANSIT
+from homewatt.shared.ports.disk import Disk
 from homewatt.shared.runtime import jobs
+from homewatt.shared.runtime.erasing import leaving_nothing_deleted
 from homewatt.shared.runtime.running import Runtime
 from homewatt.shared.skills import Download, Pollable, Skill
 
@@ -49,7 +52,7 @@ def build_app(runtimes: Sequence[Runtime], policy: Policy) -> FastAPI:
     app.add_middleware(SiteGuard, policy=policy)
     app.add_exception_handler(Refusal, _refused)
     app.add_exception_handler(HTTPException, _refused)
-    app.add_route("/health", _health)
+    app.add_route("/health", partial(_health, runtimes[0].ports.disk), name="health")
     gates = [Gate(runtime, policy) for runtime in runtimes]
     skills = [(skill, gate) for gate in gates for skill in gate.runtime.service.skills.values()]
     # A fixed word in a path wins over a {parameter} in its place.
@@ -95,7 +98,10 @@ def _endpoint(skill: Skill[Any, Any], gate: Gate) -> Callable[[Request], Awaitab
         return ctx
 
     def run(ctx: Context, arguments: dict[str, Any]) -> Response:
-        with gate.runtime.working(skill.name, ctx.correlation_id):
+        with (
+            gate.runtime.working(skill.name, ctx.correlation_id),
+            leaving_nothing_deleted(ctx, deletes=skill.method == "DELETE"),
+        ):
             if jobs.stages_a_file(skill, arguments):
                 return _respond(ctx, jobs.queue(ctx, skill, arguments))
             try:
@@ -154,7 +160,11 @@ def _problem_list(error: ValidationError) -> Response:
     return JSONResponse({"code": Invalid.default_code, "detail": problems}, Invalid.status)
 
 
-async def _health(_: Request) -> Response:
+async def _health(disk: Disk | None, _: Request) -> Response:
+    if problem := disk and disk.problem():
+        return JSONResponse(
+            {"status": "cannot_store", "version": version(), "detail": problem}, 503
+        )
     return JSONResponse({"status": "ok", "version": version()})
 
 

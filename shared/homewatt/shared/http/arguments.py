@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import Message
 
-from homewatt.shared.errors import Invalid, TooLarge
+from homewatt.shared.errors import Invalid, TooLarge, Unavailable
 from homewatt.shared.skills import Skill, Upload, upload_name
 
 MAX_JSON_BYTES = 4_000_000
@@ -71,6 +71,12 @@ async def _form(request: Request, skill: Skill[Any, Any]) -> dict[str, Any]:
                     values.append((name, value))
     except (HTTPException, ValueError) as error:
         raise Invalid("The multipart body could not be read. Send the file again.") from error
+    except OSError as error:  # a large upload waits in a temporary file
+        raise Unavailable(
+            f"Homewatt could not take in that file ({error.strerror}). Free some space on its "
+            "disk, and try again.",
+            code="STORAGE_FAILED",
+        ) from error
     return _named_values(ImmutableMultiDict(values), skill)
 
 

@@ -15,7 +15,6 @@ from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import HomeDeleted
 from homewatt.shared.errors import Refusal, Unavailable
 from homewatt.shared.ports.bus import Envelope
-from homewatt.shared.ports.disk import Disk
 from homewatt.shared.ports.store import delete_rows, scan
 from homewatt.shared.records import Put, Records
 from homewatt.shared.runtime.outbox import OUTBOX
@@ -86,6 +85,6 @@ def _erase_if_deleted(ctx: Context) -> None:
 
 
 def _room_to_delete(ctx: Context) -> AbstractContextManager[None]:
-    disk: Disk | None = getattr(ctx.runtime.ports, "disk", None)
+    disk = ctx.runtime.ports.disk
     is_sandbox = bool(ctx.home_if_any and ctx.home.clock)  # an evaluation deletes hundreds
     return disk.deleting(scrub=not is_sandbox) if disk else nullcontext()

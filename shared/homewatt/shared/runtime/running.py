@@ -5,7 +5,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -14,17 +14,21 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from homewatt.shared.clock import Clock, id_prefix, real_time
 from homewatt.shared.context import SYSTEM, Context
 from homewatt.shared.contracts.homes import HomeDeleted
+from homewatt.shared.contracts.runtime import Deliver
 from homewatt.shared.embedded.workflow import QueueWorkflow
 from homewatt.shared.errors import NewerFormat, Refusal, Unavailable
 from homewatt.shared.home import Caller, Home
 from homewatt.shared.ports.blobs import Blobs, DirectTransfers
 from homewatt.shared.ports.bus import Bus, Delivery, Envelope, Outcome
+from homewatt.shared.ports.disk import Disk
 from homewatt.shared.ports.store import MAX_WRITES, Store, Write, delete_rows
 from homewatt.shared.ports.workflow import Workflow
 from homewatt.shared.runtime.directory import Directory
+from homewatt.shared.runtime.erasing import leaving_nothing_deleted
 from homewatt.shared.runtime.logs import correlated
 from homewatt.shared.runtime.outbox import Outbox
 from homewatt.shared.runtime.service import Service
+from homewatt.shared.runtime.sweeping import sweep, take_turn_to_sweep
 
 if TYPE_CHECKING:
     import httpx2
@@ -51,6 +55,8 @@ class Ports:
     workflow: Workflow = field(default_factory=QueueWorkflow)
     data_folder: Path | None = None
     """Where an embedded adapter may keep a file of its own; None on AWS."""
+    disk: Disk | None = None
+    """None on AWS."""
     transfers: DirectTransfers | None = None
     """None where files of any size can pass through the host."""
     measure: Callable[[str, float, bool], None] | None = None
@@ -127,7 +133,8 @@ class Runtime:
             request.deadline,
             tuple(service for service in request.waiting if service != self.name),
         )
-        reply: str = handler(ctx, handler.parse(request.body)).model_dump_json()
+        with nullcontext() if handler.input_type is Deliver else leaving_nothing_deleted(ctx):
+            reply: str = handler(ctx, handler.parse(request.body)).model_dump_json()
         return reply
 
     def hear(self, event: Envelope, as_of: datetime | None = None) -> None:
@@ -141,7 +148,10 @@ class Runtime:
             if home is None:
                 return
         ctx = Context(self, home, as_of or self.now(home), correlation_id=event.correlation_id)
-        with self.working(event.type, event.correlation_id):
+        guard = (
+            nullcontext() if event.type == HomeDeleted.__name__ else leaving_nothing_deleted(ctx)
+        )
+        with self.working(event.type, event.correlation_id), guard:
             for listener in listeners:
                 if event.version > listener.event_type.VERSION:
                     raise NewerFormat(event.type, event.version, listener.event_type.VERSION)
@@ -169,6 +179,9 @@ class Runtime:
             delete_rows(self.ports.store, HEARD, forgotten)
             if len(forgotten) < MAX_WRITES:
                 break
+        # A host with a disk sweeps on a thread of its own, and never during a restore.
+        if self.ports.disk is None and take_turn_to_sweep(self.context()):
+            sweep(self.context())
 
 
 def retry_delay_s(attempt: int) -> int:

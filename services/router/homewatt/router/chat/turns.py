@@ -25,6 +25,7 @@ from homewatt.shared.contracts.turns import Exchange
 from homewatt.shared.errors import Conflict, NotFound
 from homewatt.shared.messages import Event
 from homewatt.shared.records import NEW, Change, Later, Put, until_committed, version_of
+from homewatt.shared.runtime.erasing import leaving_nothing_deleted
 from homewatt.shared.runtime.running import Runtime
 
 _TITLE_CHARACTERS = 60
@@ -102,7 +103,8 @@ def answer(ctx: Context, turn: Turn) -> Turn:
     try:
         conversation = ctx.records.get(Conversation, CONVERSATIONS + turn.conversation)
         if conversation is not None:
-            return finish(ctx, turn, reply_to(ctx, turn, conversation), conversation)
+            with leaving_nothing_deleted(ctx):  # a turn can outlast its request
+                return finish(ctx, turn, reply_to(ctx, turn, conversation), conversation)
     except Exception:
         log.exception("A turn failed")
     return finish(ctx, turn, UNFINISHED)
