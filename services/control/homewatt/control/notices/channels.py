@@ -28,6 +28,7 @@ _HOSTED = {
 _HOSTED_MODES = ("cloud", "t2bot")  # ntfy's and Matrix's
 # These read one of this machine's files, or lead on to an address that was not checked.
 _UNSAFE_OPTION = re.compile(r"[?&;]\W*(template|pgp\w*|wkd|redirect|discovery)\s*=", re.IGNORECASE)
+_ADD_ON_PANEL = re.compile(r"https?://[^/]+(/app/[a-z0-9]+_homewatt/.*)")
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,9 @@ def send_to_phone(hub: HomeAssistant, phone: str, message: Message) -> None:
     """A button only opens the page. Approving there needs the person's own sign-in."""
     data: dict[str, object] = {"tag": f"homewatt-{message.tag}", "group": "homewatt"}
     if message.links:
-        first = message.links[0][1]
-        buttons = [{"action": "URI", "title": label, "uri": url} for label, url in message.links]
+        links = [(label, _within_the_app(url)) for label, url in message.links]
+        first = links[0][1]
+        buttons = [{"action": "URI", "title": label, "uri": url} for label, url in links]
         data |= {"url": first, "clickAction": first, "actions": buttons[:3]}  # iOS; Android; both
     if message.lasts_s:
         data["timeout"] = message.lasts_s
@@ -63,6 +65,12 @@ def send_to_phone(hub: HomeAssistant, phone: str, message: Message) -> None:
         if phone not in phones_of(hub):
             raise Invalid("Home Assistant no longer has this phone. Choose it again.") from None
         raise
+
+
+def _within_the_app(url: str) -> str:
+    """The phone app opens a bare path itself, signed in, and hands a whole address to a browser."""
+    in_panel = _ADD_ON_PANEL.fullmatch(url)
+    return in_panel[1] if in_panel else url
 
 
 def checked_service(url: str) -> "NotifyBase":

@@ -17,11 +17,10 @@ from homewatt.shared.context import Context
 from homewatt.shared.domain import wording
 from homewatt.shared.domain.home_assistant import (
     KEY,
-    AccessToken,
-    Address,
     Connection,
     Entity,
     HomeAssistant,
+    HubLogin,
 )
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.records import Delete, Put
@@ -32,9 +31,7 @@ ROUTE = "/v1/homes/{home}/home-assistant"
 ROOM_LEFT = 5  # for chargers and batteries, when a hub has more entities than a home holds
 
 
-class HubRequest(Input):
-    url: Address
-    token: AccessToken
+class HubRequest(HubLogin):
     entities: list[EntityId] = Field([], max_length=MOST_DEVICES, description="By default, all.")
     kinds: dict[EntityId, KnownKind] = Field(
         {}, max_length=MOST_DEVICES, description="Such as that a switch is a pool_pump or an oven."
@@ -71,7 +68,7 @@ def connect_home_assistant(ctx: Context, request: HubRequest) -> DeviceList:
     """Discover Home Assistant's thermostats, water heaters, switches and numbers as devices."""
     if ctx.home.synthetic or ctx.home.clock:
         raise Conflict("A demo or sandbox home runs no real devices. Connect a home of your own.")
-    connection = Connection(url=request.url, token=request.token)
+    connection = request.connection()
     snapshot = hub.Snapshot.of(HomeAssistant(connection))
     usable = {name: e for name, e in snapshot.entities.items() if e.domain in hub_entities.KINDS}
     if unknown := [name for name in (*request.entities, *request.kinds) if name not in usable]:
