@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from homewatt.shared.domain.language.spelling import normalise
@@ -34,6 +35,12 @@ _QUALIFIER = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """The readers use more patterns than the 512 that `re` keeps, and these are the dearest."""
+    return re.compile(pattern)
+
+
 @dataclass(frozen=True)
 class Span(Generic[Value]):
     """What a reader understood, and where in `Words.text`."""
@@ -54,7 +61,7 @@ class Words:
     ) -> list[Span[Value]]:
         """Consume each match that `read` makes sense of. One that it cannot is left over."""
         spans = []
-        for match in re.finditer(pattern, self.rest):
+        for match in _compiled(pattern).finditer(self.rest):
             try:
                 value = read(match)
             except (ValueError, OverflowError):  # February 30, 25 o'clock
@@ -69,7 +76,7 @@ class Words:
         return bool(self.take(pattern, lambda _: True))
 
     def has(self, pattern: str) -> bool:
-        return re.search(pattern, self.rest) is not None
+        return _compiled(pattern).search(self.rest) is not None
 
     def consume(self, start: int, end: int) -> None:
         self.rest = self.rest[:start] + TAKEN * (end - start) + self.rest[end:]

@@ -46,9 +46,14 @@ def pattern(key: str, of: str = "clauses") -> re.Pattern[str]:
     return re.compile(rf"(?<![\w'])(?:{table(of)[key]})(?:(?![\w'])|(?<=\W))")
 
 
+@cache
+def _respellings(of: str) -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(said), plain) for said, plain in table(of).items()]
+
+
 def respelled(text: str, of: str) -> str:
-    for said, plain in table(of).items():
-        text = " ".join(re.sub(said, plain, text).split())
+    for said, plain in _respellings(of):
+        text = " ".join(said.sub(plain, text).split())
     return text
 
 
