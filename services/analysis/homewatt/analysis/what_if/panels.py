@@ -1,4 +1,4 @@
-"""Adding solar panels. Their output is pvlib's PVWatts model (Dobos, NREL, 2014)."""
+"""Adding solar panels."""
 
 import numpy as np
 
@@ -9,14 +9,13 @@ from homewatt.analysis.study.report import Report
 from homewatt.analysis.study.site import Site, site_of
 from homewatt.analysis.study.slot_grid import SLOT_H
 from homewatt.analysis.study.weather import Weather
+from homewatt.analysis.what_if import photovoltaics
 from homewatt.analysis.what_if.item import Item, spread
 from homewatt.analysis.what_if.outcome import is_priced, saving_of
 from homewatt.analysis.what_if.switching import with_export_price
 from homewatt.shared.contracts.purchases import AddSolar
 from homewatt.shared.errors import Invalid
 
-_DC_TO_AC, _INVERTER = 1.2, 0.96
-_POWER_PER_DEGREE_C = -0.0037
 _MILD_C = 18.0
 
 
@@ -32,37 +31,17 @@ def _usual_clearness(latitude: float) -> float:
 
 def hourly_output_kw(site: Site, panels: AddSolar, weather: Weather) -> Floats:
     """Mean AC power in each of the weather's hours. Unknown hours get a usual sky."""
-    import pandas as pd
-    from pvlib import clearsky, inverter, irradiance, pvsystem, solarposition, temperature
-
-    middles_s = weather.start_s + 1800 + 3600 * np.arange(len(weather.ghi_w_m2))
-    times = pd.to_datetime(middles_s, unit="s", utc=True)
-    sun = solarposition.get_solarposition(times, site.latitude, site.longitude)
-    zenith, azimuth = sun["apparent_zenith"].to_numpy(), sun["azimuth"].to_numpy()
-    clear = clearsky.haurwitz(sun["apparent_zenith"])["ghi"].to_numpy()
-    ghi = np.where(
-        np.isnan(weather.ghi_w_m2), _usual_clearness(site.latitude) * clear, weather.ghi_w_m2
-    )
-    day_of_year = times.day_of_year.to_numpy()
-    split = irradiance.erbs(ghi, zenith, day_of_year)
-    is_split = np.isfinite(weather.dni_w_m2 + weather.dhi_w_m2)
+    middles_s = weather.start_s + 3600 * (np.arange(len(weather.ghi_w_m2)) + 0.5)
+    sun = photovoltaics.sun_at(middles_s, site.latitude, site.longitude)
+    usual = _usual_clearness(site.latitude) * photovoltaics.clear_sky_w_m2(sun)
+    ghi = np.where(np.isnan(weather.ghi_w_m2), usual, weather.ghi_w_m2)
+    measured = weather.dni_w_m2, weather.dhi_w_m2
+    is_measured = np.isfinite(measured).all(axis=0)
+    dni, dhi = np.where(is_measured, measured, photovoltaics.direct_and_diffuse(sun, ghi))
     facing = (180 if site.latitude >= 0 else 0) if panels.azimuth is None else panels.azimuth
-    on_panels = irradiance.get_total_irradiance(
-        panels.tilt,
-        facing,
-        zenith,
-        azimuth,
-        np.where(is_split, weather.dni_w_m2, split["dni"]),
-        ghi,
-        np.where(is_split, weather.dhi_w_m2, split["dhi"]),
-        dni_extra=irradiance.get_extra_radiation(day_of_year),
-        model="haydavies",
-    )["poa_global"]
-    cell_c = temperature.faiman(on_panels, np.nan_to_num(weather.temperature_c, nan=_MILD_C))
-    dc_kw = pvsystem.pvwatts_dc(on_panels, cell_c, panels.size_kw, _POWER_PER_DEGREE_C)
-    dc_kw *= 1 - panels.loss_percent / 100
-    ac_kw: Floats = np.nan_to_num(inverter.pvwatts(dc_kw, panels.size_kw / _DC_TO_AC / _INVERTER))
-    return ac_kw
+    light_w_m2 = photovoltaics.on_panels_w_m2(sun, panels.tilt, facing, ghi, dni, dhi)
+    air_c = np.nan_to_num(weather.temperature_c, nan=_MILD_C)
+    return photovoltaics.ac_power_kw(light_w_m2, air_c, panels.size_kw, panels.loss_percent)
 
 
 def output_kwh(
