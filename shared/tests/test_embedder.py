@@ -5,8 +5,10 @@ import sys
 import numpy as np
 import pytest
 
-from homewatt.shared.models.embedder import local_embedder, why_unavailable
+from homewatt.shared.models.embedder import MODEL, local_embedder, why_unavailable
+from homewatt.shared.runtime.idle import release_unused
 
+FILES = "tokenizer.json", "onnx/model.onnx"
 REPORT = "from homewatt.shared.models.embedder import why_unavailable; print(why_unavailable())"
 
 
@@ -31,3 +33,18 @@ def test_it_can_be_turned_off(monkeypatch):
     monkeypatch.setenv("HOMEWATT_EMBEDDER", "off")
     assert local_embedder() is None
     assert "turned off" in why_unavailable()
+
+
+def test_it_gives_the_same_vectors_after_resting():
+    embedder = local_embedder() or pytest.skip(why_unavailable())
+    before = embedder.embed(["my power bill"])
+    release_unused(idle_s=0)
+    assert np.array_equal(embedder.embed(["my power bill"]), before)
+
+
+def test_a_cached_copy_of_another_revision_is_not_used(tmp_path):
+    model, other = tmp_path / f"models--{MODEL.replace('/', '--')}", "0" * 40
+    for name in ("refs/main", *(f"snapshots/{other}/{n}" for n in FILES)):
+        (model / name).parent.mkdir(parents=True, exist_ok=True)
+        (model / name).write_text(other)
+    assert "could not be downloaded" in offline(HF_HUB_CACHE=str(tmp_path))

@@ -1,3 +1,5 @@
+import time
+
 from homewatt.analysis.readings.recent_cache import RecentCache
 
 
@@ -23,3 +25,14 @@ def test_one_entry_beyond_the_bound_is_still_kept():
     cache = RecentCache(most_bytes=5)
     cache.put("large", 1, 10)
     assert cache.get("large") == 1
+
+
+def test_only_what_has_gone_unused_is_released_and_its_room_is_free_again():
+    cache = RecentCache(most_bytes=20)
+    cache.put("used", 1, 10)
+    cache.put("unused", 2, 10)
+    since_s = time.monotonic()
+    cache.get("used")
+    assert cache.release(since_s)
+    cache.put("new", 3, 10)
+    assert [cache.get(key) for key in ("used", "unused", "new")] == [1, None, 3]

@@ -6,14 +6,22 @@ import time
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from homewatt.shared.errors import Unavailable
+from homewatt.shared.runtime.idle import kept_while_used
 from homewatt.shared.settings import Settings, load
 
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+    from tokenizers import Tokenizer
+
 MODEL = "Xenova/all-MiniLM-L6-v2"
+# Stored vectors are known by the embedder's name, so other weights would need another name too.
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 DIMENSIONS = 384
 _WEIGHTS, _TOKENIZER = "onnx/model.onnx", "tokenizer.json"
 _MOST_TOKENS = 256  # the length that the model was published for
@@ -37,12 +45,11 @@ class EmbedderSettings(Settings):
     embedder_folder: Path | None = None
 
 
-class LocalEmbedder:
-    name = MODEL
-
-    def __init__(self, folder: Path) -> None:
-        # Before the import, or the library makes a device id and reports its start to its maker.
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+@kept_while_used(most=1)
+def _opened(folder: Path) -> tuple["InferenceSession", "Tokenizer"]:
+    # Before the import, or the library makes a device id and reports its start to its maker.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    try:
         import onnxruntime
         from tokenizers import Tokenizer
 
@@ -52,30 +59,47 @@ class LocalEmbedder:
         options.log_severity_level = 3
         # By default idle threads spin, which takes cores from the rest of the process.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(
+        session = onnxruntime.InferenceSession(
             str(folder / _WEIGHTS), options, providers=["CPUExecutionProvider"]
         )
-        self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
+    except Exception as error:  # onnxruntime and tokenizers raise bare Exceptions
+        raise Unavailable(
+            f"The embedding model in {folder} could not be loaded. That folder must hold "
+            f"{_WEIGHTS} and {_TOKENIZER} from {MODEL}; fetch them again."
+        ) from error
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_MOST_TOKENS)
+    return session, tokenizer
+
+
+class LocalEmbedder:
+    """An idle server lets go of the weights, and the next text loads them again."""
+
+    name = MODEL
+
+    def __init__(self, folder: Path) -> None:
+        _opened(folder)
+        self._folder = folder
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        tokens = [self._tokenizer.encode(_encodable(text)).ids for text in texts]
+        session, tokenizer = _opened(self._folder)
+        tokens = [tokenizer.encode(_encodable(text)).ids for text in texts]
         vectors = np.empty((len(texts), DIMENSIONS), np.float32)
         longest_first = sorted(range(len(texts)), key=lambda index: -len(tokens[index]))
         while longest_first:  # texts of like length share a batch, so little is padding
             size = _TOKENS_A_BATCH // len(tokens[longest_first[0]])
             batch, longest_first = longest_first[:size], longest_first[size:]
-            vectors[batch] = self._run([tokens[index] for index in batch])
+            vectors[batch] = self._run(session, [tokens[index] for index in batch])
         return vectors
 
-    def _run(self, batch: list[list[int]]) -> Vectors:
+    def _run(self, session: "InferenceSession", batch: list[list[int]]) -> Vectors:
         ids = np.zeros((len(batch), len(batch[0])), np.int64)
         mask = np.zeros_like(ids)
         for row, tokens in enumerate(batch):
             ids[row, : len(tokens)], mask[row, : len(tokens)] = tokens, 1
         inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        states = self._session.run(None, inputs)[0]
+        states = session.run(None, inputs)[0]
         sums = np.einsum("btd,bt->bd", states, mask.astype(np.float32))
         return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True), np.float32)
 
@@ -105,6 +129,27 @@ def why_unavailable() -> str | None:
     return _attempt().problem
 
 
+def is_on_disk() -> bool:
+    """Whether the model is in use and needs no download. This does not load it."""
+    settings = load(EmbedderSettings)
+    return settings.embedder != "off" and bool(settings.embedder_folder or _cached())
+
+
+def can_be_downloaded() -> bool:
+    if load(EmbedderSettings).embedder == "off":
+        return False
+    import httpx2
+    from huggingface_hub import constants, hf_hub_url
+
+    if constants.HF_HUB_OFFLINE:
+        return False
+    try:
+        httpx2.head(hf_hub_url(MODEL, _TOKENIZER, revision=REVISION), timeout=_PROBE_TIMEOUT_S)
+    except Exception:  # a proxy that is set wrongly fails in ways of its own
+        return False
+    return True
+
+
 def _attempt() -> _Attempt:
     settings = load(EmbedderSettings)
     if settings.embedder == "off":
@@ -128,28 +173,22 @@ def _load(folder: Path | None) -> _Attempt:
         return _Attempt(None, problem, retry_at)
     try:
         return _Attempt(LocalEmbedder(folder), None, float("inf"))
-    except Exception:  # onnxruntime and tokenizers raise bare Exceptions
-        problem = (
-            f"The embedding model in {folder} could not be loaded. That folder must hold "
-            f"{_WEIGHTS} and {_TOKENIZER} from {MODEL}; fetch them again."
-        )
-        return _Attempt(None, problem, retry_at)
+    except Unavailable as failure:
+        return _Attempt(None, failure.detail, retry_at)
 
 
 def _cached() -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
-    paths = [try_to_load_from_cache(MODEL, name) for name in (_TOKENIZER, _WEIGHTS)]
+    names = (_TOKENIZER, _WEIGHTS)
+    paths = [try_to_load_from_cache(MODEL, name, revision=REVISION) for name in names]
     return Path(paths[0]).parent if all(isinstance(path, str) for path in paths) else None
 
 
 def _download() -> Path:
-    import httpx2
-    from huggingface_hub import constants, hf_hub_download, hf_hub_url
+    from huggingface_hub import hf_hub_download
 
-    if constants.HF_HUB_OFFLINE:
-        raise ConnectionError("HF_HUB_OFFLINE is set")
-    # The hub's client retries for half a minute, so first see whether anything answers at all.
-    httpx2.head(hf_hub_url(MODEL, _TOKENIZER), timeout=_PROBE_TIMEOUT_S)
-    hf_hub_download(MODEL, _WEIGHTS)
-    return Path(hf_hub_download(MODEL, _TOKENIZER)).parent
+    if not can_be_downloaded():  # the hub's client would retry for half a minute
+        raise ConnectionError("The hub does not answer")
+    hf_hub_download(MODEL, _WEIGHTS, revision=REVISION)
+    return Path(hf_hub_download(MODEL, _TOKENIZER, revision=REVISION)).parent
