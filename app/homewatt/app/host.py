@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import sys
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -30,6 +31,7 @@ from homewatt.shared.http.access import Policy
 from homewatt.shared.http.app import build_app
 from homewatt.shared.messages import SERVICES, ServiceName
 from homewatt.shared.ports.bus import Envelope, Outcome
+from homewatt.shared.runtime import idle
 from homewatt.shared.runtime.directory import Directory
 from homewatt.shared.runtime.running import Ports, Runtime
 from homewatt.shared.runtime.service import Service, discover
@@ -37,6 +39,9 @@ from homewatt.shared.runtime.service import Service, discover
 WORKERS_PER_SERVICE = 2  # so that one long job leaves a service's other events moving
 TICK_S = 1.0
 RESCUE_S = 20
+RELEASE_S = 30
+# A thread gives up the GIL at each SQL statement. By default a busy one then keeps it for 5 ms.
+THREAD_TURN_S = 0.0005
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +58,7 @@ class Host:
         self.folder = prepare_folder(folder)
         self.disk = DataDisk(folder)
         self.database = Database(folder / backups.DATABASE, MIGRATIONS)
-        self.bus = SqliteBus(self.database, self._answer)
+        self.bus = SqliteBus(self.database, self._answer, self._ignores)
         self.directory = Directory(SqliteStore(self.database, "router"))
         self.operator_secret = secrets.token_urlsafe(32)
         self.policy = Policy.configured(self.operator_secret, open_to_loopback)
@@ -91,11 +96,14 @@ class Host:
         """Hear events in the background. Only a server, the folder's one owner, runs timers."""
         self.disk.keep_reserve()
         if timers:
+            sys.setswitchinterval(THREAD_TURN_S)
             self.bus.free_leases()
             self._background.repeat("tick", self.tick, pause_s=TICK_S)
             self._background.repeat("rescue", self.rescue_devices, pause_s=RESCUE_S)
             keep_house = partial(housekeeping.keep_house, self, self.disk)
             self._background.repeat("housekeeping", keep_house, pause_s=housekeeping.EVERY_S)
+        self._background.repeat("queues", self.bus.wake_for_ready, pause_s=TICK_S)
+        self._background.repeat("release", idle.release_unused, pause_s=RELEASE_S)
         with self._loading:
             self._working = True
             for name in self._runtimes:
@@ -160,6 +168,11 @@ class Host:
     def _answer(self, service: ServiceName, request: Envelope) -> Outcome:
         return self.runtime(service).answer(request)
 
+    def _ignores(self, service: ServiceName, event_type: str) -> bool:
+        """Publishing loads no service, so one that is not loaded is sent everything."""
+        runtime = self._runtimes.get(service)
+        return runtime is not None and event_type not in runtime.service.listeners
+
     def _take(self, name: ServiceName, types: list[str], wanted: bool) -> Callable[[], None] | None:
         """Lease an event, and give the step that hears it."""
         with self._busy:
@@ -189,13 +202,13 @@ class Host:
 
         def work() -> None:
             if not self._hear_one(name, in_lanes):
-                self.bus.wait(name, TICK_S)
+                self.bus.wait(name)
 
         def hand_out(lane: str) -> None:
             if hear := self._take(name, lanes[lane], wanted=True):
                 self._background.aside(lane, hear)
             else:
-                self.bus.wait(name, TICK_S)
+                self.bus.wait(name)
 
         self._background.repeat(name, work, threads=WORKERS_PER_SERVICE)
         for lane in lanes:

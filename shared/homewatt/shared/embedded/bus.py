@@ -11,18 +11,26 @@ from homewatt.shared.ports.bus import MAX_ATTEMPTS, Delivery, Envelope, Outcome,
 
 LEASE_S = 900  # Lambda's longest run; a server frees its predecessor's leases when it starts
 
-_READY = f"service = ? AND visible_at_s <= ? AND attempts < {MAX_ATTEMPTS}"
+_DUE = f"visible_at_s <= ? AND attempts < {MAX_ATTEMPTS}"
+_READY = f"service = ? AND {_DUE}"
 _OF_TYPES = "(json_extract(envelope, '$.type') IN (SELECT value FROM json_each(?)))"
 _DEAD = f"service = ? AND visible_at_s <= ? AND attempts >= {MAX_ATTEMPTS}"
 
 
 class SqliteBus:
-    """Every service gets every broadcast event, so that publishing needs none of them loaded."""
+    """A service gets every broadcast event but those that it is known to ignore.
+
+    Publishing, leasing and settling are not synced. If a power cut undoes one, the event comes
+    again, from its queue or from the outbox row that only a later, synced commit removes.
+    """
 
     def __init__(
-        self, database: Database, answer: Callable[[ServiceName, Envelope], Outcome]
+        self,
+        database: Database,
+        answer: Callable[[ServiceName, Envelope], Outcome],
+        ignores: Callable[[ServiceName, str], bool] = lambda _service, _event_type: False,
     ) -> None:
-        self._database, self._answer = database, answer
+        self._database, self._answer, self._ignores = database, answer, ignores
         self._arrived = {service: threading.Event() for service in SERVICES}
 
     def publish(self, envelopes: Sequence[Envelope]) -> None:
@@ -30,8 +38,11 @@ class SqliteBus:
             (service, event_text(envelope))
             for envelope in envelopes
             for service in ([envelope.target] if envelope.target else SERVICES)
+            if not self._ignores(service, envelope.type)
         ]
-        with self._database.transaction() as connection:
+        if not rows:
+            return
+        with self._database.transaction(synced=False) as connection:
             connection.executemany("INSERT INTO queue (service, envelope) VALUES (?, ?)", rows)
         for service, _ in rows:
             self.wake(service)
@@ -51,7 +62,7 @@ class SqliteBus:
         with self._database.reading() as connection:  # looking first spares an idle server writing
             if not connection.execute(oldest, values).fetchall():
                 return None
-        with self._database.transaction() as connection:
+        with self._database.transaction(synced=False) as connection:
             leased = connection.execute(
                 "UPDATE queue SET visible_at_s = ?, attempts = attempts + 1"
                 f" WHERE position = ({oldest}) RETURNING position, envelope, attempts",
@@ -62,7 +73,8 @@ class SqliteBus:
         return None
 
     def settle(self, service: ServiceName, delivery: Delivery) -> None:
-        self._execute("DELETE FROM queue WHERE position = ?", int(delivery.receipt))
+        with self._database.transaction(synced=False) as connection:
+            connection.execute("DELETE FROM queue WHERE position = ?", (int(delivery.receipt),))
 
     def retry(self, service: ServiceName, delivery: Delivery, delay_s: int) -> None:
         due_s = time.time() + delay_s if delivery.attempt < MAX_ATTEMPTS else 0
@@ -86,13 +98,21 @@ class SqliteBus:
     def free_leases(self) -> None:
         self._execute("UPDATE queue SET visible_at_s = 0")
 
-    def wait(self, service: ServiceName, wait_s: float) -> None:
+    def wait(self, service: ServiceName, wait_s: float | None = None) -> None:
         """Sleep until an event may have come."""
         self._arrived[service].wait(wait_s)
         self._arrived[service].clear()
 
     def wake(self, service: ServiceName) -> None:
         self._arrived[service].set()
+
+    def wake_for_ready(self) -> None:
+        """For events that woke nobody: a retry that came due, or another process's."""
+        ready = f"SELECT DISTINCT service FROM queue WHERE {_DUE}"
+        with self._database.reading() as connection:
+            services = connection.execute(ready, (time.time(),)).fetchall()
+        for (service,) in services:
+            self.wake(service)
 
     def _execute(self, statement: str, *values: object) -> int:
         with self._database.transaction() as connection:

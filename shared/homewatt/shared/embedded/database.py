@@ -9,6 +9,8 @@ from pathlib import Path
 from homewatt.shared.errors import NewerFormat, Unavailable
 
 BUSY_TIMEOUT_S = 10
+# Any write empties every other connection's page cache, and the system caches the file anyway.
+_PAGE_CACHE_KB = 256
 
 
 class Database:
@@ -40,8 +42,13 @@ class Database:
             raise self._explain(error) from error
 
     @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self, *, synced: bool = True) -> Iterator[sqlite3.Connection]:
+        """What was synced outlasts a power cut, and so does every commit before it.
+
+        One that was not outlasts the process, and a power cut may undo it whole.
+        """
         with self._writer, self.reading() as connection:
+            connection.execute(f"PRAGMA synchronous = {'FULL' if synced else 'NORMAL'}")
             connection.execute("BEGIN IMMEDIATE")
             try:
                 yield connection
@@ -61,8 +68,8 @@ class Database:
                 self.path, timeout=BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
             )
         connection.execute("PRAGMA journal_mode = WAL")
-        connection.execute("PRAGMA synchronous = FULL")  # what was acknowledged outlasts power loss
         connection.execute("PRAGMA secure_delete = ON")  # a deleted home leaves no text behind
+        connection.execute(f"PRAGMA cache_size = -{_PAGE_CACHE_KB}")
         return connection
 
     def _migrate(self, migrations: list[list[str]]) -> None:
