@@ -24,6 +24,7 @@ def pytest_configure():
         AWS_REGION="us-east-1",
         AWS_EC2_METADATA_DISABLED="true",
         AWS_ENDPOINT_URL="http://127.0.0.1:9",
+        HOMEWATT_CHAT_QUICK_START="false",  # or answers would depend on what is in the cache
         HOMEWATT_OPEN_METEO_URL="http://127.0.0.1:9",
         **settings_for("http://127.0.0.1:9"),
     )

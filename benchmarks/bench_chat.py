@@ -55,7 +55,7 @@ def cross_validate(embedder: Embedder | None) -> tuple[float, float]:
 
 
 def turn_times_ms() -> list[float]:
-    local = {"HOMEWATT_PROVIDERS": "local"}
+    local = {"HOMEWATT_PROVIDERS": "local", "HOMEWATT_CHAT_QUICK_START": "false"}
     with tempfile.TemporaryDirectory() as tmp, served(Path(tmp) / "data", settings=local) as site:
         api = site.api
         api.put("/v1/homes/demo", {"template": "demo"})

@@ -23,6 +23,7 @@ def stand_ins(today=lambda: datetime.now(UTC).date()):
                 "HOMEWATT_OPEN_METEO_URL": weather.url,
                 **settings_for(other.url),
                 "HOMEWATT_PROVIDERS": "local",
+                "HOMEWATT_CHAT_QUICK_START": "false",
                 "HF_HUB_OFFLINE": "1",
                 **{f"HOMEWATT_{name.upper()}_URL": other.url for name in keyed},
             }

@@ -9,13 +9,13 @@ import uvicorn.lifespan.on
 import uvicorn.protocols.http.auto
 import uvicorn.protocols.websockets.auto  # noqa: F401
 
-from homewatt.router.understanding.classifier import intent_classifier
+from homewatt.router.chat.first_start import Classifiers
 from tests.faults import victim, workloads
 from tests.harness import Harness
 
 with tempfile.TemporaryDirectory() as folder:
     world = Harness(Path(folder), ())
-    victim.RESOURCES[intent_classifier] = world.context("router", None).resource(intent_classifier)
+    victim.RESOURCES[Classifiers] = world.context("router", None).resource(Classifiers)
     turns = workloads.Turns(world.api, world.home())
     for _ in turns.MESSAGES:
         turns.step(world.api)

@@ -26,6 +26,9 @@ _WORK = {
     "knowledge": "looks up explanations, documents and the weather",
     "control": "looks after your devices",
 }
+_STILL_LEARNING = (
+    "I am still setting up, and for a few minutes am more likely to misread a question."
+)
 _ASKS_MEANING = (
     r"\bwhat\b[^.?]*\b(?:(?<!the )(?<!my )(?<!our )means?|stands? for)\b"
     r"|\bwhat(?:'s|(?: \w+){0,2} is) that\W*$"
@@ -34,9 +37,9 @@ _ASKS_MEANING = (
 log = logging.getLogger(__name__)
 
 
-def reply_to(ctx: Context, turn: Turn, conversation: Conversation) -> Reply:
+def reply_to(ctx: Context, turn: Turn, conversation: Conversation, quick_start: bool) -> Reply:
     """Also brings the conversation's thread and explained terms up to date, unsaved."""
-    from homewatt.router.understanding.classifier import intent_classifier
+    from homewatt.router.chat.first_start import Classifiers
 
     ctx, noted = learn_profile(ctx, turn.message)
     reply = Reply(status="answered")
@@ -46,7 +49,10 @@ def reply_to(ctx: Context, turn: Turn, conversation: Conversation) -> Reply:
         reply.tokens += result.tokens
         return result.leaders
 
-    classifier = ctx.resource(intent_classifier)
+    is_repeatable = ctx.home.clock is not None  # an evaluation's sandbox
+    classifier, is_provisional = ctx.resource(Classifiers).best(
+        wait=is_repeatable or not quick_start
+    )
     said = Said(ctx, turn.message, "", last=conversation.thread)
     if turn.request:
         readings = [reading_of(turn.message, turn.request)]
@@ -68,6 +74,8 @@ def reply_to(ctx: Context, turn: Turn, conversation: Conversation) -> Reply:
             answer.text += _new_notes(answer.notes, conversation)
             _remember(conversation, reading, answer, keep_question=reply.asks)
         _join(reply, reading, answer)
+    if is_provisional:
+        reply.text += _new_notes([_STILL_LEARNING], conversation)
     if reply.request:
         reply.understood = chips_of(reply.request, ctx.home)
     if failures == len(readings):

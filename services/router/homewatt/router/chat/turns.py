@@ -41,6 +41,7 @@ log = logging.getLogger(__name__)
 class ChatSettings(settings.Settings):
     chat_wait_s: float = Field(25, ge=0, le=600)
     chat_deadline_s: float = Field(90, ge=1, le=840)
+    chat_quick_start: bool = True
 
 
 class TurnOverdue(Event):
@@ -103,8 +104,10 @@ def answer(ctx: Context, turn: Turn) -> Turn:
     try:
         conversation = ctx.records.get(Conversation, CONVERSATIONS + turn.conversation)
         if conversation is not None:
+            quick_start = ctx.resource(chat_settings).chat_quick_start
             with leaving_nothing_deleted(ctx):  # a turn can outlast its request
-                return finish(ctx, turn, reply_to(ctx, turn, conversation), conversation)
+                reply = reply_to(ctx, turn, conversation, quick_start)
+                return finish(ctx, turn, reply, conversation)
     except Exception:
         log.exception("A turn failed")
     return finish(ctx, turn, UNFINISHED)

@@ -6,6 +6,7 @@ With no embedding model the same regression runs on the other two.
 import hashlib
 import logging
 import math
+import os
 import zipfile
 from collections import defaultdict
 from collections.abc import Sequence
@@ -34,6 +35,7 @@ CONFIDENCE_SCALE = 9.0
 BALANCE = 0.25
 """How far a label with few examples is made up to those with many, from 0 to 1."""
 _USUAL_EXAMPLES = 50
+_ROWS_AT_ONCE = 256  # the kernel is 70 MB, and so would each of its parts be
 
 _ARRAYS = ("rarity", "term_weights", "example_signs", "example_vectors", "example_weights")
 
@@ -74,7 +76,7 @@ class Classifier:
     def _scores(self, message: str) -> Floats:
         rows, values = _weighted_terms(terms(message), self.term_rows, self.rarity)
         # For one vector, waking the threads of a matrix product costs more than the product.
-        likeness = np.einsum("es,s->e", self.example_signs, _sign_vectors([message])[0]) ** 2
+        likeness = np.einsum("es,s->e", self.example_signs, _sign_vectors([signs(message)])[0]) ** 2
         if self.embedder:
             [vector] = self.embedder.embed([gist(message)])
             likeness += _likeness(np.einsum("ed,d->e", self.example_vectors, vector))
@@ -83,35 +85,40 @@ class Classifier:
 
 
 def fit(taught: Sequence[Example], embedder: Embedder | None) -> Classifier:
-    from scipy.linalg import solve
+    from scipy.linalg import cho_factor, cho_solve
     from scipy.sparse import csr_array
 
     labels = sorted({example.label for example in taught})
-    counted = [terms(example.text) for example in taught]
+    # All three at once, while the example's outline is still at hand.
+    counted, signed, gists = zip(
+        *((terms(one.text), signs(one.text), gist(one.text)) for one in taught), strict=True
+    )
     term_rows = {term: row for row, term in enumerate(sorted(set().union(*counted)))}
     uses = np.bincount([term_rows[term] for found in counted for term in found])
     rarity = np.sqrt(np.log((1 + len(taught)) / uses)).astype(np.float32)
     rows, values = zip(*(_weighted_terms(f, term_rows, rarity) for f in counted), strict=True)
     starts = np.cumsum([0, *map(len, rows)])
     by_term = csr_array((np.concatenate(values), np.concatenate(rows), starts))
-    kernel = (by_term @ by_term.T).toarray()
-    shown = _sign_vectors([example.text for example in taught])
-    kernel += (shown @ shown.T) ** 2
+    shown = _sign_vectors(signed)
+    vectors = embedder.embed(gists) if embedder else np.empty((0, 0), np.float32)
+    kernel, by_example = np.empty((len(taught), len(taught)), np.float32), by_term.T.tocsr()
+    for start in range(0, len(taught), _ROWS_AT_ONCE):
+        some = slice(start, start + _ROWS_AT_ONCE)
+        kernel[some] = (by_term[some] @ by_example).toarray() + (shown[some] @ shown.T) ** 2
+        if embedder:
+            kernel[some] += _likeness(vectors[some] @ vectors.T)
     kernel[np.diag_indices_from(kernel)] += RIDGE
-    vectors = np.empty((0, 0), np.float32)
-    if embedder:
-        vectors = embedder.embed([gist(example.text) for example in taught])
-        kernel += _likeness(vectors @ vectors.T)
     wanted = np.array([[one.label == label for label in labels] for one in taught], np.float32)
     wanted *= (_USUAL_EXAMPLES / wanted.sum(axis=0)) ** BALANCE
-    weights = solve(kernel, wanted, assume_a="pos", overwrite_a=True)
-    by_label = by_term.T @ weights
+    # The kernel is symmetric, and its transpose is laid out as LAPACK needs to work in place.
+    weights = cho_solve(cho_factor(kernel.T, overwrite_a=True), wanted)
+    by_label = by_example @ weights
     return Classifier(labels, term_rows, rarity, by_label, shown, vectors, weights, embedder)
 
 
 def cached_classifier(embedder: Embedder | None) -> Classifier:
     """Fitted once for these examples and this code, and kept in the user's cache folder."""
-    path = user_cache_path("homewatt", appauthor=False) / f"intents-{_fingerprint(embedder)}.npz"
+    path = _cache_file(embedder.name if embedder else None)
     try:
         with np.load(path) as saved:
             term_rows = {term: row for row, term in enumerate(str(saved["terms"]).split("\n"))}
@@ -126,6 +133,18 @@ def cached_classifier(embedder: Embedder | None) -> Classifier:
     return classifier
 
 
+def is_cached(embedder_name: str | None) -> bool:
+    return os.path.exists(_cache_file(embedder_name))  # noqa: PTH110 (Path's fails if forbidden)
+
+
+def cache_folder() -> Path:
+    return user_cache_path("homewatt", appauthor=False)
+
+
+def _cache_file(embedder_name: str | None) -> Path:
+    return cache_folder() / f"intents-{_fingerprint(embedder_name)}.npz"
+
+
 def _save(classifier: Classifier, path: Path) -> None:
     arrays = {name: getattr(classifier, name) for name in _ARRAYS}
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -135,8 +154,8 @@ def _save(classifier: Classifier, path: Path) -> None:
     Path(draft.name).replace(path)
 
 
-def _fingerprint(embedder: Embedder | None) -> str:
-    taught = (version(), embedder and embedder.name, examples(), things())
+def _fingerprint(embedder_name: str | None) -> str:
+    taught = (version(), embedder_name, examples(), things())
     digest = hashlib.sha256(repr(taught).encode())
     for module in ("classifier.py", "features.py", "mood.py", "signs.toml", "lookups/words.toml"):
         digest.update((files(__package__) / module).read_bytes())
@@ -152,8 +171,8 @@ def _weighted_terms(
     return rows, values / max(float(np.linalg.norm(values)), 1e-9)
 
 
-def _sign_vectors(messages: list[str]) -> Floats:
-    shown = np.array(list(map(signs, messages)), np.float32)
+def _sign_vectors(signed: Sequence[list[bool]]) -> Floats:
+    shown = np.array(signed, np.float32)
     return np.asarray(shown / np.sqrt(1 + shown.sum(axis=1, keepdims=True)))
 
 
@@ -162,5 +181,5 @@ def _likeness(cosines: Floats) -> Floats:
 
 
 def intent_classifier(_: object = None) -> Classifier:
-    """The router's resource."""
+    """The best that can be had, however long it takes. An image calls this as it is built."""
     return cached_classifier(local_embedder())
