@@ -25,6 +25,7 @@ from tests.served import served
 from tests.surroundings import stand_ins
 
 MOST_GROWTH_PERCENT, MOST_STALL_S, MOST_TIMES_A_YEAR, MOST_MB = 10, 1.0, 12, 1500
+MOST_MEDIAN_MS = {"question": 100, "approval": 250}
 QUESTIONS = [
     "What was my bill last month?",
     "Which appliances use the most?",
@@ -45,6 +46,12 @@ def report(text: str, is_met: bool) -> None:
 
 def memory_mb(pid: int) -> float:
     return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) / 1024
+
+
+def cpu_s(pid: int) -> float:
+    """Of all its threads, to the second."""
+    parts = subprocess.check_output(["ps", "-o", "time=", "-p", str(pid)]).split(b":")
+    return sum(float(part) * 60.0**place for place, part in enumerate(reversed(parts)))
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -94,7 +101,7 @@ def many_users(site: Any, homes: list[str], users: int, seconds: int, pause_s: f
         httpx2.Client(base_url=site.url, timeout=60, trust_env=False, limits=limits) as client,
         ThreadPoolExecutor(users) as pool,
     ):
-        end_s = time.monotonic() + seconds
+        end_s, cpu_before_s = time.monotonic() + seconds, cpu_s(site.server.pid)
         using = [pool.submit(use, seed, Api(client, token)) for seed, token in enumerate(tokens)]
         while time.monotonic() < end_s:
             samples_mb.append(memory_mb(site.server.pid))
@@ -103,9 +110,15 @@ def many_users(site: Any, homes: list[str], users: int, seconds: int, pause_s: f
         user.result()
     done = sum(map(len, took_s.values()))
     print(f"{users} users, {len(homes)} homes, {pause_s} s pauses: {done / seconds:.0f} a second")
+    used_s = cpu_s(site.server.pid) - cpu_before_s
+    print(f"  server CPU: {1000 * used_s / done:.1f} ms a call, {used_s / seconds:.0%} of a core")
     for kind, times_s in sorted(took_s.items()):
         median_ms, p95_ms, most_ms = 1000 * np.percentile(times_s, [50, 95, 100])
-        print(f"  {kind}: median {median_ms:.0f} ms, p95 {p95_ms:.0f} ms, most {most_ms:.0f} ms")
+        text = f"  {kind}: median {median_ms:.0f} ms, p95 {p95_ms:.0f} ms, most {most_ms:.0f} ms"
+        if target_ms := MOST_MEDIAN_MS.get(kind):
+            report(f"{text} (median under {target_ms})", median_ms < target_ms)
+        else:
+            print(text)
     report(
         f"  {len(errors)} errors in {done + len(errors):,} (none) {errors[:1] or ''}", not errors
     )

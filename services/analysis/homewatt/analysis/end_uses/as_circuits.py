@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from homewatt.analysis.end_uses.equipment import APPLIANCES, Appliance
-from homewatt.analysis.end_uses.loading import load_equipment, load_split
+from homewatt.analysis.end_uses.loading import load_equipment, load_split, load_split_with_estimates
 from homewatt.analysis.end_uses.naming import EQUIPMENT, basis_note, method_notes
 from homewatt.analysis.end_uses.split import EndUse, Split, uses_of
 from homewatt.analysis.readings.circuits import circuit_kind
@@ -30,13 +30,14 @@ CIRCUIT_NAMES: dict[EndUse, str] = {
 
 def with_all_estimates(ctx: Context, household: Household, but: Iterable[EndUse] = ()) -> Household:
     """Every end use that was found and has no circuit. A home that cannot be split gains none."""
+    # Beside metered circuits, the always-on load of the rest would pass for the whole home's.
+    every = APPLIANCES if household.readings.circuits else CIRCUIT_NAMES
+    uses: list[EndUse] = [use for use in every if use not in but]
     try:
-        found = load_split(ctx, household)
+        found = load_split_with_estimates(ctx, household, uses)
     except (Conflict, Invalid):
         return household
-    # Beside metered circuits, the always-on load of the rest would pass for the whole home's.
-    uses = APPLIANCES if household.readings.circuits else CIRCUIT_NAMES
-    return _with(household, found, (use for use in uses if use not in but))
+    return _with(household, found, uses) if found else household
 
 
 def with_estimates(ctx: Context, household: Household, names: Iterable[str]) -> Household:

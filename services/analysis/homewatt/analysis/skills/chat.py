@@ -2,6 +2,8 @@
 
 from homewatt.analysis.chat.answer import answer
 from homewatt.analysis.readings.circuits import circuit_label
+from homewatt.analysis.readings.recent_cache import RecentCache
+from homewatt.analysis.readings_store import readings_revision
 from homewatt.analysis.skills.before_after import list_dates
 from homewatt.analysis.study.loading import load_household
 from homewatt.shared.agent.specialist import specialist
@@ -20,10 +22,20 @@ def answer_question(ctx: Context, question: AnswerQuestion) -> Answer:
 @skill("read")
 def get_outline(ctx: Context, _: GetOutline) -> Outline:
     """The days and circuits of the readings, which settle what "July" or "the shed" means."""
-    household = load_household(ctx)
-    if not household.all_series:
-        return Outline()
-    span, circuits = household.span(), household.readings.circuits
-    labels = {name: circuit_label(name) for name in circuits}
+    # Every turn asks, and one that is not about the readings should not have to load them.
+    cache, revision = ctx.resource(_outlines), f"{readings_revision(ctx)} {ctx.home.timezone}"
+    outline = cache.get(ctx.home.id, revision)
+    if outline is None:
+        household = load_household(ctx)
+        if not household.all_series:
+            return Outline()
+        span = household.span()
+        labels = {name: circuit_label(name) for name in household.readings.circuits}
+        outline = Outline(first_day=span.first, last_day=span.last, circuits=labels)
+        cache.put(ctx.home.id, outline, len(outline.model_dump_json()), revision)
     dates = {one.name: one.on for one in list_dates(ctx, Nothing()).dates}
-    return Outline(first_day=span.first, last_day=span.last, circuits=labels, dates=dates)
+    return outline.model_copy(update={"dates": dates})
+
+
+def _outlines(_runtime: object) -> RecentCache[Outline]:
+    return RecentCache(most_bytes=500_000)

@@ -7,7 +7,7 @@ import numpy as np
 
 from homewatt.analysis.readings.series import Readings
 from homewatt.analysis.readings.wall_clock import day_end_s, midnight_s
-from homewatt.analysis.readings_store import load_readings
+from homewatt.analysis.readings_store import load_readings, readings_revision
 from homewatt.analysis.study.periods import Period
 from homewatt.analysis.study.selection import Household
 from homewatt.analysis.study.weather import Weather
@@ -21,13 +21,14 @@ _WEATHER_TIMEOUT_S = 12
 
 def load_household(ctx: Context) -> Household:
     """A home with no readings is refused by whatever first asks for their span."""
+    revision = readings_revision(ctx)  # first, so that it is never newer than the readings
     try:
         readings = load_readings(ctx)
     except Conflict as refusal:
         if refusal.code != "NO_DATA":
             raise
         readings = Readings()
-    return Household(ctx.home, ctx.today, readings)
+    return Household(ctx.home, ctx.today, readings, revision)
 
 
 def load_weather(

@@ -51,6 +51,8 @@ class Household:
     home: Home
     today: date
     readings: Readings
+    revision: str = ""
+    """Of the stored readings that these began as, if that is known."""
 
     @property
     def all_series(self) -> list[Series]:

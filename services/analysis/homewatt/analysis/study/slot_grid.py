@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from functools import cached_property, lru_cache
+from functools import cached_property
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from homewatt.analysis.readings.series import Floats, Indices, Mask, Seconds, Series
 from homewatt.analysis.study.periods import DAY, Period
+from homewatt.shared.runtime.idle import kept_while_used
 
 SLOT_S = 900
 SLOT_H = 0.25
@@ -43,6 +44,10 @@ class SlotGrid:
     def everything(self) -> Mask:
         return np.ones(len(self.day), dtype=bool)
 
+    @cached_property
+    def _first_slots_of_days(self) -> Indices:
+        return np.flatnonzero(np.diff(self.day, prepend=-1))
+
     def time_of(self, slot: int) -> datetime:
         return self.time_at(int(self.edges_s[slot]))
 
@@ -62,13 +67,17 @@ class SlotGrid:
         return after & before if from_hour < to_hour else after | before
 
     def by_day(self, values: Floats | Mask) -> Floats:
-        return sums(self.day, values, self.period.days)
+        totals, firsts = np.zeros(self.period.days), self._first_slots_of_days
+        totals[self.day[firsts]] = np.add.reduceat(values, firsts, dtype=np.float64)
+        return totals
 
     def by_hour(self, values: Floats | Mask) -> Floats:
         return sums(self.hour, values, 24)
 
 
 def sums(group: Indices, values: Floats | Mask, groups: int) -> Floats:
+    if groups == 1 and not group.any():  # a plain sum is ten times as fast
+        return np.array([np.sum(values)], np.float64)
     return np.bincount(group, values, groups).astype(np.float64, copy=False)
 
 
@@ -77,7 +86,7 @@ def ratio(top: Floats, bottom: Floats) -> Floats:
     return np.divide(top, bottom, out=np.full(np.shape(top), np.nan), where=bottom > 0)  # type: ignore[no-any-return]
 
 
-@lru_cache(maxsize=8)
+@kept_while_used(most=8)
 def timeline_of(period: Period, zone: ZoneInfo, day_starts_minute: int = 0) -> SlotGrid:
     first = datetime.combine(period.first, time(), zone) + timedelta(minutes=day_starts_minute)
     starts = [(first + index * DAY).timestamp() for index in range(period.days + 1)]
@@ -166,7 +175,14 @@ class _Cut:
         self.slots = len(edges_s) - 1
         self.hours: Floats = np.zeros(self.slots)
         self.step_s: Seconds = np.zeros(self.slots, dtype=np.int64)
+        self.own_slots: Indices | slice | None = None
+        """Each reading's slot, if every reading is exactly one slot."""
         if not len(start_s):
+            return
+        if (length_s == SLOT_S).all() and (
+            own := _slots_starting(start_s - edges_s[0])
+        ) is not None:
+            self.own_slots, self.hours[own], self.step_s[own] = own, SLOT_H, SLOT_S
             return
         self.row = np.minimum(np.searchsorted(end_s, edges_s, "right"), len(end_s) - 1)
         self.fraction = np.clip((edges_s - start_s[self.row]) / length_s[self.row], 0, 1)
@@ -174,7 +190,11 @@ class _Cut:
         self.step_s = length_s[self.row[:-1]] * (self.hours > 0)
 
     def share(self, kwh: Floats) -> Floats:
-        return self._shared(kwh[self.rows])
+        if self.own_slots is None:
+            return self._shared(kwh[self.rows])
+        by_slot = np.zeros(self.slots)
+        by_slot[self.own_slots] = kwh[self.rows]
+        return by_slot
 
     def _shared(self, amounts: Floats) -> Floats:
         if not len(amounts):
@@ -182,6 +202,15 @@ class _Cut:
         before = np.concatenate(([0.0], np.cumsum(amounts)))
         by_edge: Floats = before[self.row] + amounts[self.row] * self.fraction
         return np.diff(by_edge)
+
+
+def _slots_starting(after_s: Seconds) -> Indices | slice | None:
+    """The slots that start this long after the first; None if any time falls inside one."""
+    slots = after_s // SLOT_S
+    if (slots * SLOT_S != after_s).any():
+        return None
+    has_gaps = slots[-1] - slots[0] >= len(slots)
+    return slots if has_gaps else slice(slots[0], slots[-1] + 1)
 
 
 def days_of(series: Series, zone: ZoneInfo) -> Period:
