@@ -15,6 +15,7 @@ import numpy as np
 
 from homewatt.analysis import forecast
 from homewatt.analysis.readings.series import Series
+from homewatt.analysis.spread import LOAD, levels_of, spread_of
 from homewatt.control.devices import hub as driver
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import (
@@ -257,9 +258,8 @@ class PilotedHome:
         ahead = forecast.Hours.of_days(day, 3, zone)
         if day not in self._spreads:
             past = forecast.history_for(self._hourly, day, zone)
-            self._spreads[day] = forecast.spread_of(
-                forecast.hourly_kw(self._hourly, past), past, ahead
-            )
+            past_kw = forecast.hourly_kw(self._hourly, past)
+            self._spreads[day] = spread_of(ahead, levels_of(past_kw, past, ahead, LOAD))
         seen_kw = forecast.hourly_kw(self._hourly, ahead)[: at.hour].tolist()
         if seen_kw and at.minute < 15:
             seen_kw[-1] = None

@@ -1,4 +1,4 @@
-"""Backtests, through analysis and control together."""
+"""Backtests, and the prices that the live loop is given in their place."""
 
 import math
 import random
@@ -35,7 +35,7 @@ def price(at):
 
 @pytest.fixture
 def backtest(start):
-    harness, names = start("analysis", "control"), iter("abcdef")
+    harness, names = start("analysis"), iter("abcdef")
 
     def run(use_kwh, tariff=NIGHT_RATE, battery=BATTERY, days=DAYS, **tariff_options):
         home = harness.home(next(names), "Europe/London", currency="GBP")
@@ -90,6 +90,18 @@ def test_neither_later_use_nor_unpublished_prices_change_an_earlier_step(backtes
     assert usual[:before_noon] == busier[:before_noon] and usual != busier
     assert usual[: before_noon + 4] == dearer[: before_noon + 4]
     assert sum(dearer[:-24]) > sum(usual[:-24]) + 3  # once they are published, it fills up
+
+
+def test_the_battery_what_if_saves_what_a_backtest_of_the_same_days_does(start):
+    harness, dice = start("analysis"), random.Random(3)
+    home = harness.home(timezone="Europe/London", currency="GBP")
+    rows = [f"{at.isoformat()},{dice.expovariate(3):.3f}" for at in hours()[:-1]]
+    readings = "\n".join(["start,import (kWh)", *rows]).encode()
+    harness.api.upload("POST", f"{home}/readings", {"file": ("use.csv", readings)})
+    harness.api.upload("PUT", f"{home}/tariff", {"file": ("tariff.yaml", NIGHT_RATE.encode())})
+    saving = harness.api.post(f"{home}/backtests", {"battery": BATTERY})["saving"]
+    yearly = harness.api.get(f"{home}/what-if/battery", {"kwh": 10, "efficiency_percent": 81})
+    assert yearly["yearly_saving"] == pytest.approx(saving * 8760 / len(rows), rel=0.005)
 
 
 def test_wear_stops_cycling_that_does_not_pay_for_it(backtest):

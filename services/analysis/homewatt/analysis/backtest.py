@@ -5,21 +5,18 @@ from datetime import UTC, date, datetime, timedelta
 import numpy as np
 
 from homewatt.analysis import forecast
+from homewatt.analysis.battery_replay import BatteryRun, PastDays, replay
 from homewatt.analysis.billing.outlook import price_outlook
-from homewatt.analysis.forecast import HOUR_S, Hours
+from homewatt.analysis.forecast import HOUR_S, Hours, hourly_kw
 from homewatt.analysis.readings.flows import Flows
 from homewatt.analysis.readings.series import Floats, Series
 from homewatt.analysis.readings.wall_clock import day_end_s, midnight_s
+from homewatt.analysis.spread import LOAD, SOLAR, levels_of, spread_of
 from homewatt.analysis.tariffs.model import Tariff
-from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import GetPrices, Prices, Spread
-from homewatt.shared.contracts.autopilot import (
-    PRICE_HISTORY_DAYS,
-    BatteryRun,
-    BatterySpec,
-    ReplayBattery,
-)
 from homewatt.shared.domain import wording
+from homewatt.shared.domain.battery.policy import Storage
+from homewatt.shared.domain.battery.unpublished import PRICE_HISTORY_DAYS
 from homewatt.shared.domain.billing_cycles import cycles_between
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.home import Home
@@ -29,18 +26,19 @@ _LEAST_HISTORY_H = 20
 
 
 def run_battery(
-    ctx: Context,
+    home: Home,
     tariff: Tariff,
     flows: Flows,
-    battery: BatterySpec,
+    battery: Storage,
     first: date,
     last: date,
     *,
     prices_known_ahead: bool = False,
+    shortest_step_s: int = 900,
 ) -> BatteryRun:
     """For each of `days_of_flows(...)`. Earlier flows are what the forecasts learn from."""
-    zone, days = ctx.home.zone, [first + timedelta(n) for n in range((last - first).days + 1)]
-    span = days_of_flows(flows, first, last, ctx.home)
+    zone, days = home.zone, [first + timedelta(n) for n in range((last - first).days + 1)]
+    span = days_of_flows(flows, first, last, home)
     lengths_s = span.end_s - span.start_s
     if not len(lengths_s):
         raise Conflict(
@@ -63,22 +61,21 @@ def run_battery(
     step_s = max(
         each
         for each in (900, 1800, HOUR_S)
-        if each <= max(900, np.median(lengths_s)) and not (np.diff(midnights_s) % each).any()
+        if each <= max(shortest_step_s, np.median(lengths_s))
+        and not (np.diff(midnights_s) % each).any()
     )
-    net = Series(flows.start_s, flows.end_s, servable_kwh(flows))
     come_daily = has_price_series(tariff) and not prices_known_ahead
-    request = ReplayBattery(
-        battery=battery,
+    past = PastDays(
         start_s=span.start_s.tolist(),
         end_s=span.end_s.tolist(),
         net_kwh=servable_kwh(span).tolist(),
-        prices=_prices(tariff, flows, ctx.home, first, last, step_s),
-        earlier_prices=_prices_before(tariff, ctx.home, first, step_s) if come_daily else None,
+        prices=_prices(tariff, flows, home, first, last, step_s),
+        earlier_prices=_prices_before(tariff, home, first, step_s) if come_daily else None,
         prices_come_daily=come_daily,
         midnights_s=midnights_s,
-        spreads=[_spread(net, day, ctx.home) for day in days],
+        spreads=_spreads(flows, days, home),
     )
-    return ctx.ask(request)
+    return replay(battery, past)
 
 
 def has_price_series(tariff: Tariff) -> bool:
@@ -95,12 +92,19 @@ def servable_kwh(flows: Flows) -> Floats:
     return flows.import_kwh - flows.export_kwh - controlled_kwh
 
 
-def _spread(net: Series, day: date, home: Home) -> Spread | None:
+def _spreads(flows: Flows, days: list[date], home: Home) -> list[Spread | None]:
     """With no weather, since the archive holds what came and not what was forecast."""
-    past = forecast.history_for(net, day, home.zone)
-    if past is None or np.isfinite(kw := forecast.hourly_kw(net, past)).sum() < _LEAST_HISTORY_H:
-        return None
-    return forecast.spread_of(kw, past, Hours.of_days(day, 2, home.zone))
+    solar = None if flows.solar_kwh is None else Series(flows.start_s, flows.end_s, flows.solar_kwh)
+    load = Series(flows.start_s, flows.end_s, servable_kwh(flows) + (solar.kwh if solar else 0))
+
+    def spread_on(day: date) -> Spread | None:
+        past, ahead = forecast.history_for(load, day, home.zone), Hours.of_days(day, 2, home.zone)
+        if past is None or np.isfinite(kw := hourly_kw(load, past)).sum() < _LEAST_HISTORY_H:
+            return None
+        made = levels_of(hourly_kw(solar, past), past, ahead, SOLAR) if solar else None
+        return spread_of(ahead, levels_of(kw, past, ahead, LOAD), made)
+
+    return [spread_on(day) for day in days]
 
 
 def _prices_before(tariff: Tariff, home: Home, first: date, step_s: int) -> Prices | None:

@@ -6,13 +6,13 @@ the irradiance expected, over the irradiance on the days that were averaged.
 """
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from homewatt.analysis.readings.series import Floats, Seconds, Series
-from homewatt.shared.contracts.analysis import Spread
+from homewatt.analysis.readings.wall_clock import DAY_S, wall_seconds
 
 HISTORY_DAYS = 42
 HOUR_S = 3600
@@ -21,7 +21,6 @@ _LOAD_HALF_LIFE_DAYS, _SOLAR_HALF_LIFE_DAYS = 7, 5
 _OTHER_KIND_OF_DAY, _SAME_WEEKDAY = 0.4, 1.5
 _ALIKE_WITHIN_C = 3
 _LEAST_COVERAGE = 0.75  # of an hour, for it to count
-_LEVELS, _HIGHEST_SHARE, _PERSISTS_H = 7, 0.99, 6
 
 
 @dataclass(frozen=True)
@@ -39,9 +38,8 @@ class Hours:
             for day in (first, first + timedelta(days=days))
         )
         start_s = np.arange(begin, end, HOUR_S)
-        local = [datetime.fromtimestamp(second, zone) for second in start_s.tolist()]
-        hour, day = np.array([(each.hour, each.toordinal()) for each in local]).T
-        return Hours(start_s, hour, day)
+        day, second = np.divmod(wall_seconds(start_s, zone), DAY_S)
+        return Hours(start_s, second // HOUR_S, day + date(1970, 1, 1).toordinal())
 
 
 def history_for(series: Series, first_day: date, zone: ZoneInfo) -> Hours | None:
@@ -127,44 +125,6 @@ def forecast_solar(
     made_kw, shone = (_mean(np.where(both, x, np.nan), weights) for x in (past_kw, irradiance[0]))
     scaled_kw = made_kw * irradiance[1] / np.where(shone > 10, shone, np.nan)
     return np.where(np.isfinite(scaled_kw), scaled_kw.clip(0, np.nanmax(past_kw)), usual_kw)
-
-
-def spread_of(past_kw: Floats, past: Hours, ahead: Hours, mean_kw: Floats | None = None) -> Spread:
-    """Each hour's levels are the means of equal shares of its like hours, sorted by their power.
-
-    `past_kw` is load less solar, and has at least one measured hour. With `mean_kw`, a forecast
-    that knows the weather, the levels are moved to lie around it.
-    """
-    known = np.isfinite(past_kw)
-    order = np.flatnonzero(known)[np.argsort(past_kw[known])]
-    # Yesterday tells of guests and weather, and the weeks before of how far a day can stray.
-    recency = 0.85 * _recency(past, 0.8) + 0.15 * _recency(past, 12)
-    weights = recency * np.sqrt(_like_days(past, ahead)) * _like_hours(past, ahead)
-    sorted_kw, weights = past_kw[order], weights[:, order]
-    below = weights.cumsum(axis=1) / weights.sum(axis=1, keepdims=True)
-    shares = np.linspace(0, 1, _LEVELS + 1)
-    parts_kw = []
-    for row in below:
-        running_kw = np.cumsum(np.diff(row, prepend=0) * sorted_kw)
-        parts_kw.append(np.diff(np.interp(shares, np.append(0, row), np.append(0, running_kw))))
-    levels_kw = _LEVELS * np.array(parts_kw)
-    moved_kw = np.zeros(len(levels_kw)) if mean_kw is None else mean_kw - levels_kw.mean(axis=1)
-    highest_kw = sorted_kw[(below >= _HIGHEST_SHARE).argmax(axis=1)] + moved_kw.clip(0)
-    return Spread(
-        start=datetime.fromtimestamp(ahead.start_s[0], UTC),
-        levels_kw=(levels_kw + moved_kw[:, None]).clip(sorted_kw[0]).round(3).tolist(),
-        highest_kw=highest_kw.round(3).tolist(),
-        persistence=_persistence(past_kw, past),
-    )
-
-
-def _persistence(past_kw: Floats, past: Hours) -> float:
-    """From ranks some hours apart, since a kettle is forgotten sooner than a cloudy day."""
-    same_hour = (past.hour == past.hour[:, None]) & np.isfinite(past_kw)
-    above = (np.sign(np.nan_to_num(past_kw[:, None] - past_kw)) * same_hour).sum(axis=1)
-    ranks = above / np.maximum(same_hour.sum(axis=1), 1)
-    alike = ranks[_PERSISTS_H:] @ ranks[:-_PERSISTS_H] / max(ranks @ ranks, 1e-9)
-    return round(float(np.clip(alike, 0, 0.9) ** (1 / _PERSISTS_H)), 3)
 
 
 def per_step(kw: Floats, hours: Hours, start: datetime, steps: int, step_minutes: int) -> Floats:

@@ -13,6 +13,7 @@ from homewatt.analysis.readings.channels import signed_sum
 from homewatt.analysis.readings.circuits import circuit_kind
 from homewatt.analysis.readings.series import Floats, Readings, Series
 from homewatt.analysis.readings_store import load_readings
+from homewatt.analysis.spread import LOAD, SOLAR, Levels, levels_of, spread_of
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import Forecast, GetForecast
 from homewatt.shared.contracts.knowledge import GetWeather
@@ -64,6 +65,7 @@ def home_forecast(ctx: Context, request: GetForecast) -> Forecast:
         return [round(value, 3) + 0.0 for value in stepped.tolist()]
 
     solar_kw = usual_solar_kw = np.zeros(len(ahead.hour))
+    solar_levels = None
     if solar and (sunlit := forecast.history_for(solar, first_day, zone)):
         made_kw, same_days = hourly_kw(solar, sunlit), sunlit.day[0] == past.day[0]
         irradiance = (weather if same_days else _weather(ctx, sunlit, ahead)).irradiance
@@ -73,8 +75,13 @@ def home_forecast(ctx: Context, request: GetForecast) -> Forecast:
         solar_kw = np.where(np.isfinite(hubs_kw), hubs_kw, solar_kw)
         if irradiance is None and not np.isfinite(hubs_kw).any():
             notes.append("With no weather forecast, solar is taken to be as on past days.")
+        if request.with_spread:
+            solar_levels = _solar_levels(made_kw, sunlit, ahead)
+            if irradiance or np.isfinite(hubs_kw).any():
+                solar_levels = solar_levels.around(solar_kw)
     elif readings.consumption:  # so solar is not hidden in the load
         solar_kw = np.nan_to_num(_hubs_solar_kw(ctx, ahead, np.zeros(0), notes))
+        solar_levels = Levels(solar_kw[:, None], solar_kw, 0) if solar_kw.any() else None
     expected_kw = forecast.forecast_load(base_kw, past, ahead, weather.temperature_c)
 
     def net_kw(hours: Hours) -> Floats:
@@ -84,8 +91,10 @@ def home_forecast(ctx: Context, request: GetForecast) -> Forecast:
 
     spread = None
     if request.with_spread:
-        past_kw = net_kw(past) if np.isfinite(net_kw(past)).any() else base_kw
-        spread = forecast.spread_of(past_kw, past, ahead, expected_kw - solar_kw)
+        load_levels = levels_of(base_kw, past, ahead, LOAD)
+        if weather.temperature_c:
+            load_levels = load_levels.around(expected_kw)
+        spread = spread_of(ahead, load_levels, solar_levels)
         passed_kw = net_kw(ahead)[ahead.start_s + HOUR_S <= request.start.timestamp()]
         spread.seen_kw = [kw if np.isfinite(kw) else None for kw in passed_kw.tolist()]
     return Forecast(
@@ -121,6 +130,12 @@ def channels_to_forecast(readings: Readings) -> tuple[Series, Series | None, lis
         solar = None
         notes.append("Solar readings are too coarse to say when it shines, so it is left out.")
     return load, solar, notes
+
+
+def _solar_levels(made_kw: Floats, past: Hours, ahead: Hours) -> Levels:
+    """A time of day that was never measured is taken to be dark."""
+    is_measured = np.isin(past.hour, past.hour[np.isfinite(made_kw)])
+    return levels_of(np.where(is_measured, made_kw, 0), past, ahead, SOLAR)
 
 
 def _hubs_solar_kw(ctx: Context, ahead: Hours, made_kw: Floats, notes: list[str]) -> Floats:

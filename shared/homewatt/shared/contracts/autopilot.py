@@ -1,11 +1,10 @@
-"""What autopilot announces, and what its backtest and its ledger ask of other services."""
+"""What autopilot announces, and what its ledger asks of analysis."""
 
 from datetime import date
 from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from homewatt.shared.contracts.analysis import Prices, Spread
 from homewatt.shared.messages import Event, Request
 
 RiskCause = Literal[
@@ -43,42 +42,6 @@ class AutopilotPlanned(Event):
     watch_only: bool
     expected_saving: float = Field(description="Over the plan, against devices left to themselves.")
     devices: list[DeviceIntent]
-
-
-class BatterySpec(BaseModel):
-    capacity_kwh: float = Field(ge=0.1, le=1000)
-    power_kw: float = Field(ge=0.1, le=1000)
-    efficiency: float = Field(0.9, ge=0.5, le=1, description="Of the round trip.")
-    reserve_percent: float = Field(0, ge=0, le=100, description="It starts at this charge.")
-    wear_per_kwh: float = Field(0, ge=0, le=100_000, description="A price on what it gives out.")
-    may_export: bool = Field(False, description="Whether stored energy may be sold.")
-
-
-class BatteryRun(BaseModel):
-    """For each reading, kWh on the house side, positive when charging."""
-
-    battery_kwh: list[float]
-    unaided_kwh: list[float] = Field(description="If it only stored spare solar for the home.")
-    mode_changes: int
-
-
-PRICE_HISTORY_DAYS = 15  # from which unpublished prices are foreseen
-
-
-class ReplayBattery(Request[BatteryRun]):
-    """Run autopilot's battery controller through past readings. Self-contained."""
-
-    OWNER = "control"
-
-    battery: BatterySpec
-    start_s: list[int]
-    end_s: list[int]
-    net_kwh: list[float] = Field(description="Consumption less solar, in each reading.")
-    prices: Prices = Field(description="From the first midnight to the last.")
-    earlier_prices: Prices | None = Field(None, description="Up to the first midnight.")
-    prices_come_daily: bool = Field(description="Each day's are published the afternoon before.")
-    midnights_s: list[int] = Field(description="The edges of the days.")
-    spreads: list[Spread | None] = Field(description="For each day, from earlier readings alone.")
 
 
 class MeteredUse(BaseModel):

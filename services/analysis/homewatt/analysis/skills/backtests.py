@@ -16,7 +16,6 @@ from homewatt.analysis.readings_store import load_readings
 from homewatt.analysis.tariffs.store import load_tariff
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.autopilot import (
-    BatterySpec,
     BillDays,
     DailyCosts,
     GetMeteredUse,
@@ -24,6 +23,7 @@ from homewatt.shared.contracts.autopilot import (
 )
 from homewatt.shared.contracts.query import Day
 from homewatt.shared.domain import wording
+from homewatt.shared.domain.battery.policy import Storage
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.results import Chart, ChartSeries, Fact, Result
 from homewatt.shared.skills import Input, skill
@@ -36,8 +36,23 @@ _METHOD = (
 )
 
 
-class Battery(BatterySpec, Input):
-    pass
+class Battery(Input):
+    capacity_kwh: float = Field(ge=0.1, le=1000)
+    power_kw: float = Field(ge=0.1, le=1000)
+    efficiency: float = Field(0.9, ge=0.5, le=1, description="Of the round trip.")
+    reserve_percent: float = Field(0, ge=0, le=100, description="It starts at this charge.")
+    wear_per_kwh: float = Field(0, ge=0, le=100_000, description="A price on what it gives out.")
+    may_export: bool = Field(False, description="Whether stored energy may be sold.")
+
+    def as_storage(self) -> Storage:
+        return Storage(
+            capacity_kwh=self.capacity_kwh,
+            power_kw=self.power_kw,
+            efficiency=self.efficiency**0.5,
+            reserve_kwh=self.capacity_kwh * self.reserve_percent / 100,
+            wear_per_kwh=self.wear_per_kwh,
+            may_export=self.may_export,
+        )
 
 
 class BacktestRequest(Input):
@@ -71,8 +86,8 @@ def backtest_battery(ctx: Context, asked: BacktestRequest) -> Backtest:
     """Replay past days with a battery on autopilot, knowing only what was known at the time."""
     (flows, notes), tariff = _without_a_battery(load_readings(ctx)), load_tariff(ctx)
     home, (first, last) = ctx.home, _days_within(ctx, flows, asked)
-    battery, known = BatterySpec(**dict(asked.battery)), asked.prices_known_ahead
-    run = run_battery(ctx, tariff, flows, battery, first, last, prices_known_ahead=known)
+    battery, known = asked.battery.as_storage(), asked.prices_known_ahead
+    run = run_battery(home, tariff, flows, battery, first, last, prices_known_ahead=known)
     span = days_of_flows(flows, first, last, home)
     biller, net_kwh = SpanBiller(tariff, home, flows, span), span.import_kwh - span.export_kwh
     ways = net_kwh, net_kwh + run.unaided_kwh, net_kwh + run.battery_kwh

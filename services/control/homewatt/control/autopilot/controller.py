@@ -9,13 +9,10 @@ from statistics import median
 
 import numpy as np
 
-from homewatt.control.autopilot.battery import FOLLOW, Policy, Setting, Storage
 from homewatt.control.autopilot.loads import Loads
 from homewatt.control.autopilot.mandate import Terms, keeps_its_reserve
-from homewatt.control.autopilot.outlook import Outlook, by_step, odds_now
-from homewatt.control.autopilot.plan import BatteryCourse, Course, Mode, Plan, Situation
+from homewatt.control.autopilot.plan import BatteryCourse, Course, Plan, Situation
 from homewatt.control.autopilot.reasons import intents_of
-from homewatt.control.autopilot.unpublished import Unpublished, published, unpublished_after
 from homewatt.control.devices.model import Device
 from homewatt.control.planning.home.day import STEP, STEP_HOURS, STEPS, Day, runs
 from homewatt.control.planning.home.jobs import full_power_kw, kwh_per_percent
@@ -24,6 +21,9 @@ from homewatt.control.planning.home.thermal import HeatStore
 from homewatt.control.planning.points import Floats
 from homewatt.control.proposals.model import Basis
 from homewatt.shared.contracts.analysis import Prices
+from homewatt.shared.domain.battery.outlook import Outlook, by_step, odds_now
+from homewatt.shared.domain.battery.policy import FOLLOW, Mode, Policy, Setting, Storage
+from homewatt.shared.domain.battery.unpublished import Unpublished, published, unpublished_after
 
 _UNSEEN_HOURS = 0.1  # for which a battery may run on between two looks
 _CLEARLY_SPARE_KW = 0.5
@@ -265,8 +265,5 @@ def _battery_course(
 
 
 def _following_kw(storage: Storage, stored_kwh: float, net_kw: Floats) -> list[float]:
-    found = []
-    for kw in net_kw.tolist():
-        moved_kwh, stored_kwh = storage.step(FOLLOW, stored_kwh, kw * STEP_HOURS, STEP_HOURS)
-        found.append(moved_kwh / STEP_HOURS)
-    return found
+    moves_kwh = storage.following_kwh(stored_kwh, (net_kw * STEP_HOURS).tolist(), STEP_HOURS)
+    return [kwh / STEP_HOURS for kwh in moves_kwh]

@@ -8,7 +8,7 @@ from homewatt.control.planning.home.day import METERED_KINDS, STEP, STEPS, outdo
 from homewatt.control.proposals import timing
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import Forecast, GetForecast, GetPrices, Prices
-from homewatt.shared.contracts.autopilot import PRICE_HISTORY_DAYS
+from homewatt.shared.domain.battery.unpublished import PRICE_HISTORY_DAYS
 from homewatt.shared.errors import Refusal
 
 

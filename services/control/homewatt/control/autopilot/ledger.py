@@ -13,7 +13,6 @@ from itertools import groupby, pairwise
 import numpy as np
 from pydantic import BaseModel, Field
 
-from homewatt.control.autopilot.battery import FOLLOW, Storage
 from homewatt.control.autopilot.mandate import JOB_KINDS
 from homewatt.control.autopilot.memory import DAYS, DayRecord, Quarter, Steered, quarter_of
 from homewatt.control.planning.home.day import STEP_HOURS
@@ -22,6 +21,7 @@ from homewatt.control.proposals import timing
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import GetPrices
 from homewatt.shared.contracts.autopilot import BillDays, GetMeteredUse
+from homewatt.shared.domain.battery.policy import FOLLOW, Storage
 
 _MARGIN = timedelta(days=3)  # a night's charge, or a battery's, reaches across a span's edges
 _SAME_STAY_QUARTERS = 16  # a shorter gap is an outage, and not a new start

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
@@ -10,9 +9,8 @@ from homewatt.control.autopilot.mandate import Mandate
 from homewatt.control.devices.model import Device
 from homewatt.shared.contracts.analysis import Forecast, Prices
 from homewatt.shared.contracts.autopilot import DeviceIntent
+from homewatt.shared.domain.battery.policy import Mode
 from homewatt.shared.home import Home
-
-Mode = Literal["follow", "hold", "charge", "export"]
 
 
 class Course(BaseModel):

@@ -2,7 +2,6 @@
 
 from homewatt.control.planning.problem import Problem, Solution
 from homewatt.shared.context import Context
-from homewatt.shared.contracts.autopilot import BatteryRun, ReplayBattery
 from homewatt.shared.skills import skill
 
 
@@ -12,11 +11,3 @@ def solve_schedule(ctx: Context, problem: Problem) -> Solution:
     from homewatt.control.planning.solver import solve
 
     return solve(problem)
-
-
-@skill("read", scope="any")
-def replay_battery(ctx: Context, request: ReplayBattery) -> BatteryRun:
-    """Run autopilot's battery controller through past readings, with no sight of later ones."""
-    from homewatt.control.autopilot.replay import replay
-
-    return replay(request)

@@ -6,16 +6,17 @@ in. A mode is chosen before its step's load is known, and each change of mode ha
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from homewatt.control.autopilot.outlook import Outlook
-from homewatt.control.autopilot.plan import Mode
-from homewatt.control.autopilot.unpublished import Unpublished
-from homewatt.control.planning.points import Floats
+from homewatt.shared.domain.battery.outlook import Outlook
+from homewatt.shared.domain.battery.unpublished import Floats, Unpublished
 
-CHANGE_WORTH = 0.0012  # a change of mode must save this share of what a day's energy costs
+Mode = Literal["follow", "hold", "charge", "export"]
+Power = TypeVar("Power", float, Floats)
+
+CHANGE_WORTH = 0.0008  # a change of mode must save this share of what a day's energy costs
 _GRID_POINTS = 61
 _OF_LIMIT = 0.9  # grid charging leaves room for a kettle, which an hourly forecast cannot show
 _FORBIDDEN = 1e12
@@ -28,6 +29,12 @@ class Setting(NamedTuple):
 
     mode: Mode
     kw: float = 0
+
+    def wanted_kw(self, net_kw: Power) -> Power | float:
+        """Into the battery, while the home's load less its solar is this."""
+        if self.mode == "follow":
+            return -net_kw
+        return -self.kw if self.mode == "export" else self.kw
 
 
 FOLLOW, HOLD = Setting("follow"), Setting("hold")
@@ -51,7 +58,7 @@ class Storage:
         selling = [Setting("export", self.power_kw)] if self.may_export else []
         return [FOLLOW, HOLD, *charging, *selling]
 
-    def moved_kwh(self, wanted_kwh: Floats, stored_kwh: Floats | float, hours: float) -> Floats:
+    def moved_kwh(self, wanted_kwh: Floats | float, stored_kwh: Floats, hours: float) -> Floats:
         """What it takes (+) or gives (-) on the house side, when asked for so much."""
         most_kwh = self.power_kw * hours
         room_kwh = np.minimum((self.capacity_kwh - stored_kwh) / self.efficiency, most_kwh)
@@ -64,16 +71,20 @@ class Storage:
     def step(
         self, setting: Setting, stored_kwh: float, net_kwh: float, hours: float
     ) -> tuple[float, float]:
-        """What it moves in a span with this net load, and what it then holds."""
-        wanted_kwh = wanted_kw(setting, np.array(net_kwh / hours)) * hours
-        moved_kwh = self.moved_kwh(wanted_kwh, stored_kwh, hours)
-        return float(moved_kwh), stored_kwh + float(self.gain_kwh(moved_kwh))
+        """What it moves in a span, and then holds. As `moved_kwh`, but fast for one charge."""
+        most_kwh = self.power_kw * hours
+        room_kwh = min((self.capacity_kwh - stored_kwh) / self.efficiency, most_kwh)
+        spare_kwh = min(max(stored_kwh - self.reserve_kwh, 0) * self.efficiency, most_kwh)
+        kwh = min(max(setting.wanted_kw(net_kwh / hours) * hours, -spare_kwh), room_kwh)
+        return kwh, stored_kwh + (kwh * self.efficiency if kwh > 0 else kwh / self.efficiency)
 
-
-def wanted_kw(setting: Setting, net_kw: Floats) -> Floats:
-    if setting.mode == "follow":
-        return -net_kw
-    return np.full_like(net_kw, -setting.kw if setting.mode == "export" else setting.kw)
+    def following_kwh(self, stored_kwh: float, net_kwh: list[float], hours: float) -> list[float]:
+        """What it moves in each of some equal spans, if it only stores spare solar for the home."""
+        moves_kwh = []
+        for kwh in net_kwh:
+            moved_kwh, stored_kwh = self.step(FOLLOW, stored_kwh, kwh, hours)
+            moves_kwh.append(moved_kwh)
+        return moves_kwh
 
 
 class Policy:
@@ -105,9 +116,12 @@ class Policy:
         place = min(max(stored_kwh / self._stored_kwh[1], 0), _GRID_POINTS - 1.000001)
         below, share = int(place), place % 1
         costs = self._costs[step, :, :, below : below + 2] @ [1 - share, share] @ odds
-        costs += [self._change_cost * (setting != present) for setting in self.settings]
-        costs[[setting.mode in barred for setting in self.settings]] = np.inf
-        return self.settings[int(costs.argmin())]
+
+        def cost(choice: tuple[Setting, float]) -> float:
+            return choice[1] + self._change_cost * (choice[0] != present)
+
+        choices = zip(self.settings, costs.tolist(), strict=True)
+        return min((each for each in choices if each[0].mode not in barred), key=cost)[0]
 
     def worth_at_end(self) -> float:
         return self._refill_price(self.outlook)
@@ -145,39 +159,40 @@ class Policy:
 
         `cost_from` gives it, by stored energy, for the end and for any step that is priced apart.
         """
-        costs, after_kwh = self._one_step(outlook)
-        place = (after_kwh / self._stored_kwh[1]).clip(0, _GRID_POINTS - 1.000001)
-        below, share = place.astype(int), place % 1
-        below += _GRID_POINTS * np.arange(costs[0, ..., 0].size).reshape(*costs.shape[1:3], 1)
-        for step in reversed(range(len(costs))):
+        shape = outlook.steps, len(self.settings), outlook.net_kw.shape[1], _GRID_POINTS
+        costs, places = np.empty(shape), np.empty(shape)
+        # A step's curves lie end to end, so that one interpolation reads them all.
+        points = np.arange(costs[0].size, dtype=float)
+        for index, setting in enumerate(self.settings):
+            costs[:, index], after_kwh = self._one_step(outlook, setting)
+            firsts = points.reshape(shape[1:])[index, :, :1]
+            places[:, index] = firsts + (after_kwh / self._stored_kwh[1]).clip(0, _GRID_POINTS - 1)
+        for step in reversed(range(outlook.steps)):
             if step + 1 in cost_from:
-                ahead = np.broadcast_to(cost_from[step + 1], costs.shape[1:]).ravel()
-            lower = ahead[below[step]]
-            costs[step] += lower + share[step] * (ahead[below[step] + 1] - lower)
+                ahead = np.broadcast_to(cost_from[step + 1], shape[1:]).ravel()
+            costs[step] += np.interp(places[step], points, ahead)
             expected = moves @ costs[step]
             ahead = np.minimum(expected, expected.min(axis=0) + self._change_cost).ravel()
         return costs
 
-    def _one_step(self, outlook: Outlook) -> tuple[Floats, Floats]:
-        """Each step's own cost, and the energy that is stored after it."""
-        storage, hours = self.storage, outlook.step_hours
-        wanted = np.stack([wanted_kw(each, outlook.net_kw) for each in self.settings], axis=1)
-        moved_kwh = storage.moved_kwh(wanted[..., None] * hours, self._stored_kwh, hours)
-        grid_kwh = moved_kwh + outlook.net_kw[:, None, :, None] * hours
+    def _one_step(self, outlook: Outlook, setting: Setting) -> tuple[Floats, Floats]:
+        """Each step's own cost and the energy stored after it, by level and stored energy."""
+        storage, hours, net_kw = self.storage, outlook.step_hours, outlook.net_kw[..., None]
+        moved_kwh = storage.moved_kwh(setting.wanted_kw(net_kw) * hours, self._stored_kwh, hours)
+        grid_kwh = moved_kwh + net_kw * hours
 
         def by_step(values: Floats) -> Floats:
-            return values.reshape(outlook.steps, 1, -1, 1)
+            return values.reshape(outlook.steps, -1, 1)
 
         prices = by_step(outlook.import_price), by_step(outlook.export_price)
         costs = grid_kwh * np.where(grid_kwh > 0, *prices)
-        costs -= storage.wear_per_kwh * np.minimum(moved_kwh, 0)
-        costs[:, 1:] += _FORCED_WORTH_KW * hours * outlook.mean_price
+        forced_cost = _FORCED_WORTH_KW * hours * outlook.mean_price * (setting != FOLLOW)
+        costs += forced_cost - storage.wear_per_kwh * np.minimum(moved_kwh, 0)
         for charge in outlook.demand_charges:
             applies = np.array(charge.applies, dtype=float)
             over_kwh = np.maximum(grid_kwh - charge.peak_so_far_kw * hours, 0)
             costs += over_kwh * by_step(applies * charge.price_per_kw / _PEAK_SPREAD_H)
-        for index, setting in enumerate(self.settings):
-            if setting.mode == "charge":
-                too_much = outlook.highest_kw + setting.kw > _OF_LIMIT * outlook.import_limit_kw
-                costs[too_much, index] += _FORBIDDEN
+        if setting.mode == "charge":
+            too_much = outlook.highest_kw + setting.kw > _OF_LIMIT * outlook.import_limit_kw
+            costs[too_much] += _FORBIDDEN
         return costs, self._stored_kwh + storage.gain_kwh(moved_kwh)

@@ -6,18 +6,17 @@ from datetime import UTC, date, datetime, timedelta
 import numpy as np
 import pytest
 
-from homewatt.control.autopilot.battery import FOLLOW, Policy, Storage
+from homewatt.analysis.battery_replay import PastDays, replay
 from homewatt.control.autopilot.controller import decide
 from homewatt.control.autopilot.mandate import Mandate, Terms
-from homewatt.control.autopilot.outlook import Outlook, odds_now
 from homewatt.control.autopilot.plan import Situation
-from homewatt.control.autopilot.replay import replay
-from homewatt.control.autopilot.unpublished import unpublished_after
 from homewatt.control.devices.kinds import typical_device
 from homewatt.control.planning.problem import Battery, Problem
 from homewatt.control.planning.solver import solve
 from homewatt.shared.contracts.analysis import Forecast, Prices, Spread
-from homewatt.shared.contracts.autopilot import BatterySpec, ReplayBattery
+from homewatt.shared.domain.battery.outlook import Outlook, odds_now
+from homewatt.shared.domain.battery.policy import FOLLOW, Policy, Storage
+from homewatt.shared.domain.battery.unpublished import unpublished_after
 from homewatt.shared.home import Home
 
 MIDNIGHT, STEP = datetime(2025, 7, 7, tzinfo=UTC), timedelta(minutes=15)
@@ -66,7 +65,8 @@ def test_each_recent_day_is_moved_with_the_market_and_estimates_are_left_out():
     buy = [9, 9, np.nan, 1, 5, 5, 1, 3, 3, 5, 5, 7]  # days of two steps; the last averages 6
     known = np.array([buy, [0.05] * 12])
     found = unpublished_after(known, 0, 2)
-    assert found.import_price.round(6).tolist() == [[1.7, 5.8, 6.4], [3.7, 7.8, 8.4]]
+    # Midnight moves as its eve's last price has since. Noon: half so, half by 60% of the mean.
+    assert found.import_price.round(6).tolist() == [[3, 7, 7], [4.3, 8.2, 8.6]]
     assert found.export_price == pytest.approx(0.05)
     assert unpublished_after(known[:, 2 * 3 :], 0, 2) is None
 
@@ -109,8 +109,7 @@ def test_the_backtest_chooses_as_the_live_controller_does(come_daily):
         return Prices(start=start, step_minutes=15, **lists | names)
 
     edges_s = [int((MIDNIGHT + step * STEP).timestamp()) for step in range(96 * days + 1)]
-    request = ReplayBattery(
-        battery=BatterySpec(capacity_kwh=13.5, power_kw=5, efficiency=0.95**2),
+    past = PastDays(
         start_s=edges_s[:32],
         end_s=edges_s[1:33],
         net_kwh=net_kwh[:32],
@@ -137,4 +136,4 @@ def test_the_backtest_chooses_as_the_live_controller_does(come_daily):
         moved_kwh, stored_kwh = storage.step(setting, stored_kwh, net_kwh[step], 0.25)
         live_kwh.append(moved_kwh)
     assert min(live_kwh) < 0 < max(live_kwh)
-    assert replay(request).battery_kwh[:32] == pytest.approx(live_kwh, abs=1e-6)
+    assert replay(storage, past).battery_kwh[:32] == pytest.approx(live_kwh, abs=1e-6)

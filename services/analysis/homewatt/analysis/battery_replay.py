@@ -6,36 +6,49 @@ load, so here it is solved again only when there is news: a day's forecast, pric
 
 from bisect import bisect_right
 from collections import defaultdict
+from dataclasses import dataclass
 
 import numpy as np
 
-from homewatt.control.autopilot.battery import FOLLOW, Policy, Setting, Storage
-from homewatt.control.autopilot.outlook import HOUR_S, Outlook, by_step, odds_now
-from homewatt.control.autopilot.unpublished import Unpublished, published, unpublished_after
-from homewatt.control.planning.points import Floats
-from homewatt.shared.contracts.analysis import Spread
-from homewatt.shared.contracts.autopilot import BatteryRun, ReplayBattery
+from homewatt.analysis.readings.series import Floats
+from homewatt.shared.contracts.analysis import Prices, Spread
+from homewatt.shared.domain.battery.outlook import HOUR_S, Outlook, by_step, odds_now
+from homewatt.shared.domain.battery.policy import FOLLOW, Policy, Setting, Storage
+from homewatt.shared.domain.battery.unpublished import Unpublished, published, unpublished_after
 
 PUBLISHED_AFTER_S = 16 * HOUR_S  # Octopus Agile's hour; Nord Pool's prices come sooner
 _ESTIMATE_FROM_DAYS = 7
 
 
-def replay(request: ReplayBattery) -> BatteryRun:
-    spec = request.battery
-    storage = Storage(
-        capacity_kwh=spec.capacity_kwh,
-        power_kw=spec.power_kw,
-        efficiency=spec.efficiency**0.5,
-        reserve_kwh=spec.capacity_kwh * spec.reserve_percent / 100,
-        wear_per_kwh=spec.wear_per_kwh,
-        may_export=spec.may_export,
-    )
-    controller, setting = _Controller(request, storage), FOLLOW
+@dataclass(frozen=True)
+class PastDays:
+    """The first three lists have an item for each reading."""
+
+    start_s: list[int]
+    end_s: list[int]
+    net_kwh: list[float]  # consumption less solar
+    midnights_s: list[int]  # the edges of the days
+    spreads: list[Spread | None]  # for each day, from earlier readings alone
+    prices: Prices  # from the first midnight to the last
+    prices_come_daily: bool  # each day's are published the afternoon before
+    earlier_prices: Prices | None  # up to the first midnight
+
+
+@dataclass
+class BatteryRun:
+    """For each reading, kWh on the house side, positive when charging."""
+
+    battery_kwh: list[float]
+    unaided_kwh: list[float]  # if it only stored spare solar for the home
+    mode_changes: int
+
+
+def replay(storage: Storage, past: PastDays) -> BatteryRun:
+    """It starts at its reserve."""
+    controller, setting = _Controller(past, storage), FOLLOW
     stored_kwh = unaided_stored_kwh = storage.reserve_kwh
     run = BatteryRun(battery_kwh=[], unaided_kwh=[], mode_changes=0)
-    for start_s, end_s, net_kwh in zip(
-        request.start_s, request.end_s, request.net_kwh, strict=True
-    ):
+    for start_s, end_s, net_kwh in zip(past.start_s, past.end_s, past.net_kwh, strict=True):
         hours, chosen = (end_s - start_s) / HOUR_S, controller.choose(start_s, stored_kwh, setting)
         run.mode_changes += chosen != setting
         setting = chosen
@@ -50,14 +63,14 @@ def replay(request: ReplayBattery) -> BatteryRun:
 class _Controller:
     """It is told of each reading only after it has chosen that reading's mode."""
 
-    def __init__(self, request: ReplayBattery, storage: Storage) -> None:
-        self._storage, self._prices = storage, request.prices
-        self._midnights_s, self._spreads = request.midnights_s, request.spreads
-        self._prices_come_daily = request.prices_come_daily
+    def __init__(self, past: PastDays, storage: Storage) -> None:
+        self._storage, self._prices = storage, past.prices
+        self._midnights_s, self._spreads = past.midnights_s, past.spreads
+        self._prices_come_daily = past.prices_come_daily
         self._published = np.hstack(
-            [published(each) for each in (request.earlier_prices, request.prices) if each]
+            [published(each) for each in (past.earlier_prices, past.prices) if each]
         )
-        self._step_s = 60 * request.prices.step_minutes
+        self._step_s = 60 * past.prices.step_minutes
         self._seen_kwh: dict[int, float] = defaultdict(float)  # by hour
         self._seen_hours: dict[int, float] = defaultdict(float)
         self._step_kwh: dict[int, float] = defaultdict(float)

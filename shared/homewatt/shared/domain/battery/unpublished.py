@@ -1,18 +1,23 @@
 """How the first day whose prices are not yet published may turn out.
 
 A mean of past days never has a windy night's prices, so a battery that plans on it leaves no room
-for one. Here each recent day is one possibility, moved by how the market has moved since.
+for one. Here each recent day is one possibility, moved by how the market has moved since: its night
+by the last prices that are known, and its later hours more by the last day's mean.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from homewatt.control.planning.points import Floats
 from homewatt.shared.contracts.analysis import Prices
-from homewatt.shared.contracts.autopilot import PRICE_HISTORY_DAYS
 
-_CARRIES_OVER = 0.7  # of a day's mean price, into the next day's
+Floats = NDArray[np.float64]
+
+PRICE_HISTORY_DAYS = 15
+_CARRIES_OVER = 0.6  # of a day's mean price, into the next day's
+_CLOSING_H, _CLOSING_HALF_LIFE_H = 1.5, 12
 _LEAST_DAYS = 3
 
 
@@ -36,6 +41,9 @@ def unpublished_after(known: Floats, step: int, day_steps: int) -> Unpublished |
         return None
     days = known[:, -count * day_steps :].reshape(2, count, day_steps)
     means = days.mean(axis=2, keepdims=True)
-    moved = days[:, 1:] + _CARRIES_OVER * (means[:, -1:] - means[:, :-1])
+    closing = days[..., -math.ceil(_CLOSING_H * day_steps / 24) :].mean(axis=2, keepdims=True)
+    lingers = np.exp2(-np.arange(day_steps) * 24 / day_steps / _CLOSING_HALF_LIFE_H)
+    eves = lingers * closing + (1 - lingers) * _CARRIES_OVER * means
+    moved = days[:, 1:] + eves[:, -1:] - eves[:, :-1]
     whole = moved[:, np.isfinite(moved).all(axis=(0, 2))]
     return Unpublished(step, whole[0].T, whole[1].T) if whole.shape[1] >= _LEAST_DAYS else None

@@ -5,16 +5,18 @@ to stay at the level where it was. So today's error corrects the hours ahead, an
 """
 
 from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import pairwise
 from statistics import NormalDist
 
 import numpy as np
 
-from homewatt.control.autopilot.unpublished import Unpublished
-from homewatt.control.planning.points import Floats
 from homewatt.shared.contracts.analysis import DemandCharge, Spread
+from homewatt.shared.domain.battery.unpublished import Floats, Unpublished
 
 HOUR_S = 3600
 _MEMORY = 0.7  # of an hour's error, in the next hour's view of how the day is going
+_REMEMBERED_H = 8
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,8 @@ def odds_now(spread: Spread) -> Floats:
     """Of each level, in the hour after those of `seen_kw`. An hour with no reading says nothing."""
     levels = len(spread.levels_kw[0])
     usual, score, weight, trust = scores(levels), 0.0, 0.0, 0.0
-    for seen_kw, levels_kw in zip(spread.seen_kw, spread.levels_kw, strict=False):
+    hours = list(zip(spread.seen_kw, spread.levels_kw, strict=False))
+    for seen_kw, levels_kw in hours[-_REMEMBERED_H:]:
         score, weight, trust = _MEMORY * score, _MEMORY * weight, spread.persistence * trust
         if seen_kw is not None and levels_kw[0] < levels_kw[-1]:
             score += float(np.interp(seen_kw, levels_kw, usual))
@@ -85,13 +88,14 @@ def odds_now(spread: Spread) -> Floats:
     return odds_after(score / (weight or 1), trust, levels)
 
 
-def scores(levels: int) -> list[float]:
+@cache
+def scores(levels: int) -> Floats:
     """Each level's place on a normal curve."""
-    return [NormalDist().inv_cdf((level + 0.5) / levels) for level in range(levels)]
+    return np.array([NormalDist().inv_cdf((level + 0.5) / levels) for level in range(levels)])
 
 
 def odds_after(score: float, correlation: float, levels: int) -> Floats:
     """Of each level, by a Gaussian copula."""
     following = NormalDist(correlation * score, (1 - correlation**2) ** 0.5)
     edges = [following.cdf(NormalDist().inv_cdf(edge / levels)) for edge in range(1, levels)]
-    return np.diff([0, *edges, 1])
+    return np.array([above - below for below, above in pairwise([0, *edges, 1])])
