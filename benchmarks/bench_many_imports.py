@@ -26,9 +26,9 @@ MOST_GROWTH = 1.5
 START = datetime(2018, 1, 1, tzinfo=UTC)
 
 
-def day_file(day: int) -> bytes:
-    kwh = np.random.default_rng(day).random(24).round(3)
-    times = (START + timedelta(days=day, hours=hour) for hour in range(24))
+def meter_file(first_day: int, days: int) -> bytes:
+    kwh = np.random.default_rng(first_day).random(24 * days).round(3)
+    times = (START + timedelta(days=first_day, hours=hour) for hour in range(24 * days))
     rows = (f"{at.isoformat()},{used}\n" for at, used in zip(times, kwh, strict=True))
     return ("start,import_kwh\n" + "".join(rows)).encode()
 
@@ -40,8 +40,8 @@ def hub_hours(first_hour: int, hours: int) -> Readings:
     return Readings(imported=Series(start_s, end_s, kwh.sum(axis=0)), circuits=circuits)
 
 
-def send(api: Api, home: str, day: int) -> None:
-    api.send("POST", f"/v1/homes/{home}/readings", files={"file": ("day.csv", day_file(day))})
+def send(api: Api, home: str, content: bytes) -> None:
+    api.send("POST", f"/v1/homes/{home}/readings", files={"file": ("meter.csv", content)})
 
 
 def cpu_ms(work: Callable[[], object]) -> float:
@@ -61,8 +61,17 @@ def daily_files(host: Host, api: Api) -> float:
     api.put("/v1/homes/daily", {"timezone": "UTC"})
     own_ms, listeners_ms = [], []
     for day in range(IMPORTS):
-        own_ms.append(cpu_ms(partial(send, api, "daily", day)))
-        listeners_ms.append(cpu_ms(host.settle))
+        own_ms.append(cpu_ms(partial(send, api, "daily", meter_file(day, 1))))
+        if day < SAMPLE or day >= IMPORTS - SAMPLE:
+            listeners_ms.append(cpu_ms(host.settle))
+        else:  # hearing them all would take minutes
+            with host.database.transaction() as connection:
+                connection.execute("DELETE FROM queue")
+    cold_ms = []
+    for day in range(IMPORTS, IMPORTS + 5):
+        host.resources.clear()
+        cold_ms.append(cpu_ms(partial(send, api, "daily", meter_file(day, 1))))
+    print(f"The next, with nothing cached: {statistics.median(cold_ms):.1f} ms")
     first_ms = report("First imports", own_ms[:SAMPLE], listeners_ms[:SAMPLE])
     return report(f"Import {IMPORTS:,}", own_ms[-SAMPLE:], listeners_ms[-SAMPLE:]) / first_ms
 
@@ -83,15 +92,16 @@ def imports_at_once(api: Api) -> int:
     """Returns how many were stored."""
     api.put("/v1/homes/crowded", {"timezone": "UTC"})
 
-    def is_stored(day: int) -> bool:
+    def is_stored(content: bytes) -> bool:
         try:
-            send(api, "crowded", day)
+            send(api, "crowded", content)
         except Refusal:
             return False
         return True
 
+    files = [meter_file(30 * number, 365) for number in range(AT_ONCE)]
     with ThreadPoolExecutor(AT_ONCE) as pool:
-        return sum(pool.map(is_stored, range(AT_ONCE)))
+        return sum(pool.map(is_stored, files))
 
 
 def main() -> None:

@@ -34,9 +34,8 @@ def keep_house(host: "Host", disk: DataDisk) -> None:
     backups.remove_unfinished(host.folder)
     if not reserve.is_short(host.folder):  # when it is, the log's room is all that commits have
         disk.compact()
-        with suppress(Conflict), backups.upkeep_lock(host.folder, wait_s=0):
-            if sweeping.take_turn_to_sweep(host.runtime("router").context()):
-                _sweep(host)
+        if _sweep_if_due(host):
+            disk.scrub()
     disk.keep_reserve()
 
 
@@ -64,6 +63,14 @@ def size_bytes_of(path: Path) -> int:
     with suppress(FileNotFoundError):
         return sum(map(size_bytes_of, path.iterdir())) if path.is_dir() else path.stat().st_size
     return 0
+
+
+def _sweep_if_due(host: "Host") -> bool:
+    with suppress(Conflict), backups.upkeep_lock(host.folder, wait_s=0):
+        if sweeping.take_turn_to_sweep(host.runtime("router").context()):
+            _sweep(host)
+            return True
+    return False
 
 
 def _sweep(host: "Host") -> None:

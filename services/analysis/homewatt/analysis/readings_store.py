@@ -18,8 +18,10 @@ from homewatt.analysis.readings.channels import (
     FLOW_FIELDS,
     Channels,
     channels_of,
+    flows_of,
     merge,
     readings_of,
+    share_times,
 )
 from homewatt.analysis.readings.circuit_names import CircuitNames, renamed
 from homewatt.analysis.readings.recent_cache import RecentCache
@@ -34,6 +36,8 @@ from homewatt.shared.stored import Stored
 MAX_IMPORTS = 5000
 CACHE_BYTES = 256_000_000
 CACHE_HOMES = 64
+_RECORD_BYTES = 4000  # an import's record in memory, roughly
+_COMMIT_ATTEMPTS = 32  # each that fails means that another has won, so 32 at once all succeed
 _STACK, _IMPORT, _NAMES = "readings", "import/", "circuit-names"
 _EXTRA = "extra:"
 
@@ -75,6 +79,11 @@ class StoredImport(Stored):
     def is_in_old_zone(self, ctx: Context) -> bool:
         return self.origin.local_zone not in (None, ctx.home.timezone)
 
+    def overlaps(self, start_s: int, end_s: int) -> bool:
+        if self.start_s is None or self.end_s is None:
+            return False
+        return self.start_s < end_s and start_s < self.end_s
+
     def days(self, ctx: Context) -> tuple[date, date] | None:
         """The first and last local day; an import of thresholds alone has none."""
         if self.start_s is None or self.end_s is None:
@@ -93,14 +102,28 @@ class NewImport:
     origin: Origin = field(default_factory=Origin)
 
 
-def _cache(_runtime: object) -> RecentCache[Readings]:
+@dataclass(frozen=True)
+class _Merged:
+    """`channels` is `imports` merged, under the files' own names, for more to be laid on."""
+
+    revision: str
+    imports: list[StoredImport]
+    channels: Channels
+    readings: Readings
+
+    def size_bytes(self) -> int:
+        """Arrays that channels share are counted once."""
+        series = [*self.channels.values(), *_with_extras(self.readings).values()]
+        arrays = {id(array): array for s in series for array in (s.start_s, s.end_s, s.kwh)}
+        return sum(array.nbytes for array in arrays.values())
+
+
+def _merged_cache(_runtime: object) -> RecentCache[_Merged]:
     return RecentCache(CACHE_BYTES, CACHE_HOMES)
 
 
-def _size_bytes(readings: Readings) -> int:
-    """Arrays that channels share are counted once."""
-    series = _with_extras(readings).values()
-    return sum({id(a): a.nbytes for s in series for a in (s.start_s, s.end_s, s.kwh)}.values())
+def _imports_cache(_runtime: object) -> RecentCache[list[StoredImport]]:
+    return RecentCache(MAX_IMPORTS * _RECORD_BYTES, CACHE_HOMES)
 
 
 def _with_extras(readings: Readings) -> Channels:
@@ -117,26 +140,67 @@ def _as_readings(
 
 def readings_revision(ctx: Context) -> str:
     """Changes whenever the readings do; empty before the first import."""
-    return (ctx.records.get(ImportStack, _STACK) or ImportStack()).revision
+    return _stack(ctx).revision
+
+
+def _stack(ctx: Context) -> ImportStack:
+    return ctx.records.get(ImportStack, _STACK) or ImportStack()
 
 
 def load_readings(ctx: Context) -> Readings:
     """Every import merged: the same object until they change. Refused with NO_DATA if none."""
-    cache = ctx.resource(_cache)
+    cache = ctx.resource(_merged_cache)
 
     def load() -> Readings:
-        revision = readings_revision(ctx)
-        if readings := cache.get(ctx.home.id, revision):
-            return readings
+        stack, merged = _stack(ctx), cache.get(ctx.home.id)
+        if merged is None or merged.revision != stack.revision:
+            merged = _merge_stack(ctx, stack, earlier=merged)
+            cache.put(ctx.home.id, merged, merged.size_bytes())
+        return merged.readings
+
+    return until_committed(load, attempts=4)
+
+
+def _merge_stack(ctx: Context, stack: ImportStack, earlier: _Merged | None) -> _Merged:
+    """If imports have only been added since `earlier`, only those are read."""
+    imports = _imports_in(ctx, stack)
+    beneath: Channels = {}
+    unread = imports
+    if earlier and imports[: len(earlier.imports)] == earlier.imports:
+        beneath, unread = earlier.channels, imports[len(earlier.imports) :]
+    channels = share_times(merge([beneath, *(_channels(ctx, record) for record in unread)]))
+    if not channels:
+        raise Conflict("This home has no readings yet. Import a meter file.", code="NO_DATA")
+    thresholds_kw = {name: kw for record in imports for name, kw in record.thresholds_kw.items()}
+    readings = _as_readings(channels, any(record.has_battery for record in imports), thresholds_kw)
+    return _Merged(stack.revision, imports, channels, renamed(readings, circuit_names(ctx)))
+
+
+def load_flows_near(ctx: Context, new: Sequence[Readings]) -> Readings:
+    """The home's flows at the times of `new`, and a sample of any that it has only at others.
+
+    That is enough to judge new readings by, and does not grow with the home's history.
+    """
+    flows = [flows_of(channels_of(readings)) for readings in new]
+    months = {month for channels in flows for month in month_blobs.by_month(channels)}
+    every_series = [series for channels in flows for series in channels.values()]
+    start_s = min((int(series.start_s[0]) for series in every_series), default=0)
+    end_s = max((int(series.end_s[-1]) for series in every_series), default=0)
+
+    def load() -> Readings:
         imports = list_imports(ctx)
-        channels = merge(_channels(ctx, record) for record in imports)
-        if not channels:
-            raise Conflict("This home has no readings yet. Import a meter file.", code="NO_DATA")
-        thresholds_kw = {name: kw for i in imports for name, kw in i.thresholds_kw.items()}
-        readings = _as_readings(channels, any(i.has_battery for i in imports), thresholds_kw)
-        readings = renamed(readings, circuit_names(ctx))
-        cache.put(ctx.home.id, readings, _size_bytes(readings), revision)
-        return readings
+        near = [record for record in imports if record.overlaps(start_s, end_s)]
+        channels = merge(
+            flows_of(_read(ctx, key))
+            for record in near
+            for month, key in record.blobs.items()
+            if month in months
+        )
+        newest_with = {name: record for record in imports for name in record.channels}
+        for flow in (FLOW_FIELDS.keys() & newest_with.keys()) - channels.keys():
+            newest_first = (_read(ctx, key) for key in reversed(newest_with[flow].blobs.values()))
+            channels[flow] = next(month[flow] for month in newest_first if flow in month)
+        return readings_of(channels, any(record.has_battery for record in imports))
 
     return until_committed(load, attempts=4)
 
@@ -164,10 +228,26 @@ def change_circuit_names(ctx: Context, change: Callable[[CircuitNames], CircuitN
 
 
 def list_imports(ctx: Context) -> list[StoredImport]:
-    """Oldest first."""
-    stack = ctx.records.get(ImportStack, _STACK) or ImportStack()
-    found = {f.value.id: f.value for f in ctx.records.all(StoredImport, _IMPORT)}
-    return [found[import_id] for import_id in stack.ids if import_id in found]
+    """Oldest first. They are shared, so change none of them."""
+    return _imports_in(ctx, _stack(ctx))
+
+
+def _imports_in(ctx: Context, stack: ImportStack) -> list[StoredImport]:
+    imports = ctx.resource(_imports_cache).get(ctx.home.id, stack.revision)
+    if imports is None:
+        records = [found.value for found in ctx.records.all(StoredImport, _IMPORT)]
+        imports = _remember_imports(ctx, stack, records)
+    return imports
+
+
+def _remember_imports(
+    ctx: Context, stack: ImportStack, records: Iterable[StoredImport]
+) -> list[StoredImport]:
+    by_id = {record.id: record for record in records}
+    imports = [by_id[import_id] for import_id in stack.ids if import_id in by_id]
+    size_bytes = len(imports) * _RECORD_BYTES
+    ctx.resource(_imports_cache).put(ctx.home.id, imports, size_bytes, stack.revision)
+    return imports
 
 
 def find_import(ctx: Context, import_id: str) -> StoredImport | None:
@@ -205,46 +285,46 @@ def store_imports(
     `in_place` keeps the place in the stack of the one import that they stand instead of.
     """
     ids = [import_id_of(new.readings) for new in imports]
-    dropped = [record for record in instead_of if record.id not in ids]
+    written: list[str] = []
+    first_stored: dict[str, StoredImport] = {}  # so that a lost race writes no blob again
 
-    def records(written: list[str]) -> list[StoredImport]:
-        made: dict[str, StoredImport] = {}
+    def record_of(import_id: str, new: NewImport, known: StoredImport | None) -> StoredImport:
+        record = known or first_stored.get(import_id)
+        if record is None:
+            empty = StoredImport(
+                id=import_id, name=new.name, imported_at=ctx.now, notes=list(new.notes)
+            )
+            record = first_stored[import_id] = _extended(ctx, empty, new.readings, written)
+        elif new.readings.extras.keys() - set(record.extras):
+            record = _extended(ctx, record, new.readings, written)
+        flows = flows_of(channels_of(new.readings))
+        kwh = {flow: round(series.kwh.sum(), 6) for flow, series in flows.items()}
+        layouts = new.origin.layouts or record.origin.layouts
+        origin = new.origin.model_copy(update={"layouts": layouts})
+        return record.model_copy(update={"kwh": kwh, "origin": origin})
+
+    def records() -> list[StoredImport]:
+        by_id: dict[str, StoredImport] = {}
         for import_id, new in zip(ids, imports, strict=True):
-            record = made.get(import_id) or find_import(ctx, import_id)
-            if record is None or new.readings.extras.keys() - {*record.extras}:
-                replaced.update(record.blobs.values() if record else ())
-                empty = StoredImport(
-                    id=import_id, name=new.name, imported_at=ctx.now, notes=list(new.notes)
-                )
-                record = _extended(ctx, record or empty, new.readings, written)
-            flows = channels_of(new.readings).items()
-            kwh = {name: round(s.kwh.sum(), 6) for name, s in flows if name in FLOW_FIELDS}
-            layouts = new.origin.layouts or record.origin.layouts
-            origin = new.origin.model_copy(update={"layouts": layouts})
-            made[import_id] = record.model_copy(update={"kwh": kwh, "origin": origin})
-        return list(made.values())
+            known = by_id.get(import_id) or find_import(ctx, import_id)
+            by_id[import_id] = record_of(import_id, new, known)
+        return list(by_id.values())
 
-    place = instead_of[0].id if in_place else None
-    replaced = {key for record in dropped for key in record.blobs.values()}
-    stored = {record.id: record for record in _commit(ctx, records, dropped, place)}
-    _delete_blobs(ctx, replaced - {key for r in stored.values() for key in r.blobs.values()})
+    dropped_ids = [record.id for record in instead_of if record.id not in ids]
+    place_id = instead_of[0].id if in_place else None
+    stored = {record.id: record for record in _commit(ctx, records, written, dropped_ids, place_id)}
     return [stored[import_id] for import_id in ids]
 
 
 def merge_readings(ctx: Context, readings: Readings, name: str) -> StoredImport:
     """Add fresh readings to the one standing import of that name, such as a live feed's."""
-    import_id, replaced = standing_id(name), set[str]()
+    empty = StoredImport(id=standing_id(name), name=name, imported_at=ctx.now)
+    written: list[str] = []
 
-    def records(written: list[str]) -> list[StoredImport]:
-        old = find_import(ctx, import_id) or StoredImport(
-            id=import_id, name=name, imported_at=ctx.now
-        )
-        replaced.update(old.blobs.values())
-        return [_extended(ctx, old, readings, written)]
+    def records() -> list[StoredImport]:
+        return [_extended(ctx, find_import(ctx, empty.id) or empty, readings, written)]
 
-    [stored] = _commit(ctx, records)
-    _delete_blobs(ctx, replaced - set(stored.blobs.values()))
-    return stored
+    return _commit(ctx, records, written)[0]
 
 
 def undo_import(ctx: Context, import_id: str) -> StoredImport:
@@ -262,57 +342,80 @@ def undo_import(ctx: Context, import_id: str) -> StoredImport:
         ctx.commit(*changes)
         return record
 
-    removed = until_committed(remove)
+    removed = until_committed(remove, _COMMIT_ATTEMPTS)
     _delete_blobs(ctx, removed.blobs.values())
     return removed
 
 
 def _commit(
     ctx: Context,
-    make: Callable[[list[str]], list[StoredImport]],
-    dropped: Sequence[StoredImport] = (),
-    place: str | None = None,
+    make_records: Callable[[], list[StoredImport]],
+    written: list[str],
+    dropped_ids: Sequence[str] = (),
+    place_id: str | None = None,
 ) -> list[StoredImport]:
-    """Put what `make` gives on top of the stack. It notes each blob that it writes."""
+    """Put the records in the stack, and delete the blobs that no import then has.
+
+    `make_records` runs at each attempt, and adds the key of each blob that it writes to `written`.
+    """
+
+    replaced: list[StoredImport] = []
+    maybe_stored: list[StoredImport] = []
 
     def attempt() -> list[StoredImport]:
-        found, written = ctx.records.find(ImportStack, _STACK), list[str]()
-        old_ids = found.value.ids if found else []
-        try:
-            records = make(written)
-            top = [record.id for record in records]
-            moved = {*top, *(record.id for record in dropped)}
-            at = old_ids.index(place) if place in old_ids else len(old_ids)
-            below, above = (
-                [i for i in part if i not in moved] for part in (old_ids[:at], old_ids[at:])
-            )
-            ids = below + top + above
-            if len(ids) > MAX_IMPORTS:
-                raise Conflict(f"A home holds at most {MAX_IMPORTS:,} imports. Undo some first.")
-            if ids == old_ids and all(r == find_import(ctx, r.id) for r in records):
-                return records
-            stack = ImportStack(revision=new_id(), ids=ids)
-            changes: list[Change] = [Put(_STACK, stack, version_of(found))]
-            changes += [Put(_IMPORT + record.id, record) for record in records]
-            changes += [Delete(_IMPORT + record.id) for record in dropped]
-            if days := [day for record in records for day in record.days(ctx) or ()]:
-                changes.append(ReadingsImported(first_day=min(days), last_day=max(days)))
-            ctx.commit(*changes)
-        except Refusal as refusal:
-            if refusal.status < 500:  # after an outage, the commit may yet stand
-                _delete_blobs(ctx, written)
-            raise
+        nonlocal replaced, maybe_stored
+        found = ctx.records.find(ImportStack, _STACK)
+        old = found.value if found else ImportStack()
+        records = make_records()
+        record_ids = [record.id for record in records]
+        replaced = list(filter(None, (find_import(ctx, i) for i in [*record_ids, *dropped_ids])))
+        stack = ImportStack(
+            revision=new_id(), ids=_restacked(old.ids, record_ids, dropped_ids, place_id)
+        )
+        if stack.ids == old.ids and records == replaced:
+            return records
+        changes: list[Change] = [Put(_STACK, stack, version_of(found))]
+        changes += [Put(_IMPORT + record.id, record) for record in records]
+        changes += [Delete(_IMPORT + import_id) for import_id in dropped_ids]
+        if days := [day for record in records for day in record.days(ctx) or ()]:
+            changes.append(ReadingsImported(first_day=min(days), last_day=max(days)))
+        others = ctx.resource(_imports_cache).get(ctx.home.id, old.revision)
+        maybe_stored = records
+        ctx.commit(*changes)
+        if others is not None:
+            _remember_imports(ctx, stack, [*others, *records])
         return records
 
-    return until_committed(attempt)
+    try:
+        stored = until_committed(attempt, _COMMIT_ATTEMPTS)
+    except Refusal as refusal:
+        # A commit that met an outage may yet stand. If it does not, a sweep finds its blobs.
+        in_doubt = _blob_keys(maybe_stored) if refusal.status >= 500 else set()
+        _delete_blobs(ctx, set(written) - in_doubt)
+        raise
+    _delete_blobs(ctx, (set(written) | _blob_keys(replaced)) - _blob_keys(stored))
+    return stored
+
+
+def _restacked(
+    ids: list[str], new_ids: list[str], dropped_ids: Sequence[str], place_id: str | None
+) -> list[str]:
+    """With the new ones where `place_id` is, or else on top."""
+    moved = {*new_ids, *dropped_ids}
+    place = ids.index(place_id) if place_id and place_id in ids else len(ids)
+    below = [import_id for import_id in ids[:place] if import_id not in moved]
+    above = [import_id for import_id in ids[place:] if import_id not in moved]
+    if len(below) + len(new_ids) + len(above) > MAX_IMPORTS:
+        raise Conflict(f"A home holds at most {MAX_IMPORTS:,} imports. Undo some first.")
+    return below + new_ids + above
 
 
 def _extended(ctx: Context, old: StoredImport, new: Readings, written: list[str]) -> StoredImport:
-    channels, blobs, batch = channels_of(new), dict(old.blobs), new_id()
+    channels, blobs = channels_of(new), dict(old.blobs)
     for month, part in month_blobs.by_month(_with_extras(new)).items():
         if month in blobs:
             part = merge([_read(ctx, blobs[month]), part])
-        blobs[month] = f"readings/{month}-{batch}.npz"
+        blobs[month] = f"readings/{month}-{new_id()}.npz"
         written.append(blobs[month])
         ctx.blobs.put(blobs[month], month_blobs.encode(part))
     edges_s = [int(edge) for s in channels.values() for edge in (s.start_s[0], s.end_s[-1])]
@@ -339,6 +442,10 @@ def _read(ctx: Context, key: str) -> Channels:
             "stays, undo the import and import its file again."
         )
     return month_blobs.decode(blob)
+
+
+def _blob_keys(records: Iterable[StoredImport]) -> set[str]:
+    return {key for record in records for key in record.blobs.values()}
 
 
 def _delete_blobs(ctx: Context, keys: Iterable[str]) -> None:

@@ -40,6 +40,11 @@ def channels_of(readings: Readings) -> Channels:
     return {name: series for name, series in named.items() if series and len(series.kwh)}
 
 
+def flows_of(channels: Channels) -> Channels:
+    """Without the circuits."""
+    return {name: series for name, series in channels.items() if name in FLOW_FIELDS}
+
+
 def readings_of(
     channels: Channels,
     has_battery: bool = False,

@@ -16,7 +16,14 @@ from homewatt.analysis.import_report import (
     import_report,
 )
 from homewatt.analysis.meter_files.options import ReadOptions
-from homewatt.analysis.readings.channels import CIRCUIT, channels_of, merge, readings_of, select
+from homewatt.analysis.readings.channels import (
+    CIRCUIT,
+    channels_of,
+    flows_of,
+    merge,
+    readings_of,
+    select,
+)
 from homewatt.analysis.readings.series import Readings
 from homewatt.analysis.readings_csv import readings_csv
 from homewatt.shared.context import Context
@@ -91,13 +98,16 @@ def import_readings(ctx: Context, upload: FilesToImport) -> ImportReport:
     remembered = [layout for record in reversed(earlier) for layout in record.origin.layouts]
     files = read_meter_files([(f.name, f.content) for f in upload.file], upload, zone, remembered)
     read = [file.readings for file in files]
-    reports = [_report(file, zone, _has(ctx, file.readings), upload.dry_run) for file in files]
+    reports = [
+        _report(file, zone, _is_imported(ctx, file.readings), upload.dry_run) for file in files
+    ]
     digests = {file.digest for file in files}
     outdated = [one for one in earlier if one.is_in_old_zone(ctx) and one.origin.digest in digests]
-    held = _held(ctx)
-    for report, readings in zip(reports, read, strict=True):
-        report.conflict = _conflict(held[0], readings) if held and not outdated else None
-    home = _together([*held, *read])
+    held = store.load_flows_near(ctx, read)
+    if not outdated:
+        for report, readings in zip(reports, read, strict=True):
+            report.conflict = _conflict(held, readings)
+    home = _merged_flows([held, *read])
     if not upload.dry_run:
         new = [_new_import(ctx, *pair) for pair in zip(files, reports, strict=True)]
         for report, stored in zip(reports, store.store_imports(ctx, new, outdated), strict=True):
@@ -113,14 +123,14 @@ def preview_readings(_ctx: Context, upload: FilesToPreview) -> ImportReport:
     zone = ZoneInfo(upload.timezone)
     files = read_meter_files([(f.name, f.content) for f in upload.file], upload, zone)
     read = [file.readings for file in files]
-    reports = [_report(file, zone, known=False, dry_run=True) for file in files]
-    return import_report(reports, read, _together(read), zone, dry_run=True)
+    reports = [_report(file, zone, is_imported=False, dry_run=True) for file in files]
+    return import_report(reports, read, _merged_flows(read), zone, dry_run=True)
 
 
-def _report(file: "MeterFile", zone: ZoneInfo, known: bool, dry_run: bool) -> FileReport:
+def _report(file: "MeterFile", zone: ZoneInfo, is_imported: bool, dry_run: bool) -> FileReport:
     from homewatt.analysis.meter_files.previewing import sheet_of
 
-    report = file_report(file.name, file.readings, file.findings, zone, known=known)
+    report = file_report(file.name, file.readings, file.findings, zone, known=is_imported)
     if dry_run and file.columns:
         report.sheet = sheet_of(file.name, file.columns, file.layouts[0], [], zone)
     return report
@@ -144,26 +154,14 @@ def _conflict(held: Readings, new: Readings) -> str | None:
     return clashing_flow(channels_of(held), channels_of(new))
 
 
-def _has(ctx: Context, readings: Readings) -> bool:
+def _is_imported(ctx: Context, readings: Readings) -> bool:
     return store.find_import(ctx, store.import_id_of(readings)) is not None
 
 
-def _held(ctx: Context) -> list[Readings]:
-    has_any = any(record.channels for record in store.list_imports(ctx))
-    return [store.load_readings(ctx)] if has_any else []
-
-
-def _together(layers: list[Readings]) -> Readings:
-    """The flows alone, which is all that the report asks about."""
-    flows = (
-        {
-            name: series
-            for name, series in channels_of(layer).items()
-            if not name.startswith(CIRCUIT)
-        }
-        for layer in layers
-    )
-    return readings_of(merge(flows), any(layer.has_battery for layer in layers))
+def _merged_flows(layers: list[Readings]) -> Readings:
+    """The report asks nothing about circuits."""
+    flows = merge(flows_of(channels_of(layer)) for layer in layers)
+    return readings_of(flows, any(layer.has_battery for layer in layers))
 
 
 @skill("read", "GET /v1/homes/{home}/imports", mcp=True)
@@ -250,8 +248,9 @@ def download_readings(ctx: Context, days: Days) -> Download:
         name: select(series, (series.start_s >= start_s) & (series.start_s < end_s))
         for name, series in (channels_of(readings) | readings.extras).items()
     }
+    kind = "synthetic-readings" if ctx.home.synthetic else "readings"
     return Download(
-        name=f"{ctx.home.name}-{'synthetic-' * ctx.home.synthetic}readings.csv",
+        name=f"{ctx.home.name}-{kind}.csv",
         media_type="text/csv",
         content=readings_csv(channels, ctx.home.zone),
     )
@@ -259,6 +258,7 @@ def download_readings(ctx: Context, days: Days) -> Download:
 
 @HomeExport
 def export_readings(ctx: Context) -> dict[str, bytes]:
-    if not (held := _held(ctx)):
+    if not any(record.channels for record in store.list_imports(ctx)):
         return {}
-    return {"readings.csv": readings_csv(channels_of(held[0]) | held[0].extras, ctx.home.zone)}
+    held = store.load_readings(ctx)
+    return {"readings.csv": readings_csv(channels_of(held) | held.extras, ctx.home.zone)}
