@@ -9,7 +9,7 @@ from homewatt.app import terminal
 from homewatt.app.commands.proposals import send_proposal, show_proposal
 from homewatt.app.deriving import Commands
 from homewatt.app.skill_call import Call, Json
-from homewatt.shared.errors import Invalid
+from homewatt.shared.errors import Conflict, Invalid
 
 _CONDITION = re.compile(r"\s*([^.]+)\.(\w+)\s*([<>=])\s*(.+?)\s*")
 _OPERATORS = {"<": "less_than", ">": "greater_than", "=": "equals"}
@@ -92,7 +92,17 @@ devices.plain(
     "--online/--offline=online",
     "pool_pump --power-kw 1.1",
 )
-devices.plain("remove", "Remove a device.", "control.device_setup.remove_device", "DEVICE --force")
+
+
+@devices.derive("remove", "control.device_setup.remove_device", "DEVICE --force")
+def remove(call: Call) -> None:
+    """Remove a device."""
+    try:
+        call.show()
+    except Conflict as refusal:
+        if proposal_id := refusal.fields.get("proposal"):
+            refusal.detail += f" The command is `{call.command_line('cancel', proposal_id)}`."
+        raise
 
 
 @devices.derive("import", "control.device_setup.import_devices", "FILE", "devices.json")
