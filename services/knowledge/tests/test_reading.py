@@ -1,13 +1,16 @@
+import sys
 from datetime import date
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from homewatt.knowledge.reading.files import MOST_CHARACTERS, read_document
+from homewatt.knowledge.reading import isolated
+from homewatt.knowledge.reading.blocks import MOST_CHARACTERS
+from homewatt.knowledge.reading.files import read_document
 from homewatt.knowledge.reading.passages import passages_of, split_sentences
 from homewatt.knowledge.search.extracts import answering_sentences
-from homewatt.shared.errors import Refusal
+from homewatt.shared.errors import Refusal, TooLarge
 from services.knowledge.tests.library import MANUAL
 from services.knowledge.tests.pdfs import Text, lines, pdf
 
@@ -208,3 +211,54 @@ def test_a_step_is_quoted_with_the_rest_of_its_procedure():
     steps = "1. Turn it off.\n2. Slide the filter out.\n3. Rinse it.\n4. Refit it."
     [passage] = passages("manual.txt", steps)
     assert answering_sentences(passage.sentences, [0, 1, 0, 0]) == steps
+
+
+@pytest.mark.parametrize(
+    ("name", "run"),
+    [
+        ("a.txt", " "),
+        ("a.txt", "\u0301\u0323"),
+        ("a.md", "<!--"),
+        ("a.html", "<a "),
+        ("a.html", "<nav>"),
+        ("a.html", "<li> <p>"),
+    ],
+)
+def test_a_long_run_of_one_thing_is_read(name, run):
+    """Quadratic work on any of these would take minutes."""
+    content = "Bleed the radiators " + run * (200_000 // len(run)) + "x"
+    assert read_document(name, content.encode())[1].blocks[0].text.startswith("Bleed the")
+
+
+def test_a_page_with_broken_marks_keeps_its_text():
+    _, contents = read_document("a.html", b"<p>One <![ odd ]>two<![if !IE]> and R&D")
+    assert [block.text for block in contents.blocks] == ["One two and R&D"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("header.txt", "a" * 500_000 + "|b|c\n" + "1|2|3\n" * 20_000),
+        (
+            "spans.html",
+            "<table><td rowspan=999 colspan=12>" + "a " * 500_000 + "<td>b" + "<tr><td>c" * 999,
+        ),
+    ],
+    ids=["header", "spans"],
+)
+def test_a_table_that_would_swell_to_gigabytes_is_refused(name, content):
+    with pytest.raises(TooLarge, match="over the limit"):
+        read_document(name, content.encode())
+
+
+def test_a_file_that_takes_too_long_is_refused(monkeypatch):
+    monkeypatch.setattr(isolated, "MOST_SECONDS", 0.01)
+    with pytest.raises(TooLarge, match="too much time or memory"):
+        isolated.read_within_limits("a.md", b"- a\n" * 100_000)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the limit")
+def test_a_file_that_takes_too_much_memory_is_refused(monkeypatch):
+    monkeypatch.setattr(isolated, "MOST_MEMORY_BYTES", 80_000_000)
+    with pytest.raises(TooLarge, match="too much time or memory"):
+        isolated.read_within_limits("a.md", b"- a\n" * 400_000)

@@ -9,6 +9,9 @@ from markdown_it.token import Token
 Node = str | dict[str, Any]
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_WITHOUT_LINKS = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_WITHOUT_LINKS.disable(["link", "image"])
+_MOST_BRACKETS = 100  # a run of them is parsed a hundred times more slowly than words
 _LINK_SCHEMES = ("https://", "http://")
 _DEEPEST = 20
 
@@ -31,7 +34,8 @@ def nodes_of(text: str) -> list[Node]:
 
 
 def _flattened(text: str) -> Iterator[Token]:
-    for block in _PARSER.parse(text):
+    parser = _WITHOUT_LINKS if text.count("[") > _MOST_BRACKETS else _PARSER
+    for block in parser.parse(text):
         yield from (block.children or []) if block.type == "inline" else [block]
 
 

@@ -60,7 +60,7 @@ _FIGURE = re.compile(
     rf"(?P<rate>(?: more| less| extra)?{_PER})?"
 )
 _CLOCK = re.compile(r"(?<![\d.,$])(\d\d?)(?::(\d\d)(?::\d\d)?(?: ?([ap])\.?m\b)?| ?([ap])\.?m\b)")
-_LIST_MARKER = re.compile(r"^\s*\d+[.)] |\[\d+\]|\btop \d\b(?![.,]\d|%)", re.MULTILINE)
+_LIST_MARKER = re.compile(r"^[ \t]*\d+[.)] |\[\d+\]|\btop \d\b(?![.,]\d|%)", re.MULTILINE)
 
 
 @dataclass(frozen=True)

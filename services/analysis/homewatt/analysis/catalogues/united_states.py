@@ -18,7 +18,7 @@ from homewatt.shared import settings
 from homewatt.shared.errors import Invalid, Unavailable
 
 _ZIP_CODE = re.compile(r"\b(\d{5})(?:-?\d{4})?\b")
-_DELIVERY_ONLY = re.compile(r"/kWh[^.]* is delivery.only")
+_DELIVERY_ONLY = re.compile(r"/kWh[^.]{0,300} is delivery.only")
 _URDB_PAGE, _MOST_URDB_PAGES = 500, 4
 _JSON = TypeAdapter(dict[str, Any])
 _LISTS_ERR = "The list of ZIP codes has mistakes. If your utility is not here, search by its name."

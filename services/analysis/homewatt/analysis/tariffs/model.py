@@ -18,7 +18,7 @@ from homewatt.shared.home import ZoneName
 
 Metering = Literal["none", "net_metering", "net_value", "net_billing", "buy_all_sell_all"]
 MOST_PRICES = 400_000  # over ten years of quarter hours
-_WRITTEN_MONEY = re.compile(r"(-?)[$€£¥]?\s*(-?\d*\.?\d+)\s*(c|ct|¢|cents?|p|pence)?")
+_WRITTEN_MONEY = re.compile(r"(-?)[$€£¥]?\s*(-?(?:\d*\.)?\d+)\s*(c|ct|¢|cents?|p|pence)?")
 
 
 def _money(value: object) -> object:

@@ -39,7 +39,7 @@ _DAY_GROUPS = {"weekdays": range(5), "weekends": range(5, 7)} | dict.fromkeys(
 )
 _ALL_YEAR = re.compile(r"all|(all|whole|every)[ -](year|months?)|(all )?year[ -]round", re.I)
 _ALL_DAY = re.compile(r"all|all[ -](day|hours|times)|any ?time", re.I)
-_DASH = re.compile(r"\s*[-–—]\s*|\s+to\s+")
+_DASH = re.compile(r"\s{0,20}[-–—]\s*|\s{1,20}to\s+")
 _CLOCK = re.compile(r"(\d{1,2})(?:[:.](\d\d))?(?::00)?\s*([ap]m)?")
 
 Spans = tuple[tuple[int, int], ...]

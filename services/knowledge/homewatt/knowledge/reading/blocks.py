@@ -3,14 +3,17 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from homewatt.shared.errors import TooLarge
+
+MOST_CHARACTERS = 2_000_000
 SOFT_HYPHEN = "\u00ad"
 # "(30) days" can start a line in a contract, so brackets make a bullet only before a capital.
 BULLET = re.compile(
-    r"\s*(?:[•▪◦‣●■\uf0b7\uf0a7]\s*|[-–*+]\s+|\d{1,2}[.)]\s+(?=\D)|\((?:\d\d?|[a-z])\)\s+(?=[A-Z]))"
+    r"\s{0,40}(?:[•▪◦‣●■\uf0b7\uf0a7]\s*|[-–*+]\s+|\d{1,2}[.)]\s+(?=\D)|\((?:\d\d?|[a-z])\)\s+(?=[A-Z]))"
 )
 CELL_MARK = " | "
 ENDS_SENTENCE = re.compile(r"[.!?:][\"”’)*\d]{0,2}$")
@@ -38,11 +41,29 @@ class Contents:
     notes: tuple[str, ...] = ()
 
 
+def too_long() -> TooLarge:
+    return TooLarge(
+        f"This document is over the limit of {MOST_CHARACTERS:,} characters. Split it, or add "
+        "only the part you need."
+    )
+
+
+def within_limit(blocks: Iterable[Block]) -> list[Block]:
+    """Counted as they come: a table's rows repeat its header, so a short file can swell."""
+    kept, characters = [], 0
+    for block in blocks:
+        characters += len(block.text)
+        if characters > MOST_CHARACTERS:
+            raise too_long()
+        kept.append(block)
+    return kept
+
+
 def tidy(text: str) -> str:
     """On one line, with nothing invisible."""
-    return " ".join(
-        _INVISIBLE.sub("", unicodedata.normalize("NFC", text).translate(_LIGATURES)).split()
-    )
+    if not text.isascii():  # word by word, because a long run of accents takes quadratic time
+        text = re.sub(r"\S{1,200}", lambda word: unicodedata.normalize("NFC", word[0]), text)
+    return " ".join(_INVISIBLE.sub("", text.translate(_LIGATURES)).split())
 
 
 def hyphen_mender(document: str) -> Callable[[str], str]:
@@ -57,12 +78,12 @@ def hyphen_mender(document: str) -> Callable[[str], str]:
             hyphenated = True
         else:
             hyphenated = left + right not in words and {left, right} <= words and len(left) > 2
-        return broken[1] + "-" * hyphenated + broken[2]
+        return f"{broken[1]}-{broken[2]}" if hyphenated else broken[1] + broken[2]
 
     return lambda text: tidy(_BROKEN_WORD.sub(mend, text))
 
 
-def table_rows(rows: list[list[str]], page: int | None, has_header: bool | None) -> list[Block]:
+def table_rows(rows: list[list[str]], page: int | None, has_header: bool | None) -> Iterator[Block]:
     """Each cell is named by its column, so that a row can be read alone. None guesses a header."""
     rows = [row for row in rows if any(row)]
     if has_header is None:
@@ -80,7 +101,7 @@ def table_rows(rows: list[list[str]], page: int | None, has_header: bool | None)
         cells = zip(header, row, strict=True)
         return "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell)
 
-    return [Block("row", worded(row), page) for row in rows]
+    return (Block("row", worded(row), page) for row in rows)
 
 
 def date_in(text: str) -> datetime.date | None:

@@ -13,6 +13,7 @@ from homewatt.knowledge.reading.blocks import (
     Block,
     hyphen_mender,
     table_rows,
+    within_limit,
 )
 
 _LEADER = re.compile(r"\s?(?:\.\s?){5,}")
@@ -60,7 +61,7 @@ def blocks_of(lines: list[Line]) -> list[Block]:
             section = section if in_sidebar else blocks[-1]
         elif _is_row(first):
             cells = [[mend(cell) for cell in line.text.split("\t")] for line in group]
-            blocks += table_rows(cells, first.page, has_header=None)
+            blocks += within_limit(table_rows(cells, first.page, has_header=None))
         else:
             if in_sidebar and section and first.size == body_size:  # the main text resumes
                 blocks.append(section)
@@ -85,7 +86,7 @@ def _is_heading(lines: list[Line], body_size: float) -> bool:
 
 def _without_running_heads(lines: list[Line]) -> list[Line]:
     def shape(line: Line) -> str:
-        return re.sub(r"^\d+\s|\s\d+$|\d+ of \d+", "", line.text).strip()
+        return re.sub(r"^\d+\s|\s\d+$|(?<!\d)\d+ of \d+", "", line.text).strip()
 
     repeats = Counter(text for text, _ in {(shape(n), n.page) for n in lines if n.in_margin})
     often = max(3, 0.4 * lines[-1].page)

@@ -9,12 +9,15 @@ from pydantic import BaseModel
 
 from homewatt.knowledge.reading.blocks import Block
 from homewatt.knowledge.reading.implied_headings import with_implied_headings
+from homewatt.shared.errors import TooLarge
 
 MOST_CHARACTERS = 1200
+MOST_PASSAGES = 20_000
 _MOST_IN_HEADING = 120
 _MOST_IN_BODY = MOST_CHARACTERS - _MOST_IN_HEADING - 1
 _FEWEST_IN_BODY = 150
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"”’)])) (?=[\"“(]?[A-Z0-9$])")
+_UNBROKEN = re.compile(r"\S{500}(?=\S)")  # textwrap is quadratic in the length of a word
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]\.[A-Z]|e\.g|i\.e|vs|approx|Fig|No|Mr|Mrs|Dr|St|Inc|sq)|^\d{1,2})\.$"
 )
@@ -36,13 +39,12 @@ class Passage(BaseModel):
 
 
 def split_sentences(paragraph: str) -> list[str]:
-    sentences: list[str] = []
-    for piece in _SENTENCE_END.split(paragraph):
-        if sentences and _ABBREVIATION.search(sentences[-1][-12:]):
-            sentences[-1] += f" {piece}"
-        else:
-            sentences.append(piece)
-    return sentences
+    sentences, start = [], 0
+    for gap in _SENTENCE_END.finditer(paragraph):
+        if not _ABBREVIATION.search(paragraph[max(start, gap.start() - 12) : gap.start()]):
+            sentences.append(paragraph[start : gap.start()])
+            start = gap.end()
+    return [*sentences, paragraph[start:]]
 
 
 def passages_of(blocks: list[Block]) -> list[Passage]:
@@ -50,6 +52,11 @@ def passages_of(blocks: list[Block]) -> list[Passage]:
     for page, heading, section in _sections(with_implied_headings(blocks)):
         paragraphs = [piece for block in section for piece in _paragraph_pieces(block)]
         passages += [Passage(page=page, heading=heading, sentences=s) for s in _packed(paragraphs)]
+        if len(passages) > MOST_PASSAGES:
+            raise TooLarge(
+                f"This document has over {MOST_PASSAGES:,} sections or pages. Split it, or add "
+                "only the part you need."
+            )
     return passages
 
 
@@ -86,7 +93,7 @@ def _paragraph_pieces(block: Block) -> list[list[str]]:
         f"{part} "
         for sentence in sentences
         for part in (
-            textwrap.wrap(sentence, _MOST_IN_BODY // 2)
+            textwrap.wrap(_UNBROKEN.sub(r"\g<0> ", sentence), _MOST_IN_BODY // 2)
             if len(sentence) >= _MOST_IN_BODY
             else [sentence]
         )

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from homewatt.knowledge.reading.blocks import CELL_MARK
 from homewatt.knowledge.search.words import terms
 
-_LABELLED_ROW = re.compile(r"(?:[^:;\n]{1,60}; )?([^:;\n]{1,60}): [^\n]*; [^:;\n]{1,60}: .*\n")
-_AMOUNT = re.compile(r"\d[\d,]*[.,]\d+")
+_LABELLED_ROW = re.compile(r"(?:[^:;\n]{1,60}; )?([^:;\n]{1,60}): (?>[^\n]*; [^:;\n]{1,60}: ).*\n")
+_AMOUNT = re.compile(r"\d[\d,]{0,20}[.,]\d+")
 
 
 def table_around(sentences: Sequence[str], index: int) -> range:
@@ -29,7 +29,8 @@ def rows_asked_for(rows: Sequence[str], question: str) -> list[int]:
     asked = set(terms(question))
     # The 5 of "5.15" must not be taken for the 5 of "tier 5".
     held = [len(asked & set(terms(_AMOUNT.sub("", row)))) for row in rows]
-    picked = [index for index, count in enumerate(held) if count == max(held)]
+    most = max(held)
+    picked = [index for index, count in enumerate(held) if count == most]
     if CELL_MARK not in rows[0]:
         return picked
     # These cells are not labelled, so a row means nothing without the table's head.

@@ -48,7 +48,7 @@ _AMERICAN_FOR = {
 }
 _GLOSSES = _SHORT_FOR | _AMERICAN_FOR
 _GLOSSED = re.compile(rf"\b({'|'.join(_GLOSSES)})s?\b", re.I | re.ASCII)
-_NAME = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z]{2,}|\b(?=[\w-]*\d)(?=[\w-]*[A-Z])[\w-]{2,}")
+_NAME = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z]{2,}|\b(?=[\w-]{0,40}\d)(?=[\w-]{0,40}[A-Z])[\w-]{2,}")
 _NOT_A_NAME = re.compile(
     r"\b(January|February|March|April|June|July|August|September|October|November|December"
     r"|\w+days?|Christmas|Celsius|Fahrenheit|\d+[FCWV])\b"

@@ -128,11 +128,9 @@ def _name(new: NewDocument) -> str:
 
 def _store(ctx: Context, new: NewDocument, old: Found[Document] | None) -> DocumentView:
     from homewatt.knowledge.reading.blocks import tidy
-    from homewatt.knowledge.reading.files import read_document
-    from homewatt.knowledge.reading.passages import passages_of
+    from homewatt.knowledge.reading.isolated import read_within_limits
 
-    kind, contents = read_document(new.file.name, new.file.content)
-    passages = passages_of(contents.blocks)
+    kind, contents, passages = read_within_limits(new.file.name, new.file.content)
     document = Document(
         id=old.value.id if old else new_id(),
         revision=new_id(),

@@ -7,6 +7,9 @@ from typing import Any
 
 from rapidfuzz.distance import OSA
 
+# Twice the longest message. The readers' patterns are quadratic, and one letter can unfold to 18.
+MOST_CHARACTERS = 4000
+
 
 def _words(text: str) -> list[str]:
     return text.split()
@@ -118,7 +121,7 @@ _REWRITES: list[tuple[re.Pattern[str], Any]] = [
 def normalise(message: str, vocabulary: tuple[str, ...] = ()) -> str:
     """`vocabulary` adds names whose slips should be mended too, such as a home's devices."""
     text = unicodedata.normalize("NFKC", message.replace("º", "°")).translate(_SYMBOLS).lower()
-    text = " ".join(text.replace("\0", " ").split())
+    text = " ".join(text.replace("\0", " ").split())[:MOST_CHARACTERS]
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     names = re.findall("[a-z]{4,}", " ".join(vocabulary).lower())

@@ -31,7 +31,7 @@ _ABOUT_THIS_HOME = re.compile(
     r"|\b(?:what|which) (?:\w+ ){1,4}(?:do|did) (?:i|we) (?:have|own)\b"
 )
 _PRONOUN = re.compile(r"\b(?:it|they|them|that|those|one)\b(?! \w+ (?:to|that)\b)", re.IGNORECASE)
-_ELLIPSIS = re.compile(r"(?:(?:and|what about|how about) )+((?:[\w'-]+ ?){1,4})\??")
+_ELLIPSIS = re.compile(r"(?:(?:and|what about|how about) )+((?:[\w'-]++ ?){1,4})\??")
 _ABOUT_IT = re.compile(
     r"(?:and |so )?(?:how (?:do|can|would) (?:i|we|you) (?:lower|reduce|cut|avoid|clean|fix) "
     r"(?:it|that|them)|how (?:does|do) (?:it|that|they) work)\W*"

@@ -21,7 +21,7 @@ _PEAK: Test = {"quantity": "peak_power", "relation": "highest", "of": []}
 _HEAD = "(?P<except>EXCEPT)? (?P<unit>UNIT|BILL)? (?P<link>(?:IF|AND|OR|OF|THAT)*)"
 _THINGS = "THING (?:(?:AND|OR|BOTH|NOT|BREAK|RAN)+ THING)*"
 _LIMIT = (
-    f"{_HEAD}"
+    f"(?>{_HEAD})"
     "(?P<about>(?:THING|HOME|QTY|TEMP|MEAN|EVERY|TOTAL|NOT|STAYED|THAT|RAN|AND|BOTH|BILL)*)"
     f"(?P<over>OVER) (?P<limit>AMOUNT|(?P<times>TIMES)? THAT? (?:MEAN EVERY? QTY?|{_THINGS} BOTH?))"
     f"(?P<after>TEMP|UNIT[{EACH}/in]|EVERY|QTY:price|OF)?"

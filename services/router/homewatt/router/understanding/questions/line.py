@@ -115,16 +115,21 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     """Braces are short for the group `it`."""
 
     def one_of(words: str | None) -> str:
-        return f"(?:{'|'.join(map(re.escape, words.split('/')))})" if words else r"[^\t]*"
+        return f"(?:{'|'.join(map(re.escape, words.split('/')))})" if words else r"[^\t]*+"
 
     def atom(match: re.Match[str]) -> str:
         tag, kinds, texts, negated, leads = match.groups()
         if tag is None:
             return ""
-        lead = "(?=  \n)" if leads == "" else ""
-        if leads:
-            lead = f"(?{negated or '='}.* {one_of(leads)} )"
-        tag = "[A-Z]+" if tag == "ANY" else tag
-        return rf"(?:<{tag}:{one_of(kinds)}\t{one_of(texts)}\t{lead}.*\n)"
+        if leads is None:
+            lead = ""
+        elif not leads:
+            lead = "  (?=\n)"
+        elif negated:
+            lead = f"(?!.* {one_of(leads)} )"
+        else:
+            lead = f"(?>.* {one_of(leads)} )"
+        tag = "[A-Z]++" if tag == "ANY" else tag
+        return rf"(?:<{tag}:{one_of(kinds)}\t{one_of(texts)}\t{lead}.*+\n)"
 
     return re.compile(_ATOM.sub(atom, pattern).replace("{", "(?P<it>").replace("}", ")"))

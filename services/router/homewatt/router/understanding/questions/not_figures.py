@@ -13,7 +13,7 @@ _WANTS_A_FIGURE = "HOWMUCH|HOWMANY|OFTEN|WHICH ANY? UNIT|MOST|MEDIAN|TOTAL|RATIO
 _YES_OR_NO = r"(?:(?:so|and|but|ok) )*(?:is|are|was|were|am|do|does|did|has|have|any|i|we)\b"
 _SHAPE_OF_A_DAY = r"\b(?:typical|normal|average) day look like|\bspread over the (?:hours|day)"
 SELF_SUPPLY = (
-    r"\b(?:of (?:my|our) \w+|share|percent\w*) .*\b(?:comes?|came) from .*(?:solar|panels)"
+    r"\b(?:of (?:my|our) \w+|share|percent\w*) (?>.*?\b(?:comes?|came) from ).*(?:solar|panels)"
     r"|\bof (?:that|it|the solar) (?:do|did) (?:i|we) use (?:my|our)sel"
 )
 _MAY_BE_TOLD = "AMOUNT|THING:solar|CHANGE|UNREAD"

@@ -160,7 +160,7 @@ def owner(slots: Slots, tag: Tag, among: Collection[str], only: str = "") -> str
     if in_phrase:
         following = [t for t in in_phrase if t.start > tag.start]
         is_for = following and re.fullmatch(
-            r"(?: (?:for|on|of|the|an?|more|worth|\d[\d.]* ?\w*))* ",
+            r"(?: (?:for|on|of|the|an?|more|worth|\d[\d.]*+(?: ?[^\W\d]\w*+)?+))* ",
             message.text[tag.end : following[0].start],
         )
         earlier = [t for t in in_phrase if t.start < tag.start]
