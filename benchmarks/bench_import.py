@@ -1,18 +1,18 @@
 """Importing a year, and ten years, of 16 circuits at 15 minutes through POST /readings.
 
-Each size runs in a process of its own, so that peak memory is that size's. The time covers the
+Each size runs in a process of its own, so that peak memory is that size's. The CPU time covers the
 upload, reading, storing and the report, in a server that has imported before. pandas,
 which only splits and converts the same bytes, is timed beside it.
 """
 
 import io
 import json
+import os
 import resource
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -41,23 +41,28 @@ def write_meter_file(path: Path, years: int) -> float:
     return float(table["Mains (kW)"].sum() / 4)
 
 
+def cpu_s() -> float:
+    """This process's and its children's, since one of those reads a workbook."""
+    return sum(os.times()[:4])
+
+
 def measure(path: Path, runs: int) -> dict[str, float]:
     content, seconds = path.read_bytes(), []
     with tempfile.TemporaryDirectory() as folder, Host(Path(folder)) as host:
         api = Api(in_process_client(host.app(["router", "analysis"])), host.operator_secret)
         for run, sent in enumerate([_WARM_UP, *[content] * runs]):
             api.put(f"/v1/homes/run{run}", {"timezone": ZONE})
-            began = time.perf_counter()
+            began = cpu_s()
             report = api.upload("POST", f"/v1/homes/run{run}/readings", {"file": ("a.csv", sent)})
-            seconds.append(time.perf_counter() - began)
+            seconds.append(cpu_s() - began)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    began = time.perf_counter()
+    began = cpu_s()
     if path.suffix == ".xlsx":
         pd.read_excel(io.BytesIO(content), engine="calamine")
     else:
         pd.read_csv(io.BytesIO(content), parse_dates=["Time"])
     return {
-        "pandas_s": time.perf_counter() - began,
+        "pandas_s": cpu_s() - began,
         "seconds": statistics.median(seconds[1:]),
         "peak_mb": peak / 1e6 if sys.platform == "darwin" else peak * 1024 / 1e6,
         "kwh": report["facts"][0]["value"],

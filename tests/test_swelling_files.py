@@ -50,6 +50,21 @@ def test_a_file_that_would_swell_is_refused_in_little_memory(reader, make, cause
     assert peak_bytes < 35 * files.MB + 3 * len(content)
 
 
+@pytest.mark.parametrize(
+    ("reader", "rows", "cause"),
+    [
+        ("meter", "note\n" * 100_001, "100,000 rows with no date"),
+        ("meter", "a," * 2000, "1,500 columns"),
+        ("meter", "\n".join(f"a{n},b{n},c{n},d{n}" for n in range(26_000)), "different cells"),
+        ("weather", "1\n" * 600_000, "600,000 rows"),
+    ],
+    ids=["notes", "a wide note", "many words", "short rows"],
+)
+def test_what_is_costly_to_go_through_is_counted_first(reader, rows, cause):
+    with pytest.raises(Refusal, match=cause):
+        READERS[reader](f"time,kwh,temp_c\n2024-01-13 00:00,1,1\n{rows}".encode())
+
+
 def test_a_small_file_may_be_packed_as_tightly_as_it_likes():
     text = meter_samples.plain() + "\n" * 300_000
     packed = gzip.compress(text.encode())

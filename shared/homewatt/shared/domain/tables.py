@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -17,6 +17,7 @@ from homewatt.shared.domain.workbooks import is_workbook, sheets_of
 
 DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
 MAX_ROWS = 6_000_000
+MAX_LISTED_ROWS = 600_000  # where each row becomes a list; five years of five minutes
 MAX_ROW_CELLS = 40_000  # a year of quarter hours, in a table whose columns are times
 MAX_CELLS = 70_000_000
 MAX_LINE_CHARACTERS = 2_000_000
@@ -72,6 +73,11 @@ def _trimmed(cell: str) -> str:
     return cell.strip(_PADDING)[:_KEPT_CELL_CHARACTERS]
 
 
+def padded(row: Sequence[str], width: int) -> list[str]:
+    """Cut to the width, or filled out to it with empty cells."""
+    return [*row[:width], *[""] * (width - len(row))]
+
+
 @dataclass(frozen=True)
 class Headed:
     """A small table under its header. Each row is as wide as the header, and keyed by its line."""
@@ -89,13 +95,14 @@ def find_headed(grids: list[Grid], is_header: Callable[[list[str]], bool]) -> He
         head = [grid.row(index) for index in range(min(len(grid), _HEADER_WITHIN_ROWS))]
         for at, header in enumerate(head):
             if is_header(header):
+                within(len(grid), MAX_LISTED_ROWS, "rows")
                 grid.refuse_if_ragged(np.arange(at + 1, len(grid)), len(header))
                 below = ((int(grid.lines[i]), grid.row(i)) for i in range(at + 1, len(grid)))
                 rows = {line: row for line, row in below if row != header}
                 width = len(header)
-                padded = {line: (row + [""] * width)[:width] for line, row in rows.items()}
+                filled = {line: padded(row, width) for line, row in rows.items()}
                 ragged = [line for line, row in rows.items() if len(row) > width]
-                return Headed(head[:at], header, padded, ragged)
+                return Headed(head[:at], header, filled, ragged)
     return None
 
 

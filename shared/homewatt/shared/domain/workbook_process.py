@@ -4,6 +4,7 @@ a sheet's title and some of its rows. It imports nothing of Homewatt's, so it st
 
 import io
 import json
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -41,6 +42,7 @@ def main() -> int:
 
 def _limit_process(file_bytes: int) -> None:
     """Several times what a real workbook of this size takes, even on a Raspberry Pi."""
+    os.environ["RUST_BACKTRACE"] = "0"  # printing one takes memory, just when there is none
     if sys.platform != "win32":
         import resource
 

@@ -42,22 +42,22 @@ def apply(columns: list[Column], layout: Layout) -> Applied:
     """Refused if any column's books do not balance."""
     done = Applied()
     loads = [column for column in columns if layout.columns[column.name].role == "controlled"]
-    _take(done, [c for c in columns if layout.columns[c.name].role != "controlled"], layout)
+    _add_columns(done, [c for c in columns if layout.columns[c.name].role != "controlled"], layout)
     _split_net(done)
-    _take(done, loads, layout)  # on a register of their own, they never offset export
+    _add_columns(done, loads, layout)  # on a register of their own, they never offset export
     done.extras = {n: done.channels.pop(n) for n in (*MONEY, "controlled") if n in done.channels}
     _complete(done, layout)
     done.books = {column.name: _balanced(done.books[column.name]) for column in columns}
     return done
 
 
-def _take(done: Applied, columns: list[Column], layout: Layout) -> None:
+def _add_columns(done: Applied, columns: list[Column], layout: Layout) -> None:
     for column in sorted(columns, key=lambda column: layout.columns[column.name].repeats):
         use = layout.columns[column.name]
         done.has_battery |= "battery" in (use.role, use.also) and bool(column.values.any())
         if targets := _targets(use, done.channels):
             done.energies[column.name] = energy = energy_of(column, use)
-            done.books[column.name] = _enter(done, column.name, use, energy, targets)
+            done.books[column.name] = _add_to_channels(done, column.name, use, energy, targets)
         else:
             reason = _BATTERY if use.role == "battery" else use.why or "as asked"
             in_file = column.book.in_file
@@ -69,12 +69,13 @@ def _targets(use: Use, channels: Channels) -> list[str]:
         home = next((flow for flow in ("import", "consumption") if flow in channels), "import")
         return ["controlled"] if use.repeats else ["controlled", home]
     name = {"circuit": CIRCUIT + str(use.name), "net-export": "net"}.get(str(use.role), use.role)
-    return [
-        one for one in (name, use.also) if one and one not in ("ignore", "battery", "start", "end")
-    ]
+    no_channel = ("ignore", "battery", "start", "end")
+    return [one for one in (name, use.also) if one and one not in no_channel]
 
 
-def _enter(done: Applied, name: str, use: Use, energy: Energy, targets: list[str]) -> Book:
+def _add_to_channels(
+    done: Applied, name: str, use: Use, energy: Energy, targets: list[str]
+) -> Book:
     """What is stored is measured on the channel itself, so that nothing can be lost unseen."""
     sign = -1 if use.role == "net-export" else 1
     series = replace(energy.series, kwh=sign * energy.series.kwh + 0.0)
@@ -99,7 +100,7 @@ def usual_s(series: Series) -> float:
     return float(np.median(series.end_s - series.start_s))
 
 
-def lined_up(counted: Series, amounts: Series) -> Series:
+def aligned_counter(counted: Series, amounts: Series) -> Series:
     """A counter may be read at the start of its row's interval or at the end."""
     ends_s = np.append(counted.end_s[1:], 2 * counted.end_s[-1] - counted.start_s[-1])
     later = Series(counted.end_s, ends_s, counted.kwh)
@@ -110,7 +111,7 @@ def lined_up(counted: Series, amounts: Series) -> Series:
 
 def _filled(main: Series, other: Series, use: Use) -> Series:
     if use.form == "counter":
-        other = lined_up(other, main)
+        other = aligned_counter(other, main)
     if use.form == "counter" or use.unit in ("kW", "W"):  # a closing row starts no interval
         after, before = other.start_s >= main.end_s[-1], other.end_s <= main.start_s[0]
         other = select(other, ~((after & (after.sum() == 1)) | (before & (before.sum() == 1))))
@@ -130,12 +131,12 @@ def _split_net(done: Applied) -> None:
     used = net
     if bought and sold:
         used = select(net, np.zeros(len(net.kwh), dtype=bool))
-    elif bought or sold:
-        flow, terms = (
-            ("export", [(1, bought), (-1, net)]) if bought else ("import", [(1, net), (1, sold)])
-        )
-        channels[flow] = signed_sum([(sign, series) for sign, series in terms if series])
-        used = select(net, overlaps(net, channels[flow]))
+    elif bought:
+        channels["export"] = signed_sum([(1, bought), (-1, net)])
+        used = select(net, overlaps(net, channels["export"]))
+    elif sold:
+        channels["import"] = signed_sum([(1, net), (1, sold)])
+        used = select(net, overlaps(net, channels["import"]))
     else:
         for flow, sign in (("import", 1), ("export", -1)):
             channels[flow] = replace(net, kwh=np.maximum(sign * net.kwh, 0.0))

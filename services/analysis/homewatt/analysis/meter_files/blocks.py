@@ -15,21 +15,15 @@ from homewatt.analysis.meter_files.layout import Layout
 from homewatt.analysis.meter_files.numbers import is_number
 from homewatt.analysis.meter_files.options import quoted
 from homewatt.analysis.meter_files.reshaping import melted, side_by_side, with_dates_in_rows
-from homewatt.analysis.meter_files.stamps import (
-    DATED,
-    NUMERIC_DATE,
-    is_clock,
-    is_date,
-)
+from homewatt.analysis.meter_files.stamps import DATED, NUMERIC_DATE, is_clock, is_date
 from homewatt.analysis.meter_files.table import Hints, Table, hints_from
 from homewatt.shared.domain.cells import Cells, Rows, matches
 from homewatt.shared.domain.file_refusals import unreadable, within
-from homewatt.shared.domain.tables import Grid
+from homewatt.shared.domain.tables import Grid, padded
 from homewatt.shared.domain.wording import count
 
 _SAMPLE_ROWS = 200
-_MOST_OTHER_ROWS = 100_000
-
+_MOST_UNDATED = 100_000
 _YEAR = r"^(19|20)\d\d$"
 
 
@@ -46,7 +40,10 @@ def find_tables(grid: Grid, layout: Layout, findings: Findings) -> list[Table]:
     dated = _dated_rows(grid, layout)
     if not dated.any():
         return []
-    within(int((~dated & (grid.widths > 1)).sum()), _MOST_OTHER_ROWS, "rows with no date")
+    within(int(grid.widths.max()), limits.MAX_COLUMNS, "columns")
+    within(len(undated := np.flatnonzero(~dated)), _MOST_UNDATED, "rows with no date")
+    texts = {cell for index in undated for cell in grid.row(index)}
+    within(len(texts), _MOST_UNDATED, "different cells in rows with no date")
     alike: dict[tuple[tuple[str, ...], Hints, int], list[Rows]] = {}
     hints, starts = hints_from([[title]], Hints()), Counter[object]()
     for block in _blocks(grid, dated, findings):
@@ -60,12 +57,11 @@ def find_tables(grid: Grid, layout: Layout, findings: Findings) -> list[Table]:
     found = []
     for (header, hints, _), runs in alike.items():
         rows = np.concatenate(runs)
-        within(width := int(grid.widths[rows].max()), limits.MAX_COLUMNS, "columns")
-        grid.refuse_if_ragged(rows, width)
+        grid.refuse_if_ragged(rows, width := int(grid.widths[rows].max()))
         columns = [grid.column(index, rows) for index in range(width)]
         if header:
             _refuse_overflow(columns[len(header) :], grid.lines[rows], header)
-        labels = [*header, *[""] * len(columns)][: len(columns)]
+        labels = padded(header, width)
         table = Table(labels, columns, grid.lines[rows], hints, grid.delimiter)
         found += [long for part in side_by_side(table) for long in melted(part, findings)]
     return found
@@ -195,7 +191,7 @@ def _labels(above: list[list[str]], at: int) -> tuple[str, ...]:
     rows = [above[at], *(row for row in above[at + 1 :] if len(row) > 1)]
     named = [cell for cell in above[at] if cell]
     if at and len(above[at - 1]) > 1 and (len(set(named)) < len(named) or not above[at - 1][0]):
-        groups = [*above[at - 1], *[""] * len(above[at])][: len(above[at])]
+        groups = padded(above[at - 1], len(above[at]))
         for index in range(2, len(groups)):  # a merged cell fills only its first column
             groups[index] = groups[index] or groups[index - 1]
         rows.insert(0, groups)

@@ -23,14 +23,9 @@ def _seconds(times: pd.DatetimeIndex) -> Seconds:
 
 def _both_readings(wall_s: Seconds, zone: ZoneInfo) -> tuple[Seconds, Seconds]:
     times = pd.DatetimeIndex(wall_s.astype("datetime64[s]"))
-    one, other = (
-        _seconds(
-            times.tz_localize(zone, np.full(len(times), summer), nonexistent="NaT").tz_convert(
-                "UTC"
-            )
-        )
-        for summer in (True, False)
-    )
+    is_summer = np.ones(len(times), dtype=bool)
+    local = (times.tz_localize(zone, dst, nonexistent="NaT") for dst in (is_summer, ~is_summer))
+    one, other = (_seconds(each.tz_convert("UTC")) for each in local)
     return np.minimum(one, other), np.maximum(one, other)
 
 
@@ -67,9 +62,10 @@ def _in_order(wall_s: Seconds, zone: ZoneInfo) -> tuple[Seconds, NDArray[np.bool
             is_second = pd.Series(shown_s).groupby(shown_s).cumcount().to_numpy() % 2 == 1
         # Some meters write the moment of the change as 02:00, then go on with 01:15.
         shift_s = second_s[rows[0]] - first_s[rows[0]]
+        change_s = shown_s[0] + shift_s
         for gap in np.flatnonzero(np.diff(rows) == 2):
             between = rows[gap] + 1
-            if shown_s[gap] < wall_s[between] <= shown_s[0] + shift_s >= shown_s[gap + 1]:
+            if shown_s[gap] < wall_s[between] <= change_s and shown_s[gap + 1] <= change_s:
                 instant_s[between] -= shift_s
                 is_second = np.arange(len(rows)) > gap
         instant_s[rows[is_second]] = second_s[rows[is_second]]

@@ -24,7 +24,7 @@ class Column:
 
     label: str
     meaning: Meaning
-    line: RowOrder
+    times: RowOrder
     values: Floats
     zone: ZoneInfo
     meter: str = ""
@@ -44,11 +44,8 @@ class Column:
     @property
     def aliases(self) -> list[str]:
         """All that an answer may call it, the most particular first."""
-        return [
-            *filter(
-                None, (self.name, self.label, *self.rows_of, self.header, str(self.place or ""))
-            )
-        ]
+        names = self.name, self.label, *self.rows_of, self.header, str(self.place or "")
+        return [name for name in names if name]
 
     def when(self, instant_s: int) -> str:
         return f"{datetime.fromtimestamp(instant_s, self.zone):%Y-%m-%d %H:%M}"
@@ -64,46 +61,46 @@ def name_columns(columns: list[Column]) -> None:
 
 
 def column_of(
-    label: str, meaning: Meaning, line: RowOrder, values: Floats, zone: ZoneInfo, how: str | None
+    label: str, meaning: Meaning, times: RowOrder, values: Floats, zone: ZoneInfo, how: str | None
 ) -> Column:
-    """From figures in the timeline's order. `how` says what to do with a time that has several."""
+    """From figures in the order of `times`. `how` says what to do with a time that has several."""
     known = np.isfinite(values)
     if not known.all():
-        line, values = line.take(known), values[known]
-    line = _parted_at_new_meter(line, values)
-    column = Column(label, meaning, line, values, zone, book=Book(label, float(values.sum())))
-    if (np.diff(line.at_s) == 0).any():
+        times, values = times.take(known), values[known]
+    times = _parted_at_new_meter(times, values)
+    column = Column(label, meaning, times, values, zone, book=Book(label, float(values.sum())))
+    if (np.diff(times.at_s) == 0).any():
         _drop_repeats(column, how)
     return column
 
 
-def _parted_at_new_meter(line: RowOrder, values: Floats) -> RowOrder:
+def _parted_at_new_meter(times: RowOrder, values: Floats) -> RowOrder:
     """An old meter's last reading and the new one's first may share a date, and both count."""
     falls = np.flatnonzero(np.diff(values) < 0)
-    if len(falls) != 1 or (old := falls[0]) < 2 or line.at_s[old] != line.at_s[old + 1]:
-        return line
+    if len(falls) != 1 or (old := falls[0]) < 2 or times.at_s[old] != times.at_s[old + 1]:
+        return times
     if values[old + 1] > 0.1 * values[0] or values[0] == values[old]:
-        return line
-    return replace(line, at_s=line.at_s + (np.arange(len(values)) == old + 1))
+        return times
+    return replace(times, at_s=times.at_s + (np.arange(len(values)) == old + 1))
 
 
 def _drop_repeats(column: Column, how: str | None) -> None:
-    line = column.line
-    lengths_s = line.at_s if line.length_s is None else line.length_s
-    order = np.lexsort((line.order, line.skipped, lengths_s, line.at_s))
-    line, values, lengths_s = line.take(order), column.values[order], lengths_s[order]
-    same = (np.diff(line.at_s) == 0) & (np.diff(lengths_s) == 0)
-    moved = same & ~line.skipped[:-1] & line.skipped[1:]
+    times = column.times
+    lengths_s = times.at_s if times.length_s is None else times.length_s
+    order = np.lexsort((times.order, times.skipped, lengths_s, times.at_s))
+    times, values, lengths_s = times.take(order), column.values[order], lengths_s[order]
+    same = (np.diff(times.at_s) == 0) & (np.diff(lengths_s) == 0)
+    moved = same & ~times.skipped[:-1] & times.skipped[1:]
     added = same if how == "add" else moved
     differ = same & ~added & (np.diff(values) != 0)
     column.book.put_aside("a repeated row", values[:-1][same & ~added & ~differ].sum())
     column.book.put_aside("replaced by a later row for the same time", values[:-1][differ].sum())
     column.duplicates = int((same & ~added).sum())
-    if differ.any() and line.length_s is not None:
-        shown, when = quoted(anonymous(column.label)), column.when(line.at_s[1:][differ][0])
+    if differ.any() and times.length_s is not None:
+        shown, when = quoted(anonymous(column.label)), column.when(times.at_s[1:][differ][0])
         text = f"{shown} has different figures for the same time {count(differ.sum(), 'time')}"
-        is_daily = np.median(line.length_s) > DAY_S / 2
-        text += f", first {when}{', and no time of day to tell them apart' * bool(is_daily)}."
+        is_daily = np.median(times.length_s) > DAY_S / 2
+        text += f", first {when}{', and no time of day to tell them apart' if is_daily else ''}."
         column.repairs.append(f"{text} The later row was kept.")
         at_stake = np.maximum(np.abs(np.diff(values)), np.minimum(values[1:], values[:-1]))[differ]
         if not how and at_stake.sum() > _SMALL_CORRECTION * np.abs(values).sum():
@@ -115,5 +112,5 @@ def _drop_repeats(column: Column, how: str | None) -> None:
         )
     keep = np.append(~same, True)
     counted = np.where(np.append(added, True) | keep, values, 0)
-    column.line = line.take(keep)
+    column.times = times.take(keep)
     column.values = np.add.reduceat(counted, np.flatnonzero(np.append(True, ~same)))

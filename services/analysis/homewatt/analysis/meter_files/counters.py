@@ -49,7 +49,7 @@ def judge(at_s: Seconds, values: Floats, labelled: bool, kwh_each: float | None)
     rise = float(np.median(steps[steps > 0])) if rises else 0
     level = float(values.max())
     level_kw = level * (kwh_each or 1) / hours
-    if level > 30 * rise > 0 and falls <= 0.35 * rises:
+    if rise and level > 30 * rise and falls <= 0.35 * rises:
         if level_kw > _IMPLAUSIBLE_KW and (kwh_each or rises >= 12):
             return "counter"
         if level_kw > _HIGH_KW and rises >= 2:
@@ -96,7 +96,7 @@ def differences(at_s: Seconds, values: Floats) -> Differences:
             keep[bad], resume = False, bad.stop
             dropouts.append(int(at_s[bad.start]))
     moved, at_s, values = values[-1] - values[0], at_s[keep], values[keep]
-    if len(values) > 3 and values[0] == 0 and values[1] > 1000 * np.diff(values[1:]).max() > 0:
+    if len(values) > 3 and values[0] == 0 and 0 < np.diff(values[1:]).max() < values[1] / 1000:
         dropouts.insert(0, int(at_s[0]))  # it had not yet been read
         at_s, values = at_s[1:], values[1:]
     amounts = np.diff(values)

@@ -62,7 +62,7 @@ def _energy(
     if (series.start_s[1:] < series.end_s[:-1]).any():
         _drop_overlaps(energy, column)
     length_s = energy.series.end_s - energy.series.start_s
-    is_irregular = column.line.length_s is None and np.median(length_s) < 12 * 3600
+    is_irregular = column.times.length_s is None and np.median(length_s) < 12 * 3600
     is_off_the_clock = np.median(length_s) < 3600 and 3600 % np.median(length_s) > 0
     if is_irregular or is_off_the_clock or length_s.max() < 60:
         energy.series = counters.evened(energy.series)
@@ -76,7 +76,7 @@ def _energy(
 
 
 def _counted(column: Column, kwh_each: float, is_net: bool) -> Energy:
-    at_s, values = column.line.at_s[~column.line.skipped], column.values[~column.line.skipped]
+    at_s, values = column.times.at_s[~column.times.skipped], column.values[~column.times.skipped]
     book = Book(column.name, float(values[-1] - values[0]) if len(values) else 0)
     found = counters.Differences(Series(at_s[:-1], at_s[1:], np.diff(values)), [], [], 0)
     if len(values) and not counters.runs_both_ways(at_s, values, is_net, abs(kwh_each)):
@@ -99,19 +99,19 @@ def _counted(column: Column, kwh_each: float, is_net: bool) -> Energy:
 
 
 def _summed(column: Column, unit: str, kwh_each: float) -> Energy:
-    line, length_s = column.line, column.line.length_s
+    times, length_s = column.times, column.times.length_s
     if length_s is None:
-        if len(line.at_s) < 2:
+        if len(times.at_s) < 2:
             raise ambiguous(
                 "One row does not show how long an interval is. Set `interval_minutes`.",
                 "interval_minutes",
             )
-        steps_s = np.diff(line.at_s)
+        steps_s = np.diff(times.at_s)
         usual_s = int(np.median(steps_s))
-        steps_s = np.insert(steps_s, 0, usual_s) if line.marks_end else np.append(steps_s, usual_s)
+        steps_s = np.insert(steps_s, 0, usual_s) if times.marks_end else np.append(steps_s, usual_s)
         length_s = np.where(steps_s > max(_LONGEST_HOLD_S, 3 * usual_s), usual_s, steps_s)
     kwh = column.values * kwh_each * (length_s / 3600 if unit in POWER_UNITS else 1)
-    start_s, end_s = line.bounds(length_s)
+    start_s, end_s = times.bounds(length_s)
     order = np.argsort(start_s, kind="stable")
     book = replace(column.book, column=column.name, set_aside=dict(column.book.set_aside))
     figures_per_kwh = 1 / (kwh_each or 1)

@@ -12,7 +12,7 @@ from homewatt.analysis.meter_files.findings import Findings
 from homewatt.analysis.meter_files.labels import Meaning, meaning_of, unit_in
 from homewatt.analysis.meter_files.numbers import parse_numbers
 from homewatt.analysis.meter_files.options import no_readings
-from homewatt.analysis.meter_files.row_order import RowTimes, timeline_of
+from homewatt.analysis.meter_files.row_order import RowTimes, ordered_rows
 from homewatt.analysis.meter_files.stamps import DAY_S, parse_stamps
 from homewatt.analysis.meter_files.xml_elements import closed_elements
 from homewatt.analysis.readings.series import Floats
@@ -78,10 +78,10 @@ def green_button_columns(text: str, zone: ZoneInfo, findings: Findings) -> list[
         length_s = np.where(length_s >= 1, length_s, usual_s if usual_s > 0 else np.nan)
         length_s = _as_spaced(stamps.wall_s, length_s)
         times = RowTimes(stamps.wall_s, stamps.offset_s, length_s, False, zone)
-        line = timeline_of(times.take(np.flatnonzero(real)))
+        ordered = ordered_rows(times.take(np.flatnonzero(real)))
         scale = 10.0 ** _integer(kind.get("powerOfTenMultiplier"), 12)
-        amounts = scale * parse_numbers(values, "point")[real][line.order]
-        column = column_of(label, meaning, line, amounts, zone, None)
+        amounts = scale * parse_numbers(values, "point")[real][ordered.order]
+        column = column_of(label, meaning, ordered, amounts, zone, None)
         is_total = kind.get("accumulationBehaviour") in _RUNNING_TOTALS
         steps = np.diff(column.values)  # some feeds give a counter without saying so
         if meaning.unit == "W" and (length_s > DAY_S / 2).all():
@@ -90,10 +90,10 @@ def green_button_columns(text: str, zone: ZoneInfo, findings: Findings) -> list[
             column.meaning = replace(meaning, set_aside="one reading of a counter")
         elif not (is_total or ((steps >= 0).all() and (steps > 0).sum() >= _RISES_OF_A_COUNTER)):
             column.meaning = replace(meaning, form="amounts")
-        cost = parse_numbers(costs, "point")[real][line.order] / _COST_UNITS
+        cost = parse_numbers(costs, "point")[real][ordered.order] / _COST_UNITS
         cost = cost if meaning.role != "net" and meaning.unit != "W" else cost * np.nan
         money = Meaning(meaning.role, set_aside="money")
-        for each in (column, column_of(f"{label} cost", money, line, cost, zone, None)):
+        for each in (column, column_of(f"{label} cost", money, ordered, cost, zone, None)):
             each.meter, each.rows_of = meters[point.address], ("", f"#{index}")
             columns += [each] if len(each.values) else []
     return columns
@@ -187,10 +187,7 @@ def _channels(entries: list[_Entry]) -> list[tuple[dict[str, str], _Entry, _Rows
         if not entry.readings:
             continue
         owner = _owner(entry, meter_readings)
-        related = [
-            *(owner.links.get("related", []) if owner else []),
-            *entry.links.get("related", []),
-        ]
+        related = [link for e in (owner, entry) if e for link in e.links.get("related", [])]
         links = [*related, *map(_tail, related)]
         if not (own_kind := next((kinds_at[link] for link in links if link in kinds_at), None)):
             guessed.append(own_kind := kind)
@@ -270,10 +267,8 @@ def _meaning(kind: dict[str, str], point: _Entry) -> Meaning:
     if kind.get("flowDirection") not in (None, "", "0", *_ROLES):
         return Meaning(set_aside="neither delivered, received nor net energy")
     is_part = any(kind.get(name, "0") not in ("", "0") for name in ("tou", "consumptionTier"))
-    titled = meaning_of(kind["title"]).role
-    role = _ROLES.get(kind.get("flowDirection", "")) or (
-        "export" if titled == "export" else "import"
-    )
+    by_title = "export" if meaning_of(kind["title"]).role == "export" else "import"
+    role = _ROLES.get(kind.get("flowDirection", ""), by_title)
     unit = _UNITS.get(uom) or unit_in(kind.get("unitOfMeasure", ""))
     part = "phase" if kind.get("phase") in _PHASES else None
     return Meaning(role, unit, "period" if is_part else part)

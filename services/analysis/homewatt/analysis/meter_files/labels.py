@@ -86,17 +86,11 @@ def meaning_of(label: str) -> Meaning:
     # "Dryer usage" and "Solar pool pump" are circuits; "Office mains" is not.
     kind = circuit_kind(label)
     is_appliance = kind and (role in (None, "usage", "total usage") or kind != "electronics")
-    if (
-        is_appliance
-        and role != "controlled"
-        and not mentions(label, r"grid|mains|ac (energy|power|output|production)")
-    ):
+    is_supply = mentions(label, r"grid|mains|ac (energy|power|output|production)")
+    if is_appliance and role != "controlled" and not is_supply:
         return Meaning("circuit", unit, counter=counter)
-    if (
-        role == "grid"
-        and mentions(label, r"main \w+")
-        and not says_nothing(_without(label, "main"))
-    ):
+    names_a_main = role == "grid" and mentions(label, r"main \w+")
+    if names_a_main and not says_nothing(_without(label, "main")):
         role = None  # "Main bedroom"
     if role is None and not says_nothing(label):
         return Meaning("named", unit, counter=counter)

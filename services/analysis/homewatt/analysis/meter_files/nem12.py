@@ -69,7 +69,7 @@ def nem12_columns(grid: Grid, findings: Findings) -> list[Column]:
                 start = datetime.strptime(row[1], "%Y%m%d").replace(tzinfo=_MARKET_TIME)
                 day = parse_numbers(cells_of(row[2 : 2 + slots]), "point")
                 quality = "".join(row[2 + slots : 3 + slots])[:1]
-                if not 0 < len(day) == slots or quality.isdigit() or row[1 + slots].isalpha():
+                if not slots or len(day) != slots or quality.isdigit() or row[1 + slots].isalpha():
                     raise ValueError
                 findings.duplicates += slots * (int(start.timestamp()) in stream.days)
                 record = _Day(day, unit, serial, "".join(row[5 + slots : 6 + slots]))
@@ -102,22 +102,19 @@ def _by_direction(net: Column, columns: list[Column]) -> list[Column]:
         return [net]
     if len(pair) == 2:
         return [replace(net, meaning=replace(net.meaning, set_aside="follows from E and B"))]
-    if pair and (len(own) == 1 or not np.array_equal(pair[0].line.at_s, net.line.at_s)):
+    if pair and (len(own) == 1 or not np.array_equal(pair[0].times.at_s, net.times.at_s)):
         return [net]
     known = np.zeros(len(net.values))
     ways = [("import", 1), ("export", -1)]
     if pair:
-        known = (
-            pair[0].values * KWH_EACH[str(pair[0].meaning.unit)] / KWH_EACH[str(net.meaning.unit)]
-        )
+        known_kwh = pair[0].values * KWH_EACH[str(pair[0].meaning.unit)]
+        known = known_kwh / KWH_EACH[str(net.meaning.unit)]
         ways = ways[:1] if pair[0].meaning.role == "export" else ways[1:]
     found = []
     for role, sign in ways:
-        values, meaning = (
-            np.maximum(known + sign * net.values, 0.0),
-            replace(net.meaning, role=role),
-        )
-        column = column_of(f"{net.label} as {role}", meaning, net.line, values, net.zone, None)
+        values = np.maximum(known + sign * net.values, 0.0)
+        meaning = replace(net.meaning, role=role)
+        column = column_of(f"{net.label} as {role}", meaning, net.times, values, net.zone, None)
         found.append(replace(column, meter=net.meter, header=net.label))
     return found
 
@@ -151,15 +148,15 @@ def _column(nmi: str, suffix: str, stream: _Stream) -> Column:
     values = np.concatenate([day for _, day in days])
     start_s = np.concatenate([edges[:-1] for edges in edges_s])
     length_s = np.concatenate([np.diff(edges) for edges in edges_s])
-    line = RowOrder(np.arange(len(values)), start_s, length_s, np.zeros(len(values), bool), False)
+    ordered = RowOrder(
+        np.arange(len(values)), start_s, length_s, np.zeros(len(values), bool), False
+    )
     role = "controlled" if suffix[0] == "E" and suffix[1:2] > "1" else _ROLES[suffix[0]]
     meaning = Meaning(role, stream.unit, "stream", form="amounts")
-    column = column_of(suffix[:2], meaning, line, values, _MARKET_TIME, None)
+    column = column_of(suffix[:2], meaning, ordered, values, _MARKET_TIME, None)
     records = [record for day in stream.days.values() for record in day]
-    in_file = (
-        sum(np.nansum(r.values) * KWH_EACH[str(r.unit)] for r in records)
-        / KWH_EACH[str(stream.unit)]
-    )
+    in_file_kwh = sum(np.nansum(record.values) * KWH_EACH[str(record.unit)] for record in records)
+    in_file = in_file_kwh / KWH_EACH[str(stream.unit)]
     column.book.put_aside("replaced by a later record of the day", in_file - column.book.in_file)
     column.meter, column.book.in_file = nmi, float(in_file)
     return column

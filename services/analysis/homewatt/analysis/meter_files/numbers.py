@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 
@@ -68,20 +69,14 @@ def _first(texts: Iterable[str], pattern: str) -> str | None:
 
 def parse_numbers(cells: Cells, decimal: str) -> Floats:
     """NaN where a cell is no number."""
-    values = _plain_numbers(cells) if decimal == "point" else None
+    values = None
+    if decimal == "point" and "_" not in "".join(cells.tolist()):  # Python takes 1_000 for a number
+        with suppress(ValueError):  # most columns are plain, and this is many times quicker
+            values = np.where(cells == "", "nan", cells).astype(np.float64)
     if values is None:
         texts, which = distinct(cells)
         values = np.array([_parse(text, decimal) for text in texts], dtype=np.float64)[which]
     return np.where(np.abs(values) < _LARGEST, values, np.nan)
-
-
-def _plain_numbers(cells: Cells) -> Floats | None:
-    if "_" in "".join(cells.tolist()):  # Python alone reads 1_000 as a number
-        return None
-    try:
-        return np.where(cells == "", "nan", cells).astype(np.float64)
-    except ValueError:
-        return None
 
 
 def _parse(text: str, decimal: str) -> float:

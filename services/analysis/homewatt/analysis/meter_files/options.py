@@ -101,4 +101,4 @@ def no_readings(detail: str) -> Invalid:
 
 def quoted(text: str) -> str:
     """A file's own words, short enough for a message."""
-    return f"“{text[:60]}{'…' * (len(text) > 60)}”"
+    return f"“{text[:60]}{'…' if len(text) > 60 else ''}”"

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from homewatt.analysis.meter_files import vocabulary
-from homewatt.analysis.meter_files.applying import Applied, lined_up
+from homewatt.analysis.meter_files.applying import Applied, aligned_counter
 from homewatt.analysis.meter_files.clock_changes import wall_of
 from homewatt.analysis.meter_files.columns import Column
 from homewatt.analysis.meter_files.findings import Doubt
@@ -38,7 +38,7 @@ _WORDS = {
 
 
 def doubts_of(done: Applied, columns: list[Column], layout: Layout, zone: ZoneInfo) -> list[Doubt]:
-    has_offsets = any(column.line.has_offsets for column in columns)
+    has_offsets = any(column.times.has_offsets for column in columns)
     return [
         *_not_energy(done, columns, layout),
         *_scale(done, columns),
@@ -114,12 +114,8 @@ def _daylight(done: Applied, zone: ZoneInfo, zone_option: str) -> Iterator[Doubt
         shown, used = _about(done, "consumption")
         text = f"{shown} is read as the home's use, yet stops when the sun shines, as buying does."
         yield Doubt("use in sunshine", text, (*used, *names))
-    if (
-        {"import", "export"} <= channels.keys()
-        and np.ptp(channels["import"].kwh) > 0
-        and not done.has_battery
-        and goes_on_while(channels["import"], channels["export"])
-    ):
+    bought, sold = channels.get("import"), channels.get("export")
+    if bought and sold and not done.has_battery and goes_on_while(bought, sold):
         text = "Buying goes on while the home exports, so these may be its whole use and solar."
         yield Doubt("both ways", text, needs=())
 
@@ -148,9 +144,8 @@ def _spikes(done: Applied) -> Iterator[Doubt]:
     for flow in done.channels.keys() & FLOW_FIELDS:
         series = done.channels[flow]
         kw = series.kwh * 3600 / (series.end_s - series.start_s)
-        if len(kw) >= 12 and kw.max() > max(
-            2 * _HIGH_KW, 10 * np.quantile(kw, 0.95, method="lower")
-        ):
+        usual_kw = np.quantile(kw, 0.95, method="lower")
+        if len(kw) >= 12 and kw.max() > max(2 * _HIGH_KW, 10 * usual_kw):
             shown, names = _about(done, flow)
             text = f"One row of {shown} holds {series.kwh[kw.argmax()]:,.1f} kWh, far more than "
             yield Doubt("spike", f"{text}the others, so it may be a total.", names, ())
@@ -179,7 +174,7 @@ def _circuits(done: Applied, zone: ZoneInfo) -> Iterator[Doubt]:
     sold = done.channels.get("export") if "solar" not in done.channels else None
     for name, series in circuits.items():
         kwh, (shown, names) = series.kwh.sum(), _about(done, name)
-        is_sunny = sold and kwh > 0.9 * sold.kwh.sum() > 0 and Shape(series, zone).only_by_day
+        is_sunny = sold and 0 < 0.9 * sold.kwh.sum() < kwh and Shape(series, zone).only_by_day
         if is_sunny or -np.minimum(series.kwh, 0).sum() > 0.5 + 0.2 * np.abs(series.kwh).sum():
             text = f"{shown} is read as a circuit, yet seems to supply energy, as solar does."
             yield Doubt("supplies", text, names)
@@ -207,7 +202,7 @@ def _counted_twice(done: Applied, columns: list[Column], layout: Layout) -> Iter
         rivals += [(one, [varied[other]]) for one, other in combinations(list(varied)[:8], 2)]
         for name, others in rivals if 1 < len(parts) <= 12 else ():
             own, rest = parts[name], add(others)
-            own = lined_up(own, rest) if layout.columns[name].form == "counter" else own
+            own = aligned_counter(own, rest) if layout.columns[name].form == "counter" else own
             is_telling = np.abs(own.kwh[overlaps(own, rest)]).sum() > 0.5
             if flow != "solar" and is_telling and excess(own, rest) < 0.005:
                 text = f"{quoted(name)} never exceeds what it is added to, so may be counted twice."

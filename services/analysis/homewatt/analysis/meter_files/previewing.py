@@ -27,7 +27,7 @@ _PRIVATE = rf"{vocabulary.METER}|(.* )?({vocabulary.IDENTITY})"
 def sheet_of(
     name: str, columns: list[Column], layout: Layout, doubts: list[Doubt], zone: ZoneInfo
 ) -> Sheet:
-    times_s = np.unique(np.concatenate([c.line.at_s[:_ROWS] for c in columns]))[:_ROWS]
+    times_s = np.unique(np.concatenate([c.times.at_s[:_ROWS] for c in columns]))[:_ROWS]
     return Sheet(
         file=name,
         doubts=list(dict.fromkeys(doubt.text for doubt in doubts)),
@@ -54,21 +54,20 @@ def first_rows(table: Table) -> list[list[str]]:
 def _column(
     column: Column, use: Use, doubts: list[Doubt], times_s: list[int], zone: ZoneInfo
 ) -> SheetColumn:
-    first = dict(zip(column.line.at_s[:_ROWS], column.values[:_ROWS].tolist(), strict=True))
+    first = dict(zip(column.times.at_s[:_ROWS], column.values[:_ROWS].tolist(), strict=True))
     asks = sorted({need for d in doubts if column.name in d.columns for need in d.needs})
     shown = SheetColumn(
         name=column.name, asks=asks, figures=[*map(first.get, times_s)], totals=[], day=[]
     )
-    if column.line.length_s is None and len(column.values) < 2:
+    if column.times.length_s is None and len(column.values) < 2:
         return shown
     steps = np.diff(column.values)
     ways = [Use(unit=unit, form="amounts") for unit in get_args(Unit)]
     if use.form == "counter" or (steps < 0).sum() <= 0.5 * (steps > 0).sum():
         ways += [Use(unit=unit, form="counter") for unit in get_args(Unit)[:3]]
     for way in ways:
-        kwh = energy_of(
-            column, use.model_copy(update=way.model_dump(exclude_unset=True)), keep=False
-        ).series.kwh.sum()
+        tried = use.model_copy(update=way.model_dump(exclude_unset=True))
+        kwh = energy_of(column, tried, keep=False).series.kwh.sum()
         shown.totals.append(Reckoning(unit=way.unit, form=way.form, kwh=round(kwh, 3)))
     day_kw = Shape(energy_of(column, use).series, zone).by_hour_kw
     if np.isfinite(day_kw).any():

@@ -114,9 +114,8 @@ def _read(name: str, content: bytes, request: _Request) -> MeterFile:
     name_columns(columns)
     names = [*labels, *(alias for c in columns for alias in c.aliases)]
     names += [str(place) for table in tables for place in range(1, len(table.labels) + 1)]
-    request.unmatched = {
-        n for n in request.unmatched if n.casefold() not in map(str.casefold, names)
-    }
+    folded = set(map(str.casefold, names))
+    request.unmatched = {each for each in request.unmatched if each.casefold() not in folded}
 
     draft = suggest(columns, choice.layout, options, zone, findings)
     layout, doubts = draft.layout(), draft.doubts
@@ -159,8 +158,9 @@ def _doubts_of_name(name: str, done: Applied, zone: ZoneInfo) -> Iterator[Doubt]
 def _asking(questions: list[Doubt]) -> Invalid:
     needs = [need for need in ADVICE if any(need in doubt.needs for doubt in questions)]
     can_confirm = any(doubt.is_firm or doubt.kind == "sun" for doubt in questions)
-    texts = list({doubt.kind: doubt.text for doubt in reversed(questions)}.values())[::-1]
-    advice = [ADVICE[need] for need in needs] + [ADVICE["confirm"]] * can_confirm
+    first_of_kind = {doubt.kind: doubt.text for doubt in reversed(questions)}
+    texts = reversed(first_of_kind.values())
+    advice = [ADVICE[need] for need in ([*needs, "confirm"] if can_confirm else needs)]
     refusal = ambiguous(" ".join([*texts, *advice]), *needs)
     refusal.fields["can_confirm"] = can_confirm
     return refusal
@@ -220,9 +220,8 @@ def _report(
             findings.ignored[column.name] = next(reversed(book.set_aside), "only zeros")
             continue
         unit = f", in {use.unit}" if use.unit else ""
-        findings.columns[column.name] = (
-            f"{use.role}{unit}{' (a counter)' * (use.form == 'counter')}"
-        )
+        form = " (a counter)" if use.form == "counter" else ""
+        findings.columns[column.name] = f"{use.role}{unit}{form}"
         for sentence in (*column.repairs, *done.energies[column.name].repairs):
             findings.repaired(sentence)
         rows = column.meter, *column.rows_of  # columns of the same rows repeat together

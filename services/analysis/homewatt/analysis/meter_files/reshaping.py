@@ -23,7 +23,7 @@ from homewatt.analysis.meter_files.table import DURATION, ELAPSED, Table
 from homewatt.shared.domain import tables
 from homewatt.shared.domain.cells import cells_of, matches
 from homewatt.shared.domain.file_refusals import unreadable, within
-from homewatt.shared.domain.tables import Grid
+from homewatt.shared.domain.tables import Grid, padded
 
 _MOST_COLUMNS_BESIDE_SLOTS = 120  # each is repeated for every interval
 _EIEP13A_FIELDS = 13  # up to the kWh
@@ -52,7 +52,7 @@ def _eiep13a(grid: Grid) -> Iterator[list[str]]:
     yield ["ICP", "Zone", "Channel", "Start", "End", "kWh"]
     last = len(grid) - 1
     for index in range(1, len(grid)):
-        row = [*grid.row(index), *[""] * _EIEP13A_FIELDS][:_EIEP13A_FIELDS]
+        row = padded(grid.row(index), _EIEP13A_FIELDS)
         if row[0] in ("HDR", "DES") or re.fullmatch("00[1-9]", row[3]):
             continue  # a response code other than 000 says why a connection has no readings
         # Where records have a field after the kWh, the last one's shows that its figure is whole.
@@ -90,7 +90,7 @@ def _dated_by_titles(grid: Grid) -> Iterator[list[str]]:
 def side_by_side(table: Table) -> list[Table]:
     """Tables that stand beside one another, each with dates of its own under the same header."""
     dated = [i for i, cells in enumerate(table.columns) if matches(cells[:5], DATED).any()]
-    cuts = [i for i in dated[1:] if "" != table.labels[i] == table.labels[dated[0]]]
+    cuts = [i for i in dated[1:] if table.labels[i] and table.labels[i] == table.labels[dated[0]]]
     spans = list(pairwise([0, *cuts, len(table.labels)]))
     figures = (
         any(matches(table.columns[i][:50], NUMBER).any() for i in range(*span) if i not in dated)
@@ -113,9 +113,8 @@ def melted(table: Table, findings: Findings) -> list[Table]:
     families: dict[str, list[int]] = {}
     for index in clocks:
         label = table.labels[index]
-        families.setdefault(
-            f"{meaning_of(_CLOCK_IN_LABEL.sub('', label)).role}{unit_in(label)}", []
-        ).append(index)
+        role = meaning_of(_CLOCK_IN_LABEL.sub("", label)).role
+        families.setdefault(f"{role}{unit_in(label)}", []).append(index)
     found = [slots for slots in families.values() if len(slots) >= 12]
     if not found:
         found, clocks = _numbered_slots(table), {}
@@ -146,9 +145,8 @@ def _melted(
         is_end = seconds[0] > 0 and seconds[-1] % DAY_S == 0
         if is_end:
             texts[-1] = "24:00"
-        labels.append(
-            "end time" if is_end or mentions(table.labels[slots[0]], "end\\w*") else "time"
-        )
+        is_end = is_end or mentions(table.labels[slots[0]], r"end\w*")
+        labels.append("end time" if is_end else "time")
         columns.append(cells_of(texts)[slot_of])
     else:
         step_s = DAY_S // min((24, 48, 96, 144, 288), key=lambda n: abs(n - len(slots)))

@@ -10,7 +10,7 @@ from homewatt.analysis.meter_files.clock_changes import is_repeated
 from homewatt.analysis.meter_files.labels import is_only, meaning_of, mentions, words
 from homewatt.analysis.meter_files.row_order import RowTimes
 from homewatt.analysis.meter_files.stamps import DAY_S
-from homewatt.analysis.meter_files.value_columns import Kinds
+from homewatt.analysis.meter_files.value_columns import SortedColumns
 from homewatt.analysis.readings.series import Floats, Mask
 from homewatt.shared.domain.cells import Rows, distinct
 from homewatt.shared.domain.file_refusals import within
@@ -29,7 +29,7 @@ class Group:
     meter: str
 
 
-def groups_of(kinds: Kinds, times: RowTimes) -> list[Group]:
+def groups_of(kinds: SortedColumns, times: RowTimes) -> list[Group]:
     """In the file's order. A column of codes that turns out to sort rows is no longer a value."""
     blank: _Coded = [""], np.zeros(len(times.wall_s), dtype=np.int64)
     keys = [kinds.naming, kinds.meters, kinds.devices]
@@ -39,14 +39,12 @@ def groups_of(kinds: Kinds, times: RowTimes) -> list[Group]:
         coded.append((texts, np.array([spellings.index(same) for same in spellings])[which]))
     if "" in coded[1][0] and len(coded[1][0]) == 2:  # rows filled in by hand
         coded[1] = [max(coded[1][0])], blank[1]
-    if kinds.naming is None and (found := _telling_apart(kinds, times, _joined(coded))):
+    if kinds.naming is None and (found := _telling_apart(kinds, times, _combined_codes(coded))):
         coded[0] = found
     # A bare number would be taken for a column's, in an answer.
-    coded[0] = (
-        [f"{kinds.naming_word} {t}" if t.isdecimal() else t for t in coded[0][0]],
-        coded[0][1],
-    )
-    code = _joined(coded)
+    names, which = coded[0]
+    coded[0] = [f"{kinds.naming_word} {n}" if n.isdecimal() else n for n in names], which
+    code = _combined_codes(coded)
     within(int(code.max()) + 1, limits.MAX_CHANNELS, "channels or meters")
     order, groups = np.argsort(code, kind="stable"), []
     for rows in np.split(order, np.flatnonzero(np.diff(code[order])) + 1):
@@ -55,7 +53,8 @@ def groups_of(kinds: Kinds, times: RowTimes) -> list[Group]:
     return groups
 
 
-def _joined(coded: list[_Coded]) -> Rows:
+def _combined_codes(coded: list[_Coded]) -> Rows:
+    """A number for each row, the same where all these columns are."""
     code = np.zeros(len(coded[0][1]), dtype=np.int64)
     for texts, which in coded:
         if len(texts) > 1:
@@ -63,7 +62,7 @@ def _joined(coded: list[_Coded]) -> Rows:
     return code
 
 
-def _telling_apart(kinds: Kinds, times: RowTimes, code: Rows) -> _Coded | None:
+def _telling_apart(kinds: SortedColumns, times: RowTimes, code: Rows) -> _Coded | None:
     """The unknown column that separates rows of one time, or rows that may flow the other way."""
     if not kinds.others:
         return None

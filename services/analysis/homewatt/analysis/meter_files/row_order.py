@@ -53,7 +53,7 @@ class RowOrder:
         return start_s, start_s + length_s
 
 
-def timeline_of(times: RowTimes, step_s: int | None = None) -> RowOrder:
+def ordered_rows(times: RowTimes, step_s: int | None = None) -> RowOrder:
     """`step_s` is the interval of rows that state none."""
     wall_s, naive = times.wall_s.astype(np.int64), np.isnan(times.offset_s)
     at_s = wall_s - np.nan_to_num(times.offset_s).astype(np.int64)
@@ -80,9 +80,8 @@ def infer_lengths(at_s: Seconds) -> Seconds | None:
     steps_s = np.diff(unique_s)
     if not len(steps_s):
         return None
-    if (
-        usual_s := int(np.sort(steps_s)[(len(steps_s) - 1) // 2])
-    ) >= 6 * DAY_S:  # weeks, months and billing periods
+    usual_s = int(np.sort(steps_s)[(len(steps_s) - 1) // 2])
+    if usual_s >= 6 * DAY_S:  # weeks, months and billing periods
         steps_s = np.where(steps_s < 1.5 * usual_s, steps_s, usual_s)
         return np.append(steps_s, usual_s)[which]
     steps_s = np.where(abs(steps_s - DAY_S) == _HOUR_S, DAY_S, steps_s)

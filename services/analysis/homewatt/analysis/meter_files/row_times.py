@@ -37,7 +37,7 @@ def row_times(
     first = dates[0]
     stamps = _stamps(first, table, layout, findings)
     date_order, side, labels = stamps.date_order, first.side, [first.label]
-    end_date = next((c for c in dates[1:] if c.side == "end" != first.side), None)
+    end_date = next((c for c in dates[1:] if c.side == "end" and side != "end"), None)
     is_dates_only = not (stamps.wall_s % DAY_S).any()
     names_days = is_dates_only and not mostly(first.cells[:50], ":")  # and not their midnights
     clocks = sorted(found.clocks, key=lambda column: column.side == "end")
@@ -71,28 +71,24 @@ def row_times(
     elif end_clock or end_date:
         stamps.wall_s = _rounded_down(stamps.wall_s)
         end = _stamps(end_date, table, layout, findings, date_order) if end_date else None
-        length_s = _lengths(
-            stamps, end, _clocks(end_clock, table) if end_clock else None, names_days
-        )
+        end_times = _clocks(end_clock, table) if end_clock else None
+        length_s = _lengths(stamps, end, end_times, names_days)
         side = "start"
     is_bill = not side and mentions(first.label, "read") and (length_s > 6 * DAY_S).all()
-    stated_side = layout.stamps or (
-        "end" if is_bill or (table.hints.marks_end and not side) else side
-    )
-    marks_end = _marks_end(stated_side, stamps.wall_s, findings)
+    if is_bill or (table.hints.marks_end and not side):
+        marks_end = layout.stamps != "start"
+    else:
+        marks_end = _marks_end(layout.stamps or side, stamps.wall_s, findings)
     if marks_end:
-        stamps.wall_s = _rounded_up(stamps.wall_s) + DAY_S * (names_days and side == "end")
+        stamps.wall_s = _rounded_up(stamps.wall_s) + (DAY_S if names_days and side == "end" else 0)
     findings.read_as["times"] = "each interval's end" if marks_end else "each interval's start"
     findings.read_as["zone"] = zone.key if np.isnan(stamps.offset_s).any() else "as the file states"
     if names_days and len(np.unique(stamps.wall_s)) == 1:
         length_s = np.where(np.isnan(length_s), DAY_S, length_s)
     if layout.interval_minutes:
         length_s = np.full(len(length_s), 60.0 * layout.interval_minutes)
-    if (
-        np.isnan(length_s).all()
-        and len(np.unique(stamps.wall_s % DAY_S)) == 1
-        and stamps.wall_s[0] % DAY_S
-    ):
+    times_of_day_s = np.unique(stamps.wall_s % DAY_S)
+    if np.isnan(length_s).all() and len(times_of_day_s) == 1 and times_of_day_s[0]:
         findings.assumed(
             "All rows have one time of day, so each was taken to last a day or more. If they are "
             "shorter, set `interval_minutes`."
@@ -101,11 +97,7 @@ def row_times(
 
 
 def _stamps(
-    column: TimeColumn,
-    table: Table,
-    layout: Layout,
-    findings: Findings,
-    order: str | None = None,
+    column: TimeColumn, table: Table, layout: Layout, findings: Findings, order: str | None = None
 ) -> Stamps:
     # A date may be written only on its day's first row.
     rows = np.arange(len(column.cells))
@@ -152,10 +144,8 @@ def _durations(column: TimeColumn) -> Floats:
             return 3600 * int(clock[1]) + 60 * int(clock[2])
         if not (found := re.fullmatch(r"(?i)(?:PT)?(\d{1,8})(?:\.0+)? ?([smhd]?)[a-z]*", text)):
             return np.nan
-        amount, stated = (
-            int(found[1]),
-            re.search(r"\b(s|sec\w*|hours?|days?)\b", words(column.label)),
-        )
+        amount = int(found[1])
+        stated = re.search(r"\b(s|sec\w*|hours?|days?)\b", words(column.label))
         unit = found[2].lower() or (stated[0][0] if stated else "")
         unit = unit or ("s" if amount >= 300 and amount != 1440 else "m")
         return amount * {"s": 1, "m": 60, "h": 3600, "d": DAY_S}[unit] or np.nan
@@ -174,9 +164,8 @@ def _numbered(
 ) -> tuple[Stamps, Floats]:
     """Hours or intervals numbered through the day, from 0 or from 1."""
     elapsed_s = parse_numbers(ordinal.cells, "point")
-    if not (
-        (elapsed_s >= 0) & (elapsed_s <= (2 * DAY_S if ordinal.label == ELAPSED else 300))
-    ).all():
+    most = 2 * DAY_S if ordinal.label == ELAPSED else 300
+    if not ((elapsed_s >= 0) & (elapsed_s <= most)).all():
         raise unreadable(f"{quoted(ordinal.label)} must number every row's interval. Correct it.")
     if ordinal.label != ELAPSED:
         first = min(elapsed_s.min(), 1)
@@ -239,7 +228,8 @@ def _marks_end(side: str | None, wall_s: Floats, findings: Findings) -> bool:
         )
         return True
     whole_days = len(times_s) >= 23 and times_s[-1] % DAY_S == 0
-    if whole_days and 0 < times_s[0] % DAY_S == times_s[1] - times_s[0] <= 3600:
+    step_s = times_s[1] - times_s[0]
+    if whole_days and step_s <= 3600 and times_s[0] % DAY_S == step_s:
         findings.assumed(
             "Times were taken as the ends of intervals, because they run from just after midnight "
             "to midnight. If they are starts, set `stamps`."

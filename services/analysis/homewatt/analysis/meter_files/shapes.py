@@ -75,7 +75,7 @@ def goes_on_while(bought: Series, exported: Series) -> bool:
     """
     bought_kwh, exported_kwh = _short_intervals_of_both(bought, exported)
     exporting = exported_kwh > 0
-    if exporting.sum() < 8 or stops_while(bought, exported):
+    if exporting.sum() < 8 or np.ptp(bought_kwh) == 0 or stops_while(bought, exported):
         return False
     at_height = exported_kwh >= np.quantile(exported_kwh[exporting], 0.75)
     usual_kwh = np.median(bought_kwh if exporting.all() else bought_kwh[~exporting])

@@ -77,9 +77,8 @@ def split_range(cells: Cells) -> tuple[Cells, Cells] | None:
         if matches(sample, pattern).mean() > 0.5:
             first, second = two_groups(cells, pattern)
             is_offset = pattern == tight and len(unique(second)) <= 2 < len(cells)
-            is_date_then_time = not matches(first[:200], r"\d:\d\d").any() and (
-                matches(second[:200], CLOCK).any()
-            )
+            has_clock = matches(first[:200], r"\d:\d\d").any()
+            is_date_then_time = not has_clock and matches(second[:200], CLOCK).any()
             if not (is_offset or is_date_then_time):
                 return first, second
     return None

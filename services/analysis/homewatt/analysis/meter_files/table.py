@@ -71,9 +71,8 @@ def hints_from(titles: list[list[str]], earlier: Hints) -> Hints:
 def _with_title(hints: Hints, text: str, has_figures: bool) -> Hints:
     meaning, unit = meaning_of(text), unit_in(text)
     # Not "(UTC-06:00) Central Time", which is only that zone's winter.
-    if mentions(text, r"time(s|stamps| ?zone)") and re.search(
-        r"(?i)\b(utc|gmt)\W*$|[a-z]/[a-z]", text
-    ):
+    names_zone = re.search(r"(?i)\b(utc|gmt)\W*$|[a-z]/[a-z]", text)
+    if names_zone and mentions(text, r"time(s|stamps| ?zone)"):
         hints = replace(hints, zone=text)
     if mentions(text, r"(interval|period|hour) ending|end of (the |each )?(interval|period|hour)"):
         hints = replace(hints, marks_end=not re.search(r"\d", text))
@@ -84,11 +83,8 @@ def _with_title(hints: Hints, text: str, has_figures: bool) -> Hints:
         hints = replace(hints, fuel=None)
     elif meaning.set_aside in vocabulary.FUELS and not re.search(r"\d", text):
         hints = replace(hints, fuel=meaning.set_aside)
-    if (
-        has_figures
-        or meaning.set_aside
-        or (meaning.role in ("import", "export") and mentions(text, vocabulary.FILE_EXPORT))
-    ):
+    is_file_note = meaning.role in ("import", "export") and mentions(text, vocabulary.FILE_EXPORT)
+    if has_figures or meaning.set_aside or is_file_note:
         return hints
     if meaning.role in ("import", "export", "solar", "generation", "usage"):
         hints = replace(hints, role=meaning.role)

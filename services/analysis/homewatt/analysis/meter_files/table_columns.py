@@ -14,7 +14,7 @@ from homewatt.analysis.meter_files.layout import Layout
 from homewatt.analysis.meter_files.numbers import decimal_marks, parse_numbers
 from homewatt.analysis.meter_files.options import quoted
 from homewatt.analysis.meter_files.row_groups import Group, groups_of, total_rows
-from homewatt.analysis.meter_files.row_order import RowOrder, RowTimes, timeline_of
+from homewatt.analysis.meter_files.row_order import RowOrder, RowTimes, ordered_rows
 from homewatt.analysis.meter_files.row_times import row_times
 from homewatt.analysis.meter_files.stamps import DAY_S
 from homewatt.analysis.meter_files.table import Table
@@ -64,17 +64,18 @@ def table_columns(table: Table, layout: Layout, zone: ZoneInfo, findings: Findin
     for group in groups:
         dated = group.rows[real[group.rows]]
         is_total = total_rows(times.wall_s[dated], [figures[value][dated] for value in readings])
-        rows, line = dated[~is_total], None
+        rows, ordered = dated[~is_total], None
         for value, numbers in figures.items():
             if not np.isfinite(numbers[rows]).any():
                 continue
-            line = line or _group_timeline(times.take(rows), step_s)
-            own = _coarser_timeline(times, rows, np.isfinite(numbers[rows])) or (line, rows)
+            ordered = ordered or _group_order(times.take(rows), step_s)
+            coarser = _coarser_order(times, rows, np.isfinite(numbers[rows]))
+            own_order, own_rows = coarser or (ordered, rows)
             label, meaning = _described(value, group, default, len(readings) > 1)
             is_plain = len(groups) == 1 and not group.name and value.meaning.role in _STATED_ROLES
             label = f"{value.label if is_plain else label} {table.hints.part_name}".strip()
-            in_order = numbers[own[1]][own[0].order]
-            column = column_of(label, meaning, own[0], in_order, times.zone, layout.repeated)
+            in_order = numbers[own_rows][own_order.order]
+            column = column_of(label, meaning, own_order, in_order, times.zone, layout.repeated)
             column.meter, column.shares_header = group.meter, len(groups) > 1
             column.header, column.place = value.label, value.place
             column.rows_of = group.name, *group.cells
@@ -122,31 +123,31 @@ def _shared_step_s(times: RowTimes, groups: list[Group]) -> int | None:
     take_turns = len(np.unique(times.wall_s)) > 0.95 * len(times.wall_s)
     if len(groups) < 2 or not (take_turns or any(g.name or len(g.rows) == 1 for g in groups)):
         return None
-    length_s = timeline_of(times).length_s
+    length_s = ordered_rows(times).length_s
     if length_s is None or length_s.min() != length_s.max() or length_s[0] < 60:
         return None
     return int(length_s[0])
 
 
-def _group_timeline(times: RowTimes, shared_step_s: int | None) -> RowOrder:
+def _group_order(times: RowTimes, shared_step_s: int | None) -> RowOrder:
     steps_s = np.abs(np.diff(times.wall_s))
     is_steady = len(steps_s) >= 12 and (steps_s == steps_s[0]).mean() > 0.95 and steps_s[0] <= 3600
     is_steady |= len(steps_s) > 0 and (steps_s == DAY_S).all() and not times.wall_s[0] % DAY_S
-    return timeline_of(times, None if is_steady else shared_step_s)
+    return ordered_rows(times, None if is_steady else shared_step_s)
 
 
-def _coarser_timeline(times: RowTimes, rows: Rows, filled: Mask) -> tuple[RowOrder, Rows] | None:
+def _coarser_order(times: RowTimes, rows: Rows, filled: Mask) -> tuple[RowOrder, Rows] | None:
     """For a column of hours or days that is filled on only some rows of a finer table."""
     if filled.mean() > 0.6 or filled.sum() < 2 or np.isfinite(times.length_s[rows]).any():
         return None
     wall_s = times.wall_s[rows[filled]]
     steps_s = np.abs(np.diff(wall_s))
     step_s = np.median(steps_s)
-    is_coarser = step_s > np.median(np.abs(np.diff(times.wall_s[rows]))) > 0
+    is_coarser = 0 < np.median(np.abs(np.diff(times.wall_s[rows]))) < step_s
     is_whole = step_s in (900, 1800, 3600, DAY_S) and not (wall_s % step_s).any()
     if not (is_coarser and is_whole and (steps_s == step_s).mean() > 0.95):
         return None
-    return timeline_of(times.take(rows[filled])), rows[filled]
+    return ordered_rows(times.take(rows[filled])), rows[filled]
 
 
 def _described(
@@ -194,7 +195,7 @@ def _between_readings(columns: list[Column]) -> list[Column]:
             meaning = replace(last.meaning, role=role, counter=False, set_aside=None)
             book = Book(label, float(amounts.sum()))
             found.append(
-                Column(label, meaning, last.line, amounts, last.zone, last.meter, book=book)
+                Column(label, meaning, last.times, amounts, last.zone, last.meter, book=book)
             )
             for end in (first, last):
                 end.meaning = replace(end.meaning, set_aside="the reading at one end of a row")

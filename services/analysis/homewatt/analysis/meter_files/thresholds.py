@@ -13,7 +13,7 @@ _HEADER = ("appliance name", "threshold kw")
 
 def read_thresholds(grid: Grid, options: ReadOptions) -> dict[str, float] | None:
     """In kW by circuit; None if this is another kind of file."""
-    table = find_headed([grid], lambda row: set(_HEADER) <= set(map(words, row)))
+    table = find_headed([grid], lambda row: set(_HEADER) <= set(map(words, row[:40])))
     if table is None:
         return None
     places = ([*map(words, table.header)].index(label) for label in _HEADER)

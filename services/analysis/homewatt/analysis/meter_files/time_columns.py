@@ -9,12 +9,7 @@ from homewatt.analysis.meter_files.blocks import names_time
 from homewatt.analysis.meter_files.labels import is_only, mentions, unit_in
 from homewatt.analysis.meter_files.layout import Layout
 from homewatt.analysis.meter_files.numbers import NUMBER
-from homewatt.analysis.meter_files.stamps import (
-    CLOCK,
-    DATED,
-    NUMERIC_DATE,
-    split_range,
-)
+from homewatt.analysis.meter_files.stamps import CLOCK, DATED, NUMERIC_DATE, split_range
 from homewatt.analysis.meter_files.table import DURATION, ELAPSED, Table
 from homewatt.shared.domain.cells import Cells, matches, rewritten, unique
 
@@ -54,13 +49,9 @@ def find_time_columns(table: Table, layout: Layout) -> TimeColumns:
         role, sample = layout.role_of(label, str(table.first_place + index)), sample_of(cells)
         if not len(sample) or role not in (None, "start", "end"):
             continue
-        if (
-            has_nights
-            and is_only(label, vocabulary.CALENDAR["day"])
-            and mostly(sample, NUMBER)
-            and found.dates
-        ):
-            continue  # a register
+        may_be_register = has_nights and is_only(label, vocabulary.CALENDAR["day"])
+        if may_be_register and found.dates and mostly(sample, NUMBER):
+            continue
         is_end = mentions(label, vocabulary.END) or is_only(label, vocabulary.END_STAMPED)
         side = role or ("start" if mentions(label, vocabulary.START) else "end" if is_end else None)
         column, named = TimeColumn(label, cells, side), bool(role) or names_time(label, layout)
@@ -128,11 +119,8 @@ def mostly(sample: Cells, pattern: str) -> bool:
 
 def _counts_through_a_day(cells: Cells, found: TimeColumns) -> bool:
     first, hours = cells[:23].tolist(), [str(hour) for hour in range(24)]
-    return (
-        first in (hours[:-1], hours[1:])
-        and len(unique(found.dates[0].cells[:23])) == 1
-        and not found.clocks
-    )
+    is_one_day = len(unique(found.dates[0].cells[:23])) == 1
+    return first in (hours[:-1], hours[1:]) and is_one_day and not found.clocks
 
 
 def _are_ordinals(sample: Cells) -> bool:

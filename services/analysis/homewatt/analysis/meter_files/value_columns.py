@@ -35,7 +35,7 @@ class ValueColumn:
 
 
 @dataclass
-class Kinds:
+class SortedColumns:
     values: list[ValueColumn] = field(default_factory=list)
     naming: Cells | None = None
     naming_word: str = "code"
@@ -48,8 +48,8 @@ class Kinds:
     has_account: bool = False
 
 
-def sort_columns(table: Table, skip: set[int], layout: Layout, findings: Findings) -> Kinds:
-    found, naming_rank = Kinds(), len(vocabulary.NAMING)
+def sort_columns(table: Table, skip: set[int], layout: Layout, findings: Findings) -> SortedColumns:
+    found, naming_rank = SortedColumns(), len(vocabulary.NAMING)
     units: list[tuple[str, int, Cells]] = []
     for index, (header, cells) in enumerate(zip(table.labels, table.columns, strict=True)):
         sample = sample_of(cells[[text.lower() not in _MISSING for text in cells.tolist()]])
@@ -61,15 +61,14 @@ def sort_columns(table: Table, skip: set[int], layout: Layout, findings: Finding
         is_numeric = len(sample) and matches(sample, NUMBER).mean() > 0.5
         are_fractions = matches(sample, FRACTION).any()
         rank = next((r for r, p in enumerate(vocabulary.NAMING) if is_only(label, p)), None)
+        is_better_name = rank is not None and rank < naming_rank
         is_identity = mentions(label, vocabulary.IDENTITY) and not meaning.unit
         is_identity &= meaning.role != "circuit" and not are_fractions
         if not len(sample):
             findings.ignored[anonymous(label)] = "empty"
         elif role and is_numeric and not is_only(label, vocabulary.DIRECTION):
             found.values.append(_value(label, place, cells, sample))
-        elif role == "circuit" or (
-            rank is not None and rank < naming_rank and _names(label, cells)
-        ):
+        elif role == "circuit" or (is_better_name and _names(label, cells)):
             found.naming, naming_rank = cells, -1 if role or rank is None else rank
             found.naming_word = "Circuit" if mentions(label, "circuit") else "code"
             findings.names_devices |= not role and mentions(label, "circuit|appliance|device|name")
@@ -108,7 +107,7 @@ def _value(label: str, place: int, cells: Cells, sample: Cells) -> ValueColumn:
     return ValueColumn(label, place, cells, meaning)
 
 
-def _give_units(found: Kinds, units: list[tuple[str, int, Cells]]) -> None:
+def _give_units(found: SortedColumns, units: list[tuple[str, int, Cells]]) -> None:
     """Each of several unit columns is about the figures that it names, or those to its left."""
     for label, before, cells in units:
         named = (value for value in found.values if words(label) == f"{words(value.label)} unit")

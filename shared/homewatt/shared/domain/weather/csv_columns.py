@@ -1,4 +1,4 @@
-"""The CSV side of weather_files: finding the columns, and reading times and numbers."""
+"""Weather in a table: finding the columns, and reading times and numbers."""
 
 import re
 import warnings

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
+from homewatt.shared.domain.file_refusals import within
 from homewatt.shared.errors import Invalid
 
 QUANTITIES = ("temperature_c", "ghi_w_m2", "dni_w_m2", "dhi_w_m2")
@@ -60,13 +61,14 @@ def read_weather_file(
 ) -> WeatherFile:
     """`zone` is for CSV times with no offset. `any_year` takes a real year's EPW as typical."""
     # pandas is loaded only when there is a file to read.
-    from homewatt.shared.domain.tables import read_grids
+    from homewatt.shared.domain.tables import MAX_LISTED_ROWS, read_grids
     from homewatt.shared.domain.weather.csv_columns import read_weather_csv
 
     grids = [grid for grid in read_grids(content) if len(grid)]
     if not grids:
         raise Invalid("The weather file is empty. Send an EPW or a CSV file.")
     if grids[0].row(0)[0].upper() == "LOCATION":
+        within(len(grids[0]), MAX_LISTED_ROWS, "rows")
         rows = [(int(line), grids[0].row(index)) for index, line in enumerate(grids[0].lines)]
         if any(row[0].upper() == "DATA PERIODS" for _, row in rows):
             return _read_epw(rows, any_year)

@@ -19,6 +19,8 @@ UNKNOWN = (None, "named")
 
 @dataclass(eq=False)
 class Pick:
+    """A column, and how it is to be read as far as that is settled."""
+
     column: Column
     use: Use
     role: str | None
@@ -55,16 +57,13 @@ class Draft:
         answers = Layout(columns=options.columns())
         for column in columns:
             # A layout for exactly this header knows each column by its name, and no new one.
-            known = (
-                given.use_of(*column.aliases)
-                if given.more_columns
-                else given.columns.get(column.name)
-            )
+            known = given.columns.get(column.name)
+            if given.more_columns:
+                known = given.use_of(*column.aliases)
             use = known or Use()
             if answer := answers.use_of(*column.aliases):
-                use = Use(unit=use.unit, form=use.form).model_copy(
-                    update=answer.model_dump(exclude_none=True)
-                )
+                said = answer.model_dump(exclude_none=True)
+                use = Use(unit=use.unit, form=use.form).model_copy(update=said)
             use = use.model_copy()
             use.unit = use.unit or cast(Unit | None, column.meaning.unit)
             self.picks.append(Pick(column, use, use.role or column.meaning.role, bool(use.role)))

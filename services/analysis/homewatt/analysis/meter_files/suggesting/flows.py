@@ -49,7 +49,7 @@ def _ask_if_one_is_sunny(draft: Draft, picks: list[Pick]) -> None:
 def _run_side_by_side(one: Pick, other: Pick) -> bool:
     if one.role != other.role or one.column.meter == other.column.meter:
         return False
-    first, last = sorted((p.column.line.at_s for p in (one, other)), key=lambda at_s: at_s[0])
+    first, last = sorted((p.column.times.at_s for p in (one, other)), key=lambda at_s: at_s[0])
     return bool(last[0] == first[0] or last[0] < first[-1] - DAY_S)
 
 
@@ -69,10 +69,8 @@ def find_home(draft: Draft) -> None:
         pick.ignore("only zeros")  # a monitor that is fitted only to the panels
     if len(two := draft.free("import", "usage")) == 2 and not draft.having("export", "solar"):
         for pick in two:
-            is_either_way = (
-                mentions(pick.label, vocabulary.EITHER_WAY) and not pick.column.meaning.part
-            )
-            if is_either_way and draft.shape([pick]).only_by_day:
+            is_either_way = mentions(pick.label, vocabulary.EITHER_WAY)
+            if is_either_way and not pick.column.meaning.part and draft.shape([pick]).only_by_day:
                 pick.role = "export"
                 draft.findings.assumed(f"{pick.shown} runs only by day, so it is export.")
     if not (free := draft.free(*_MAIN_FIRST)):
@@ -102,9 +100,8 @@ def _settle_unlabelled(draft: Draft, main: list[Pick]) -> None:
         for pick in main:
             pick.role = "usage"
     elif role in (None, "named") or _may_be_either_way(draft, main):
-        is_main = not main[0].column.shares_header and len(draft.read()) == len(
-            draft.having(role, "named")
-        )
+        are_all_alike = len(draft.read()) == len(draft.having(role, "named"))
+        is_main = are_all_alike and not main[0].column.shares_header
         text = f"It does not say what {shown} measures."
         if not any(pick.column.meaning.unit for pick in draft.picks):
             text += " Nothing in it names electricity, so it may not be a meter file."
@@ -119,11 +116,8 @@ def _settle_unlabelled(draft: Draft, main: list[Pick]) -> None:
 def _may_be_either_way(draft: Draft, picks: list[Pick]) -> bool:
     """Alone, "received" does not say by whom."""
     is_alone = picks[0].role == "export" and len(draft.read()) == len(picks)
-    return (
-        is_alone
-        and mentions(picks[0].label, "received|sent")
-        and not draft.shape(picks).only_by_day
-    )
+    is_vague = mentions(picks[0].label, "received|sent")
+    return is_alone and is_vague and not draft.shape(picks).only_by_day
 
 
 def _looks_bought(draft: Draft, picks: list[Pick]) -> bool:
@@ -151,21 +145,20 @@ def _find_rooms(draft: Draft) -> None:
     """ "Shed usage" is a circuit if another column could be the home."""
     if any(mentions(pick.label, vocabulary.MAINS) for pick in draft.picks):
         for pick in draft.free("grid", "net"):
-            if mentions(pick.label, f"utility|{vocabulary.PLACES}") and not mentions(
-                pick.label, f"grid|{vocabulary.MAINS}"
-            ):
+            is_place = mentions(pick.label, f"utility|{vocabulary.PLACES}")
+            if is_place and not mentions(pick.label, f"grid|{vocabulary.MAINS}"):
                 pick.role = "circuit"
     homes = draft.free(*HOME)
     own = {pick: own_words(pick.label) - vocabulary.HOME for pick in homes}
     shared = set.intersection(*own.values()) if own else set()
-    wholes = [p.column.line.at_s for p in draft.having(*HOME) if not own.get(p, shared) - shared]
+    wholes = [p.column.times.at_s for p in draft.having(*HOME) if not own.get(p, shared) - shared]
     for pick in draft.free("usage", "consumption"):
-        is_beside_whole = any(np.isin(pick.column.line.at_s, at_s).any() for at_s in wholes)
+        is_beside_whole = any(np.isin(pick.column.times.at_s, at_s).any() for at_s in wholes)
         if is_beside_whole and own[pick] - shared and not pick.column.meaning.part:
             pick.role = "named"
 
 
-def settle_by_company(draft: Draft) -> None:
+def settle_by_other_columns(draft: Draft) -> None:
     having, findings = draft.having, draft.findings
 
     def rename(old: str, new: str) -> None:
@@ -178,12 +171,9 @@ def settle_by_company(draft: Draft) -> None:
     rename("total usage", "consumption" if is_monitor and not having("controlled") else "usage")
     for pick in draft.free("solar"):  # only a grid meter keeps a register for each tariff period
         pick.role = "export" if pick.column.meaning.part == "period" else pick.role
-    idle_or_solar_kwh = [0, *(pick.series.kwh.sum() for pick in having("solar"))]
-    made = [
-        p
-        for p in having("generation")
-        if not np.isclose(p.series.kwh.sum(), idle_or_solar_kwh, 0.05).any()
-    ]
+    known_kwh = [0, *(pick.series.kwh.sum() for pick in having("solar"))]  # idle, or solar again
+    generated_kwh = {pick: pick.series.kwh.sum() for pick in having("generation")}
+    made = [p for p, kwh in generated_kwh.items() if not np.isclose(kwh, known_kwh, 0.05).any()]
     is_beside_more = having("solar") or (draft.free("import") and not findings.from_utility)
     if made and is_beside_more and not having("export", "net", "grid"):
         draft.ask(f"{made[0].shown} may be what was exported, or all that the panels made.", made)
@@ -250,7 +240,7 @@ def _ask_which(draft: Draft, home: list[Pick], sunny: list[Pick]) -> None:
 def settle_signs(draft: Draft) -> None:
     for pick in draft.having("export", "solar", "consumption"):
         kwh = pick.series.kwh
-        if pick.use.scale is None and np.maximum(kwh, 0).sum() < -0.1 * kwh.sum() > 0.05:
+        if pick.use.scale is None and kwh.sum() < -max(0.5, 10 * np.maximum(kwh, 0).sum()):
             pick.use.scale = -1
             draft.findings.assumed(f"{pick.shown} is given as negative; the sign was dropped.")
     bought, sold = draft.free("import"), draft.having("export")
@@ -261,7 +251,7 @@ def settle_signs(draft: Draft) -> None:
             pick.role = "net"
 
 
-def face_the_grid(draft: Draft) -> None:
+def settle_grid_direction(draft: Draft) -> None:
     """Some inverters count export as positive."""
     if draft.having("import") and draft.having("export"):
         for pick in draft.free("net"):

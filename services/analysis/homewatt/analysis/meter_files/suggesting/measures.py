@@ -17,10 +17,8 @@ def set_aside_other_things(draft: Draft) -> None:
     for pick in draft.picks:
         if not pick.is_given and (why := pick.column.meaning.set_aside):
             pick.ignore(why)
-        if (
-            mentions(pick.label, vocabulary.MULTIPLIER)
-            and not np.isin(pick.column.values, (0, 1)).all()
-        ):
+        is_multiplier = mentions(pick.label, vocabulary.MULTIPLIER)
+        if is_multiplier and not np.isin(pick.column.values, (0, 1)).all():
             draft.warn(
                 f"{pick.shown} is not 1, and the readings were taken to include it already. "
                 "Compare the total with a bill."
@@ -47,7 +45,7 @@ def _is_average(pick: Pick) -> bool:
 
 def _settle_average(pick: Pick, draft: Draft) -> None:
     alike = (None, *HOME) if pick.role in (None, *HOME) else (pick.role,)
-    length_s = pick.column.line.length_s
+    length_s = pick.column.times.length_s
     if any(not _is_average(other) for other in draft.having(*alike)):
         pick.ignore("an average")
     elif length_s is not None and length_s.min() > 2 * DAY_S and pick.use.unit == "kWh":
@@ -63,9 +61,8 @@ def _leave_out_unitless(pick: Pick, draft: Draft) -> None:
         draft.ask(f"{pick.shown} runs only by day, and its name does not say what it is.", [pick])
         return
     pick.ignore("no unit")
-    if pick.column.values.any() and not (
-        pick.column.meaning.part or mentions(pick.label, "demand")
-    ):
+    is_side_figure = pick.column.meaning.part or mentions(pick.label, "demand")
+    if pick.column.values.any() and not is_side_figure:
         draft.findings.assumed(
             f"{pick.shown} was left out, having no unit. If it is energy, name it with `column`."
         )
@@ -91,7 +88,7 @@ def _verdict(pick: Pick, draft: Draft) -> counters.Verdict:
         return "amounts"
     if stated := draft.options.values or pick.column.meaning.form:
         return stated
-    at_s, labelled = pick.column.line.at_s, pick.column.meaning.counter
+    at_s, labelled = pick.column.times.at_s, pick.column.meaning.counter
     if len(at_s) > 1 and mentions(pick.label, vocabulary.DAILY):
         labelled |= bool(np.median(np.diff(at_s)) < DAY_S / 4)
     return counters.judge(at_s, pick.column.values, labelled, KWH_EACH[unit] if unit else None)
@@ -115,7 +112,8 @@ def settle_units(draft: Draft) -> None:
         pick.use.unit = answer or pick.use.unit or draft.given.unit
     has_energy = any(pick.use.unit not in (None, *POWER_UNITS) for pick in picks)
     for pick in picks:
-        length_s, is_demand = pick.column.line.length_s, mentions(pick.label, "demand")
+        length_s, is_demand = pick.column.times.length_s, mentions(pick.label, "demand")
+        is_short = length_s is None or (length_s <= DAY_S / 2).any()
         if not len(pick.series.kwh):
             pick.ignore("too few readings")
         elif _SCALED.search(pick.label) and pick.use.scale is None and not pick.is_given:
@@ -128,9 +126,7 @@ def settle_units(draft: Draft) -> None:
             continue
         elif has_energy and (is_demand or mentions(pick.label, "peak")):
             pick.ignore("a peak, not a mean")
-        elif (
-            length_s is None or length_s.min() <= DAY_S / 2 or mentions(pick.label, vocabulary.MEAN)
-        ):
+        elif is_short or mentions(pick.label, vocabulary.MEAN):
             continue
         elif has_energy or is_demand:  # a utility's kW for a day is its peak; a monitor's, its mean
             pick.ignore("a peak, not a mean")
@@ -150,12 +146,12 @@ def keep_costs(draft: Draft) -> None:
         return
     found: dict[str, list[Pick]] = {}
     for pick in draft.free("ignore"):
-        is_amount = mentions(pick.label, vocabulary.COST) and not re.search(
-            "(?i)/ ?[km]wh", pick.label
-        )
-        if pick.use.why == "money" and is_amount and not mentions(pick.label, vocabulary.PRICE):
+        is_price = mentions(pick.label, vocabulary.PRICE) or re.search("(?i)/ ?[km]wh", pick.label)
+        if pick.use.why == "money" and mentions(pick.label, vocabulary.COST) and not is_price:
             steps = np.diff(pick.column.values)
-            if pick.column.line.length_s is not None and ((steps > 0).sum() < 3 or steps.min() < 0):
+            if pick.column.times.length_s is not None and (
+                (steps > 0).sum() < 3 or steps.min() < 0
+            ):
                 is_credit = pick.column.meaning.role == "export" or mentions(pick.label, "credit")
                 found.setdefault("credit" if is_credit else "cost", []).append(pick)
     for role, picks in found.items():

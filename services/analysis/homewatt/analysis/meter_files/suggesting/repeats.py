@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from homewatt.analysis.meter_files import vocabulary
-from homewatt.analysis.meter_files.applying import lined_up, usual_s
+from homewatt.analysis.meter_files.applying import aligned_counter, usual_s
 from homewatt.analysis.meter_files.labels import mentions, own_words, words
 from homewatt.analysis.meter_files.layout import POWER_UNITS
 from homewatt.analysis.meter_files.physics import excess
@@ -35,7 +35,7 @@ def settle_views(draft: Draft, picks: list[Pick], role: str) -> None:
         family = pick.column.meaning.part or (pick.label if is_leg else pick)
         views.setdefault((family, _rank(pick), _step(pick)), []).append(pick)
     for view in views.values():
-        _refuse_same_part_twice(draft, view, role)
+        _ask_if_a_part_is_twice(draft, view, role)
     main, *others = filter(None, [given, *sorted(views.values(), key=_preference)])
     for view in others:
         if _adds_up(draft, view, main, role):
@@ -46,7 +46,9 @@ def _rank(pick: Pick) -> int:
     """Amounts of energy are best, then counters, then daily counters, then power."""
     if pick.use.unit in POWER_UNITS:
         return 3
-    return 1 + mentions(pick.label, vocabulary.DAILY) if pick.use.form == "counter" else 0
+    if pick.use.form == "counter":
+        return 2 if mentions(pick.label, vocabulary.DAILY) else 1
+    return 0
 
 
 def _step(pick: Pick) -> int:
@@ -60,7 +62,7 @@ def _preference(view: View) -> tuple[bool, int, int, bool, bool]:
     return is_idle, _rank(first), _step(first), bool(first.column.meaning.part), not is_total
 
 
-def _refuse_same_part_twice(draft: Draft, view: View, role: str) -> None:
+def _ask_if_a_part_is_twice(draft: Draft, view: View, role: str) -> None:
     """As with the mains of two panels: one may be fed from the other."""
     family, seen = view[0].column.meaning.part, dict[str, Pick]()
     for pick in view if family in vocabulary.PARTS and role != "circuit" else ():
@@ -80,11 +82,14 @@ def _run_together(one: Series, other: Series) -> bool:
 def _adds_up(draft: Draft, view: View, main: View, role: str) -> bool:
     """If it does not, it is settled here."""
     own, whole, family = total(view), total(main), view[0].column.meaning.part
+    are_both_parts = family and (main[0].column.meaning.part or main[0].is_given)
     is_alike = (_rank(view[0]), _step(view[0])) == (_rank(main[0]), _step(main[0]))
-    if view[0].use.form == "counter" != main[0].use.form:
-        own = lined_up(own, whole)
-    elif main[0].use.form == "counter" != view[0].use.form:
-        whole = lined_up(whole, own)
+    are_two = is_alike and _are_two(view, main)
+    is_counter, main_is_counter = view[0].use.form == "counter", main[0].use.form == "counter"
+    if is_counter and not main_is_counter:
+        own = aligned_counter(own, whole)
+    elif main_is_counter and not is_counter:
+        whole = aligned_counter(whole, own)
     if not own.kwh.any():
         for pick in view:
             pick.ignore("only zeros")
@@ -93,15 +98,9 @@ def _adds_up(draft: Draft, view: View, main: View, role: str) -> bool:
         shapes = draft.shape(view), draft.shape(main)
         if role == "solar" or family or not any(shape.only_by_day for shape in shapes):
             return True
-    elif (
-        family
-        and (main[0].column.meaning.part or main[0].is_given)
-        and not _run_together(own, whole)
-    ):
+    elif are_both_parts and not _run_together(own, whole):
         return True  # a change of tariff
-    elif _agree(own, whole, _tolerance(view, is_alike, role)) and not (
-        is_alike and _are_two(view, main)
-    ):
+    elif _agree(own, whole, _tolerance(view, is_alike, role)) and not are_two:
         for pick in view:
             pick.use.repeats = True
         return False

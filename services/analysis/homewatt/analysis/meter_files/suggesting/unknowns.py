@@ -63,9 +63,8 @@ def _missing_flow(signs: dict[str, int], draft: Draft) -> str | None:
 
 def _is_solar_again(draft: Draft, pick: Pick) -> bool:
     solar_kwh = sum(p.series.kwh.sum() for p in draft.having("solar") if not p.use.repeats)
-    return draft.shape([pick]).only_by_day and bool(
-        np.isclose(pick.series.kwh.sum(), solar_kwh, 0.1)
-    )
+    is_as_much = np.isclose(pick.series.kwh.sum(), solar_kwh, 0.1)
+    return bool(is_as_much) and draft.shape([pick]).only_by_day
 
 
 def _explain_by_circuits(draft: Draft, home: Series) -> None:
@@ -110,16 +109,13 @@ def settle_circuits(draft: Draft) -> None:
     asked = {name for doubt in draft.doubts for name in doubt.columns}
     unknown = [pick for pick in draft.free(*UNKNOWN) if pick.column.name not in asked]
     if unknown and not {"flow", "meter"} & {doubt.kind for doubt in draft.doubts}:
-        _judge(draft, unknown)
+        _take_as_circuits_or_ask(draft, unknown)
     circuits = [pick for pick in draft.having("circuit") if not pick.use.name]
     circuits.sort(key=lambda pick: pick.use.unit in POWER_UNITS)
     labels = [pick.column.rows_of[0] or pick.label for pick in circuits]
     alike: dict[tuple[str, str], list[Pick]] = {}
-    for pick, name in zip(
-        circuits,
-        circuit_names(labels, [p.column.rows_of[0] or p.label for p in draft.read()]),
-        strict=True,
-    ):
+    every_label = [pick.column.rows_of[0] or pick.label for pick in draft.read()]
+    for pick, name in zip(circuits, circuit_names(labels, every_label), strict=True):
         same = alike.setdefault((stem(name), pick.column.meter), [])
         is_twin = same and (same[0].use.unit in POWER_UNITS) != (pick.use.unit in POWER_UNITS)
         pick.use.name = (
@@ -137,7 +133,7 @@ def settle_circuits(draft: Draft) -> None:
         )
 
 
-def _judge(draft: Draft, unknown: list[Pick]) -> None:
+def _take_as_circuits_or_ask(draft: Draft, unknown: list[Pick]) -> None:
     is_monitor = draft.findings.names_devices or bool(draft.having("circuit"))
     is_monitor |= any(mentions(pick.label, "mains|aggregate") for pick in draft.having(*HOME))
     is_monitor |= len(unknown) >= _MANY and not draft.findings.from_utility
@@ -178,8 +174,6 @@ def _judge(draft: Draft, unknown: list[Pick]) -> None:
             "If one is something else, say so with `column`."
         )
     if doubtful:
-        more = f", nor of {len(doubtful) - 1} more" * (len(doubtful) > 1)
-        draft.ask(
-            f"Neither the name nor the figures of {doubtful[0].shown} say what it is{more}.",
-            doubtful,
-        )
+        more = f", nor of {len(doubtful) - 1} more" if len(doubtful) > 1 else ""
+        text = f"Neither the name nor the figures of {doubtful[0].shown} say what it is{more}."
+        draft.ask(text, doubtful)
