@@ -1,6 +1,7 @@
 """The turn itself, with stand-ins for the specialists."""
 
 import threading
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -140,6 +141,16 @@ def slow_turn(world, specialist, monkeypatch):
 def test_a_turn_that_outlasts_its_request_is_polled(world, specialist, monkeypatch):
     location = slow_turn(world, specialist, monkeypatch)
     assert world.api.send("GET", location).status_code == 202
+    specialist.gate.set()
+    assert world.api.get(location)["text"] == "bill came to 3 kWh."
+
+
+@pytest.mark.parametrize("halts", [False, True])
+def test_a_slow_turn_is_handed_on_only_where_the_host_halts(world, specialist, monkeypatch, halts):
+    router = world.host.runtime("router")
+    router.ports = replace(router.ports, data_folder=None, halts_after_reply=halts)
+    location = slow_turn(world, specialist, monkeypatch)
+    assert bool(world.host.bus.take("router", ["TurnOutlasted"], wanted=True)) == halts
     specialist.gate.set()
     assert world.api.get(location)["text"] == "bill came to 3 kWh."
 

@@ -72,6 +72,7 @@ def deploy(
         ),
         transfers=S3Blobs(client("s3", outside), configured.bucket) if outside else blobs,
         measure=measure,
+        halts_after_reply="AWS_LAMBDA_FUNCTION_NAME" in os.environ,
     )
     runtime = Runtime(discover(configured.service), ports)
     settings.check_all()

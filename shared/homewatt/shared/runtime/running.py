@@ -59,6 +59,8 @@ class Ports:
     """None on AWS."""
     transfers: DirectTransfers | None = None
     """None where files of any size can pass through the host."""
+    halts_after_reply: bool = False
+    """On Lambda, a thread gets no processor once its request has been answered."""
     measure: Callable[[str, float, bool], None] | None = None
     """Told each piece of work's name, its seconds, and whether it failed."""
     resources: dict[Callable[..., Any], Any] = field(default_factory=dict)

@@ -82,7 +82,7 @@ def take_turn(
             return work.result(limits.chat_deadline_s if to_the_end else limits.chat_wait_s)
         if to_the_end:
             return finish(ctx, turn, UNFINISHED)
-        if ctx.runtime.ports.data_folder is None:
+        if ctx.runtime.ports.halts_after_reply:
             ctx.commit(TurnOutlasted(key=turn.key))
     return current(ctx, turn.key)
 
