@@ -67,4 +67,4 @@ def _last_read(_: object) -> _LastRead:
 def find_evaluation(ctx: Context, evaluation: str) -> Found[Evaluation]:
     if found := ctx.records.find(Evaluation, PREFIX + evaluation):
         return found
-    raise NotFound("There is no such evaluation. List them with `homewatt eval list`.")
+    raise NotFound("There is no such evaluation. Check the list of evaluations.")

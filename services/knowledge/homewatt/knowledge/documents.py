@@ -85,9 +85,7 @@ def all_documents(ctx: Context) -> list[Document]:
 def find_document(ctx: Context, document_id: str) -> Found[Document]:
     if found := ctx.records.find(Document, PREFIX + document_id):
         return found
-    raise NotFound(
-        f"This home has no document {document_id[:80]!r}. `homewatt documents list` gives the ids."
-    )
+    raise NotFound(f"This home has no document {document_id[:80]!r}. Check the list of documents.")
 
 
 def save_files(ctx: Context, document: Document, original: bytes, passages: list[Passage]) -> None:

@@ -56,10 +56,9 @@ class Directory:
     def home(self, name: str) -> Home:
         if home := self.homes.get(Home, name):
             return home
-        making = "Run `homewatt demo`" if name == DEMO_HOME else "Import a meter file"
+        making = "Start the demo" if name == DEMO_HOME else "Import a meter file"
         raise NotFound(
-            f"There is no home named {name[:80]!r}. {making} to create it, or list your homes "
-            "with `homewatt home list`.",
+            f"There is no home named {name[:80]!r}. {making} to create it, or choose another.",
             code="NO_SUCH_HOME",
         )
 

@@ -58,7 +58,7 @@ def named(name: str, devices: list[Device]) -> Device:
     found = meant_by(name, devices)
     if not found:
         ids = wording.listing([device.id for device in devices[:20]])
-        others = f"It has {ids}." if devices else "Add some with `homewatt devices`."
+        others = f"It has {ids}." if devices else "It has none yet, so add one first."
         raise Invalid(f"This home has no device called {name!r}. {others}", code="UNKNOWN_DEVICE")
     if len(found) > 1:
         raise Invalid(which(found), code="AMBIGUOUS_DEVICE", choices=[d.id for d in found])

@@ -26,7 +26,7 @@ class Outdated(Conflict):
 def find_proposal(ctx: Context, proposal_id: str) -> Found[Proposal]:
     if found := ctx.records.find(Proposal, PREFIX + proposal_id):
         return found
-    raise NotFound("This home has no proposal with that id. List them with `homewatt proposals`.")
+    raise NotFound("This home has no proposal with that id. Check the list of proposals.")
 
 
 def what_changed(ctx: Context, proposal: Proposal, agenda: Agenda) -> dict[str, str]:

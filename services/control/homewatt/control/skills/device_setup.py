@@ -121,7 +121,7 @@ def import_devices(ctx: Context, upload: DeviceFile) -> ImportedDevices:
             with filing.only_once(f"{ctx.today}/{request.model_dump_json()}"):
                 rules.append(propose_rule(ctx, request))
     if waiting := sum(rule.status == "pending" for rule in rules):
-        stored.summary += f" Rules that await approval: {waiting}. See `homewatt proposals`."
+        stored.summary += f" Rules that await approval: {waiting}."
     return ImportedDevices(**dict(stored) | {"notes": stored.notes + read.notes}, rules=rules)
 
 
@@ -162,8 +162,8 @@ def store_devices(
                 raise Conflict(f"Autopilot is running {device.name}. Pause it first.")
             if proposal:
                 raise Conflict(
-                    f"An approved proposal still uses {device.name}. Cancel it first. "
-                    f"The command is `homewatt cancel {proposal.id}`."
+                    f"An approved proposal still uses {device.name}. Cancel it first.",
+                    proposal=proposal.id,
                 )
         going = {device.id for device in removed + ([] if may_be_in_use else put)}
         left = [text for key, text in left_changed.items() if key in going]

@@ -85,8 +85,8 @@ def list_devices(ctx: Context, _: Nothing) -> DeviceList:
     devices = [view_of_device(ctx, device) for device in read_devices(ctx)]
     if not devices:
         summary = (
-            "This home has no devices yet. Connect real ones with `homewatt home-assistant`, "
-            "or add simulated ones with `homewatt devices add` or `homewatt devices import`."
+            "This home has no devices yet. Connect real ones through Home Assistant, or add "
+            "simulated ones."
         )
         return DeviceList(summary=summary, devices=[])
     powers_kw = [d.number("power_kw") for d in devices if d.online and "power_kw" in d.state]

@@ -107,7 +107,7 @@ def revoke_standing_approval(ctx: Context, which: GrantId) -> Revoked:
         agenda, version = read_agenda(ctx)
         grant = ctx.records.find(StandingApproval, PREFIX + which.id)
         if grant is None:
-            raise NotFound("No standing approval has that id. See `homewatt standing list`.")
+            raise NotFound("No standing approval has that id. It may be revoked already.")
         for found in approval.live_proposals(ctx, agenda):
             if _approved_by(found.value, which.id):
                 ctx.commit(*approval.cancelling(ctx, found, agenda), Put(KEY, agenda, version))

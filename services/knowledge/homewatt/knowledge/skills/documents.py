@@ -186,7 +186,7 @@ def list_documents(ctx: Context, _: Nothing) -> Library:
     return Library(
         summary=f"This home has {wording.count(len(stored), 'document')}, in {passages}."
         if stored
-        else "This home has no documents yet. Add one with `homewatt documents add FILE`.",
+        else "This home has no documents yet. Add one, such as a lease or a manual.",
         notes=[f"Only keywords are searched. {problem}"] if problem else [],
         documents=[_view(ctx, document) for document in stored],
         search="hybrid" if embedder else "keywords_only",

@@ -54,5 +54,5 @@ def search_documents(ctx: Context, query: SearchQuery) -> Passages:
         summary = f"Nothing in {'the guide' if in_guide else 'your documents'} answers that."
     else:
         which = " in that category" if query.category else ""
-        summary = f"This home has no documents{which}. Add one with `homewatt documents add FILE`."
+        summary = f"This home has no documents{which}. Add one, such as a lease or a manual."
     return Passages(summary=summary, notes=found.notes, passages=passages)

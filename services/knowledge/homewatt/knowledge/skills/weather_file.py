@@ -88,7 +88,7 @@ def delete_weather_file(ctx: Context, _: Nothing) -> Result:
 def _find(ctx: Context) -> Found[StoredWeatherFile]:
     if found := ctx.records.find(StoredWeatherFile, KEY):
         return found
-    raise NotFound("This home has no weather file. Add one with `homewatt weather import FILE`.")
+    raise NotFound("This home has no weather file. Import an EPW or CSV file first.")
 
 
 def _view(ctx: Context, stored: StoredWeatherFile, notes: list[str]) -> WeatherFileView:

@@ -156,5 +156,5 @@ def _summary(conversation: Conversation) -> ConversationSummary:
 def _find(ctx: Context, conversation_id: str) -> Found[Conversation]:
     found = ctx.records.find(Conversation, CONVERSATIONS + conversation_id)
     if found is None:
-        raise NotFound("No conversation has that id. List them with `homewatt conversations`.")
+        raise NotFound("No conversation has that id. Choose one from the list of conversations.")
     return found
