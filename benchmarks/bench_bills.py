@@ -21,7 +21,7 @@ import numpy as np
 
 from benchmarks.peers import peer_python
 from homewatt.analysis.billing.account import Account
-from homewatt.analysis.billing.engine import Biller, bill_readings
+from homewatt.analysis.billing.engine import Biller
 from homewatt.analysis.billing.projection import project
 from homewatt.analysis.billing.ranking import Offer, rank_tariffs
 from homewatt.analysis.billing.statements import statement
@@ -34,6 +34,7 @@ from homewatt.analysis.tariffs.own_format import checked
 from homewatt.analysis.tariffs.schedule import build_schedule
 from homewatt.analysis.tariffs.urdb import urdb_rates
 from homewatt.shared.home import Home
+from tests.analysis_shortcuts import bill_readings
 
 STEPS, RUNS, ROUNDS = 35_040, 15, 4
 TIMES_FASTER, RANKING_S, SKILL_S = 10, 0.5, 0.05

@@ -16,10 +16,11 @@ from typing import Any
 import numpy as np
 
 from homewatt.analysis.readings.series import Readings, Series
-from homewatt.analysis.readings_store import load_readings, store_readings
+from homewatt.analysis.readings_store import load_readings
 from homewatt.analysis.skills import buying, insights, usage, what_if
 from homewatt.shared.context import Context
 from homewatt.shared.skills import Skill
+from tests.analysis_shortcuts import store_readings
 from tests.harness import Harness
 
 CIRCUITS = 16

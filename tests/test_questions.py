@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from homewatt.analysis.readings.series import Readings, Series
-from homewatt.analysis.readings_store import store_readings
 from homewatt.analysis.tariffs.own_format import tariff_from
 from homewatt.analysis.tariffs.store import update_tariff
 from homewatt.shared.home import Profile
 from services.analysis.tests.planted import weather_service
+from tests.analysis_shortcuts import store_readings
 from tests.harness import Harness
 
 NOW = datetime(2025, 3, 12, 15, tzinfo=UTC)

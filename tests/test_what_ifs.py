@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from homewatt.analysis.readings.series import Readings, Series
-from homewatt.analysis.readings_store import store_readings
 from homewatt.analysis.tariffs.own_format import tariff_from
 from homewatt.analysis.tariffs.store import update_tariff
+from tests.analysis_shortcuts import store_readings
 from tests.harness import Harness
 
 PEAK, OFF_PEAK = 0.3, 0.1

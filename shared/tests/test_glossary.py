@@ -1,4 +1,4 @@
-from homewatt.shared.domain.glossary import define, terms_in
+from homewatt.shared.domain.glossary import terms_in
 
 
 def test_terms_are_found_once_under_their_longest_name():
@@ -8,6 +8,6 @@ def test_terms_are_found_once_under_their_longest_name():
 
 
 def test_a_term_is_defined_under_any_of_its_names():
-    assert define("Phantom load") == define("standby")
-    assert "1,000 watts" in define("kw")
-    assert define("banana") is None
+    assert terms_in("Phantom load") == terms_in("standby") != []
+    assert "1,000 watts" in terms_in("kw")[0].meaning
+    assert terms_in("banana") == []

@@ -24,7 +24,7 @@ YEAR_2018 = Period(date(2018, 1, 1), date(2018, 12, 31))
 def periods(text, **calendar):
     words = Words(text)
     spans = read_periods(words, Calendar(TODAY, **calendar), compares(words))
-    assert words.leftover() == []
+    assert words.leftover_spans() == []
     return " ".join(f"{span.value.first:%y%m%d}-{span.value.last:%y%m%d}" for span in spans)
 
 
@@ -107,7 +107,7 @@ def test_a_month_with_no_data_is_the_latest_that_has_begun():
 def test_what_is_not_understood_is_left_over(text, unread):
     words = Words(text)
     read_periods(words, Calendar(TODAY))
-    assert words.leftover() == [unread]
+    assert [span.value for span in words.leftover_spans()] == [unread]
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,7 @@ def test_a_command_is_read_piece_by_piece():
     assert [span.value for span in read_durations(words)] == [timedelta(minutes=90)]
     values = [(s.value.value, s.value.unit, s.value.is_change) for s in read_quantities(words)]
     assert values == [(-2, "degrees", True), (80, "%", False), (21, "C", False)]
-    assert words.leftover() == []
+    assert words.leftover_spans() == []
 
 
 PIECES = "last next 0 31 9999 2018 feb 29 of to - week days ago since the 1st half 7pm / : and year"

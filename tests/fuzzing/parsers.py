@@ -77,9 +77,9 @@ def read_meter(content, choice):
 
 
 def read_tariff(content, choice):
-    from homewatt.analysis.billing.engine import bill_readings
     from homewatt.analysis.tariffs.explanation import explain
     from services.analysis.tests.billing import test_tariff_files as samples
+    from tests.analysis_shortcuts import bill_readings
 
     options = [{}, {}, {"price_unit": "per_kwh", "date_order": "dmy", "decimal": "comma"}]
     tariff = samples.read(content, **options[choice % len(options)])
@@ -113,7 +113,7 @@ def read_dates(content, choice):
     language.read_windows(words), language.read_times(words), language.read_day_types(words)
     for period in (span.value for span in language.read_periods(words, calendar)):
         assert period.first <= period.last and period.label
-    language.read_durations(words), language.read_quantities(words), words.leftover()
+    language.read_durations(words), language.read_quantities(words), words.leftover_spans()
 
 
 PARSERS = {"meter": read_meter, "tariff": read_tariff, "weather": read_weather, "dates": read_dates}

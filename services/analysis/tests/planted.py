@@ -8,12 +8,12 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from homewatt.analysis.readings.series import Readings, Series
-from homewatt.analysis.readings_store import store_readings
 from homewatt.analysis.tariffs.own_format import tariff_from
 from homewatt.analysis.tariffs.store import update_tariff
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.knowledge import GetWeather, HourlyWeather
 from homewatt.shared.skills import skill
+from tests.analysis_shortcuts import store_readings
 
 ZONE = ZoneInfo("America/Chicago")
 NOW = datetime(2019, 3, 15, 18, tzinfo=UTC)

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from homewatt.analysis.readings.series import Readings, Series
-from homewatt.analysis.readings_store import store_readings
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import GetForecast
 from homewatt.shared.contracts.knowledge import GetWeather, HourlyWeather
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.skills import skill
+from tests.analysis_shortcuts import store_readings
 
 CHICAGO = ZoneInfo("America/Chicago")
 MIDNIGHT = datetime(2018, 7, 11, tzinfo=CHICAGO)

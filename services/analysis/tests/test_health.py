@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 
 from homewatt.analysis.readings.series import Readings, Series
-from homewatt.analysis.readings_store import merge_readings, store_readings
+from homewatt.analysis.readings_store import merge_readings
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.health import FindingRaised
 from homewatt.shared.errors import Invalid, NotFound
 from homewatt.shared.skills import listener
 from services.analysis.tests.lived_in import LivedIn
 from services.analysis.tests.planted import EVENING_PEAK, answer
+from tests.analysis_shortcuts import store_readings
 
 HEALTH = "insights/health"
 MONTH_H = 730

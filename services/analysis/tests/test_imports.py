@@ -17,7 +17,6 @@ from homewatt.analysis.readings_store import (
     list_imports,
     load_readings,
     merge_readings,
-    store_readings,
 )
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.occupant import DemoReadings, GetDemoReadings
@@ -25,6 +24,7 @@ from homewatt.shared.contracts.runtime import ExportHome
 from homewatt.shared.errors import Conflict, Forbidden, Invalid, NewerFormat, NotFound
 from homewatt.shared.skills import skill
 from services.analysis.tests.meter_samples import plain, read, rows, totals
+from tests.analysis_shortcuts import store_readings
 
 HOME = "/v1/homes/default"
 

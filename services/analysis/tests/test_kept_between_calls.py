@@ -4,10 +4,10 @@ from datetime import date
 
 from homewatt.analysis.end_uses.as_circuits import with_all_estimates
 from homewatt.analysis.readings.series import Readings
-from homewatt.analysis.readings_store import store_readings
 from homewatt.analysis.study.loading import load_household
 from homewatt.shared.contracts.analysis import GetOutline
 from services.analysis.tests.planted import plant, series
+from tests.analysis_shortcuts import store_readings
 
 SPRING = "2018-03-01", "2018-05-31"
 

@@ -28,7 +28,7 @@ from homewatt.analysis.readings.recent_cache import RecentCache
 from homewatt.analysis.readings.series import Readings
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
-from homewatt.shared.contracts.analysis import ReadingsImported, ReadingsRemoved
+from homewatt.shared.contracts.analysis import ReadingsImported
 from homewatt.shared.errors import Conflict, NotFound, Refusal, VersionConflict
 from homewatt.shared.records import Change, Delete, Put, until_committed, version_of
 from homewatt.shared.stored import Stored
@@ -268,11 +268,6 @@ def standing_id(name: str) -> str:
     return hashlib.sha256(f"standing/{name}".encode()).hexdigest()[:12]
 
 
-def store_readings(ctx: Context, readings: Readings, name: str = "readings") -> StoredImport:
-    """Add one import."""
-    return store_imports(ctx, [NewImport(name, readings)])[0]
-
-
 def store_imports(
     ctx: Context,
     imports: Sequence[NewImport],
@@ -336,10 +331,7 @@ def undo_import(ctx: Context, import_id: str) -> StoredImport:
         if stack is None or record is None:
             raise NotFound(f"This home has no import {import_id[:40]!r}. See its list of imports.")
         rest = ImportStack(revision=new_id(), ids=[i for i in stack.value.ids if i != import_id])
-        changes: list[Change] = [Put(_STACK, rest, stack.version), Delete(_IMPORT + import_id)]
-        if days := record.days(ctx):
-            changes.append(ReadingsRemoved(first_day=days[0], last_day=days[1]))
-        ctx.commit(*changes)
+        ctx.commit(Put(_STACK, rest, stack.version), Delete(_IMPORT + import_id))
         return record
 
     removed = until_committed(remove, _COMMIT_ATTEMPTS)

@@ -5,9 +5,9 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from homewatt.analysis.billing.engine import bill_readings
 from homewatt.analysis.readings.series import Readings, Series
 from homewatt.analysis.tariffs.own_format import tariff_from
+from tests.analysis_shortcuts import bill_readings
 
 CHICAGO = ZoneInfo("America/Chicago")
 PEAK = {"name": "Peak", "days": "weekdays", "hours": "14:00-20:00", "price": 0.30}

@@ -7,13 +7,13 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pytest
 
-from homewatt.analysis.billing.engine import bill_readings
 from homewatt.analysis.readings.series import Readings, Series
 from homewatt.analysis.tariff_files import read_tariff
 from homewatt.analysis.tariffs.options import TariffOptions
 from homewatt.shared.errors import Invalid
 from homewatt.shared.home import Home
 from homewatt.shared.skills import Upload
+from tests.analysis_shortcuts import bill_readings
 from tests.made_up_plans import (
     ALL_DAY,
     EVENINGS,

@@ -18,6 +18,7 @@ from services.analysis.tests.billing.building import (
     spread,
     steady,
 )
+from tests.analysis_shortcuts import bill_readings
 
 JULY = steady("2018-07-01", "2018-08-01")
 NIGHTS = [{"name": "Night", "hours": "23:00-06:00", "price": 0.1}, {"name": "Day", "price": 0.3}]
@@ -26,7 +27,7 @@ TIERS = [{"up_to": 300, "price": 0.1}, {"price": 0.2}]
 
 def test_austin_energy_bills_860_kwh_at_115_31_before_tax():
     readings = Readings(spread("2026-01-01", "2026-02-01", 860))
-    [bill] = engine.bill_readings(readings, example("austin-energy"), CHICAGO)
+    [bill] = bill_readings(readings, example("austin-energy"), CHICAGO)
     assert amounts(bill) == [16.50, 13.92, 28.77, 35.41, -1.77, 10.97, 11.51, 1.15]
     assert bill.total == 116.46 and not bill.partial
 

@@ -8,8 +8,8 @@ import pytest
 
 from homewatt.analysis.catalogues import offers
 from homewatt.analysis.readings.series import Readings, Series
-from homewatt.analysis.readings_store import store_readings
 from homewatt.shared.errors import Refusal
+from tests.analysis_shortcuts import store_readings
 from tests.catalogue_server import URDB_KEY
 from tests.made_up_plans import made_up_catalogues, ratebook_plan
 

@@ -7,13 +7,13 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from homewatt.analysis.readings.series import Readings
-from homewatt.analysis.readings_store import store_readings
 from homewatt.analysis.tariffs.store import StoredTariff
 from homewatt.shared.contracts.analysis import GetPrices, TariffChanged
 from homewatt.shared.errors import Refusal
 from homewatt.shared.records import Put
 from homewatt.shared.skills import listener
 from services.analysis.tests.billing.building import CHICAGO, PEAK, TIME_OF_USE, only_at, steady
+from tests.analysis_shortcuts import store_readings
 
 H = "/v1/homes/default"
 NOW = datetime(2018, 7, 16, tzinfo=CHICAGO)

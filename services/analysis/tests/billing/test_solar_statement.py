@@ -3,9 +3,9 @@ from calendar import monthrange
 import pytest
 
 from homewatt.analysis.readings.series import Readings
-from homewatt.analysis.readings_store import store_readings
 from homewatt.shared.errors import Refusal
 from services.analysis.tests.billing.building import by_hour
+from tests.analysis_shortcuts import store_readings
 
 H = "/v1/homes/default"
 SUNNY = range(4, 10)

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from homewatt.analysis.readings.series import Readings, Series
-from homewatt.analysis.readings_store import store_readings
 from homewatt.analysis.tariffs.store import MOST_STEPS
 from homewatt.shared.errors import Refusal
 from homewatt.shared.home import Home
 from homewatt.shared.records import Put
+from tests.analysis_shortcuts import store_readings
 
 H = "/v1/homes/default"
 JUNE = {"from": "2024-06-01", "to": "2024-06-30"}

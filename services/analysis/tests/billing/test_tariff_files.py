@@ -5,7 +5,6 @@ from datetime import date
 import openpyxl
 import pytest
 
-from homewatt.analysis.billing.engine import bill_readings
 from homewatt.analysis.readings.series import Readings
 from homewatt.analysis.tariff_files import read_tariff, with_options
 from homewatt.analysis.tariffs.catalogue import examples
@@ -15,6 +14,7 @@ from homewatt.shared.errors import Invalid
 from homewatt.shared.home import Home
 from homewatt.shared.skills import Upload
 from services.analysis.tests.billing.building import CHICAGO, TIME_OF_USE, instant, steady
+from tests.analysis_shortcuts import bill_readings
 
 HOME = Home(id="h", name="h", timezone="America/Chicago")
 MONTHS = [f"{date(2018, month, 1):%B}" for month in range(1, 13)]

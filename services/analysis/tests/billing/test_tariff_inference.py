@@ -6,12 +6,12 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from homewatt.analysis.billing.engine import bill_readings
 from homewatt.analysis.readings.series import Readings, Series
 from homewatt.analysis.tariff_inference.from_costs import from_costs
 from homewatt.shared.errors import Conflict
 from homewatt.shared.home import Home
 from services.analysis.tests.billing.priced_homes import ZONE, Plan, priced_readings, random_plan
+from tests.analysis_shortcuts import bill_readings
 
 HOME = Home(id="h", name="h", timezone=ZONE.key)
 

@@ -12,13 +12,6 @@ class ReadingsImported(Event):
     last_day: date
 
 
-class ReadingsRemoved(Event):
-    """An import was undone."""
-
-    first_day: date
-    last_day: date
-
-
 class TariffChanged(Event):
     """The tariff, or one of its published prices, is new or different."""
 

@@ -21,12 +21,6 @@ class NeedAtRisk(Event):
     text: str
 
 
-class AutopilotFailed(Event):
-    """It could not plan, and has left the devices to themselves. Announced once for each spell."""
-
-    text: str
-
-
 class DeviceIntent(BaseModel):
     device: str
     name: str

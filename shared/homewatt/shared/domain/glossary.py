@@ -89,12 +89,6 @@ TERMS = (
 # fmt: on
 
 
-def define(name: str) -> str | None:
-    """The sentence for a term, under any of its names."""
-    found = _pattern().fullmatch(name.strip())
-    return _matched(found).meaning if found else None
-
-
 def terms_in(text: str) -> list[Term]:
     """In the order they first appear. Where names overlap, the longest counts."""
     return list(dict.fromkeys(_matched(found) for found in _pattern().finditer(text)))

@@ -12,8 +12,7 @@ from homewatt.analysis.billing.metering import Meter, Metered
 from homewatt.analysis.billing.net_value import TrueUpYear
 from homewatt.analysis.billing.price_runs import PriceRuns
 from homewatt.analysis.billing.slots import Settled, heirs, slots_of, stretches_of
-from homewatt.analysis.readings.flows import Flows, flows_of
-from homewatt.analysis.readings.series import Readings
+from homewatt.analysis.readings.flows import Flows
 from homewatt.analysis.readings.wall_clock import day_end_s, local_day, midnight_s
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.shared.domain import wording
@@ -223,12 +222,6 @@ class Biller:
             estimated_kwh=earlier.estimated_kwh + later.estimated_kwh,
             notes=list(dict.fromkeys(earlier.notes + later.notes)),
         )
-
-
-def bill_readings(
-    readings: Readings, tariff: Tariff, zone: ZoneInfo, billing_day: int = 1, currency: str = "USD"
-) -> list[Bill]:
-    return Biller(tariff, flows_of(readings), zone, billing_day, currency).bills()
 
 
 def notes_of(bills: list[Bill]) -> list[str]:

@@ -33,7 +33,6 @@ from homewatt.control.proposals.agenda import Holds, Watch, read_agenda
 from homewatt.control.proposals.events import LookCameDue
 from homewatt.shared.context import SYSTEM, Context
 from homewatt.shared.contracts.autopilot import (
-    AutopilotFailed,
     AutopilotPlanned,
     DeviceIntent,
     RiskCause,
@@ -279,11 +278,7 @@ class _Look:
         ]
         if problem and not memory.problem:
             logged = audit.entry(ctx, "plan_not_proposed", problem)
-            self._changes += [
-                logged,
-                audit.notice(logged, "no_plan"),
-                AutopilotFailed(text=problem),
-            ]
+            self._changes += [logged, audit.notice(logged, "no_plan")]
         memory.problem = problem
         if memory.plan:
             self._record(memory.plan, last, devices)

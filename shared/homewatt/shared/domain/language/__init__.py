@@ -1,7 +1,7 @@
 """Reading periods, times and values out of what a person typed.
 
 Each reader takes its span out of a `Words`, so run them from the most to the least particular:
-windows, times, day types, periods, durations, quantities. Then `Words.leftover` names any
+windows, times, day types, periods, durations, quantities. Then `Words.leftover_spans` names any
 qualifier that none understood, which calls for a question rather than a guess.
 """
 

@@ -86,10 +86,7 @@ class Words:
         kept = [span for span in spans if not _RETRACTING.search(self.text[: span.start])]
         return kept or spans
 
-    def leftover(self) -> list[str]:
-        """Numbers, and phrases that narrow a request ("while we were away"), still unread."""
-        return [span.value for span in self.leftover_spans()]
-
     def leftover_spans(self) -> list[Span[str]]:
+        """Numbers, and phrases that narrow a request ("while we were away"), still unread."""
         found = (match.span() for match in _QUALIFIER.finditer(self.rest))
         return [Span(self.text[start:end], start, end) for start, end in found]
