@@ -1,6 +1,7 @@
 """Measured channels by name: merging them, and deriving those that follow exactly."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -151,7 +152,17 @@ def merge(layers: Iterable[Channels]) -> Channels:
         for name, series in layer.items():
             if len(series.kwh):
                 pieces.setdefault(name, []).append(series)
-    return {name: _merge_series(series) for name, series in pieces.items()}
+    merged: Channels = {}
+    joined: dict[tuple[tuple[int, int], ...], Series] = {}  # so that shared times are joined once
+    for name, own in pieces.items():
+        times = tuple((id(piece.start_s), id(piece.end_s)) for piece in own)
+        if len(own) > 1 and (twin := joined.get(times)):
+            merged[name] = Series(twin.start_s, twin.end_s, np.concatenate([p.kwh for p in own]))
+        elif all(one.end_s[-1] <= after.start_s[0] for one, after in pairwise(own)):
+            merged[name] = joined[times] = _joined(own)
+        else:
+            merged[name] = _merge_series(own)
+    return merged
 
 
 def _merge_series(pieces: list[Series]) -> Series:
