@@ -113,7 +113,7 @@ def _share_memory_among_threads() -> None:
 
 
 def _warm_up(host: "Host") -> None:
-    """Fetch the embedding model and fit the classifier before the first question needs them."""
-    from homewatt.router.understanding.classifier import intent_classifier
+    """Start fitting the classifier, if that is needed, before the first question."""
+    from homewatt.router.chat.first_start import Classifiers
 
-    host.runtime("router").resource(intent_classifier)
+    host.runtime("router").resource(Classifiers)

@@ -6,7 +6,6 @@ never changes. It keeps the first edition of the model, since the manual quotes 
 
 from dataclasses import replace
 from datetime import date, timedelta
-from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -18,12 +17,13 @@ from homewatt.occupant.homes.weather import weather_for
 from homewatt.occupant.steps import STEP_MINUTES, STEPS_PER_DAY, days_from, midnight, real_steps
 from homewatt.occupant.strata import STRATA
 from homewatt.shared.contracts.occupant import DemoReadings
+from homewatt.shared.runtime.idle import kept_while_used
 
 _SEED = 2024
 _WARM_UP_DAYS = 1
 
 
-@lru_cache(maxsize=2)  # demo homes that are made on one day have the same year
+@kept_while_used(most=2)  # demo homes that are made on one day have the same year
 def demo_readings(first_day: date, last_day: date, zone: ZoneInfo) -> DemoReadings:
     """Days run side by side, each after its own warm-up, so that none depends on the range."""
     days = days_from(first_day, (last_day - first_day).days + 1)
