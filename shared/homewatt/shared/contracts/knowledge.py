@@ -27,6 +27,7 @@ class GetWeather(Request[HourlyWeather]):
     start: AwareDatetime
     hours: int = Field(ge=1, le=MOST_WEATHER_HOURS)
     as_read: bool = Field(False, description="Temperatures as read in each hour, not its mean.")
+    with_sun: bool = Field(True, description="Without it, the irradiances may be left empty.")
 
 
 class DocumentMatch(BaseModel):

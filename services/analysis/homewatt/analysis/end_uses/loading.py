@@ -68,7 +68,7 @@ def _basis(ctx: Context, household: Household) -> _Basis:
             code="NOT_METERED",
         )
     has = load_equipment(ctx)
-    weather = load_weather(ctx, whole.period, actual_only=True)
+    weather = load_weather(ctx, whole.period, actual_only=True, with_sun=False)
     temperatures = hashlib.sha256(weather.temperature_c.tobytes() if weather else b"").hexdigest()
     readings = household.revision, [*household.readings.circuits]
     return _Basis(whole, has, weather, repr((ctx.home, readings, whole.period, has, temperatures)))

@@ -137,7 +137,7 @@ def explain_bill_change(ctx: Context, asked: TwoBills) -> BillChange:
     """Why a bill (default: the latest) differs from another: days, prices, weather, appliances."""
     household, tariff = load_household(ctx), load_tariff(ctx)
     pair = choose_bills(household, asked, tariff)
-    weather = load_weather(ctx, pair.history(household))
+    weather = load_weather(ctx, pair.history(household), with_sun=False)
     # The weather's own part is surer than estimated heating, and always-on changes are smoothed.
     left_out: list[EndUse] = ["always_on", *(MODES if weather else ())]
     return bill_change(with_all_estimates(ctx, household, left_out), pair, tariff, weather)

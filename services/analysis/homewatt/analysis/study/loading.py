@@ -32,11 +32,17 @@ def load_household(ctx: Context) -> Household:
 
 
 def load_weather(
-    ctx: Context, period: Period, *, as_read: bool = False, actual_only: bool = False
+    ctx: Context,
+    period: Period,
+    *,
+    as_read: bool = False,
+    actual_only: bool = False,
+    with_sun: bool = True,
 ) -> Weather | None:
     """For the period, or its last three years. None if the home has no source, or it is down.
 
     With `actual_only`, None too if a typical year stands in for those days' own weather.
+    Without `with_sun` the irradiances may be empty, which is three times as fast.
     """
     period = Period.ending(period.last, min(period.days, 3 * _DAYS_A_REQUEST))
     start_s = midnight_s(period.first, ctx.home.zone) // 3600 * 3600
@@ -46,7 +52,10 @@ def load_weather(
         for from_s in range(start_s, end_s, step_s):
             hours = math.ceil(min(step_s, end_s - from_s) / 3600)
             request = GetWeather(
-                start=datetime.fromtimestamp(from_s, UTC), hours=hours, as_read=as_read
+                start=datetime.fromtimestamp(from_s, UTC),
+                hours=hours,
+                as_read=as_read,
+                with_sun=with_sun,
             )
             replies.append(ctx.ask(request, timeout_s=_WEATHER_TIMEOUT_S))
     except Refusal:

@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field, StringConstraints
 
@@ -57,10 +57,11 @@ def hourly_weather(ctx: Context, request: GetWeather) -> HourlyWeather:
     hours = weather_for(ctx, hour_of(request.start), request.hours)
     if request.as_read:
         hours.values["temperature_c"] = hours.as_read_c
-    series = {name: hours[name].round(2).tolist() for name in QUANTITIES}
-    for name, values in series.items():
+    series: dict[str, Any] = {name: [] for name in QUANTITIES}
+    for name in QUANTITIES if request.with_sun else ["temperature_c"]:
+        series[name] = hours[name].round(2).tolist()
         if math.isnan(hours[name].sum()):
-            series[name] = [None if math.isnan(value) else value for value in values]
+            series[name] = [None if math.isnan(value) else value for value in series[name]]
     source = hours.credit or "No weather covers these hours"
     return HourlyWeather(start=request.start, source=source, typical=hours.typical, **series)
 

@@ -12,15 +12,18 @@ from homewatt.shared.domain.weather import synthetic as synthetic_weather
 from homewatt.shared.domain.weather.files import WeatherFile
 from homewatt.shared.errors import NotFound, Unavailable
 from homewatt.shared.home import Location
+from homewatt.shared.runtime.idle import kept_while_used
 
 SET_A_PLACE = "Set the home's location"
+
+_synthetic = kept_while_used(most=8)(synthetic_weather.synthetic_weather)
 
 
 def weather_for(ctx: Context, first: int, count: int, elsewhere: Location | None = None) -> Hours:
     """`count` hours from the hour `first`. Those that no source has are NaN."""
     hours = Hours(first, count)
     if ctx.home.synthetic:
-        made = synthetic_weather.synthetic_weather(instant_of(first), count)
+        made = _synthetic(instant_of(first), count)
         hours.fill_from(Hours(first, count, asdict(made)), synthetic_weather.SOURCE)
         return hours
     stored = None if elsewhere else ctx.records.get(StoredWeatherFile, KEY)
