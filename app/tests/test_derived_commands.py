@@ -54,8 +54,9 @@ def test_no_two_parameters_share_a_flag(tree):
 
 
 def test_help_gives_a_fields_unit_choices_and_default(cli):
-    assert "Importlimit(kW)" in squeezed(cli("plan", "--help")[1])
+    assert "Importlimit,inkW" in squeezed(cli("plan", "--help")[1])
     assert "Oneof:cooling,heating" in squeezed(cli("what-if", "setpoint", "--help")[1])
+    assert "before--tax-percent" in squeezed(cli("live-prices", "follow", "--help")[1])
     assert "Default:13.5" in squeezed(cli("what-if", "battery", "--help")[1])
 
 

@@ -109,6 +109,7 @@ def _run(
     skill, service = find_skill(skill_name), cast("ServiceName", skill_name.partition(".")[0])
     _, *own = inspect.signature(body).parameters.values()
     flags = flags_of(skill, usage, taken=[parameter.name for parameter in own])
+    options = {flag.field: flag.spelling.split(",")[0] for flag in flags if flag.is_option}
 
     def run(context: typer.Context, home: str = "", as_json: bool = False, **values: Any) -> None:
         from homewatt.app.connection import connect
@@ -117,7 +118,6 @@ def _run(
             if any(context.params[p.name] not in (p.default, ()) for p in context.command.params):
                 raise Invalid(f"Put options after `{context.invoked_subcommand}`, not before it.")
             return
-        options = {flag.field: flag.spelling.split(",")[0] for flag in flags if flag.is_option}
         exit_code = 0
         with connect(service, *also) as api:
             call = Call(api, skill_name, _given(flags, values), options, home, as_json)
@@ -132,7 +132,8 @@ def _run(
 
     keyword = Parameter.KEYWORD_ONLY
     parameters = [Parameter("context", keyword, annotation=typer.Context)]
-    parameters += [flag.parameter() for flag in flags] + [p.replace(kind=keyword) for p in own]
+    parameters += [flag.parameter(options) for flag in flags]
+    parameters += [p.replace(kind=keyword) for p in own]
     if "{home}" in str(skill.path) if takes_home is None else takes_home:
         parameters.append(Parameter("home", keyword, annotation=HomeOption, default="default"))
     if skill.output_type is not Download:

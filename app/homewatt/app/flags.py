@@ -3,6 +3,7 @@
 Values are sent as they were typed, so the skill alone judges them.
 """
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from inspect import Parameter
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 Schema = dict[str, Any]
 
 _METAVARS = {"date": "YYYY-MM-DD", "time": "HH:MM", "number": "NUMBER", "integer": "N"}
-_UNITS = {"kw": "(kW)", "kwh": "(kWh)", "percent": "(%)"}
 _DESCRIPTIONS = {"from": "First day", "to": "Last day"}
 
 
@@ -48,8 +48,7 @@ class Flag:
         schema, sentences = self.schema, []
         field = self.field.rpartition(".")[2]
         if self.is_option and "_" in field and field != _loose(self.spelling[2:]):
-            words = (_UNITS.get(word, word) for word in field.capitalize().split("_"))
-            sentences.append(" ".join(words))  # a short flag leaves out what its field's name says
+            sentences.append(_in_words(field))  # a short flag leaves out what the name says
         sentences.append(schema.get("description") or _DESCRIPTIONS.get(field, ""))
         if self.choices:
             sentences.append(f"One of: {', '.join(self.choices)}")
@@ -63,18 +62,19 @@ class Flag:
             )
         return " ".join(f"{sentence.removesuffix('.')}." for sentence in sentences if sentence)
 
-    def parameter(self) -> Parameter:
+    def parameter(self, options: dict[str, str]) -> Parameter:
+        text = in_flags(self.help, options)
         form = self.schema.get("format") or self.schema.get("type", "")
         kind: Any = Path if self.is_file else bool if form == "boolean" else str
         if not self.is_option:
-            info = typer.Argument(metavar=self.spelling, help=self.help)
+            info = typer.Argument(metavar=self.spelling, help=text)
         elif kind is not bool:
             metavar = "FILE" if self.is_file else _METAVARS.get(form, "TEXT")
-            info = typer.Option(*self.spelling.split(","), metavar=metavar, help=self.help)
+            info = typer.Option(*self.spelling.split(","), metavar=metavar, help=text)
         elif self.schema.get("default") is False or "/" in self.spelling:
-            info = typer.Option(self.spelling, help=self.help)
+            info = typer.Option(self.spelling, help=text)
         else:
-            info = typer.Option(f"{self.spelling}/--no-{self.spelling[2:]}", help=self.help)
+            info = typer.Option(f"{self.spelling}/--no-{self.spelling[2:]}", help=text)
         kind = list[kind] if form == "array" else kind
         return Parameter(
             self.name,
@@ -115,12 +115,23 @@ def flags_of(skill: "Skill[Any, Any]", usage: str, taken: Collection[str]) -> li
     return [flag(field, spelling) for field, spelling in spellings.items()]
 
 
+def in_flags(text: str, options: dict[str, str]) -> str:
+    """A skill's text, with each `field` in it named by its option."""
+    return re.sub(r"`([\w.]+?)(\.\d+)?`", lambda found: options.get(found[1], found[0]), text)
+
+
 def _resolved(schema: Schema, root: Schema) -> Schema:
     """An optional field's own type, and the model that a reference names."""
     inner: Schema = schema.get("anyOf", [schema])[0]
     if "$ref" in inner:
         inner = root["$defs"][inner["$ref"].rpartition("/")[2]] | {"description": ""}
     return inner | schema
+
+
+def _in_words(field: str) -> str:
+    """`power_kw` is "Power, in kW"."""
+    words = re.sub(r"(?<!per) (kwh?|percent)$", r", in \1", field.replace("_", " "))
+    return words.capitalize().replace("kw", "kW")
 
 
 def _loose(text: object) -> str:

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 import typer
 
-from homewatt.app import terminal
+from homewatt.app import flags, terminal
 from homewatt.app.files import read_file, write_file
 from homewatt.shared.errors import Refusal
 
@@ -33,7 +33,7 @@ class Call:
     skill: str
     given: Json
     """The skill's arguments, as far as flags gave them."""
-    flags: dict[str, str]
+    options: dict[str, str]
     """The option that gives each field."""
     home: str
     as_json: bool
@@ -81,16 +81,13 @@ class Call:
             write_file(file, self.api.send("GET", path, params=arguments).content)
 
     def in_flags(self, text: str) -> str:
-        """A skill's text, with each `field` in it named as it is typed."""
-        return re.sub(
-            r"`([\w.]+?)(\.\d+)?`", lambda found: self.flags.get(found[1], found[0]), text
-        )
+        return flags.in_flags(text, self.options)
 
     def explained(self, refusal: Refusal) -> str:
         """Its detail, and the flags that would answer what it asks."""
         text = self.in_flags(refusal.detail)
         needed = [
-            self.flags[name] for name in refusal.fields.get("needs", ()) if name in self.flags
+            self.options[name] for name in refusal.fields.get("needs", ()) if name in self.options
         ]
         if needed and "--" not in text:
             return f"{text} Answer with {' and '.join(needed)}."

@@ -28,7 +28,11 @@ def list_homes(call: Call) -> None:
     "--billing-day 14",
 )
 def set_home(call: Call) -> None:
-    """Create a home, or change its settings."""
+    """Create a home, or change its settings.
+
+    The billing day is the day on which a cycle starts. The location is for weather and solar, and
+    west is negative.
+    """
     _show([call.answer()])
 
 

@@ -136,7 +136,7 @@ what_if.plain(
 )
 what_if.plain(
     "battery",
-    "Add a battery.",
+    "Add a battery, of a usable capacity in kWh and a power in kW.",
     "analysis.buying.what_if_battery",
     "--kwh --kw ...",
     "--kwh 10 --price 9000",

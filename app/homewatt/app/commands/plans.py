@@ -85,8 +85,8 @@ def withdraw(call: Call) -> None:
 def settings(call: Call, needs: NeedOption = None) -> None:
     """Show or change what every plan follows.
 
-    Limits are in kW. --evening proposes a plan every day at that time. `off` clears a limit, the
-    evening plan or the standing needs.
+    --comfort-band-c is how far from its setpoint a room may go, in °C. --evening HH:MM proposes a
+    plan every day at that time. `off` clears a limit, the evening plan or the standing needs.
     """
     change = {name: None if value == "off" else value for name, value in call.given.items()}
     if needs:

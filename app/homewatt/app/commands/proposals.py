@@ -76,7 +76,10 @@ def audit(call: Call, limit: int = 30) -> None:
     "hvac --min 68 --max 78 --until 2027-09-30",
 )
 def grant(call: Call) -> None:
-    """Let proposals for a device apply with no click, within bounds and until a date."""
+    """Let proposals for a device apply with no click, within bounds and until a date.
+
+    The bounds are in the home's unit.
+    """
     result = call.answer()
     terminal.say(f"Granted {result['id']}. {result['text']}.")
 

@@ -33,7 +33,7 @@ def import_files(
     leaves something unclear, and then the import says which.
 
     A column's ROLE is a flow, net, battery, circuit, cost or ignore; then ,UNIT or ,counter.
-    `homewatt imports layout` saves a layout.
+    A counter is a running total. `homewatt imports layout` saves a layout.
     """
     try:
         with terminal.working("Reading"):

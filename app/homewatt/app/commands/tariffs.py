@@ -46,7 +46,11 @@ taxes:
     "my-tariff.yaml",
 )
 def set_tariff(call: Call, source: Source) -> None:
-    """Set your tariff from URDB JSON, Homewatt's YAML, a rate table or a price series."""
+    """Set your tariff from URDB JSON, Homewatt's YAML, a rate table or a price series.
+
+    --true-up-price is paid for banked kWh. --price-unit, --date-order and --decimal say how a
+    table is written.
+    """
     call.show(_file_or_example(source))
 
 
@@ -55,7 +59,7 @@ def quick_tariff(
     call: Call,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show it; store nothing.")] = False,
 ) -> None:
-    """Set your tariff from your meter file's costs, one paper bill, or a price."""
+    """Set your tariff from your meter file's costs, one paper bill, or a price such as 12.9c."""
     if dry_run:
         call.show()
     else:

@@ -31,7 +31,10 @@ def when(
     kind: Literal["car", "dishwasher", "washer", "dryer", "pump", "other"],
     save: Annotated[bool, typer.Option("--save", help="Keep it for `homewatt timers`.")] = False,
 ) -> None:
-    """Say when to start a car or an appliance that is not smart."""
+    """Say when to start a car or an appliance that is not smart.
+
+    It is ready --after one time, runs for --hours, and must be done --by another.
+    """
     instead = "control.timers.save_timer" if save else None
     result = call.answer({"kind": _KINDS.get(kind, kind)}, instead=instead)
     if advice := result["advice"] if save else result:
