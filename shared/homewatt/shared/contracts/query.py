@@ -1,7 +1,7 @@
 """A question about a home's readings, in parts that combine freely."""
 
 from datetime import date
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Literal, Protocol, Self, get_args
 
 from pydantic import Field, StringConstraints, model_validator
 
@@ -28,11 +28,25 @@ Statistic = Literal[
 ]  # fmt: skip
 
 
+class FirstAndLast(Protocol):
+    """A period, a bill, or anything else that runs from one day to another."""
+
+    @property
+    def first(self) -> date: ...
+
+    @property
+    def last(self) -> date: ...
+
+
 class Days(Input):
     """Local days, both included."""
 
     first: Day
     last: Day
+
+    @classmethod
+    def of(cls, period: FirstAndLast) -> Self:
+        return cls(first=period.first, last=period.last)
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:

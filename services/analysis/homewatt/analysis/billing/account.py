@@ -9,12 +9,12 @@ from homewatt.analysis.readings.flows import Flows, flows_of
 from homewatt.analysis.readings.series import Readings
 from homewatt.analysis.readings.wall_clock import day_end_s, local_day, midnight_s
 from homewatt.analysis.study.inputs import Dates
-from homewatt.analysis.study.periods import Period
 from homewatt.analysis.study.report import Report
 from homewatt.analysis.study.selection import Household
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.shared.domain import wording
 from homewatt.shared.domain.billing_cycles import Cycle
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.errors import Conflict
 from homewatt.shared.home import Home
 

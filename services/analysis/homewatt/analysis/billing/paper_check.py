@@ -14,12 +14,12 @@ from homewatt.analysis.billing.account import Account
 from homewatt.analysis.billing.engine import Bill
 from homewatt.analysis.billing.solar_statement import solar_statement
 from homewatt.analysis.billing.statements import BillView
-from homewatt.analysis.study.periods import DAY, Period
 from homewatt.analysis.study.report import Report
 from homewatt.analysis.tariffs.drafts import has_estimated_prices
 from homewatt.analysis.tariffs.model import Rates
 from homewatt.shared.domain import wording
 from homewatt.shared.domain.billing_cycles import Cycle, cycles_between
+from homewatt.shared.domain.language.days import DAY, Period
 from homewatt.shared.errors import Conflict
 from homewatt.shared.results import Result
 

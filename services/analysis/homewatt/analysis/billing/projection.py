@@ -7,10 +7,10 @@ from pydantic import Field
 from homewatt.analysis.billing.account import Account
 from homewatt.analysis.billing.expected import RECENT_DAYS, expected_flows
 from homewatt.analysis.billing.statements import BillView, say_parts
-from homewatt.analysis.study.periods import Period
 from homewatt.analysis.study.report import chart
 from homewatt.shared.domain import wording
 from homewatt.shared.domain.billing_cycles import cycle_of
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.results import Result
 
 _STALE_AFTER = timedelta(days=10)  # before the cycle starts

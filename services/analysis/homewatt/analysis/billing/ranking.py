@@ -12,12 +12,12 @@ from homewatt.analysis.billing.flexible import CHORES, chores
 from homewatt.analysis.billing.rebilling import yearly_biller, yearly_notes
 from homewatt.analysis.billing.shifting import Shifter, flexible_loads, shifting_assumption
 from homewatt.analysis.readings.flows import Flows
-from homewatt.analysis.study.periods import Period
 from homewatt.analysis.study.report import Report, chart
 from homewatt.analysis.tariffs.drafts import has_estimated_prices
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.analysis.tariffs.urdb import PARTS_OF_A_BILL
 from homewatt.shared.domain import wording
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.results import Result
 
 Origin = Literal["current", "plan", "candidate", "example"]

@@ -10,13 +10,14 @@ from homewatt.analysis.billing.prices import IntervalPrices, interval_prices
 from homewatt.analysis.readings.flows import Flows, flows_of
 from homewatt.analysis.readings.series import Floats, Indices, Mask, Series
 from homewatt.analysis.study.inputs import Dates
-from homewatt.analysis.study.periods import DAY, Period, month_start
+from homewatt.analysis.study.periods import month_start
 from homewatt.analysis.study.selection import Household, Study, study
 from homewatt.analysis.study.short_year import NEARLY_A_YEAR_DAYS
 from homewatt.analysis.study.slot_grid import WHOLE, Gridder, Load, days_of
 from homewatt.analysis.tariffs.model import Rates, Tariff
 from homewatt.shared.domain import wording
 from homewatt.shared.domain.billing_cycles import cycle_of
+from homewatt.shared.domain.language.days import DAY, Period
 from homewatt.shared.errors import Invalid
 from homewatt.shared.home import Home
 

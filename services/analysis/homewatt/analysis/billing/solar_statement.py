@@ -19,10 +19,10 @@ from homewatt.analysis.billing.lines import Lines
 from homewatt.analysis.billing.net_metering import true_up_year
 from homewatt.analysis.billing.statements import Days
 from homewatt.analysis.readings.flows import Flows
-from homewatt.analysis.study.periods import Period
 from homewatt.analysis.study.report import Report, chart
 from homewatt.analysis.tariffs.model import Metering, Rates
 from homewatt.shared.domain import wording
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.errors import Conflict
 from homewatt.shared.results import Chart, Result
 

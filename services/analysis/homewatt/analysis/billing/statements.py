@@ -8,10 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from homewatt.analysis.billing.account import Account
 from homewatt.analysis.billing.engine import Bill, notes_of
 from homewatt.analysis.billing.lines import Line
-from homewatt.analysis.study.periods import Period
 from homewatt.analysis.study.report import Report, chart
 from homewatt.shared.domain import wording
 from homewatt.shared.domain.billing_cycles import cycles_between
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.results import Result
 
 KIND_NAMES = {
@@ -77,7 +77,7 @@ class Bills(Result):
 
 def statement(account: Account, period: Period) -> Bills:
     """Every bill whose cycle holds one of these days, whole."""
-    bills = [b for b in account.biller().bills() if period.overlap(Period(b.first, b.last))]
+    bills = [b for b in account.biller().bills() if period.overlap(Period.of(b))]
     currency = account.home.currency
     if not bills:
         refusal = account.nothing_to_bill(period)
@@ -100,7 +100,7 @@ def statement(account: Account, period: Period) -> Bills:
     if bills[-1].banked_value:
         report.say(f"{report.money('Banked', bills[-1].banked_value)} of credit rolls over.")
     _note_what_is_missing(report, account, period, bills)
-    labels = [str(Period(bill.first, bill.last)) + " (partial)" * bill.partial for bill in bills]
+    labels = [str(Period.of(bill)) + " (partial)" * bill.partial for bill in bills]
     picture = chart("bar", "Bills", currency, labels, {"Total": [bill.total for bill in bills]})
     return Bills(
         **report.fields(picture if len(bills) > 1 else None),

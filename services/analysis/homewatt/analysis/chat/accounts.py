@@ -7,12 +7,12 @@ from homewatt.analysis.health.verdict import Health
 from homewatt.analysis.insight.always_on import AlwaysOn
 from homewatt.analysis.query.simple import QueryAnswer
 from homewatt.analysis.study.loading import load_household
-from homewatt.analysis.study.periods import DAY, Period
 from homewatt.analysis.study.report import Report
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.query import Days, Scope
 from homewatt.shared.contracts.questions import Analyse
 from homewatt.shared.domain import wording
+from homewatt.shared.domain.language.days import DAY, Period
 from homewatt.shared.errors import Conflict
 from homewatt.shared.results import Result
 
@@ -53,7 +53,7 @@ def itemised(ctx: Context, result: Bills) -> Result:
         + f": {report.money(line.name, line.amount)}"
         for line in bill.lines
     ]
-    days = Period(bill.first, bill.last)
+    days = Period.of(bill)
     report.say(
         f"Your {'partial ' * bill.partial}bill for {days} is {total}:\n\n" + "\n".join(lines)
     )
@@ -84,7 +84,7 @@ def with_faults(ctx: Context, days: Result, asked: Analyse) -> Result:
 def next_bill(ctx: Context, asked: Analyse) -> Result:
     """The same dates of the last year that has them are the only guide there is."""
     span, days = load_household(ctx).span(), asked.periods[0]
-    wanted = Period(days.first, days.last)
+    wanted = Period.of(days)
     known = ctx.today - DAY if wanted.last < ctx.today else span.last + DAY
     years = next(back for back in range(200) if wanted.moved(-12 * back).last <= known)
     then = wanted.moved(-12 * years)
@@ -104,7 +104,7 @@ def next_bill(ctx: Context, asked: Analyse) -> Result:
 def energy_check(ctx: Context, asked: Analyse) -> Result:
     """The utility's kWh beside the readings'."""
     days, readings = (
-        Period(asked.periods[0].first, asked.periods[0].last),
+        Period.of(asked.periods[0]),
         load_household(ctx).readings,
     )
     bought = ["import"] * (readings.imported is not None)
@@ -133,8 +133,8 @@ def trend(ctx: Context, asked: Analyse) -> Result:
         then = Period.ending(now.first - DAY, _WINDOW_DAYS)
     if then.first < span.first and not asked.versus:
         return rolling
-    before = Scope(of=asked.of, periods=[asked.versus or Days(first=then.first, last=then.last)])
-    latest = [Days(first=now.first, last=now.last)]
+    before = Scope(of=asked.of, periods=[asked.versus or Days.of(then)])
+    latest = [Days.of(now)]
     result = call(ctx, "run_query", of=asked.of, periods=latest, per="day", versus=before)
     if (now.last - before.periods[0].last).days < _YEAR_DAYS - _WINDOW_DAYS:
         result.notes.append(_OTHER_SEASONS)

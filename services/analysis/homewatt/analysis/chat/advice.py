@@ -2,16 +2,15 @@
 
 from dataclasses import replace
 
+from homewatt.analysis.chat.calling import call_for
 from homewatt.analysis.readings.circuits import circuit_kind
-from homewatt.analysis.skills.what_if import advise_savings
 from homewatt.analysis.study.subjects import spoken
-from homewatt.analysis.what_if.advice import STACKED, Item
+from homewatt.analysis.what_if.advice import STACKED, Advice, Item
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.questions import Advise
 from homewatt.shared.domain import wording
 from homewatt.shared.home import Home
 from homewatt.shared.results import Fact, Result
-from homewatt.shared.skills import Nothing
 
 _KINDS_ASKED_FOR = {
     "peak": ("peak hours", ("shift",)),
@@ -25,7 +24,8 @@ _PURCHASE_CAUTIONS = {
 
 
 def advise(ctx: Context, asked: Advise) -> Result:
-    home, currency, result = ctx.home, ctx.home.currency, advise_savings(ctx, Nothing())
+    home, currency = ctx.home, ctx.home.currency
+    result = call_for(Advice, ctx, "advise_savings")
     if result.yearly_saving is None:  # with no tariff it is in kWh, and all of it is given
         return result
     subject, items = _chosen(result.items, asked)
@@ -36,7 +36,7 @@ def advise(ctx: Context, asked: Advise) -> Result:
         kept = [name for name in home.profile.constraints if name not in barred]
         profile = home.profile.model_copy(update={"constraints": kept})
         free_to_buy = replace(ctx, home_if_any=home.model_copy(update={"profile": profile}))
-        result = advise_savings(free_to_buy, Nothing())
+        result = call_for(Advice, free_to_buy, "advise_savings")
         subject, items = _chosen(result.items, asked)
     if not subject:
         result.summary += _for_priorities(result.items, asked, home)

@@ -4,7 +4,6 @@ from homewatt.analysis.billing.ranking import Ranking
 from homewatt.analysis.chat import advice, changes, tariff, telling, topics, what_ifs
 from homewatt.analysis.chat.calling import call
 from homewatt.analysis.query.answering import QueryResult
-from homewatt.analysis.study.periods import Period
 from homewatt.analysis.what_if.advice import Advice
 from homewatt.analysis.what_if.outcome import WhatIf as Priced
 from homewatt.shared.context import Context
@@ -23,6 +22,7 @@ from homewatt.shared.contracts.requests import AnyRequest
 from homewatt.shared.contracts.turns import Answer, Need
 from homewatt.shared.contracts.what_ifs import WhatIf
 from homewatt.shared.domain import wording
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.errors import Refusal
 
 _SAVE, _TOP = "How can I lower my bill?", "What uses the most energy?"
@@ -130,8 +130,8 @@ def _in_place_of_prices(ctx: Context, request: object) -> Answer | None:
     if isinstance(request, Analyse) and request.topic == "bill" and request.periods:
         request = Query(periods=request.periods, quantity="cost")
     if isinstance(request, Analyse) and request.topic == "bill_change" and request.periods:
-        before = Period(request.periods[0].first, request.periods[0].last).before()
-        other = request.versus or Days(first=before.first, last=before.last)
+        before = Period.of(request.periods[0]).previous()
+        other = request.versus or Days.of(before)
         request = Query(periods=request.periods, quantity="cost", versus=Scope(periods=[other]))
     if not (isinstance(request, Query) and request.quantity == "cost"):
         return None

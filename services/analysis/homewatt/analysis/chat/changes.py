@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 
 from homewatt.analysis.chat.calling import call
+from homewatt.analysis.health.named_dates import load_named_dates
 from homewatt.analysis.readings.series import Readings
-from homewatt.analysis.skills.before_after import list_dates
 from homewatt.analysis.study.loading import load_household
 from homewatt.analysis.study.subjects import named_subject, spoken
 from homewatt.shared.context import Context
@@ -13,7 +13,6 @@ from homewatt.shared.contracts.questions import Analyse
 from homewatt.shared.contracts.turns import Answer
 from homewatt.shared.domain.language import Words
 from homewatt.shared.errors import Invalid
-from homewatt.shared.skills import Nothing
 
 
 def before_after(ctx: Context, asked: Analyse) -> Answer:
@@ -41,6 +40,6 @@ def _is_metered(readings: Readings, name: str) -> bool:
 
 def _named(ctx: Context, about: str) -> str | None:
     """The longest name of a stored date that the words hold."""
-    names = [one.name for one in list_dates(ctx, Nothing()).dates]
+    names = [one.name for one in load_named_dates(ctx).dates]
     said = [name for name in names if re.search(rf"\b{re.escape(Words(name).text)}\b", about)]
     return max(said, key=len, default=None)

@@ -4,20 +4,19 @@ from statistics import fmean
 
 import numpy as np
 
-from homewatt.analysis.skills.bills import cost_by_appliance, load_account
-from homewatt.analysis.skills.buying import load_year
-from homewatt.analysis.skills.prices import get_prices
-from homewatt.analysis.study.inputs import Circuits
-from homewatt.analysis.study.periods import DAY, Period
+from homewatt.analysis.billing.loading import load_account
+from homewatt.analysis.chat.calling import call_for
+from homewatt.analysis.end_uses.appliance_costs import Costs
 from homewatt.analysis.study.report import Report
 from homewatt.analysis.tariffs.store import find_tariff
+from homewatt.analysis.what_if.loading import load_year
 from homewatt.analysis.what_if.moving import peak_of
 from homewatt.analysis.what_if.outcome import caution_first, payback
 from homewatt.shared.context import Context
-from homewatt.shared.contracts.analysis import GetPrices
+from homewatt.shared.contracts.analysis import Prices
 from homewatt.shared.contracts.what_ifs import Change
 from homewatt.shared.domain import wording
-from homewatt.shared.domain.language.days import shifted
+from homewatt.shared.domain.language.days import DAY, Period, shifted
 from homewatt.shared.errors import Invalid
 from homewatt.shared.results import Result
 
@@ -29,7 +28,7 @@ def prices_change(ctx: Context, asked: Change) -> Result:
     if asked.priced or asked.per_kwh or asked.level or asked.per_month:
         return _one_price_changes(ctx, asked)
     days = Period(max(span.first, shifted(span.last + DAY, -1, "year")), span.last)
-    paid = cost_by_appliance(ctx, Circuits(first=days.first, last=days.last)).total
+    paid = call_for(Costs, ctx, "cost_by_appliance", **{"from": days.first, "to": days.last}).total
     report, percent = (
         Report(ctx.home, ["Every charge is taken to change alike."]),
         asked.amount or 0,
@@ -121,7 +120,7 @@ def cost_to_run(ctx: Context, asked: Change) -> Result:
 def _prices_a_kwh(ctx: Context, asked: Change) -> dict[str, float]:
     """By when it runs, in words. It cannot spend longer in the cheapest hours than there are."""
     start = ctx.now.astimezone(ctx.home.zone).replace(hour=0, minute=0, second=0, microsecond=0)
-    prices = get_prices(ctx, GetPrices(start=start, steps=96)).import_price
+    prices = call_for(Prices, ctx, "get_prices", start=start, steps=96).import_price
     days, steps = divmod(max(1, round(4 * (asked.hours or 24))), len(prices))
     if asked.hour is not None:
         run = (2 * prices)[round(4 * asked.hour) :][:steps]

@@ -2,13 +2,12 @@
 
 from datetime import datetime, time, timedelta
 
-from homewatt.analysis.skills.prices import get_prices
-from homewatt.analysis.skills.tariffs import TariffDay, get_tariff
+from homewatt.analysis.chat.calling import call_for
 from homewatt.analysis.study.report import Report
 from homewatt.analysis.tariffs.explanation import TariffView, explain_charge, unit_price
 from homewatt.analysis.tariffs.store import load_tariff
 from homewatt.shared.context import Context
-from homewatt.shared.contracts.analysis import GetPrices
+from homewatt.shared.contracts.analysis import Prices
 from homewatt.shared.contracts.questions import AskTariff
 from homewatt.shared.domain import wording
 from homewatt.shared.results import Result
@@ -22,7 +21,7 @@ def explain_part(ctx: Context, asked: AskTariff) -> Result:
         return _price_at(ctx, asked)
     if asked.part in ("export", "demand", "fixed"):
         return explain_charge(load_tariff(ctx).on(asked.on or ctx.today), ctx.home, asked.part)
-    view = get_tariff(ctx, TariffDay(on=asked.on))
+    view = call_for(TariffView, ctx, "get_tariff", on=asked.on)
     if asked.part == "all" or sum(period.in_season for period in view.periods) < 2:
         return view
     return _periods(ctx, view, asked)
@@ -56,7 +55,7 @@ def _price_at(ctx: Context, asked: AskTariff) -> Result:
         at += timedelta(days=asked.on is None and at < now)
         when = f"At {wording.clock(asked.hour)} on {at:%A}"
     start = datetime.fromtimestamp(at.timestamp() // 900 * 900, ctx.now.tzinfo)
-    prices = get_prices(ctx, GetPrices(start=start, steps=_STEPS_A_DAY))
+    prices = call_for(Prices, ctx, "get_prices", start=start, steps=_STEPS_A_DAY)
     report, day = Report(ctx.home), [round(price, 4) for price in prices.import_price]
     price = "about " * prices.estimated[0] + report.price("price", day[0])
     if step := next((index for index, later in enumerate(day) if later != day[0]), None):

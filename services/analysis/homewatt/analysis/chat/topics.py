@@ -3,20 +3,20 @@
 from calendar import day_name
 from typing import Any
 
+from homewatt.analysis.billing.loading import load_account
 from homewatt.analysis.billing.projection import Projection
 from homewatt.analysis.billing.statements import Bills
 from homewatt.analysis.chat import accounts
 from homewatt.analysis.chat.calling import call
 from homewatt.analysis.query.simple import QueryAnswer
-from homewatt.analysis.skills.bills import load_account
 from homewatt.analysis.study.loading import load_household
-from homewatt.analysis.study.periods import DAY, Period
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.query import WEEKDAYS, Days, Scope
 from homewatt.shared.contracts.questions import Analyse, Topic
 from homewatt.shared.contracts.turns import Answer
 from homewatt.shared.domain import wording
 from homewatt.shared.domain.billing_cycles import cycle_of
+from homewatt.shared.domain.language.days import DAY, Period
 from homewatt.shared.results import Result
 
 _SKILLS: dict[Topic, str] = {
@@ -100,7 +100,7 @@ def with_its_dates(ctx: Context, asked: Analyse) -> Analyse:
     if asked.periods or asked.topic not in ("bill", "bill_items", "bill_check"):
         return asked
     days = _latest_bill(ctx)
-    return asked.model_copy(update={"periods": [Days(first=days.first, last=days.last)]})
+    return asked.model_copy(update={"periods": [Days.of(days)]})
 
 
 def analyse(ctx: Context, asked: Analyse) -> Result:
@@ -132,7 +132,7 @@ def analyse(ctx: Context, asked: Analyse) -> Result:
         return accounts.against_a_limit(ctx, result, asked.amount)
     elif isinstance(result, Bills) and not result.bills:
         days = asked.periods[0]
-        raise load_account(ctx).nothing_to_bill(Period(days.first, days.last))
+        raise load_account(ctx).nothing_to_bill(Period.of(days))
     elif isinstance(result, Bills) and asked.topic == "bill_items":
         return accounts.itemised(ctx, result)
     return result

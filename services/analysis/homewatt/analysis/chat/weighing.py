@@ -2,10 +2,10 @@
 
 import math
 
-from homewatt.analysis.skills.buying import load_year
 from homewatt.analysis.study.report import Report
 from homewatt.analysis.what_if.grid_factors import factor_for
 from homewatt.analysis.what_if.item import after_rebates
+from homewatt.analysis.what_if.loading import load_year
 from homewatt.analysis.what_if.outcome import WhatIf
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.purchases import Owned

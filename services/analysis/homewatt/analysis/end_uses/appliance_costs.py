@@ -15,11 +15,11 @@ from homewatt.analysis.readings.circuits import circuit_label
 from homewatt.analysis.readings.flows import Flows
 from homewatt.analysis.readings.series import Floats
 from homewatt.analysis.study.inputs import Circuits
-from homewatt.analysis.study.periods import DAY, Period
 from homewatt.analysis.study.report import Report, chart
 from homewatt.analysis.study.subjects import named_subject, spoken
 from homewatt.shared.domain import wording
 from homewatt.shared.domain.billing_cycles import cycle_of
+from homewatt.shared.domain.language.days import DAY, Period
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.results import Result
 

@@ -10,9 +10,9 @@ from homewatt.analysis.billing.engine import Bill, Biller
 from homewatt.analysis.billing.prices import IntervalPrices, interval_prices
 from homewatt.analysis.end_uses.appliance_costs import RULE, SOLAR_RULE, price_of_use, used_kwh_of
 from homewatt.analysis.readings.series import Floats, Series
-from homewatt.analysis.study.periods import Period
 from homewatt.analysis.study.selection import Study
 from homewatt.analysis.study.slot_grid import ratio
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.errors import Invalid
 
 _SPREAD = (
@@ -106,7 +106,7 @@ class Costs:
         length_s, energy = flows.end_s - flows.start_s, self._bought.kwh - self._earned.kwh
         shared = np.zeros(len(length_s))
         for bill in self._bills:
-            start_s, end_s = self.account.seconds(Period(bill.first, bill.last))
+            start_s, end_s = self.account.seconds(Period.of(bill))
             rows = slice(
                 np.searchsorted(flows.end_s, start_s, "right"),
                 np.searchsorted(flows.start_s, end_s),

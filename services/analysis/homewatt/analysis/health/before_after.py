@@ -11,12 +11,12 @@ from homewatt.analysis.health.costs import MONTH_DAYS, Pricer
 from homewatt.analysis.health.history import YEAR_DAYS, History, known
 from homewatt.analysis.health.step_estimate import Step, estimate_step
 from homewatt.analysis.readings.series import Floats
-from homewatt.analysis.study.periods import DAY, Period
 from homewatt.analysis.study.report import Report, chart, tidy
 from homewatt.analysis.study.selection import Household
 from homewatt.analysis.study.subjects import Subject
 from homewatt.analysis.study.weather import fit, weekend_days
 from homewatt.shared.domain import wording
+from homewatt.shared.domain.language.days import DAY, Period
 from homewatt.shared.errors import Conflict
 from homewatt.shared.results import Chart, Result
 

@@ -3,10 +3,10 @@
 from homewatt.analysis.billing.account import Account
 from homewatt.analysis.billing.projection import Projection, project
 from homewatt.analysis.health.faults import HOME, Fault, Search
-from homewatt.analysis.study.periods import Period
 from homewatt.analysis.study.selection import Household
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.shared.domain.billing_cycles import cycle_of
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.stored import Stored
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from homewatt.analysis.billing.rebilling import Scenario, as_lived
 from homewatt.analysis.readings.series import Floats
-from homewatt.analysis.study.periods import Period
 from homewatt.analysis.study.selection import Household
 from homewatt.analysis.study.slot_grid import SLOT_H
 from homewatt.analysis.tariffs.model import Tariff
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.errors import Conflict, Invalid
 
 MONTH_DAYS = 365 / 12

@@ -8,8 +8,8 @@ import numpy as np
 
 from homewatt.analysis.health.history import History
 from homewatt.analysis.readings.series import Floats
-from homewatt.analysis.study.periods import Period
 from homewatt.shared.contracts.health import FindingKind
+from homewatt.shared.domain.language.days import Period
 
 HOME, SOLAR = "home", "solar"
 _STILL_READ_DAYS = 7

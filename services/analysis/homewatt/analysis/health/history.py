@@ -8,11 +8,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from homewatt.analysis.readings.series import Floats, Mask, Readings, Series
-from homewatt.analysis.study.periods import DAY, Period
 from homewatt.analysis.study.selection import Household
 from homewatt.analysis.study.site import site_of
 from homewatt.analysis.study.slot_grid import WHOLE, Gridder, ratio, sums
 from homewatt.analysis.study.weather import Weather
+from homewatt.shared.domain.language.days import DAY, Period
 
 YEAR_DAYS = 364  # whole weeks, so that weekdays match
 _FEWEST_HOURS = 21

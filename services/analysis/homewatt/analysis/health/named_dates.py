@@ -5,6 +5,7 @@ from datetime import date
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.readings.circuits import name_key
+from homewatt.shared.context import Context
 from homewatt.shared.domain import wording
 from homewatt.shared.errors import NotFound
 from homewatt.shared.stored import Stored
@@ -41,6 +42,10 @@ class NamedDates(Stored):
             f"No one date is called “{name}”. "
             + (f"Choose {names}, or give the day." if names else "Give the day on which it was.")
         )
+
+
+def load_named_dates(ctx: Context) -> NamedDates:
+    return ctx.records.get(NamedDates, KEY) or NamedDates()
 
 
 def _words(name: str) -> set[str]:

@@ -14,7 +14,6 @@ from homewatt.analysis.insight.comparison import is_given
 from homewatt.analysis.readings.circuits import circuit_label
 from homewatt.analysis.readings.flows import flows_of
 from homewatt.analysis.study.inputs import Dates, TwoBills
-from homewatt.analysis.study.periods import DAY, Period
 from homewatt.analysis.study.report import Report, chart, tidy
 from homewatt.analysis.study.selection import Coverage, Household, Insight, Study, no_data, study
 from homewatt.analysis.study.subjects import (
@@ -28,6 +27,7 @@ from homewatt.analysis.study.weather import Weather, model_of
 from homewatt.analysis.tariffs.model import Tariff
 from homewatt.shared.domain import wording
 from homewatt.shared.domain.billing_cycles import cycle_of
+from homewatt.shared.domain.language.days import DAY, Period
 from homewatt.shared.errors import Conflict
 
 _LONGEST_BILL_DAYS = 45
@@ -86,7 +86,7 @@ def choose_bills(household: Household, asked: TwoBills, tariff: Tariff) -> BillP
         )
 
     def bill_for(period: Period) -> Bill:
-        touching = [bill for bill in bills if period.overlap(Period(bill.first, bill.last))]
+        touching = [bill for bill in bills if period.overlap(Period.of(bill))]
         if period.days > _LONGEST_BILL_DAYS and touching:
             notes.append(f"Of the bills {period.during}, this takes the highest.")
             return max(touching, key=lambda bill: bill.total)
@@ -109,7 +109,7 @@ def choose_bills(household: Household, asked: TwoBills, tariff: Tariff) -> BillP
             notes.append("The bill before it has no readings, so an earlier one is used.")
     if old is new:
         raise Conflict("Both periods fall in the same bill. Choose two different bills.")
-    grids = [household.gridder(Period(bill.first, bill.last)) for bill in (old, new)]
+    grids = [household.gridder(Period.of(bill)) for bill in (old, new)]
     return BillPair(
         Billed(old, *on_grid(flows, grids[0])), Billed(new, *on_grid(flows, grids[1])), notes
     )

@@ -11,11 +11,11 @@ from homewatt.analysis.billing.engine import Bill, Biller
 from homewatt.analysis.readings.flows import Flows
 from homewatt.analysis.readings.series import Floats
 from homewatt.analysis.readings.wall_clock import midnight_s
-from homewatt.analysis.study.periods import DAY, Period
 from homewatt.analysis.study.slot_grid import Load
 from homewatt.analysis.tariffs.model import Fixed, Priced, PriceSeries, Rates, Tariff
 from homewatt.analysis.tariffs.schedule import Schedule
 from homewatt.analysis.tariffs.windows import day_of_leap_year, in_season
+from homewatt.shared.domain.language.days import DAY, Period
 from homewatt.shared.home import Home
 
 Charge = TypeVar("Charge", bound=Priced)
@@ -31,7 +31,7 @@ class Billed:
 
     @property
     def period(self) -> Period:
-        return Period(self.bill.first, self.bill.last)
+        return Period.of(self.bill)
 
     @property
     def hours(self) -> float:

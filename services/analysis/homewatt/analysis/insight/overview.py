@@ -8,10 +8,10 @@ from homewatt.analysis.insight.appliances import Appliance, appliance_of, each_c
 from homewatt.analysis.insight.totals import say_other_flows
 from homewatt.analysis.readings.flows import flows_of
 from homewatt.analysis.study.figures import energy_chart, peak_of, say_total
-from homewatt.analysis.study.periods import Period
 from homewatt.analysis.study.report import moment, tidy
 from homewatt.analysis.study.selection import Insight, Study
 from homewatt.analysis.tariffs.model import Tariff
+from homewatt.shared.domain.language.days import Period
 
 
 class Overview(Insight):

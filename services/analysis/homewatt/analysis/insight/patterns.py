@@ -9,11 +9,11 @@ from homewatt.analysis.insight.comparison import Change, circuit_changes, say_mo
 from homewatt.analysis.readings.series import Floats
 from homewatt.analysis.study.figures import mean_kw, peak_of
 from homewatt.analysis.study.inputs import Circuits, Selection, Trend
-from homewatt.analysis.study.periods import Period
 from homewatt.analysis.study.report import HOURS, chart, interval, moment, tidy
 from homewatt.analysis.study.selection import Household, Insight, Study, study
 from homewatt.analysis.study.slot_grid import ratio, sums
 from homewatt.shared.domain import wording
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.domain.wording import clock
 from homewatt.shared.errors import Invalid
 

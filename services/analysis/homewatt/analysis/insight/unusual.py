@@ -10,12 +10,12 @@ from homewatt.analysis.insight.appliances import each_circuit
 from homewatt.analysis.insight.patterns import by_the_day
 from homewatt.analysis.readings.series import Floats
 from homewatt.analysis.study.inputs import Circuits
-from homewatt.analysis.study.periods import DAY, Period
 from homewatt.analysis.study.report import Report, chart, tidy
 from homewatt.analysis.study.selection import Household, Insight, Study, study
 from homewatt.analysis.study.subjects import spoken
 from homewatt.analysis.study.weather import FEWEST_DAYS, Weather, model_of, weekend_days
 from homewatt.shared.domain import wording
+from homewatt.shared.domain.language.days import DAY, Period
 from homewatt.shared.errors import Invalid
 
 _NEIGHBOUR_DAYS = 14

@@ -183,4 +183,4 @@ def _picked(query: Query, figure: Figure) -> Scope | None:
         hour = Hours(start=at.hour, end=at.hour + 1)
         return Scope(periods=[Days(first=at.date(), last=at.date())], hours=[hour])
     days = table.groups.days(figure.picks[0])
-    return Scope(periods=[Days(first=days.first, last=days.last)])
+    return Scope(periods=[Days.of(days)])

@@ -110,7 +110,7 @@ def _figure(sources: Sources, query: Query, scope: Scope) -> Figure:
         shared = {name: value for name, value in scope if getattr(query, name) != value}
         shared = {n: v for n, v in shared.items() if getattr(query.out_of, n) == getattr(query, n)}
         if not (scope.periods or query.out_of.periods):  # a circuit may be newer than the meter
-            shared["periods"] = [Days(first=part.study.period.first, last=part.study.period.last)]
+            shared["periods"] = [Days.of(part.study.period)]
         part, whole = _alike(part, _sample(sources, query, query.out_of.model_copy(update=shared)))
     overall = float(_table(sources, query, part, whole, None).values[0])
     if not query.by:

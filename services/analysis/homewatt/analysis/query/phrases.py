@@ -3,10 +3,10 @@
 from calendar import day_name
 
 from homewatt.analysis.study.groups import unit_name
-from homewatt.analysis.study.periods import Period
 from homewatt.analysis.study.subjects import Subject
 from homewatt.shared.contracts.query import WEEKDAYS, Condition, Hours, Quantity, Scope, Weekday
 from homewatt.shared.domain import wording
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.home import Home
 
 _MEASURES: dict[Quantity, str] = {

@@ -14,11 +14,11 @@ from homewatt.analysis.query.sources import Sources
 from homewatt.analysis.readings.series import Floats, Mask
 from homewatt.analysis.study.groups import groups_of, ranked
 from homewatt.analysis.study.inputs import Selection
-from homewatt.analysis.study.periods import Period
 from homewatt.analysis.study.selection import Study, no_data, study
 from homewatt.analysis.study.subjects import Subject, circuit_subject, named_subject, without
 from homewatt.analysis.tariffs.store import find_tariff
 from homewatt.shared.contracts.query import WEEKDAYS, Condition, Hours, Scope
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.errors import Invalid
 
 NIGHT = Hours(start=22, end=6)
@@ -55,7 +55,7 @@ def sample(sources: Sources, scope: Scope) -> Sample:
         found = found.only(np.isin(timeline.weekday, [*map(WEEKDAYS.index, scope.weekdays)]))
         filters.append(phrases.weekdays(scope.weekdays))
     if scope.skip:
-        skipped = [Period(days.first, days.last) for days in scope.skip]
+        skipped = [Period.of(days) for days in scope.skip]
         found = found.only(~timeline.within(skipped))
         filters.append(phrases.skipped(skipped))
     found = replace(found, filters=" ".join(filters))
@@ -120,7 +120,7 @@ def _joined(scope: Scope) -> list[Period]:
         if periods and (days.first - periods[-1].last).days <= 1:
             periods[-1] = Period(periods[-1].first, max(periods[-1].last, days.last))
         else:
-            periods.append(Period(days.first, days.last))
+            periods.append(Period.of(days))
     return periods
 
 

@@ -10,10 +10,11 @@ from homewatt.analysis.query.engine import run
 from homewatt.analysis.query.sources import Sources
 from homewatt.analysis.study.figures import mean_kw, peak_of
 from homewatt.analysis.study.inputs import Comparison, Dates, Selection, UsageQuery
-from homewatt.analysis.study.periods import DAY, Period, month_start
+from homewatt.analysis.study.periods import month_start
 from homewatt.analysis.study.report import tidy
 from homewatt.analysis.study.selection import Coverage, Insight, Study, hour_window, study
 from homewatt.shared.contracts.query import WEEKDAYS, Days, Hours, Query, Scope, Weekday
+from homewatt.shared.domain.language.days import DAY, Period
 from homewatt.shared.errors import Invalid
 from homewatt.shared.results import Fact
 
@@ -80,9 +81,9 @@ def comparison(sources: Sources, asked: Comparison) -> PeriodComparison:
     household = sources.household
     span = household.span()
     period = study(household, asked, None if is_given(asked) else latest_period(span)).period
-    before = household.period(asked.other, span) if is_given(asked.other) else period.before()
+    before = household.period(asked.other, span) if is_given(asked.other) else period.previous()
     this, other = (
-        _scope(sources, asked).model_copy(update={"periods": [Days(first=p.first, last=p.last)]})
+        _scope(sources, asked).model_copy(update={"periods": [Days.of(p)]})
         for p in (period, before)
     )
     outcome = run(sources, Query(**dict(this), **_MEASURES.get(asked.measure, {}), versus=other))
@@ -103,7 +104,7 @@ def comparison(sources: Sources, asked: Comparison) -> PeriodComparison:
 def latest_period(span: Period) -> Period:
     """The last whole month, if the one before it is whole too; else the later half of the data."""
     month = Period.of_months(month_start(span.last + DAY, -1), 1)
-    if month.before().first >= span.first:
+    if month.previous().first >= span.first:
         return month
     half = max(1, span.days // 2)
     return Period.ending(span.last, half if half < 7 else half - half % 7)
@@ -114,7 +115,7 @@ def _scope(sources: Sources, asked: Selection) -> Scope:
     if is_given(asked):
         dates = Dates(first=asked.first, last=asked.last, period=asked.period)
         period = sources.household.period(dates, sources.household.span())
-        periods = [Days(first=period.first, last=period.last)]
+        periods = [Days.of(period)]
     weekdays = _DAY_TYPES.get(asked.days, tuple(d for d in WEEKDAYS if asked.days.startswith(d)))
     return Scope(
         of=asked.circuits,

@@ -14,12 +14,12 @@ from homewatt.analysis.end_uses.slot_costs import Costs
 from homewatt.analysis.readings.channels import signed_sum
 from homewatt.analysis.readings.series import Floats
 from homewatt.analysis.study.loading import load_household, load_weather
-from homewatt.analysis.study.periods import Period
 from homewatt.analysis.study.selection import Household, Study
 from homewatt.analysis.study.slot_grid import SlotGrid
 from homewatt.analysis.study.weather import Weather
 from homewatt.analysis.tariffs.store import load_tariff
 from homewatt.shared.context import Context
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.errors import Conflict, Invalid
 
 

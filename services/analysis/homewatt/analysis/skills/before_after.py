@@ -12,7 +12,13 @@ from homewatt.analysis.health.before_after import (
 )
 from homewatt.analysis.health.costs import Pricer
 from homewatt.analysis.health.history import History
-from homewatt.analysis.health.named_dates import KEY, MOST_DATES, NamedDate, NamedDates
+from homewatt.analysis.health.named_dates import (
+    KEY,
+    MOST_DATES,
+    NamedDate,
+    NamedDates,
+    load_named_dates,
+)
 from homewatt.analysis.readings.circuits import circuit_kind
 from homewatt.analysis.study.inputs import Day, Name
 from homewatt.analysis.study.loading import load_household, load_weather
@@ -59,7 +65,7 @@ class DateList(Result):
 @skill("read", "GET /v1/homes/{home}/insights/before-after", mcp=True)
 def compare_before_after(ctx: Context, asked: ChangeQuery) -> BeforeAfter:
     """Did a change work? Use before and after its date, allowing for weather, with a range."""
-    household, stored, report = load_household(ctx), _stored(ctx), Report(ctx.home)
+    household, stored, report = load_household(ctx), load_named_dates(ctx), Report(ctx.home)
     change = _change(asked, stored)
     if asked.last and asked.last <= change.on:
         raise Invalid(f"The last day to count must be after {wording.day(change.on)}.")
@@ -78,7 +84,7 @@ def compare_before_after(ctx: Context, asked: ChangeQuery) -> BeforeAfter:
 @skill("read", f"GET {_DATES}", mcp=True)
 def list_dates(ctx: Context, _: Nothing) -> DateList:
     """The dates that have been given names, such as "new fridge"."""
-    dates = _stored(ctx).dates
+    dates = load_named_dates(ctx).dates
     listed = wording.listing([f"“{one.name}” ({wording.day(one.on)})" for one in dates])
     summary = f"You have named {listed}." if dates else "You have named no dates."
     return DateList(summary=summary, dates=dates)
@@ -100,13 +106,9 @@ def name_date(ctx: Context, asked: NewDate) -> DateList:
 @skill("write", f"DELETE {_DATES}")
 def remove_date(ctx: Context, asked: DateName) -> DateList:
     """Forget a named date."""
-    name = _stored(ctx).called(asked.name).name
+    name = load_named_dates(ctx).called(asked.name).name
     dates = _save(ctx, lambda stored: stored.without(name))
     return DateList(summary=f"I have forgotten “{name}”.", dates=dates)
-
-
-def _stored(ctx: Context) -> NamedDates:
-    return ctx.records.get(NamedDates, KEY) or NamedDates()
 
 
 def _save(ctx: Context, change: Callable[[NamedDates], list[NamedDate]]) -> list[NamedDate]:

@@ -4,19 +4,17 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from homewatt.analysis.billing.account import Account
+from homewatt.analysis.billing.loading import load_account
 from homewatt.analysis.billing.paper_check import PaperCheck, check_against
 from homewatt.analysis.billing.projection import Projection, project
 from homewatt.analysis.billing.solar_statement import SolarStatement, solar_statement
 from homewatt.analysis.billing.statements import Bills, statement
 from homewatt.analysis.end_uses.appliance_costs import Costs, appliance_costs
 from homewatt.analysis.end_uses.as_circuits import with_estimates
-from homewatt.analysis.readings_store import load_readings
 from homewatt.analysis.study.inputs import Circuits, Dates, Day
-from homewatt.analysis.study.periods import Period
 from homewatt.analysis.study.selection import Household
-from homewatt.analysis.tariffs.store import load_tariff
 from homewatt.shared.context import Context
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.errors import Invalid
 from homewatt.shared.skills import Input, Nothing, skill
 
@@ -32,10 +30,6 @@ class PaperBill(Input):
 
 class TrueUpDay(Input):
     on: Day | None = Field(None, description="A day of the year wanted. Default: the latest year.")
-
-
-def load_account(ctx: Context) -> Account:
-    return Account(ctx.home, ctx.today, load_readings(ctx), load_tariff(ctx))
 
 
 @skill("read", "GET /v1/homes/{home}/bills", model=True, mcp=True)
@@ -60,7 +54,7 @@ def get_solar_statement(ctx: Context, when: TrueUpDay) -> SolarStatement:
 @skill("read", "GET /v1/homes/{home}/bills/check", mcp=True)
 def check_paper_bill(ctx: Context, paper: PaperBill) -> PaperCheck:
     """How far our bill is from the utility's own, and the likely reason."""
-    days = Period(paper.first, paper.last)
+    days = Period.of(paper)
     if not 0 < days.days <= LONGEST_PAPER_BILL_DAYS:
         raise Invalid(f"A bill covers 1 to {LONGEST_PAPER_BILL_DAYS} days. Check its dates.")
     return check_against(load_account(ctx), days, paper.total, paper.kwh)

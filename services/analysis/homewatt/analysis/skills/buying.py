@@ -2,21 +2,21 @@
 
 from dataclasses import replace
 
-from homewatt.analysis.billing.rebilling import Scenario, as_lived
+from homewatt.analysis.billing.loading import load_account
+from homewatt.analysis.billing.rebilling import Scenario
 from homewatt.analysis.catalogues.offers import dependable_rates
 from homewatt.analysis.end_uses.loading import load_split
-from homewatt.analysis.skills.bills import load_account
 from homewatt.analysis.study.loading import load_household, load_weather
-from homewatt.analysis.tariffs.model import Rates, Tariff
-from homewatt.analysis.tariffs.store import find_tariff
+from homewatt.analysis.tariffs.model import Rates
 from homewatt.analysis.what_if import switching
 from homewatt.analysis.what_if.carbon import Carbon, footprint
 from homewatt.analysis.what_if.combining import items_of, price_changes
 from homewatt.analysis.what_if.evidence import Evidence
 from homewatt.analysis.what_if.existing import pay_off
 from homewatt.analysis.what_if.grid_factors import factor_for
+from homewatt.analysis.what_if.loading import load_year
 from homewatt.analysis.what_if.outage import Backup, size_backup
-from homewatt.analysis.what_if.outcome import ONE_A_KWH, WhatIf, is_priced
+from homewatt.analysis.what_if.outcome import WhatIf, is_priced
 from homewatt.analysis.what_if.panel_room import Room, panel_room
 from homewatt.analysis.what_if.panels import solar_year
 from homewatt.shared.context import Context
@@ -35,11 +35,6 @@ from homewatt.shared.contracts.purchases import (
 from homewatt.shared.skills import Nothing, skill
 
 _HOME = "/v1/homes/{home}"
-
-
-def load_year(ctx: Context) -> Scenario:
-    """With no tariff, its bills are the kWh that it bought."""
-    return as_lived(load_household(ctx), find_tariff(ctx) or Tariff(versions=(ONE_A_KWH,)))
 
 
 def evidence(ctx: Context, lived: Scenario) -> Evidence:

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from pydantic import BaseModel, Field
 
+from homewatt.analysis.billing.loading import load_account
 from homewatt.analysis.billing.ranking import Ranking, rank_tariffs, rivals
 from homewatt.analysis.catalogues.market import load_market
 from homewatt.analysis.catalogues.offers import offers_for
 from homewatt.analysis.end_uses.as_circuits import with_all_estimates
-from homewatt.analysis.skills.bills import load_account
 from homewatt.analysis.skills.tariffs import TariffSource, tariffs_given
 from homewatt.analysis.study.loading import load_household
 from homewatt.analysis.tariffs import store

@@ -6,13 +6,13 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.billing.engine import Biller
+from homewatt.analysis.billing.loading import load_account
 from homewatt.analysis.catalogues.offers import own_export_terms
 from homewatt.analysis.readings.flows import Flows, flows_of
 from homewatt.analysis.readings.wall_clock import local_day, midnight_s
 from homewatt.analysis.readings_store import load_readings
-from homewatt.analysis.skills.bills import LONGEST_PAPER_BILL_DAYS, load_account
+from homewatt.analysis.skills.bills import LONGEST_PAPER_BILL_DAYS
 from homewatt.analysis.skills.tariffs import has_exports, keep_tariff, unpaid_exports
-from homewatt.analysis.study.periods import Period
 from homewatt.analysis.study.report import Report
 from homewatt.analysis.tariffs import drafts
 from homewatt.analysis.tariffs.drafts import Draft, Exactness
@@ -23,6 +23,7 @@ from homewatt.analysis.tariffs.own_format import document_of
 from homewatt.analysis.tariffs.store import find_tariff
 from homewatt.shared.context import Context
 from homewatt.shared.domain import wording
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.results import Result
 from homewatt.shared.skills import Input, Nothing, skill

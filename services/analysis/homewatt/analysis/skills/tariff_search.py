@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from homewatt.analysis.billing.loading import load_account
 from homewatt.analysis.catalogues.market import (
     Market,
     Supplier,
@@ -14,7 +15,6 @@ from homewatt.analysis.catalogues.market import (
 from homewatt.analysis.catalogues.offers import on_own_terms, on_usual_terms, own_export_terms
 from homewatt.analysis.catalogues.port import Plan
 from homewatt.analysis.catalogues.search import Found, catalogue_of, search, usable
-from homewatt.analysis.skills.bills import load_account
 from homewatt.analysis.skills.tariffs import (
     FEED_AHEAD,
     FEED_HISTORY,

@@ -4,12 +4,13 @@ import numpy as np
 from pydantic import Field
 
 from homewatt.analysis.end_uses.as_circuits import refuse_if_lacked
-from homewatt.analysis.skills.buying import evidence, load_year
+from homewatt.analysis.skills.buying import evidence
 from homewatt.analysis.study.inputs import Name
 from homewatt.analysis.study.report import Report
 from homewatt.analysis.study.subjects import spoken
 from homewatt.analysis.what_if.evidence import Use, not_metered
 from homewatt.analysis.what_if.item import spread
+from homewatt.analysis.what_if.loading import load_year
 from homewatt.analysis.what_if.outcome import WhatIf, effect_of, is_priced, outcome
 from homewatt.shared.context import Context
 from homewatt.shared.domain import wording

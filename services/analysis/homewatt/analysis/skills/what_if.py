@@ -4,10 +4,10 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from homewatt.analysis.billing.loading import load_account
 from homewatt.analysis.billing.rebilling import Scenario, as_lived
 from homewatt.analysis.catalogues.offers import dependable_rates
 from homewatt.analysis.end_uses.as_circuits import refuse_if_lacked, with_all_estimates
-from homewatt.analysis.skills.bills import load_account
 from homewatt.analysis.skills.buying import what_if_battery, what_if_ev, what_if_solar
 from homewatt.analysis.study.inputs import Hour, Name
 from homewatt.analysis.study.loading import load_household, load_weather

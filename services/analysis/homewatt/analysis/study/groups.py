@@ -8,13 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from homewatt.analysis.readings.series import Floats, Indices, Mask
-from homewatt.analysis.study.periods import DAY, Period, month_start
+from homewatt.analysis.study.periods import month_start
 from homewatt.analysis.study.report import moment
 from homewatt.analysis.study.selection import Study
 from homewatt.analysis.study.slot_grid import SLOT_H, WHOLE, ratio, sums
 from homewatt.shared.contracts.query import Grouping, Stretch
 from homewatt.shared.domain import wording
 from homewatt.shared.domain.billing_cycles import cycle_of
+from homewatt.shared.domain.language.days import DAY, Period
 
 _SEASON_MONTHS = {12: "Dec–Feb", 3: "Mar–May", 6: "Jun–Aug", 9: "Sep–Nov"}
 _UNIT_NAMES = {

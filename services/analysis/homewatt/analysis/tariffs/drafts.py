@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from homewatt.analysis.readings.flows import Flows
 from homewatt.analysis.readings.wall_clock import day_end_s, midnight_s
-from homewatt.analysis.study.periods import Period
 from homewatt.analysis.tariffs.explanation import unit_price
 from homewatt.analysis.tariffs.likely_prices import is_unlikely
 from homewatt.analysis.tariffs.model import Fixed, Rates, Tariff
@@ -14,6 +13,7 @@ from homewatt.analysis.tariffs.own_format import checked
 from homewatt.analysis.tariffs.windows import day_of_leap_year
 from homewatt.shared.domain import wording
 from homewatt.shared.domain.billing_cycles import Cycle
+from homewatt.shared.domain.language.days import Period
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.home import Home
 

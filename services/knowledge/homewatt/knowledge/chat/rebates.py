@@ -5,10 +5,15 @@ import re
 from homewatt.knowledge.answers import MONEY_BACK, lacking
 from homewatt.knowledge.chat.quoting import disagree, escaped, quoted
 from homewatt.knowledge.documents import all_documents
+from homewatt.knowledge.guide.incentive_list import (
+    IncentiveQuery,
+    Incentives,
+    incentives_for,
+    worded,
+)
 from homewatt.knowledge.guide.incentives import areas_of
 from homewatt.knowledge.guide.topics import guide_sections
 from homewatt.knowledge.retrieval import Finding, retrieve
-from homewatt.knowledge.skills.incentives import IncentiveQuery, Incentives, list_incentives, worded
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.lookups import Rebates
 from homewatt.shared.contracts.turns import Answer
@@ -63,7 +68,7 @@ def answer_rebates(ctx: Context, request: Rebates) -> Answer:
 
 def _listed(ctx: Context, request: Rebates) -> Incentives:
     query = IncentiveQuery(measures=[] if request.programs else request.measures, area=request.area)
-    listed, areas = list_incentives(ctx, query), areas_of(ctx.home, request.area)
+    listed, areas = incentives_for(ctx, query), areas_of(ctx.home, request.area)
     if request.programs:
         named = [each for each in listed.incentives if each.id in request.programs]
         return worded(named, areas, ended_first=any(each.status == "ended" for each in named))

@@ -4,11 +4,11 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from homewatt.knowledge.chat.quoting import escaped
-from homewatt.knowledge.skills.weather import checked, reporter
 from homewatt.knowledge.weather.aspects import compared, lead
 from homewatt.knowledge.weather.reports import Reporter
 from homewatt.knowledge.weather.results import WeatherReport
 from homewatt.knowledge.weather.units import Telling
+from homewatt.knowledge.weather.where_and_when import checked, reporter
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.lookups import Weather
 from homewatt.shared.contracts.query import Hours
@@ -26,7 +26,7 @@ def answer_weather(ctx: Context, request: Weather) -> Answer:
         home = ctx.home.model_copy(update={"temperature_unit": request.unit})
         ctx = replace(ctx, home_if_any=home)
     source = reporter(ctx, request.place)
-    periods = [checked(Period(days.first, days.last)) for days in request.periods]
+    periods = [checked(Period.of(days)) for days in request.periods]
     groups = [_reports(source, request, period) for period in periods] or [[source.now()]]
     reports = [report for group in groups for report in group]
     days = [[day for report in group for day in report.conditions] for group in groups]

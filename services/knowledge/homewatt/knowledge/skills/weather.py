@@ -2,24 +2,18 @@
 
 import datetime
 import math
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import Field, StringConstraints
 
 from homewatt.knowledge.weather.results import Place, WeatherReport
+from homewatt.knowledge.weather.where_and_when import LAST_YEAR, checked, no_such_place, reporter
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.knowledge import GetWeather, HourlyWeather
 from homewatt.shared.domain.language.days import Period, days_from
-from homewatt.shared.errors import Invalid, NotFound
-from homewatt.shared.home import Location
+from homewatt.shared.errors import Invalid
 from homewatt.shared.results import Result
 from homewatt.shared.skills import Input, skill
-
-if TYPE_CHECKING:
-    from homewatt.knowledge.weather.reports import Reporter
-
-MOST_DAYS = 3 * 366
-FIRST_YEAR, LAST_YEAR = 1940, 2200
 
 PlaceName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=2, max_length=100)]
 
@@ -101,42 +95,5 @@ def find_places(ctx: Context, query: PlaceQuery) -> Places:
     from homewatt.knowledge.weather.open_meteo import PLACES_CREDIT, open_meteo
 
     places = ctx.resource(open_meteo).places(query.q)
-    nothing = f"No place is called {query.q!r}. Try the nearest town, or a postal code."
-    summary = f"The best match is {places[0].name}." if places else nothing
+    summary = f"The best match is {places[0].name}." if places else no_such_place(query.q)
     return Places(summary=summary, notes=[f"{PLACES_CREDIT}."], places=places)
-
-
-def checked(period: Period) -> Period:
-    if period.days < 1:
-        raise Invalid("The first day is after the last. Swap them.")
-    if period.days > MOST_DAYS or period.first.year < FIRST_YEAR or period.last.year > LAST_YEAR:
-        raise Invalid(f"Weather comes three years at a time, from {FIRST_YEAR} on. Ask for less.")
-    return period
-
-
-def reporter(ctx: Context, place: str | None) -> "Reporter":
-    from homewatt.knowledge.weather.reports import Reporter
-    from homewatt.knowledge.weather.sources import SET_A_PLACE
-
-    own = ctx.home.location
-    town = (place or "").partition(",")[0].casefold()
-    if not place or (own and town == own.name.partition(",")[0].casefold() and _agrees(place, own)):
-        return Reporter(ctx)
-    if ctx.home.synthetic:
-        raise Invalid("The demo has only its own synthetic weather. Ask without naming a place.")
-    if own is None:
-        raise NotFound(
-            f"Open-Meteo is not called until this home has a location. {SET_A_PLACE}.",
-            code="NO_WEATHER",
-        )
-    found = find_places(ctx, PlaceQuery(q=place))
-    if not found.places:
-        raise NotFound(found.summary)
-    return Reporter(ctx, Location(**found.places[0].model_dump(exclude={"timezone"})))
-
-
-def _agrees(place: str, own: Location) -> bool:
-    """Portland, Maine is not Portland, Oregon; a state's two letters are taken on its first."""
-    region = place.partition(",")[2].strip().casefold()
-    own_region = own.name.partition(",")[2].strip().casefold()
-    return region in own_region or (len(region) == 2 and own_region.startswith(region[0]))

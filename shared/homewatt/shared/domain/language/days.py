@@ -1,10 +1,11 @@
 """Runs of local days, and the calendar that a speaker has in mind."""
 
-from calendar import monthrange
+from calendar import MONDAY, SATURDAY, monthrange
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from homewatt.shared.contracts.query import FirstAndLast
 from homewatt.shared.domain import wording
 from homewatt.shared.domain.billing_cycles import cycle_of
 from homewatt.shared.home import Home
@@ -22,6 +23,19 @@ class Period:
 
     first: date
     last: date
+
+    @staticmethod
+    def of(days: FirstAndLast) -> "Period":
+        return Period(days.first, days.last)
+
+    @staticmethod
+    def of_months(day: date, months: int) -> "Period":
+        """Calendar months, from the one that holds this day."""
+        return months_from(day.replace(day=1), months)
+
+    @staticmethod
+    def ending(last: date, days: int) -> "Period":
+        return Period(last - (days - 1) * DAY, last)
 
     @property
     def days(self) -> int:
@@ -44,14 +58,48 @@ class Period:
             return wording.day(self.first)
         return f"{wording.day(self.first)} to {wording.day(self.last)}"
 
+    def __str__(self) -> str:
+        """As `label`, but a year that both ends share is said once."""
+        if self.first.year == self.last.year and " to " in self.label:
+            return f"{self.first:%b} {self.first.day} to {wording.day(self.last)}"
+        return self.label
+
+    @property
+    def during(self) -> str:
+        """`on Jul 4, 2024`, `in July 2024` or `from Jul 4 to Jul 9, 2024`."""
+        if self.days == 1:
+            return f"on {self}"
+        return f"from {self}" if " to " in self.label else f"in {self}"
+
     def overlaps(self, other: "Period") -> bool:
         return self.first <= other.last and other.first <= self.last
 
+    def overlap(self, other: "Period") -> "Period | None":
+        first, last = max(self.first, other.first), min(self.last, other.last)
+        return Period(first, last) if first <= last else None
+
     def previous(self) -> "Period":
-        """The period of the same length that ends where this begins."""
-        if self.whole_months:
-            return Period(add_months(self.first, -self.whole_months), self.first - DAY)
-        return Period(self.first - self.days * DAY, self.first - DAY)
+        """What this is compared with when nothing else is named: like with like.
+
+        Whole months give as many months before, and a weekend the weekend before. The start of a
+        week, month, quarter or year gives as many days from the start of the one before. Any
+        other period gives the days just before it.
+        """
+        if months := self.whole_months:
+            return self.moved(-months)
+        is_weekend = self.first.weekday() == SATURDAY and self.days == 2
+        starts_a_week = self.first.weekday() == MONDAY and 1 < self.days < 7
+        if is_weekend or starts_a_week:
+            return days_from(self.first - 7 * DAY, self.days)
+        if self.days not in (1, 7):  # a day or a week that starts on the 1st is still just that
+            for unit in ("month", "quarter", "year"):
+                if unit == "quarter" and self.first.month == 1:
+                    continue  # it is taken for the year to date
+                whole = unit_holding(self.first, unit)
+                if whole.first == self.first and self.last <= whole.last:
+                    first = shifted(self.first, -1, unit)
+                    return Period(first, min(days_from(first, self.days).last, self.first - DAY))
+        return Period.ending(self.first - DAY, self.days)
 
     def moved(self, months: int) -> "Period":
         if self.whole_months:
@@ -98,7 +146,8 @@ class Calendar:
 
 def add_months(day: date, months: int) -> date:
     year, month = divmod(12 * day.year + day.month - 1 + months, 12)
-    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
+    _, days_in_month = monthrange(year, month + 1)
+    return date(year, month + 1, min(day.day, days_in_month))
 
 
 def months_from(first: date, count: int = 1) -> Period:

@@ -278,9 +278,13 @@ def read_earlier(words: Words, period: Period) -> list[Span[Period]]:
     def before(match: re.Match[str]) -> Period:
         if match[1] == "year":
             return period.moved(-12)
-        if period.days == 2 and period.first.weekday() == 5 and match[1] == "one":
-            return days_from(period.first - 7 * DAY, 2)
-        return period.moved(-1) if match[1] == "month" else period.previous()
+        if match[1] in ("month", "quarter"):
+            return period.moved(-1 if match[1] == "month" else -3)
+        if match[1] == "week" and period.days <= 7:
+            return days_from(period.first - 7 * DAY, period.days)
+        if match[1] in ("period", "one"):
+            return period.previous()
+        return Period.ending(period.first - DAY, period.days)  # "the 15 days before"
 
     return words.take(
         rf"\b(?:the|a) (day|week|month|quarter|year|period|one|{period.days}(?: days)?) "

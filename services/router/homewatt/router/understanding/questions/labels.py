@@ -144,7 +144,7 @@ def _condition(test: Condition) -> str:
 
 
 def _dates(periods: list[Days]) -> str:
-    return wording.listing([Period(days.first, days.last).label for days in periods])
+    return wording.listing([Period.of(days).label for days in periods])
 
 
 def _names(names: list[str]) -> str:

@@ -11,10 +11,10 @@ from homewatt.router.understanding.questions.scopes import (
     Unread,
     most_particular,
     opposite,
-    period_of,
     slots_of,
 )
 from homewatt.shared.contracts.query import Query, Scope
+from homewatt.shared.domain.language import Period
 
 _LONGEST_DAYS = {
     "day": 1,
@@ -56,7 +56,7 @@ class Leaning:
             line.take("THAT'those/these' {UNIT}")
         is_pointed = bool(line.take("THAT UNIT:circuit/weekday/hour/hour_of_day[]"))
         if (periods := picked.periods or base.periods) and point_at_times(
-            line, period_of(periods[0]), self.last.statistic in ("highest", "lowest")
+            line, Period.of(periods[0]), self.last.statistic in ("highest", "lowest")
         ):
             is_pointed = self.on == "scope"
         if picked != Scope() and (is_pointed or (self.on == "scope" and points_back)):
@@ -82,7 +82,7 @@ class Leaning:
         """After a question on July, the cheapest month is not July's."""
         if by == "circuit" and len(base.of) == 1:
             return base.model_copy(update={"of": []})
-        days = sum(period_of(one).days for one in base.periods)
+        days = sum(Period.of(one).days for one in base.periods)
         is_too_short = by != self.last.by and days <= _LONGEST_DAYS.get(by or "", 0)
         return base.model_copy(update={"periods": []}) if is_too_short else base
 
@@ -176,5 +176,5 @@ def _earlier_of_a_kind(slots: Slots, base: Scope) -> Slots:
     if Line(slots).has("DAYS"):
         return Line(slots_of(base)).having("DAYS")
     if Line(slots).has("PERIOD"):
-        return [Token("PERIOD", period_of(one), "", -1) for one in base.periods]
+        return [Token("PERIOD", Period.of(one), "", -1) for one in base.periods]
     return []

@@ -12,11 +12,11 @@ from homewatt.router.understanding.questions.not_figures import SELF_SUPPLY
 from homewatt.router.understanding.questions.pointing import point_at_times
 from homewatt.router.understanding.questions.question import MEASURED, Question, reading_of
 from homewatt.router.understanding.questions.reader import of_topic
-from homewatt.router.understanding.questions.scopes import Unread, days_of, period_of
+from homewatt.router.understanding.questions.scopes import Unread
 from homewatt.router.understanding.questions.topics import refusal, topics
 from homewatt.router.understanding.said import Doubt, Reading, Said, Thread
 from homewatt.shared.contracts.lookups import Lookup
-from homewatt.shared.contracts.query import Query, Scope
+from homewatt.shared.contracts.query import Days, Query, Scope
 from homewatt.shared.contracts.questions import (
     Advise,
     Analyse,
@@ -26,7 +26,7 @@ from homewatt.shared.contracts.questions import (
     Tell,
 )
 from homewatt.shared.contracts.what_ifs import WhatIf
-from homewatt.shared.domain.language import Quantity, Words
+from homewatt.shared.domain.language import Period, Quantity, Words
 from homewatt.shared.domain.language.things import read_things
 
 _LEADS_ON = re.compile(
@@ -186,12 +186,12 @@ def _explanation(request: AnalysisRequest, picked: Scope) -> AnalysisRequest:
     query = _as_query(request)
     periods, other = picked.periods or query.periods[:1], query.versus or query
     versus = next(iter(other.periods), None) if other.periods != query.periods else None
-    days = period_of(periods[0]) if periods else None
+    days = Period.of(periods[0]) if periods else None
     if query.quantity == "cost" and not query.of and (days is None or 27 <= days.days <= 35):
         return Analyse(topic="bill_change", periods=periods, versus=versus)
     if days is None or days.days == 1:
         return Analyse(topic="unusual_days", of=query.of, periods=periods)
-    before = Scope(of=query.of, periods=[versus or days_of(days.previous())])
+    before = Scope(of=query.of, periods=[versus or Days.of(days.previous())])
     return Query(of=query.of, periods=periods, versus=before)
 
 
@@ -199,7 +199,7 @@ def _same_topic(question: Question, request: AnalysisRequest, last: Thread) -> R
     """A fragment that only names something new, after a request that is no query."""
     line, lean = question.line.copy(), _lean(question)
     if isinstance(request, Scope) and request.periods:
-        point_at_times(line, period_of(request.periods[0]))
+        point_at_times(line, Period.of(request.periods[0]))
     named = Line(line.having(f"(?!{_FILLER})ANY"))
     is_fragment = bool(named.tokens) and not named.has(
         "(?!PERIOD|HOURS|DAYS|PRICED|THING|AMOUNT|TIME|NOT)ANY"
@@ -306,7 +306,7 @@ def _same_time_of_year(question: Question, last: Scope) -> Question:
         or re.search(r"(?:whole|all|the|entire|full) year", years[0].text)
     ):
         return question
-    before = period_of(last.periods[0])
+    before = Period.of(last.periods[0])
     if before.days <= _LONGEST_SEASON_DAYS and (
         step := years[0].value.first.year - before.first.year
     ):

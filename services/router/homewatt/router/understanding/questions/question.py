@@ -11,11 +11,11 @@ from homewatt.router.understanding.questions.labels import chips_of, intent_of
 from homewatt.router.understanding.questions.leaning import Leaning
 from homewatt.router.understanding.questions.line import Line
 from homewatt.router.understanding.questions.queries import read_query
-from homewatt.router.understanding.questions.scopes import Unread, days_of, period_of
+from homewatt.router.understanding.questions.scopes import Unread
 from homewatt.router.understanding.questions.senses import settle
 from homewatt.router.understanding.questions.tokens import tokens_of
 from homewatt.router.understanding.said import Doubt, Reading, Said
-from homewatt.shared.contracts.query import Query, Scope
+from homewatt.shared.contracts.query import Days, Query, Scope
 from homewatt.shared.contracts.questions import Analyse, AnalysisRequest
 from homewatt.shared.domain import wording
 from homewatt.shared.domain.language import Calendar, Period, Words
@@ -114,9 +114,9 @@ class Question:
                 if self.has("BILL'bills'|TOTAL")
                 else Analyse(topic="bill")
             )
-        if query.periods == [days_of(self.calendar.cycle_holding(self.calendar.today))]:
+        if query.periods == [Days.of(self.calendar.cycle_holding(self.calendar.today))]:
             return Analyse(topic="bill_so_far" if self.has("ANY[far/date]") else "projection")
-        is_long = period_of(query.periods[0]).days >= _SHORTEST_BILL_DAYS
+        is_long = Period.of(query.periods[0]).days >= _SHORTEST_BILL_DAYS
         return Analyse(topic="bill", periods=query.periods) if is_long else query
 
     def doubted(self, doubt: Doubt) -> Reading:

@@ -16,11 +16,12 @@ from homewatt.router.understanding.questions.not_figures import (
     topic_by_grammar,
 )
 from homewatt.router.understanding.questions.question import MEASURED, Question
-from homewatt.router.understanding.questions.scopes import Unread, period_of
+from homewatt.router.understanding.questions.scopes import Unread
 from homewatt.router.understanding.questions.stories import STORIES
 from homewatt.router.understanding.said import Doubt, Reading, Said, Thread
 from homewatt.shared.contracts.query import Query, Scope
 from homewatt.shared.contracts.questions import Analyse, AnalysisRequest, AskTariff, Tell
+from homewatt.shared.domain.language import Period
 
 _OF_A_MONTH = "PERIOD:month ANY* QTY:cost|^UNREAD'why' PERIOD:month"
 _PAST = "ANY[did/was/were/had/has/have/i've/we've/used]|WHEN'when did/when was'|USER:all"
@@ -95,7 +96,7 @@ def _is_for_knowledge(question: Question, query: Query) -> bool:
         question.calendar.data,
         question.has("MEAN") or query.quantity != "temperature",
     )
-    periods = map(period_of, query.periods)
+    periods = map(Period.of, query.periods)
     return not (is_figure and any(data and p.days > 1 and p.overlaps(data) for p in periods))
 
 

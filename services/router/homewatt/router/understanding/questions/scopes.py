@@ -154,8 +154,8 @@ def scope_of(slots: Slots, base: Scope) -> Scope:
     said: dict[str, Any] = {
         "of": list(dict.fromkeys(values("THING"))),
         "less": values("LESS"),
-        "periods": [days_of(period) for period in _narrowest(values("PERIOD"))],
-        "skip": [days_of(period) for period in values("SKIP")],
+        "periods": [Days.of(period) for period in _narrowest(values("PERIOD"))],
+        "skip": [Days.of(period) for period in values("SKIP")],
         "hours": [Hours(start=w.start_minute / 60, end=w.end_minute / 60) for w in values("HOURS")],
         "weekdays": [WEEKDAYS[day] for day in _days(values("DAYS"))],
         "priced": next(iter(values("PRICED")), None),
@@ -184,14 +184,6 @@ def scope_of(slots: Slots, base: Scope) -> Scope:
             t.model_copy(update=moved) if t.within and t.of == base.of else t for t in base.when
         ]
     return Scope(**dict(base) | parts)
-
-
-def days_of(period: Period) -> Days:
-    return Days(first=period.first, last=period.last)
-
-
-def period_of(days: Days) -> Period:
-    return Period(days.first, days.last)
 
 
 def _narrowest(periods: list[Period]) -> list[Period]:

@@ -7,13 +7,12 @@ from homewatt.router.understanding.questions.line import Line, Token
 from homewatt.router.understanding.questions.scopes import (
     Slots,
     Unread,
-    days_of,
     most_particular,
     opposite,
     part_of,
     scope_of,
 )
-from homewatt.shared.contracts.query import Scope
+from homewatt.shared.contracts.query import Days, Scope
 from homewatt.shared.domain.language.days import unit_holding
 
 COMPARING = "VS|THAN|MORE|CHANGE|RATIO|TIMES"
@@ -165,7 +164,7 @@ def shared_out(said: Line, slots: Slots, share: Token, base: Scope) -> tuple[Sco
         if not said.has("SHARE OF|SHARE'how much of/share'"):
             raise Unread([share])
         out_of = out_of.model_copy(
-            update={"periods": [days_of(unit_holding(this.periods[0].first, "year"))]}
+            update={"periods": [Days.of(unit_holding(this.periods[0].first, "year"))]}
         )
     return this, out_of
 

@@ -7,9 +7,9 @@ from datetime import timedelta
 
 from homewatt.router.understanding import mood
 from homewatt.router.understanding.questions.question import Question
-from homewatt.router.understanding.questions.scopes import Unread, days_of
+from homewatt.router.understanding.questions.scopes import Unread
 from homewatt.router.understanding.said import Doubt, Reading
-from homewatt.shared.contracts.query import Scope
+from homewatt.shared.contracts.query import Days, Scope
 from homewatt.shared.contracts.questions import Advise, Analyse, EndUse, SetBudget, TellHome
 from homewatt.shared.domain.language import Words
 from homewatt.shared.domain.language.things import read_things
@@ -52,7 +52,7 @@ def _before_after(question: Question, base: Scope) -> Reading:
         raise Unread(question.line.having(f"PERIOD|{_NARROWS}") or whole.having("PERIOD"))
     is_a_feast = any(re.fullmatch(_FEAST, token.text) for token in whole.having("PERIOD"))
     if is_a_feast and dates and "since" not in question.text:  # it happened once
-        return question.reading(Analyse(topic="unusual_days", periods=[days_of(dates[0])]))
+        return question.reading(Analyse(topic="unusual_days", periods=[Days.of(dates[0])]))
     things = list(dict.fromkeys(token.value for token in whole.having("THING")))
     on = None
     for days in dates:
@@ -80,7 +80,7 @@ def _bill_check(question: Question, base: Scope) -> Reading:
         periods = [question.calendar.cycle_holding(periods[0].first.replace(day=15))]
     request = Analyse(
         topic="bill_check",
-        periods=[*map(days_of, periods)] or base.periods,
+        periods=[*map(Days.of, periods)] or base.periods,
         amount=totals[0].value.value if totals else None,
         kwh=energies[0].value.value if energies else None,
     )

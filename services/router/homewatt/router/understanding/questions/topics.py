@@ -11,13 +11,12 @@ from homewatt.router.understanding.intents import ROUTES, examples
 from homewatt.router.understanding.questions.line import Line, Token
 from homewatt.router.understanding.questions.scopes import (
     Unread,
-    days_of,
     read_filters,
     read_subjects,
     scope_of,
 )
 from homewatt.router.understanding.said import Doubt
-from homewatt.shared.contracts.query import Scope
+from homewatt.shared.contracts.query import Days, Scope
 from homewatt.shared.contracts.questions import Advise, Analyse, AskTariff
 from homewatt.shared.domain.language import Calendar, Period
 
@@ -144,7 +143,7 @@ def read_analysis(line: Line, topic: Topic, calendar: Calendar, base: Scope) -> 
         "(?:THAN|VS) PERIOD" if base.periods else "THAN PERIOD'last month'"
     )
     if name == "trend" and (earlier := line.take("THAN THAT? {PERIOD}")):
-        fields = {"versus": days_of(earlier[0].value)}  # "more than it did in spring"
+        fields = {"versus": Days.of(earlier[0].value)}  # "more than it did in spring"
     if listed := line.having("{HOURS} AND (?:PRICED|QTY'peak')"):
         raise Unread(listed)  # "at night and peak" is two figures
     if name == "health" and not line.has("THING"):  # what no circuit measures is said to be so
