@@ -36,7 +36,11 @@ _DETECTORS: tuple[tuple[Appliance, Callable[[Days, bool | None], Found | None]],
 _HOTTEST_DAY_OF_YEAR, _TROPICS = 202, 23.5
 _NONE_BOUGHT_KW = 0.01
 _LEAST_METERED_SHARE = 0.01
-_ALWAYS_ON = "It is your lowest hour on a quiet day: refrigeration, networking and standby."
+_ALWAYS_ON = (
+    "It is your lowest hour on a quiet day: refrigeration, networking and standby. Here it leaves "
+    "out metered circuits and heating or cooling at night, and pays the average price. Asked about "
+    "alone, it is the whole home's, priced at what cutting it would save, which is often more."
+)
 
 
 @dataclass(frozen=True, eq=False)

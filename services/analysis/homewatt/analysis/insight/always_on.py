@@ -18,6 +18,10 @@ _DARK_UNTIL_HOUR = 5
 _LEAST_KW, _LEAST_SAID_W = 0.001, 10
 _LONG_RUNNING = ("hvac", "water_heater", "ev_charger", "pool_pump", "pool_heater", "hot_tub")
 _SEASONS_DAYS = 180
+_UNLIKE_END_USES = (
+    "The split of your use by end use often shows less. It counts metered circuits and heating or "
+    "cooling at night apart, and uses the average price, not what cutting the load would save."
+)
 
 
 class AlwaysOn(Insight):
@@ -110,6 +114,7 @@ def always_on(found: Study, lived: Scenario | None) -> AlwaysOn:
         report.note(f"Left out of it: {wording.listing(list(map(spoken, left_out)))}.")
     if not circuits_of_kind(found.readings, "hvac") and found.measured_days < _SEASONS_DAYS:
         report.note("Any heating or cooling that ran all night in this period is in it too.")
+    report.note(_UNLIKE_END_USES)
     labels, watts = list(map(str, found.timeline.dates)), 1000 * daily_floor_kw(found)
     picture = chart("line", "Lowest hour of each day", "W", labels[-800:], {"lowest": watts[-800:]})
     return result.model_copy(update=report.fields(picture))
