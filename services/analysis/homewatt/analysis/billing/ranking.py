@@ -113,7 +113,7 @@ def rank_tariffs(
         report.note("A tariff that follows the market is billed at the prices of those days.")
     if days < _NEARLY_A_YEAR_DAYS:
         report.note("That is less than a year of readings; other seasons may rank differently.")
-    report.note(shifting_assumption(loads), *[CHORES] * bool(laundry), *current.notes)
+    report.note(shifting_assumption(loads), *([CHORES] if laundry else []), *current.notes)
     report.note(*(f"{rows[0].name}: {note}" for note in rows[0].notes if note not in current.notes))
     if any(_is_foreign(row, current) for row in rows):
         report.note("The examples may not be offered where you live. Add real offers to compare.")

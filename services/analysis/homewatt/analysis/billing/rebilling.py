@@ -41,7 +41,7 @@ def yearly_biller(home: Home, rates: Rates, flows: Flows) -> Biller:
 
 
 def yearly_notes(bills: list[Bill]) -> list[str]:
-    return notes_of(bills) + [_CREDIT_CARRIED_ROUND] * bool(bills[-1].banked_kwh)
+    return notes_of(bills) + ([_CREDIT_CARRIED_ROUND] if bills[-1].banked_kwh else [])
 
 
 def on_grid(flows: Flows, grid: Gridder) -> tuple[Flows, Load]:
@@ -124,7 +124,7 @@ class Scenario:
 
     @property
     def name(self) -> str:
-        scaled = ", scaled to a year" * self.is_short
+        scaled = ", scaled to a year" if self.is_short else ""
         return f"your readings {self.year.period.during}{scaled}, on the tariff “{self.rates.name}”"
 
     @property

@@ -283,6 +283,6 @@ def _say_what_is_missing(report: Report, year: _Year, rows: list[Row]) -> None:
 
 
 def _chart(rows: list[Row]) -> Chart:
-    labels = [f"{row.last:%b %Y}" + " (estimate)" * row.estimated for row in rows]
+    labels = [f"{row.last:%b %Y}" + (" (estimate)" if row.estimated else "") for row in rows]
     flows = {"Imported": [r.import_kwh for r in rows], "Exported": [r.export_kwh for r in rows]}
     return chart("bar", "Imports and exports, bill by bill", "kWh", labels, flows)

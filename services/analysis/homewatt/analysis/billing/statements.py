@@ -100,7 +100,7 @@ def statement(account: Account, period: Period) -> Bills:
     if bills[-1].banked_value:
         report.say(f"{report.money('Banked', bills[-1].banked_value)} of credit rolls over.")
     _note_what_is_missing(report, account, period, bills)
-    labels = [str(Period.of(bill)) + " (partial)" * bill.partial for bill in bills]
+    labels = [str(Period.of(bill)) + (" (partial)" if bill.partial else "") for bill in bills]
     picture = chart("bar", "Bills", currency, labels, {"Total": [bill.total for bill in bills]})
     return Bills(
         **report.fields(picture if len(bills) > 1 else None),

@@ -107,7 +107,7 @@ def energy_check(ctx: Context, asked: Analyse) -> Result:
         Period.of(asked.periods[0]),
         load_household(ctx).readings,
     )
-    bought = ["import"] * (readings.imported is not None)
+    bought = ["import"] if readings.imported is not None else []
     result = call(ctx, "run_query", of=bought, periods=asked.periods)
     if asked.kwh is None:
         return result

@@ -48,7 +48,7 @@ def advise(ctx: Context, asked: Advise) -> Result:
     items.sort(key=lambda item: -item.yearly_saving_alone)
     steps = [
         f"- {item.title}: {wording.money(item.yearly_saving_alone, currency)} a year"
-        + " (from an estimate of its use)" * item.estimated
+        + (" (from an estimate of its use)" if item.estimated else "")
         + _purchase(item, currency)
         for item in items
     ]
@@ -63,7 +63,7 @@ def advise(ctx: Context, asked: Advise) -> Result:
 
 def _purchase(item: Item, currency: str) -> str:
     if not item.assumed_price or item.yearly_saving_alone <= 0:
-        return " (needs a purchase)" * item.needs_purchase
+        return " (needs a purchase)" if item.needs_purchase else ""
     price = wording.money(item.assumed_price, currency, 0)
     years = wording.count(max(1, round(item.assumed_price / item.yearly_saving_alone)), "year")
     return f". At an assumed {price} fitted, before rebates, it pays for itself in about {years}."

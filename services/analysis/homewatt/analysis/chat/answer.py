@@ -109,7 +109,7 @@ def _refused(ctx: Context, request: object, refusal: Refusal) -> Answer:
     if "latest_from" in refusal.fields:
         offer = f"What about {refusal.fields['latest_from']} to {refusal.fields['latest_to']}?"
         periods = request.periods if isinstance(request, Scope) else []
-        ahead = "I can't see ahead. " * any(days.first > ctx.today for days in periods)
+        ahead = "I can't see ahead. " if any(days.first > ctx.today for days in periods) else ""
         return Answer(text=ahead + refusal.detail, suggestions=[offer], offer=offer)
     if isinstance(request, WhatIf) and (question := what_ifs.question_back(refusal)):
         return question

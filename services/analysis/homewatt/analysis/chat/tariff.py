@@ -37,7 +37,9 @@ def _periods(ctx: Context, view: TariffView, asked: AskTariff) -> Result:
     lead = "" if asked.part == "days" else f"The {asked.part} time is "
     for period in current:
         report.fact(period.name, period.prices[0], f"{view.currency}/kWh")
-        price = "from " * (len(period.prices) > 1) + unit_price(period.prices[0], view.currency)
+        price = ("from " if len(period.prices) > 1 else "") + unit_price(
+            period.prices[0], view.currency
+        )
         report.say(f"{lead}{period.name}: {period.when}, {price} a kWh.")
         lead = ""
     if len(current) < len(view.periods):

@@ -87,7 +87,7 @@ def question_back(refusal: Refusal) -> Answer | None:
     wanted = refusal.fields.get("needs", ["confirmed"])[0]
     if wanted == "confirmed":
         return None
-    choices = ["Gas", "Oil", "Propane", "Electric resistance"] * (wanted == "replaces")
+    choices = ["Gas", "Oil", "Propane", "Electric resistance"] if wanted == "replaces" else []
     return Answer(text=refusal.detail, asks=True, awaits=wanted, suggestions=choices)
 
 

@@ -75,7 +75,7 @@ def appliance_costs(account: Account, asked: Circuits) -> Costs:
     else:
         report.say(f"Your electricity cost {report.money('Total', total)} {billed.during}.")
         _say_parts(report, parts)
-    report.note(RULE, *[SOLAR_RULE] * any(part.kind == "solar" for part in parts))
+    report.note(RULE, *([SOLAR_RULE] if any(part.kind == "solar" for part in parts) else []))
     if circuits_only:
         report.note("Only some circuits are metered, so this is not the whole bill.")
     elif not readings.circuits:

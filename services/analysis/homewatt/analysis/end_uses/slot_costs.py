@@ -57,7 +57,7 @@ class Costs:
 
     def price_of_use(self, found: Study) -> Floats:
         """What an appliance pays for a kWh in each slot."""
-        self.notes += [RULE, *[SOLAR_RULE] * bool(self.account.flows.export_kwh.any())]
+        self.notes += [RULE, *([SOLAR_RULE] if self.account.flows.export_kwh.any() else [])]
         price = found.grid(self._price_hours)
         return np.nan_to_num(ratio(price.kwh, price.hours))
 

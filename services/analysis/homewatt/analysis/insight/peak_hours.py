@@ -144,7 +144,7 @@ def _describe(peak: Mask, timeline: SlotGrid) -> str:
     usual = np.flatnonzero(counts >= 0.25 * counts.max())
     varies = np.ptp(counts[counts > 0]) > 0.02 * counts.max()
     is_weekend = timeline.weekday >= 5
-    days = " on weekdays" * bool(is_weekend.any() and not peak[is_weekend].any())
+    days = " on weekdays" if is_weekend.any() and not peak[is_weekend].any() else ""
     return f"{'mostly within ' * bool(varies)}{hour_ranges(usual)}{days}"
 
 

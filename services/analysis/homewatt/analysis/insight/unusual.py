@@ -152,7 +152,7 @@ def _say_days(
 ) -> None:
     counted = report.count("unusual days", how_many, "day")
     verdict = f"was unusual on {counted}" if how_many else "had no unusual day"
-    allowing = ", allowing for the weather" * by_weather
+    allowing = ", allowing for the weather" if by_weather else ""
     report.say(f"{found.subject.noun} {verdict} {found.during}{allowing}.")
     for one in days[:_MOST_SAID]:
         cause = f", mostly the {spoken(one.circuit)}" if one.circuit else ""

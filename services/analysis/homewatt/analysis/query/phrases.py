@@ -78,7 +78,9 @@ def conditions(home: Home, tests: list[tuple[Condition, Subject]], scope: Scope)
             name = name if test.count == 1 else wording.count(test.count, name)
             said += f"{on} the {name} when {measured(test.quantity, subject)} was {test.relation}"
         else:
-            said += f"{on} {name}s when " * (test.unit != unit) + holds(home, test, subject)
+            said += (f"{on} {name}s when " if test.unit != unit else "") + holds(
+                home, test, subject
+            )
         unit = test.unit
     return said
 
@@ -90,7 +92,7 @@ def holds(home: Home, test: Condition, subject: Subject) -> str:
 
 
 def limit(home: Home, test: Condition) -> str:
-    times, unit = f"{test.times:g} times " * (test.times != 1), unit_of(test.quantity, home)
+    times, unit = f"{test.times:g} times " if test.times != 1 else "", unit_of(test.quantity, home)
     if test.than:
         amount = f"that of {wording.listing([name.replace('_', ' ') for name in test.than])}"
     elif test.amount is None:

@@ -42,7 +42,7 @@ class Sample:
 
 def sample(sources: Sources, scope: Scope) -> Sample:
     found = _dated(sources, scope)
-    timeline, filters = found.timeline, [found.filters] * bool(found.filters)
+    timeline, filters = found.timeline, [found.filters] if found.filters else []
     if len(scope.hours) > 1:
         windows = (timeline.between(hours.start % 24, hours.end) for hours in scope.hours)
         found = found.only(reduce(or_, windows)).timed()

@@ -66,7 +66,7 @@ class Speller:
         table = figure.table
         lines = (
             f"- {name[0].upper()}{name[1:]}: {self.rate(name, table.values[index])}"
-            + " (partly measured)" * (not table.whole[index])
+            + (" (partly measured)" if not table.whole[index] else "")
             for index in picks
             for name in [table.name(index).removeprefix("the ")]
         )

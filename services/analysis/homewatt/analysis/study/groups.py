@@ -87,7 +87,7 @@ class Groups:
                 return f"{key:02}:00"
             case "season":
                 first = date.fromordinal(key)
-                next_year = f"/{(first.year + 1) % 100:02}" * (first.month == 12)
+                next_year = f"/{(first.year + 1) % 100:02}" if first.month == 12 else ""
                 return f"{_SEASON_MONTHS[first.month]} {first.year}{next_year}"
         return date.fromordinal(key).isoformat()[: {"year": 4, "month": 7}.get(self.by or "", 10)]
 

@@ -36,7 +36,9 @@ class Subject:
     less: "Subject | None" = None
 
     def did(self, amount: str) -> str:
-        return f"{self.who} {self.verb} {amount}" + " from the grid" * (self.flow == "import")
+        return f"{self.who} {self.verb} {amount}" + (
+            " from the grid" if self.flow == "import" else ""
+        )
 
 
 def without(whole: Subject, part: Subject) -> Subject:

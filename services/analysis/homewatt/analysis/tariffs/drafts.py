@@ -72,7 +72,8 @@ def from_prices(
     if present and _has_one_price(present) and not has_estimated_prices(present):
         fields = {**dict(present), **retyped(present, today)}
         others = present.riders or present.demand or present.taxes or (present.fixed and not fixed)
-        words += ", with your other charges as they are" * bool(others)
+        if others:
+            words += ", with your other charges as they are"
     elif present:
         fields |= present.model_dump(include=EXPORT_TERMS)
     fields |= {"energy": [{"price": price}]} | ({"fixed": [fixed]} if fixed else {})
@@ -209,7 +210,7 @@ def _typed(fields: dict[str, Any], prices: str, *notes: str) -> Draft:
     absent = [
         name for name, has in (("fixed charge", rates.fixed), ("tax", rates.taxes)) if not has
     ]
-    unless = f", if your bill adds no {wording.listing(absent, 'or')}" * bool(absent)
+    unless = f", if your bill adds no {wording.listing(absent, 'or')}" if absent else ""
     basis = f"That is as exact as what you gave{unless}."
     if taxes := [f"{tax.name} ({tax.percent:g}%)" for tax in rates.taxes]:
         basis += f" The tariff adds {wording.listing(taxes)} on top, so give figures before tax."

@@ -183,7 +183,7 @@ def _say_riders(report: Report, rates: Rates) -> None:
     for rider in rates.riders:
         if rider not in flat or len(flat) == 1:
             when, price = _aside(_windows(rider.when)), _price_words(report, rider, "kWh")
-            gross = ", on all that you import, before any netting" * (rider.of == "imports")
+            gross = ", on all that you import, before any netting" if rider.of == "imports" else ""
             report.say(f"{rider.name}{when} adds {price}{gross}.")
     if len(flat) > 1:
         total = _price(report, "Riders", sum(rider.prices[0] for rider in flat))
@@ -206,7 +206,7 @@ def _say_demand(report: Report, rates: Rates) -> None:
     for charge in rates.demand:
         when = _aside(_windows(charge.when))
         price = _price_words(report, charge, "kW")
-        daily = ", for each day of the cycle" * (charge.per == "day")
+        daily = ", for each day of the cycle" if charge.per == "day" else ""
         report.say(f"{charge.name}{when} costs {price} of the cycle's highest draw{daily}.")
 
 
@@ -232,8 +232,8 @@ def _say_credits(report: Report, rates: Rates) -> None:
             for bound, kwh in (("at least", credit.from_kwh), ("at most", credit.up_to_kwh))
             if kwh
         ]
-        size = f" of {' and '.join(limits)}" * bool(limits)
-        when = f" that ends in {credit.months}" * bool(credit.months)
+        size = f" of {' and '.join(limits)}" if limits else ""
+        when = f" that ends in {credit.months}" if credit.months else ""
         report.say(f"{credit.name} takes {amount} off each bill{size}{when}.")
     for discount in rates.discounts:
         report.fact(discount.name, discount.percent, "%")
@@ -297,7 +297,7 @@ def _price_words(report: Report, priced: Priced, unit: str) -> str:
         bound = "above that"
         if tier.up_to:
             bound = f"up to {report.given(f'{priced.name}, tier {number} limit', tier.up_to, unit)}"
-        first = f"{price} a {unit} {bound}" + f" a {priced.tiers_per}" * (unit == "kWh")
+        first = f"{price} a {unit} {bound}" + (f" a {priced.tiers_per}" if unit == "kWh" else "")
         steps.append(f"{price} {bound}" if steps else first)
     return wording.listing(steps)
 

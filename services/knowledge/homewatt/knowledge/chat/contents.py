@@ -54,7 +54,7 @@ def _summary(ctx: Context, document: Document, most: int) -> Answer:
     for number, passage in enumerate(stored_passages(ctx, document), 1):
         sections.setdefault(section_of(passage.heading, document) or f"Part {number}", passage)
     parts = list(dict.fromkeys(escaped(name.partition(" › ")[0]) for name in sections))
-    shown = parts[:most] + ["more"] * (len(parts) > most)
+    shown = parts[:most] + (["more"] if len(parts) > most else [])
     has_headings = any(section_of(passage.heading, document) for passage in sections.values())
     opening = f"covers {wording.listing(shown)}." if has_headings else "says:"
     lines = [f"{escaped(name)}: {_gist(passage)}" for name, passage in sections.items()]
