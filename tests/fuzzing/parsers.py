@@ -105,7 +105,7 @@ def read_dates(content, choice):
 
     text, today = content.decode(errors="replace")[:2000], TODAYS[choice % len(TODAYS)]
     with suppress(Refusal):
-        str(named_period(text, today).before())
+        str(named_period(text, today).previous())
     with suppress(Refusal):
         read_time(text, datetime(2025, 3, 9, tzinfo=UTC), ZoneInfo(ZONES[choice % len(ZONES)]))
     words = language.Words(text)
