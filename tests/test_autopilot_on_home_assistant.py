@@ -5,8 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from homewatt.control.autopilot import watchdog
 from homewatt.control.devices import hub as driver
+from homewatt.control.devices import watchdog
 from homewatt.shared.domain.home_assistant import Connection, HomeAssistant
 from tests.home_assistant_devices import as_templates, garage
 from tests.hub_home import BATTERY, CHARGER

@@ -8,11 +8,11 @@ import pytest
 
 from homewatt.analysis.battery_replay import PastDays, replay
 from homewatt.control.autopilot.controller import decide
-from homewatt.control.autopilot.mandate import Mandate, Terms
 from homewatt.control.autopilot.plan import Situation
 from homewatt.control.devices.kinds import typical_device
 from homewatt.control.planning.problem import Battery, Problem
 from homewatt.control.planning.solver import solve
+from homewatt.control.proposals.mandate import Mandate, Terms
 from homewatt.shared.contracts.analysis import Forecast, Prices, Spread
 from homewatt.shared.domain.battery.outlook import Outlook, odds_now
 from homewatt.shared.domain.battery.policy import FOLLOW, Policy, Storage

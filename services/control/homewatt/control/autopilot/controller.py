@@ -10,16 +10,16 @@ from statistics import median
 import numpy as np
 
 from homewatt.control.autopilot.loads import Loads
-from homewatt.control.autopilot.mandate import Terms, keeps_its_reserve
 from homewatt.control.autopilot.plan import BatteryCourse, Course, Plan, Situation
 from homewatt.control.autopilot.reasons import intents_of
 from homewatt.control.devices.model import Device
 from homewatt.control.planning.home.day import STEP, STEP_HOURS, STEPS, Day, runs
 from homewatt.control.planning.home.jobs import full_power_kw, kwh_per_percent
-from homewatt.control.planning.home.requests import PlanSettings
 from homewatt.control.planning.home.thermal import HeatStore
 from homewatt.control.planning.points import Floats
+from homewatt.control.proposals.mandate import Terms, keeps_its_reserve
 from homewatt.control.proposals.model import Basis
+from homewatt.control.proposals.plan_requests import PlanSettings
 from homewatt.shared.contracts.analysis import Prices
 from homewatt.shared.domain.battery.outlook import Outlook, by_step, odds_now
 from homewatt.shared.domain.battery.policy import FOLLOW, Mode, Policy, Setting, Storage

@@ -3,18 +3,18 @@
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from homewatt.control.autopilot.mandate import (
+from homewatt.control.devices import commands, naming, units
+from homewatt.control.devices.model import Device
+from homewatt.control.devices.watchdog import SILENCE
+from homewatt.control.planning.home.jobs import full_power_kw, kwh_per_percent
+from homewatt.control.planning.home.thermal import USABLE_WATER_C
+from homewatt.control.proposals.mandate import (
     JOB_KINDS,
     Mandate,
     RegularNeed,
     Terms,
     keeps_its_reserve,
 )
-from homewatt.control.autopilot.watchdog import SILENCE
-from homewatt.control.devices import commands, naming, units
-from homewatt.control.devices.model import Device
-from homewatt.control.planning.home.jobs import full_power_kw, kwh_per_percent
-from homewatt.control.planning.home.thermal import USABLE_WATER_C
 from homewatt.control.proposals.standing import StandingApproval
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context

@@ -2,7 +2,6 @@
 
 from datetime import date, datetime
 
-from homewatt.control.autopilot.mandate import JOB_KINDS, Terms
 from homewatt.control.autopilot.memory import (
     DayRecord,
     Happening,
@@ -15,6 +14,7 @@ from homewatt.control.autopilot.plan import Plan
 from homewatt.control.devices.model import Device
 from homewatt.control.planning.home.day import STEP_HOURS
 from homewatt.control.planning.home.jobs import full_power_kw
+from homewatt.control.proposals.mandate import JOB_KINDS, Terms
 from homewatt.shared.context import Context
 from homewatt.shared.records import Found, Put
 

@@ -13,11 +13,11 @@ from itertools import groupby, pairwise
 import numpy as np
 from pydantic import BaseModel, Field
 
-from homewatt.control.autopilot.mandate import JOB_KINDS
 from homewatt.control.autopilot.memory import DAYS, DayRecord, Quarter, Steered, quarter_of
 from homewatt.control.planning.home.day import STEP_HOURS
 from homewatt.control.planning.points import Floats
 from homewatt.control.proposals import timing
+from homewatt.control.proposals.mandate import JOB_KINDS
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import GetPrices
 from homewatt.shared.contracts.autopilot import BillDays, GetMeteredUse

@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
-from homewatt.control.autopilot.mandate import JOB_KINDS, STORE_KINDS, RegularNeed
 from homewatt.control.autopilot.needs import Due, due_for
 from homewatt.control.autopilot.plan import Course, Situation
 from homewatt.control.devices.model import Device
@@ -20,6 +19,7 @@ from homewatt.control.planning.home.optimising import Optimiser
 from homewatt.control.planning.home.thermal import HeatStore
 from homewatt.control.planning.problem import Load
 from homewatt.control.planning.validator import cost_of
+from homewatt.control.proposals.mandate import JOB_KINDS, STORE_KINDS, RegularNeed
 from homewatt.shared.errors import Invalid
 
 CHANGE_WORTH_KWH = (

@@ -5,10 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from homewatt.control.autopilot import gathering, observing, watchdog
+from homewatt.control.autopilot import gathering, observing
 from homewatt.control.autopilot.controller import decide
 from homewatt.control.autopilot.journal import Journal
-from homewatt.control.autopilot.mandate import JOB_KINDS, Mandate, find_mandate
 from homewatt.control.autopilot.memory import Seen, find_memory
 from homewatt.control.autopilot.needs import CLOSE_ENOUGH_KWH, Due, due_for, risk_to
 from homewatt.control.autopilot.orders import (
@@ -21,16 +20,17 @@ from homewatt.control.autopilot.orders import (
 )
 from homewatt.control.autopilot.plan import Plan, Situation
 from homewatt.control.autopilot.steering import Steering
+from homewatt.control.devices import watchdog
 from homewatt.control.devices.inventory import read_devices, stored_devices, write_device
 from homewatt.control.devices.model import Device, DeviceFailure
 from homewatt.control.planning.home.day import STEP, STEP_HOURS, STEPS
 from homewatt.control.planning.home.jobs import full_power_kw
-from homewatt.control.planning.home.requests import read_settings
-from homewatt.control.planning.home.roster import as_normal
 from homewatt.control.planning.problem import refusing_figures_out_of_range
 from homewatt.control.proposals import audit, execution
-from homewatt.control.proposals.agenda import Holds, Watch, read_agenda
+from homewatt.control.proposals.agenda import Holds, Watch, as_normal, read_agenda
 from homewatt.control.proposals.events import LookCameDue
+from homewatt.control.proposals.mandate import JOB_KINDS, Mandate, find_mandate
+from homewatt.control.proposals.plan_requests import read_settings
 from homewatt.shared.context import SYSTEM, Context
 from homewatt.shared.contracts.autopilot import (
     AutopilotPlanned,

@@ -4,10 +4,10 @@ from datetime import date, datetime, time
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from homewatt.control.autopilot.mandate import PREFIX
 from homewatt.control.autopilot.plan import Plan
 from homewatt.control.planning.home.day import STEP
 from homewatt.control.proposals import timing
+from homewatt.control.proposals.mandate import PREFIX
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.autopilot import DeviceIntent, NeedAtRisk
 from homewatt.shared.home import Home

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
-from homewatt.control.autopilot.mandate import RegularNeed, Terms
 from homewatt.control.devices.model import Device
 from homewatt.control.planning.home.jobs import full_power_kw, kwh_per_percent
 from homewatt.control.proposals import timing
+from homewatt.control.proposals.mandate import RegularNeed, Terms
 from homewatt.shared.contracts.autopilot import NeedAtRisk, RiskCause
 from homewatt.shared.domain import wording
 from homewatt.shared.home import Home

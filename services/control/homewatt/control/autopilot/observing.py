@@ -2,7 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from homewatt.control.autopilot.mandate import JOB_KINDS, STORE_KINDS, Mandate
 from homewatt.control.autopilot.memory import Memory, Seen
 from homewatt.control.autopilot.needs import HOUR
 from homewatt.control.devices import climate_use
@@ -12,6 +11,7 @@ from homewatt.control.planning.home.jobs import full_power_kw
 from homewatt.control.planning.home.thermal import USABLE_WATER_C, is_steerable
 from homewatt.control.proposals import audit
 from homewatt.control.proposals.approval import find_proposal
+from homewatt.control.proposals.mandate import JOB_KINDS, STORE_KINDS, Mandate
 from homewatt.control.proposals.model import Proposal
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.autopilot import RiskCause

@@ -3,11 +3,11 @@
 import math
 from typing import NamedTuple
 
-from homewatt.control.autopilot.mandate import Terms
 from homewatt.control.autopilot.needs import Due
 from homewatt.control.autopilot.plan import Plan
 from homewatt.control.devices import commands, hub
 from homewatt.control.devices.model import Device, State
+from homewatt.control.proposals.mandate import Terms
 
 
 class Order(NamedTuple):

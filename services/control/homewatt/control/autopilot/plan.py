@@ -5,8 +5,8 @@ from datetime import datetime
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from homewatt.control.autopilot.mandate import Mandate
 from homewatt.control.devices.model import Device
+from homewatt.control.proposals.mandate import Mandate
 from homewatt.shared.contracts.analysis import Forecast, Prices
 from homewatt.shared.contracts.autopilot import DeviceIntent
 from homewatt.shared.domain.battery.policy import Mode

@@ -1,9 +1,9 @@
 """What was approved in advance for a device never passes to another that takes its id."""
 
-from homewatt.control.autopilot.mandate import PROPOSED_KEY, Mandate, find_mandate
 from homewatt.control.devices.model import Device
 from homewatt.control.proposals import audit
 from homewatt.control.proposals.events import LookCameDue
+from homewatt.control.proposals.mandate import PROPOSED_KEY, Mandate, find_mandate
 from homewatt.control.proposals.standing import standing_approvals
 from homewatt.shared.context import Context
 from homewatt.shared.domain import wording

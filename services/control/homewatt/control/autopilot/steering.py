@@ -8,15 +8,15 @@ import logging
 from collections.abc import Iterator
 from datetime import timedelta
 
-from homewatt.control.autopilot.mandate import Mandate
 from homewatt.control.autopilot.orders import Order
-from homewatt.control.autopilot.watchdog import SILENCE
 from homewatt.control.devices import units
 from homewatt.control.devices.model import Device
+from homewatt.control.devices.watchdog import SILENCE
 from homewatt.control.proposals import audit, steps
 from homewatt.control.proposals.actions import build_action
 from homewatt.control.proposals.agenda import KEY, read_agenda
 from homewatt.control.proposals.approval import find_proposal, live_proposals
+from homewatt.control.proposals.mandate import Mandate
 from homewatt.control.proposals.model import Action, ActionRequest, Decision, Proposal
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context

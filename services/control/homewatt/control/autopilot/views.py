@@ -6,13 +6,6 @@ from typing import Literal
 from pydantic import AwareDatetime, BaseModel, Field
 
 from homewatt.control.autopilot.ledger import LedgerDay, ledger_of
-from homewatt.control.autopilot.mandate import (
-    PROPOSED_KEY,
-    STORE_KINDS,
-    Mandate,
-    Terms,
-    find_mandate,
-)
 from homewatt.control.autopilot.memory import Happening, Memory, find_day, find_memory
 from homewatt.control.autopilot.plan import Plan
 from homewatt.control.devices.inventory import stored_devices
@@ -20,6 +13,13 @@ from homewatt.control.devices.model import Device
 from homewatt.control.planning.home.day import STEP, STEPS
 from homewatt.control.proposals import timing
 from homewatt.control.proposals.filing import LIFE
+from homewatt.control.proposals.mandate import (
+    PROPOSED_KEY,
+    STORE_KINDS,
+    Mandate,
+    Terms,
+    find_mandate,
+)
 from homewatt.control.proposals.views import APPROVAL_REQUIRED
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.autopilot import DeviceIntent, NeedAtRisk

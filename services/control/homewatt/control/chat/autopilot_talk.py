@@ -1,6 +1,6 @@
 """Answers about autopilot. No message approves, pauses or ends it."""
 
-from homewatt.control.autopilot.mandate import find_mandate
+from homewatt.control.proposals.mandate import find_mandate
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.commands import AutopilotTalk
 from homewatt.shared.contracts.turns import Answer

@@ -5,11 +5,11 @@ import re
 from datetime import datetime, timedelta
 from textwrap import shorten
 
-from homewatt.control.autopilot.mandate import PROPOSED_KEY, Mandate
 from homewatt.control.notices.model import Notice, Topic
 from homewatt.control.proposals import audit
 from homewatt.control.proposals.events import AttentionWasNeeded
 from homewatt.control.proposals.filing import LIFE
+from homewatt.control.proposals.mandate import PROPOSED_KEY, Mandate
 from homewatt.control.proposals.model import PREFIX, Proposal
 from homewatt.control.proposals.views import APPROVAL_REQUIRED
 from homewatt.shared.context import Context

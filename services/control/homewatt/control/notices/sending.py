@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
-from homewatt.control.autopilot.mandate import PROPOSED_KEY, Mandate
 from homewatt.control.autopilot.memory import find_memory
 from homewatt.control.devices.hub import client_of
 from homewatt.control.notices import channels, rationing
@@ -20,6 +19,7 @@ from homewatt.control.notices.model import (
     Services,
     Settings,
 )
+from homewatt.control.proposals.mandate import PROPOSED_KEY, Mandate
 from homewatt.control.proposals.model import PREFIX, Proposal
 from homewatt.shared.context import Context
 from homewatt.shared.domain import wording

@@ -35,7 +35,7 @@ def build_action(
         value = capability.choices[0]
     elif capability.action == "run_for_duration":
         if until:
-            raise Invalid("Give a duration or `until`, not both.")
+            raise Invalid("Give a duration or an end, not both.")
         minutes, then = float(value or 0), "turn_off"
         if at:
             until, minutes = at + timedelta(minutes=minutes), None
@@ -125,9 +125,9 @@ def _spelled_out(request: ActionRequest, device: Device) -> ActionRequest:
 
 def _check_times(action: Action, device: Device, home: Home, now: datetime) -> None:
     if action.until and device.kind in NEVER_STARTED:
-        raise Invalid(f"{device.name} is never turned back on, for safety. Leave out `until`.")
+        raise Invalid(f"{device.name} is never turned back on, for safety. Leave out the end.")
     if action.until and action.at and action.until <= action.at:
-        raise Invalid("The end is not after the start. Correct `at` or `until`.")
+        raise Invalid("The end is not after the start. Correct one of them.")
     if (expiry := timing.expiry(action)) and expiry <= now:
         past = timing.said(action.until or action.at or now, home.zone)
         raise Invalid(f"{past} has already passed. Choose a later time.")
@@ -135,9 +135,9 @@ def _check_times(action: Action, device: Device, home: Home, now: datetime) -> N
 
 def _make_recurring(action: Action, request: ActionRequest, home: Home, now: datetime) -> None:
     if not (request.repeat and request.at and action.at):
-        raise Invalid("A repeating action needs both `repeat` and a time of day in `at`.")
+        raise Invalid("A repeating action needs both its days and a time of day.")
     if action.until and action.until - action.at > timedelta(hours=25):
-        raise Invalid("A repeating action lasts a day at most. Bring `until` nearer.")
+        raise Invalid("A repeating action lasts a day at most. Bring its end nearer.")
     start = request.action != "delay_start" and timing.clock_in(request.at)
     end = timing.clock_in(request.until or "")
     action.recurrence = Recurrence(
@@ -149,7 +149,7 @@ def _make_recurring(action: Action, request: ActionRequest, home: Home, now: dat
     )
     first = timing.next_run(action.recurrence, max(now, action.at - timedelta(seconds=1)))
     if first is None:
-        raise Invalid("It would never run before `last_day`. Choose a later day.")
+        raise Invalid("It would never run before its last day. Choose a later day.")
     action.at, action.until = first
 
 

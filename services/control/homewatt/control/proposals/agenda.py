@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from homewatt.control.devices.model import State, Value
+from homewatt.control.devices.model import Device, State, Value
 from homewatt.shared.context import Context
 from homewatt.shared.records import version_of
 from homewatt.shared.stored import Stored
@@ -154,3 +154,19 @@ class Agenda(Stored):
 def read_agenda(ctx: Context) -> tuple[Agenda, int]:
     found = ctx.records.find(Agenda, KEY)
     return (found.value if found else Agenda()), version_of(found)
+
+
+def as_normal(ctx: Context, devices: list[Device]) -> list[Device]:
+    """With the settings that lie under any temporary ones, and each with a name of its own."""
+    holds, names = read_agenda(ctx)[0].holds, [device.name for device in devices]
+    return [
+        device.model_copy(
+            update={
+                "state": device.state | (holds[device.id].normal if device.id in holds else {}),
+                "name": device.name
+                if names.count(device.name) == 1
+                else f"{device.name} ({device.id})",
+            }
+        )
+        for device in devices
+    ]

@@ -2,13 +2,13 @@
 
 from datetime import datetime, timedelta
 
-from homewatt.control.autopilot.mandate import pausing
 from homewatt.control.devices.inventory import stored_devices
 from homewatt.control.devices.model import NEVER_STARTED
-from homewatt.control.planning.home.requests import read_settings
 from homewatt.control.proposals import audit, basis, steps, timing
 from homewatt.control.proposals.agenda import KEY, Agenda, read_agenda
+from homewatt.control.proposals.mandate import pausing
 from homewatt.control.proposals.model import PREFIX, Decision, Proposal, Status
+from homewatt.control.proposals.plan_requests import read_settings
 from homewatt.control.proposals.views import is_live, settings_by_device, status_at
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.control import ProposalApproved

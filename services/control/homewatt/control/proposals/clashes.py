@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from homewatt.control.devices import simulation, units
 from homewatt.control.devices.kinds import typical_device
 from homewatt.control.devices.model import STARTS, Device, DeviceFailure, State
-from homewatt.control.planning.home.roster import as_normal
 from homewatt.control.proposals import approval, targets, timing
+from homewatt.control.proposals.agenda import as_normal
 from homewatt.control.proposals.model import Action, ActionRequest, Target
 from homewatt.shared.context import Context
 from homewatt.shared.domain import wording

@@ -192,7 +192,7 @@ def _add_conditions(
         action.when, action.only_if = when, only_if
         if when:
             if action.at or action.until:
-                raise Invalid("An action that waits for a condition takes no `at` or `until`.")
+                raise Invalid("An action that waits for a condition takes no start or end.")
             action.text += f", whenever {condition_in_words(when, devices, ctx.home)}"
         if only_if:
             clauses = [condition_in_words(condition, devices, ctx.home) for condition in only_if]

@@ -5,13 +5,13 @@ from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 
-from homewatt.control.autopilot import mandate, watchdog
 from homewatt.control.devices import model as devices
+from homewatt.control.devices import watchdog
 from homewatt.control.devices.descriptions import settings_in_words
 from homewatt.control.devices.inventory import read_device, stored_devices, write_device
 from homewatt.control.devices.model import DeviceFailure, State
 from homewatt.control.devices.thermostats import essential
-from homewatt.control.proposals import approval, audit, execution, steps
+from homewatt.control.proposals import approval, audit, execution, mandate, steps
 from homewatt.control.proposals.agenda import KEY, Agenda, Holds, Watch, read_agenda
 from homewatt.control.proposals.claiming import released
 from homewatt.control.proposals.events import LookCameDue, StepsCameDue

@@ -6,7 +6,13 @@ from pydantic import Field
 
 from homewatt.control.autopilot import views
 from homewatt.control.autopilot.drafting import draft_mandate
-from homewatt.control.autopilot.mandate import (
+from homewatt.control.autopilot.views import AutopilotView, Explanation, Savings
+from homewatt.control.devices import naming
+from homewatt.control.devices.inventory import read_devices, stored_devices
+from homewatt.control.proposals import audit
+from homewatt.control.proposals.events import LookCameDue
+from homewatt.control.proposals.filing import LIFE
+from homewatt.control.proposals.mandate import (
     KEY,
     PROPOSED_KEY,
     Mandate,
@@ -15,12 +21,6 @@ from homewatt.control.autopilot.mandate import (
     find_mandate,
     switching,
 )
-from homewatt.control.autopilot.views import AutopilotView, Explanation, Savings
-from homewatt.control.devices import naming
-from homewatt.control.devices.inventory import read_devices, stored_devices
-from homewatt.control.proposals import audit
-from homewatt.control.proposals.events import LookCameDue
-from homewatt.control.proposals.filing import LIFE
 from homewatt.control.proposals.model import Word
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import ReadingsImported, TariffChanged

@@ -73,7 +73,7 @@ def put_device(ctx: Context, settings: DeviceSettings) -> DeviceList:
             name = "" if settings.device == settings.kind else settings.device.replace("_", " ")
             device = typical_device(settings.kind, ctx.now, settings.device, name.capitalize())
         else:
-            raise Invalid("A new device needs a `kind`, such as hvac or ev_charger.")
+            raise Invalid("Say what kind of device this is, such as hvac or ev_charger.")
         device.name = settings.name or device.name
         device.online = device.online if settings.online is None else settings.online
         ratings = settings.model_dump(

@@ -6,7 +6,11 @@ from pydantic import AwareDatetime, Field
 
 from homewatt.control.devices.inventory import stored_devices
 from homewatt.control.planning.home.joining import needs_by_device
-from homewatt.control.planning.home.requests import (
+from homewatt.control.proposals import approval, audit, timing
+from homewatt.control.proposals.filing import keep, only_once
+from homewatt.control.proposals.model import Proposal
+from homewatt.control.proposals.outlook import STEP
+from homewatt.control.proposals.plan_requests import (
     SETTINGS_KEY,
     BandC,
     LimitKw,
@@ -14,10 +18,6 @@ from homewatt.control.planning.home.requests import (
     PlanSettings,
     read_settings,
 )
-from homewatt.control.proposals import approval, audit, timing
-from homewatt.control.proposals.filing import keep, only_once
-from homewatt.control.proposals.model import Proposal
-from homewatt.control.proposals.outlook import STEP
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import HomeChanged
 from homewatt.shared.domain import wording

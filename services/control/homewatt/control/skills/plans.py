@@ -8,15 +8,15 @@ from pydantic import BaseModel
 from homewatt.control.devices import naming
 from homewatt.control.devices.inventory import read_devices, stored_devices
 from homewatt.control.devices.model import Device
-from homewatt.control.planning.home.requests import (
-    EventRequest,
-    PlanRequest,
-    VacationRequest,
-)
 from homewatt.control.planning.problem import refusing_figures_out_of_range
 from homewatt.control.proposals import approval, execution, withdrawing
 from homewatt.control.proposals.filing import Draft, file_proposal
 from homewatt.control.proposals.model import Remake, Word
+from homewatt.control.proposals.plan_requests import (
+    EventRequest,
+    PlanRequest,
+    VacationRequest,
+)
 from homewatt.control.proposals.views import ProposalView, view_of
 from homewatt.shared.context import Context
 from homewatt.shared.skills import Input, skill

@@ -55,7 +55,9 @@ class Revoked(StandingApproval):
 def grant_standing_approval(ctx: Context, grant: Grant) -> StandingApproval:
     """Approve in advance whatever is proposed for a device within bounds, until a date."""
     if not ctx.today <= grant.until <= ctx.today + LONGEST:
-        raise Invalid(f"`until` must be from today to {ctx.today + LONGEST}. Choose such a day.")
+        raise Invalid(
+            f"Its last day must be from today to {ctx.today + LONGEST}. Choose such a day."
+        )
     if len(standing_approvals(ctx)) >= MOST_IN_FORCE:
         raise Conflict(f"This home has {MOST_IN_FORCE} standing approvals. Revoke one first.")
     device = naming.named(grant.device, stored_devices(ctx))
@@ -135,7 +137,7 @@ def _bounds(
         return None
     ranged = [c for c in allowed or device.capabilities if c.setting and c.minimum is not None]
     if not ranged or sum(c.minimum is not None or bool(c.presets) for c in allowed) > 1:
-        raise Invalid("Bounds are for one action that takes a number. Name it in `actions`.")
+        raise Invalid("Bounds are for one action that takes a number. Choose just that one.")
     limits = {
         name: commands.checked_value(
             device, ranged[0], value, grant.unit, ctx.home.temperature_unit
@@ -145,5 +147,5 @@ def _bounds(
     }
     narrowed = ranged[0].model_copy(update=limits)
     if (narrowed.minimum or 0) > (narrowed.maximum or 0):
-        raise Invalid("`minimum` is above `maximum`. Swap them.")
+        raise Invalid("The minimum is above the maximum. Swap them.")
     return narrowed

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 from homewatt.control.devices import units
 from homewatt.control.devices.model import Device, Value
-from homewatt.control.planning.home.requests import PlanSettings
 from homewatt.control.planning.problem import PeakCharge, Problem, Schedule
 from homewatt.control.proposals import timing
 from homewatt.control.proposals.basis import basis_of
 from homewatt.control.proposals.model import ActionRequest, Basis
+from homewatt.control.proposals.plan_requests import PlanSettings
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import GetForecast, GetPrices, Prices
 from homewatt.shared.contracts.knowledge import GetWeather

@@ -20,7 +20,6 @@ from homewatt.control.planning.home.jobs import KEPT, Job, job_for, window_of
 from homewatt.control.planning.home.joining import Brief, brief_for, short_of
 from homewatt.control.planning.home.optimising import Optimiser
 from homewatt.control.planning.home.presenting import present
-from homewatt.control.planning.home.requests import PlanRequest, PlanSettings, read_settings
 from homewatt.control.planning.home.roster import Entry, Roster, roster_for
 from homewatt.control.planning.home.storage import battery_course, battery_of
 from homewatt.control.planning.home.thermal import HeatStore
@@ -28,6 +27,7 @@ from homewatt.control.planning.problem import MOST_LOADS, MOST_ZONES
 from homewatt.control.proposals import targets, timing
 from homewatt.control.proposals.filing import LIFE, Draft
 from homewatt.control.proposals.model import Scope, Target
+from homewatt.control.proposals.plan_requests import PlanRequest, PlanSettings, read_settings
 from homewatt.shared.context import Context
 from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, Invalid

@@ -5,10 +5,10 @@ from datetime import timedelta
 
 from homewatt.control.devices.inventory import read_devices
 from homewatt.control.planning.home.energy_plan import draft_energy_plan
-from homewatt.control.planning.home.requests import PlanRequest
 from homewatt.control.planning.problem import refusing_figures_out_of_range
 from homewatt.control.proposals import filing
 from homewatt.control.proposals.model import Proposal, Remake
+from homewatt.control.proposals.plan_requests import PlanRequest
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Conflict, Invalid
 

@@ -9,10 +9,10 @@ from homewatt.control.devices import simulation
 from homewatt.control.devices.model import Device
 from homewatt.control.devices.physics import PUMP_TOP_RPM
 from homewatt.control.planning.home.day import STEP, STEP_HOURS, STEPS, Course, Day, runs
-from homewatt.control.planning.home.requests import Need
 from homewatt.control.planning.problem import Load
 from homewatt.control.proposals import timing
 from homewatt.control.proposals.model import ActionRequest, Target
+from homewatt.control.proposals.plan_requests import Need
 from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid
 

@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from homewatt.control.devices import naming
 from homewatt.control.devices.model import Device
 from homewatt.control.planning.home.day import STEP, STEP_HOURS, STEPS, Course, Day, next_step
-from homewatt.control.planning.home.requests import Need, PlanRequest
 from homewatt.control.proposals import targets, timing
 from homewatt.control.proposals.approval import active_plan
 from homewatt.control.proposals.model import Proposal, Scope, Target
+from homewatt.control.proposals.plan_requests import Need, PlanRequest
 from homewatt.shared.context import Context
 from homewatt.shared.domain import wording
 from homewatt.shared.errors import Invalid

@@ -7,13 +7,13 @@ from homewatt.control.devices.model import Device
 from homewatt.control.planning.home.day import STEP, STEPS
 from homewatt.control.planning.home.jobs import ASKED, KEPT, USUAL
 from homewatt.control.planning.home.joining import Brief
-from homewatt.control.planning.home.requests import Need, PlanSettings
 from homewatt.control.planning.home.storage import is_dispatchable
 from homewatt.control.planning.home.thermal import is_steerable
 from homewatt.control.proposals import targets
-from homewatt.control.proposals.agenda import read_agenda
+from homewatt.control.proposals.agenda import as_normal
 from homewatt.control.proposals.approval import live_proposals
 from homewatt.control.proposals.model import Action
+from homewatt.control.proposals.plan_requests import Need, PlanSettings
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Invalid
 
@@ -40,22 +40,6 @@ class Roster:
     notes: list[str] = field(default_factory=list)
     battery_kw: list[float] = field(default_factory=lambda: [0.0] * STEPS)  # approved already
     misses: dict[str, str] = field(default_factory=dict)  # by device
-
-
-def as_normal(ctx: Context, devices: list[Device]) -> list[Device]:
-    """With the settings that lie under any temporary ones, and each with a name of its own."""
-    holds, names = read_agenda(ctx)[0].holds, [device.name for device in devices]
-    return [
-        device.model_copy(
-            update={
-                "state": device.state | (holds[device.id].normal if device.id in holds else {}),
-                "name": device.name
-                if names.count(device.name) == 1
-                else f"{device.name} ({device.id})",
-            }
-        )
-        for device in devices
-    ]
 
 
 def roster_for(ctx: Context, brief: Brief, settings: PlanSettings, start: datetime) -> Roster:

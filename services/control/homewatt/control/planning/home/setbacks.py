@@ -19,13 +19,13 @@ from homewatt.control.planning.home.day import (
     temporary,
 )
 from homewatt.control.planning.home.presenting import present
-from homewatt.control.planning.home.requests import EventRequest, VacationRequest, read_settings
-from homewatt.control.planning.home.roster import as_normal
 from homewatt.control.planning.home.storage import battery_course, battery_of, is_dispatchable
 from homewatt.control.proposals import targets, timing
+from homewatt.control.proposals.agenda import as_normal
 from homewatt.control.proposals.approval import active_plan
 from homewatt.control.proposals.filing import Draft
 from homewatt.control.proposals.model import ActionRequest
+from homewatt.control.proposals.plan_requests import EventRequest, VacationRequest, read_settings
 from homewatt.shared.context import Context
 from homewatt.shared.domain import wording
 from homewatt.shared.errors import Conflict, Invalid, Refusal

@@ -16,11 +16,11 @@ from homewatt.control.planning.home.day import (
 )
 from homewatt.control.planning.home.jobs import window_of
 from homewatt.control.planning.home.own_loads import OwnLoad, Run, run_of, span
-from homewatt.control.planning.home.requests import Need, read_settings
 from homewatt.control.planning.validator import cost_of
 from homewatt.control.proposals import timing
 from homewatt.control.proposals.approval import active_plan
 from homewatt.control.proposals.model import Cost
+from homewatt.control.proposals.plan_requests import Need, read_settings
 from homewatt.control.proposals.views import cost_facts
 from homewatt.shared.context import Context
 from homewatt.shared.domain import wording

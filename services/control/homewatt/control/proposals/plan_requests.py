@@ -45,7 +45,7 @@ class Need(Input):
     @model_validator(mode="after")
     def _has_one_amount(self) -> Self:
         if [self.energy_kwh, self.hours, self.target_percent].count(None) < 2:
-            raise ValueError("Give only one of `energy_kwh`, `hours` and `target_percent`")
+            raise ValueError("A need is a charge, kWh or hours. Give only one")
         return self
 
 
@@ -62,7 +62,7 @@ class PlanRequest(Input):
     @model_validator(mode="after")
     def _band_is_in_order(self) -> Self:
         if self.comfort_max is not None and (self.comfort_min or 0) > self.comfort_max:
-            raise ValueError("`comfort_min` is above `comfort_max`. Swap them")
+            raise ValueError("The lowest comfortable temperature is above the highest. Swap them")
         return self
 
 

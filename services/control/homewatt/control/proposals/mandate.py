@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 from pydantic import AwareDatetime, Field, model_validator
 
 from homewatt.control.devices.model import Device
-from homewatt.control.planning.home.requests import Degrees, LimitKw
 from homewatt.control.proposals import audit, timing
 from homewatt.control.proposals.events import LookCameDue
 from homewatt.control.proposals.model import Recurrence, Repeat, Word
+from homewatt.control.proposals.plan_requests import Degrees, LimitKw
 from homewatt.control.proposals.standing import StandingApproval
 from homewatt.shared.context import Context
 from homewatt.shared.domain import wording
