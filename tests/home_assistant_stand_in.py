@@ -30,7 +30,7 @@ class StandIn:
         self.is_down = self.is_deaf = False
         self.unavailable, self.is_admin = set(), True
         self.actions, self.solar = {}, {}  # those that respond; forecasts by config entry
-        self.history = {}
+        self.history, self.user_id = {}, "0a1b2c"
         self.phones = {}  # what each was sent, by its action's name
         self._stale, self._on_the_way = {}, []
 
@@ -132,6 +132,9 @@ class StandIn:
                 result = getattr(self, asked["type"].partition("/")[2].replace("/", "_"))(asked)
                 reply = {"id": asked["id"], "type": "result", "success": result is not None}
                 await link.send_json(reply | {"result": result})
+
+    def current_user(self, _):
+        return {"id": self.user_id, "name": "Tests", "is_admin": self.is_admin}
 
     def entity_registry_list_for_display(self, _):
         return {"entities": self.registry}

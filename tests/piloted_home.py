@@ -68,10 +68,13 @@ class ScriptingHub(StandIn):
             raise Unavailable("Home Assistant did not answer.")
 
         def ask(command, wait=True, sequence=(), **_):
+            if command == "auth/current_user":
+                return self.current_user(None)
             self.script = None
             if command == "execute_script":
                 waiting, _condition, *steps = sequence
                 self.script = self.clock() + timedelta(**waiting["timeout"]), steps
+            return None
 
         yield ask
 
@@ -106,8 +109,8 @@ class PilotedHome:
         patch.setattr(driver, "SETTLE_S", 0)
         self.harness = start("control", stand_ins=self._stand_ins(), now=START)
         self.path = self.harness.home(timezone="UTC")
-        self.put("home-assistant", url="http://127.0.0.1:9", token=TOKEN)
         patch.setattr(HomeAssistant, "commands", lambda _: self.hub.link())
+        self.put("home-assistant", url="http://127.0.0.1:9", token=TOKEN)
         for device in (CHARGER, battery):
             self.put(f"home-assistant/devices/{device['kind']}", **device)
         self.put("devices/climate_hvac", climate="electric")

@@ -56,6 +56,81 @@ def test_a_mandate_outlasts_a_new_name_or_token_but_not_other_entities(home):
     assert home.get("autopilot")["status"] == "off"
 
 
+def test_approvals_outlast_a_new_token_but_do_not_pass_to_another_hub(home):
+    home.approve(watch_only=True, devices=["climate_hvac"], needs=[])
+    home.post("standing-approvals", device="climate_hvac", until="2025-09-30")
+    home.hub.token = "renewed"
+    home.put("home-assistant", url="http://127.0.0.1:9", token="renewed")
+    assert home.get("autopilot")["status"] == "watching"
+
+    home.hub.token, home.hub.user_id = "of-another-hub", "ffffff"
+    connected = home.put("home-assistant", url="http://127.0.0.1:9", token="of-another-hub")
+    assert "another Home Assistant" in " ".join(connected["notes"])
+    assert home.get("autopilot")["status"] == "off"
+    warmer = {"actions": [{"device": "climate_hvac", "action": "set_temperature", "value": 76}]}
+    assert (
+        home.harness.api_as("agent").post(f"{home.path}/proposals", warmer)["status"] == "pending"
+    )
+
+
+@pytest.mark.parametrize(("price", "percent"), [(0.01, 60), (0.10, 40)])
+def test_a_need_beyond_a_day_is_met_early_only_where_that_is_cheaper(home, price, percent):
+    skip_to(home, 8)  # Tuesday 01:00, 32 hours before the need and with a cheap night between
+    home.spikes = {START + hour * HOUR: price for hour in (8, 9)}
+    need = {"device": "ev_charger", "target_percent": 60, "by": "09:00", "days": ["wed"]}
+    home.plug(True)
+    home.approve(devices=[], needs=[need], import_limit_kw=None)
+    home.live(hours=2)
+    assert home.car_percent == pytest.approx(percent, abs=2)
+
+
+def test_a_plan_for_what_autopilot_runs_claims_no_saving(home):
+    skip_to(home, 4)
+    home.plug(True)
+    asked = {"needs": [{"device": "ev_charger", "target_percent": 70, "by": "06:00"}]}
+    assert home.post("plans", **asked)["cost"]["baseline"] == "running with no plan"
+    home.approve(devices=[])
+    plan = home.post("plans", **asked)
+    assert plan["cost"] is None and "saving" not in [fact["name"] for fact in plan["facts"]]
+    reply = home.post("chat", message="charge the car to 75% by 6 am")["text"]
+    assert "Autopilot already runs Garage" in reply and "no plan" not in reply
+
+
+def test_watching_tells_what_running_would_have_saved(start, monkeypatch):
+    def night(watch_only):
+        home = PilotedHome(start, monkeypatch)
+        skip_to(home, 3)
+        home.plug(True, 60)
+        if watch_only:
+            home.leave_to_itself()
+            home.is_stopped = False
+        home.approve(watch_only, devices=["battery"], import_limit_kw=None)
+        home.live(hours=15)
+        home.hand_in_the_meter()
+        return home, home.get("autopilot/ledger")
+
+    (home, watched), (_, ran) = night(watch_only=True), night(watch_only=False)
+    assert not home.hub.calls and watched["watch_only"] and not ran["watch_only"]
+    assert watched["summary"].startswith("Autopilot would have saved you")
+    assert watched["saving"] == pytest.approx(ran["saving"], rel=0.15) and ran["saving"] > 1
+
+
+def test_the_reason_for_last_nights_charge_is_the_one_that_was_recorded(home):
+    skip_to(home, 10)
+    home.battery_percent, home.spikes = 20, {START + 10 * HOUR: 0.01}
+    home.plug(False)
+    home.approve(**BATTERY_ONLY)
+    home.live(hours=1.5)
+    asked = {"device": "battery", "from": "2025-07-07", "overnight": True}
+    charging = home.get("autopilot/why", **asked, activity="charging")["summary"]
+    assert charging.startswith("Recorded on Tue Jul 8, 0") and "costs $0.010 now" in charging
+    assert (
+        "did not start any selling"
+        in home.get("autopilot/why", **asked, activity="selling")["summary"]
+    )
+    assert "no change" in home.get("autopilot/why", **asked | {"from": "2025-07-05"})["summary"]
+
+
 def test_a_pause_that_the_hub_missed_still_ends_its_script(home):
     home.approve()
     home.hub.is_down = True

@@ -10,6 +10,7 @@ from homewatt.shared.messages import Event, Request
 RiskCause = Literal[
     "unplugged", "offline", "not_drawing", "too_little_time", "overridden", "mandate_ends"
 ]
+Activity = Literal["charging", "selling", "holding"]  # the first word of an intent's `doing`
 
 
 class NeedAtRisk(Event):

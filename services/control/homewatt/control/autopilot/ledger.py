@@ -21,7 +21,7 @@ from homewatt.control.proposals.mandate import JOB_KINDS
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import GetPrices
 from homewatt.shared.contracts.autopilot import BillDays, GetMeteredUse
-from homewatt.shared.domain.battery.policy import FOLLOW, Storage
+from homewatt.shared.domain.battery.policy import FOLLOW, Setting, Storage
 
 _MARGIN = timedelta(days=3)  # a night's charge, or a battery's, reaches across a span's edges
 _SAME_STAY_QUARTERS = 16  # a shorter gap is an outage, and not a new start
@@ -49,10 +49,10 @@ class Ledger:
     devices: dict[str, Steered]
 
 
-def ledger_of(ctx: Context, first: date, last: date) -> Ledger:
+def ledger_of(ctx: Context, first: date, last: date, book: str = DAYS) -> Ledger:
     """Of the days among these on which autopilot steered something."""
     since, count = first - _MARGIN, (last - first + 2 * _MARGIN).days + 1
-    page = ctx.records.page(DayRecord, DAYS, limit=count, after=f"{DAYS}{since - timedelta(1)}")
+    page = ctx.records.page(DayRecord, book, limit=count, after=f"{book}{since - timedelta(1)}")
     for record in (found.value for found in page):  # the present quarter hour is not over
         record.quarters.pop(quarter_of(ctx.now, record.day, ctx.home), None)
     records = [f.value for f in page if f.value.quarters and f.value.day <= last + _MARGIN]
@@ -163,14 +163,19 @@ def _versions(
     nothing = np.zeros(len(metered_kwh))
     real_kwh = sum((drawn_kwh[name] for name in devices if devices[name].is_metered), nothing)
     rest_kwh = np.where(np.isnan(metered_kwh), expected_kwh, metered_kwh - as_read(real_kwh))
+    steered = {name: device for name, device in devices.items() if not device.is_watched}
+    batteries = {name: device for name, device in steered.items() if device.kind == "battery"}
+    imagined = {n: Setting(*q.imagined_setting) for n, q in quarters.items() if q.imagined_setting}
+    actual = rest_kwh + as_read(sum((drawn_kwh[name] for name in steered), nothing))
     baseline = rest_kwh.copy()
-    for name, device in devices.items():
+    for name, device in steered.items():
         if device.kind in JOB_KINDS:
             baseline += as_read(_unscheduled_kwh(name, device, drawn_kwh[name], quarters))
-    for name, device in devices.items():
-        if device.kind == "battery":
-            baseline += _following_kwh(name, device, baseline, quarters)
-    return rest_kwh + as_read(sum(drawn_kwh.values(), nothing)), baseline
+    for name, device in batteries.items():
+        baseline += _battery_kwh(name, device, baseline, quarters, {})
+        if imagined:  # a battery that was only watched is run against the meter here
+            actual += _battery_kwh(name, device, actual, quarters, imagined)
+    return actual, baseline
 
 
 def _unscheduled_kwh(
@@ -217,10 +222,14 @@ def _stays(name: str, quarters: dict[int, Quarter]) -> Iterator[list[int]]:
         yield stay
 
 
-def _following_kwh(
-    name: str, device: Steered, net_kwh: Floats, quarters: dict[int, Quarter]
+def _battery_kwh(
+    name: str,
+    device: Steered,
+    net_kwh: Floats,
+    quarters: dict[int, Quarter],
+    settings: dict[int, Setting],
 ) -> Floats:
-    """It starts each unbroken stretch at the charge that the real one had."""
+    """With no setting it follows the home. Each unbroken stretch starts at the recorded charge."""
     reserve_kwh = device.capacity_kwh * device.reserve_percent / 100
     storage = Storage(device.capacity_kwh, device.power_kw, device.efficiency, reserve_kwh)
     kwh, stored_kwh, before = np.zeros(len(net_kwh)), 0.0, None
@@ -229,6 +238,8 @@ def _following_kwh(
             continue
         if before is None or n - before > _SAME_STAY_QUARTERS:
             stored_kwh = device.capacity_kwh * min(100, quarter.battery_percent) / 100
-        kwh[n], stored_kwh = storage.step(FOLLOW, stored_kwh, net_kwh[n], STEP_HOURS)
+        kwh[n], stored_kwh = storage.step(
+            settings.get(n, FOLLOW), stored_kwh, net_kwh[n], STEP_HOURS
+        )
         before = n
     return kwh

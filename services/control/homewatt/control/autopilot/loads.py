@@ -9,6 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
+import numpy as np
+
 from homewatt.control.autopilot.needs import Due, due_for
 from homewatt.control.autopilot.plan import Course, Situation
 from homewatt.control.devices.model import Device
@@ -22,15 +24,14 @@ from homewatt.control.planning.validator import cost_of
 from homewatt.control.proposals.mandate import JOB_KINDS, STORE_KINDS, RegularNeed
 from homewatt.shared.errors import Invalid
 
-CHANGE_WORTH_KWH = (
-    0.25  # a fresh schedule, and each change in it, must save what this much energy costs
-)
+CHANGE_WORTH_KWH = 0.25  # a fresh schedule, and each change in it, must save this energy's price
 _EARLY_STEPS = 2  # a need is planned to be met this long before it is due
 _IN_HAND = 1.08  # a car that charges more slowly than was thought then keeps its rate
 _MOST_STARTS = 3
 _SLOW = timedelta(hours=20)  # a need that takes longer is begun before it is within a day
+_WORTH_GOING_EARLY = 0.05  # of the mean price, since later prices and sun are less sure
 _USUAL_HOT_WATER = RegularNeed(device="", by="06:00")
-_COOLER_C = 0.5
+_COOLER_C, _NEGLIGIBLE_KWH = 0.5, 0.02
 
 
 class Loads:
@@ -153,14 +154,27 @@ class Loads:
         stop = (due.by - self._day.start) // STEP
         if stop <= STEPS:
             return due.energy_kwh, max(1, stop)
+        early_kwh = self._cheaper_early_kwh(due.energy_kwh, power_kw, stop)
         if due.energy_kwh / power_kw < _SLOW.total_seconds() / 3600:
-            return 0, 0
-        return max(0, due.energy_kwh - 0.8 * (stop - STEPS) * STEP_HOURS * power_kw), STEPS
+            return early_kwh, STEPS
+        return max(early_kwh, due.energy_kwh - 0.8 * (stop - STEPS) * STEP_HOURS * power_kw), STEPS
+
+    def _cheaper_early_kwh(self, energy_kwh: float, power_kw: float, stop: int) -> float:
+        """Of a need that is due after the plan, the part whose cheapest steps lie within it."""
+        prices, forecast = self._situation.prices, self._situation.forecast
+        on_solar = (np.subtract(forecast.solar_kw, forecast.base_load_kw) / power_kw).clip(0, 1)
+        price = on_solar * prices.export_price + (1 - on_solar) * prices.import_price
+        price = np.append(price, np.resize(price[-STEPS:], stop))[:stop]  # later days as the last
+        price[:STEPS] += _WORTH_GOING_EARLY * self._mean_price
+        steps = price.argsort()
+        step_kwh = power_kw * np.where(steps == 0, self.hours_in(0), STEP_HOURS)
+        taken_kwh = np.diff(step_kwh.cumsum().clip(max=energy_kwh), prepend=0)
+        return float(taken_kwh[steps < STEPS - _EARLY_STEPS].sum())
 
     def _job(self, name: str, early_steps: int) -> Job | None:
         device, (energy_kwh, stop) = self.jobs[name], self._wanted(name)
         power_kw, rate = full_power_kw(device), device.can("set_max_rate")
-        if not energy_kwh or stop <= early_steps:
+        if energy_kwh <= _NEGLIGIBLE_KWH or stop <= early_steps:
             return None
         load = Load(
             name=device.name,
@@ -185,10 +199,10 @@ class Loads:
         if on:
             planned = planned[: on[-1]] + [planned[on[-1]]] * (stop - on[-1])
         for step, power_kw in enumerate(planned):
-            if left_kwh > 0.02:
+            if left_kwh > _NEGLIGIBLE_KWH:
                 kw[step] = power_kw
                 left_kwh -= power_kw * self.hours_in(step)
-        return Course(kw=kw) if left_kwh <= 0.02 else None
+        return Course(kw=kw) if left_kwh <= _NEGLIGIBLE_KWH else None
 
     def _at_once(self, name: str, course: Course) -> Course:
         """With no import limit in its way, a need that is short gets all the power there is."""

@@ -110,7 +110,7 @@ class _Look:
         self.devices = as_normal(ctx, self.readings)
         self.steered: list[Device] = []
         self.dues: dict[str, Due] = {}
-        self._journal = Journal(ctx)
+        self._journal = Journal(ctx, is_watching=not self.is_on)
         self._changes: list[Change] = []
 
     def run(self, has_news: bool) -> "_Look":
@@ -166,27 +166,33 @@ class _Look:
             watchdog.call_off(ctx)  # it was paused during this look
 
     def _observe(self, reading: Device, device: Device, seen: Seen) -> None:
-        plan, since, percent = self.memory.plan, self.memory.looked_at, seen.percent
+        plan, since = self.memory.plan, self.memory.looked_at
+        percent = seen.percent if seen.imagined_percent is None else seen.imagined_percent
         hours = observing.hours_between(since, self.ctx.now)
-        kwh = observing.drawn_kwh(reading, seen, hours)
+        kwh = own_kwh = observing.drawn_kwh(reading, seen, hours)
         was_steered = plan is not None and any(each.device == device.id for each in plan.intents)
         has_arrived = observing.note_reading(reading, seen, self.ctx.now)
-        sent = self.steering.agenda.watches.get(device.id, Watch()).commands
-        if device.kind == "battery" and all(each.status == "confirmed" for each in sent):
-            observing.note_mode(device, seen, self.ctx.now, is_watched=since is not None)
-        if device.kind in JOB_KINDS and device.ratings.power_kw:
+        if device.kind == "battery":
+            sent = self.steering.agenda.watches.get(device.id, Watch()).commands
+            if all(each.status == "confirmed" for each in sent):
+                observing.note_mode(device, seen, self.ctx.now, was_seen=since is not None)
+        elif device.kind in JOB_KINDS and device.ratings.power_kw:
             if seen.percent is not None:
                 device.state["charge_percent"] = seen.percent
             seen.given_kwh += kwh
-            if self.is_on:
-                seen.given_kwh, seen.imagined_kwh = seen.given_kwh - seen.imagined_kwh, 0
-            elif plan and was_steered:  # what it would have been given
-                more_kwh = plan.courses[device.id].drawn_kw[0] * hours - kwh
-                seen.given_kwh += more_kwh
-                seen.imagined_kwh += more_kwh
+        else:
+            return
+        if self.is_on:
+            seen.forget_what_was_imagined()
+        else:
+            followed = plan if was_steered else None
+            kwh = observing.imagine_obeying(device, seen, followed, hours, own_kwh)
+        if device.kind != "battery":
             has_arrived |= self._follow_need(device, seen)
-        if self.is_on and was_steered and since and device.kind in (*JOB_KINDS, "battery"):
+        if was_steered and since:
             self._journal.enter_draw(device, since, kwh, percent, has_arrived)
+            if not self.is_on:
+                self._journal.enter_own_draw(device, since, own_kwh)
 
     def _follow_need(self, device: Device, seen: Seen) -> bool:
         """Returns whether a deadline has just passed."""
@@ -288,9 +294,8 @@ class _Look:
         for intent in plan.intents:
             if intent.device not in before or before[intent.device].doing != intent.doing:
                 verb = "is" if self.is_on else "would be"
-                self._journal.tell(
-                    intent.device, f"{intent.name} {verb} {intent.doing}. {intent.why}"
-                )
+                text = f"{intent.name} {verb} {intent.doing}. {intent.why}"
+                self._journal.tell(intent.device, text, intent.doing)
         if _outline(plan) != _outline(last):
             self._changes.append(
                 AutopilotPlanned(
@@ -300,8 +305,7 @@ class _Look:
                     devices=[*plan.intents, *self.memory.aside],
                 )
             )
-        if self.is_on:
-            self._journal.enter_plan(plan, devices, self.mandate.terms)
+        self._journal.enter_plan(plan, devices, self.mandate.terms)
         for device in (d for d in devices if d.kind == "battery" and not d.is_remote):
             if self.is_on and plan.battery:  # a simulated one has no home of its own to follow
                 with suppress(DeviceFailure):

@@ -10,11 +10,12 @@ from homewatt.control.proposals import timing
 from homewatt.control.proposals.mandate import PREFIX
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.autopilot import DeviceIntent, NeedAtRisk
+from homewatt.shared.domain.battery.policy import Mode
 from homewatt.shared.home import Home
 from homewatt.shared.records import NEW, Found
 from homewatt.shared.stored import Stored
 
-KEY, DAYS = f"{PREFIX}memory", "ledger/"
+KEY, DAYS, WATCHED_DAYS = f"{PREFIX}memory", "ledger/", "watched/"
 
 
 class Seen(BaseModel):
@@ -29,7 +30,12 @@ class Seen(BaseModel):
     met_at: AwareDatetime | None = None
     given_kwh: float = Field(0, description="Since its last deadline.")
     imagined_kwh: float = Field(0, description="What watching only has added to that.")
+    imagined_percent: float | None = Field(None, description="A watched battery's, had it obeyed.")
     own_mode: str | None = Field(None, description="A battery's, under whatever is held.")
+
+    def forget_what_was_imagined(self) -> None:
+        self.given_kwh -= self.imagined_kwh
+        self.imagined_kwh, self.imagined_percent = 0, None
 
 
 class Memory(Stored):
@@ -60,12 +66,14 @@ class Quarter(BaseModel):
     )
     battery_percent: float | None = None
     battery_follows: bool = Field(False, description="The home, for all of the quarter hour.")
+    imagined_setting: tuple[Mode, float] | None = Field(None, description="A watched battery's.")
 
 
 class Steered(BaseModel):
     kind: str
     is_metered: bool = Field(description="A simulated device's use is not in the readings.")
     is_assumed: bool = Field(False, description="With no sensor, it draws what it is set to.")
+    is_watched: bool = Field(False, description="It ran itself, and an imagined twin was steered.")
     power_kw: float
     capacity_kwh: float = 0
     efficiency: float = 1
@@ -76,10 +84,14 @@ class Happening(BaseModel):
     at: AwareDatetime
     device: str
     text: str
+    doing: str = Field("", description="What the device began to do, if that is the news.")
 
 
 class DayRecord(Stored):
-    """Quarter hours are counted from local midnight. One that was not steered is absent."""
+    """Quarter hours are counted from local midnight. One that was not steered is absent.
+
+    Those that were only watched are in a book of their own, so that they never pass for real.
+    """
 
     day: date
     devices: dict[str, Steered] = {}
@@ -94,8 +106,8 @@ def find_memory(ctx: Context) -> Found[Memory]:
     return ctx.records.find(Memory, KEY) or Found(KEY, Memory(), NEW)
 
 
-def find_day(ctx: Context, day: date) -> Found[DayRecord]:
-    key = f"{DAYS}{day}"
+def find_day(ctx: Context, day: date, book: str = DAYS) -> Found[DayRecord]:
+    key = f"{book}{day}"
     return ctx.records.find(DayRecord, key) or Found(key, DayRecord(day=day), NEW)
 
 

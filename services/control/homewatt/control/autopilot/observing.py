@@ -4,10 +4,11 @@ from datetime import datetime, timedelta
 
 from homewatt.control.autopilot.memory import Memory, Seen
 from homewatt.control.autopilot.needs import HOUR
+from homewatt.control.autopilot.plan import Plan
 from homewatt.control.devices import climate_use
 from homewatt.control.devices.descriptions import is_on_but_idle
 from homewatt.control.devices.model import Device
-from homewatt.control.planning.home.jobs import full_power_kw
+from homewatt.control.planning.home.jobs import full_power_kw, kwh_per_percent
 from homewatt.control.planning.home.thermal import USABLE_WATER_C, is_steerable
 from homewatt.control.proposals import audit
 from homewatt.control.proposals.approval import find_proposal
@@ -60,10 +61,35 @@ def note_reading(device: Device, seen: Seen, now: datetime) -> bool:
     return has_come and device.kind == "ev_charger"
 
 
-def note_mode(device: Device, seen: Seen, now: datetime, *, is_watched: bool) -> None:
+def imagine_obeying(
+    device: Device, seen: Seen, plan: Plan | None, hours: float, own_kwh: float
+) -> float:
+    """Give a watched device the charge that it would have, had it followed this plan.
+
+    Returns what a charger or a pump would have drawn. The ledger works out a battery's.
+    """
+    if device.kind == "battery":
+        if plan and plan.battery and seen.imagined_percent is not None:
+            kwh, efficiency = plan.battery.kw[0] * hours, device.ratings.efficiency
+            gain_kwh = kwh * efficiency if kwh > 0 else kwh / efficiency
+            percent = seen.imagined_percent + 100 * gain_kwh / (device.ratings.capacity_kwh or 1)
+            seen.imagined_percent = device.state["charge_percent"] = min(100, max(0, percent))
+        else:
+            seen.imagined_percent = seen.percent
+        return 0
+    kwh = plan.courses[device.id].drawn_kw[0] * hours if plan else own_kwh
+    seen.given_kwh += kwh - own_kwh
+    seen.imagined_kwh += kwh - own_kwh
+    if seen.percent is not None and (per_percent := kwh_per_percent(device)):
+        percent = seen.percent + seen.imagined_kwh / per_percent
+        device.state["charge_percent"] = min(100, max(0, percent))
+    return kwh
+
+
+def note_mode(device: Device, seen: Seen, now: datetime, *, was_seen: bool) -> None:
     """The log tells of a hand on a battery only while a mode is being held."""
     if (mode := device.state.get("battery_mode")) is not None:
-        if is_watched and seen.own_mode not in (None, mode):
+        if was_seen and seen.own_mode not in (None, mode):
             seen.left_alone_until = now + LEFT_ALONE_FOR
         seen.own_mode = str(mode)
 

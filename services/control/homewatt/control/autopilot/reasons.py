@@ -9,7 +9,7 @@ from homewatt.control.autopilot.needs import Due
 from homewatt.control.autopilot.plan import BatteryCourse, Course, Plan, Situation
 from homewatt.control.devices import units
 from homewatt.control.devices.model import Device
-from homewatt.control.planning.home.day import STEP, STEP_HOURS
+from homewatt.control.planning.home.day import STEP, STEP_HOURS, STEPS
 from homewatt.control.planning.home.jobs import full_power_kw
 from homewatt.control.planning.points import Floats
 from homewatt.control.proposals import timing
@@ -58,7 +58,7 @@ class _Words:
 
     def battery(self, course: BatteryCourse) -> tuple[str, str]:
         (mode, kw), percent, now = course.settings[0], f"{course.percent[0]:.0f}%", self._price(0)
-        giving = [step for step, power_kw in enumerate(course.kw[:96]) if power_kw < -0.01]
+        giving = [step for step, power_kw in enumerate(course.kw[:STEPS]) if power_kw < -0.01]
         dearest = max(giving, key=lambda step: (self._plan.import_price[step], -step), default=None)
         later = f"{self._said(dearest)}, when it costs {self._price(dearest)}" if dearest else ""
         if mode == "export":
@@ -90,7 +90,7 @@ class _Words:
             why = "It is full, so spare solar goes to the grid."
         else:
             why = f"It has nothing to spare at {percent}, and charging at {now} a kWh is not best."
-        buying = (step for step, each in enumerate(course.settings[:96]) if each[0] == "charge")
+        buying = (step for step, each in enumerate(course.settings[:STEPS]) if each[0] == "charge")
         if (step := next(buying, None)) is not None:
             why += f" It expects to charge {self._said(step)}, for {self._price(step)} a kWh."
         return "following the home", why
@@ -107,8 +107,12 @@ class _Words:
         left = f"{wording.number(due.energy_kwh / full_power_kw(device))} h"
         needs = f"It needs {wording.kwh(due.energy_kwh) if is_car else left} more for {due.text}"
         if not any(course.kw):
-            return "waiting", f"{needs}, and is given that in the last day before then."
-        if sum(course.kw) * STEP_HOURS < due.energy_kwh - 0.1 and kw[0]:
+            return (
+                "waiting",
+                f"{needs}, and no time in the next 24 hours is clearly cheaper than later.",
+            )
+        is_short = sum(course.kw) * STEP_HOURS < due.energy_kwh - 0.1
+        if kw[0] and is_short and due.by <= self._plan.start + STEPS * STEP:
             return on, f"{needs}, which takes all the time that is left."
         if kw[0] and self._plan.home_kw[0] < 0:
             return on, f"{needs}, and there is solar to spare."

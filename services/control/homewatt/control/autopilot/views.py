@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import AwareDatetime, BaseModel, Field
 
 from homewatt.control.autopilot.ledger import LedgerDay, ledger_of
-from homewatt.control.autopilot.memory import Happening, Memory, find_day, find_memory
+from homewatt.control.autopilot.memory import WATCHED_DAYS, Happening, Memory, find_day, find_memory
 from homewatt.control.autopilot.plan import Plan
 from homewatt.control.devices.inventory import stored_devices
 from homewatt.control.devices.model import Device
@@ -65,6 +65,7 @@ class Explanation(Result):
 class Savings(Result):
     saving: float | None = Field(description="Null if autopilot ran nothing on these days.")
     baseline: str = BASELINE
+    watch_only: bool = Field(False, description="These are days on which it only watched.")
     days: list[LedgerDay]
 
 
@@ -123,7 +124,9 @@ def explanation_of(ctx: Context, device: Device | None) -> Explanation:
 
 
 def savings_of(ctx: Context, first: date, last: date) -> Savings:
-    ledger, currency = ledger_of(ctx, first, last), ctx.home.currency
+    """Of the days that it ran, or if there are none, of those that it only watched."""
+    ran, watched = ledger_of(ctx, first, last), ledger_of(ctx, first, last, WATCHED_DAYS)
+    ledger, currency, watch_only = ran if ran.days else watched, ctx.home.currency, not ran.days
     when = f"from {wording.day(first)} to {wording.day(last)}"
     when = f"on {wording.day(first)}" if first == last else when
     if not (days := ledger.days):
@@ -132,15 +135,18 @@ def savings_of(ctx: Context, first: date, last: date) -> Savings:
     actual, baseline = (round(sum(getattr(d, n) for d in days), 2) for n in ("actual", "baseline"))
     saving = round(baseline - actual, 2)
     amount, paid, otherwise = (wording.money(x, currency) for x in (abs(saving), actual, baseline))
-    is_real = all(device.is_metered for device in ledger.devices.values())
+    is_real = not watch_only and all(device.is_metered for device in ledger.devices.values())
     came = "came" if is_real else "would have come"
     verb = "saved you" if saving >= 0 else "cost you an extra"
     is_part = len(days) <= (last - first).days
-    ran = f"on the {wording.count(len(days), 'day')} that it ran, " * is_part
+    did = "watched" if watch_only else "ran"
+    part = f"on the {wording.count(len(days), 'day')} that it {did}, " if is_part else ""
     summary = (
-        f"Autopilot {verb if is_real else f'would have {verb}'} {amount} {when}: {ran}your "
+        f"Autopilot {verb if is_real else f'would have {verb}'} {amount} {when}: {part}your "
         f"electricity {came} to {paid}, against {otherwise} with {BASELINE}."
     )
+    if watch_only:
+        summary += " It was only watching, so it changed nothing."
     if losing := sum(day.saving < 0 for day in days) * (len(days) > 1):
         summary += f" That includes {wording.count(losing, 'day')} on which it cost more."
     if missed := sum(day.needs_missed for day in days):
@@ -161,10 +167,19 @@ def savings_of(ctx: Context, first: date, last: date) -> Savings:
             "A device with no power sensor is taken to draw its rated power while it is on, as "
             "far as the meter allows."
         )
-    if not is_real:
+    if watch_only:
+        notes.append("Each device's own use is taken off the readings, and its plan's put there.")
+    elif not is_real:
         notes.append("Simulated devices are added on top of the readings. They save no real money.")
+    if ran.days and watched.days:
+        more = sum(day.saving for day in watched.days)
+        notes.append(
+            f"Time in which it only watched is left out. In that, it would have "
+            f"{'saved' if more >= 0 else 'lost'} {wording.money(abs(more), currency)}."
+        )
     return Savings(
         summary=summary,
+        watch_only=watch_only,
         facts=[
             Fact(name="saving" if saving >= 0 else "extra cost", value=abs(saving), unit=currency),
             Fact(name="cost", value=actual, unit=currency),

@@ -101,6 +101,14 @@ def find_mandate(ctx: Context) -> Found[Mandate] | None:
     return ctx.records.find(Mandate, KEY)
 
 
+def piloted_devices(ctx: Context) -> list[str]:
+    """The ids of those that autopilot is running."""
+    found = find_mandate(ctx)
+    if found and found.value.status == "on" and ctx.today <= found.value.terms.until:
+        return found.value.terms.devices
+    return []
+
+
 def switching(ctx: Context, found: Found[Mandate], status: Status) -> list[Change]:
     mandate = found.value
     if mandate.status == status:

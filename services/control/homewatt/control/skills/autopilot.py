@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from pydantic import Field
 
-from homewatt.control.autopilot import views
+from homewatt.control.autopilot import recalling, views
 from homewatt.control.autopilot.drafting import draft_mandate
 from homewatt.control.autopilot.views import AutopilotView, Explanation, Savings
 from homewatt.control.devices import naming
@@ -24,13 +24,14 @@ from homewatt.control.proposals.mandate import (
 from homewatt.control.proposals.model import Word
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import ReadingsImported, TariffChanged
+from homewatt.shared.contracts.autopilot import Activity
 from homewatt.shared.contracts.control import ProposalApproved
 from homewatt.shared.contracts.query import Day
 from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.records import Delete, Found, Put, until_committed
 from homewatt.shared.skills import Input, Nothing, listener, skill
 
-MOST_DAYS = 366
+MOST_DAYS, MOST_DAYS_RECALLED = 366, 31
 
 
 class Approval(Input):
@@ -40,6 +41,10 @@ class Approval(Input):
 
 class Which(Input):
     device: Word | None = Field(None, description="By default, every device of the mandate.")
+    first: Day | None = Field(None, alias="from", description="For the reasons of past days.")
+    last: Day | None = Field(None, alias="to", description="By default, the same day.")
+    overnight: bool = Field(False, description="Only the night that began on the first day.")
+    activity: Activity | None = Field(None, description="Of past reasons, only those for this.")
 
 
 class Days(Input):
@@ -55,9 +60,16 @@ def get_autopilot(ctx: Context, _: Nothing) -> AutopilotView:
 
 @skill("read", "GET /v1/homes/{home}/autopilot/why", model=True, mcp=True)
 def explain_autopilot(ctx: Context, which: Which) -> Explanation:
-    """Why autopilot has the battery, the car or another device doing what it is doing now."""
+    """Why autopilot has the battery, the car or another device doing what it does, or did."""
     device = naming.named(which.device, stored_devices(ctx)) if which.device else None
-    return views.explanation_of(ctx, device)
+    if not (first := which.first or which.last):
+        return views.explanation_of(ctx, device)
+    if not 0 <= ((last := which.last or first) - first).days < MOST_DAYS_RECALLED:
+        raise Invalid(
+            f"Choose from one to {MOST_DAYS_RECALLED} days, with the first before the last."
+        )
+    span = recalling.span_of(ctx, first, last, overnight=which.overnight)
+    return recalling.recalled(ctx, device, span, which.activity)
 
 
 @skill("read", "GET /v1/homes/{home}/autopilot/ledger", model=True, mcp=True)

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from homewatt.control.devices import hub, hub_entities, wired
+from homewatt.control.devices import hub, hub_entities, hub_identity, wired
 from homewatt.control.devices.climate_use import is_room_thermostat
 from homewatt.control.devices.inventory import MOST_DEVICES, stored_devices
 from homewatt.control.devices.kinds import TYPICAL, KnownKind
@@ -29,6 +29,10 @@ from homewatt.shared.skills import Input, Nothing, skill
 
 ROUTE = "/v1/homes/{home}/home-assistant"
 ROOM_LEFT = 5  # for chargers and batteries, when a hub has more entities than a home holds
+_ANOTHER_HUB = (
+    "This is another Home Assistant, or another user of it, so the earlier one's devices are "
+    "removed, and nothing that was approved for them carries over."
+)
 
 
 class HubRequest(HubLogin):
@@ -76,9 +80,12 @@ def connect_home_assistant(ctx: Context, request: HubRequest) -> DeviceList:
             f"Home Assistant has no climate, water_heater, switch or number entity {unknown[0]}. "
             "Check its id, or if it is part of a charger or a battery, add that instead."
         )
+    notes = ["Power ratings are typical ones until you give your own."]
+    identity = hub_identity.identity_of(HomeAssistant(connection))
+    if hub_identity.is_another_hub(ctx, connection, identity):
+        notes += [_ANOTHER_HUB, *disconnect_home_assistant.function(ctx, Removal()).notes]
     present = stored_devices(ctx)
     names = [n for n in dict.fromkeys(request.entities or usable) if n not in _wired(present)]
-    notes = ["Power ratings are typical ones until you give your own."]
     room = MOST_DEVICES - sum(device.address is None for device in present)
     if not request.entities and len(names) > room:
         known, order = {device.address for device in present}, list(hub_entities.KINDS)
@@ -106,6 +113,7 @@ def connect_home_assistant(ctx: Context, request: HubRequest) -> DeviceList:
         as_described,
         lambda device: device.address is not None and device.address not in names,
         Put(KEY, connection),
+        Put(hub_identity.KEY, identity),
         may_be_in_use=True,
     )
     fit_to_readings(ctx)
@@ -120,7 +128,13 @@ def disconnect_home_assistant(ctx: Context, removal: Removal) -> DeviceList:
     """Remove Home Assistant's devices from this home, and forget its token."""
     connection = ctx.records.get(Connection, KEY)
     removed = store_devices(
-        ctx, "Removed", lambda _: [], lambda d: d.is_remote, Delete(KEY), force=removal.force
+        ctx,
+        "Removed",
+        lambda _: [],
+        lambda d: d.is_remote,
+        Delete(KEY),
+        Delete(hub_identity.KEY),
+        force=removal.force,
     )
     if connection:
         sensors.withdraw(ctx, HomeAssistant(connection))

@@ -53,6 +53,7 @@ class Day:
     usual_kw: dict[str, list[float]]
     basis: Basis
     notes: list[str] = field(default_factory=list)
+    piloted: Sequence[str] = ()  # the devices that autopilot runs when there is no plan
 
     def at(self, step: float) -> datetime:
         return self.start + timedelta(seconds=round(step * STEP.seconds))

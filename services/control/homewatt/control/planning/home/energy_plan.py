@@ -26,6 +26,7 @@ from homewatt.control.planning.home.thermal import HeatStore
 from homewatt.control.planning.problem import MOST_LOADS, MOST_ZONES
 from homewatt.control.proposals import targets, timing
 from homewatt.control.proposals.filing import LIFE, Draft
+from homewatt.control.proposals.mandate import piloted_devices
 from homewatt.control.proposals.model import Scope, Target
 from homewatt.control.proposals.plan_requests import PlanRequest, PlanSettings, read_settings
 from homewatt.shared.context import Context
@@ -65,6 +66,7 @@ def draft_energy_plan(
     outside_c = _outside_c(ctx, roster, start)
     day = load_day(ctx, start, settings, [entry.device for entry in roster.entries])
     day.notes += roster.notes
+    day.piloted = piloted_devices(ctx)
     parts = _parts_of(ctx, roster, brief, day, outside_c)
     jobs, stores, battery = parts.jobs, parts.stores, parts.battery
 
@@ -102,8 +104,16 @@ def draft_energy_plan(
         misses=[*parts.misses.values(), *brief.misses(day, courses, kept | parts.misses.keys())],
     )
     period = "its 24 hours" if notice else "the next 24 hours"
-    timeline = present(draft, day, courses, "running with no plan", period, found.optimal)
-    draft.notes.append(_BASELINE)
+    piloted = [course.device.name for course in courses if course.device.id in day.piloted]
+    baseline = None if piloted else "running with no plan"
+    timeline = present(draft, day, courses, baseline, period, found.optimal)
+    if piloted:
+        draft.reason += (
+            f" Autopilot already runs {wording.listing(piloted)}, so no saving is claimed. It "
+            "stands aside for whatever this plan sets."
+        )
+    else:
+        draft.notes.append(_BASELINE)
     if brief.running:
         held = [brief.unmet[each].text for each in sorted(kept - parts.misses.keys())]
         keeps = f", and keeps to {wording.listing(held)}" if held else ""

@@ -158,6 +158,8 @@ class Job:
         solar_kw = sum(min(p, max(0, spare)) for p, spare in zip(kw, spare_kw, strict=True))
         if solar_kw > sum(kw) / 4:
             return f"{text}. Solar is to spare for {solar_kw / sum(kw):.0%} of that."
+        if self.device.id in day.piloted:
+            return f"{text}. The grid's price then is {planned} a kWh."
         other = "the same as" if planned == unplanned else f"against {unplanned}"
         return f"{text}. The grid's price then is {planned} a kWh, {other} with no plan."
 

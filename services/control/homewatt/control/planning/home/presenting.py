@@ -43,12 +43,18 @@ class Timeline(BaseModel):
 
 
 def present(
-    draft: Draft, day: Day, courses: list[Course], baseline: str, period: str, optimal: bool = True
+    draft: Draft,
+    day: Day,
+    courses: list[Course],
+    baseline: str | None,
+    period: str,
+    optimal: bool = True,
 ) -> Timeline:
-    """Add the figures to a draft."""
+    """Add the figures to a draft. With no `baseline`, it is compared with nothing."""
     problem, idle = day.problem(), [0.0] * STEPS
     planned = flows(problem, {course.device.id: course.kw for course in courses}, idle)
     unplanned = flows(problem, {course.device.id: course.baseline_kw for course in courses}, idle)
+    unplanned = unplanned if baseline else planned
     timeline = Timeline(
         start=day.start,
         step_minutes=STEP_MINUTES,
@@ -79,12 +85,17 @@ def present(
         ],
     )
     before, after = (round(cost_of(problem, each), 4) for each in (unplanned, planned))
-    draft.cost = Cost(before=before, after=after, baseline=baseline, period=period)
-    draft.facts += [
-        *cost_facts(draft.cost, day.home.currency),
-        Fact(name="peak", value=timeline.peak_kw, unit="kW", source="highest 15-minute import"),
-        Fact(name="baseline_peak", value=timeline.baseline_peak_kw, unit="kW", source=baseline),
-    ]
+    currency, source = day.home.currency, "highest 15-minute import"
+    peak_fact = Fact(name="peak", value=timeline.peak_kw, unit="kW", source=source)
+    if baseline:
+        draft.cost = Cost(before=before, after=after, baseline=baseline, period=period)
+        draft.facts += [
+            *cost_facts(draft.cost, currency),
+            peak_fact,
+            Fact(name="baseline_peak", value=timeline.baseline_peak_kw, unit="kW", source=baseline),
+        ]
+    else:
+        draft.facts += [Fact(name="expected_cost", value=after, unit=currency), peak_fact]
     peak, unplanned_peak = map(wording.number, (timeline.peak_kw, timeline.baseline_peak_kw))
     draft.reason += f"\n\nImport peaks at {peak} kW"
     draft.reason += "." if peak == unplanned_peak else f", against {unplanned_peak} kW without it."
@@ -107,11 +118,11 @@ def present(
         title="Power from the grid",
         unit="kW",
         x=timeline.times,
-        series=[
-            ChartSeries(name="With this plan", values=[*timeline.import_kw]),
-            ChartSeries(name="Without it", values=[*timeline.baseline_import_kw]),
-        ],
+        series=[ChartSeries(name="With this plan", values=[*timeline.import_kw])],
     )
+    if baseline:
+        without = ChartSeries(name="Without it", values=[*timeline.baseline_import_kw])
+        draft.chart.series.append(without)
     return timeline
 
 
