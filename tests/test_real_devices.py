@@ -264,7 +264,7 @@ def test_a_restore_on_a_new_machine_repeats_nothing_and_says_what_it_cannot_know
 
 
 def test_a_full_disk_does_not_block_a_return(home, monkeypatch):
-    def no_room(database):
+    def no_room(database, **_):
         error = sqlite3.OperationalError()
         error.sqlite_errorcode = sqlite3.SQLITE_FULL
         raise database._explain(error)
