@@ -19,7 +19,8 @@ def test_help_loads_no_service_and_no_heavy_library():
     script = "import sys, homewatt.app.command_tree as tree; tree.build(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "typer" in loaded.split()
-    assert not {"fastapi", "numpy", "pydantic", "httpx2", "homewatt.analysis"} & set(loaded.split())
+    heavy = {"fastapi", "numpy", "pydantic", "httpx2", "rich", "homewatt.analysis"}
+    assert not heavy & set(loaded.split())
 
 
 def test_commands_and_backups_work_beside_a_running_server(cli, tmp_path):

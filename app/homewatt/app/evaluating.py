@@ -94,7 +94,7 @@ def _unused(name: str) -> Path:
 def _wait(api: Api, job: Json) -> Json:
     """Ctrl+C cancels the job, which still reports on what it has done."""
     columns = "Conversations", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    console = terminal.err
+    console = terminal.console(stderr=True)
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:

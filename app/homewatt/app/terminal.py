@@ -1,26 +1,32 @@
-"""Showing results in a terminal. Text from files and people is never read as markup or escapes."""
+"""Showing results in a terminal. Text from files and people is never read as markup or escapes.
+
+Rich is imported at first use, since `homewatt --help` does without it.
+"""
 
 import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
-
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from homewatt.shared.domain.wording import listing
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _FIGURE = re.compile(r"[-+]?[$€£¥]?[\d,.]+ ?(%|\w{1,3})?|–|")
 _BAR_WIDTH = 36
 _MOST_BARS = 31
 
-out = Console(markup=False, highlight=False, emoji=False)
-err = Console(markup=False, highlight=False, emoji=False, stderr=True)
+
+@cache
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    return Console(markup=False, highlight=False, emoji=False, stderr=stderr)
 
 
 def plain(value: object) -> str:
@@ -28,7 +34,7 @@ def plain(value: object) -> str:
 
 
 def say(text: str, style: str = "") -> None:
-    out.print(Text(plain(text), style), soft_wrap=not out.is_terminal)
+    console().print(plain(text), style=style, soft_wrap=not console().is_terminal)
 
 
 def hint(*commands: str) -> None:
@@ -37,7 +43,8 @@ def hint(*commands: str) -> None:
 
 
 def warn(text: str, style: str = "yellow") -> None:
-    err.print(Text(plain(text), style), soft_wrap=not err.is_terminal)
+    errors = console(stderr=True)
+    errors.print(plain(text), style=style, soft_wrap=not errors.is_terminal)
 
 
 def print_json(result: object) -> None:
@@ -46,13 +53,20 @@ def print_json(result: object) -> None:
 
 def working(message: str) -> AbstractContextManager[object]:
     """A spinner for as long as the block runs."""
-    return err.status(Text(plain(message))) if err.is_terminal else nullcontext()
+    from rich.text import Text
+
+    errors = console(stderr=True)
+    return errors.status(Text(plain(message))) if errors.is_terminal else nullcontext()
 
 
 def table(
     headers: Sequence[str], rows: Iterable[Sequence[object]], title: str = "", empty: str = ""
 ) -> None:
     """Columns of figures are aligned to the right. With no rows, it says only `empty`."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
     if not (cells := [[plain(cell) for cell in row] for row in rows]):
         if empty:
             say(empty)
@@ -67,7 +81,7 @@ def table(
         shown.add_row(*map(Text, row))
     if title:
         say(title, "bold")
-    out.print(shown)
+    console().print(shown)
 
 
 def show_result(result: dict[str, Any]) -> None:
@@ -84,6 +98,9 @@ def show_notes(notes: Iterable[str]) -> None:
 
 
 def show_chart(chart: dict[str, Any]) -> None:
+    from rich.table import Table
+    from rich.text import Text
+
     if chart["kind"] == "heatmap" or len(chart["series"]) != 1 or len(chart["x"]) > _MOST_BARS:
         return
     values = chart["series"][0]["values"]
@@ -96,4 +113,4 @@ def show_chart(chart: dict[str, Any]) -> None:
         bar = ("█" if (value or 0) > 0 else "░") * round(_BAR_WIDTH * abs(value or 0) / longest)
         grid.add_row(Text(plain(label)), "no data" if value is None else f"{value:,.2f}", bar)
     say(f"\n{chart['title']} ({chart['unit']})", "bold")
-    out.print(grid)
+    console().print(grid)

@@ -78,8 +78,8 @@ def _say(call: Call, message: str) -> Json:
 def _show(reply: Json) -> None:
     from rich.markdown import Markdown
 
-    if terminal.out.is_terminal:
-        terminal.out.print(Markdown(terminal.plain(reply["text"]), hyperlinks=False))
+    if terminal.console().is_terminal:
+        terminal.console().print(Markdown(terminal.plain(reply["text"]), hyperlinks=False))
         if reply["chart"] and len(reply["chart"]["x"]) <= 13:
             terminal.show_chart(reply["chart"])
     else:

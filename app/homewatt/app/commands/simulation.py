@@ -153,7 +153,8 @@ def run_queued(plan: dict[str, Any], resume: str | None, files: list[str]) -> "P
     if files:
         raise Invalid(f"A queued job cannot use --{files[0]}. Leave out one or the other.")
     population = checked_population(plan).model_dump(mode="json")
-    bar = Progress(console=terminal.err, transient=True, disable=not terminal.err.is_terminal)
+    console = terminal.console(stderr=True)
+    bar = Progress(console=console, transient=True, disable=not console.is_terminal)
     with connect("occupant") as api, bar:
         if resume:
             job = api.post(f"/v1/simulations/{segment(resume)}/resume", wait=False)
@@ -205,8 +206,8 @@ def summarise(
     outside = None
     if weather:
         outside = read_weather_file(read_file(weather)[1], population.zone, any_year=True)
-    hidden = not terminal.err.is_terminal
-    with Progress(console=terminal.err, transient=True, disable=hidden) as bar:
+    console = terminal.console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Simulating", total=1)
         summary = files.simulate(
             population,
