@@ -11,7 +11,7 @@ from homewatt.app.skill_call import Call, Json
 from homewatt.shared.errors import Invalid
 
 _NEED = re.compile(
-    r"(?P<device>.+?)(?:\s+(?P<amount>\d+(?:\.\d+)?)\s*(?P<unit>kwh|h|hours?|%))?"
+    r"(?P<device>.*?\S)(?:\s+(?P<amount>\d+(?:\.\d+)?)\s*(?P<unit>kwh|h|hours?|%))?"
     r"\s+by\s+(?P<by>\d\d?:\d\d)(?:\s+(?:on\s+|at\s+)?(?P<days>[a-z,]+))?",
     re.IGNORECASE,
 )

@@ -11,7 +11,7 @@ from homewatt.app.deriving import Commands
 from homewatt.app.skill_call import Call, Json
 from homewatt.shared.errors import Conflict, Invalid
 
-_CONDITION = re.compile(r"\s*([^.]+)\.(\w+)\s*([<>=])\s*(.+?)\s*")
+_CONDITION = re.compile(r"\s*+([^.]+)\.(\w+)\s*([<>=])\s*+(.*\S)\s*")
 _OPERATORS = {"<": "less_than", ">": "greater_than", "=": "equals"}
 _NEGATIVE_VALUES = {"ignore_unknown_options": True}
 

@@ -13,9 +13,9 @@ from homewatt.shared.domain.wording import money
 from homewatt.shared.errors import Invalid
 
 _NEED = re.compile(
-    r"(?P<device>.+?)(?:\s+(?P<amount>\d+(?:\.\d+)?)\s*(?P<unit>kwh|h|hours?|%))?"
+    r"(?P<device>.*?\S)(?:\s+(?P<amount>\d+(?:\.\d+)?)\s*(?P<unit>kwh|h|hours?|%))?"
     r"(?:\s+(?:after\s+(?P<not_before>\S+)|by\s+(?P<by>\S+)"
-    r"|under\s+[$£€]?(?P<max_price>-?\d*\.?\d+))){0,3}",
+    r"|under\s+[$£€]?(?P<max_price>-?(?:\d*\.)?\d+))){0,3}",
     re.IGNORECASE,
 )
 _AMOUNTS = {"k": "energy_kwh", "h": "hours", "%": "target_percent"}
