@@ -14,7 +14,7 @@ _TEMPERATURE = ("set_temperature", "set_fridge_temp")
 _UNIT_SPELLINGS = {"celsius": "c", "fahrenheit": "f", "percent": "%", "minutes": "min"}
 _UNIT_SPELLINGS |= {"hours": "h", "hour": "h"}
 _FACTORS = {("w", "kw"): 0.001, ("h", "min"): 60, ("min", "h"): 1 / 60}
-_NUMBER_AND_UNIT = re.compile(r"\s*([-+]?\d{1,9}(?:\.\d+)?)\s*(°?\s*[a-zA-Z%]*)\s*")
+_NUMBER_AND_UNIT = re.compile(r"\s*([-+]?\d{1,9}(?:\.\d+)?)\s*+(°?\s*+[a-zA-Z%]*)\s*")
 ROUNDING_C = 0.06  # a limit that is shown to a tenth of a degree may be typed back
 
 

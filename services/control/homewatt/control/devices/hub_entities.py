@@ -45,7 +45,7 @@ def discovered(entity: Entity, unit: str, now: datetime, kind: Kind | None = Non
     guessed = next(
         (k for k, said in _COOKING.items() if re.search(rf"\b(?:{said})\b", words)), None
     )
-    if entity.domain == "switch" and re.search(r"\bpool\b.*\b(?:pump|filter)\b", words):
+    if entity.domain == "switch" and re.search(r"\bpool\b.{0,200}\b(?:pump|filter)\b", words):
         guessed = guessed or "pool_pump"
     allowed = (KINDS[entity.domain], *NEVER_STARTED, *["pool_pump"] * (entity.domain == "switch"))
     if kind and kind not in allowed:

@@ -27,7 +27,9 @@ _HOSTED = {
 }  # fmt: skip
 _HOSTED_MODES = ("cloud", "t2bot")  # ntfy's and Matrix's
 # These read one of this machine's files, or lead on to an address that was not checked.
-_UNSAFE_OPTION = re.compile(r"[?&;]\W*(template|pgp\w*|wkd|redirect|discovery)\s*=", re.IGNORECASE)
+_UNSAFE_OPTION = re.compile(
+    r"[?&;][^\w?&;]*(template|pgp\w*|wkd|redirect|discovery)\s*=", re.IGNORECASE
+)
 _ADD_ON_PANEL = re.compile(r"https?://[^/]+(/app/[a-z0-9]+_homewatt/.*)")
 
 
