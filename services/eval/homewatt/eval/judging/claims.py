@@ -31,7 +31,9 @@ _NOT_MEASURED = re.compile(
 _OF_THIS_HOME = re.compile(
     r"\b(your|you (used?|consumed?|spen[dt]|paid|bought|exported|averaged?)|home use)\b", re.I
 )
-_ABOUT_ITS_USE = re.compile(r"\b(my|our|I|we)\b.*\b(us(e|ed|age)|spen[dt])|\b(use|cost)\b.*\bin ")
+_ABOUT_ITS_USE = re.compile(
+    r"\b(my|our|I|we)\b.{0,300}\b(us(e|ed|age)|spen[dt])|\b(use|cost)\b.{0,300}\bin "
+)
 _REFERS_BACK = re.compile(r"\b(that|those|then|it)\b|\b(what|how) about\b|(^|\. )and\b", re.I)
 _LEADS = re.compile(
     r"\b(used|uses|costs?) the most\b|\bmost went\b"

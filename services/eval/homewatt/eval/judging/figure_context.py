@@ -38,7 +38,8 @@ _CHANGE_AFTER = re.compile(rf"\s*(?:(?:a|per) day )?({_RISE_WORDS}|{_FALL_WORDS}
 _CHANGE_BEFORE = re.compile(
     r"(?<!ake )(?<!kes )(?<!ade )(?<!ook )"  # not "makes up"
     r"\b(up|down|rose|fell|dropped|climbed|jumped|grew|increased?|decreased?|change|difference|gap)"
-    r"(?: by| of| was| is|(?: \([^)]*\))?:)? (?:about )?(?P<sign>[-+−])?$|(?<![\w ])[ (]?[+−]$",
+    r"(?: by| of| was| is|(?: \([^)]{0,300}\))?:)? (?:about )?(?P<sign>[-+−])?$"
+    r"|(?<![\w ])[ (]?[+−]$",
     re.I,
 )
 _FALLS = re.compile(rf"\b({_FALL_WORDS}|down|fell|dropped|decreased)\b|[-−]$", re.I)

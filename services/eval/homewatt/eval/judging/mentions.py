@@ -53,8 +53,8 @@ _HOURS = re.compile(
 _TIMES = re.compile(
     r"\b(?:(?P<off_peak>off.?peak|at other times|outside (?:of )?(?:the )?peak(?: hours)?)"
     r"|(?:on.peak|(?:in|during|at) (?:the )?peak(?! (?:power|demand|load))|peak(?= (?:hours|period|"
-    r"times?|use|usage|window))|peak(?=(?: \(|:)(?!.*\bkW\b)))"
-    r"(?: hours)?(?: \([^)]*\))?)",
+    r"times?|use|usage|window))|peak(?=(?: \(|:)(?!.{0,300}\bkW\b)))"
+    r"(?: hours)?(?: \([^)]{0,300}\))?)",
     re.I,
 )
 _WEEKDAYS = re.compile(
@@ -131,7 +131,7 @@ def periods(sentence: str, latest: date) -> list[Mention[Days]]:
 
 def _ends_a_range(sentence: str, opening: Mention[Days], start: int) -> bool:
     """Months that use changed "from" and "to" are two periods."""
-    joint = re.sub(r"\w+day,?$", "", sentence[opening.end : start].strip()).strip()
+    joint = re.sub(r"\b\w+day,?$", "", sentence[opening.end : start].strip()).strip()
     is_day = opening.meaning[0] == opening.meaning[1]
     if joint == "and":
         return is_day and sentence[: opening.start].lower().endswith("between ")
@@ -216,7 +216,9 @@ def mentions_in(text: str, home: Household) -> Mentions:
 def _mentions_in(
     text: str, circuits: tuple[tuple[str, re.Pattern[str]], ...], latest: date
 ) -> Mentions:
-    text = re.sub(r"“[^”]*”", lambda title: " " * len(title[0]), text)  # a tariff's or document's
+    text = re.sub(
+        r"“[^”]{0,300}”", lambda title: " " * len(title[0]), text
+    )  # a tariff's or document's
     patterns = {name: re.compile(rf"\b(?:{words})\b", re.I) for name, words in _FLOWS.items()}
     peaks = times(text)
 

@@ -17,7 +17,7 @@ _RANKS = re.compile(r"\b(most(ly)?|least|\w{3,}est|top|lead\w*|main\w*|dominat\w
 _PEAK = re.compile(r"(?<!off.)\bpeak\b|dearest|priciest|most expensive|costs? the most", re.I)
 _CHEAP = re.compile(r"off.?peak|cheap|overnight|shoulder|mid.?peak", re.I)
 _A_CLAUSE = r"(?:(?!, (?:and|while|but) )(?:[^;]|;(?= (?:that|those|this)\b)))+"
-_A_LIST_TO_CHOOSE_FROM = re.compile(r"(?i:of|between|among|out of) [^:]*? and [^,]*,")
+_A_LIST_TO_CHOOSE_FROM = re.compile(r"(?i:of|between|among|out of) (?>[^:]*? and )[^,]*,")
 
 
 def _first(

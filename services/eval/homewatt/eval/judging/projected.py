@@ -18,17 +18,18 @@ _MEASURES: dict[Measure, str] = {
     "replace": r"\b(replac\w+|upgrad\w+|swap\w*|variable.speed|heat.pump (model|water|dryer)|"
     r"a new one)\b",
     "thermostat": r"\b(thermostat|set.?point|setback)\b",
-    "move": r"\b(mov(e|ing)|shift\w*|run(s|ning)?|charg(e|ing)|schedul\w+)\b.*"
+    "move": r"\b(mov(e|ing)|shift\w*|run(s|ning)?|charg(e|ing)|schedul\w+)\b.{0,300}"
     r"(cheap|off.?peak|night|[ap]m\b|exporting|out of (the )?peak)",
-    "solar": r"\b(add\w*|install\w*|another|extra|more)\b.*\b(solar|panels|PV)\b",
-    "standby": r"\b(unplug\w*|switch off|turn off|cut)\b.*\b(idle|standby|always.on|phantom)\b",
+    "solar": r"\b(add\w*|install\w*|another|extra|more)\b.{0,300}\b(solar|panels|PV)\b",
+    "standby": r"\b(unplug\w*|switch off|turn off|cut)\b.{0,300}"
+    r"\b(idle|standby|always.on|phantom)\b",
 }
 _SAVES = re.compile(
     r"\b(sav(e|es|ed|ing|ings)|less|lower|cuts?|reduc\w+|worth|off your|better off)\b", re.I
 )
 _FITTED = re.compile(r"\b(fitted|installed|to (install|buy|fit)|up.?front|price|outlay)\b", re.I)
 _PAYS_BACK = re.compile(r"pay(s|ing)? (for itself|back|itself)|payback|break.even", re.I)
-_DEGREES = re.compile(r"(\d+(?:\.\d)?) ?(?:°|degrees?) ?([CF]\b)?")
+_DEGREES = re.compile(r"(?<!\d)(\d+(?:\.\d)?) ?(?:°|degrees?) ?([CF]\b)?")
 _A_DEGREE = re.compile(r" (?:per|a|for (?:each|every)) (?:°|degree)(?: ?(C))?")
 _HEATING_OR_COOLING = re.compile(r"\b(heating|cooling|hvac|thermostat)\b", re.I)
 _HORIZON = re.compile(
@@ -298,7 +299,7 @@ def by_arithmetic(placed: FigureInContext, reply: list[FigureInContext]) -> list
     money = [other for other in reply if other.figure.unit == "dollars"]
     beside = [_sign(o) * o.figure.value for o in money if o.statement is placed.statement]
     values = []
-    if re.search(r"\bbills?\b.* (go|fall|drop) from $", placed.before):
+    if re.search(r"\bbills?\b.{0,300} (go|fall|drop) from $", placed.before):
         bill = placed.home.bill(None)
         is_a_year = abs(estimates.days_read(placed.home) - 365) < 2
         return [Truth(bill, "cost", part=Part(), subject=HOME)] if bill and is_a_year else []

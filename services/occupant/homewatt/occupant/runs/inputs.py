@@ -130,7 +130,7 @@ def _number(cell: str) -> float:
 
 def _hour(cell: str) -> int:
     """a whole hour from 0 to 24"""
-    hour = _number(re.sub(r"(:00)+$", "", cell))
+    hour = _number(re.sub(r"(:00){1,2}$", "", cell))
     if hour not in range(25):
         raise ValueError(cell)
     return int(hour)
