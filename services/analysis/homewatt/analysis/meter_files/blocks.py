@@ -69,7 +69,9 @@ def find_tables(grid: Grid, layout: Layout, findings: Findings) -> list[Table]:
 
 def _note_multiplier(titles: list[list[str]], findings: Findings) -> None:
     for text in map(" ".join, titles[-60:]):
-        factor = re.search(r"\d[\d.,]*$", text) if mentions(text, vocabulary.MULTIPLIER) else None
+        factor = (
+            re.search(r"\d[\d.,]{0,30}$", text) if mentions(text, vocabulary.MULTIPLIER) else None
+        )
         if factor and not re.fullmatch(r"[01]([.,]0*)?", factor[0]):
             findings.warnings.append(
                 f"A title gives a multiplier of {factor[0][:12]}, and the readings were taken to "

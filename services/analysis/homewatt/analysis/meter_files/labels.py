@@ -14,7 +14,7 @@ CIRCUIT_MARK = "circuit: "
 """How Homewatt's own CSV heads a circuit, so that any name reads back as one."""
 
 _LETTERS = str.maketrans({"ø": "o", "æ": "ae", "ß": "ss", "ł": "l", "%": " percent "})
-_BRACKETS = re.compile(r"\s*[(\[（][^()\[\]（）]*[)\]）]")
+_BRACKETS = re.compile(r"\s{0,20}[(\[（][^()\[\]（）]*[)\]）]")
 _IDENTIFIER = re.compile(r"(?<![A-Za-z0-9])(?=(?:[A-Za-z]*\d){6})[A-Za-z0-9]+")
 _OTHER_UNIT = re.compile(r"[$€£¥]|[(\[]\s*(V|°?[CF]|p|ct)\s*[)\]]|/\s*kWh|°")
 _AMPS = re.compile(r"(?i)\bcurrent\b(?! (meter )?read)|[(\[]m?A[)\]]|_[AV]$")
@@ -158,7 +158,7 @@ def _circuit_name(label: str, prefix: str) -> str:
     rest = label.removeprefix(prefix)
     name = label if says_nothing(rest) and not rest.lower().startswith("circuit") else rest
     name = _BRACKETS.sub(lambda found: "" if unit_in(found[0]) else found[0], name)
-    name = re.sub(r"(?i)^sensor\.|[ ._-]+(k?wh?|watts)$| -$", "", name.strip())
+    name = re.sub(r"(?i)^sensor\.|[ ._-]{1,20}(k?wh?|watts)$| -$", "", name.strip())
     return decoded_name(" ".join(anonymous(_untyped(name)).split())[:100]) or "Unnamed circuit"
 
 

@@ -128,7 +128,7 @@ def _refuse_unread(stamps: Stamps, column: TimeColumn, table: Table, what: str) 
 
 def _zone(labels: list[str]) -> ZoneInfo | None:
     for label in labels:
-        named = re.search(r"[A-Z][A-Za-z]+(/[A-Z][A-Za-z_-]+)+", label)
+        named = re.search(r"[A-Z][A-Za-z]{1,20}(/[A-Z][A-Za-z_-]+)+", label)
         if named and named[0] in available_timezones():
             return ZoneInfo(named[0])
         if shifted := re.search(r"(?:UTC|GMT) ?([-+])(1[0-2]|0?\d)(?::?00)?\b(?!:)", label):

@@ -34,11 +34,11 @@ NUMERIC_DATE = (
 CLOCK = r"^(\d\d?[:h]\d\d|\d\d?(\.\d\d|:\d)? {0,3}[ap]\.? ?m\b)"
 _DATED = re.compile(DATED, re.IGNORECASE)
 _COMPACT = r"^(?P<date>(?:19|20)\d{6})T? ?(?P<clock>.*)$"
-_RANGE = r"\s+(?:to|bis|tot|à|[-–—])\s+"
+_RANGE = r"\s+(?:to|bis|tot|à|[-–—])\s++"
 _CLOCK = re.compile(
-    r"(?P<h>\d\d?)(?:[:.h]?(?P<m>\d\d)(?:[:.]?(?P<s>\d\d))?)?\s*(?:(?P<half>[ap])\.? ?m\.?|uhr|h)?"
-    r"\s*\(?(?P<zone>[a-z]{1,4})?\s*(?:(?P<sign>[-+−])(?P<oh>\d\d?):?(?P<om>\d\d)?)?\)?"
-    r"(?:\s*\[.*\]|\s+\(\D*\)|\s+[a-z]{3,4})?"
+    r"(?P<h>\d\d?)(?:[:.h]?(?P<m>\d\d)(?:[:.]?(?P<s>\d\d))?)? ?(?:(?P<half>[ap])\.? ?m\.?|uhr|h)?"
+    r" ?\(?(?P<zone>[a-z]{1,4})? ?(?:(?P<sign>[-+−])(?P<oh>\d\d?):?(?P<om>\d\d)?)?\)?"
+    r"(?: ?\[.*\]| \(\D*\)| [a-z]{3,4})?"
 )
 _PART_OF_A_SECOND = re.compile(r"(?<=:\d\d:\d\d)[.,]\d+")
 _EPOCH_DAY = date(1970, 1, 1).toordinal()
@@ -70,7 +70,7 @@ def date_within(text: str) -> str | None:
 
 def split_range(cells: Cells) -> tuple[Cells, Cells] | None:
     """`A to B` and `00:00-00:15` as their two sides, if that is what the column holds."""
-    spaced = rf"^(\D*\d.*?){_RANGE}(\D*\d.*)$"
+    spaced = rf"^(\D*\d.{{0,60}}?){_RANGE}(\D*\d.*)$"
     tight = r"^((?:\S+ )?\d\d?[:.]\d\d)[-–](\d\d?[:.]\d\d)$"
     sample = cells[:200]
     for pattern in (spaced, tight):
