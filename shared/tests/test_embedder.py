@@ -48,3 +48,15 @@ def test_a_cached_copy_of_another_revision_is_not_used(tmp_path):
         (model / name).parent.mkdir(parents=True, exist_ok=True)
         (model / name).write_text(other)
     assert "could not be downloaded" in offline(HF_HUB_CACHE=str(tmp_path))
+
+
+def test_a_worker_that_was_killed_is_started_again():
+    embedder = local_embedder() or pytest.skip(why_unavailable())
+    before = embedder.embed(["my power bill"])
+    embedder._worker.kill()
+    embedder._worker.wait()
+    assert np.array_equal(embedder.embed(["my power bill"]), before)
+
+
+def test_a_damaged_copy_is_named(tmp_path):
+    assert f"{tmp_path} could not be loaded" in offline(HOMEWATT_EMBEDDER_FOLDER=str(tmp_path))

@@ -1,23 +1,22 @@
 """The local embedding model: all-MiniLM-L6-v2 (Apache-2.0), on onnxruntime."""
 
-import os
+import pickle
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from homewatt.shared.errors import Unavailable
-from homewatt.shared.runtime.idle import kept_while_used
+from homewatt.shared.runtime import idle
 from homewatt.shared.settings import Settings, load
-
-if TYPE_CHECKING:
-    from onnxruntime import InferenceSession
-    from tokenizers import Tokenizer
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 # Stored vectors are known by the embedder's name, so other weights would need another name too.
@@ -25,7 +24,7 @@ REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 DIMENSIONS = 384
 _WEIGHTS, _TOKENIZER = "onnx/model.onnx", "tokenizer.json"
 _MOST_TOKENS = 256  # the length that the model was published for
-_TOKENS_A_BATCH = 1024  # larger batches are no faster on a CPU, and hold on to memory
+_CHARACTERS_A_BATCH = 2000  # larger batches are no faster on a CPU, and hold on to memory
 _PROBE_TIMEOUT_S = 3
 _RETRY_AFTER_S = 600
 
@@ -45,63 +44,76 @@ class EmbedderSettings(Settings):
     embedder_folder: Path | None = None
 
 
-@kept_while_used(most=1)
-def _opened(folder: Path) -> tuple["InferenceSession", "Tokenizer"]:
-    # Before the import, or the library makes a device id and reports its start to its maker.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    try:
-        import onnxruntime
-        from tokenizers import Tokenizer
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(2, os.cpu_count() or 1)
-        options.log_severity_level = 3
-        # By default idle threads spin, which takes cores from the rest of the process.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        session = onnxruntime.InferenceSession(
-            str(folder / _WEIGHTS), options, providers=["CPUExecutionProvider"]
-        )
-        tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
-    except Exception as error:  # onnxruntime and tokenizers raise bare Exceptions
-        raise Unavailable(
-            f"The embedding model in {folder} could not be loaded. That folder must hold "
-            f"{_WEIGHTS} and {_TOKENIZER} from {MODEL}; fetch them again."
-        ) from error
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(_MOST_TOKENS)
-    return session, tokenizer
-
-
 class LocalEmbedder:
-    """An idle server lets go of the weights, and the next text loads them again."""
+    """Runs the model in a worker process, which an idle server ends and the next text restarts."""
 
     name = MODEL
 
     def __init__(self, folder: Path) -> None:
-        _opened(folder)
-        self._folder = folder
+        self._folder = folder.absolute()
+        self._worker: subprocess.Popen[bytes] | None = None
+        self._used_s = 0.0
+        self._turn, self._next_turn = threading.Lock(), threading.Lock()
+        idle.watch(self)
+        self.embed([""])  # so that a damaged copy shows now
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        session, tokenizer = _opened(self._folder)
-        tokens = [tokenizer.encode(_encodable(text)).ids for text in texts]
+        texts = [_encodable(text) for text in texts]
         vectors = np.empty((len(texts), DIMENSIONS), np.float32)
-        longest_first = sorted(range(len(texts)), key=lambda index: -len(tokens[index]))
+        longest_first = sorted(range(len(texts)), key=lambda index: -len(texts[index]))
         while longest_first:  # texts of like length share a batch, so little is padding
-            size = _TOKENS_A_BATCH // len(tokens[longest_first[0]])
+            size = 1 + _CHARACTERS_A_BATCH // (1 + len(texts[longest_first[0]]))
             batch, longest_first = longest_first[:size], longest_first[size:]
-            vectors[batch] = self._run(session, [tokens[index] for index in batch])
+            with self._next_turn:  # a question gets in between two batches of a document
+                self._turn.acquire()
+            try:
+                vectors[batch] = self._exchange([texts[index] for index in batch])
+            finally:
+                self._used_s = time.monotonic()
+                self._turn.release()
         return vectors
 
-    def _run(self, session: "InferenceSession", batch: list[list[int]]) -> Vectors:
-        ids = np.zeros((len(batch), len(batch[0])), np.int64)
-        mask = np.zeros_like(ids)
-        for row, tokens in enumerate(batch):
-            ids[row, : len(tokens)], mask[row, : len(tokens)] = tokens, 1
-        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        states = session.run(None, inputs)[0]
-        sums = np.einsum("btd,bt->bd", states, mask.astype(np.float32))
-        return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True), np.float32)
+    def release(self, unused_since_s: float) -> bool:
+        with self._turn:
+            is_unused = self._worker is not None and self._used_s < unused_since_s
+            if is_unused:
+                self._end_worker()
+        return is_unused
+
+    def _exchange(self, texts: list[str]) -> Vectors:
+        try:
+            if self._worker is None or self._worker.poll() is not None:
+                self._end_worker()
+                self._worker = self._start_worker()
+            assert self._worker.stdin
+            assert self._worker.stdout
+            pickle.dump(texts, self._worker.stdin)
+            self._worker.stdin.flush()
+            vectors: Vectors = pickle.load(self._worker.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
+            self._end_worker()
+            raise Unavailable(
+                f"The embedding model in {self._folder} could not be loaded. It needs 200 MB of "
+                f"memory, and that folder must hold {_WEIGHTS} and {_TOKENIZER} from {MODEL}; "
+                "fetch them again."
+            ) from error
+        return vectors
+
+    def _start_worker(self) -> subprocess.Popen[bytes]:
+        program = Path(__file__).with_name("embedding_worker.py")
+        files = [self._folder / name for name in (_WEIGHTS, _TOKENIZER)]
+        return subprocess.Popen(
+            [sys.executable, "-P", program, *files, str(_MOST_TOKENS)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+
+    def _end_worker(self) -> None:
+        if worker := self._worker:
+            self._worker = None
+            with suppress(OSError), worker:  # closes its pipes, and waits for it
+                worker.kill()
 
 
 def _encodable(text: str) -> str:
