@@ -44,14 +44,24 @@ def report(text: str, is_met: bool) -> None:
     print(f"{text}: {'met' if is_met else 'missed'}", flush=True)
 
 
+def _listed(pid: int, column: str) -> list[str]:
+    """A column of `ps`, for a server and the processes that it started."""
+    table = subprocess.check_output(["ps", "-A", "-o", "pgid=", "-o", f"{column}="], text=True)
+    return [value for group, value in map(str.split, table.splitlines()) if int(group) == pid]
+
+
+def family(pid: int) -> list[int]:
+    return list(map(int, _listed(pid, "pid")))
+
+
 def memory_mb(pid: int) -> float:
-    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) / 1024
+    return sum(map(int, _listed(pid, "rss"))) / 1024
 
 
 def cpu_s(pid: int) -> float:
-    """Of all its threads, to the second."""
-    parts = subprocess.check_output(["ps", "-o", "time=", "-p", str(pid)]).split(b":")
-    return sum(float(part) * 60.0**place for place, part in enumerate(reversed(parts)))
+    """To the second."""
+    clocks = (reversed(clock.split(":")) for clock in _listed(pid, "time"))
+    return sum(float(part) * 60.0**place for clock in clocks for place, part in enumerate(clock))
 
 
 def timed(work: Callable[[], object]) -> float:

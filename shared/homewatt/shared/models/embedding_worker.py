@@ -7,6 +7,7 @@ is run by its path, imports nothing of Homewatt's, and ends when its input is cl
 import os
 import pickle
 import sys
+from contextlib import suppress
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def serve(weights_path: str, tokenizer_path: str, most_tokens: int) -> None:
     tokenizer = Tokenizer.from_file(tokenizer_path)
     tokenizer.no_padding()
     tokenizer.enable_truncation(most_tokens)
-    while sys.stdin.buffer.peek():  # type: ignore[attr-defined]
+    while True:
         batch = [tokenizer.encode(text).ids for text in pickle.load(sys.stdin.buffer)]
         ids = np.zeros((len(batch), max(map(len, batch))), np.int64)
         mask = np.zeros_like(ids)
@@ -41,4 +42,5 @@ def serve(weights_path: str, tokenizer_path: str, most_tokens: int) -> None:
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1], sys.argv[2], int(sys.argv[3]))
+    with suppress(EOFError):
+        serve(sys.argv[1], sys.argv[2], int(sys.argv[3]))
