@@ -97,6 +97,15 @@ class Scenario:
         return by_use * self.to_a_year + standing * (365 / days if days < 363 else 1)
 
     @cached_property
+    def own_biller(self) -> Biller:
+        """Built on these flows, so that its prices are at the tiers that they reach."""
+        return self.biller if self.biller.flows is self.flows else self.at(self.rates).biller
+
+    @cached_property
+    def billed_total(self) -> float:
+        return self.own_biller.total()
+
+    @cached_property
     def prices(self) -> IntervalPrices:
         return interval_prices(self.biller)
 
