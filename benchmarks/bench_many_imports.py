@@ -1,6 +1,7 @@
 """What one more import costs a home that has many, and what an hour's pull costs after years.
 
-Times are CPU time in one process. "Listeners" is what the new readings then set off in analysis.
+Times are CPU time in one process, which has rested before each and so let go of its caches.
+"Listeners" is what the new readings then set off in analysis.
 """
 
 import statistics
@@ -20,6 +21,7 @@ from homewatt.app.host import Host
 from homewatt.app.in_process import in_process_client
 from homewatt.shared.errors import Refusal
 from homewatt.shared.http.client import Api
+from homewatt.shared.runtime import idle
 
 IMPORTS, AT_ONCE, CIRCUITS, SAMPLE = 1000, 24, 8, 24
 MOST_GROWTH = 1.5
@@ -61,8 +63,11 @@ def daily_files(host: Host, api: Api) -> float:
     api.put("/v1/homes/daily", {"timezone": "UTC"})
     own_ms, listeners_ms = [], []
     for day in range(IMPORTS):
+        is_sampled = day < SAMPLE or day >= IMPORTS - SAMPLE
+        if is_sampled:
+            idle.release_unused(idle_s=0)
         own_ms.append(cpu_ms(partial(send, api, "daily", meter_file(day, 1))))
-        if day < SAMPLE or day >= IMPORTS - SAMPLE:
+        if is_sampled:
             listeners_ms.append(cpu_ms(host.settle))
         else:  # hearing them all would take minutes
             with host.database.transaction() as connection:
@@ -71,7 +76,7 @@ def daily_files(host: Host, api: Api) -> float:
     for day in range(IMPORTS, IMPORTS + 5):
         host.resources.clear()
         cold_ms.append(cpu_ms(partial(send, api, "daily", meter_file(day, 1))))
-    print(f"The next, with nothing cached: {statistics.median(cold_ms):.1f} ms")
+    print(f"The next, in a new process: {statistics.median(cold_ms):.1f} ms")
     first_ms = report("First imports", own_ms[:SAMPLE], listeners_ms[:SAMPLE])
     return report(f"Import {IMPORTS:,}", own_ms[-SAMPLE:], listeners_ms[-SAMPLE:]) / first_ms
 
@@ -83,6 +88,7 @@ def hourly_pulls(host: Host, api: Api, days: int) -> float:
     host.settle()
     own_ms, listeners_ms = [], []
     for hour in range(24 * days, 24 * days + SAMPLE):
+        idle.release_unused(idle_s=0)
         own_ms.append(cpu_ms(partial(merge_readings, ctx, hub_hours(hour, 1), "Home Assistant")))
         listeners_ms.append(cpu_ms(host.settle))
     return report(f"Storing an hour's pull after {days:,} days", own_ms, listeners_ms)

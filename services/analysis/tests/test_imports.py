@@ -2,8 +2,10 @@
 
 import csv
 import io
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, time, timedelta
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,11 +19,12 @@ from homewatt.analysis.readings_store import (
     list_imports,
     load_readings,
     merge_readings,
+    undo_import,
 )
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.occupant import DemoReadings, GetDemoReadings
 from homewatt.shared.contracts.runtime import ExportHome
-from homewatt.shared.errors import Conflict, Forbidden, Invalid, NewerFormat, NotFound
+from homewatt.shared.errors import Conflict, Forbidden, Invalid, NewerFormat, NotFound, Unavailable
 from homewatt.shared.skills import skill
 from services.analysis.tests.meter_samples import plain, read, rows, totals
 from tests.analysis_shortcuts import store_readings
@@ -189,9 +192,55 @@ def test_readings_are_one_object_until_another_copy_changes_them(house, start):
 
 def test_imports_at_the_same_time_all_land(house):
     ctx = house.context("analysis")
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda n: store_readings(ctx, Readings(hours(n, 1, 1))), range(8)))
-    assert held(house).imported.kwh.sum() == len(ctx.blobs.keys()) == 8
+    half_years = [Readings(hours(180 * n, 180, 1, 86_400)) for n in range(24)]
+    with ThreadPoolExecutor(24) as pool:
+        list(pool.map(lambda readings: store_readings(ctx, readings), half_years + half_years[:4]))
+    assert held(house).imported.kwh.sum() == 24 * 180
+    named = [key for record in list_imports(ctx) for key in record.blobs.values()]
+    assert ctx.blobs.keys() == sorted(named)
+
+
+def test_one_more_import_reads_none_of_the_months_before(house, monkeypatch):
+    ctx = house.context("analysis")
+    for month in range(1, 13):
+        store_readings(ctx, Readings(hours(-744 * month, 24, 1)))
+    held(house)
+    decode, decoded = month_blobs.decode, []
+    monkeypatch.setattr(month_blobs, "decode", lambda blob: decoded.append(blob) or decode(blob))
+    send(house, plain(1))
+    assert held(house).imported.kwh.sum() == 12 * 24 + 48
+    assert len(decoded) == 2  # a sample of the home's flow, and then the new month
+
+
+def test_readings_kept_up_to_date_in_memory_are_those_that_a_fresh_start_reads(house):
+    ctx, random = house.context("analysis"), np.random.default_rng(0)
+    for _ in range(40):
+        length_s = int(random.choice([900, 3600, 86_400]))
+        new = Readings(hours(*random.integers(1, 30, 2), random.random(), length_s))
+        step, imports = random.integers(5), list_imports(ctx)
+        if step == 0 and len(imports) > 1:
+            undo_import(ctx, imports[random.integers(len(imports))].id)
+        elif step == 1:
+            merge_readings(ctx, new, "Live")
+        else:
+            store_readings(ctx, new)
+        kept, caches = held(house).imported, dict(house.host.resources)
+        house.host.resources.clear()
+        fresh = held(house).imported
+        house.host.resources.update(caches)
+        assert np.array_equal([kept.start_s, kept.kwh], [fresh.start_s, fresh.kwh])
+
+
+def test_an_import_that_the_disk_refuses_keeps_none_of_its_months(house, monkeypatch):
+    ctx = house.context("analysis")
+
+    def disk_usage(_):
+        return SimpleNamespace(free=0 if len(ctx.blobs.keys()) == 2 else 10**9)
+
+    monkeypatch.setattr(shutil, "disk_usage", disk_usage)
+    with pytest.raises(Unavailable, match="no room"):
+        store_readings(ctx, Readings(hours(0, 100, 1, 86_400)))
+    assert ctx.blobs.keys() == []
 
 
 def test_a_live_feed_stays_one_import(house):

@@ -122,8 +122,14 @@ def _merged_cache(_runtime: object) -> RecentCache[_Merged]:
     return RecentCache(CACHE_BYTES, CACHE_HOMES)
 
 
-def _imports_cache(_runtime: object) -> RecentCache[list[StoredImport]]:
-    return RecentCache(MAX_IMPORTS * _RECORD_BYTES, CACHE_HOMES)
+class _ImportsCache(RecentCache[list[StoredImport]]):
+    def release(self, _unused_since_s: float) -> bool:
+        """Kept at rest, since it is small and the next import is an hour or a day away."""
+        return False
+
+
+def _imports_cache(_runtime: object) -> _ImportsCache:
+    return _ImportsCache(MAX_IMPORTS * _RECORD_BYTES, CACHE_HOMES)
 
 
 def _with_extras(readings: Readings) -> Channels:
