@@ -174,7 +174,9 @@ def _merge_stack(ctx: Context, stack: ImportStack, earlier: _Merged | None) -> _
     unread = imports
     if earlier and imports[: len(earlier.imports)] == earlier.imports:
         beneath, unread = earlier.channels, imports[len(earlier.imports) :]
-    channels = share_times(merge([beneath, *(_channels(ctx, record) for record in unread)]))
+    channels = share_times(
+        merge([beneath, *(_channels_of_import(ctx, record) for record in unread)])
+    )
     if not channels:
         raise Conflict("This home has no readings yet. Import a meter file.", code="NO_DATA")
     thresholds_kw = {name: kw for record in imports for name, kw in record.thresholds_kw.items()}
@@ -197,14 +199,16 @@ def load_flows_near(ctx: Context, new: Sequence[Readings]) -> Readings:
         imports = list_imports(ctx)
         near = [record for record in imports if record.overlaps(start_s, end_s)]
         channels = merge(
-            flows_of(_read(ctx, key))
+            flows_of(_read_month(ctx, key))
             for record in near
             for month, key in record.blobs.items()
             if month in months
         )
         newest_with = {name: record for record in imports for name in record.channels}
         for flow in (FLOW_FIELDS.keys() & newest_with.keys()) - channels.keys():
-            newest_first = (_read(ctx, key) for key in reversed(newest_with[flow].blobs.values()))
+            newest_first = (
+                _read_month(ctx, key) for key in reversed(newest_with[flow].blobs.values())
+            )
             channels[flow] = next(month[flow] for month in newest_first if flow in month)
         return readings_of(channels, any(record.has_battery for record in imports))
 
@@ -212,11 +216,11 @@ def load_flows_near(ctx: Context, new: Sequence[Readings]) -> Readings:
 
 
 def load_import(ctx: Context, record: StoredImport) -> Readings:
-    return _as_readings(_channels(ctx, record), record.has_battery, record.thresholds_kw)
+    return _as_readings(_channels_of_import(ctx, record), record.has_battery, record.thresholds_kw)
 
 
-def _channels(ctx: Context, record: StoredImport) -> Channels:
-    return merge(_read(ctx, key) for key in record.blobs.values())
+def _channels_of_import(ctx: Context, record: StoredImport) -> Channels:
+    return merge(_read_month(ctx, key) for key in record.blobs.values())
 
 
 def circuit_names(ctx: Context) -> CircuitNames:
@@ -271,6 +275,7 @@ def import_id_of(readings: Readings) -> str:
 
 
 def standing_id(name: str) -> str:
+    """Of an import that grows, such as a live feed's, and so cannot be named by its content."""
     return hashlib.sha256(f"standing/{name}".encode()).hexdigest()[:12]
 
 
@@ -295,9 +300,11 @@ def store_imports(
             empty = StoredImport(
                 id=import_id, name=new.name, imported_at=ctx.now, notes=list(new.notes)
             )
-            record = first_stored[import_id] = _extended(ctx, empty, new.readings, written)
+            record = first_stored[import_id] = _with_readings_added(
+                ctx, empty, new.readings, written
+            )
         elif new.readings.extras.keys() - set(record.extras):
-            record = _extended(ctx, record, new.readings, written)
+            record = _with_readings_added(ctx, record, new.readings, written)
         flows = flows_of(channels_of(new.readings))
         kwh = {flow: round(series.kwh.sum(), 6) for flow, series in flows.items()}
         layouts = new.origin.layouts or record.origin.layouts
@@ -323,7 +330,7 @@ def merge_readings(ctx: Context, readings: Readings, name: str) -> StoredImport:
     written: list[str] = []
 
     def records() -> list[StoredImport]:
-        return [_extended(ctx, find_import(ctx, empty.id) or empty, readings, written)]
+        return [_with_readings_added(ctx, find_import(ctx, empty.id) or empty, readings, written)]
 
     return _commit(ctx, records, written)[0]
 
@@ -408,11 +415,13 @@ def _restacked(
     return below + new_ids + above
 
 
-def _extended(ctx: Context, old: StoredImport, new: Readings, written: list[str]) -> StoredImport:
+def _with_readings_added(
+    ctx: Context, old: StoredImport, new: Readings, written: list[str]
+) -> StoredImport:
     channels, blobs = channels_of(new), dict(old.blobs)
     for month, part in month_blobs.by_month(_with_extras(new)).items():
         if month in blobs:
-            part = merge([_read(ctx, blobs[month]), part])
+            part = merge([_read_month(ctx, blobs[month]), part])
         blobs[month] = f"readings/{month}-{new_id()}.npz"
         written.append(blobs[month])
         ctx.blobs.put(blobs[month], month_blobs.encode(part))
@@ -432,7 +441,7 @@ def _extended(ctx: Context, old: StoredImport, new: Readings, written: list[str]
     )
 
 
-def _read(ctx: Context, key: str) -> Channels:
+def _read_month(ctx: Context, key: str) -> Channels:
     blob = ctx.blobs.get(key)
     if blob is None:
         raise VersionConflict(

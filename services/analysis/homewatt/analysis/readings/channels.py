@@ -24,9 +24,9 @@ BALANCES = {
     "import": {"consumption": 1, "export": 1, "solar": -1},
     "export": {"import": 1, "solar": 1, "consumption": -1},
 }
-_EXPORT_NOISE = 1e-4  # meters in homes with no generation still log a few watt-hours a year
+_EXPORT_NOISE_SHARE = 1e-4  # meters in homes with no generation still log a few watt-hours a year
 _ROUNDING_KWH = 0.05
-_FINER = 1.5  # so that a 23-hour day is not finer than a 25-hour one
+_COARSER_FROM_RATIO = 1.5  # so that a 25-hour day is not coarser than a 23-hour one
 
 
 def channels_of(readings: Readings) -> Channels:
@@ -70,19 +70,16 @@ def readings_of(
 
 def _derive(measured: Channels) -> Channels:
     total_kwh = {flow: abs(measured[flow].kwh).sum() for flow in FLOW_FIELDS if flow in measured}
-    noise_kwh = _EXPORT_NOISE * total_kwh.get("import", 0)
+    noise_kwh = _EXPORT_NOISE_SHARE * total_kwh.get("import", 0)
     if total_kwh.get("solar", 0) > 0 or total_kwh.get("export", 0) > noise_kwh:
         sums = {
             flow: signed_sum([(sign, measured[term]) for term, sign in terms.items()])
             for flow, terms in BALANCES.items()
-            if terms.keys() <= measured.keys()
-            and not (
-                flow in measured and all(same_times(measured[flow], measured[t]) for t in terms)
-            )
+            if terms.keys() <= measured.keys() and not _is_measured_alike(measured, flow, terms)
         }
     else:  # with no sign of generation, all that is used is bought
-        twins = (("consumption", "import"), ("import", "consumption"))
-        sums = {flow: measured[twin] for flow, twin in twins if twin in measured}
+        equals = {"consumption": "import", "import": "consumption"}
+        sums = {flow: measured[equal] for flow, equal in equals.items() if equal in measured}
     derived = {}
     for flow, series in sums.items():
         known = measured.get(flow)
@@ -92,6 +89,11 @@ def _derive(measured: Channels) -> Channels:
         elif (missing := ~overlaps(series, known)).any():
             derived[flow] = _union([known, select(series, missing)])
     return derived
+
+
+def _is_measured_alike(measured: Channels, flow: str, others: Iterable[str]) -> bool:
+    """Whether the flow has a reading for just the intervals that the others have."""
+    return flow in measured and all(same_times(measured[flow], measured[o]) for o in others)
 
 
 def signed_sum(terms: Sequence[tuple[int, Series]]) -> Series:
@@ -104,7 +106,10 @@ def signed_sum(terms: Sequence[tuple[int, Series]]) -> Series:
             continue
         first = np.searchsorted(series.start_s, grid.start_s)
         stop = np.maximum(first, np.searchsorted(series.end_s, grid.end_s, side="right"))
-        covered_s, energy_kwh = _running(series.end_s - series.start_s), _running(series.kwh)
+        covered_s, energy_kwh = (
+            _running_sum(series.end_s - series.start_s),
+            _running_sum(series.kwh),
+        )
         complete &= covered_s[stop] - covered_s[first] == grid.end_s - grid.start_s
         total_kwh += sign * (energy_kwh[stop] - energy_kwh[first])
     return select(Series(grid.start_s, grid.end_s, total_kwh), complete)
@@ -125,14 +130,14 @@ def shared_out(parts: list[Series], edges_s: Seconds) -> Series:
     for part in parts:
         total_kwh += np.diff(accrued(part, part.kwh, edges_s))
         covered_s += np.diff(accrued(part, part.end_s - part.start_s, edges_s))
-    known = covered_s > 0.5
+    known = covered_s > 0.5  # whole seconds, but for rounding
     return Series(edges_s[:-1][known], edges_s[1:][known], total_kwh[known])
 
 
 def accrued(series: Series, amounts: Floats | Seconds, at_s: Seconds) -> Floats:
     """The running sum of the intervals' `amounts` at these times, each accruing evenly."""
     knots_s = np.column_stack([series.start_s, series.end_s]).ravel()
-    return np.interp(at_s, knots_s, np.repeat(_running(amounts), 2)[1:-1])
+    return np.interp(at_s, knots_s, np.repeat(_running_sum(amounts), 2)[1:-1])
 
 
 def disagreement(one: Series, other: Series) -> float:
@@ -176,9 +181,10 @@ def _merge_series(pieces: list[Series]) -> Series:
 
 
 def _overlay(old: Series, new: Series) -> Series:
+    """New readings replace the old that they overlap, unless the old are finer."""
     beneath = np.minimum(np.searchsorted(old.end_s, new.start_s, side="right"), len(old.kwh) - 1)
     old_length_s = (old.end_s - old.start_s)[beneath]
-    coarser = overlaps(new, old) & (new.end_s - new.start_s > _FINER * old_length_s)
+    coarser = overlaps(new, old) & (new.end_s - new.start_s > _COARSER_FROM_RATIO * old_length_s)
     winners = select(new, ~coarser)
     replaced = overlaps(old, winners)
     merged = _union([select(old, ~replaced), winners])
@@ -191,7 +197,7 @@ def _remainders(losers: Series, kept: Series) -> Series:
     """A coarse reading that finer ones fill but for one stretch says exactly what was used then."""
     first = np.searchsorted(kept.end_s, losers.start_s, side="right")
     stop = np.searchsorted(kept.start_s, losers.end_s)
-    covered_s = _running(kept.end_s - kept.start_s)
+    covered_s = _running_sum(kept.end_s - kept.start_s)
     unfilled = covered_s[stop] - covered_s[first] < losers.end_s - losers.start_s
     starts, ends, rests_kwh = [], [], []
     for index in np.flatnonzero(unfilled):
@@ -253,5 +259,5 @@ def _union(disjoint: list[Series]) -> Series:
     return Series(joined.start_s[order], joined.end_s[order], joined.kwh[order])
 
 
-def _running(values: NDArray[np.int64] | NDArray[np.float64]) -> NDArray[np.float64]:
+def _running_sum(values: NDArray[np.int64] | NDArray[np.float64]) -> NDArray[np.float64]:
     return np.concatenate([[0.0], np.cumsum(values)])

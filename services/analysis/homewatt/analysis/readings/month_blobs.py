@@ -15,6 +15,7 @@ from homewatt.analysis.readings.series import Series
 from homewatt.shared.errors import NewerFormat
 
 FORMAT = 1
+_NPY_HEADER_LENGTH = slice(8, 10)  # after the magic string and the version
 
 
 def by_month(channels: Channels) -> dict[str, Channels]:
@@ -22,9 +23,10 @@ def by_month(channels: Channels) -> dict[str, Channels]:
     months: dict[str, Channels] = {}
     for name, series in channels.items():
         first, last = series.start_s[[0, -1]].astype("datetime64[s]").astype("datetime64[M]")
-        calendar = np.arange(first, last + 2)
-        edges = np.searchsorted(series.start_s, calendar.astype("datetime64[s]").astype(np.int64))
-        for month, (low, high) in zip(calendar, pairwise(edges), strict=False):
+        calendar = np.arange(first, last + 2)  # the month after the last marks its end
+        month_starts_s = calendar.astype("datetime64[s]").astype(np.int64)
+        edges = np.searchsorted(series.start_s, month_starts_s)
+        for month, (low, high) in zip(calendar[:-1], pairwise(edges), strict=True):
             if high > low:
                 part = Series(
                     series.start_s[low:high], series.end_s[low:high], series.kwh[low:high]
@@ -51,7 +53,9 @@ def encode(channels: Channels) -> bytes:
 
 def decode(blob: bytes) -> Channels:
     with zipfile.ZipFile(io.BytesIO(blob)) as archive:
-        arrays = {name[:-4]: _array(archive.read(name)) for name in archive.namelist()}
+        arrays = {
+            name.removesuffix(".npy"): _array(archive.read(name)) for name in archive.namelist()
+        }
     contents, channels = json.loads(arrays["contents"].tobytes()), {}
     if contents["format"] > FORMAT:
         raise NewerFormat("A month of readings", contents["format"], FORMAT)
@@ -64,8 +68,8 @@ def decode(blob: bytes) -> Channels:
 
 def _array(npy: bytes) -> NDArray[Any]:
     """A read-only view. np.load takes twice as long, parsing each header and copying the data."""
-    data_at = 10 + int.from_bytes(npy[8:10], "little")
-    shape, by_column, dtype = _header(npy[8:data_at])
+    data_at = _NPY_HEADER_LENGTH.stop + int.from_bytes(npy[_NPY_HEADER_LENGTH], "little")
+    shape, by_column, dtype = _header(npy[_NPY_HEADER_LENGTH.start : data_at])
     return np.frombuffer(npy, dtype, offset=data_at).reshape(shape, order="F" if by_column else "C")
 
 
