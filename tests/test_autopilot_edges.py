@@ -128,6 +128,8 @@ def test_the_reason_for_last_nights_charge_is_the_one_that_was_recorded(home):
         "did not start any selling"
         in home.get("autopilot/why", **asked, activity="selling")["summary"]
     )
+    for question in ("why did the battery charge last night?", "Why was my battery charging?"):
+        assert charging in home.post("chat", message=question)["text"]
     assert "no change" in home.get("autopilot/why", **asked | {"from": "2025-07-05"})["summary"]
 
 

@@ -5,6 +5,8 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel, Field
 
+from homewatt.shared.contracts.autopilot import Activity
+
 Verb = Literal[
     "set", "on", "off", "pause", "up", "down", "warmer", "cooler", "save", "charge", "discharge",
     "ready",
@@ -148,6 +150,8 @@ class AutopilotTalk(BaseModel):
     device: str = ""
     first: date | None = None
     last: date | None = None
+    overnight: bool = False
+    activity: Activity | None = None
 
 
 class BestStart(BaseModel):

@@ -16,11 +16,13 @@ _HOW_TO_MANAGE = (
 def answer(ctx: Context, asked: AutopilotTalk) -> Answer | None:
     """None if it asks why a device does something, and autopilot is not what runs it."""
     is_set_up = find_mandate(ctx) is not None
-    if asked.about == "why" and asked.device and not is_set_up:
+    if asked.about == "why" and asked.device and not asked.first and not is_set_up:
         return None
+    days = {"from": asked.first, "to": asked.last}
+    when = days | {"overnight": asked.overnight, "activity": asked.activity}
     calls: dict[str, tuple[str, dict[str, object]]] = {
-        "saved": ("autopilot_savings", {"from": asked.first, "to": asked.last}),
-        "why": ("explain_autopilot", {"device": asked.device or None}),
+        "saved": ("autopilot_savings", {**days}),
+        "why": ("explain_autopilot", {"device": asked.device or None, **when}),
     }
     name, arguments = calls.get(asked.about, ("get_autopilot", {}))
     skill = ctx.runtime.service.skills[name]
