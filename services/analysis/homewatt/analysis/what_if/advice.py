@@ -194,8 +194,9 @@ def _ranked(lived: Scenario, now: Scenario, left: list[Measure]) -> tuple[list[I
     """Take the measure that saves most, bill the rest again on top of it, and repeat."""
     items: list[Item] = []
     least = max(1.0, _LEAST_SHARE_OF_BILLS * abs(lived.yearly_cost))
+    alone = [(measure, measure.apply(lived)) for measure in left]
     while left:
-        tried = [(measure, measure.apply(now)) for measure in left]
+        tried = alone if now is lived else [(measure, measure.apply(now)) for measure in left]
         best, after = min(tried, key=lambda pair: pair[1].yearly_cost)
         if saving_of(now, after) < least:
             break
@@ -205,7 +206,7 @@ def _ranked(lived: Scenario, now: Scenario, left: list[Measure]) -> tuple[list[I
                 kind=best.kind,
                 title=best.title + hours,
                 yearly_saving=saving_of(now, after),
-                yearly_saving_alone=saving_of(lived, best.apply(lived)),
+                yearly_saving_alone=saving_of(lived, next(s for m, s in alone if m is best)),
                 needs_purchase=best.needs_purchase,
                 assumed_price=best.price_usd if lived.household.home.currency == "USD" else None,
                 baseline=lived.name + ", with the items above done" * (now is not lived),

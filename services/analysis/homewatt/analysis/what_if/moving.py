@@ -67,10 +67,8 @@ def to_cheapest_hours(
     scenario: Scenario, loads: list[FlexibleLoad], circuit: str | None = None
 ) -> Scenario:
     old = scenario.flows
-    biller = (
-        scenario.at(scenario.rates).biller if scenario.biller.flows is not old else scenario.biller
-    )
-    new = Shifter(old, loads, scenario.household.home.zone).move(biller).flows
+    shifter = Shifter(old, loads, scenario.household.home.zone)
+    new = shifter.move(scenario.own_biller, scenario.billed_total).flows
     return scenario.with_load(
         new.import_kwh - new.export_kwh - old.import_kwh + old.export_kwh, circuit
     )
