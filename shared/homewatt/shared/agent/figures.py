@@ -142,5 +142,5 @@ def _spelled(words: str) -> float:
 def _clock_time(match: re.Match[str]) -> Figure:
     hour, half = int(match[1]), match[3] or match[4]
     if half:
-        hour = hour % 12 + 12 * (half == "p")
+        hour = hour % 12 + (12 if half == "p" else 0)
     return Figure(match[0], hour % 24 + int(match[2] or 0) / 60, 0, "clock")

@@ -97,7 +97,7 @@ class Attempt:
             if question.follows != "nothing"
         ]
         lines.append(f"The user says: {question.message}")
-        notes = f"\nNote: {' '.join(draft.notes)}" * bool(draft.notes)
+        notes = f"\nNote: {' '.join(draft.notes)}" if draft.notes else ""
         found = [f"<draft>\n{draft.text}{notes}\n{fact_lines(draft.facts)}\n</draft>"]
         found += [
             f"<passage of={cited.title!r}>{cited.text[:PASSAGE_CHARACTERS]}</passage>"

@@ -11,7 +11,7 @@ from homewatt.analysis.billing.lines import NEGLIGIBLE_KWH, Line, Lines
 from homewatt.analysis.billing.metering import Meter, Metered
 from homewatt.analysis.billing.net_value import TrueUpYear
 from homewatt.analysis.billing.price_runs import PriceRuns
-from homewatt.analysis.billing.slots import Settled, heirs, slots_of, stretches_of
+from homewatt.analysis.billing.slots import Settled, slots_of, stretches_of, successor_periods
 from homewatt.analysis.readings.flows import Flows
 from homewatt.analysis.readings.wall_clock import day_end_s, local_day, midnight_s
 from homewatt.analysis.tariffs.model import Tariff
@@ -117,7 +117,7 @@ class Biller:
             ]
         self._slots = list(slots_of(self.meters))
         if repeats and self._slots:
-            self._slots[0].inherits = heirs(self._slots[-1], self._slots[0])
+            self._slots[0].inherits = successor_periods(self._slots[-1], self._slots[0])
         cycles_billed = dict.fromkeys(slot.stretch.cycle for slot in self._slots)
         self._cycle_s = {
             c: day_end_s(c.last, zone) - midnight_s(c.first, zone) for c in cycles_billed

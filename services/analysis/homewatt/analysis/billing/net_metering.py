@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,24 +12,30 @@ from homewatt.analysis.tariffs.model import Rates
 from homewatt.analysis.tariffs.schedule import Schedule
 from homewatt.shared.domain.billing_cycles import Cycle, cycle_of
 
-Pattern = tuple[Schedule, tuple[int, ...], int]
+
+class Pattern(NamedTuple):
+    """Which hours of the week each period covers, in some seasons."""
+
+    schedule: Schedule
+    seasons: tuple[int, ...]
+    period_count: int
 
 
 def pattern_of(timeline: PriceRuns, stretch: Stretch) -> Pattern:
     seasons = tuple(sorted(set(timeline.seasons(stretch))))
-    return timeline.schedule, seasons, len(timeline.rates.energy)
+    return Pattern(timeline.schedule, seasons, len(timeline.rates.energy))
 
 
 @lru_cache(maxsize=1024)
 def successors(old: Pattern, new: Pattern) -> tuple[int, ...]:
     """For each old period, the new one that covers most of the same hours of the week."""
     if old == new:
-        return tuple(range(old[2]))
-    new_week = new[0].week(*new[1:])
-    weeks = old[0].week(*old[1:])
+        return tuple(range(old.period_count))
+    new_week = new.schedule.week(new.seasons, new.period_count)
+    weeks = old.schedule.week(old.seasons, old.period_count)
     shared_minutes = np.array([(new_week & week).sum(axis=1) for week in weeks], dtype=float)
-    if old[0] is new[0]:
-        shared_minutes += 0.5 * np.eye(old[2])  # in a tie, credit stays where it is
+    if old.schedule is new.schedule:
+        shared_minutes += 0.5 * np.eye(old.period_count)  # in a tie, credit stays where it is
     return tuple(shared_minutes.argmax(axis=1).tolist())
 
 

@@ -65,7 +65,7 @@ def check_against(account: Account, days: Period, total: float, kwh: float | Non
     )
 
     def kwh_of(bill: Bill) -> float:
-        return bill.import_kwh - bill.export_kwh * is_net
+        return bill.import_kwh - bill.export_kwh if is_net else bill.import_kwh
 
     if kwh is not None and abs(kwh - kwh_of(ours)) > _KWH_ROUNDING and ours.import_kwh:
         nearby = _bills_for_nearby_days(account, days)
@@ -128,7 +128,7 @@ def _bill(account: Account, days: Period, import_scale: float = 1.0) -> Bill:
 
 def _bills_for_nearby_days(account: Account, days: Period) -> Iterator[Bill]:
     """With either end a day earlier or later: utilities differ in what a bill's dates mean."""
-    for early, late in sorted(product((-1, 0, 1), repeat=2), key=lambda p: abs(p[0]) + abs(p[1])):
+    for early, late in sorted(product((-1, 0, 1), repeat=2), key=lambda days: sum(map(abs, days))):
         other = Period(days.first + timedelta(early), days.last + timedelta(late))
         if (early or late) and other.days > 0:
             with suppress(Conflict):

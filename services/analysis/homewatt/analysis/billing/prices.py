@@ -156,7 +156,8 @@ def _run_prices(timeline: PriceRuns, outcomes: dict[int, _Outcome], flows: Flows
         export = np.array([rates.export_price_of(p) for p in rates.energy])[timeline.period]
         if quotes and quotes.export_price is not None:
             export = quotes.export_price
-        export = average_export = export * (rates.metering != "none") * rates.payable("export")
+        paid_share = 0 if rates.metering == "none" else rates.payable("export")
+        export = average_export = export * paid_share
     average = controlled = average + gross_average
     if timeline.controlled is not None:
         loads, unused = rates.controlled_load, [0.0] * len(rates.controlled_load)

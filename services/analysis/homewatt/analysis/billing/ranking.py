@@ -226,8 +226,9 @@ def _say_verdict(report: Report, rows: list[Ranked], current: Ranked, over: str)
     moved = min(rows, key=lambda row: (row.cost_if_moved, row is not current))
     if moved.cost_if_moved < best.cost:
         is_estimate = moved is not best and moved.estimated_percent > _MOSTLY_PERCENT
+        caveat = ", and mostly at estimated prices" if is_estimate else ""
         report.say(
-            f"With flexible loads moved{', and mostly at estimated prices' * is_estimate}, "
+            f"With flexible loads moved{caveat}, "
             f"{_called(moved, current)} is cheapest, at "
             f"{report.money('Cheapest with loads moved', moved.cost_if_moved)}: "
             f"{report.money('Saving with loads moved', moved.saving_if_moved)} less than now."

@@ -81,7 +81,7 @@ def slots_of(meters: list[Meter]) -> Iterator[Slot]:
                 banking = None
 
 
-def heirs(last: Slot, first: Slot) -> tuple[int, ...] | None:
+def successor_periods(last: Slot, first: Slot) -> tuple[int, ...] | None:
     """The first slot's periods that take the last one's surpluses, when the days repeat."""
     if last.trues_up or {last.rates.metering, first.rates.metering} != {"net_metering"}:
         return None

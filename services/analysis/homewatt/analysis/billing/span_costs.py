@@ -1,5 +1,7 @@
 """What some days add to a home's bills, as they were or as they might have been."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from homewatt.analysis.billing.engine import Biller
@@ -24,6 +26,11 @@ def known_flows(ctx: Context) -> Flows | None:
         return None
 
 
+class _Totals(NamedTuple):
+    total: float
+    demand: float
+
+
 class SpanBiller:
     """Bills a span amid the readings around it, so that tiers, peaks and credit all count."""
 
@@ -41,17 +48,17 @@ class SpanBiller:
 
     def cost(self, net_kwh: Floats, intervals: int | None = None) -> float:
         """Against no use in the span. With `intervals`, of only that many from its start."""
-        return round(self._totals(net_kwh, intervals)[0] - self._unused[0], 4)
+        return round(self._totals(net_kwh, intervals).total - self._unused.total, 4)
 
     def demand_cost(self, net_kwh: Floats) -> float:
         """The part of `cost` that is demand charges."""
-        return round(self._totals(net_kwh, None)[1] - self._unused[1], 4)
+        return round(self._totals(net_kwh, None).demand - self._unused.demand, 4)
 
-    def _totals(self, net_kwh: Floats, intervals: int | None) -> tuple[float, float]:
+    def _totals(self, net_kwh: Floats, intervals: int | None) -> _Totals:
         added_kwh, kept = np.zeros(len(self._flows.start_s)), np.ones(len(self._flows.start_s))
         added_kwh[self._span] = net_kwh - self._net_kwh
         if intervals is not None:
             kept[self._span][intervals:] = 0
         bills = self._biller.bills(self._flows.changed(added_kwh).mapped(lambda kwh: kwh * kept))
         demand = (line.amount for bill in bills for line in bill.lines if line.kind == "demand")
-        return sum(bill.total for bill in bills), sum(demand)
+        return _Totals(sum(bill.total for bill in bills), sum(demand))

@@ -87,9 +87,8 @@ def statement(account: Account, period: Period) -> Bills:
     cost = report.money("Total", total)
     energy = report.kwh("Energy billed", sum(bill.import_kwh for bill in bills))
     if len(bills) == 1:
-        report.say(
-            f"Your {'partial ' * bills[0].partial}bill for {billed} is {cost}, for {energy}."
-        )
+        noun = "partial bill" if bills[0].partial else "bill"
+        report.say(f"Your {noun} for {billed} is {cost}, for {energy}.")
         say_parts(report, bills[0])
     else:
         count = report.count("Bills", len(bills), "bill")

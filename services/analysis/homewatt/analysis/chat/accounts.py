@@ -54,9 +54,8 @@ def itemised(ctx: Context, result: Bills) -> Result:
         for line in bill.lines
     ]
     days = Period.of(bill)
-    report.say(
-        f"Your {'partial ' * bill.partial}bill for {days} is {total}:\n\n" + "\n".join(lines)
-    )
+    noun = "partial bill" if bill.partial else "bill"
+    report.say(f"Your {noun} for {days} is {total}:\n\n" + "\n".join(lines))
     if len(result.bills) > 1:
         report.note("That is the last bill of those dates. Name a month to see another.")
     return Result(**report.fields())

@@ -57,7 +57,8 @@ def _one_price_changes(ctx: Context, asked: Change) -> Result:
     lived, report = load_year(ctx), Report(ctx.home)
     kwh = lived.flows.import_kwh * lived.to_a_year
     if asked.priced:
-        kwh = kwh * (peak_of(lived) == (asked.priced == "peak"))
+        is_peak = peak_of(lived)
+        kwh = np.where(is_peak if asked.priced == "peak" else ~is_peak, kwh, 0)
     bought, cost = float(kwh.sum()), float(np.nansum(kwh * lived.prices.average))
     then = bought * asked.level if asked.level else cost * (1 + (asked.amount or 0) / 100)
     then += bought * (asked.per_kwh or 0)
@@ -107,7 +108,7 @@ def cost_to_run(ctx: Context, asked: Change) -> Result:
     least = kwh * min(prices.values())
     if times and round(times) in (1, 12, 52, 365):
         report.say(
-            f"That is {'from ' * (len(costs) > 1)}{report.money('a month', least / 12)} a month."
+            f"That is {'from ' if len(costs) > 1 else ''}{report.money('a month', least / 12)} a month."
         )
     if times and asked.stops and asked.price:
         report.say(f"{payback(report, asked.price, least)}.")

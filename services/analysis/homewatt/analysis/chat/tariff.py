@@ -37,9 +37,9 @@ def _periods(ctx: Context, view: TariffView, asked: AskTariff) -> Result:
     lead = "" if asked.part == "days" else f"The {asked.part} time is "
     for period in current:
         report.fact(period.name, period.prices[0], f"{view.currency}/kWh")
-        price = ("from " if len(period.prices) > 1 else "") + unit_price(
-            period.prices[0], view.currency
-        )
+        price = unit_price(period.prices[0], view.currency)
+        if len(period.prices) > 1:
+            price = f"from {price}"
         report.say(f"{lead}{period.name}: {period.when}, {price} a kWh.")
         lead = ""
     if len(current) < len(view.periods):
@@ -59,7 +59,9 @@ def _price_at(ctx: Context, asked: AskTariff) -> Result:
     start = datetime.fromtimestamp(at.timestamp() // 900 * 900, ctx.now.tzinfo)
     prices = call_for(Prices, ctx, "get_prices", start=start, steps=_STEPS_A_DAY)
     report, day = Report(ctx.home), [round(price, 4) for price in prices.import_price]
-    price = "about " * prices.estimated[0] + report.price("price", day[0])
+    price = report.price("price", day[0])
+    if prices.estimated[0]:
+        price = f"about {price}"
     if step := next((index for index, later in enumerate(day) if later != day[0]), None):
         level = {max(day): "the day's peak", min(day): "the day's lowest"}.get(day[0], "mid-range")
         report.say(f"{when}, power costs {price}, which is {level}.")

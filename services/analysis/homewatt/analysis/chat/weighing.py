@@ -37,7 +37,8 @@ def weigh(ctx: Context, asked: Change, result: WhatIf) -> None:
         length = report.amount("payback then", years / factor_of_prices, "years") if years else ""
         report.say(
             f"With prices {size} {'higher' if asked.amount > 0 else 'lower'}, the saving is {then} "
-            f"a year{f', and the payback {length}' * bool(length)}. The rest is at today's prices."
+            f"a year{f', and the payback {length}' if length else ''}. "
+            "The rest is at today's prices."
         )
     if asked.in_kwh:
         lived = load_year(ctx)
@@ -89,7 +90,7 @@ def payback_as_told(ctx: Context, asked: Change, owned: Owned, saving: float) ->
     when = f", so in about {int(since + 0.5 + left / saving)}" if since else ""
     report.say(
         f"At your figure of {report.money('saving a year', saving)} a year, the "
-        f"{'remaining ' * bool(asked.saved)}{report.money('price', left)} is paid back in "
+        f"{'remaining ' if asked.saved else ''}{report.money('price', left)} is paid back in "
         f"{length}{when}."
     )
     if asked.rise_percent or asked.years:

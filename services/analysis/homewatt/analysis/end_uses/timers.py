@@ -10,8 +10,11 @@ from homewatt.shared.domain.wording import clock
 
 _SPELL_DAYS = 14  # short enough to follow a timer that is reset, or that ignores summer time
 _FEWEST_DAYS = 10
-_PUMP_KW, _PUMP_HOURS = (0.5, 2.6), (3.5, 13)
-_TANK_KW, _TANK_KWH, _TANK_LONGEST_H = (1.5, 6.5), (2.0, 20.0), 6
+_LEAST_PUMP_KW, _MOST_PUMP_KW = 0.5, 2.6
+_LEAST_PUMP_HOURS, _MOST_PUMP_HOURS = 3.5, 13
+_LEAST_TANK_KW, _MOST_TANK_KW = 1.5, 6.5
+_LEAST_TANK_KWH, _MOST_TANK_KWH = 2.0, 20.0
+_TANK_LONGEST_H = 6
 
 
 def find_pool(days: Days, has: bool | None) -> Found | None:
@@ -82,7 +85,7 @@ def find_bursts(days: Days, has: bool | None) -> Found | None:
     burst_kw = (burst_kw * (burst_kw * days.step_h > 0.25)).reshape(days.kw.shape)
     daily_kwh = burst_kw.sum(axis=1) * days.step_h
     # Heating and cooling cycle in bursts as well, so the lighter days set the limit.
-    most_kwh = min(float(quantile(daily_kwh[days.occupied], 0.35)), _TANK_KWH[1])
+    most_kwh = min(float(quantile(daily_kwh[days.occupied], 0.35)), _MOST_TANK_KWH)
     if not most_kwh >= 1:
         return None
     kept = 0.85 * np.minimum(1, most_kwh / np.maximum(daily_kwh, 1))
@@ -109,7 +112,7 @@ def _pump_profile(days: Days, rows: Indices, least_kw: Floats, any_hour: bool) -
     on = int(np.argmax(np.minimum(usual_kw, least_steps_kw)))
     off = int(np.argmin(np.maximum(usual_kw, least_steps_kw)))
     inside = (on + np.arange(1, (off - on) % columns)) % columns
-    if not _PUMP_HOURS[0] <= (len(inside) + 1) * days.step_h <= _PUMP_HOURS[1]:
+    if not _LEAST_PUMP_HOURS <= (len(inside) + 1) * days.step_h <= _MOST_PUMP_HOURS:
         return None
     power_kw = float(min(usual_kw[on], -usual_kw[off], np.median(least_kw[inside])))
     is_steady = least_kw[inside[1:-1]].min() > 0.85 * power_kw
@@ -118,7 +121,7 @@ def _pump_profile(days: Days, rows: Indices, least_kw: Floats, any_hour: bool) -
     spread_kw = min(float(quantile(abs(steps_kw[:, at] - usual_kw[at]), 0.5)) for at in (on, off))
     is_by_day = any_hour or days.between(7, 18)[inside].mean() > 0.7
     is_pump = is_steady and is_matched and spread_kw < 0.15 * power_kw and is_by_day
-    if not (is_pump and _PUMP_KW[0] <= power_kw <= _PUMP_KW[1]):
+    if not (is_pump and _LEAST_PUMP_KW <= power_kw <= _MOST_PUMP_KW):
         return None
     profile_kw = np.zeros(columns)
     profile_kw[inside] = np.minimum(least_kw[inside], power_kw)
@@ -136,7 +139,7 @@ def _tank_runs(days: Days, rows: Indices) -> tuple[int, Indices, Floats] | None:
     sure_kw = np.nan_to_num(quantile(steps_kw, 0.1, axis=0)) * days.between(20.5, 4.5)
     start = int(np.argmax(sure_kw))
     power_kw = float(quantile(steps_kw[:, start], 0.3))  # a car may start with it on many nights
-    if not (_TANK_KW[0] <= power_kw <= _TANK_KW[1] and sure_kw[start] > 0.5 * power_kw):
+    if not (_LEAST_TANK_KW <= power_kw <= _MOST_TANK_KW and sure_kw[start] > 0.5 * power_kw):
         return None
     offsets = np.arange(-1, round(_TANK_LONGEST_H / days.step_h) + 2)
     places = np.clip((rows * len(days.hour) + start)[:, None] + offsets, 0, days.kw.size - 1)
@@ -149,6 +152,6 @@ def _tank_runs(days: Days, rows: Indices) -> tuple[int, Indices, Floats] | None:
     drawn_kw = np.clip(kw - background_kw, 0, 1.05 * power_kw) * (offsets <= last)
     low_kwh, usual_kwh, high_kwh = np.quantile(drawn_kw.sum(axis=1), [0.2, 0.5, 0.8]) * days.step_h
     is_regular = high_kwh - low_kwh < 0.75 * usual_kwh and stopped.any(axis=1).mean() > 0.8
-    if not (is_regular and _TANK_KWH[0] <= usual_kwh <= _TANK_KWH[1]):
+    if not (is_regular and _LEAST_TANK_KWH <= usual_kwh <= _MOST_TANK_KWH):
         return None
     return start, places.ravel(), drawn_kw.ravel()

@@ -153,7 +153,7 @@ def _say_solar(report: Report, fault: Fault) -> tuple[str, str]:
         "Even the best days fell short."
     )
     advice = "Look for new shade or dirt, and at the inverter for a failed string."
-    title = f"low {noun}{' for a time' * fault.is_over}"
+    title = f"low {noun} for a time" if fault.is_over else f"low {noun}"
     return title, _IF_BY_EXPORTS if by_exports else advice
 
 

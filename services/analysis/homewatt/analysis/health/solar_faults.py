@@ -97,9 +97,7 @@ def search_solar(history: History) -> Search | None:
     if not sources:
         return None
     # An inverter's file may have been imported once, and the utility's ever since.
-    panels = max(
-        sources, key=lambda one: np.flatnonzero(np.isfinite(one.kwh))[-1] + 14 * one.is_metered
-    )
+    panels = max(sources, key=_freshness)
     what = "solar output" if panels.is_metered else "solar exports"
     if len(known(panels.kwh)) < _FEWEST_DAYS + 3:
         return Search(SOLAR, unjudged=f"{what}, which takes about three weeks of readings")
@@ -233,3 +231,9 @@ def _use_is_unchanged(history: History, first: int, end: int) -> bool:
     if not (len(earlier_kw) and len(later_kw)):
         return False
     return bool(0.7 * np.median(earlier_kw) < np.median(later_kw) < 1.25 * np.median(earlier_kw))
+
+
+def _freshness(source: _Panels) -> int:
+    """Its last day with readings. A meter is preferred, unless it stopped two weeks earlier."""
+    last_day = int(np.flatnonzero(np.isfinite(source.kwh))[-1])
+    return last_day + 14 if source.is_metered else last_day

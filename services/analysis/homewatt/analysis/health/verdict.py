@@ -93,7 +93,7 @@ def verdict(
         report.say(f"Also: {wording.listing([finding.title for finding in rest])}.")
     if looked_at and not shown:
         opening = "Otherwise, nothing" if focus.remarks else "Nothing"
-        report.say(f"{opening} {'new ' * bool(dismissed)}that I can see is wrong.")
+        report.say(f"{opening} {'new ' if dismissed else ''}that I can see is wrong.")
         report.fact("findings", 0)
     if dismissed:
         titles = [finding.title[0].lower() + finding.title[1:] for finding in dismissed]

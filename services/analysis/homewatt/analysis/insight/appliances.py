@@ -209,9 +209,9 @@ def frequency(household: Household, asked: Circuits) -> Frequency:
             active_percent=list(map(tidy, percent)),
         )
         hours = report.amount(f"{habit.name} running time", habit.hours_a_day, "hours")
-        sentence = f"{circuit.subject.who} ran {hours} a day" + (
-            f" {found.during}" if not habits else ""
-        )
+        sentence = f"{circuit.subject.who} ran {hours} a day"
+        if not habits:
+            sentence += f" {found.during}"
         usual = np.flatnonzero(percent > 50)
         if 0 < len(usual) < 20:
             sentence += f", and is usually on from {hour_ranges(usual)}"

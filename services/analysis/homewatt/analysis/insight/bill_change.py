@@ -255,7 +255,8 @@ def _sentence(report: Report, part: Part, pair: BillPair) -> str:
         change = f"{kwh} {'more' if (part.kwh or 0) > 0 else 'less'}"
         exports = any(one.bill.export_kwh > 0 for one in (old, new))
         change = f"bought {change}, net of exports" if exports else f"used {change}"
-        return f"{'over the same number of days, ' * bool(days)}you {change}, which {effect}."
+        opening = "over the same number of days, " if days else ""
+        return f"{opening}you {change}, which {effect}."
     if part.cause == "days" and days:
         counted = report.count("change in days", abs(days), "day")
         whole = old.bill.is_nearly_whole and new.bill.is_nearly_whole

@@ -37,9 +37,8 @@ def overview(found: Study, tariff: Tariff | None) -> Overview:
             billed = round(sum(bill.total for bill in bills), 2)
             cost = report.money("billed", billed)
             covered = Period(bills[0].first, bills[-1].last)
-            report.say(
-                f"Your bills came to {cost}{f' {covered.during}' * (covered != found.period)}."
-            )
+            when = "" if covered == found.period else f" {covered.during}"
+            report.say(f"Your bills came to {cost}{when}.")
     appliances = [appliance_of(circuit, found) for circuit in each_circuit(found)[:5]]
     if appliances:
         report.say(f"The largest metered use was by {say_largest(report, appliances[:3])}.")

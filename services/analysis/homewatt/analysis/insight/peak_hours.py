@@ -145,7 +145,7 @@ def _describe(peak: Mask, timeline: SlotGrid) -> str:
     varies = np.ptp(counts[counts > 0]) > 0.02 * counts.max()
     is_weekend = timeline.weekday >= 5
     days = " on weekdays" if is_weekend.any() and not peak[is_weekend].any() else ""
-    return f"{'mostly within ' * bool(varies)}{hour_ranges(usual)}{days}"
+    return f"{'mostly within ' if varies else ''}{hour_ranges(usual)}{days}"
 
 
 def _say_saving(

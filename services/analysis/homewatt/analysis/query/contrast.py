@@ -14,7 +14,8 @@ from homewatt.shared.errors import Invalid
 def sides(figure: Figure, other: Figure) -> tuple[str, str, str]:
     """What sets each apart, and the times that they share."""
     this, that = (
-        [*one.filters, one.conditions, one.study.dates] for one in (figure.sample, other.sample)
+        [*one.filters, str(one.conditions), one.study.dates]
+        for one in (figure.sample, other.sample)
     )
     shared = [part for part in this if part in that]
     apart = [[part for part in parts if part and part not in shared] for parts in (this, that)]
@@ -48,7 +49,9 @@ def say_contrast(spell: Speller, figure: Figure, other: Figure, totals: str = ""
     ):
         opening = plainly
     values = [_amount(spell, name, one.value) for name, one in ((this, figure), (that, other))]
-    sentence = f"{opening}{f' {shared}' * bool(shared)}: {' against '.join(values)}"
+    if shared:
+        opening += f" {shared}"
+    sentence = f"{opening}: {' against '.join(values)}"
     if query.compare in ("ratio", "percent"):
         sentence += f", a gap of {_amount(spell, 'difference', gap, signed=False)}"
     elif percent is not None and abs(percent) >= 0.05 and not query.out_of:

@@ -130,7 +130,7 @@ def _sample(sources: Sources, query: Query, scope: Scope) -> Sample:
         scope = scope.model_copy(update={"weekdays": scope.weekdays or ["sat", "sun"]})
     chosen = sample(sources, scope)
     if query.by == "weekend" and chosen.filters == ("on weekends",):  # it goes without saying
-        found = replace(chosen.study, filters=chosen.conditions)
+        found = replace(chosen.study, filters=str(chosen.conditions))
         chosen = replace(
             chosen, study=found, unconditioned=replace(chosen.unconditioned, filters="")
         )

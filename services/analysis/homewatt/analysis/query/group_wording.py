@@ -86,7 +86,7 @@ def _say_rank(spell: Speller, figure: Figure, table: Table, scope: str) -> None:
         report.say(f"That is {scope}.")
     elif len(figure.picks) > 1:
         named = wording.listing([_named(spell, table, index) for index in figure.picks[:3]])
-        rest = spell.rows(figure, figure.picks) * (len(figure.picks) > 3)
+        rest = spell.rows(figure, figure.picks) if len(figure.picks) > 3 else ""
         report.say(f"{named} were the {word} {spell.groups} {scope}.{rest}")
     else:
         amount, during = (
@@ -114,9 +114,9 @@ def _say_rank(spell: Speller, figure: Figure, table: Table, scope: str) -> None:
 def _say_first_or_last(spell: Speller, figure: Figure, table: Table) -> None:
     found, index, end = figure.sample.study, figure.picks[0], spell.query.statistic
     amount = spell.amount(f"{end} {spell.group}", figure.value)
-    when = " ".join(
-        [figure.sample.conditions.partition("s ")[2], *figure.sample.filters, found.dates]
-    )
+    conditions = figure.sample.conditions
+    tests = f"when {conditions.tests}" if conditions.opening else conditions.tests
+    when = " ".join([tests, *figure.sample.filters, found.dates])
     spell.report.say(
         f"{table.name(index)} was the {end} {spell.group} {when.strip()}, at {amount}."
     )
@@ -148,7 +148,7 @@ def _say_change(spell: Speller, figure: Figure, table: Table) -> None:
 def say_count(spell: Speller, figure: Figure, table: Table) -> None:
     report, query, chosen, picks = spell.report, spell.query, figure.sample, figure.picks
     number = report.count(f"{spell.groups} counted", len(picks), spell.group)
-    when = chosen.conditions.partition("s when ")[2]
+    when = chosen.conditions.tests if chosen.conditions.opening else ""
     if table.circuits:
         limits = [phrases.limit(report.home, test) for test in query.when if test.unit == "circuit"]
         when = f"use was {wording.listing(limits)}" if limits else ""

@@ -1,6 +1,7 @@
 """The parts of a query in words, so that a misreading shows in the answer."""
 
 from calendar import day_name
+from typing import NamedTuple
 
 from homewatt.analysis.study.groups import unit_name
 from homewatt.analysis.study.subjects import Subject
@@ -68,21 +69,36 @@ def skipped(periods: list[Period]) -> str:
     return f"(leaving out {wording.listing([str(period) for period in periods])})"
 
 
-def conditions(home: Home, tests: list[tuple[Condition, Subject]], scope: Scope) -> str:
+class Conditions(NamedTuple):
     """Such as `on days when the dryer ran and the high outdoors was above 90°F`."""
-    said, unit = "", None
+
+    opening: str
+    """`on days when `, or nothing if the first test picks one day, such as the hottest."""
+    tests: str
+
+    def __str__(self) -> str:
+        return self.opening + self.tests
+
+
+def conditions(home: Home, tests: list[tuple[Condition, Subject]], scope: Scope) -> Conditions:
+    opening, said, unit = "", "", None
     for test, subject in tests:
-        said += (" or " if scope.when_any else " and ") * bool(said)
+        if said:
+            said += " or " if scope.when_any else " and "
         name, on = unit_name(test.unit), "on" if test.unit in ("day", "night", "weekend") else "in"
         if test.relation in ("highest", "lowest"):
             name = name if test.count == 1 else wording.count(test.count, name)
-            said += f"{on} the {name} when {measured(test.quantity, subject)} was {test.relation}"
+            lead, picks_one = f"{on} the {name} when ", test.count == 1
+            what = f"{measured(test.quantity, subject)} was {test.relation}"
         else:
-            said += (f"{on} {name}s when " if test.unit != unit else "") + holds(
-                home, test, subject
-            )
+            lead, picks_one = f"{on} {name}s when " if test.unit != unit else "", False
+            what = holds(home, test, subject)
+        if said or picks_one:
+            said += lead + what
+        else:
+            opening, said = lead, what
         unit = test.unit
-    return said
+    return Conditions(opening, said)
 
 
 def holds(home: Home, test: Condition, subject: Subject) -> str:
@@ -92,7 +108,8 @@ def holds(home: Home, test: Condition, subject: Subject) -> str:
 
 
 def limit(home: Home, test: Condition) -> str:
-    times, unit = f"{test.times:g} times " if test.times != 1 else "", unit_of(test.quantity, home)
+    times = f"{test.times:g} times " if test.times != 1 else ""
+    unit = unit_of(test.quantity, home)
     if test.than:
         amount = f"that of {wording.listing([name.replace('_', ' ') for name in test.than])}"
     elif test.amount is None:
@@ -100,5 +117,6 @@ def limit(home: Home, test: Condition) -> str:
     elif test.quantity in ("cost", "price"):
         amount = wording.money(test.amount, home.currency)
     else:
-        amount = f"{test.amount:,g}{' ' * (unit[0] != '°')}{unit}"
+        space = "" if unit.startswith("°") else " "
+        amount = f"{test.amount:,g}{space}{unit}"
     return f"{_RELATIONS.get(test.relation, test.relation)} {times}{amount}"

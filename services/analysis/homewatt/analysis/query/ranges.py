@@ -22,7 +22,8 @@ def say_range(sources: Sources, spell: Speller, outcome: Outcome) -> None:
         _range(spell, "other estimate", [bound.other.value for bound in bounds if bound.other])
     ]
     likely = ", against ".join(filter(None, ranges))
-    report.say(f"That is an estimate{f', and the likely range is {likely}' * bool(likely)}.")
+    within = f", and the likely range is {likely}" if likely else ""
+    report.say(f"That is an estimate{within}.")
 
 
 def _say_circuit_ranges(spell: Speller, figure: Figure, bounds: list[Figure]) -> None:

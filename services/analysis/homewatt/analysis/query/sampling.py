@@ -37,12 +37,13 @@ class Sample:
     unconditioned: Study
     """Before `when` left anything out."""
     filters: tuple[str, ...]
-    conditions: str
+    conditions: phrases.Conditions
 
 
 def sample(sources: Sources, scope: Scope) -> Sample:
     found = _dated(sources, scope)
-    timeline, filters = found.timeline, [found.filters] if found.filters else []
+    timeline = found.timeline
+    filters = [found.filters] if found.filters else []
     if len(scope.hours) > 1:
         windows = (timeline.between(hours.start % 24, hours.end) for hours in scope.hours)
         found = found.only(reduce(or_, windows)).timed()

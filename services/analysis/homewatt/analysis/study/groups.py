@@ -181,7 +181,9 @@ def _keys(found: Study, by: Grouping | None) -> tuple[Indices, Indices | None]:
         case "hour":
             return timeline.edges_s[:-1] - 60 * (timeline.minute % 60), None
         case "night":  # a morning belongs to the evening before
-            return ordinal - (timeline.minute < 12 * 60) * (timeline.minute[0] == 0), None
+            if timeline.minute[0] != 0:  # its days already start in the evening
+                return ordinal, None
+            return np.where(timeline.minute < 12 * 60, ordinal - 1, ordinal), None
         case "day":
             return ordinal, None
         case "weekday":

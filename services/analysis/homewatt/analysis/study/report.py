@@ -30,7 +30,8 @@ class Report:
     def fact(self, name: str, value: float | str | None, unit: str = "", source: str = "") -> None:
         if not isinstance(value, str):
             is_money = unit.startswith(self.home.currency)
-            source = source or f"worked out from your readings{' and tariff' * is_money}"
+            inputs = "readings and tariff" if is_money else "readings"
+            source = source or f"worked out from your {inputs}"
             value = tidy(value)
         fact = Fact(name=name, value=value, unit=unit, source=source)
         if fact not in self.facts:

@@ -36,9 +36,8 @@ class Subject:
     less: "Subject | None" = None
 
     def did(self, amount: str) -> str:
-        return f"{self.who} {self.verb} {amount}" + (
-            " from the grid" if self.flow == "import" else ""
-        )
+        source = " from the grid" if self.flow == "import" else ""
+        return f"{self.who} {self.verb} {amount}{source}"
 
 
 def without(whole: Subject, part: Subject) -> Subject:

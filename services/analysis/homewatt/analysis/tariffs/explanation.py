@@ -214,7 +214,8 @@ def _say_fixed(report: Report, rates: Rates) -> None:
     def say(name: str, fixed: Fixed) -> None:
         report.fact(name, fixed.amount, f"{report.home.currency}/{fixed.per}")
         amount = unit_price(fixed.amount, report.home.currency)
-        report.say(f"{name} is {amount} a {fixed.per}{f' in {fixed.months}' * bool(fixed.months)}.")
+        season = f" in {fixed.months}" if fixed.months else ""
+        report.say(f"{name} is {amount} a {fixed.per}{season}.")
 
     for fixed in rates.fixed:
         say(fixed.name, fixed)

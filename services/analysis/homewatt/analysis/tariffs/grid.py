@@ -66,12 +66,15 @@ def months_text(months: Iterable[int]) -> str:
 
 
 def _hours_text(spans: list[tuple[int, int]]) -> str:
-    merged: list[list[int]] = []
+    starts: list[int] = []
+    ends: list[int] = []
     for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1][1] = max(merged[-1][1], end)
+        if ends and start <= ends[-1]:
+            ends[-1] = max(ends[-1], end)
         else:
-            merged.append([start, end])
-    if len(merged) > 1 and merged[0][0] == 0 and merged[-1][1] == DAY_MINUTES:
-        merged[-1][1] = merged.pop(0)[1]
+            starts.append(start)
+            ends.append(end)
+    if len(starts) > 1 and starts[0] == 0 and ends[-1] == DAY_MINUTES:  # it runs over midnight
+        starts, ends = starts[1:], [*ends[1:-1], ends[0]]
+    merged = zip(starts, ends, strict=True)
     return ", ".join(f"{clock_text(start)}-{clock_text(end)}" for start, end in merged)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -80,6 +81,11 @@ def build_schedule(
     )
 
 
+class _Claim(NamedTuple):
+    period: int
+    window: Window
+
+
 def _owners(cells: "_Cells", periods: Named, subject: str) -> Indices:
     """The period that prices each cell.
 
@@ -88,8 +94,10 @@ def _owners(cells: "_Cells", periods: Named, subject: str) -> Indices:
     one is an exception to the other: it lies inside, and is narrower in a way the other is not.
     """
     own_holidays = _names_holidays(periods)
-    claims = [(index, w) for index, (_, when) in enumerate(periods) for w in when or [Window()]]
-    claims.sort(key=lambda claim: (_rank(claim[1]), len(_narrowed(claim[1]))))
+    claims = [
+        _Claim(index, w) for index, (_, when) in enumerate(periods) for w in when or [Window()]
+    ]
+    claims.sort(key=lambda claim: (_rank(claim.window), len(_narrowed(claim.window))))
     period_of = np.array([index for index, _ in claims])
     rank_of = np.array([_rank(window) for _, window in claims])
     holder = np.full(cells.shape, -1)  # the claim that holds each cell

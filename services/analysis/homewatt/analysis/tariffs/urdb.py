@@ -134,7 +134,12 @@ def _energy(record: _Record, caveats: list[str]) -> list[dict[str, Any]]:
     tables = record.energyweekdayschedule, record.energyweekendschedule
     for index, cell in _scheduled("energy", len(structure), *tables):
         cells[index, fuel[cell.month]].append(cell)
-    periods = named_periods(cells, lambda key: _price(structure[key[0]][0]) + key[1])
+
+    def first_tier_price(key: tuple[int, float]) -> float:
+        index, adjustment = key
+        return _price(structure[index][0]) + adjustment
+
+    periods = named_periods(cells, first_tier_price)
     for (index, adjustment), period in periods.items():
         tiers = structure[index]
         units = {(tier.unit or "kWh").lower() for tier in tiers[:-1]} or {"kwh"}
@@ -164,7 +169,9 @@ def _demand(record: _Record, caveats: list[str]) -> list[dict[str, Any]]:
         scheduled = list(_scheduled("flat demand", len(flat), table, table))
         for index, tiers in enumerate(flat):
             charges.append(("Demand", tiers, [c for p, c in scheduled if p == index]))
-    charges = [charge for charge in charges if charge[2] and any(map(_price, charge[1]))]
+    charges = [
+        (name, tiers, cells) for name, tiers, cells in charges if cells and any(map(_price, tiers))
+    ]
     units = {record.demandunits, record.demandrateunit, record.flatdemandunit} - {"kW"}
     if charges and units:
         caveats.append(_left_out(f"demand charges in {min(units)[:20]}", "demandrateunit"))
@@ -181,9 +188,10 @@ def _scheduled(
     for days, table in zip((WEEKDAYS, WEEKENDS), tables, strict=True):
         for month in range(12):
             # One period needs no schedule.
-            row = (
-                table[month] if month < len(table) else [0] * 24 * (not table and period_count == 1)
-            )
+            if not table and period_count == 1:  # one price needs no schedule
+                row = [0] * 24
+            else:
+                row = table[month] if month < len(table) else []
             if len(row) > 24:
                 raise bad_tariff(f"The {what} schedule has {len(row)} hours in a day. Give 24.")
             for hour in range(24):

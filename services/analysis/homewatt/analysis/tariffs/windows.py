@@ -168,9 +168,11 @@ def minute_spans(text: str) -> Spans:
 def minute_of_day(text: str) -> int:
     if found := _CLOCK.fullmatch(text.strip().lower()):
         hour, minute, half = int(found[1]), int(found[2] or 0), found[3]
-        total = 60 * (hour % 12 + 12 * (half == "pm") if half else hour) + minute
+        total = 60 * hour + minute
+        if half:
+            total = 60 * (hour % 12 + (12 if half == "pm" else 0)) + minute
         if minute < 60 and total <= DAY_MINUTES and not (half and hour > 12):
-            return total + (minute == 59)  # 19:59 is how some write "until 20:00"
+            return total + 1 if minute == 59 else total  # 19:59 is how some write "until 20:00"
     raise ValueError(f"{text!r} is not a time of day. Write it as 14:00 or 2pm")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from ctypes import create_string_buffer
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import pypdfium2
 from pypdfium2 import raw
@@ -26,6 +26,12 @@ _CELL_GAP = 1.2  # in letter heights; even justified text has narrower spaces
 _FILE_NAME_AS_TITLE = re.compile(r"untitled|^microsoft word|\.(docx?|pdf|indd|qxd|odt)$", re.I)
 
 _pdfium = threading.Lock()  # PDFium crashes if two threads use it, even on different files
+
+
+class _Box(NamedTuple):
+    left: float
+    bottom: float
+    right: float
 
 
 def read_pdf(content: bytes, most_characters: int) -> Contents:
@@ -83,9 +89,9 @@ def _pages(pdf: Any, most_characters: int) -> list[list[Line]]:
 def _lines(letters: Any, page: int, height: float) -> Iterator[Line]:
     handle, rectangle = letters.raw, raw.FS_RECTF()
 
-    def box(index: int) -> tuple[float, float, float, float]:
+    def box(index: int) -> _Box:
         raw.FPDFText_GetLooseCharBox(handle, index, rectangle)
-        return rectangle.left, rectangle.bottom, rectangle.right, rectangle.top
+        return _Box(rectangle.left, rectangle.bottom, rectangle.right)
 
     codes = (raw.FPDFText_GetUnicode(handle, index) for index in range(letters.count_chars()))
     # PDFium gives 2 or 0xFFFE for a hyphen at a line's end, and then starts no new line.
@@ -97,10 +103,10 @@ def _lines(letters: Any, page: int, height: float) -> Iterator[Line]:
         longest = max(words, key=lambda word: len(word[0])).start()
         size = _font_size(handle, longest)
         first, last = box(words[0].start()), box(words[-1].end() - 1)
-        joined, cell_left = words[0][0], first[0]
+        joined, cell_left = words[0][0], first.left
         for before, word in pairwise(words):
-            left = box(word.start())[0]
-            apart = left - box(before.end() - 1)[2] > _CELL_GAP * size
+            left = box(word.start()).left
+            apart = left - box(before.end() - 1).right > _CELL_GAP * size
             if apart and not BULLET.fullmatch(joined + " "):
                 joined, cell_left = f"{joined}\t{word[0]}", left
             else:
@@ -110,12 +116,12 @@ def _lines(letters: Any, page: int, height: float) -> Iterator[Line]:
             page=page,
             size=size,
             bold=all(_is_bold(handle, word.start()) for word in (words[0], words[-1])),
-            left=first[0],
+            left=first.left,
             last_cell_left=cell_left,
-            right=last[2],
-            first_y=first[1],
-            last_y=last[1],
-            in_margin=not 0.09 * height < first[1] < 0.91 * height,
+            right=last.right,
+            first_y=first.bottom,
+            last_y=last.bottom,
+            in_margin=not 0.09 * height < first.bottom < 0.91 * height,
         )
 
 

@@ -202,7 +202,8 @@ def get_document(ctx: Context, which: DocumentId) -> DocumentView:
     if view.status == "keywords_only":
         from homewatt.knowledge.search.embedding import chosen_embedder
 
-        if problem := chosen_embedder(ctx)[1]:
+        _, problem = chosen_embedder(ctx)
+        if problem:
             view.notes.append(f"Only keywords are searched. {problem}")
     return view
 

@@ -1,4 +1,4 @@
-"""A message with its particulars replaced by their kinds, and the terms that are counted in it."""
+"""A message with its dates, amounts and appliances replaced by their kinds, and the terms that are counted in it."""
 
 import re
 import tomllib
@@ -7,7 +7,7 @@ from datetime import date
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from homewatt.router.understanding.lookups.vocabulary import FILE_NAME, patterns
 from homewatt.router.understanding.mood import is_imperative, is_question
@@ -47,9 +47,15 @@ _STAND_INS = {
 _ANY_CALENDAR = Calendar(date(2030, 6, 12))
 
 
+class Masked(NamedTuple):
+    text: str
+    """With its spelling mended."""
+    tokens: tuple[str, ...]
+    """Its words, with each date, time, amount and appliance as a kind, such as `<period>`."""
+
+
 @lru_cache(maxsize=256)
-def outline(message: str) -> tuple[str, tuple[str, ...]]:
-    """The mended text, and its words with each particular as a kind, such as `<period>`."""
+def masked(message: str) -> Masked:
     words = Words(message)
     kinds: dict[str, list[Span[Any]]] = {
         "<hours>": read_windows(words, open_ended=False),
@@ -63,7 +69,7 @@ def outline(message: str) -> tuple[str, tuple[str, ...]]:
     kinds["<money>"] = [span for span in numbers if span.value.unit == "money"]
     placed = [(span.start, kind) for kind, spans in kinds.items() for span in spans]
     placed += [(word.start(), word[0]) for word in re.finditer(r"[\w']+", words.rest)]
-    return words.text, tuple(token for _, token in sorted(placed))
+    return Masked(words.text, tuple(token for _, token in sorted(placed)))
 
 
 def _appliances(words: Words) -> list[Span[Any]]:
@@ -75,7 +81,7 @@ def _appliances(words: Words) -> list[Span[Any]]:
 
 def gist(message: str) -> str:
     """What is embedded: "the dryer in May" and "the oven last week" ask the same thing."""
-    return " ".join(_STAND_INS.get(token, token) for token in outline(message)[1])
+    return " ".join(_STAND_INS.get(token, token) for token in masked(message).tokens)
 
 
 def names_document(text: str) -> bool:
@@ -85,7 +91,7 @@ def names_document(text: str) -> bool:
 
 
 def is_about_own_home(message: str) -> bool:
-    return not {"my", "our", "we", "<period>", "<appliance>"}.isdisjoint(outline(message)[1])
+    return not {"my", "our", "we", "<period>", "<appliance>"}.isdisjoint(masked(message).tokens)
 
 
 @cache
@@ -96,14 +102,14 @@ def _signs() -> list[re.Pattern[str]]:
 
 def signs(message: str) -> list[bool]:
     """Which families of words it holds, and which kinds of particular."""
-    text, tokens = outline(message)
+    text, tokens = masked(message)
     kinds = [kind in tokens for kind in ("<appliance>", "<money>", "<period>")]
     return [*(bool(sign.search(text)) for sign in _signs()), *kinds, not _OWN.isdisjoint(tokens)]
 
 
 def terms(message: str) -> dict[str, float]:
     """Words, pairs of words, and pieces of words, which survive a slip of the finger."""
-    text, tokens = outline(message)
+    text, tokens = masked(message)
     said = re.findall(r"[a-z']+", text)
     pieces = (f" {word} "[at : at + 4] for word in said for at in range(len(word) - 1))
     found = {f"~{piece}": 0.45 for piece in pieces}

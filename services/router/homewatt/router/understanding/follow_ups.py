@@ -2,7 +2,7 @@
 
 import re
 
-from homewatt.router.understanding.features import outline
+from homewatt.router.understanding.features import masked
 from homewatt.router.understanding.mood import may_propose
 
 _WHY = re.compile(
@@ -57,7 +57,7 @@ def asks_why(text: str) -> bool:
 
 def asks_about_proposal(message: str) -> bool:
     """As in "what would that save?" or "is everything set?", naming nothing new."""
-    text, tokens = outline(message)
+    text, tokens = masked(message)
     outcome = r"\b(?:sav\w+|cost|worth|cheaper|set|done|ready|applied|confirmed|in place)\b"
     is_about_it = points_back(text) or re.search(r"\b(?:everything|all set)\b", text)
     names_more = "<appliance>" in tokens or "<number>" in tokens

@@ -3,7 +3,7 @@
 import re
 
 from homewatt.router.understanding import mood
-from homewatt.router.understanding.features import names_document, outline
+from homewatt.router.understanding.features import masked, names_document
 from homewatt.router.understanding.follow_ups import points_back
 
 _SENTENCE_END = re.compile(r"(?:(?<=[?!])|(?<=\w\w\.)(?<![Vv]s\.)|(?<=^\w{4}:))\s+")
@@ -25,7 +25,7 @@ _NAMES_A_THING = re.compile(r"\b(?:my|our|the|this) \w+")
 def without_small_talk(message: str) -> str:
     """What stays is the user's own words. Nothing after the first request is left out."""
     sentences = _SENTENCE_END.split(message.strip())
-    texts = [outline(sentence)[0] for sentence in sentences]
+    texts = [masked(sentence).text for sentence in sentences]
     first = next((at for at, text in enumerate(texts) if _is_request(text)), None)
     if first is None:
         first = next((at for at, sentence in enumerate(sentences) if _bears(sentence)), 0)
@@ -43,7 +43,7 @@ def _is_request(text: str) -> bool:
 
 
 def _bears(sentence: str) -> bool:
-    text, tokens = outline(sentence)
+    text, tokens = masked(sentence)
     kinds = {token for token in tokens if token.startswith("<")}
     kinds -= {"<duration>"} if re.search(r"\ba minute\b", text) else set()
     kinds -= {"<period>"} if re.search(r"\bago\b", text) else set()

@@ -144,18 +144,21 @@ def _mended(word: str, known: frozenset[str]) -> str:
         for key in known
         if key[0] == word[0]
         for ending in ("", "s")
-        if (slips := OSA.distance(word, key + ending, score_cutoff=2)) <= 1 + (len(key) > 8)
+        if (slips := OSA.distance(word, key + ending, score_cutoff=2)) <= (2 if len(key) > 8 else 1)
         # Most changes of one letter in a short word make another word.
         and (len(key) > 4 or (not ending and set(word) == set(key)))
     ]
-    return min(near)[1] if near else word
+    _, nearest = min(near, default=(0, word))
+    return nearest
 
 
 def _digits(match: re.Match[str]) -> str:
     parts = [part for part in re.split("[- ]", match[0]) if part in _VALUES]
     if not parts or (parts == ["one"] and not _COUNTED_BY_ONE.match(match.string, match.end())):
         return match[0]  # "which one"
-    value = sum(_VALUES[part] for part in parts) - (parts[:2] == ["one", "hundred"])
+    if parts[:2] == ["one", "hundred"]:
+        parts = parts[1:]
+    value = sum(_VALUES[part] for part in parts)
     if parts[-1] not in (*_ORDINALS, "thirtieth"):
         return str(value)
     ending = "th" if 10 < value < 14 else {1: "st", 2: "nd", 3: "rd"}.get(value % 10, "th")

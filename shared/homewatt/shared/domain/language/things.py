@@ -35,11 +35,12 @@ def things() -> dict[str, Thing]:
 def read_things(words: Words, *, loosely: bool = False) -> list[Span[Thing]]:
     """The longest name wins, so "heat pump water heater" is no heat pump."""
     pattern, named = _names(loosely)
-    return words.take(pattern, lambda match: named[_joined(match[1])])
+    return words.take(pattern, lambda match: named[_without_gaps(match[1])])
 
 
 def thing_called(name: str) -> Thing | None:
-    return _names(loosely=True)[1].get(_joined(name))
+    _, named = _names(loosely=True)
+    return named.get(_without_gaps(name))
 
 
 @cache
@@ -51,8 +52,10 @@ def _names(loosely: bool) -> tuple[str, dict[str, Thing]]:
     }
     longest_first = sorted(names, key=len, reverse=True)
     spelled = "|".join("[- ]?".join(map(re.escape, name.split())) for name in longest_first)
-    return rf"\b({spelled})(?:'s|s'?)?(?![\w'])", {_joined(name): names[name] for name in names}
+    return rf"\b({spelled})(?:'s|s'?)?(?![\w'])", {
+        _without_gaps(name): names[name] for name in names
+    }
 
 
-def _joined(name: str) -> str:
+def _without_gaps(name: str) -> str:
     return name.replace(" ", "").replace("-", "")

@@ -92,6 +92,13 @@ def _unless_put_off(clause: Clause, setting: Setting) -> Clause:
     )
 
 
+def _joint_in(match: re.Match[str]) -> str:
+    """The joining word, or else the stop or comma that the marks amount to."""
+    if match["word"] or not match[0]:
+        return match["word"] or ""
+    return "." if re.match("[.!?;]", match[0]) else ","
+
+
 @cache
 def _joints() -> re.Pattern[str]:
     word, sub, opening, verb = (
@@ -110,9 +117,10 @@ def _cut(text: str) -> list[tuple[str, str]]:
     start, joint = 0, "."
     for match in _joints().finditer(text):
         left, right = text[start : match.start()].strip(), text[match.end() :].strip()
-        found = match["word"] or ("." if re.match("[.!?;]", match[0]) else "," * bool(match[0]))
+        found = _joint_in(match)
         if _is_break(left, found, right) if found else _runs_on(left, right, bool(match["verb"])):
-            pieces += [(joint, left + "?" * ("?" in match[0]))] if left else []
+            if left:
+            pieces.append((joint, f"{left}?" if "?" in match[0] else left))
             # Of ", and" the word is kept, but nothing weakens the end of a sentence.
             joint, start = found if left or joint != "." else joint, match.end()
     rest = text[start:].strip()

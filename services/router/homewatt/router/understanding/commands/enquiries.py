@@ -33,7 +33,7 @@ def status(said: Said, clauses: list[Clause]) -> Reading:
     is_yes_or_no = re.match(r"(?!.*\b(?:what|which|when|how|or)\b).*\b(?:is|are|leave)\b", text)
     fields = {"about": about, "figure": first_in(text, "figures"), "devices": devices}
     request = Status.model_validate(
-        fields | {"whether": first_in(text, "whether") * bool(is_yes_or_no)}
+        fields | {"whether": first_in(text, "whether") if is_yes_or_no else ""}
     )
     unread = [w for c in asking if c.role != "background" for w in c.unread_besides("status")]
     doubt = None

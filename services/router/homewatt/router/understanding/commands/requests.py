@@ -91,7 +91,7 @@ def finished(said: Said, request: Acting, setting: Setting, doubt: Doubt | None 
     if not isinstance(request, Command):
         unsettled.append(timings.settle(request.timing, setting.now, overnight=True))
     if not doubt and (clock := next((each.clock for each in unsettled if each), None)):
-        hour = f"{clock.hour or 12}" + f":{clock:%M}" * bool(clock.minute)
+        hour = f"{clock.hour or 12}" + (f":{clock:%M}" if clock.minute else "")
         doubt = Doubt(f"Do you mean {hour} am or {hour} pm?", ["am", "pm"], "half_of_day")
     intent = _INTENTS.get(request.kind, said.intent)
     if request.kind == "command" and intent not in ("device_set", "device_schedule", "plan"):

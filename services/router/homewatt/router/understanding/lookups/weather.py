@@ -129,7 +129,9 @@ def _hours(words: Words) -> list[Hours]:
         start, end = window.start_minute // 60, -(-window.end_minute // 60)
         spans.append((_NIGHT.start, _NIGHT.end) if is_night else (start, end))
     for moment in (span.value for span in read_times(words)):
-        hour = moment.time.hour + 12 * (moment.ambiguous and moment.time.hour < 7)
+        hour = moment.time.hour
+        if moment.ambiguous and hour < 7:  # "at 3" is in the afternoon
+            hour += 12
         spans.append((hour, hour + 1))
     for part, span in {"morning": (6, 12), "afternoon": (12, 18), "evening": (18, 22)}.items():
         spans += [span] if not spans and f"this {part}" in words.text else []

@@ -84,7 +84,7 @@ def _spell_limits_alike(line: Line) -> None:
             end, _, implied = more.value.partition(" ")
             line.swap(
                 [more],
-                *[more.like("QTY" if implied == "cost" else "TEMP", implied)] * bool(implied),
+                *([more.like("QTY" if implied == "cost" else "TEMP", implied)] if implied else []),
             )
             line.swap([than], more.like("OVER", "above" if end == "highest" else "below"))
     for match in line.find("AMOUNT ONWARD"):
@@ -139,7 +139,8 @@ def _limits(line: Line, temperature_unit: str) -> list[Token]:
             is_own = bool(match["unit"] or match["link"])
             about = Line(
                 about.having(
-                    "TEMP|NOT|STAYED|THAT|EVERY" + "|MEAN" * (is_own or about.has("MEAN TEMP"))
+                    "TEMP|NOT|STAYED|THAT|EVERY"
+                    + ("|MEAN" if is_own or about.has("MEAN TEMP") else "")
                 )
             )
         elif limit.has("AMOUNT:bare") and not (whole.has("QTY|ANY[#energy]") or is_continued):
@@ -346,7 +347,7 @@ def _extremes(line: Line) -> list[Token]:
             and not (is_summed or rest.has("MOST|SHARE|WHICH UNIT|OFTEN"))
         ):
             continue  # "what did I use on my highest day" is a plain ranking
-        kept = [first.like("QTY", asked)] * (asked != "energy") + [
+        kept = ([first.like("QTY", asked)] if asked != "energy" else []) + [
             first.like("THING", name)
             for name in of
             if name not in MAIN and not rest.has("THING|HOME|ANY[i/we]")

@@ -91,14 +91,14 @@ def chips_of(request: AnalysisRequest, home: Home) -> list[Chip]:
     if isinstance(request, Analyse) and request.on:
         parts["periods"] = wording.day(request.on)
     if isinstance(request, Query):
-        place = f"number {request.place} " * (request.place > 1) + f"{request.top} " * (
-            request.top > 1
+        place = (f"number {request.place} " if request.place > 1 else "") + (
+            f"{request.top} " if request.top > 1 else ""
         )
         parts |= {
             "per": f"per {_name(request.per)}" if request.per else "",
             "by": f"by {_name(request.by)}" if request.by else "",
             "statistic": f"{place}{request.statistic}" if request.statistic else "",
-            "margin": "lead over the next" * request.margin,
+            "margin": "lead over the next" if request.margin else "",
             "versus": _against("against", request, request.versus),
             "out_of": _against("as a share of", request, request.out_of),
         }
@@ -113,9 +113,9 @@ def _scope(scope: Scope) -> dict[str, str]:
     named_days = {WEEKDAYS[:5]: "weekdays", WEEKDAYS[5:]: "weekends"}.get(tuple(scope.weekdays))
     return {
         "of": _names(scope.of) or "whole home",
-        "less": f"without {_names(scope.less)}" * bool(scope.less),
+        "less": f"without {_names(scope.less)}" if scope.less else "",
         "periods": _dates(scope.periods) or "all dates",
-        "skip": f"leaving out {_dates(scope.skip)}" * bool(scope.skip),
+        "skip": f"leaving out {_dates(scope.skip)}" if scope.skip else "",
         "hours": wording.listing(hours),
         "weekdays": named_days or wording.listing(days),
         "priced": f"{_name(scope.priced)} hours" if scope.priced else "",

@@ -147,7 +147,8 @@ class Leaning:
             if not named or (is_of_time and len(named) > 1):
                 raise Unread(rest)
             return [*slots, *map(opposite, named)], base
-        return [*slots, *line.having("HOME") * (not things)], base
+        home = [] if things else line.having("HOME")
+        return [*slots, *home], base
 
     def carried(self, scope: Scope, said: Line) -> dict[str, Scope]:
         """The other side of a comparison, or the whole of a share, follows a change to both."""

@@ -52,7 +52,8 @@ def _left_unsaid(line: Line, told: Line) -> list[Token]:
     sums = [amount.like("QTY", "cost") for amount in told.having("AMOUNT:money")]
     quantity = [] if line.has("QTY|UNIT'loads'") else told.having("QTY:cost/energy") or sums
     subject = [] if line.has("THING") else told.having("THING|CHARGED")
-    return [*subject, *told.having("HOURS:exact") * (not line.has("HOURS")), *quantity[:1]]
+    hours = [] if line.has("HOURS") else told.having("HOURS:exact")
+    return [*subject, *hours, *quantity[:1]]
 
 
 def _unplaced(tokens: list[Token]) -> list[Token]:
@@ -189,7 +190,7 @@ def _lend_things(line: Line, told: Line) -> None:
         return
     if not things:
         is_unknown = told.has(f"^UNREAD[my/our]|THING {_NOT_ITS_POWER}") and not told.has("PERIOD")
-        unknown = line.having("{THAT'it'} (?:QTY:cost[]|ANY[#energy])") * is_unknown
+        unknown = line.having("{THAT'it'} (?:QTY:cost[]|ANY[#energy])") if is_unknown else []
         for it in [*unknown, *line.having("THAT'it'[into]")][:1]:
             line.swap([it], it.like("UNREAD", "it"))  # "my CPAP runs all night. What did it cost?"
         return

@@ -35,7 +35,9 @@ def read_operators(line: Line, tested_units: list[str], is_habit: bool, is_ranke
     _counting(line, fields, tested_units)
     _grouping(line, fields, bool(tested_units) or is_ranked, is_habit)
     if "statistic" in fields:
-        line.take("MOST|MEDIAN|STREAK" + "|END" * (fields["statistic"] in ("first", "last")))
+        line.take(
+            "MOST|MEDIAN|STREAK" + ("|END" if fields["statistic"] in ("first", "last") else "")
+        )
     _quantity(line, fields, implied)
     return fields
 
@@ -96,7 +98,7 @@ def _counting(line: Line, fields: Fields, tested_units: list[str]) -> None:
             line.take("SHARE")
         else:
             continue
-        line.remove([unit, *[ask] * (ask.tag == "HOWMANY")])
+        line.remove([unit, ask] if ask.tag == "HOWMANY" else [unit])
     if tested_units[:1] not in ([], ["15min"]) and line.take("OFTEN"):
         fields |= {"by": tested_units[0], "statistic": "count"}
 
@@ -109,7 +111,8 @@ def _grouping(line: Line, fields: Fields, is_tested: bool, is_habit: bool) -> No
         line.has("MEAN"),
     )
     is_rate = is_mean or is_habit
-    asked = line.having(f"WHICH {_BEFORE_UNIT * bool(statistic)} {{UNIT[!{EACH}/by/whole]}}")
+    between = _BEFORE_UNIT if statistic else ""
+    asked = line.having(f"WHICH {between} {{UNIT[!{EACH}/by/whole]}}")
     groups = [*asked, *line.having(f"{_KINDS}|BY|UNIT[by]")]
     if statistic:
         groups += line.having(f"UNIT[!{EACH}]") + line.having("UNIT|EVERY")
@@ -118,7 +121,8 @@ def _grouping(line: Line, fields: Fields, is_tested: bool, is_habit: bool) -> No
         if is_tested and not (asked or is_listed):  # the days are a filter, if a figure is wanted
             is_figure = line.has("HOWMUCH|TOTAL|WHICH ANY* QTY")
             line.take(f"(?!{_KINDS})UNIT[!{EACH}/by]" if is_figure else "UNIT[on/in]")
-        groups += line.having(f"UNIT[!{EACH}]") * is_tested
+        if is_tested:
+            groups += line.having(f"UNIT[!{EACH}]")
     elif len(line.having("UNIT|EVERY")) > 1:
         groups += line.having("UNIT[each/every]")  # "the daily average for each month"
     groups = [unit for unit in groups if unit.value != "run"]

@@ -218,7 +218,8 @@ def _same_topic(question: Question, request: AnalysisRequest, last: Thread) -> R
         and not (request.topic in _OF_MONEY and named.has("(?!PERIOD)ANY"))
     ):
         name = _BILLS.get(request.topic, request.topic)
-        line.tokens += [Token("BILL", "_", "", -1)] * name.startswith("bill")
+        if name.startswith("bill"):
+            line.tokens.append(Token("BILL", "_", "", -1))
         return of_topic(
             _same_time_of_year(replace(question, line=line), request),
             topics()[name],
@@ -322,7 +323,7 @@ def _as_query(request: AnalysisRequest) -> Query:
     if not isinstance(request, Analyse):
         return Query(of=getattr(request, "of", []))
     scope = {name: getattr(request, name) for name in Scope.model_fields}
-    scope["of"] = request.of or ["solar"] * request.topic.startswith("solar")
+    scope["of"] = request.of or (["solar"] if request.topic.startswith("solar") else [])
     return Query(**scope, quantity="cost" if request.topic in _OF_MONEY else "energy")
 
 

@@ -137,8 +137,8 @@ def slots_of(scope: Scope) -> Slots:
         *(("THING", name) for name in scope.of),
         *(("HOURS", Window(round(60 * h.start), round(60 * h.end))) for h in scope.hours),
         *(("WHERE", dict(test) | {"either": scope.when_any}) for test in scope.when),
-        *[("DAYS", tuple(map(WEEKDAYS.index, scope.weekdays)))] * bool(scope.weekdays),
-        *[("PRICED", scope.priced)] * bool(scope.priced),
+        *([("DAYS", tuple(map(WEEKDAYS.index, scope.weekdays)))] if scope.weekdays else []),
+        *([("PRICED", scope.priced)] if scope.priced else []),
     ]
     return [Token(tag, value, "", -1) for tag, value in said]
 

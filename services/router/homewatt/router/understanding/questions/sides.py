@@ -183,7 +183,7 @@ def _named_as_whole(said: Line, slots: Slots, share: Token) -> Slots:
 def _of_its_own(scope: Scope, said: Line, share: Token) -> tuple[Scope, Scope]:
     """ "As a percentage?" is of the same scope without its most particular part."""
     is_of_home = scope.of and said.has("HOME|TOTAL|BILL|ANY[my/our]")
-    widenings = [("when",), ("hours", "priced"), ("weekdays",)] * (not is_of_home) + [
+    widenings = ([("when",), ("hours", "priced"), ("weekdays",)] if not is_of_home else []) + [
         ("of", "less")
     ]
     for names in widenings:

@@ -87,14 +87,18 @@ def lexicon() -> Lexicon:
             for phrase in written.split(",") if isinstance(written, str) else written:
                 for words in _spellings(phrase.strip().removeprefix("!")):
                     phrases.setdefault(words, (tag, value))
-                    early += ["[- ]".join(words)] * ("!" in phrase)
+                    if "!" in phrase:
+                        early.append("[- ]".join(words))
     pattern = rf"\b(?:{'|'.join(sorted(early, key=len, reverse=True))})\b"
     return Lexicon(phrases, pattern, sorted({word for words in phrases for word in words}))
 
 
 def _spellings(phrase: str) -> Iterator[tuple[str, ...]]:
     choices = [
-        [*(word.removesuffix("?").split("/") if word != "/" else "/"), *[""] * word.endswith("?")]
+        [
+            *(word.removesuffix("?").split("/") if word != "/" else "/"),
+            *([""] if word.endswith("?") else []),
+        ]
         for word in phrase.split()
     ]
     return (tuple(filter(None, words)) for words in product(*choices))

@@ -189,7 +189,10 @@ def read_tariff_question(line: Line, text: str) -> AskTariff:
 def hour_of(token: Token, middle: bool = False) -> float:
     """With `middle`, a part of the day such as "the evening" stands for an hour well inside it."""
     if token.tag == "HOURS":
-        return float((token.value.start_minute // 15 / 4 + 2 * (middle and token.value.vague)) % 24)
+        hour = token.value.start_minute // 15 / 4
+        if middle and token.value.vague:
+            hour += 2
+        return float(hour % 24)
     if token.value.ambiguous:
         raise Unread([token])
     return float(token.value.time.hour + token.value.time.minute // 15 / 4)

@@ -35,7 +35,7 @@ def read_grid(slots: Slots, fields: dict[str, Any]) -> None:
     slots.message.take("CARBON")
     for tag in slots.message.all("ZIP"):
         slots.put(fields, tag, postcode=tag.value)
-    for tag in slots.amounts("grams", "kg", *[""] * (slots.awaits == "kg_per_kwh")):
+    for tag in slots.amounts("grams", "kg", or_bare=slots.awaits == "kg_per_kwh"):
         if tag.per == "kwh" or (slots.awaits == "kg_per_kwh" and not tag.per):
             is_grams = tag.value == "grams" or (not tag.value and tag.number > 3)
             slots.put(fields, tag, kg_per_kwh=tag.number / (1000 if is_grams else 1))
@@ -86,8 +86,8 @@ def _removals(slots: Slots) -> None:
     if len(removals) != 1 or {"heat_pump", "water_heater"} & set(bought):
         return
     [removal], is_awaited = removals, slots.awaits == "kwh_per_year"
-    for tag in slots.amounts("kwh", *[""] * is_awaited):
-        if times := TIMES_A_YEAR.get(tag.per or "year" * is_awaited):
+    for tag in slots.amounts("kwh", or_bare=is_awaited):
+        if times := TIMES_A_YEAR.get(tag.per or ("year" if is_awaited else "")):
             slots.put(removal, tag, kwh_per_year=tag.number * times)
 
 

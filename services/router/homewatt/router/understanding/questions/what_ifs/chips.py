@@ -79,7 +79,7 @@ def _parts(request: Change, currency: str) -> dict[str, str]:
     if kind != "buy":
         chips = {kind: _label(_TITLES[kind], fields, currency)} | chips
     elif fields:
-        title = _TITLES["buy"] * (len(chips) > 1 and not fields.get("separately"))
+        title = _TITLES["buy"] if len(chips) > 1 and not fields.get("separately") else ""
         chips["buy"] = _label(title, fields, currency)
     label = _label("", terms, currency) if kind in EQUIPMENT else ""
     return chips | ({"terms": label} if label else {})
@@ -90,14 +90,15 @@ def _label(title: str, fields: dict[str, Any], currency: str) -> str:
     for name, value in fields.items():
         if name in _MONEY:
             digits = 0 if abs(value) >= 100 else 3 if round(value, 2) != value else None
-            per = fields.get("fuel_price_unit", unit) * (name == "fuel_price")
-            shown = wording.money(value, currency, digits) + f" a {per}" * bool(per)
+            per = fields.get("fuel_price_unit", unit) if name == "fuel_price" else ""
+            shown = wording.money(value, currency, digits) + (f" a {per}" if per else "")
             parts.append(_MONEY[name].format(shown))
         elif name.endswith("hour"):
             parts.append(f"{'now' if name == 'from_hour' else 'from'} {wording.clock(value)}")
         elif name in _OTHERS:
             shown = f"{round(value, 2):,g}" if isinstance(value, float) else str(value)
             shown = wording.listing(value) if isinstance(value, list) else shown
-            shown += f" {unit}".rstrip() * (name == "fuel_used")
+            if name == "fuel_used":
+                shown += f" {unit}".rstrip()
             parts.append(_OTHERS[name].format(shown.replace("ev_", "EV_").replace("_", " ")))
     return ", ".join(filter(None, parts)).replace("kwh", "kWh")

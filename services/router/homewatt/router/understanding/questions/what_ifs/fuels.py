@@ -221,7 +221,9 @@ def _is_of_a_year(message: Tagged, tag: Tag) -> bool:
 def _yearly(slots: Slots, tag: Tag, users: list[str]) -> None:
     message = slots.message
     is_a_years_worth = tag.number >= _LEAST_FUEL_A_YEAR.get(tag.value, inf)
-    per = tag.per or "year" * bool(slots.awaits or is_a_years_worth or _is_of_a_year(message, tag))
+    per = tag.per or (
+        "year" if slots.awaits or is_a_years_worth or _is_of_a_year(message, tag) else ""
+    )
     if per not in TIMES_A_YEAR:
         return
     is_of_home = message.says(message.phrase(tag), "electricity|power|house|home")

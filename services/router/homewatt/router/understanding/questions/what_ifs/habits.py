@@ -90,7 +90,7 @@ def read_move(slots: Slots) -> None:
         if span := length or next((t for t in times if t.hours and t.value != "vague"), None):
             slots.put(fields, tag, amount=kw_of(tag) * hours_of(span), hours=hours_of(span))
             message.read.add(span)
-    for tag in slots.amounts("kwh", *[""] * (slots.awaits == "kwh_per_day")):
+    for tag in slots.amounts("kwh", or_bare=slots.awaits == "kwh_per_day"):
         slots.put(fields, tag, amount=tag.number * TIMES_A_YEAR.get(tag.per, 365) / 365)
     if not (fields.keys() & {"of", "amount"} or message.cue("any_load") or slots.is_follow_up):
         raise Unclear("Which appliance is that, or how many kWh a day?", awaits="kwh_per_day")
@@ -115,8 +115,8 @@ def read_use(slots: Slots) -> None:
         assert old
         percent = round(100 * (tag.number / max(old.number, 0.01) - 1), 2)
         slots.put(fields, tag, amount=percent, hours=abs(tag.number - old.number))
-    for tag in slots.amounts("kwh", *[""] * bool(slots.awaits)):
-        if times := TIMES_A_YEAR.get(tag.per or "year" * bool(slots.awaits)):
+    for tag in slots.amounts("kwh", or_bare=bool(slots.awaits)):
+        if times := TIMES_A_YEAR.get(tag.per or ("year" if slots.awaits else "")):
             slots.put(fields, tag, kwh=tag.number * times)
     for tag in message.all("SEASON") if "amount" not in fields and message.cue("stops") else ():
         if message.after("(?:for|in|over|during|all)(?: the)?", tag):

@@ -19,7 +19,7 @@ def read_run(slots: Slots) -> None:
     if message.cue("stops") or message.has(r"less|fewer|cut\w*|sav\w+|go down|drop"):
         fields["stops"] = True
     powers = slots.amounts("kw", "w")
-    lengths = slots.amounts("hours", "minutes", *[""] * (slots.awaits == "hours"))
+    lengths = slots.amounts("hours", "minutes", or_bare=slots.awaits == "hours")
     windows = [tag for tag in message.all("TIME") if tag.hours and tag.value != "vague"]
     _figure(slots, "amount", {tag: kw_of(tag) for tag in powers})
     _figure(slots, "hours", {tag: hours_of(tag) for tag in lengths or windows})
@@ -33,7 +33,7 @@ def read_run(slots: Slots) -> None:
         fields["times_a_year"] = 1
     elif per := next(
         (t.per for t in lengths if t.per),
-        "day" * (message.has("a day") or slots.awaits == "hours" or bool(windows)),
+        "day" if message.has("a day") or slots.awaits == "hours" or bool(windows) else "",
     ):
         fields["times_a_year"] = TIMES_A_YEAR.get(per)
     for tag in slots.amounts("days", "runs", "months"):

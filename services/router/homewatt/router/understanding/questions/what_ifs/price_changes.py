@@ -19,10 +19,11 @@ def read_price_change(slots: Slots) -> None:
     for tag in message.all("PEAK")[:1]:
         slots.put(fields, tag, priced=tag.value)
     for tag in slots.amounts("years", ""):
-        ahead = tag.number - slots.said.ctx.today.year * (not tag.value)
+        # "In 5 years" has a unit, and "by 2035" has none.
+        ahead = tag.number if tag.value else tag.number - slots.said.ctx.today.year
         if ahead > 0 and (tag.value or ahead < 100) and not message.before(tag, "ago"):
             slots.put(fields, tag, years=ahead)
-    for tag in slots.amounts("percent", *[""] * slots.is_follow_up):
+    for tag in slots.amounts("percent", or_bare=slots.is_follow_up):
         is_yearly = tag.per == "year" or message.has("(?:every|each|per) year|annual\\w*")
         is_yearly |= "rise_percent" in fields
         is_yearly &= "priced" not in fields

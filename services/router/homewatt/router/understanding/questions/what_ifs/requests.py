@@ -59,7 +59,7 @@ def read(message: Tagged, said: Said, kind: str, last: WhatIf | None = None) -> 
         for word in re.finditer(r"\belectric\w*", message.text):
             message.add(Tag("FUEL", "resistance", *word.span()))
     _decline_what_has_no_price(message, kind)
-    is_dismissed = "not|never mind" + "|instead of|rather than" * bool(last)
+    is_dismissed = "not|never mind" + ("|instead of|rather than" if last else "")
     if kind in EQUIPMENT:
         message.read.update(t for t in message.all("AMOUNT") if message.after(is_dismissed, t))
     first = _filled(message, said, kind, last, 0)

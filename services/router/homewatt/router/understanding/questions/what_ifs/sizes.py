@@ -47,7 +47,7 @@ def read_sizes(slots: Slots) -> None:
                     tag,
                     start_hour=_SUNNY_FROM if tag.hours == _DAYTIME_H else tag.number,
                 )
-        elif "battery" in bought and not tag.hours * (tag.value != "vague"):
+        elif "battery" in bought and (tag.value == "vague" or not tag.hours):
             message.read.add(tag)  # it buys when cheap, and supplies when dear
     _bare_size(slots)
     for item, before in had.items():  # a quote was for its own size

@@ -100,7 +100,10 @@ class Slots:
                 )
             fields[name] = list(given)[min(self.option, len(given) - 1)]
 
-    def amounts(self, *units: str) -> list[Tag]:
+    def amounts(self, *units: str, or_bare: bool = False) -> list[Tag]:
+        """Those not yet read. `or_bare` takes numbers with no unit too, as in a reply."""
+        if or_bare:
+            units = (*units, "")
         return [tag for tag in self.message.all("AMOUNT", *units) if tag not in self.message.read]
 
 

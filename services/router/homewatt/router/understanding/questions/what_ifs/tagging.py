@@ -240,9 +240,16 @@ def _times(words: Words) -> list[Tag]:
             hour = time.hour + time.minute // 15 / 4
             is_bare = not re.search("[ap]m|morning", words.text[moment.start : moment.end])
             is_late = is_bare and re.search(r"(?:nights?|evenings?) $", words.text[: moment.start])
-            hour += 12 * bool((moment.value.ambiguous or is_late) and 4 <= hour < 12)
+            if (moment.value.ambiguous or is_late) and 4 <= hour < 12:
+                hour += 12
             tags.append(
-                Tag("TIME", "until" * (role in ("by", "until")), moment.start, moment.end, hour)
+                Tag(
+                    "TIME",
+                    "until" if role in ("by", "until") else "",
+                    moment.start,
+                    moment.end,
+                    hour,
+                )
             )
     exact = list(tags)
     for at in read_windows(words, open_ended=False):
@@ -270,7 +277,10 @@ def _amounts(words: Words, *, bare: bool) -> list[Tag]:
         number = float(match["number"]) * (1000 if match["k"] else 1)
         if unit == "cents":
             unit, number = "money", number / 100
-        per = per or "year" * ("yearly" in groups) or "month" * ("monthly" in groups)
+        if not per and "yearly" in groups:
+            per = "year"
+        if not per and "monthly" in groups:
+            per = "month"
         tags.append(Tag("AMOUNT", "money" if match["sign"] else unit, *match.span(), number, per))
         fuel = re.search("gas|oil|propane|petrol|laundry", match[0])
         kept = (
