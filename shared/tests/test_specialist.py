@@ -46,7 +46,7 @@ def chat(start, monkeypatch):
             server.configure(monkeypatch, provider)
             world = start("router", stand_ins={"control": [usage, start_pump, answer]})
             world.home()
-            question = AnswerQuestion(message="Hello", intent="any", may_propose=may_propose)
+            question = AnswerQuestion(message="Hello", intent="concept", may_propose=may_propose)
             return world.context("router").ask(question, service="control"), server.asked, proposals
 
     return chat

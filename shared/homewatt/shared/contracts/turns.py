@@ -11,6 +11,14 @@ from homewatt.shared.results import Chart, Citation, Fact
 
 Need = Literal["readings", "tariff", "plans", "weather", "devices", "autopilot"]
 
+Intent = Literal[
+    "usage_total", "top_appliances", "appliance_usage", "compare_periods", "weekday_weekend",
+    "peak_hours", "trend", "always_on", "anomaly", "bill", "bill_explain", "tariff_explain",
+    "tariff_compare", "solar", "what_if", "savings_advice", "data_status", "concept", "rebate",
+    "weather", "device_list", "device_status", "device_set", "device_schedule", "plan", "vacation",
+    "demand_response", "greeting", "help", "out_of_scope",
+]  # fmt: skip
+
 
 class Exchange(BaseModel):
     message: str
@@ -44,7 +52,7 @@ class AnswerQuestion(Request[Answer]):
 
     request: AnyRequest | None = None
     message: str = Field(description="The user's words, for a language model only.")
-    intent: str
+    intent: Intent
     topic: str = Field("", description="A finer reading, such as `battery` within `what_if`.")
     follows: Literal["nothing", "answer", "question"] = Field(
         "nothing",

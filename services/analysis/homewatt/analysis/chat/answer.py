@@ -1,7 +1,7 @@
 """From a typed request to its answer, or to the reason why there is none."""
 
 from homewatt.analysis.billing.ranking import Ranking
-from homewatt.analysis.chat import advice, changes, tariff, telling, topics, what_ifs
+from homewatt.analysis.chat import advice, changes, home_changes, tariff, topics, what_ifs
 from homewatt.analysis.chat.calling import call
 from homewatt.analysis.query.answering import QueryResult
 from homewatt.analysis.what_if.advice import Advice
@@ -72,11 +72,11 @@ def answer(ctx: Context, request: AnyRequest | None) -> Answer:
             case Advise():
                 result, subject = advice.advise(ctx, request), request.kind
             case NameCircuit():
-                return telling.name_circuit(ctx, request)
+                return home_changes.name_circuit(ctx, request)
             case SetBudget() | NameDate() | TellHome():
-                return telling.remember(ctx, request)
+                return home_changes.remember(ctx, request)
             case GiveTariff():
-                return telling.give_tariff(ctx, request)
+                return home_changes.give_tariff(ctx, request)
             case _:  # an open question, which only a model can take up
                 return Answer(
                     text="I can't answer that as one question. Which part first?", asks=True

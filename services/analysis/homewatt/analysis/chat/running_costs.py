@@ -107,9 +107,8 @@ def cost_to_run(ctx: Context, asked: Change) -> Result:
     report.say(f"That would {verb} about {', or '.join(costs)}, for {energy}.")
     least = kwh * min(prices.values())
     if times and round(times) in (1, 12, 52, 365):
-        report.say(
-            f"That is {'from ' if len(costs) > 1 else ''}{report.money('a month', least / 12)} a month."
-        )
+        monthly = report.money("a month", least / 12)
+        report.say(f"That is {'from ' if len(costs) > 1 else ''}{monthly} a month.")
     if times and asked.stops and asked.price:
         report.say(f"{payback(report, asked.price, least)}.")
     report.note(

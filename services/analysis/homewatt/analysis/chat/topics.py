@@ -6,7 +6,7 @@ from typing import Any
 from homewatt.analysis.billing.loading import load_account
 from homewatt.analysis.billing.projection import Projection
 from homewatt.analysis.billing.statements import Bills
-from homewatt.analysis.chat import accounts
+from homewatt.analysis.chat import derived_answers
 from homewatt.analysis.chat.calling import call
 from homewatt.analysis.query.simple import QueryAnswer
 from homewatt.analysis.study.loading import load_household
@@ -105,15 +105,15 @@ def with_its_dates(ctx: Context, asked: Analyse) -> Analyse:
 
 def analyse(ctx: Context, asked: Analyse) -> Result:
     if asked.topic == "bill_check" and asked.amount is None:
-        return accounts.energy_check(ctx, asked)
+        return derived_answers.energy_check(ctx, asked)
     if asked.topic == "always_on_trend":
-        return accounts.always_on_trend(ctx, asked)
+        return derived_answers.always_on_trend(ctx, asked)
     if asked.topic == "trend" and not asked.periods:
-        return accounts.trend(ctx, asked)
+        return derived_answers.trend(ctx, asked)
     if asked.topic == "trend" and (asked.periods[0].last - asked.periods[0].first).days > 90:
         return call(ctx, "run_query", of=asked.of, periods=asked.periods, by="month", per="day")
     if asked.topic == "next_bill":
-        return accounts.next_bill(ctx, asked)
+        return derived_answers.next_bill(ctx, asked)
     name = _SKILLS[asked.topic]
     if asked.topic == "costs" and not (asked.of or load_household(ctx).readings.circuits):
         name = "split_end_uses"
@@ -121,20 +121,20 @@ def analyse(ctx: Context, asked: Analyse) -> Result:
     if asked.topic == "benchmark":
         result.summary = f"{_TYPICAL} {result.summary}"
     elif asked.topic == "unusual_days" and not asked.periods:
-        return accounts.with_faults(ctx, result, asked)
+        return derived_answers.with_faults(ctx, result, asked)
     elif asked.topic == "unmetered":
         result.summary = f"{_UNMETERED} {result.summary}"
     elif isinstance(result, QueryAnswer):
-        return accounts.gaps(ctx, result)
+        return derived_answers.gaps(ctx, result)
     elif isinstance(result, Projection) and asked.topic == "bill_so_far":
-        return accounts.so_far(ctx, result)
+        return derived_answers.so_far(ctx, result)
     elif isinstance(result, Projection) and asked.amount:
-        return accounts.against_a_limit(ctx, result, asked.amount)
+        return derived_answers.against_a_limit(ctx, result, asked.amount)
     elif isinstance(result, Bills) and not result.bills:
         days = asked.periods[0]
         raise load_account(ctx).nothing_to_bill(Period.of(days))
     elif isinstance(result, Bills) and asked.topic == "bill_items":
-        return accounts.itemised(ctx, result)
+        return derived_answers.itemised(ctx, result)
     return result
 
 

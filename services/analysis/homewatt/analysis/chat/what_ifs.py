@@ -1,8 +1,8 @@
 """The skill that prices each kind of change."""
 
 from homewatt.analysis.chat.calling import call
+from homewatt.analysis.chat.paybacks import beside, merged_results, payback_as_told, weigh
 from homewatt.analysis.chat.running_costs import cost_to_run, prices_change
-from homewatt.analysis.chat.weighing import beside, joined, payback_as_told, weigh
 from homewatt.analysis.what_if import outcome
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.turns import Answer
@@ -79,7 +79,7 @@ def _moved(ctx: Context, asked: Change, day_kwh: float | None) -> Result:
         call(ctx, "what_if_move_load", circuit=c, to_hour=asked.hour, kwh_per_day=day_kwh, **timing)
         for c in circuits
     ]
-    return moves[0] if len(moves) == 1 else joined(moves)
+    return moves[0] if len(moves) == 1 else merged_results(moves)
 
 
 def question_back(refusal: Refusal) -> Answer | None:

@@ -4,7 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from homewatt.analysis.end_uses.days import Days, Found, around, correlation, mean, quantile
+from homewatt.analysis.end_uses.day_table import (
+    DayTable,
+    Estimate,
+    around,
+    correlation,
+    mean,
+    quantile,
+)
 from homewatt.analysis.readings.series import Floats, Indices, Mask
 
 _POWERS_KW = np.geomspace(1.2, 23, 50)
@@ -23,12 +30,12 @@ _SAG = 0.92  # of its usual power, the least that a charger draws while it runs
 class _Trace:
     """The table of days in one row. A step is taken across a reading, which may hold the edge."""
 
-    days: Days
+    days: DayTable
     kw: Floats
     step_kw: Floats
 
     @classmethod
-    def of(cls, days: Days) -> "_Trace":
+    def of(cls, days: DayTable) -> "_Trace":
         kw = np.nan_to_num(days.above_floor_kw).ravel()
         return cls(days, kw, np.roll(kw, -1) - np.roll(kw, 1))
 
@@ -54,7 +61,7 @@ class _Blocks:
     short: int
 
 
-def find_car(days: Days, has: bool | None) -> Found | None:
+def find_car(days: DayTable, has: bool | None) -> Estimate | None:
     """A second car, or a charger that is turned up, shows as another power."""
     kw, powers_kw = np.zeros(days.kw.shape), list[float]()
     for _ in range(_MOST_CHARGERS):
@@ -79,10 +86,10 @@ def find_car(days: Days, has: bool | None) -> Found | None:
         return None
     basis = f"Blocks of about {powers_kw[0]:.1f} kW run for hours, as when a car charges."
     is_clear = powers_kw[0] >= _ONLY_A_CAR_KW
-    return Found(kw, 0.9 if is_clear else 0.75, 1.2 if is_clear else 1.4, basis)
+    return Estimate(kw, 0.9 if is_clear else 0.75, 1.2 if is_clear else 1.4, basis)
 
 
-def unnamed_nightly_kw(days: Days) -> Floats:
+def unnamed_nightly_kw(days: DayTable) -> Floats:
     """A load as strong as a charger and too regular for one, such as a shared tank.
 
     One that grows with the cold is left in place, to be found as heating.
@@ -122,7 +129,7 @@ def _peaks(tried: list[_Blocks]) -> list[_Blocks]:
     return [tried[at] for at in np.flatnonzero((most | clearest) & (counts >= _FEWEST_SESSIONS))]
 
 
-def _is_car(days: Days, blocks: _Blocks, expected: bool) -> bool:
+def _is_car(days: DayTable, blocks: _Blocks, expected: bool) -> bool:
     day, column = np.divmod(blocks.starts, len(days.hour))
     count, hours = len(day), blocks.readings * days.step_h
     if count < _FEWEST_A_DAY * days.measured[day[0] : day[-1] + 1].sum():
@@ -151,7 +158,7 @@ def _is_car(days: Days, blocks: _Blocks, expected: bool) -> bool:
     return is_habit and in_mild_weather and is_often and by_night > 0.8 and usual_kwh >= 8
 
 
-def _never_skips(days: Days, blocks: _Blocks) -> bool:
+def _never_skips(days: DayTable, blocks: _Blocks) -> bool:
     """But for holidays, a tank or a machine on a timer runs each night much as the night before."""
     share = np.minimum(np.nan_to_num(days.above_floor_kw).ravel() / blocks.power_kw, 1)
     noon_to_noon = np.roll(share * (share > 0.6), -len(days.hour) // 2).reshape(days.kw.shape)
@@ -173,7 +180,7 @@ def _follows(daily_h: Floats, warmth: Floats) -> float:
     return float(abs(correlation(daily_h, warmth)) - chance)
 
 
-def _is_seasonal(days: Days, kw: Floats) -> bool:
+def _is_seasonal(days: DayTable, kw: Floats) -> bool:
     """Whether, since it began, midsummer or midwinter has twice what spring and autumn have."""
     daily_kw = kw.sum(axis=1)
     since = days.occupied & (daily_kw.cumsum() > 0)
@@ -183,7 +190,7 @@ def _is_seasonal(days: Days, kw: Floats) -> bool:
     return bool(len(mild) >= 21 and heaviest_kw > 2 * mild.mean())
 
 
-def _is_all_year(days: Days, daily_h: Floats) -> bool:
+def _is_all_year(days: DayTable, daily_h: Floats) -> bool:
     """Whether it is seen in any spring or autumn nearly as much as at other times."""
     charged = np.flatnonzero(daily_h > 0)
     since = np.arange(len(daily_h)) >= (charged[0] if np.ptp(charged) > 270 else 0)
@@ -223,7 +230,7 @@ def _charging_kw(trace: _Trace, blocks: _Blocks) -> Floats:
     return np.minimum(charging_kw, kw)
 
 
-def _start_habit(days: Days, blocks: _Blocks) -> Floats:
+def _start_habit(days: DayTable, blocks: _Blocks) -> Floats:
     """For each column, how many times likelier than chance it is that charging starts in it."""
     apart_h = (days.hour[:, None] - days.hour[blocks.starts % len(days.hour)] + 12) % 24 - 12
     likelihood = np.exp(-0.5 * apart_h**2).sum(axis=1)

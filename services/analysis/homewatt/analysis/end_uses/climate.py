@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from homewatt.analysis.end_uses.days import (
-    Days,
-    Found,
+from homewatt.analysis.end_uses.day_table import (
+    DayTable,
+    Estimate,
     around,
     follows_spells,
     mean,
@@ -33,12 +33,12 @@ _LEAST_OWN_KWH = 4  # a day; with less, the season more likely shows solar panel
 
 @dataclass(frozen=True, eq=False)
 class Climate:
-    found: dict[Mode, Found]
+    found: dict[Mode, Estimate]
     floor_kw: Floats
     """Each day's always-on load, without heating or cooling that never stopped."""
 
 
-def find_climate(days: Days, has: Equipment) -> Climate:
+def find_climate(days: DayTable, has: Equipment) -> Climate:
     nothing = Climate({}, days.floor_kw)
     if np.isfinite(days.daily_kwh).sum() < _FEWEST_DAYS:
         return nothing
@@ -52,7 +52,7 @@ def find_climate(days: Days, has: Equipment) -> Climate:
     return _against_mild_days(days, mild, has) if has_mild else nothing
 
 
-def _reaches_both_sides(days: Days) -> bool:
+def _reaches_both_sides(days: DayTable) -> bool:
     """Whether some days were too warm for heating, and some too cool for cooling."""
     if days.has_weather:
         warm, cool = (days.felt_c > 16) | (days.summer > 0.9), days.felt_c < 21
@@ -61,7 +61,7 @@ def _reaches_both_sides(days: Days) -> bool:
     return all((days.occupied & side).sum() >= _FEWEST_MILD_DAYS for side in (warm, cool))
 
 
-def _mild_by_weather(days: Days) -> Mask:
+def _mild_by_weather(days: DayTable) -> Mask:
     """The days of that band of mild temperatures in which use is lowest."""
     known, felt_c = days.occupied & np.isfinite(days.daily_kwh), days.felt_c
     bands = [known & (abs(felt_c - middle_c) <= _MILD_WITHIN_C) for middle_c in _MILD_C]
@@ -70,7 +70,7 @@ def _mild_by_weather(days: Days) -> Mask:
     return lightest
 
 
-def _mild_by_season(days: Days) -> Mask:
+def _mild_by_season(days: DayTable) -> Mask:
     """The days of the lightest weeks, if the readings reach late spring or early autumn."""
     known = days.occupied & np.isfinite(days.daily_kwh)
     if (known & (days.summer > -0.1) & (days.summer < 0.7)).sum() < _FEWEST_DAYS:
@@ -79,7 +79,7 @@ def _mild_by_season(days: Days) -> Mask:
     return known & (usual_kwh <= 1.1 * quantile(usual_kwh[known], 0.12))
 
 
-def _against_mild_days(days: Days, mild: Mask, has: Equipment) -> Climate:
+def _against_mild_days(days: DayTable, mild: Mask, has: Equipment) -> Climate:
     mild_kwh = days.daily_kwh[mild]
     base_kwh = float(np.clip(mild_kwh, *np.quantile(mild_kwh, [0.1, 0.8])).mean())
     noise_kwh = max(float(mild_kwh.std()), 0.1 * base_kwh)
@@ -116,14 +116,14 @@ def _against_mild_days(days: Days, mild: Mask, has: Equipment) -> Climate:
         doubt = np.minimum(np.nan_to_num(ratio(doubt_kwh, kwh)), 1)
         when = (_DAYS if days.has_weather else _SEASON)[mode]
         basis = f"It is what you use {when} beyond what you use in mild weather."
-        found[mode] = Found(
+        found[mode] = Estimate(
             through_the_day(days, kwh, floor_kw, own_kw), 1 - doubt, 1 + doubt, basis
         )
     return Climate(found, floor_kw)
 
 
 def _is_there(
-    days: Days, extra_kwh: Floats, mild: Mask, depth: Floats, mode: Mode, said: bool | None
+    days: DayTable, extra_kwh: Floats, mild: Mask, depth: Floats, mode: Mode, said: bool | None
 ) -> bool:
     """Whether the depth of the season uses more than lights, guests or chance would explain."""
     in_season = days.occupied & np.isfinite(extra_kwh) & (depth > (3 if days.has_weather else 0.3))

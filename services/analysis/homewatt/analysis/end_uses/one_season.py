@@ -5,9 +5,9 @@ It is what runs beyond a usual household's needs, checked where possible by the 
 
 import numpy as np
 
-from homewatt.analysis.end_uses.days import (
-    Days,
-    Found,
+from homewatt.analysis.end_uses.day_table import (
+    DayTable,
+    Estimate,
     correlation,
     follows_spells,
     mean,
@@ -23,7 +23,9 @@ _AWAKE_KW, _ASLEEP_KW = 0.3, 0.03  # a usual household's draw above its always-o
 _ROUGH = "With no mild weather to compare, it is rough."
 
 
-def in_one_season(days: Days, floor_kw: Floats, mode: Mode, said: bool | None) -> Found | None:
+def in_one_season(
+    days: DayTable, floor_kw: Floats, mode: Mode, said: bool | None
+) -> Estimate | None:
     own_kw = np.where(days.between(6.5, 23), _AWAKE_KW, _ASLEEP_KW)
     beyond_kw = np.maximum(days.kw - floor_kw[:, None] - own_kw, 0)[:, ~days.sunlit]
     # Cooking and laundry stand above the heating's own power, which shows for much of the day.
@@ -43,10 +45,10 @@ def in_one_season(days: Days, floor_kw: Floats, mode: Mode, said: bool | None) -
     else:
         return None
     kw = through_the_day(days, np.maximum(np.nan_to_num(kwh), 0), floor_kw, own_kw)
-    return Found(kw, low, high, f"{basis} {_ROUGH}")
+    return Estimate(kw, low, high, f"{basis} {_ROUGH}")
 
 
-def _by_degrees_kwh(days: Days, mode: Mode, said: bool | None) -> float | None:
+def _by_degrees_kwh(days: DayTable, mode: Mode, said: bool | None) -> float | None:
     """A mean day's, by a line to a usual balance point; None unless use clearly follows it."""
     depth_c = _HEATED_BELOW_C - days.felt_c if mode == "heating" else days.felt_c - _COOLED_ABOVE_C
     known = np.isfinite(days.daily_kwh + depth_c)
@@ -61,7 +63,7 @@ def _by_degrees_kwh(days: Days, mode: Mode, said: bool | None) -> float | None:
     return kwh if kwh > max(5, 0.3 * usual_kwh) else None
 
 
-def _runs_like_climate(days: Days, beyond_kw: Floats, shaped_kwh: Floats, mode: Mode) -> bool:
+def _runs_like_climate(days: DayTable, beyond_kw: Floats, shaped_kwh: Floats, mode: Mode) -> bool:
     """Heavy use through summer afternoons in spells of days, or at all hours of winter's."""
     if days.is_tropical or abs(days.summer[days.measured].mean()) < 0.4 or mean(shaped_kwh) < 10:
         return False

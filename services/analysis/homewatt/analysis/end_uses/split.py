@@ -8,7 +8,7 @@ import numpy as np
 
 from homewatt.analysis.end_uses.car import find_car, unnamed_nightly_kw
 from homewatt.analysis.end_uses.climate import find_climate
-from homewatt.analysis.end_uses.days import Days, Found
+from homewatt.analysis.end_uses.day_table import DayTable, Estimate
 from homewatt.analysis.end_uses.equipment import APPLIANCES, Appliance, Equipment
 from homewatt.analysis.end_uses.timers import find_bursts, find_pool, find_timed_tank
 from homewatt.analysis.readings.circuits import circuit_kind
@@ -26,7 +26,7 @@ _METERED_AS: dict[str | None, EndUse] = {
     "always_on": "always_on",
 }
 # A tank is looked for twice, because a car on the same night hours can hide it.
-_DETECTORS: tuple[tuple[Appliance, Callable[[Days, bool | None], Found | None]], ...] = (
+_DETECTORS: tuple[tuple[Appliance, Callable[[DayTable, bool | None], Estimate | None]], ...] = (
     ("water_heater", find_timed_tank),
     ("ev", find_car),
     ("water_heater", find_timed_tank),
@@ -109,8 +109,8 @@ def split(whole: Study, weather: Weather | None, has: Equipment, latitude: float
     return Split(whole, parts, has, source, days.is_timed, bool(days.sunlit.any()))
 
 
-def estimate(days: Days, has: Equipment) -> dict[EndUse, Found]:
-    found: dict[EndUse, Found] = {}
+def estimate(days: DayTable, has: Equipment) -> dict[EndUse, Estimate]:
+    found: dict[EndUse, Estimate] = {}
     if days.is_timed and not has.ev:
         days = days.less(unnamed_nightly_kw(days))
     for use, find in _DETECTORS if days.is_timed else ():
@@ -124,18 +124,18 @@ def estimate(days: Days, has: Equipment) -> dict[EndUse, Found]:
         found[mode] = one
     floor_kw = np.nan_to_num(np.minimum(days.kw, climate.floor_kw[:, None]))
     if floor_kw.any():
-        found["always_on"] = Found(floor_kw, 0.8, 1.2, _ALWAYS_ON)
+        found["always_on"] = Estimate(floor_kw, 0.8, 1.2, _ALWAYS_ON)
     return found
 
 
-def _is_the_tank(car: Found, tank: Found | None) -> bool:
+def _is_the_tank(car: Estimate, tank: Estimate | None) -> bool:
     """The nights on which a tank was missed would look like charging at its power."""
     return tank is not None and abs(car.kw.max() / tank.kw.max() - 1) < 0.2
 
 
 def _table(
     whole: Study, load: Load, weather: Weather | None, latitude: float
-) -> tuple[Indices, Days]:
+) -> tuple[Indices, DayTable]:
     """The days as a table, and the place in it of each slot. An hour lived twice is averaged."""
     timeline, count = whole.timeline, whole.period.days
     step_s = int(np.quantile(load.step_s[load.measured], 0.8, method="lower"))
@@ -149,7 +149,7 @@ def _table(
 
     day_of_year = np.array([day.timetuple().tm_yday for day in timeline.dates])
     summer = np.cos(2 * np.pi * (day_of_year - _HOTTEST_DAY_OF_YEAR) / 365.25)
-    days = Days(
+    days = DayTable(
         laid_out(load.kwh),
         _sunlit(laid_out(whole.load.kwh), whole.subject.flow == "import"),
         weather.daily_c(timeline) if weather else np.full(count, np.nan),

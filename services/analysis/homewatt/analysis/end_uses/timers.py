@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from homewatt.analysis.end_uses.days import Days, Found, correlation, quantile
+from homewatt.analysis.end_uses.day_table import DayTable, Estimate, correlation, quantile
 from homewatt.analysis.readings.series import Floats, Indices
 from homewatt.shared.domain.wording import clock
 
@@ -17,7 +17,7 @@ _LEAST_TANK_KWH, _MOST_TANK_KWH = 2.0, 20.0
 _TANK_LONGEST_H = 6
 
 
-def find_pool(days: Days, has: bool | None) -> Found | None:
+def find_pool(days: DayTable, has: bool | None) -> Estimate | None:
     """One power that starts and stops on the clock, by day and through the summer."""
     spells = list(_spells(days))
     least_kw = [np.nan_to_num(quantile(days.above_floor_kw[rows], 0.15, axis=0)) for rows in spells]
@@ -45,10 +45,10 @@ def find_pool(days: Days, has: bool | None) -> Found | None:
         return None
     hours = np.median([run.sum() / run.max() for run in seen.values()]) * days.step_h
     basis = f"About {power_kw:.1f} kW runs on a timer for {hours:.0f} hours a day, as a pump does."
-    return Found(kw, 0.8, 1.3, basis)
+    return Estimate(kw, 0.8, 1.3, basis)
 
 
-def find_timed_tank(days: Days, has: bool | None) -> Found | None:
+def find_timed_tank(days: DayTable, has: bool | None) -> Estimate | None:
     """A load that starts at one time every night, and stops by itself after a similar while."""
     kw, starts = np.zeros(days.kw.shape), []
     for rows in _spells(days):
@@ -66,10 +66,10 @@ def find_timed_tank(days: Days, has: bool | None) -> Found | None:
         return None
     usual = clock(float(days.hour[sorted(starts)[len(starts) // 2]]))
     basis = f"A similar amount is drawn every night from about {usual}, as by a tank on a timer."
-    return Found(kw, 0.75, 1.35, basis)
+    return Estimate(kw, 0.75, 1.35, basis)
 
 
-def find_bursts(days: Days, has: bool | None) -> Found | None:
+def find_bursts(days: DayTable, has: bool | None) -> Estimate | None:
     """For a home said to have an electric tank: short, strong bursts, as its element makes.
 
     Ovens and kettles make them too, so this is never taken as a sign that there is a tank.
@@ -90,22 +90,22 @@ def find_bursts(days: Days, has: bool | None) -> Found | None:
         return None
     kept = 0.85 * np.minimum(1, most_kwh / np.maximum(daily_kwh, 1))
     basis = "You said that your hot water is electric; this is most of your short bursts of use."
-    return Found(burst_kw * kept[:, None], 0.5, 1.6, basis)
+    return Estimate(burst_kw * kept[:, None], 0.5, 1.6, basis)
 
 
-def _spells(days: Days) -> Iterator[Indices]:
+def _spells(days: DayTable) -> Iterator[Indices]:
     rows = np.flatnonzero(days.measured)
     if len(rows) >= _FEWEST_DAYS:
         yield from np.array_split(rows, max(1, len(rows) // _SPELL_DAYS))
 
 
-def _steps_kw(days: Days, rows: Indices) -> Floats:
+def _steps_kw(days: DayTable, rows: Indices) -> Floats:
     """The change across each reading, from the one before it to the one after."""
     kw = days.kw.ravel()
     return (np.roll(kw, -1) - np.roll(kw, 1)).reshape(days.kw.shape)[rows]
 
 
-def _pump_profile(days: Days, rows: Indices, least_kw: Floats, any_hour: bool) -> Floats | None:
+def _pump_profile(days: DayTable, rows: Indices, least_kw: Floats, any_hour: bool) -> Floats | None:
     steps_kw, columns = _steps_kw(days, rows), len(days.hour)
     usual_kw = np.nan_to_num(quantile(steps_kw, 0.5, axis=0))
     least_steps_kw = np.roll(least_kw, -1) - np.roll(least_kw, 1)
@@ -130,7 +130,7 @@ def _pump_profile(days: Days, rows: Indices, least_kw: Floats, any_hour: bool) -
     return profile_kw
 
 
-def _tank_runs(days: Days, rows: Indices) -> tuple[int, Indices, Floats] | None:
+def _tank_runs(days: DayTable, rows: Indices) -> tuple[int, Indices, Floats] | None:
     """The column at which it starts, and its power at places in the flattened table."""
     rows = rows[days.occupied[rows]]
     if len(rows) < _FEWEST_DAYS / 2:

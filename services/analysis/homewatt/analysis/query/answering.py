@@ -5,10 +5,10 @@ from pydantic import BaseModel, Field
 
 from homewatt.analysis.query.contrast import say_contrast, sides
 from homewatt.analysis.query.engine import Figure, Outcome, paired, run
+from homewatt.analysis.query.figure_text import FigureText
 from homewatt.analysis.query.measures import ADDITIVE, units_measured
 from homewatt.analysis.query.ranges import say_range
 from homewatt.analysis.query.sources import Sources
-from homewatt.analysis.query.spelling import Speller
 from homewatt.analysis.query.wording import say_figure
 from homewatt.analysis.study.figures import energy_chart
 from homewatt.analysis.study.groups import groups_of, natural_stretch
@@ -50,49 +50,49 @@ def answer(sources: Sources, query: Query) -> QueryResult:
 def worded(sources: Sources, outcome: Outcome) -> QueryResult:
     query, figure, other = outcome.query, outcome.figure, outcome.other
     report = figure.sample.unconditioned.report()
-    spell = Speller(report, query)
+    words = FigureText(report, query)
     if other:
         report.note(*other.sample.unconditioned.report().notes)
     if other and query.statistic in ("rise", "fall"):
-        say_figure(spell, figure)
+        say_figure(words, figure)
         report.say(f"That is against the same {sides(figure, other)[1]}.")
     elif other:
-        _say_fairly(sources, spell, outcome, other)
+        _say_fairly(sources, words, outcome, other)
     else:
-        say_figure(spell, figure)
+        say_figure(words, figure)
     if sources.household.readings.estimates:
-        say_range(sources, spell, outcome)
+        say_range(sources, words, outcome)
     if query.per == "year" and query.quantity in ADDITIVE and not query.out_of:
         _caution_first(report, query, [one for one in (figure, other) if one])
     for test in query.when:
         if test.amount:
             report.given("limit", test.amount, "")
     _note_cut_readings(report, query, figure)
-    picture = _chart(spell, outcome)
+    picture = _chart(words, outcome)
     report.note(*sources.notes)
     return QueryResult(
         **report.fields(picture),
         coverage=figure.sample.unconditioned.coverage,
         value=tidy(figure.value),
         other_value=tidy(other.value) if other else None,
-        unit=spell.groups if query.statistic in ("count", "list", "streak") else spell.unit,
+        unit=words.groups if query.statistic in ("count", "list", "streak") else words.unit,
         rows=_rows(query, figure),
         picked=_picked(query, figure),
     )
 
 
-def _say_fairly(sources: Sources, spell: Speller, outcome: Outcome, other: Figure) -> None:
+def _say_fairly(sources: Sources, words: FigureText, outcome: Outcome, other: Figure) -> None:
     """Totals mislead when readings are missing, or one side is a kind of day that is rarer."""
-    query, report, samples = spell.query, spell.report, (outcome.figure.sample, other.sample)
+    query, report, samples = words.query, words.report, (outcome.figure.sample, other.sample)
     is_total = query.quantity in ADDITIVE[:4] and not (query.per or query.by or query.out_of)
     is_patchy = min(one.unconditioned.coverage.percent for one in samples) < _FAIR_PERCENT
     days_differ = abs(samples[0].study.measured_days - samples[1].study.measured_days) > 0.5
     if not (is_total and days_differ and all(one.study.measured_days >= 1 for one in samples)):
-        say_contrast(spell, outcome.figure, other)
+        say_contrast(words, outcome.figure, other)
         return
     daily = run(sources, query.model_copy(update={"per": "day"}))
     assert daily.other
-    each_day = Speller(report, daily.query)
+    each_day = FigureText(report, daily.query)
     kinds_differ = any(getattr(query, n) != getattr(query.versus, n) for n in ("weekdays", "when"))
     if is_patchy:
         say_contrast(each_day, daily.figure, daily.other)
@@ -100,16 +100,16 @@ def _say_fairly(sources: Sources, spell: Speller, outcome: Outcome, other: Figur
     elif kinds_differ and query.compare == "difference":
         each_day.amount("difference", daily.figure.value - daily.other.value)  # the answer first
         gap = outcome.figure.value - other.value
-        in_all = spell.amount("difference in all", gap, signed=False)
+        in_all = words.amount("difference in all", gap, signed=False)
         totals = f"; in all it was {in_all} {'higher' if gap > 0 else 'lower'}"
         say_contrast(each_day, daily.figure, daily.other, totals)
     else:
-        say_contrast(spell, outcome.figure, other)
+        say_contrast(words, outcome.figure, other)
         days = [report.count("days", one.study.coverage.days_with_data, "day") for one in samples]
         report.say(
             f"They have {days[0]} and {days[1]} of readings; a day averaged "
-            f"{spell.amount('daily mean', daily.figure.value)} against "
-            f"{spell.amount('other daily mean', daily.other.value)}."
+            f"{words.amount('daily mean', daily.figure.value)} against "
+            f"{words.amount('other daily mean', daily.other.value)}."
         )
 
 
@@ -133,24 +133,24 @@ def _note_cut_readings(report: Report, query: Query, figure: Figure) -> None:
         report.note(f"Readings are {interval(step_s)}; a part of one is an even share of it.")
 
 
-def _chart(spell: Speller, outcome: Outcome) -> Chart | None:
+def _chart(words: FigureText, outcome: Outcome) -> Chart | None:
     figure, other, table = outcome.figure, outcome.other, outcome.figure.table
-    what, found = spell.what(figure), figure.sample.study
+    what, found = words.what(figure), figure.sample.study
     if table and len(table.values) <= _MOST_POINTS:
         series = {what: table.values}
-        if other and other.table and spell.query.statistic not in ("rise", "fall"):
+        if other and other.table and words.query.statistic not in ("rise", "fall"):
             this, that, _ = sides(figure, other)
             series = {this: table.values, that: paired(table, other.table, other.table.values)}
         labels = [table.label(index) for index in range(len(table.values))]
-        return chart("bar", f"{what} by {spell.group}, {found.period}", spell.unit, labels, series)
+        return chart("bar", f"{what} by {words.group}, {found.period}", words.unit, labels, series)
     if other and not table:
         this, that, _ = sides(figure, other)
-        return chart("bar", what, spell.unit, [that, this], {what: [other.value, figure.value]})
-    if not found.load.measured.any() or spell.unit.startswith("°"):
+        return chart("bar", what, words.unit, [that, this], {what: [other.value, figure.value]})
+    if not found.load.measured.any() or words.unit.startswith("°"):
         return None
-    if table and not spell.query.statistic:
+    if table and not words.query.statistic:
         by = natural_stretch(found)
-        spell.report.note(f"That is too many points to draw, so the chart is by {by}.")
+        words.report.note(f"That is too many points to draw, so the chart is by {by}.")
     return energy_chart(found)
 
 

@@ -5,8 +5,8 @@ import numpy as np
 from homewatt.analysis.insight.comparison import circuit_changes, say_movers
 from homewatt.analysis.query import phrases
 from homewatt.analysis.query.engine import Figure, paired
+from homewatt.analysis.query.figure_text import FigureText
 from homewatt.analysis.query.group_wording import MOST_ROWS
-from homewatt.analysis.query.spelling import Speller
 from homewatt.analysis.study.subjects import Subject
 from homewatt.shared.errors import Invalid
 
@@ -27,13 +27,13 @@ def sides(figure: Figure, other: Figure) -> tuple[str, str, str]:
     return first, second, " ".join(filter(None, shared))
 
 
-def say_contrast(spell: Speller, figure: Figure, other: Figure, totals: str = "") -> None:
-    report, query = spell.report, spell.query
+def say_contrast(words: FigureText, figure: Figure, other: Figure, totals: str = "") -> None:
+    report, query = words.report, words.query
     this, that, shared = sides(figure, other)
     if not np.isfinite([figure.value, other.value]).all():
         lacking = that if np.isfinite(figure.value) else this
         raise Invalid(f"There is nothing to compare {lacking} {shared}. Choose another period.")
-    gap, what = figure.value - other.value, _what(spell, figure, other)
+    gap, what = figure.value - other.value, _what(words, figure, other)
     way, percent = "higher" if gap > 0 else "lower", None
     if other.value > 1e-6 and not query.quantity.endswith("temperature"):
         percent = 100 * gap / other.value
@@ -42,32 +42,32 @@ def say_contrast(spell: Speller, figure: Figure, other: Figure, totals: str = ""
     elif query.compare == "percent" and percent is not None:
         size = f"{report.amount('change', percent, '%', signed=False)} {way} {this} than"
     else:
-        size = f"{_amount(spell, 'difference', gap, signed=False)} {way} {this} than"
+        size = f"{_amount(words, 'difference', gap, signed=False)} {way} {this} than"
     opening = f"{what} was {size} {that}"
     if query.compare in ("difference", "totals") and (
-        plainly := _more_or_less(spell, figure, other, this, that)
+        plainly := _more_or_less(words, figure, other, this, that)
     ):
         opening = plainly
-    values = [_amount(spell, name, one.value) for name, one in ((this, figure), (that, other))]
+    values = [_amount(words, name, one.value) for name, one in ((this, figure), (that, other))]
     if shared:
         opening += f" {shared}"
     sentence = f"{opening}: {' against '.join(values)}"
     if query.compare in ("ratio", "percent"):
-        sentence += f", a gap of {_amount(spell, 'difference', gap, signed=False)}"
+        sentence += f", a gap of {_amount(words, 'difference', gap, signed=False)}"
     elif percent is not None and abs(percent) >= 0.05 and not query.out_of:
         size = report.amount("change", percent, "%", signed=False)
         sentence += f", {'up' if gap > 0 else 'down'} {size}"
     report.say(f"{sentence}{totals}.")
-    _say_detail(spell, figure, other, this, that)
+    _say_detail(words, figure, other, this, that)
 
 
-def _more_or_less(spell: Speller, figure: Figure, other: Figure, this: str, that: str) -> str:
+def _more_or_less(words: FigureText, figure: Figure, other: Figure, this: str, that: str) -> str:
     """Such as `the dryer cost $3 more than the oven`, where a plain verb will do."""
-    query, subjects = spell.query, [one.sample.study.subject for one in (figure, other)]
+    query, subjects = words.query, [one.sample.study.subject for one in (figure, other)]
     if query.quantity not in ("energy", "cost") or query.statistic or query.out_of:
         return ""
     gap = figure.value - other.value
-    amount = f"{spell.rate('difference', gap, signed=False)} {'more' if gap > 0 else 'less'}"
+    amount = f"{words.rate('difference', gap, signed=False)} {'more' if gap > 0 else 'less'}"
     if subjects[0].noun == subjects[1].noun:
         return f"{phrases.did(query.quantity, subjects[0], amount)} {this} than {that}"
     if not all(subject.verb == "used" for subject in subjects):
@@ -84,38 +84,38 @@ def _called(subject: Subject) -> str:
     return subject.who if subject.circuits else subject.noun
 
 
-def _amount(spell: Speller, name: str, value: float, signed: bool = True) -> str:
-    if spell.query.statistic in ("count", "list", "streak"):
-        spell.report.fact(name, value, spell.groups)
+def _amount(words: FigureText, name: str, value: float, signed: bool = True) -> str:
+    if words.query.statistic in ("count", "list", "streak"):
+        words.report.fact(name, value, words.groups)
         return f"{abs(value):,.0f}"
-    spelled = spell.rate(name, value, signed=signed)
+    spelled = words.rate(name, value, signed=signed)
     return spelled if signed else spelled.replace("%", " points")
 
 
-def _what(spell: Speller, figure: Figure, other: Figure) -> str:
-    statistic, subject = spell.query.statistic, figure.sample.study.subject
-    what = spell.what(figure)
+def _what(words: FigureText, figure: Figure, other: Figure) -> str:
+    statistic, subject = words.query.statistic, figure.sample.study.subject
+    what = words.what(figure)
     if subject.noun != other.sample.study.subject.noun:
         what = what.replace(f" of {subject.who}", "").replace(subject.noun, "energy")
     if statistic in ("count", "list", "streak"):
-        return f"the {'longest run' if statistic == 'streak' else 'number'} of {spell.groups}"
-    return f"the {statistic} {spell.group} for {what}" if statistic else what
+        return f"the {'longest run' if statistic == 'streak' else 'number'} of {words.groups}"
+    return f"the {statistic} {words.group} for {what}" if statistic else what
 
 
-def _say_detail(spell: Speller, figure: Figure, other: Figure, this: str, that: str) -> None:
-    report, query, table = spell.report, spell.query, figure.table
+def _say_detail(words: FigureText, figure: Figure, other: Figure, this: str, that: str) -> None:
+    report, query, table = words.report, words.query, figure.table
     if table and other.table and query.statistic in ("highest", "lowest", "first", "last"):
         named = table.name(figure.picks[0]), other.table.name(other.picks[0])
         report.say(f"It was {named[0]} {this}, and {named[1]} {that}.")
     elif table and other.table and not query.statistic and len(table.values) <= MOST_ROWS:
         theirs = paired(table, other.table, other.table.values)
         lines = [
-            f"- {table.label(index)}: {spell.amount(f'{table.label(index)} {this}', value)} "
-            f"against {spell.amount(f'{table.label(index)} {that}', theirs[index])}"
+            f"- {table.label(index)}: {words.amount(f'{table.label(index)} {this}', value)} "
+            f"against {words.amount(f'{table.label(index)} {that}', theirs[index])}"
             for index, value in enumerate(table.values)
             if np.isfinite(value + theirs[index])
         ]
-        report.say(f"By {spell.group}:\n\n" + "\n".join(lines))
+        report.say(f"By {words.group}:\n\n" + "\n".join(lines))
     elif query.quantity in ("energy", "cost") and not (query.out_of or query.less):
         studies = figure.sample.study, other.sample.study
         if studies[0].subject == studies[1].subject:

@@ -4,8 +4,8 @@ import numpy as np
 
 from homewatt.analysis.query import phrases
 from homewatt.analysis.query.engine import Figure, Table
+from homewatt.analysis.query.figure_text import FigureText
 from homewatt.analysis.query.measures import ADDITIVE, run_starts
-from homewatt.analysis.query.spelling import Speller
 from homewatt.analysis.study.groups import ranked
 from homewatt.analysis.study.report import moment
 from homewatt.shared.domain import wording
@@ -17,21 +17,21 @@ _EXTREMES = dict.fromkeys(("cost", "price"), ("dearest", "cheapest")) | dict.fro
 )
 
 
-def _extreme(spell: Speller, lowest: bool) -> str:
-    if spell.query.out_of:
+def _extreme(words: FigureText, lowest: bool) -> str:
+    if words.query.out_of:
         return "lowest" if lowest else "highest"
-    return _EXTREMES.get(spell.query.quantity, ("highest", "lowest"))[lowest]
+    return _EXTREMES.get(words.query.quantity, ("highest", "lowest"))[lowest]
 
 
-def say_other_end(spell: Speller, table: Table, lowest: bool) -> None:
-    index, word = ranked(table.values, table.whole, lowest)[0], _extreme(spell, lowest)
-    amount = spell.rate(f"{word} {spell.group}", table.values[index])
-    spell.report.say(f"The {word} was {table.name(index)}, at {amount}.")
+def say_other_end(words: FigureText, table: Table, lowest: bool) -> None:
+    index, word = ranked(table.values, table.whole, lowest)[0], _extreme(words, lowest)
+    amount = words.rate(f"{word} {words.group}", table.values[index])
+    words.report.say(f"The {word} was {table.name(index)}, at {amount}.")
 
 
-def say_statistic(spell: Speller, figure: Figure, table: Table) -> None:
-    report, query, during = spell.report, spell.query, figure.sample.study.during
-    what, first = spell.what(figure), figure.picks[0]
+def say_statistic(words: FigureText, figure: Figure, table: Table) -> None:
+    report, query, during = words.report, words.query, figure.sample.study.during
+    what, first = words.what(figure), figure.picks[0]
     if query.quantity == "cost" and query.statistic in ("highest", "lowest") and not figure.out_of:
         what = what.removeprefix("the cost of ")  # "dearest" says so
     if table.circuits:
@@ -39,58 +39,58 @@ def say_statistic(spell: Speller, figure: Figure, table: Table) -> None:
             "your electricity", "use"
         )
     if query.statistic in ("mean", "median"):
-        amount = spell.rate(f"{query.statistic} {spell.group}", figure.value)
-        counted = report.count(spell.groups, len(figure.picks), spell.group)
-        report.say(f"The {query.statistic} {spell.group} for {what} {during} was {amount}.")
+        amount = words.rate(f"{query.statistic} {words.group}", figure.value)
+        counted = report.count(words.groups, len(figure.picks), words.group)
+        report.say(f"The {query.statistic} {words.group} for {what} {during} was {amount}.")
         low, high = (
-            spell.amount(n, table.values[figure.picks[i]])
+            words.amount(n, table.values[figure.picks[i]])
             for n, i in (("lowest", 0), ("highest", -1))
         )
         report.say(f"That is over {counted}, which ran from {low} to {high}.")
     elif query.statistic == "range":
-        gap = spell.rate("range", figure.value)
-        high, low = (_named(spell, table, index) for index in figure.picks)
-        report.say(f"{gap} separates the highest and lowest {spell.group} for {what} {during}.")
+        gap = words.rate("range", figure.value)
+        high, low = (_named(words, table, index) for index in figure.picks)
+        report.say(f"{gap} separates the highest and lowest {words.group} for {what} {during}.")
         report.say(f"The highest was {high}, and the lowest {low}.")
     elif query.statistic in ("first", "last"):
-        _say_first_or_last(spell, figure, table)
+        _say_first_or_last(words, figure, table)
     elif query.statistic in ("rise", "fall"):
-        _say_change(spell, figure, table)
+        _say_change(words, figure, table)
     else:
         _say_rank(
-            spell, figure, table, f"{'by' if spell.unit[0] == '°' else 'for'} {what} {during}"
+            words, figure, table, f"{'by' if words.unit[0] == '°' else 'for'} {what} {during}"
         )
     if not table.whole[first] and query.statistic in ("highest", "lowest"):
-        report.note(f"Only part of that {spell.group} was measured, or lies in the period.")
+        report.note(f"Only part of that {words.group} was measured, or lies in the period.")
     elif (table.met & ~table.whole).any() and query.statistic in ("mean", "median", "lowest"):
-        report.note(f"Any {spell.group} that is cut short, or lacks readings, is left out.")
+        report.note(f"Any {words.group} that is cut short, or lacks readings, is left out.")
 
 
-def _named(spell: Speller, table: Table, index: int) -> str:
-    return f"{table.name(index)} ({spell.rate(table.name(index), table.values[index])})"
+def _named(words: FigureText, table: Table, index: int) -> str:
+    return f"{table.name(index)} ({words.rate(table.name(index), table.values[index])})"
 
 
 def _place(place: int) -> str:
     return _PLACES[place - 1] if place <= len(_PLACES) else f"number {place} "
 
 
-def _say_rank(spell: Speller, figure: Figure, table: Table, scope: str) -> None:
-    report, query, first = spell.report, spell.query, figure.picks[0]
+def _say_rank(words: FigureText, figure: Figure, table: Table, scope: str) -> None:
+    report, query, first = words.report, words.query, figure.picks[0]
     lowest = query.statistic == "lowest"
-    word = _place(query.place) + _extreme(spell, lowest)
-    was = f"{table.name(first)} was the {word} {spell.group}"
+    word = _place(query.place) + _extreme(words, lowest)
+    was = f"{table.name(first)} was the {word} {words.group}"
     if query.margin:
-        gap = spell.rate("margin", figure.value)
-        own = spell.rate(table.name(first), table.values[first])
-        report.say(f"{was} by {gap}: {own} against {_named(spell, table, figure.picks[1])}.")
+        gap = words.rate("margin", figure.value)
+        own = words.rate(table.name(first), table.values[first])
+        report.say(f"{was} by {gap}: {own} against {_named(words, table, figure.picks[1])}.")
         report.say(f"That is {scope}.")
     elif len(figure.picks) > 1:
-        named = wording.listing([_named(spell, table, index) for index in figure.picks[:3]])
-        rest = spell.rows(figure, figure.picks) if len(figure.picks) > 3 else ""
-        report.say(f"{named} were the {word} {spell.groups} {scope}.{rest}")
+        named = wording.listing([_named(words, table, index) for index in figure.picks[:3]])
+        rest = words.rows(figure, figure.picks) if len(figure.picks) > 3 else ""
+        report.say(f"{named} were the {word} {words.groups} {scope}.{rest}")
     else:
         amount, during = (
-            spell.rate(f"{word} {spell.group}", figure.value),
+            words.rate(f"{word} {words.group}", figure.value),
             figure.sample.study.during,
         )
         most = _place(query.place) + ("least" if lowest else "most")
@@ -107,47 +107,47 @@ def _say_rank(spell: Speller, figure: Figure, table: Table, scope: str) -> None:
             report.say(f"{was} {scope}, at {amount}.")
         order = ranked(table.values, table.whole, lowest).tolist()
         if following := order[query.place :][:2]:
-            named = wording.listing([_named(spell, table, index) for index in following])
+            named = wording.listing([_named(words, table, index) for index in following])
             report.say(f"Next came {named}.")
 
 
-def _say_first_or_last(spell: Speller, figure: Figure, table: Table) -> None:
-    found, index, end = figure.sample.study, figure.picks[0], spell.query.statistic
-    amount = spell.amount(f"{end} {spell.group}", figure.value)
+def _say_first_or_last(words: FigureText, figure: Figure, table: Table) -> None:
+    found, index, end = figure.sample.study, figure.picks[0], words.query.statistic
+    amount = words.amount(f"{end} {words.group}", figure.value)
     conditions = figure.sample.conditions
     tests = f"when {conditions.tests}" if conditions.opening else conditions.tests
     when = " ".join([tests, *figure.sample.filters, found.dates])
-    spell.report.say(
-        f"{table.name(index)} was the {end} {spell.group} {when.strip()}, at {amount}."
+    words.report.say(
+        f"{table.name(index)} was the {end} {words.group} {when.strip()}, at {amount}."
     )
-    if table.groups and any(test.quantity == "hours_on" for test in spell.query.when):
+    if table.groups and any(test.quantity == "hours_on" for test in words.query.when):
         slots = table.groups.slots(np.arange(len(table.values)) == index)
         if found.subject.circuits and len(starts := np.flatnonzero(run_starts(found) & slots)):
             start = found.timeline.time_of(int(starts[0 if end == "first" else -1]))
-            spell.report.say(f"It started at {moment(start)}.")
+            words.report.say(f"It started at {moment(start)}.")
 
 
-def _say_change(spell: Speller, figure: Figure, table: Table) -> None:
-    query, index = spell.query, figure.picks[0]
+def _say_change(words: FigureText, figure: Figure, table: Table) -> None:
+    query, index = words.query, figure.picks[0]
     if query.compare == "percent":
-        amount = spell.report.amount("change", figure.value, "%", signed=False)
+        amount = words.report.amount("change", figure.value, "%", signed=False)
     else:
-        amount = spell.rate("change", figure.value, signed=False)
+        amount = words.rate("change", figure.value, signed=False)
     went = "up" if figure.value > 0 else "down"
-    against = "" if query.versus else f" on the {spell.group} before"
+    against = "" if query.versus else f" on the {words.group} before"
     nearest = "" if (went == "up") == (query.statistic == "rise") else "came nearest to "
-    spell.report.say(
+    words.report.say(
         f"{table.name(index)} {nearest or 'had '}the {_place(query.place)}largest "
         f"{query.statistic} in {phrases.measured(query.quantity, figure.sample.study.subject)} "
         f"{figure.sample.study.during}: {went} {amount}{against}."
     )
     if len(figure.picks) > 1 and query.compare != "percent":
-        spell.report.say(f"The changes:{spell.rows(figure, figure.picks)}")
+        words.report.say(f"The changes:{words.rows(figure, figure.picks)}")
 
 
-def say_count(spell: Speller, figure: Figure, table: Table) -> None:
-    report, query, chosen, picks = spell.report, spell.query, figure.sample, figure.picks
-    number = report.count(f"{spell.groups} counted", len(picks), spell.group)
+def say_count(words: FigureText, figure: Figure, table: Table) -> None:
+    report, query, chosen, picks = words.report, words.query, figure.sample, figure.picks
+    number = report.count(f"{words.groups} counted", len(picks), words.group)
     when = chosen.conditions.tests if chosen.conditions.opening else ""
     if table.circuits:
         limits = [phrases.limit(report.home, test) for test in query.when if test.unit == "circuit"]
@@ -161,15 +161,15 @@ def say_count(spell: Speller, figure: Figure, table: Table) -> None:
         return
     sentence = f"There {'was' if len(picks) == 1 else 'were'} {number}{held} {during}"
     if query.when and (measured := int(table.measured.sum())):
-        report.fact(f"{spell.groups} measured", measured, spell.groups)
+        report.fact(f"{words.groups} measured", measured, words.groups)
         share = report.percent("share", 100 * len(picks) / measured)
         sentence += f", or {share} of the {measured:,} measured"
     if query.statistic == "list" and 0 < len(picks) <= 2:
-        sentence += f": {wording.listing([_named(spell, table, index) for index in picks])}"
+        sentence += f": {wording.listing([_named(words, table, index) for index in picks])}"
     report.say(f"{sentence}.")
     if query.statistic == "list" and len(picks) > 2:
         some = "They were" if len(picks) <= MOST_ROWS else "The latest were"
-        report.say(f"{some}:{spell.rows(figure, picks[-MOST_ROWS:])}")
+        report.say(f"{some}:{words.rows(figure, picks[-MOST_ROWS:])}")
     elif (
         picks
         and query.when
@@ -180,4 +180,4 @@ def say_count(spell: Speller, figure: Figure, table: Table) -> None:
             *ADDITIVE,
             "power",
         )
-        say_other_end(spell, table, lowest=is_low)
+        say_other_end(words, table, lowest=is_low)

@@ -68,7 +68,7 @@ def sample(sources: Sources, scope: Scope) -> Sample:
 
     tests = [test for test in scope.when if test.unit != "circuit"]
     if not tests:
-        return Sample(scope, found, found, tuple(filters), "")
+        return Sample(scope, found, found, tuple(filters), phrases.Conditions("", ""))
     met = reduce(or_ if scope.when_any else and_, (_met(sources, found, scope, t) for t in tests))
     said = phrases.conditions(
         sources.ctx.home, [(test, _judged(found, scope, test.of)) for test in tests], scope
@@ -78,8 +78,10 @@ def sample(sources: Sources, scope: Scope) -> Sample:
         [("lowest", 1)],
     )
     if picks_one and found.only(met).chosen.any():
-        said += f" ({groups_of(found.only(met), tests[0].unit).name(0)})"
-    kept = replace(found.only(met), filters=" ".join([*filters, said]))
+        said = said._replace(
+            tests=said.tests + f" ({groups_of(found.only(met), tests[0].unit).name(0)})"
+        )
+    kept = replace(found.only(met), filters=" ".join([*filters, str(said)]))
     return Sample(scope, kept, found, tuple(filters), said)
 
 

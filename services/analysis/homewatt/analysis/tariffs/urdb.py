@@ -1,7 +1,7 @@
 """Tariffs from OpenEI's Utility Rate Database (URDB), as its API gives them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime
 from typing import Annotated, Any
 
@@ -188,6 +188,7 @@ def _scheduled(
     for days, table in zip((WEEKDAYS, WEEKENDS), tables, strict=True):
         for month in range(12):
             # One period needs no schedule.
+            row: Sequence[int | None]
             if not table and period_count == 1:  # one price needs no schedule
                 row = [0] * 24
             else:

@@ -1,4 +1,4 @@
-"""A message with its dates, amounts and appliances replaced by their kinds, and the terms that are counted in it."""
+"""What the classifier sees of a message: dates, amounts and appliances masked, and its terms."""
 
 import re
 import tomllib

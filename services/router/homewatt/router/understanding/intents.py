@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Literal
+from typing import Literal, cast
+
+from homewatt.shared.contracts.turns import Intent
 
 Route = Literal["analysis", "knowledge", "control", "general"]
 
-_DESCRIPTIONS: dict[Route, dict[str, str]] = {
+_DESCRIPTIONS: dict[Route, dict[Intent, str]] = {
     "analysis": {
         "usage_total": "how much energy your home used",
         "top_appliances": "which appliances use the most",
@@ -53,7 +55,7 @@ COMMANDS = frozenset({"device_set", "device_schedule", "plan", "vacation", "dema
 
 
 def describe(intent: str) -> str:
-    return _DESCRIPTIONS[ROUTES[intent]][intent]
+    return _DESCRIPTIONS[ROUTES[intent]][cast(Intent, intent)]
 
 
 @dataclass(frozen=True)

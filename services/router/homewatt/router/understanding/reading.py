@@ -45,7 +45,7 @@ def understand(said: Said, classifier: Classifier, vote: Vote) -> list[Reading]:
         return [reading]
     if not (last and last.asks):
         said = replace(said, message=without_small_talk(said.message))
-    if reading := commands.read_autopilot(said) or questions.told(said):
+    if reading := commands.read_autopilot(said) or questions.read_statement(said):
         return [reading]
     # After a proposal, "Wrong one." is no small talk.
     if last and (reading := _follow_up(whole if last.proposed else said, last, classifier)):

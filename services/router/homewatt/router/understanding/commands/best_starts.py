@@ -95,7 +95,7 @@ def _read(text: str, setting: Setting, last: BestStart) -> BestStart | None:
         return None
     if things and things != last.things:
         last = BestStart(things=things, timing=last.timing)
-    timing = timings.joined(last.timing, timing)
+    timing = timings.merged(last.timing, timing)
     if timing.not_before:
         timings.put_in_part(timing.not_before, timing.part or "night")
     timings.settle(timing, setting.now, overnight=timing.part in (None, "night"))

@@ -120,7 +120,7 @@ def _cut(text: str) -> list[tuple[str, str]]:
         found = _joint_in(match)
         if _is_break(left, found, right) if found else _runs_on(left, right, bool(match["verb"])):
             if left:
-            pieces.append((joint, f"{left}?" if "?" in match[0] else left))
+                pieces.append((joint, f"{left}?" if "?" in match[0] else left))
             # Of ", and" the word is kept, but nothing weakens the end of a sentence.
             joint, start = found if left or joint != "." else joint, match.end()
     rest = text[start:].strip()

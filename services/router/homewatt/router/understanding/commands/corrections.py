@@ -4,7 +4,8 @@ import re
 
 from homewatt.router.understanding import mood
 from homewatt.router.understanding.commands import remarks, timings
-from homewatt.router.understanding.commands.amending import (
+from homewatt.router.understanding.commands.absences_and_events import may_be_its_day
+from homewatt.router.understanding.commands.order_edits import (
     CLOCKS,
     as_hour,
     correct,
@@ -17,7 +18,6 @@ from homewatt.router.understanding.commands.requests import (
     finished,
     setback_timing,
 )
-from homewatt.router.understanding.commands.scenes import may_be_its_day
 from homewatt.router.understanding.commands.tagging import (
     SCENERY,
     Clause,

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from datetime import time
 
-from homewatt.router.understanding.commands import best_starts, enquiries
+from homewatt.router.understanding.commands import best_starts, status_questions
 from homewatt.router.understanding.commands.clauses import clauses_of
 from homewatt.router.understanding.commands.requests import Acting, acting, finished
 from homewatt.router.understanding.commands.tagging import Clause
@@ -71,7 +71,7 @@ def read(said: Said) -> Reading:
     told = [clause for clause in orders if about != "cancel" or clause.verb in STARTING]
     is_new = is_new or any(clause.device and clause.says_what for clause in told)
     if about and not is_new:
-        return enquiries.talk(said, about, clauses)
+        return status_questions.talk(said, about, clauses)
     # "Did I leave the oven on? Turn it off" is an order, and "Turn it off, good idea?" is not.
     afterwards = clauses[clauses.index(orders[-1]) :] if orders else clauses
     if pattern("supposing").search(text) or any(c.role == "question" for c in afterwards):
@@ -79,7 +79,7 @@ def read(said: Said) -> Reading:
     is_told = any(c.says_what and (c.is_imperative or c.has("save", "go_ahead")) for c in orders)
     if said.intent in COMMANDS or is_told:
         return acting(said, clauses, setting)
-    return enquiries.status(said, clauses)
+    return status_questions.status(said, clauses)
 
 
 def order_from(said: Said) -> Reading:
@@ -122,7 +122,7 @@ def _thought(said: Said, clauses: list[Clause], setting: Setting) -> Reading:
         for clause in clauses:  # "what should I do while I'm away?"
             clause.role = "background" if clause.role == "question" else clause.role
         return replace(acting(said, [*clauses, Clause("plan")], setting), may_propose=False)
-    return enquiries.status(said, clauses)
+    return status_questions.status(said, clauses)
 
 
 def _is_plain(clause: Clause) -> bool:

@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from homewatt.router.understanding.commands import provisos
-from homewatt.router.understanding.commands.amending import as_hour, correct
+from homewatt.router.understanding.commands import conditions
+from homewatt.router.understanding.commands.order_edits import as_hour, correct
 from homewatt.router.understanding.commands.tagging import (
     Clause,
     is_same_device,
     kinds_of,
     runs_a_cycle,
 )
-from homewatt.router.understanding.commands.timings import filled, joined, put_in_part
+from homewatt.router.understanding.commands.timings import filled, merged, put_in_part
 from homewatt.shared.contracts.commands import STARTING, STOPPING, Amount, Order, Proviso, Timing
 
 
@@ -190,7 +190,7 @@ def _is_absorbed(last: Draft, clause: Clause, new: Order) -> bool:
         if ending and new.timing.part != "night":
             ending.day = ending.day or new.timing.day
         more = Timing(end=ending, minutes=after, weekdays=new.timing.weekdays)
-        old.timing = joined(old.timing, more)
+        old.timing = merged(old.timing, more)
         return True
     if not _fits(old, new):
         return False
@@ -198,7 +198,7 @@ def _is_absorbed(last: Draft, clause: Clause, new: Order) -> bool:
         new.timing.prices = "cheap"
     is_weaker = new.verb in ("set", "save", "ready") or (new.verb == "on" and old.says_what)
     old.verb = old.verb if is_weaker and old.verb != "set" else new.verb
-    old.device, old.timing = old.device or new.device, joined(old.timing, new.timing)
+    old.device, old.timing = old.device or new.device, merged(old.timing, new.timing)
     old.amounts, old.options = old.amounts + new.amounts, old.options + new.options
     return True
 
@@ -221,12 +221,12 @@ def _attach(found: Gathered, clause: Clause, draft: Draft, scene: Timing) -> Non
         more, said = _order_of(clause).timing, filled(order.timing)
         if any(said.get(slot, v) != v for slot, v in filled(more).items() if slot != "weekdays"):
             found.unread.append(clause.text)
-        order.timing = joined(order.timing, more)
+        order.timing = merged(order.timing, more)
         draft.clauses.append(clause)
     elif clause.role == "negation":
-        found.unmet += [] if provisos.rule_out(clause, order) else [clause.text]
-    elif not provisos.as_timing(clause, order, scene):
-        proviso = provisos.as_proviso(clause, order)
+        found.unmet += [] if conditions.rule_out(clause, order) else [clause.text]
+    elif not conditions.as_timing(clause, order, scene):
+        proviso = conditions.as_proviso(clause, order)
         draft.provisos += [proviso] if proviso else []
         found.unmet += [] if proviso else [clause.text]
 
@@ -256,7 +256,7 @@ def _share(found: Gathered, first: Draft, second: Draft) -> None:
     elif is_same and before == after and one.amounts and other.amounts:
         found.unread.append(clause.text)
     elif is_listed and not (before.is_said and after.is_said):
-        one.timing, other.timing = joined(before, after), joined(before, after)
+        one.timing, other.timing = merged(before, after), merged(before, after)
     elif (is_gapped or is_same) and before.start and after.start:
         days = before.weekdays or after.weekdays
         before.weekdays = before.weekdays or ([] if before.day else days)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from homewatt.router.understanding import follow_ups, mood
-from homewatt.router.understanding.commands import best_starts, enquiries, timings
+from homewatt.router.understanding.commands import best_starts, status_questions, timings
 from homewatt.router.understanding.commands.clauses import clauses_of
 from homewatt.router.understanding.commands.corrections import corrected, is_cue
 from homewatt.router.understanding.commands.requests import Acting, finished
@@ -31,7 +31,7 @@ def patch(said: Said, thread: Thread) -> Reading | None:
         return best_starts.patch(said, thread, last)
     request = last.subject if isinstance(last, ProposalTalk) else last
     if not isinstance(request, Acting | Status):
-        return enquiries.talk(said, "outcome", []) if follow_ups.decides(text) else None
+        return status_questions.talk(said, "outcome", []) if follow_ups.decides(text) else None
     request = request.model_copy(deep=True)
     setting = setting_of(said.ctx, repeats=request.kind != "trip")
     clauses = clauses_of(said.message, setting, corrects=isinstance(request, Acting))
@@ -52,7 +52,7 @@ def patch(said: Said, thread: Thread) -> Reading | None:
     is_hurried = any(c.timing.now and (c.has("rather") or c.is_imperative) for c in clauses)
     about = "cancel" if is_no else "" if is_hurried else _about_proposal(said.message, text)
     if about and (request.proposal_id or not mood.is_question(text)):
-        return enquiries.talk(said, about, [])
+        return status_questions.talk(said, about, [])
     if pattern("supposing").search(respelled(text, "as_correction")):
         return None
     before = request.model_copy(deep=True)
@@ -113,7 +113,7 @@ def _has(key: str, text: str) -> bool:
 def _picks(request: Acting | Status, text: str, clauses: list[Clause]) -> bool:
     """Take a reply to "which do you mean?", and say whether it was one."""
     place = follow_ups.numbered_choice(text, len(request.choices))
-    names = enquiries.named_in([clause for clause in clauses if clause.role != "negation"])
+    names = status_questions.named_in([clause for clause in clauses if clause.role != "negation"])
     if place is not None:
         names = [request.choices[place]]
     elif mood.opens_request(text) or any(clause.says_what for clause in clauses):
@@ -150,7 +150,7 @@ def _more_status(
             c.says_what or c.timing.is_said or c.is_stated or c.unread_besides("echo")
             for c in clauses
         )
-        request.devices, request.chosen = enquiries.named_in(clauses), []
+        request.devices, request.chosen = status_questions.named_in(clauses), []
         if not (request.devices and is_bare):
             return None
     things = request.devices

@@ -3,10 +3,15 @@
 from itertools import pairwise
 
 from homewatt.router.understanding import mood
-from homewatt.router.understanding.commands import antecedents, enquiries, remarks, timings
+from homewatt.router.understanding.commands import (
+    implied_device,
+    remarks,
+    status_questions,
+    timings,
+)
+from homewatt.router.understanding.commands.absences_and_events import lean_on, scene_of
 from homewatt.router.understanding.commands.clauses import clauses_of
 from homewatt.router.understanding.commands.orders import Draft, Gathered, gather
-from homewatt.router.understanding.commands.scenes import lean_on, scene_of
 from homewatt.router.understanding.commands.tagging import Clause, kinds_of
 from homewatt.router.understanding.commands.vocabulary import Setting
 from homewatt.router.understanding.said import Doubt, Reading, Said, Thread
@@ -33,8 +38,8 @@ _VAGUE = ("later", "earlier", "delay", "occasion", "away")
 def acting(said: Said, clauses: list[Clause], setting: Setting) -> Reading:
     background = [clause for clause in clauses if clause.role in ("background", "question")]
     scene = scene_of(background, setting.now)
-    antecedents.fill_in(clauses, said.last)
-    found, felt = gather(clauses, scene), antecedents.complaint(clauses, said.last)
+    implied_device.fill_in(clauses, said.last)
+    found, felt = gather(clauses, scene), implied_device.complaint(clauses, said.last)
     is_news = any(
         clause.has("away", "leaving", "event") for clause in clauses if clause.role != "sparing"
     )
@@ -46,7 +51,7 @@ def acting(said: Said, clauses: list[Clause], setting: Setting) -> Reading:
         is_refused = any(c.role in ("negation", "retraction") for c in clauses) and not found.spared
         is_meant = (is_news or scene.is_stretch) if is_setback else felt and not found.spared
         if is_refused or not is_meant or mood.holds_back(Words(told).text):
-            return enquiries.talk(said, "hold_back", clauses)
+            return status_questions.talk(said, "hold_back", clauses)
         found.drafts = [Draft(felt, [])] if felt and not is_setback else []
         found.unmet = [clause.text for clause in clauses if clause.role == "condition"]
         if felt and not is_setback:
@@ -139,7 +144,7 @@ def _command(found: Gathered, felt: Order | None) -> Command:
 
 def _times_left_behind(last: Thread, request: Command, setting: Setting) -> list[str]:
     """An order for "it", with no time, may be meant for the time that was just spoken of."""
-    order, spoken = request.orders[0], antecedents.spoken_of(last)
+    order, spoken = request.orders[0], implied_device.spoken_of(last)
     if order.timing.has_hours or order.verb in STOPPING or order.device not in spoken:
         return []
     return [clause.text for clause in clauses_of(last.message, setting) if clause.timing.start]
@@ -180,7 +185,7 @@ def _plan(drafts: list[Draft]) -> Plan:
         is_load = draft.is_named or "ev_charger" in kinds
         needs = [a for a in order.amounts if is_load and "hvac" not in kinds and a.unit != "kW"]
         plan.limits += [amount for amount in order.amounts if amount not in needs]
-        plan.timing = timings.joined(order.timing, plan.timing)
+        plan.timing = timings.merged(order.timing, plan.timing)
         plan.orders += [order.model_copy(update={"amounts": needs})] if is_load else []
     for order in plan.orders:
         order.timing.by = order.timing.by or plan.timing.by

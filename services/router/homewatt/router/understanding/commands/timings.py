@@ -107,7 +107,7 @@ def filled(timing: Timing) -> dict[str, Any]:
     return {slot: value for slot, value in timing if value}
 
 
-def joined(timing: Timing, more: Timing) -> Timing:
+def merged(timing: Timing, more: Timing) -> Timing:
     """Days that repeat narrow each other, as in "every day, except Sundays"."""
     both = timing.model_copy(update=filled(more), deep=True)
     both.weekdays = [day for day in timing.weekdays if day in more.weekdays] or both.weekdays

@@ -1,8 +1,8 @@
 """Reading questions about the home's own use, costs and tariff."""
 
+from homewatt.router.understanding.questions.follow_ups import patch, spelled_out
 from homewatt.router.understanding.questions.labels import chips_of
-from homewatt.router.understanding.questions.not_figures import can_only_be_a_figure
-from homewatt.router.understanding.questions.patching import patch, spelled_out
+from homewatt.router.understanding.questions.query_or_topic import can_only_be_a_figure
 from homewatt.router.understanding.questions.question import reading_of
 from homewatt.router.understanding.questions.reader import (
     claim,
@@ -10,7 +10,7 @@ from homewatt.router.understanding.questions.reader import (
     is_one_question,
     read,
 )
-from homewatt.router.understanding.questions.telling import told
+from homewatt.router.understanding.questions.statements import read_statement
 from homewatt.router.understanding.said import Reader
 
 READER = Reader(read, patch)
@@ -22,7 +22,7 @@ __all__ = [
     "claim",
     "is_about_readings",
     "is_one_question",
+    "read_statement",
     "reading_of",
     "spelled_out",
-    "told",
 ]

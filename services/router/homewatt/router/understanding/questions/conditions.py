@@ -5,8 +5,8 @@ Each becomes a WHERE token, whose value holds the fields of a `Condition`.
 
 from typing import Any
 
-from homewatt.router.understanding.questions.line import Line, Match, Token
-from homewatt.router.understanding.questions.senses import EACH, PLACING
+from homewatt.router.understanding.questions.ambiguous_words import EACH, PLACING
+from homewatt.router.understanding.questions.token_line import Line, Match, Token
 from homewatt.shared.domain.language import Quantity
 from homewatt.shared.domain.temperatures import to_celsius, to_fahrenheit
 
@@ -234,7 +234,7 @@ def _running(line: Line) -> list[Token]:
     ):  # "on laundry days"
         first = match["all"][0]
         if (
-            first.led_by("on")
+            first.preceded_by("on")
             or line.beside(first, -1).tag in ("THAN", "VS", "HOWMANY")
             or line.has("VS")
         ):
@@ -289,12 +289,12 @@ def _says_it_ran(line: Line, match: Match, follows_another: bool) -> bool:
     if (
         unit.tag == "BILL"
         or unit.value == "circuit"
-        or (unit.led_by(*EACH.split("/")) and not link.has("IF"))
+        or (unit.preceded_by(*EACH.split("/")) and not link.has("IF"))
     ):
         return False
     if unit.value == "hour" and before.tag == "HOWMANY" and not said.has("NOT|IDLE"):
         return False  # its running time
-    is_filter = unit.led_by(*PLACING.split("/")) or before.tag in (
+    is_filter = unit.preceded_by(*PLACING.split("/")) or before.tag in (
         "HOWMANY",
         "OF",
         "STREAK",
@@ -321,7 +321,7 @@ def _extremes(line: Line) -> list[Token]:
         counts = [int(token.value.value) for token in said.having("AMOUNT")]
         is_summed = bool(counts) and rest.has("TOTAL|MEAN|BOTH|SHARE|HOWMUCH|HOWMANY")
         is_fronted = first is line.tokens[0] and line.has("BREAK (?:WHICH|HOWMUCH|HOWMANY)")
-        is_placed = first.led_by(*PLACING.split("/")) and line.beside(first, -1).tag not in (
+        is_placed = first.preceded_by(*PLACING.split("/")) and line.beside(first, -1).tag not in (
             "MOST",
             "EXCEPT",
             "WHICH",
@@ -338,7 +338,7 @@ def _extremes(line: Line) -> list[Token]:
         is_ours = said.has("HOME|ANY[my/our/i/we]") or quantity.endswith("temperature")
         of = [thing.value for thing in said.having("THING")] or ([] if is_ours else MAIN)
         asked = next((token.value for token in rest.having("QTY|TEMP")), "energy")
-        if not rest.has("QTY|TEMP|ANY[#energy]|HOWMUCH") and not first.led_by("#energy"):
+        if not rest.has("QTY|TEMP|ANY[#energy]|HOWMUCH") and not first.preceded_by("#energy"):
             asked = quantity  # "add up the three dearest days"
         is_same_subject = of == MAIN or not rest.has("THING|HOME" if of else "THING")
         if (

@@ -5,8 +5,8 @@ Only what was said is filled in, so that a follow-up can take the rest from the 
 
 from typing import Any
 
-from homewatt.router.understanding.questions.line import Line, Token
-from homewatt.router.understanding.questions.senses import EACH
+from homewatt.router.understanding.questions.ambiguous_words import EACH
+from homewatt.router.understanding.questions.token_line import Line, Token
 
 Fields = dict[str, Any]
 
@@ -144,15 +144,17 @@ def _grouping(line: Line, fields: Fields, is_tested: bool, is_habit: bool) -> No
         f"UNIT:{fields['by']}[!{EACH}]" if fields.get("by") == "circuit" else "^$"
     )  # "the biggest user"
     for unit in line.having(f"(?!{_KINDS})UNIT|EVERY"):
-        is_filter = unit.is_plural and unit.led_by("on") and not is_tested  # "on days I was home"
+        is_filter = (
+            unit.is_plural and unit.preceded_by("on") and not is_tested
+        )  # "on days I was home"
         is_each = (
-            unit.tag == "EVERY" or unit.led_by(*EACH.split("/")) or (is_mean and not is_filter)
+            unit.tag == "EVERY" or unit.preceded_by(*EACH.split("/")) or (is_mean and not is_filter)
         )
         if unit.value == fields.get("per") or (
             unit.value == fields.get("by") and (statistic or not is_mean)
         ):
             line.remove([unit])
-        elif unit.led_by("single") and statistic and not is_mean:
+        elif unit.preceded_by("single") and statistic and not is_mean:
             continue  # "the highest single hour" is no average
         elif is_each and "per" not in fields:
             fields["per"] = unit.value

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 from math import inf
 
+from homewatt.router.understanding.questions.ambiguous_words import disambiguate
+from homewatt.router.understanding.questions.carry_over import CarryOver
+from homewatt.router.understanding.questions.comparisons import COMPARING, compared, shared_out
 from homewatt.router.understanding.questions.conditions import MAIN, read_conditions
-from homewatt.router.understanding.questions.leaning import Leaning
-from homewatt.router.understanding.questions.line import Line, Token
 from homewatt.router.understanding.questions.operators import Fields, read_operators
 from homewatt.router.understanding.questions.scopes import (
     Slots,
@@ -15,8 +16,7 @@ from homewatt.router.understanding.questions.scopes import (
     read_subjects,
     scope_of,
 )
-from homewatt.router.understanding.questions.senses import settle
-from homewatt.router.understanding.questions.sides import COMPARING, compared, shared_out
+from homewatt.router.understanding.questions.token_line import Line, Token
 from homewatt.shared.contracts.query import Query, Scope
 from homewatt.shared.domain.language import Calendar
 
@@ -32,7 +32,7 @@ class _Reading:
 
     line: Line
     said: Line
-    leaning: Leaning
+    carry_over: CarryOver
     slots: Slots
     fields: Fields
 
@@ -44,29 +44,31 @@ class _Reading:
         )
 
 
-def read_query(tokens: Line, calendar: Calendar, temperature_unit: str, leaning: Leaning) -> Query:
+def read_query(
+    tokens: Line, calendar: Calendar, temperature_unit: str, carry_over: CarryOver
+) -> Query:
     """Raises Unread if a word is left over, and ValueError if the parts do not fit."""
     line = tokens.copy()
-    base = leaning.scope(line)
-    settle(line)
+    base = carry_over.scope(line)
+    disambiguate(line)
     said = Line(line.tokens)
     slots = read_filters(line, calendar)
     tests = read_conditions(line, temperature_unit)
     _than_usual(line, slots)
     slots = sorted([*slots, *tests, *read_subjects(line)], key=lambda slot: slot.start)
-    reading = _Reading(line, said, leaning, slots, {})
+    reading = _Reading(line, said, carry_over, slots, {})
     _check_pronouns(reading, base)
     _it_is_what_ran(reading)
     _choice_among(reading)
     _days_it_ran(reading)
     units = [test.value["unit"] for test in Line(slots).having("WHERE")]
-    is_ranked = leaning.on == "all" and leaning.last.statistic is not None
+    is_ranked = carry_over.on == "all" and carry_over.last.statistic is not None
     operators = read_operators(
         line, units or [test.unit for test in base.when], reading.is_habit, is_ranked
     )
-    reading.fields = leaning.operators(operators, said)
+    reading.fields = carry_over.operators(operators, said)
     _show_what_is_counted(reading)
-    scopes = _scopes(reading, leaning.wide_enough(base, operators.get("by")))
+    scopes = _scopes(reading, carry_over.wide_enough(base, operators.get("by")))
     _fill_in(reading, scopes["scope"])
     if operators.get("by") == "weekend" and len(scopes) == 1:  # or it would outlast the grouping
         scopes["scope"] = scopes["scope"].model_copy(update={"weekdays": []})
@@ -95,7 +97,7 @@ def _than_usual(line: Line, slots: Slots) -> None:
 def _check_pronouns(reading: _Reading, base: Scope) -> None:
     """A word that points at nothing is unread, or "what did that cost?" would get everything."""
     said, slots = reading.said, Line(reading.slots)
-    if reading.leaning.on != "nothing" and not (base == Scope() and said.has("THEN")):
+    if reading.carry_over.on != "nothing" and not (base == Scope() and said.has("THEN")):
         return
     timed_from = min((t.start for t in slots.having("PERIOD|HOURS|DAYS|WHERE")), default=inf)
     thens = said.having("THEN (?!BREAK (?:HOURS|PERIOD) BREAK)")  # "while we were out, 9 to 5,"
@@ -206,7 +208,7 @@ def _show_what_is_counted(reading: _Reading) -> None:
 
 def _scopes(reading: _Reading, base: Scope) -> dict[str, Scope]:
     """The query's own `scope`, and any `versus` and `out_of`."""
-    line, fields, leaning = reading.line, reading.fields, reading.leaning
+    line, fields, carry_over = reading.line, reading.fields, reading.carry_over
     shares, slots = line.take("SHARE"), reading.slots
     is_change = fields.get("statistic") in ("rise", "fall")
     if line.has(COMPARING) or (
@@ -214,10 +216,10 @@ def _scopes(reading: _Reading, base: Scope) -> dict[str, Scope]:
     ):
         return _comparison(reading, base, bool(shares))
     if not shares:
-        return leaning.carried(scope_of(*leaning.slots(line, slots, base)), reading.said)
-    if leaning.on == "all" and leaning.last.versus and not slots:
+        return carry_over.carried(scope_of(*carry_over.slots(line, slots, base)), reading.said)
+    if carry_over.on == "all" and carry_over.last.versus and not slots:
         fields["compare"] = "percent"
-        return leaning.carried(base, reading.said)
+        return carry_over.carried(base, reading.said)
     if fields.get("by") == "circuit":
         scope = scope_of(slots, base)
         return {"scope": scope, "out_of": scope.model_copy(update={"of": [], "less": []})}
@@ -236,7 +238,7 @@ def _comparison(reading: _Reading, base: Scope, is_percent: bool) -> dict[str, S
     ):
         fields["per"] = fields.get("per") or "day"
     line.take("WHICH {UNIT}")
-    this, other = compared(line, reading.slots, base, reading.leaning.on != "nothing")
+    this, other = compared(line, reading.slots, base, reading.carry_over.on != "nothing")
     if is_percent and this.of and this.of == other.of and said.has("SHARE'share'|SHARE OF"):
         return {"scope": this, "versus": other, "out_of": this.model_copy(update={"of": []})}
     if is_percent:

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from homewatt.router.understanding.questions.clauses import without_background
+from homewatt.router.understanding.questions.ambiguous_words import disambiguate
+from homewatt.router.understanding.questions.background import without_background
+from homewatt.router.understanding.questions.carry_over import CarryOver
 from homewatt.router.understanding.questions.labels import chips_of, intent_of
-from homewatt.router.understanding.questions.leaning import Leaning
-from homewatt.router.understanding.questions.line import Line
 from homewatt.router.understanding.questions.queries import read_query
 from homewatt.router.understanding.questions.scopes import Unread
-from homewatt.router.understanding.questions.senses import settle
+from homewatt.router.understanding.questions.token_line import Line
 from homewatt.router.understanding.questions.tokens import tokens_of
 from homewatt.router.understanding.said import Doubt, Reading, Said
 from homewatt.shared.contracts.query import Days, Query, Scope
@@ -62,15 +62,15 @@ class Question:
         return " ".join(word for word in said if word[:1] not in ("", "#"))
 
     def settled(self) -> Line:
-        settle(line := self.line.copy())
+        disambiguate(line := self.line.copy())
         return line
 
-    def query(self, leaning: Leaning) -> Query:
-        return read_query(self.line, self.calendar, self.said.ctx.home.temperature_unit, leaning)
+    def query(self, carry_over: CarryOver) -> Query:
+        return read_query(self.line, self.calendar, self.said.ctx.home.temperature_unit, carry_over)
 
     def whole_query(self) -> Query:
         """Raises Unread if it asks for no figure, as "what is my thermostat at?" does not."""
-        query = self.query(Leaning())
+        query = self.query(CarryOver())
         is_worked = (
             query.statistic or query.out_of or query.versus or query.per or query.by or query.when
         )

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from homewatt.router.understanding import mood
 from homewatt.router.understanding.questions import topics, what_ifs
-from homewatt.router.understanding.questions.clauses import ASK
+from homewatt.router.understanding.questions.background import ASK
 from homewatt.router.understanding.questions.labels import chips_of
-from homewatt.router.understanding.questions.not_figures import (
+from homewatt.router.understanding.questions.narrative_topics import STORIES
+from homewatt.router.understanding.questions.query_or_topic import (
     LIKELY,
     SURE,
     is_for_a_topic,
@@ -17,7 +18,6 @@ from homewatt.router.understanding.questions.not_figures import (
 )
 from homewatt.router.understanding.questions.question import MEASURED, Question
 from homewatt.router.understanding.questions.scopes import Unread
-from homewatt.router.understanding.questions.stories import STORIES
 from homewatt.router.understanding.said import Doubt, Reading, Said, Thread
 from homewatt.shared.contracts.query import Query, Scope
 from homewatt.shared.contracts.questions import Analyse, AnalysisRequest, AskTariff, Tell

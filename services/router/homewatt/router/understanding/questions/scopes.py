@@ -3,10 +3,10 @@
 from itertools import pairwise
 from typing import Any
 
+from homewatt.router.understanding.questions.ambiguous_words import FILTER
 from homewatt.router.understanding.questions.conditions import MAIN, OPPOSITES, Test
-from homewatt.router.understanding.questions.line import Line, Token
-from homewatt.router.understanding.questions.pointing import point_at_times
-from homewatt.router.understanding.questions.senses import FILTER
+from homewatt.router.understanding.questions.relative_dates import resolve_relative_dates
+from homewatt.router.understanding.questions.token_line import Line, Token
 from homewatt.shared.contracts.query import WEEKDAYS, Condition, Days, Hours, Scope
 from homewatt.shared.domain.language import Calendar, Period, Quantity, Window
 
@@ -72,7 +72,7 @@ def _relate_periods(line: Line) -> None:
     elif not line.has("THAT'those/these' UNIT ANY* PERIOD") and (
         len(periods) == 1 or line.has("PERIOD STEP[]")
     ):
-        point_at_times(line, periods[0].value)
+        resolve_relative_dates(line, periods[0].value)
 
 
 def _subtractions(line: Line) -> None:

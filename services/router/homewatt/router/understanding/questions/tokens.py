@@ -13,7 +13,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from homewatt.router.understanding.intents import taught_words
-from homewatt.router.understanding.questions.line import Token
+from homewatt.router.understanding.questions.token_line import Token
 from homewatt.shared.domain.language import (
     Calendar,
     Quantity,

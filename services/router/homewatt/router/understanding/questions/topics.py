@@ -8,13 +8,13 @@ from importlib.resources import files
 from typing import Any, Literal
 
 from homewatt.router.understanding.intents import ROUTES, examples
-from homewatt.router.understanding.questions.line import Line, Token
 from homewatt.router.understanding.questions.scopes import (
     Unread,
     read_filters,
     read_subjects,
     scope_of,
 )
+from homewatt.router.understanding.questions.token_line import Line, Token
 from homewatt.router.understanding.said import Doubt
 from homewatt.shared.contracts.query import Days, Scope
 from homewatt.shared.contracts.questions import Advise, Analyse, AskTariff

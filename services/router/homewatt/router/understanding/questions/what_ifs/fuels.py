@@ -69,7 +69,7 @@ def _users_of(message: Tagged, tag: Tag, users: list[str]) -> list[str]:
 
 def _replaced(slots: Slots, tag: Tag, users: list[str]) -> None:
     message = slots.message
-    if message.led_by("unwanted", tag) and not message.after(
+    if message.preceded_by("unwanted", tag) and not message.after(
         "(?:instead of|rather than)(?: \\w+){0,2}", tag
     ):
         return

@@ -89,7 +89,7 @@ def _first_mention(message: Tagged, tag: Tag) -> State:
         )
         is_got = message.after(r"(?:get|got|getting|buy|bought|buying|install\w*|would) the", tag)
         return "new" if (is_offered or is_got) and not is_past else "owned"
-    is_bare = not message.led_by("acquired", tag) and not message.led_by("added", tag)
+    is_bare = not message.preceded_by("acquired", tag) and not message.preceded_by("added", tag)
     is_paid_for = message.after(
         r"(?:pa(?:y|id)|spen[dt]|invest\w*) .*(?:for|on|in)(?: an?| the)?", tag
     )
@@ -98,7 +98,11 @@ def _first_mention(message: Tagged, tag: Tag) -> State:
         return "owned"
     if message.has(r"quot\w+|bids?|proposal") or message.after("(?:set|keen|sold|decided) on", tag):
         return "new"
-    is_used = message.led_by("used", tag) and not is_paid_for and not message.led_by("priced", tag)
+    is_used = (
+        message.preceded_by("used", tag)
+        and not is_paid_for
+        and not message.preceded_by("priced", tag)
+    )
     is_read = (
         message.before(tag, "charging|output|production|exports?|use|usage") and tag.start < tag.end
     )

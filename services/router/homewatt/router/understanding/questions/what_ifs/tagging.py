@@ -116,7 +116,7 @@ class Tagged:
             is_before_a_word = self.before(tag, "(?!saves|plus|gets)[a-z]{3,}s")
         return not tag.value and is_before_a_word and not self.before(tag, _AFTER_A_FIGURE)
 
-    def led_by(self, name: str, tag: Tag) -> bool:
+    def preceded_by(self, name: str, tag: Tag) -> bool:
         words = pattern("before", name).pattern
         return re.search(words + _BETWEEN, self.text[: tag.start]) is not None
 
@@ -294,15 +294,15 @@ def _amounts(words: Words, *, bare: bool) -> list[Tag]:
 
 
 def _state(message: Tagged, tag: Tag) -> State:
-    if message.led_by("removed", tag):
+    if message.preceded_by("removed", tag):
         return "removed"
-    if message.led_by("unwanted", tag):
+    if message.preceded_by("unwanted", tag):
         return "unwanted"
-    if message.led_by("added", tag) and not message.after("(?:my|our) (?:new|2nd)", tag):
+    if message.preceded_by("added", tag) and not message.after("(?:my|our) (?:new|2nd)", tag):
         return "new"
     has_it = message.before(
         tag, r"(?:that )?(?:i|we)(?: already)?(?: have|'ve got| own| bought| installed| put)"
     )
-    if has_it or message.led_by("owned", tag) or message.after("(?:my|our) (?:new|2nd)", tag):
+    if has_it or message.preceded_by("owned", tag) or message.after("(?:my|our) (?:new|2nd)", tag):
         return "owned"
     return "definite" if message.after(r"the(?: \d[\d.]*[- ]?kwh?)?", tag) else "new"

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from homewatt.router.understanding.questions.line import Line, Token
+from homewatt.router.understanding.questions.token_line import Line, Token
 
 PLACING = "on/in/at/during/for/over/across/throughout/with/among/from"
 EACH = "per/a/an/each/every/1/single"
@@ -221,7 +221,7 @@ _SENSES = [
 ]
 
 
-def settle(line: Line) -> None:
+def disambiguate(line: Line) -> None:
     for sense in _SENSES:
         matches = line.find(sense.pattern)
         if matches and line.has(sense.when) and not (sense.unless and line.has(sense.unless)):
@@ -245,14 +245,17 @@ def _apply(line: Line, tokens: list[Token], becomes: str) -> None:
 def _also_as_unit(line: Line, token: Token) -> None:
     """Weekends are a filter in "on weekends", and also the unit in "the dearest weekend"."""
     before, after = line.beside(token, -1), line.beside(token, 1)
-    is_picked = Line([before]).has(_PICKING) and not token.led_by(*PLACING.split("/"))
+    is_picked = Line([before]).has(_PICKING) and not token.preceded_by(*PLACING.split("/"))
     is_subject = before.tag == "WHICH" and (token.lead or not line.has("MOST|MORE|OVER|IF|PLACE"))
     is_picked = is_picked and not (is_subject or token.text in _ADVERBS)
     is_each = token.text.startswith(("each", "every")) or (
         not token.is_plural
-        and (token.led_by(*EACH.split("/")) or (before.tag == "MEAN" and before.led_by("a", "an")))
+        and (
+            token.preceded_by(*EACH.split("/"))
+            or (before.tag == "MEAN" and before.preceded_by("a", "an"))
+        )
     )
-    if token.led_by("on") and token.led_by("a"):  # "ran on a weekend"
+    if token.preceded_by("on") and token.preceded_by("a"):  # "ran on a weekend"
         is_each = is_each and line.has("MEAN|MEDIAN|HOWMUCH|QTY:cost")
     is_tested = token.is_plural and after.tag in ("IF", "OVER")
     is_chosen_from = before is line.tokens[0] and line.has(

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from homewatt.router.understanding.questions.line import Line, Token
 from homewatt.router.understanding.questions.scopes import (
     Slots,
     Unread,
@@ -12,6 +11,7 @@ from homewatt.router.understanding.questions.scopes import (
     part_of,
     scope_of,
 )
+from homewatt.router.understanding.questions.token_line import Line, Token
 from homewatt.shared.contracts.query import Days, Scope
 from homewatt.shared.domain.language.days import unit_holding
 
@@ -73,7 +73,7 @@ def _two_named(slots: Slots, pivots: list[Token]) -> Sides | None:
     for slot in slots:
         parts.setdefault(part_of(slot), []).append(slot)
     several = [named for named in parts.values() if len(named) > 1]
-    joined = [slot for named in several for slot in named[1:] if slot.led_by("with", "to")]
+    joined = [slot for named in several for slot in named[1:] if slot.preceded_by("with", "to")]
     for at in (pivot.start for pivot in (*pivots, *joined)):
         split = [
             slot for named in several if named[0].start < at <= named[-1].start for slot in named
@@ -137,13 +137,13 @@ def shared_out(said: Line, slots: Slots, share: Token, base: Scope) -> tuple[Sco
     whole = _named_as_whole(said, slots, share)
     rest = Line(slot for slot in slots if slot not in whole)
     is_of_that = (
-        any(t.start > share.start and not t.led_by(*_VERBS) for t in said.having("THAT"))
+        any(t.start > share.start and not t.preceded_by(*_VERBS) for t in said.having("THAT"))
         and base != Scope()
     )
     # With no verb to set a part off, as in "the share of the dryer in July", it is in the phrase.
     unowned = Line(whole).having("(?!PERIOD)ANY[!my/our]")
     part = rest.having("THING|LESS") or rest.having("(?!PERIOD)ANY")
-    is_set_off = any(slot.led_by(*_VERBS) for slot in rest.tokens)
+    is_set_off = any(slot.preceded_by(*_VERBS) for slot in rest.tokens)
     if (
         not part
         and (Line(whole).has("PERIOD") or is_set_off or not unowned)

@@ -2,7 +2,7 @@
 
 import re
 
-from homewatt.router.understanding.questions.line import Line, Token
+from homewatt.router.understanding.questions.token_line import Line, Token
 from homewatt.shared.domain.language import Period
 from homewatt.shared.domain.language.days import DAY, days_from, shifted, unit_holding
 from homewatt.shared.domain.language.mentions import WEEKDAY
@@ -10,7 +10,7 @@ from homewatt.shared.domain.language.mentions import WEEKDAY
 _UNIT = "UNIT:day/week/weekend/month/year"
 
 
-def point_at_times(line: Line, anchor: Period, is_ranked: bool = False) -> bool:
+def resolve_relative_dates(line: Line, anchor: Period, is_ranked: bool = False) -> bool:
     """Make each a period, and say whether there was any. After a ranking, "the 2nd" is none."""
     before = list(line.tokens)
     line.take(f"{{THAT'same' {_UNIT}}} AMOUNT'1'? (?:UNIT:year STEP|PERIOD)")
@@ -57,7 +57,7 @@ def point_at_times(line: Line, anchor: Period, is_ranked: bool = False) -> bool:
 def _put_day(line: Line, token: Token, number: int, anchor: Period) -> None:
     day = anchor.last.replace(day=1) + (number - 1) * DAY
     is_the_end = (
-        token.led_by("to", "until", "through", "end", "ends", "ended") and day > anchor.first
+        token.preceded_by("to", "until", "through", "end", "ends", "ended") and day > anchor.first
     )
     if day.month == anchor.last.month:
         _put(line, [token], Period(anchor.first, day) if is_the_end else days_from(day))

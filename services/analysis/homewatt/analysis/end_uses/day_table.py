@@ -14,7 +14,7 @@ _FLOOR_DAYS = 31
 
 
 @dataclass(frozen=True, eq=False)
-class Days:
+class DayTable:
     """`kw` has a row for each day and a column for each reading of it; NaN is a gap.
 
     Readings that tell no time of day have one column. With solar that is not metered, `kw` is what
@@ -104,7 +104,7 @@ class Days:
         swing_kw = (quantile(self.hourly_kw, 1) - quantile(self.hourly_kw, 0)).round(6)
         return self.measured & (swing_kw >= min(0.3, 0.5 * float(quantile(swing_kw, 0.5))))
 
-    def less(self, kw: Floats) -> "Days":
+    def less(self, kw: Floats) -> "DayTable":
         return replace(self, kw=self.kw - kw) if kw.any() else self
 
 
@@ -145,7 +145,7 @@ def follows_spells(daily_kwh: Floats, depth_c: Floats) -> bool:
     return bool(correlation(kwh, spell_c) * np.sqrt(np.isfinite(kwh + spell_c).sum()) > 3.5)
 
 
-def through_the_day(days: Days, daily_kwh: Floats, floor_kw: Floats, own_kw: Floats) -> Floats:
+def through_the_day(days: DayTable, daily_kwh: Floats, floor_kw: Floats, own_kw: Floats) -> Floats:
     """Each day's energy, placed first where use is above the household's own at that time.
 
     `daily_kwh` is the dark hours' rate for 24 hours. In sunlit hours the same rate is taken, as
@@ -165,8 +165,8 @@ def through_the_day(days: Days, daily_kwh: Floats, floor_kw: Floats, own_kw: Flo
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
-    """An end use's power, shaped as `Days.kw`, and why it is believed.
+class Estimate:
+    """An end use's power, shaped as `DayTable.kw`, and why it is believed.
 
     `low` and `high` are multiples of it, one for all days or one for each.
     """

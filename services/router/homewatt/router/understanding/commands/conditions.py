@@ -3,7 +3,7 @@
 import re
 
 from homewatt.router.understanding.commands.tagging import Clause, is_same_device, kinds_of
-from homewatt.router.understanding.commands.timings import EVERY_DAY, joined
+from homewatt.router.understanding.commands.timings import EVERY_DAY, merged
 from homewatt.router.understanding.commands.vocabulary import first_in
 from homewatt.shared.contracts.commands import STOPPING, Order, Proviso, Timing
 
@@ -29,13 +29,13 @@ def as_timing(clause: Clause, order: Order, scene: Timing) -> bool:
     moment = said.start or said.by or said.not_before or said.end
     if said.prices and is_read and opening != "before":
         if opening != "until":
-            order.timing = joined(order.timing, said)
+            order.timing = merged(order.timing, said)
         elif order.verb in (*STOPPING, "set"):  # "off until it's cheap"
             order.timing.prices = "dear"
         return bool(order.timing.prices)
     if opening in ("while", "whilst") or (said.start and said.end):
         stretch = said if said.is_said else scene if clause.has("away", "bed") else Timing()
-        order.timing = joined(stretch, order.timing)
+        order.timing = merged(stretch, order.timing)
         return order.timing.is_stretch or bool(order.timing.part)
     if not said.is_said and clause.has("back", "leaving"):
         moment = (scene.end or scene.start) if clause.has("back") else scene.start
@@ -47,7 +47,7 @@ def as_timing(clause: Clause, order: Order, scene: Timing) -> bool:
     slot = _SLOTS.get(opening, "start")
     more = Timing(weekdays=said.weekdays, day=said.day if slot == "start" else None)
     setattr(more, slot, moment.model_copy(update={"day": None if more.day else said.day}))
-    order.timing = joined(order.timing, more)
+    order.timing = merged(order.timing, more)
     return True
 
 
@@ -104,7 +104,7 @@ def rule_out(clause: Clause, order: Order) -> bool:
         bounds.not_before, bounds.by = said.by or said.end, said.not_before
     elif said.start and said.end and not (timing.start or timing.now or said.weekdays):
         bounds.not_before, bounds.by = said.end, timing.by or said.start
-    order.timing = joined(timing, bounds)
+    order.timing = merged(timing, bounds)
     return bounds.is_said
 
 

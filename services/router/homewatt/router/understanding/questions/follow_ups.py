@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import Literal
 
 from homewatt.router.understanding import follow_ups
-from homewatt.router.understanding.questions.clauses import ASK
-from homewatt.router.understanding.questions.leaning import Leaning
-from homewatt.router.understanding.questions.line import Line, Token
-from homewatt.router.understanding.questions.not_figures import SELF_SUPPLY
-from homewatt.router.understanding.questions.pointing import point_at_times
+from homewatt.router.understanding.questions.background import ASK
+from homewatt.router.understanding.questions.carry_over import CarryOver
+from homewatt.router.understanding.questions.query_or_topic import SELF_SUPPLY
 from homewatt.router.understanding.questions.question import MEASURED, Question, reading_of
 from homewatt.router.understanding.questions.reader import of_topic
+from homewatt.router.understanding.questions.relative_dates import resolve_relative_dates
 from homewatt.router.understanding.questions.scopes import Unread
+from homewatt.router.understanding.questions.token_line import Line, Token
 from homewatt.router.understanding.questions.topics import refusal, topics
 from homewatt.router.understanding.said import Doubt, Reading, Said, Thread
 from homewatt.shared.contracts.lookups import Lookup
@@ -96,8 +96,8 @@ def patch(said: Said, last: Thread) -> Reading | None:
         return None
     if isinstance(request, SetBudget) and re.fullmatch(_HOW_AM_I_DOING, text):
         return reading_of(said.message, Analyse(topic="budget"))
-    if isinstance(request, SetBudget) and (sum_ := re.fullmatch(_ANOTHER_SUM, text)):
-        return reading_of(said.message, SetBudget(amount=float(sum_[1])))
+    if isinstance(request, SetBudget) and (amount_said := re.fullmatch(_ANOTHER_SUM, text)):
+        return reading_of(said.message, SetBudget(amount=float(amount_said[1])))
     if isinstance(request, Tell):
         is_lost = follow_ups.asks_why(text)
         return Question.of(said).not_understood([]) if is_lost else None
@@ -199,7 +199,7 @@ def _same_topic(question: Question, request: AnalysisRequest, last: Thread) -> R
     """A fragment that only names something new, after a request that is no query."""
     line, lean = question.line.copy(), _lean(question)
     if isinstance(request, Scope) and request.periods:
-        point_at_times(line, Period.of(request.periods[0]))
+        resolve_relative_dates(line, Period.of(request.periods[0]))
     named = Line(line.having(f"(?!{_FILLER})ANY"))
     is_fragment = bool(named.tokens) and not named.has(
         "(?!PERIOD|HOURS|DAYS|PRICED|THING|AMOUNT|TIME|NOT)ANY"
@@ -248,7 +248,7 @@ def _as_a_query(
     if lean == "all":
         question = _same_time_of_year(question, query)
     try:
-        return question.reading(question.query(Leaning(lean, query, picked)))
+        return question.reading(question.query(CarryOver(lean, query, picked)))
     except Unread as left:  # a correction is meant for this question, even if it is not understood
         return (
             question.not_understood(left.words)

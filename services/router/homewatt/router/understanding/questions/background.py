@@ -3,8 +3,8 @@
 from datetime import date
 from itertools import pairwise, zip_longest
 
-from homewatt.router.understanding.questions.lending import lend
-from homewatt.router.understanding.questions.line import Line, Token
+from homewatt.router.understanding.questions.from_background import borrow_from_background
+from homewatt.router.understanding.questions.token_line import Line, Token
 
 Clause = list[Token]
 """Its last token is a BREAK."""
@@ -82,7 +82,7 @@ def without_background(tokens: list[Token], today: date) -> Line:
     if Line(tokens).has("BREAK':/,' HOWMANY BREAK*$") and line.has("^HOWMANY BREAK*$"):
         return Line(tokens)  # "Days when the dryer ran: how many?"
     if line.tokens:
-        lend(line, told, today)
+        borrow_from_background(line, told, today)
     return line
 
 
@@ -92,7 +92,7 @@ def _sentences(tokens: list[Token]) -> list[list[Clause]]:
     for token in tokens:
         clause, alone = sentences[-1][-1], Line([token])
         is_told = Line(clause).has("UNREAD") and not Line(clause).has(ASK)
-        is_joined = token.led_by("so", "but") or (
+        is_joined = token.preceded_by("so", "but") or (
             is_told and token.tag != "LIST" and clause[-1].tag != "QTY"
         )
         opens = (alone.has(ASK) and is_joined and _tells(clause)) or (

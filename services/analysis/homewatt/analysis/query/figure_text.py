@@ -12,7 +12,7 @@ from homewatt.shared.domain import wording
 
 
 @dataclass(frozen=True)
-class Speller:
+class FigureText:
     """Each figure that it spells becomes a fact of the report, so the first is the answer."""
 
     report: Report

@@ -31,7 +31,7 @@ class Token:
     lead: list[str] = field(default_factory=list)
     """The plain words just before it, such as "on my", and their groups, such as #energy."""
 
-    def led_by(self, *words: str) -> bool:
+    def preceded_by(self, *words: str) -> bool:
         return not set(words).isdisjoint(self.lead)
 
     def like(self, tag: str, value: Any = "_") -> "Token":

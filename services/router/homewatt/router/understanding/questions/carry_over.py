@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from homewatt.router.understanding.questions.line import Line, Token
 from homewatt.router.understanding.questions.operators import Fields
-from homewatt.router.understanding.questions.pointing import point_at_times
+from homewatt.router.understanding.questions.relative_dates import resolve_relative_dates
 from homewatt.router.understanding.questions.scopes import (
     Slots,
     Unread,
@@ -13,6 +12,7 @@ from homewatt.router.understanding.questions.scopes import (
     opposite,
     slots_of,
 )
+from homewatt.router.understanding.questions.token_line import Line, Token
 from homewatt.shared.contracts.query import Query, Scope
 from homewatt.shared.domain.language import Period
 
@@ -35,7 +35,7 @@ _LIFTED: dict[str, Fields] = {
 
 
 @dataclass(frozen=True)
-class Leaning:
+class CarryOver:
     """A follow-up leans on `all` of the last query, or only on its `scope`."""
 
     on: Literal["nothing", "scope", "all"] = "nothing"
@@ -55,7 +55,7 @@ class Leaning:
         if base.when and not line.has("HOWMANY UNIT"):
             line.take("THAT'those/these' {UNIT}")
         is_pointed = bool(line.take("THAT UNIT:circuit/weekday/hour/hour_of_day[]"))
-        if (periods := picked.periods or base.periods) and point_at_times(
+        if (periods := picked.periods or base.periods) and resolve_relative_dates(
             line, Period.of(periods[0]), self.last.statistic in ("highest", "lowest")
         ):
             is_pointed = self.on == "scope"
@@ -126,7 +126,7 @@ class Leaning:
         if self.on == "nothing":
             return slots, base
         things = Line(slots).having("THING")
-        is_put_back = any(thing.value in base.less and thing.led_by("put") for thing in things)
+        is_put_back = any(thing.value in base.less and thing.preceded_by("put") for thing in things)
         is_joined = self.on == "all" and line.has("BOTH") and len(slots) == 1
         is_added = bool(line.take("ADD")) or is_put_back or is_joined
         if is_added and not things:

@@ -101,7 +101,7 @@ def payback_as_told(ctx: Context, asked: Change, owned: Owned, saving: float) ->
 
 def beside(results: list[Result]) -> Result:
     """Each choice's own answer, after which of them does best."""
-    whole = joined(results)
+    whole = merged_results(results)
     priced = [r for r in results if isinstance(r, WhatIf) and r.yearly_saving is not None]
     savings = [result.yearly_saving or 0 for result in priced]
     if len(priced) < len(results):
@@ -116,7 +116,7 @@ def beside(results: list[Result]) -> Result:
     return whole
 
 
-def joined(results: list[Result]) -> Result:
+def merged_results(results: list[Result]) -> Result:
     return Result(
         summary="\n\n".join(result.summary for result in results),
         facts=[fact for result in results for fact in result.facts],

@@ -6,7 +6,7 @@ from homewatt.router.understanding.commands.orders import Draft
 from homewatt.router.understanding.commands.tagging import SCENERY, Clause, kinds_of
 from homewatt.router.understanding.commands.timings import (
     DAY_MINUTES,
-    joined,
+    merged,
     moment_of,
     put_in_half,
     put_in_part,
@@ -24,7 +24,7 @@ def scene_of(clauses: list[Clause], now: datetime) -> Timing:
         is_return = clause.has("back") and not (is_out and clause.tags["back"] == "home")
         if is_return and not (said.end or (is_out and said.last_day)):
             said = _as_return(said, now)
-        scene = joined(said, scene)
+        scene = merged(said, scene)
     return scene
 
 
@@ -45,7 +45,7 @@ def lean_on(draft: Draft, background: list[Clause], scene: Timing, now: datetime
         return [then] if then and not timing.by else []
     elif then:
         more = Timing(end=scene.end or _opening(scene, now)) if "until" in then else scene
-        order.timing = joined(more, timing)
+        order.timing = merged(more, timing)
         return [] if more.is_said or timing.start else [then]
     elif timing.start and timing.start.clock and not timing.part:
         if any(clause.has("bed") and not clause.timing.start for clause in background):

@@ -2,7 +2,7 @@
 
 import re
 
-from homewatt.router.understanding.commands.antecedents import spoken_of
+from homewatt.router.understanding.commands.implied_device import spoken_of
 from homewatt.router.understanding.commands.tagging import Clause
 from homewatt.router.understanding.commands.vocabulary import first_in
 from homewatt.router.understanding.said import Doubt, Reading, Said

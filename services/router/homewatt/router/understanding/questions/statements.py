@@ -6,8 +6,8 @@ Each changes the home, so it is read only if the whole message is accounted for.
 import re
 from typing import Any
 
-from homewatt.router.understanding.questions.line import Line
 from homewatt.router.understanding.questions.question import Question, reading_of
+from homewatt.router.understanding.questions.token_line import Line
 from homewatt.router.understanding.said import Reading, Said
 from homewatt.shared.contracts.questions import GiveTariff, NameCircuit, NameDate, Tell
 from homewatt.shared.domain.language import Words, read_periods
@@ -35,7 +35,7 @@ _OF_PRICES = (
 _DEAREST_KWH = 5
 
 
-def told(said: Said) -> Reading | None:
+def read_statement(said: Said) -> Reading | None:
     text = Words(said.message).text
     request: Tell | None = None
     if _FROM_COSTS.fullmatch(text):

@@ -6,8 +6,8 @@ A pointer that nothing in the background fits stays on the line, and so is asked
 import re
 from datetime import date
 
-from homewatt.router.understanding.questions.line import Line, Token
-from homewatt.router.understanding.questions.pointing import point_at_times
+from homewatt.router.understanding.questions.relative_dates import resolve_relative_dates
+from homewatt.router.understanding.questions.token_line import Line, Token
 from homewatt.shared.domain.language import Period, Window
 from homewatt.shared.domain.language.mentions import WEEKDAY, WEEKDAYS
 
@@ -30,7 +30,7 @@ _A_WHILE = "IF'while'[a]|ANY[bit/some]|UNREAD'few/couple/sometime/several'"
 _LONGEST_ABSENCE_DAYS = 100
 
 
-def lend(line: Line, told: Line, today: date) -> None:
+def borrow_from_background(line: Line, told: Line, today: date) -> None:
     is_unmeasured = not line.has(
         f"{_OWN_SUBJECT}|QTY|CHARGED|PEAK|WHICH UNIT:circuit|PLACE|THAT'it/they'[!was]"
     )
@@ -123,7 +123,7 @@ def _lend_times(line: Line, told: Line, today: date) -> None:
             line.swap(since["all"], since["all"][0].like("PERIOD", Period(anchor.first, today)))
     if len(periods) == 2 and line.has(_COMPARING):
         line.take("(?:THAT'those/these' AMOUNT'2'? UNIT|AMOUNT'2'[the] UNIT?)")
-    is_pointed = anchor is not None and point_at_times(line, anchor)
+    is_pointed = anchor is not None and resolve_relative_dates(line, anchor)
     thens, lent = line.having("THEN"), list[Token]()
     if anchor and not is_pointed and not line.has("PERIOD"):
         is_nested = all(period.overlaps(anchor) for period in periods)
