@@ -172,6 +172,11 @@ def test_a_file_beyond_a_limit_is_refused(monkeypatch, limit, value, content):
     assert refusal(content).status == 413
 
 
+@pytest.mark.parametrize("spoilt", ["0.5\0", "0_5"])
+def test_a_spoilt_figure_is_one_gap(spoilt):
+    assert totals(read(plain(days=30).replace(",0.5", f",{spoilt}", 1))) == {"import": 359.5}
+
+
 SCRAPS = [
     "",
     ",",

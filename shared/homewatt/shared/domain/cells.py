@@ -18,14 +18,15 @@ def cells_of(texts: Iterable[str]) -> Cells:
 
 def unique(cells: Cells) -> list[str]:
     """The different texts, in order of appearance."""
-    return list(dict.fromkeys(cells.tolist()))
+    return distinct(cells)[0]
 
 
 def distinct(cells: Cells) -> tuple[list[str], Rows]:
     """The different texts, and which of them each cell holds."""
-    numbers: dict[str, int] = {}
-    which = [numbers.setdefault(text, len(numbers)) for text in cells.tolist()]
-    return list(numbers), np.array(which, np.int64)
+    import pandas as pd  # services start without it
+
+    which, texts = pd.factorize(cells)
+    return texts.tolist(), which.astype(np.int64, copy=False)
 
 
 def rewritten(cells: Cells, rewrite: Callable[[str], str]) -> Cells:

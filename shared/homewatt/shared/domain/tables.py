@@ -5,7 +5,6 @@ import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -22,6 +21,7 @@ MAX_ROW_CELLS = 40_000  # a year of quarter hours, in a table whose columns are 
 MAX_CELLS = 70_000_000
 MAX_LINE_CHARACTERS = 2_000_000
 _KEPT_CELL_CHARACTERS = 1000  # a longer cell is a remark, never a time, a figure or a name
+_MOST_REMEMBERED_CELLS = 150_000
 _HEADER_WITHIN_ROWS = 60
 _PADDING = " \t\r\n\xa0\u202f\u200b\ufeff\x1a'"  # spreadsheets mark text with an apostrophe
 _MOST_LINES_IN_A_CELL = 6
@@ -33,7 +33,7 @@ class Grid:
     def __init__(self, rows: Iterable[list[str]], delimiter: str = "", title: str = "") -> None:
         self.delimiter, self.title = delimiter, title
         cells, widths, lines = list[str](), list[int](), list[int]()
-        trimmed = lru_cache(maxsize=200_000)(_trimmed)  # cells that repeat then share one string
+        trimmed = _Trimmed().__getitem__
         for line, row in enumerate(rows, 1):
             within(line, MAX_ROWS, "rows")
             within(len(row), MAX_ROW_CELLS, "cells in a row")
@@ -69,8 +69,15 @@ class Grid:
             )
 
 
-def _trimmed(cell: str) -> str:
-    return cell.strip(_PADDING)[:_KEPT_CELL_CHARACTERS]
+class _Trimmed(dict[str, str]):
+    """Cells that repeat are trimmed once, and then share one string."""
+
+    def __missing__(self, cell: str) -> str:
+        if len(self) > _MOST_REMEMBERED_CELLS:
+            self.clear()
+        kept = cell.strip(_PADDING)[:_KEPT_CELL_CHARACTERS]
+        self[cell] = kept = kept.replace("\0", "\ufffd")  # pandas compares text only up to a NUL
+        return kept
 
 
 def padded(row: Sequence[str], width: int) -> list[str]:
@@ -121,7 +128,7 @@ def text_grid(text: str) -> Grid:
     within(text.count(delimiter), MAX_CELLS, "cells")
     spaced = text.replace("\xa0", " ").replace("\u202f", " ")
     try:
-        lines = (line[0] for line in re.finditer(r"[^\n]*\n|[^\n]+", spaced))
+        lines = map(re.Match.group, re.finditer(r"[^\n]*\n|[^\n]+", spaced))
         return Grid(_rows(lines, delimiter), delimiter)
     except csv.Error as error:
         raise unreadable("The file has a cell of great length, so it is no table.") from error

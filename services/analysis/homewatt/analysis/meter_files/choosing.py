@@ -66,7 +66,5 @@ def choose_layout(
 
 def to_remember(layout: Layout) -> Layout:
     """Without what held only of one file, such as a column that had nothing but zeros."""
-    columns = {
-        name: use for name, use in layout.columns.items() if use.why in (None, "another meter")
-    }
+    columns = {n: use for n, use in layout.columns.items() if use.why in (None, "another meter")}
     return layout.model_copy(update={"columns": columns, "interval_minutes": None})

@@ -69,14 +69,14 @@ def _first(texts: Iterable[str], pattern: str) -> str | None:
 
 def parse_numbers(cells: Cells, decimal: str) -> Floats:
     """NaN where a cell is no number."""
+    texts, which = distinct(cells)
     values = None
-    if decimal == "point" and "_" not in "".join(cells.tolist()):  # Python takes 1_000 for a number
+    if decimal == "point" and "_" not in "".join(texts):  # Python takes 1_000 for a number
         with suppress(ValueError):  # most columns are plain, and this is many times quicker
-            values = np.where(cells == "", "nan", cells).astype(np.float64)
+            values = np.array([text or "nan" for text in texts], dtype=np.float64)
     if values is None:
-        texts, which = distinct(cells)
-        values = np.array([_parse(text, decimal) for text in texts], dtype=np.float64)[which]
-    return np.where(np.abs(values) < _LARGEST, values, np.nan)
+        values = np.array([_parse(text, decimal) for text in texts], dtype=np.float64)
+    return np.where(np.abs(values) < _LARGEST, values, np.nan)[which]
 
 
 def _parse(text: str, decimal: str) -> float:

@@ -194,9 +194,8 @@ def _between_readings(columns: list[Column]) -> list[Column]:
             role = None if last.meaning.role == "named" else last.meaning.role
             meaning = replace(last.meaning, role=role, counter=False, set_aside=None)
             book = Book(label, float(amounts.sum()))
-            found.append(
-                Column(label, meaning, last.times, amounts, last.zone, last.meter, book=book)
-            )
+            between = Column(label, meaning, last.times, amounts, last.zone, last.meter, book=book)
+            found.append(between)
             for end in (first, last):
                 end.meaning = replace(end.meaning, set_aside="the reading at one end of a row")
     return found

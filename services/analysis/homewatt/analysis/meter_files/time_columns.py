@@ -1,5 +1,6 @@
 """Which columns of a table tell the time."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -34,12 +35,13 @@ class TimeColumns:
     used: set[int] = field(default_factory=set)
 
 
-def sample_of(cells: Cells) -> Cells:
+def sample_of(cells: Cells, blank: Container[str] = ("",)) -> Cells:
     """Some filled cells from the whole length of a column."""
-    filled: Cells = cells[cells != ""]
-    if len(filled) <= 300:
-        return filled
-    return filled[np.sort(np.random.default_rng(0).integers(len(filled), size=300))]
+    spread = np.sort(np.random.default_rng(0).integers(len(cells) or 1, size=300))
+    if len(cells) > 300 and not any(text.lower() in blank for text in cells[spread]):
+        return cells[spread]  # as is usual, and then the others need not be looked at
+    filled: Cells = cells[[text.lower() not in blank for text in cells.tolist()]]
+    return filled if len(filled) <= 300 else filled[spread * len(filled) // len(cells)]
 
 
 def find_time_columns(table: Table, layout: Layout) -> TimeColumns:

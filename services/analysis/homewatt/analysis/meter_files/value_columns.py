@@ -52,7 +52,7 @@ def sort_columns(table: Table, skip: set[int], layout: Layout, findings: Finding
     found, naming_rank = SortedColumns(), len(vocabulary.NAMING)
     units: list[tuple[str, int, Cells]] = []
     for index, (header, cells) in enumerate(zip(table.labels, table.columns, strict=True)):
-        sample = sample_of(cells[[text.lower() not in _MISSING for text in cells.tolist()]])
+        sample = sample_of(cells, _MISSING)
         if index in skip or not (header or len(sample)):
             continue
         place = table.first_place + index
