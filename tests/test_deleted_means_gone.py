@@ -16,7 +16,7 @@ from homewatt.shared.clock import id_prefix, new_id, real_time
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import HomeDeleted
 from homewatt.shared.embedded.blobs import FileBlobs
-from homewatt.shared.errors import Unavailable
+from homewatt.shared.errors import NotFound, Unavailable
 from homewatt.shared.home import Home
 from homewatt.shared.messages import Done, Event, Request
 from homewatt.shared.records import Delete, Later, Put
@@ -116,6 +116,19 @@ def test_any_work_that_outlives_its_home_leaves_nothing(start, work):
         world.settle()
     assert world.api.get("/v1/homes")["homes"] == []
     assert holding(world.folder, "zebrahouse", "marmalade") == []
+
+
+def test_work_that_fails_because_its_home_has_gone_says_so(start):
+    @skill("write", "POST /v1/homes/{home}/notes")
+    def write(ctx: Context, _: Nothing) -> Done:
+        """Write a note."""
+        world.api.delete(HOME)
+        raise Unavailable("Its folder has gone.")
+
+    world = start("router", stand_ins={"control": [write]})
+    world.home("zebrahouse", template="demo")
+    with pytest.raises(NotFound, match="deleted meanwhile"):
+        world.api.post(f"{HOME}/notes")
 
 
 def test_a_listener_that_meets_an_outage_still_has_the_records_when_it_is_retried(start):

@@ -13,7 +13,7 @@ from pydantic import AwareDatetime
 
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import HomeDeleted
-from homewatt.shared.errors import Refusal, Unavailable
+from homewatt.shared.errors import NotFound, Refusal, Unavailable
 from homewatt.shared.ports.bus import Envelope
 from homewatt.shared.ports.store import delete_rows, scan
 from homewatt.shared.records import Put, Records
@@ -66,8 +66,13 @@ def leaving_nothing_deleted(ctx: Context, *, deletes: bool = False) -> Iterator[
     with _room_to_delete(ctx) if deletes else nullcontext():
         try:
             yield
-        finally:
-            _erase_if_deleted(ctx)
+        except Exception as error:
+            if _erase_if_deleted(ctx):  # the likely cause, whatever the error says
+                raise NotFound(
+                    "This home was deleted meanwhile, so nothing was kept.", code="NO_SUCH_HOME"
+                ) from error
+            raise
+        _erase_if_deleted(ctx)
 
 
 def _is_void(ctx: Context, event: Envelope) -> bool:
@@ -75,13 +80,15 @@ def _is_void(ctx: Context, event: Envelope) -> bool:
     return is_of_home and event.type != HomeDeleted.__name__
 
 
-def _erase_if_deleted(ctx: Context) -> None:
+def _erase_if_deleted(ctx: Context) -> bool:
     try:
         if ctx.home_if_any and ctx.runtime.ports.directory.current(ctx.home) is None:
             with _room_to_delete(ctx):
                 erase_again(ctx)
+            return True
     except Refusal as refusal:  # the work's own outcome stands
         log.warning("If the home was deleted, the next sweep erases it: %s", refusal.detail)
+    return False
 
 
 def _room_to_delete(ctx: Context) -> AbstractContextManager[None]:
