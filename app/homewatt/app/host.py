@@ -1,6 +1,7 @@
 """All services in one process, on one data folder. A service loads when it is first needed."""
 
 import logging
+import os
 import secrets
 import sys
 import threading
@@ -55,6 +56,9 @@ class Host:
         open_to_loopback: bool = False,
         define: Callable[[ServiceName], Service] = discover,
     ) -> None:
+        idle.share_one_heap()
+        # Before numpy loads. The matrices are small, and BLAS's threads spin after each product.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         self.folder = prepare_folder(folder)
         self.disk = DataDisk(folder)
         self.database = Database(folder / backups.DATABASE, MIGRATIONS)

@@ -93,7 +93,7 @@ class LocalEmbedder:
         except (OSError, EOFError, pickle.UnpicklingError) as error:
             self._end_worker()
             raise Unavailable(
-                f"The embedding model in {self._folder} could not be loaded. It needs 200 MB of "
+                f"The embedding model in {self._folder} could not be loaded. It needs 250 MB of "
                 f"memory, and that folder must hold {_WEIGHTS} and {_TOKENIZER} from {MODEL}; "
                 "fetch them again."
             ) from error
@@ -190,11 +190,13 @@ def _load(folder: Path | None) -> _Attempt:
 
 
 def _cached() -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
+    """By the cache's documented layout, since the hub's own look-up loads its whole client."""
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    names = (_TOKENIZER, _WEIGHTS)
-    paths = [try_to_load_from_cache(MODEL, name, revision=REVISION) for name in names]
-    return Path(paths[0]).parent if all(isinstance(path, str) for path in paths) else None
+    folder = Path(HF_HUB_CACHE, f"models--{MODEL.replace('/', '--')}", "snapshots", REVISION)
+    with suppress(OSError):
+        return folder if all((folder / name).is_file() for name in (_TOKENIZER, _WEIGHTS)) else None
+    return None
 
 
 def _download() -> Path:

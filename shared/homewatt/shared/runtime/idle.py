@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import os
 import platform
 import threading
 import time
@@ -11,6 +12,8 @@ from typing import Generic, ParamSpec, Protocol, TypeVar
 from weakref import WeakSet
 
 IDLE_S = 180  # longer than a pause in a conversation
+_M_ARENA_MAX = -8  # from malloc.h
+_IS_GLIBC = platform.libc_ver()[0] == "glibc"
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
@@ -30,13 +33,19 @@ def watch(holder: Holder) -> None:
         _holders.add(holder)
 
 
+def share_one_heap() -> None:
+    """Before any thread starts. glibc gives threads heaps of their own, which it cannot trim."""
+    if _IS_GLIBC and "MALLOC_ARENA_MAX" not in os.environ:
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
 def release_unused(idle_s: float = IDLE_S) -> None:
     with _watching:
         holders = list(_holders)
     since_s = time.monotonic() - idle_s
     if [holder for holder in holders if holder.release(since_s)]:
         gc.collect()
-    if platform.libc_ver()[0] == "glibc":  # it keeps freed memory until asked
+    if _IS_GLIBC:  # it keeps freed memory until asked
         ctypes.CDLL(None).malloc_trim(0)
 
 
