@@ -7,6 +7,7 @@ import pytest
 
 from homewatt.control.devices import hub as driver
 from homewatt.control.devices import watchdog
+from homewatt.control.devices.hub_identity import identity_of
 from homewatt.shared.domain.home_assistant import Connection, HomeAssistant
 from tests.home_assistant_devices import as_templates, garage
 from tests.hub_home import BATTERY, CHARGER
@@ -35,6 +36,7 @@ def test_a_mandate_runs_a_night_is_made_safe_by_the_hub_and_is_paused(
     folder = tmp_path_factory.mktemp("home-assistant")
     with home_assistant.running(folder, as_templates(garage(), lag_s=1)) as (url, token):
         hub = {"url": url, "token": token}
+        assert len(identity_of(HomeAssistant(Connection(**hub))).user_id) == 32
 
         def report(name, value):
             client = HomeAssistant(Connection(**hub))

@@ -62,12 +62,8 @@ def decide(situation: Situation) -> Plan:
         added_kw += padded(courses[name].drawn_kw)
         unaided_kw += padded(as_soon_as_it_can(sum(courses[name].drawn_kw), full_power_kw(device)))
 
-    grid_kw, unaided_grid_kw, course, left_worth = (
-        home_kw + added_kw,
-        home_kw + unaided_kw,
-        None,
-        0.0,
-    )
+    grid_kw, unaided_grid_kw = home_kw + added_kw, home_kw + unaided_kw
+    course, left_worth = None, 0.0
     if battery:
         outlook = outlook.with_load(added_kw)
         for name, store in loads.stores.items():
@@ -76,10 +72,9 @@ def decide(situation: Situation) -> Plan:
         course = _battery_course(situation, battery, policy, odds, grid_kw)
         following_kw = _following_kw(policy.storage, _stored_kwh(battery), unaided_grid_kw)
         grid_kw, unaided_grid_kw = grid_kw + course.kw, unaided_grid_kw + following_kw
-        gains_kwh = (
-            policy.storage.gain_kwh(np.array(kw)).sum() for kw in (course.kw, following_kw)
-        )
-        left_worth = (next(gains_kwh) - next(gains_kwh)) * STEP_HOURS * policy.worth_at_end()
+        more_kw = policy.storage.gain_kwh(np.array(course.kw)).sum()
+        more_kw -= policy.storage.gain_kwh(np.array(following_kw)).sum()
+        left_worth = more_kw * STEP_HOURS * policy.worth_at_end()
     saving = outlook.cost_of(unaided_grid_kw) - outlook.cost_of(grid_kw) + left_worth
     plan = Plan(
         start=day.start,

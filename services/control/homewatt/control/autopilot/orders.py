@@ -25,11 +25,11 @@ def orders_for(
         return _for_a_battery(device, plan, terms, held)
     if course.setpoints_c:
         is_moved = abs(course.setpoints_c[0] - device.number("setpoint_c")) > 0.01
-        return [Order(device.id, "set_temperature", course.setpoints_c[0])] * is_moved
+        return [Order(device.id, "set_temperature", course.setpoints_c[0])] if is_moved else []
     orders = for_a_job(device, course.drawn_kw[0], due)
     if plan.is_limited and any(course.kw) and not course.drawn_kw[0]:
         # It waits at a rate that fits the import limit, in case the watchdog has to start it.
-        rates = [x for x in held if x[:2] == (device.id, "set_max_rate")]
+        rates = [each for each in held if (each.device, each.action) == (device.id, "set_max_rate")]
         orders += rates or for_a_job(device, max(course.kw), None)[:-1]
     return orders
 
@@ -38,9 +38,9 @@ def for_a_job(device: Device, kw: float, due: Due | None) -> list[Order]:
     if not kw:
         return [switched(device, on=False)]
     orders = []
-    if (target := due and due.target_percent) and device.can("set_charge_limit"):
-        is_too_low = device.number("charge_limit_percent", 100) < target
-        orders += [Order(device.id, "set_charge_limit", target)] * is_too_low
+    target = due.target_percent if due and device.can("set_charge_limit") else None
+    if target and device.number("charge_limit_percent", 100) < target:
+        orders.append(Order(device.id, "set_charge_limit", target))
     if (rate := device.can("set_max_rate")) and abs(kw - device.number("max_rate_kw")) > 0.01:
         kw = min(max(kw, rate.minimum or 0), rate.maximum or kw)
         orders.append(Order(device.id, rate.action, kw))

@@ -114,7 +114,9 @@ def explanation_of(ctx: Context, device: Device | None) -> Explanation:
     intents = [each for each in _intents(memory) if device is None or each.device == device.id]
     sentences = [f"{_doing(ctx, each, state)} {each.why}" for each in intents]
     sentences += [risk.text for risk in memory.risks if device is None or risk.device == device.id]
-    sentences = [_SUMMARIES[state]] * (state == "watching") + sentences + _warnings(ctx, memory)
+    sentences += _warnings(ctx, memory)
+    if state == "watching":
+        sentences.insert(0, _SUMMARIES[state])
     summary = " ".join(sentences or memory.notes) or "Autopilot has made no plan yet."
     facts = []
     if memory.plan and not memory.problem:
@@ -147,7 +149,7 @@ def savings_of(ctx: Context, first: date, last: date) -> Savings:
     )
     if watch_only:
         summary += " It was only watching, so it changed nothing."
-    if losing := sum(day.saving < 0 for day in days) * (len(days) > 1):
+    if len(days) > 1 and (losing := sum(day.saving < 0 for day in days)):
         summary += f" That includes {wording.count(losing, 'day')} on which it cost more."
     if missed := sum(day.needs_missed for day in days):
         summary += f" It missed {wording.count(missed, 'need')}."

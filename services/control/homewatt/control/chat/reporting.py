@@ -32,7 +32,8 @@ def status(ctx: Context, asked: Status, listed: DeviceList) -> Answer:
     paragraphs, facts = [], []
     for device in devices:
         found = get_device(ctx, DeviceName(device=device.id))
-        lines = [_yes_or_no(asked, found.device) * (len(devices) == 1) + safe(found.summary)]
+        opening = _yes_or_no(asked, found.device) if len(devices) == 1 else ""
+        lines = [opening + safe(found.summary)]
         if asked.about == "abilities" and device.capabilities:
             lines.append(f"It can {safe(abilities_in_words(device, ctx.home.temperature_unit))}.")
         if found.schedule or asked.about == "schedule":
@@ -87,7 +88,8 @@ def described(view: views.ProposalView, heading: str) -> list[str]:
 
 def bullets(heading: str, items: list[str]) -> str:
     lines = [f"- {safe(item)}" for item in items[:MOST_ACTIONS_LISTED]]
-    lines += [f"- and {len(items) - len(lines)} more"] * (len(items) > len(lines))
+    if left_out := len(items) - len(lines):
+        lines.append(f"- and {left_out} more")
     return "\n".join([heading, "", *lines]) if items else ""
 
 

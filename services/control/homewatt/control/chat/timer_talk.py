@@ -160,8 +160,10 @@ def _window(ctx: Context, timing: Timing, load: OwnLoad) -> dict[str, str]:
         is_small_hours = (
             timing.part == "night" and now + DAY < closes and opens.date() == now.date()
         )
-        shift = -DAY * is_small_hours + DAY * (not timing.day and closes <= now)
-        opens, closes = opens + shift, closes + shift
+        if is_small_hours:  # the night that is meant began yesterday
+            opens, closes = opens - DAY, closes - DAY
+        elif not timing.day and closes <= now:
+            opens, closes = opens + DAY, closes + DAY
         if timing.part == "night" and load.by:
             closes = datetime.combine(closes.date(), clock_in(load.by) or closes.time())
     if timing.not_before:

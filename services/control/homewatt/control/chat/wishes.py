@@ -47,7 +47,7 @@ def wishes_for(device: Device, order: Order, unit: str) -> list[Wish]:
         return [Wish(commands.capability_for(device, action).action)]
     thing = thing_called(order.device)
     called = thing.name if thing else ""
-    options = order.options + [called] * (called == "ice_maker")
+    options = [*order.options, called] if called == "ice_maker" else order.options
     named = [_option(device, order, each, unit) for each in options if each not in _NAMES_A_SETTING]
     if "fan" in options and not named:
         named = [_option(device, order, order.verb if order.verb in ("on", "off") else "fan", unit)]

@@ -99,7 +99,8 @@ class Policy:
         self._stored_kwh = np.linspace(0, storage.capacity_kwh, _GRID_POINTS)
         day_kwh = max(1, 24 * float(np.abs(outlook.net_kw).mean()))
         self._change_cost = CHANGE_WORTH * day_kwh * outlook.mean_price
-        cost_from = {outlook.steps: -self.worth_at_end() * self._stored_kwh * goes_on}
+        worth = self.worth_at_end() if goes_on else 0
+        cost_from = {outlook.steps: -worth * self._stored_kwh}
         if (unpublished := outlook.unpublished) and (goes_on or unpublished.step < outlook.steps):
             cost_from[unpublished.step] = self._cost_from(unpublished, goes_on)
         self._costs = self._solve(outlook, outlook.transitions(), cost_from)
@@ -150,8 +151,8 @@ class Policy:
                 for charge in outlook.demand_charges
             ],
         )
-        at_end = -self._refill_price(day) * self._stored_kwh * goes_on
-        costs = self._solve(day, np.eye(ways), {day.steps: at_end})
+        worth = self._refill_price(day) if goes_on else 0
+        costs = self._solve(day, np.eye(ways), {day.steps: -worth * self._stored_kwh})
         return np.asarray(costs[0].min(axis=0).mean(axis=0))
 
     def _solve(self, outlook: Outlook, moves: Floats, cost_from: dict[int, Floats]) -> Floats:
@@ -186,7 +187,7 @@ class Policy:
 
         prices = by_step(outlook.import_price), by_step(outlook.export_price)
         costs = grid_kwh * np.where(grid_kwh > 0, *prices)
-        forced_cost = _FORCED_WORTH_KW * hours * outlook.mean_price * (setting != FOLLOW)
+        forced_cost = _FORCED_WORTH_KW * hours * outlook.mean_price if setting != FOLLOW else 0
         costs += forced_cost - storage.wear_per_kwh * np.minimum(moved_kwh, 0)
         for charge in outlook.demand_charges:
             applies = np.array(charge.applies, dtype=float)

@@ -110,4 +110,4 @@ def _charge(car: OwnLoad) -> Run:
 def span(hours: float) -> str:
     """`2 h`, `45 min` or `3 h 30 min`."""
     whole, minutes = divmod(max(1, round(60 * hours)), 60)
-    return " ".join([f"{whole} h"] * bool(whole) + [f"{minutes} min"] * bool(minutes))
+    return " ".join(f"{count} {unit}" for count, unit in ((whole, "h"), (minutes, "min")) if count)
