@@ -34,7 +34,8 @@ def test_a_mandate_runs_a_night_is_made_safe_by_the_hub_and_is_paused(
     meter = steady_csv(str(DAY.date() - timedelta(days=14)), days=14)
     house.api.upload("POST", f"{house.path}/readings", {"file": ("meter.csv", meter)})
     folder = tmp_path_factory.mktemp("home-assistant")
-    with home_assistant.running(folder, as_templates(garage(), lag_s=1)) as (url, token):
+    more = as_templates(garage(), lag_s=1) | {"auth": None}  # the frontend loads it in a real home
+    with home_assistant.running(folder, more) as (url, token):
         hub = {"url": url, "token": token}
         assert len(identity_of(HomeAssistant(Connection(**hub))).user_id) == 32
 
