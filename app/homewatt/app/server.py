@@ -1,9 +1,6 @@
 """Serving every service on one port, and letting commands find the server."""
 
-import ctypes
 import json
-import os
-import platform
 import signal
 import socket
 import sys
@@ -23,7 +20,6 @@ if TYPE_CHECKING:
     from homewatt.app.host import Host
 
 LOCK_FILE, ADDRESS_FILE = "server.lock", "server.json"
-_M_ARENA_MAX = -8  # from malloc.h
 
 
 @dataclass(frozen=True)
@@ -87,7 +83,6 @@ def serve(host: "Host", listener: socket.socket) -> None:
     """Serve until interrupted. The caller is the folder's `sole_owner`."""
     import uvicorn
 
-    _share_memory_among_threads()
     host.policy.bound_addresses.append(listener.getsockname()[0])
     app, ingress = host.app(), host.policy.ingress
     config = uvicorn.Config(
@@ -104,12 +99,6 @@ def serve(host: "Host", listener: socket.socket) -> None:
     # uvicorn raises the signal again once it has stopped, which would end us with no clean-up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     uvicorn.Server(config).run([listener])
-
-
-def _share_memory_among_threads() -> None:
-    """glibc gives threads heaps of their own, and each keeps the arrays that were freed in it."""
-    if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _warm_up(host: "Host") -> None:

@@ -45,13 +45,15 @@ class Token:
     @property
     def kind(self) -> str:
         match self.value:
+            case str(word):
+                return _as_a_word(word)
             case Quantity(unit=unit):
                 return unit or "bare"
             case Window(vague=vague):
                 return "vague" if vague else "exact"
             case Period() as period:
                 return {1: "month", 12: "year"}.get(period.whole_months, "days")
-        return _as_a_word(self.value) if isinstance(self.value, str) else ""
+        return ""
 
 
 @lru_cache(maxsize=1024)
