@@ -21,7 +21,7 @@ Effect = Literal["read", "write", "propose", "decide"]
 Scope = Literal["home", "any", "all", "public"]
 In = TypeVar("In", bound=BaseModel)
 Out = TypeVar("Out", bound=BaseModel)
-Heard = TypeVar("Heard", bound=Event)
+AnEvent = TypeVar("AnEvent", bound=Event)
 
 
 class Input(BaseModel):
@@ -174,12 +174,12 @@ def skill(
 
 
 @dataclass(frozen=True)
-class Listener(Generic[Heard]):
-    function: Callable[[Context, Heard], None]
-    event_type: type[Heard]
+class Listener(Generic[AnEvent]):
+    function: Callable[[Context, AnEvent], None]
+    event_type: type[AnEvent]
 
 
-def listener(function: Callable[[Context, Heard], None]) -> Listener[Heard]:
+def listener(function: Callable[[Context, AnEvent], None]) -> Listener[AnEvent]:
     """Hear the event that the function's second parameter is typed as.
 
     Raising has the event retried, and in the end set aside as a dead letter. Most duplicates are

@@ -187,5 +187,6 @@ class Runtime:
 
 
 def retry_delay_s(attempt: int) -> int:
-    """2, 8, 32 and 128 seconds, so that five attempts outlast a short outage."""
-    return 2 << 2 * (min(attempt, 5) - 1)
+    """Five attempts outlast a short outage."""
+    delays_s = (2, 8, 32, 128, 512)
+    return delays_s[min(attempt, len(delays_s)) - 1]
