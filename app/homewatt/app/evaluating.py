@@ -16,6 +16,7 @@ from homewatt.shared.http.client import Api, File, Json, home_path, segment
 
 BASELINES = ["vanilla", "vanilla_structured", "vanilla_structured_cot"]
 _OVER = ("finished", "cancelled", "failed")
+_LONGEST_POLL_S = 2  # asking for progress takes time from the job
 
 
 def path(evaluation: str) -> str:
@@ -94,7 +95,7 @@ def _unused(name: str) -> Path:
 def _wait(api: Api, job: Json) -> Json:
     """Ctrl+C cancels the job, which still reports on what it has done."""
     columns = "Conversations", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    console = terminal.console(stderr=True)
+    console, began_s = terminal.console(stderr=True), time.monotonic()
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
@@ -102,7 +103,7 @@ def _wait(api: Api, job: Json) -> Json:
         while job["status"] not in _OVER:
             try:
                 bar.update(task, completed=job["done"] + job["failed"])
-                time.sleep(0.4)
+                time.sleep(min(_LONGEST_POLL_S, 0.2 + (time.monotonic() - began_s) / 30))
                 job = api.get(path(job["id"]))
             except KeyboardInterrupt:
                 if is_cancelled:
