@@ -1,7 +1,8 @@
 """Every regular expression in the source, found from the calls that use one.
 
 A call's pattern is evaluated in its module. A local name in it takes each value that it is
-given: by an assignment, by a loop over a table, or by the callers of its function.
+given: by an assignment, by a loop over a table, or by the callers of its function. A caller whose
+argument depends on a value known only at run time, such as a count of days, is passed over.
 """
 
 import ast
@@ -249,7 +250,7 @@ def _arguments(module, function, name):
     for parameter in filter(None, [*signature.args, *signature.kwonlyargs, signature.vararg]):
         if parameter.arg != name:
             continue
-        yield []
+        yield [False, True] if getattr(parameter.annotation, "id", "") == "bool" else []
         if not parameter.annotation or not re.search(
             "str|Pattern", ast.unparse(parameter.annotation)
         ):
