@@ -1,6 +1,6 @@
 """What one more import costs a home that has many, and what an hour's pull costs after years.
 
-Times are CPU time in one process, which has rested before each and so let go of its caches.
+Times are CPU time in one process, which has rested before each and so released what it can.
 "Listeners" is what the new readings then set off in analysis.
 """
 

@@ -8,7 +8,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, Field
 
@@ -36,10 +36,14 @@ from homewatt.shared.stored import Stored
 MAX_IMPORTS = 5000
 CACHE_BYTES = 256_000_000
 CACHE_HOMES = 64
+_MANY_IMPORTS = 100  # merging them afresh then takes longer than an import does
+_KEPT_AT_REST_BYTES = 20_000_000
 _RECORD_BYTES = 4000  # an import's record in memory, roughly
 _COMMIT_ATTEMPTS = 32  # each that fails means that another has won, so 32 at once all succeed
 _STACK, _IMPORT, _NAMES = "readings", "import/", "circuit-names"
 _EXTRA = "extra:"
+
+Value = TypeVar("Value")
 
 
 class ImportStack(Stored):
@@ -122,14 +126,19 @@ def _merged_cache(_runtime: object) -> RecentCache[_Merged]:
     return RecentCache(CACHE_BYTES, CACHE_HOMES)
 
 
-class _ImportsCache(RecentCache[list[StoredImport]]):
+class _KeptAtRest(RecentCache[Value]):
+    """For what grows with the number of imports, the next of which is an hour or a day away."""
+
     def release(self, _unused_since_s: float) -> bool:
-        """Kept at rest, since it is small and the next import is an hour or a day away."""
         return False
 
 
-def _imports_cache(_runtime: object) -> _ImportsCache:
-    return _ImportsCache(MAX_IMPORTS * _RECORD_BYTES, CACHE_HOMES)
+def _many_merged_cache(_runtime: object) -> RecentCache[_Merged]:
+    return _KeptAtRest(_KEPT_AT_REST_BYTES, CACHE_HOMES)
+
+
+def _imports_cache(_runtime: object) -> RecentCache[list[StoredImport]]:
+    return _KeptAtRest(_KEPT_AT_REST_BYTES, CACHE_HOMES)
 
 
 def _with_extras(readings: Readings) -> Channels:
@@ -155,10 +164,13 @@ def _stack(ctx: Context) -> ImportStack:
 
 def load_readings(ctx: Context) -> Readings:
     """Every import merged: the same object until they change. Refused with NO_DATA if none."""
-    cache = ctx.resource(_merged_cache)
 
     def load() -> Readings:
-        stack, merged = _stack(ctx), cache.get(ctx.home.id)
+        stack = _stack(ctx)
+        cache = ctx.resource(
+            _merged_cache if len(stack.ids) < _MANY_IMPORTS else _many_merged_cache
+        )
+        merged = cache.get(ctx.home.id)
         if merged is None or merged.revision != stack.revision:
             merged = _merge_stack(ctx, stack, earlier=merged)
             cache.put(ctx.home.id, merged, merged.size_bytes())
