@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from homewatt.shared.hosting.directory import HOMES, TOKENS
 from homewatt.shared.messages import ServiceName
 from homewatt.shared.ports.blobs import TRANSIT, UPLOADS
-from homewatt.shared.runtime.directory import HOMES, TOKENS
 from infra.resources import BUCKET, NAMES, Json, arn, logical, queue_arn, resource, sub
 
 _READ_ROWS = ["dynamodb:GetItem", "dynamodb:Query"]

@@ -11,7 +11,7 @@ from homewatt.shared.aws.names import EVENT_SOURCE, EVERYONE, REQUEST_SOURCE, Na
 from homewatt.shared.messages import ServiceName
 from homewatt.shared.ports.blobs import TRANSIT, UPLOADS
 from homewatt.shared.ports.bus import MAX_ATTEMPTS
-from homewatt.shared.ports.workflow import ItemDue
+from homewatt.shared.workflow.port import ItemDue
 from infra.state_machine import definition
 
 Json = dict[str, Any]

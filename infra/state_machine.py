@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from homewatt.shared.ports.workflow import ITEM_ATTEMPTS, MAX_CONCURRENCY
+from homewatt.shared.workflow.port import ITEM_ATTEMPTS, MAX_CONCURRENCY
 
 
 def definition(queue_url: str, item_timeout_s: int) -> dict[str, Any]:

@@ -7,10 +7,10 @@ from homewatt.app.in_process import in_process_client
 from homewatt.shared.clock import new_id
 from homewatt.shared.contracts.homes import HomeCreated
 from homewatt.shared.home import Caller, Home
+from homewatt.shared.hosting.directory import Token, token_hash
 from homewatt.shared.http.client import Api
 from homewatt.shared.messages import SERVICES
 from homewatt.shared.records import Put
-from homewatt.shared.runtime.directory import Token, token_hash
 from homewatt.shared.runtime.service import Service, discover
 
 
@@ -59,7 +59,7 @@ class Harness:
         home = Home(id=new_id(), name=name, timezone=timezone, **settings)
         router = self.host.runtime("router")
         write = self.host.directory.homes.write(Put(name, home))
-        router.outbox.commit(router.context(home), [HomeCreated()], also=[write])
+        router.context(home).commit(HomeCreated(), also=[write])
         self.settle()
         return f"/v1/homes/{name}"
 

@@ -18,11 +18,12 @@ from homewatt.shared.contracts.homes import HomeDeleted
 from homewatt.shared.embedded.blobs import FileBlobs
 from homewatt.shared.errors import NotFound, Unavailable
 from homewatt.shared.home import Home
+from homewatt.shared.hosting.directory import Directory
+from homewatt.shared.hosting.ports import Ports
 from homewatt.shared.messages import Done, Event, Request
 from homewatt.shared.records import Delete, Later, Put
 from homewatt.shared.runtime import sweeping
-from homewatt.shared.runtime.directory import Directory
-from homewatt.shared.runtime.running import Ports, Runtime
+from homewatt.shared.runtime.running import Runtime
 from homewatt.shared.runtime.service import Service
 from homewatt.shared.skills import Nothing, listener, skill
 from homewatt.shared.stored import Stored

@@ -6,9 +6,10 @@ from fnmatch import fnmatch
 
 import pytest
 
+from homewatt.shared.hosting.directory import HOMES, TOKENS
 from homewatt.shared.messages import SERVICES
-from homewatt.shared.runtime.directory import HOMES, TOKENS
 from homewatt.shared.runtime.service import discover
+from homewatt.shared.workflow import FanOut
 from infra import opensearch
 from infra.provision import resolved
 from infra.routes import route_table
@@ -87,6 +88,6 @@ def test_a_role_reaches_no_other_services_rows_blobs_or_queues(service):
         ]
         assert reach == [owner == service] * 5, owner
         machine = f"arn:aws:states:us-east-1:1:stateMachine:s-{owner}"
-        fans_out = bool(discover(service).fan_outs)
+        fans_out = bool(discover(service).defined(FanOut))
         assert may("states:StartExecution", machine) == (owner == service and fans_out)
     assert may("dynamodb:GetItem", table + "router", TOKENS)

@@ -13,12 +13,13 @@ from homewatt.shared.embedded.database import Database
 from homewatt.shared.embedded.schema import MIGRATIONS
 from homewatt.shared.embedded.store import SqliteStore
 from homewatt.shared.errors import NotFound, TooLarge, Unavailable, VersionConflict
+from homewatt.shared.hosting.directory import Directory
+from homewatt.shared.hosting.ports import Ports
 from homewatt.shared.messages import SERVICES, Event, Request
 from homewatt.shared.ports.bus import MAX_ATTEMPTS
 from homewatt.shared.ports.store import MAX_BODY_BYTES, MAX_WRITES, NEW, Write, scan
 from homewatt.shared.records import Later, Put
-from homewatt.shared.runtime.directory import Directory
-from homewatt.shared.runtime.running import Ports, Runtime
+from homewatt.shared.runtime.running import Runtime
 from homewatt.shared.runtime.service import Service
 from homewatt.shared.skills import Context, listener, skill
 from homewatt.shared.stored import Stored

@@ -16,11 +16,11 @@ from homewatt.shared.clock import new_id
 from homewatt.shared.errors import Invalid, NotFound, Unavailable
 from homewatt.shared.home import Caller
 from homewatt.shared.messages import Event
-from homewatt.shared.ports.workflow import ITEM_ATTEMPTS, MAX_ROUND_ITEMS, RoundDue
 from homewatt.shared.runtime.running import Runtime
 from homewatt.shared.runtime.service import Service
 from homewatt.shared.skills import Context, listener
 from homewatt.shared.workflow import fan_out, work
+from homewatt.shared.workflow.port import ITEM_ATTEMPTS, MAX_ROUND_ITEMS, RoundDue
 
 
 class Task(BaseModel):

@@ -13,8 +13,8 @@ from homewatt.app import backups, reserve
 from homewatt.shared.contracts.homes import HomeDeleted
 from homewatt.shared.embedded.blobs import HEADROOM_BYTES
 from homewatt.shared.errors import Conflict
+from homewatt.shared.hosting.directory import HOMES
 from homewatt.shared.messages import SERVICES
-from homewatt.shared.runtime.directory import HOMES
 from homewatt.shared.runtime.erasing import DELETED_HOMES
 from homewatt.shared.runtime.sweeping import HOME_PREFIX
 

@@ -28,13 +28,14 @@ from homewatt.shared.embedded.schema import MIGRATIONS
 from homewatt.shared.embedded.store import SqliteStore
 from homewatt.shared.errors import Refusal, Unavailable
 from homewatt.shared.home import Home
+from homewatt.shared.hosting.directory import Directory
+from homewatt.shared.hosting.ports import Ports
 from homewatt.shared.http.access import Policy
 from homewatt.shared.http.app import build_app
 from homewatt.shared.messages import SERVICES, ServiceName
 from homewatt.shared.ports.bus import Envelope, Outcome
 from homewatt.shared.runtime import idle
-from homewatt.shared.runtime.directory import Directory
-from homewatt.shared.runtime.running import Ports, Runtime
+from homewatt.shared.runtime.running import Runtime
 from homewatt.shared.runtime.service import Service, discover
 
 WORKERS_PER_SERVICE = 2  # so that one long job leaves a service's other events moving

@@ -7,8 +7,8 @@ import pytest
 
 from homewatt.router.markdown import nodes_of
 from homewatt.router.static_files import FOLDER
+from homewatt.shared.hosting.directory import token_hash
 from homewatt.shared.ports.store import Write
-from homewatt.shared.runtime.directory import token_hash
 
 FROM_THE_PAGE = {"X-Requested-With": "homewatt"}
 

@@ -1,32 +1,55 @@
 """What a skill or listener is handed: the home, the caller, the time and the ports."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
-from typing import TYPE_CHECKING, TypeVar
+from typing import Protocol, TypeVar
 
 from pydantic_core import from_json
 
 from homewatt.shared.clock import new_id, real_time
 from homewatt.shared.errors import Invalid, Refusal
 from homewatt.shared.home import Caller, Home
-from homewatt.shared.messages import Message, Reply, Request, ServiceName
+from homewatt.shared.hosting.outbox import Outbox
+from homewatt.shared.hosting.ports import Ports
+from homewatt.shared.messages import Event, Message, Reply, Request, ServiceName
 from homewatt.shared.ports.blobs import Folder
-from homewatt.shared.ports.bus import Envelope
-from homewatt.shared.records import Change, Records
-
-if TYPE_CHECKING:
-    from homewatt.shared.runtime.running import Runtime
+from homewatt.shared.ports.bus import Envelope, Outcome
+from homewatt.shared.ports.store import Write
+from homewatt.shared.records import Change, Later, Records
 
 Resource = TypeVar("Resource")
+Definition = TypeVar("Definition")
 
 SYSTEM = Caller(role="agent", actor="homewatt")
 REQUEST_TIMEOUT_S = 25  # inside API Gateway's 30 s
 
 
+class RunningService(Protocol):
+    """What a skill may ask of the service that it runs in. `runtime.running.Runtime` is one."""
+
+    name: ServiceName
+    ports: Ports
+    outbox: Outbox
+
+    def now(self, home: Home | None = None) -> datetime: ...
+
+    def defined(self, kind: type[Definition]) -> list[Definition]:
+        """The service's skills, listeners or other definitions of one kind."""
+
+    def resource(self, build: Callable[["RunningService"], Resource]) -> Resource: ...
+
+    def working(self, name: str, correlation_id: str) -> AbstractContextManager[None]: ...
+
+    def answer(self, request: Envelope) -> Outcome: ...
+
+    def hear(self, event: Envelope, as_of: datetime | None = None) -> None: ...
+
+
 @dataclass(frozen=True)
 class Context:
-    runtime: "Runtime"
+    runtime: RunningService
     home_if_any: Home | None
     now: datetime
     caller: Caller = SYSTEM
@@ -65,13 +88,33 @@ class Context:
         """For queued work, which is done with the rights of whoever asked for it."""
         return replace(self, caller=caller)
 
-    def resource(self, build: Callable[["Runtime"], Resource]) -> Resource:
+    def resource(self, build: Callable[[RunningService], Resource]) -> Resource:
         """What `build` makes, once in this service's life: a client, a model, a cache."""
         return self.runtime.resource(build)
 
-    def commit(self, *changes: Change) -> None:
+    def commit(self, *changes: Change, also: Sequence[Write] = ()) -> None:
         """Write records, events and timers together, or raise VersionConflict and write none."""
-        self.runtime.outbox.commit(self, changes)
+        self._commit(changes, also, audience=None)
+
+    def tell_self(self, events: Sequence[Event], *changes: Change) -> None:
+        """Commit events that only this service hears."""
+        self._commit([*events, *changes], (), audience=self.runtime.name)
+
+    def _commit(
+        self, changes: Sequence[Change], also: Sequence[Write], audience: ServiceName | None
+    ) -> None:
+        outbox, writes, events = self.runtime.outbox, list(also), []
+        timers: dict[str, Write] = {}  # by key, since a commit may write a row only once
+        for change in changes:
+            if isinstance(change, Event):
+                events.append(self.envelope(change, audience))
+            elif isinstance(change, Later):
+                envelope = self.envelope(change.event, self.runtime.name)
+                timer = outbox.timer(envelope, change.at, self._partition)
+                timers[timer.key] = timer
+            else:
+                writes.append(self.records.write(change))
+        outbox.commit([*writes, *timers.values()], events, self.runtime.now())
 
     def ask(
         self,

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, get_args, get_type_hints
+from typing import Any, Generic, Literal, TypeVar, get_args, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -11,11 +11,6 @@ from homewatt.shared.context import Context
 from homewatt.shared.errors import Forbidden, Invalid
 from homewatt.shared.home import Caller
 from homewatt.shared.messages import Event
-
-if TYPE_CHECKING:
-    from fastapi import FastAPI
-
-    from homewatt.shared.http.access import Gate
 
 Effect = Literal["read", "write", "propose", "decide"]
 Scope = Literal["home", "any", "all", "public"]
@@ -113,6 +108,11 @@ class Skill(Generic[In, Out]):
             raise invalid_input(error) from error
 
 
+def own_skills(ctx: Context) -> dict[str, Skill[Any, Any]]:
+    """The skills of the service that is running, by name."""
+    return {skill.name: skill for skill in ctx.runtime.defined(Skill)}
+
+
 def invalid_input(error: ValidationError) -> Invalid:
     """The first few of pydantic's findings, as one message."""
     sentences = []
@@ -193,10 +193,3 @@ class HomeExport:
     """As a decorator: add files that people can read, by name, to a home's export."""
 
     function: Callable[[Context], dict[str, bytes]]
-
-
-@dataclass(frozen=True)
-class WebRoutes:
-    """As a decorator: add routes that no skill can express, such as pages and sockets."""
-
-    function: Callable[["FastAPI", "Gate"], None]

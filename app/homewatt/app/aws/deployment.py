@@ -13,10 +13,12 @@ from homewatt.shared.aws.clients import client, reaching
 from homewatt.shared.aws.names import Names
 from homewatt.shared.aws.store import DynamoStore
 from homewatt.shared.aws.workflow import StepFunctionsWorkflow
+from homewatt.shared.hosting.directory import Directory
+from homewatt.shared.hosting.ports import Ports
 from homewatt.shared.messages import ServiceName
-from homewatt.shared.runtime.directory import Directory
-from homewatt.shared.runtime.running import Ports, Runtime
+from homewatt.shared.runtime.running import Runtime
 from homewatt.shared.runtime.service import discover
+from homewatt.shared.workflow.queue import host_workflow
 
 if TYPE_CHECKING:
     import httpx2
@@ -61,15 +63,14 @@ def deploy(
     blobs = S3Blobs(client("s3"), configured.bucket)
     bus = AwsBus(client("events"), client("sqs"), dynamodb, blobs, names)
     outside = configured.storage_url
+    state_machine = configured.state_machines + names.state_machine(configured.service)
     ports = Ports(
         store=DynamoStore(dynamodb, names.table(configured.service)),
         blobs=blobs,
         bus=bus,
         directory=Directory(DynamoStore(dynamodb, names.table("router"))),
         public_api=public_api,
-        workflow=StepFunctionsWorkflow(
-            configured.state_machines + names.state_machine(configured.service)
-        ),
+        resources={host_workflow: StepFunctionsWorkflow(state_machine)},
         transfers=S3Blobs(client("s3", outside), configured.bucket) if outside else blobs,
         measure=measure,
         halts_after_reply="AWS_LAMBDA_FUNCTION_NAME" in os.environ,

@@ -19,11 +19,10 @@ from homewatt.knowledge.search.port import Search
 from homewatt.knowledge.search.ranking import Edition
 from homewatt.knowledge.search.sqlite import SqliteSearch
 from homewatt.knowledge.settings import SearchSettings
-from homewatt.shared.context import Context
+from homewatt.shared.context import Context, RunningService
 from homewatt.shared.errors import Unavailable, VersionConflict
 from homewatt.shared.models.embedder import Embedder
 from homewatt.shared.records import Put
-from homewatt.shared.runtime.running import Runtime
 from homewatt.shared.settings import load
 
 _GUIDE_OWNER = "guide"
@@ -31,7 +30,7 @@ _GUIDE_OWNER = "guide"
 _embedding_guide = threading.Lock()  # questions that arrive together share the one result
 
 
-def search_index(runtime: Runtime) -> Search:
+def search_index(runtime: RunningService) -> Search:
     settings = load(SearchSettings)
     if settings.opensearch_url is None:
         return SqliteSearch(runtime.ports.data_folder)

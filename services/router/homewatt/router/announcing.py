@@ -25,11 +25,11 @@ def announce(
     """
     outbox = ctx.runtime.outbox
     if not wait_for:
-        outbox.commit(ctx, [event], also=writes)
+        ctx.commit(event, also=writes)
         return []
     envelope = ctx.envelope(event)
     held = outbox.hold(envelope, ctx.runtime.now() + OUTBOX_TAKES_OVER)
-    outbox.commit(ctx, [], also=[*writes, held])
+    ctx.commit(also=[*writes, held])
     refusals = []
     for service in wait_for:
         if service in ctx.waiting:  # it asked for this, so it can only hear from its queue

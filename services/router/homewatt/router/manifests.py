@@ -4,17 +4,16 @@ import logging
 import time
 
 from homewatt.router.everyone import ask_each
-from homewatt.shared.context import Context
+from homewatt.shared.context import Context, RunningService
 from homewatt.shared.contracts.runtime import DescribeService, Manifest
 from homewatt.shared.messages import SERVICES, ServiceName
-from homewatt.shared.runtime.running import Runtime
 
 KEEP_S = 300  # services deploy separately, so what they offer can change under a running router
 
 log = logging.getLogger(__name__)
 
 
-def _known(_: Runtime) -> dict[ServiceName, tuple[float, Manifest]]:
+def _known(_: RunningService) -> dict[ServiceName, tuple[float, Manifest]]:
     return {}
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from importlib.metadata import distribution
 from pathlib import Path
 
-from homewatt.shared.runtime.running import Runtime
+from homewatt.shared.context import RunningService
 
 FOLDER = Path(__file__).parent / "web"
 MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -58,5 +58,5 @@ class StaticFiles:
         return "".join(f'<template id="{taken.decode()}"></template>' for taken in ids)
 
 
-def static_files(_: Runtime) -> StaticFiles:
+def static_files(_: RunningService) -> StaticFiles:
     return StaticFiles()

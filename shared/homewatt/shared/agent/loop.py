@@ -21,6 +21,7 @@ from homewatt.shared.models import (
 )
 from homewatt.shared.models.settings import ModelSettings
 from homewatt.shared.results import Citation, Fact
+from homewatt.shared.skills import own_skills
 
 RULES = (
     "You are Homewatt, a home-energy assistant. {brief}\n"
@@ -47,7 +48,7 @@ class Attempt:
         self._ctx, self._question, self._draft = ctx, question, draft
         self._results: list[BaseModel] = []
         self._evidence = Evidence()
-        own = ctx.runtime.service.skills.values()
+        own = own_skills(ctx).values()
         self._allowed = {s.name: s for s in own if s.model and s.effect == "read"}
         words = f"{question.intent} {question.message}"
         offered = most_relevant(self._allowed.values(), words, ctx.skills_run)
@@ -67,7 +68,7 @@ class Attempt:
                 return None
             self._turns.append(completion)
             for call in completion.calls:
-                known = self._ctx.runtime.service.skills.get(call.name)
+                known = own_skills(self._ctx).get(call.name)
                 if known and call.name not in self._allowed:
                     log.warning("%s reached for %s, which it may not use", model.name, call.name)
                     return None

@@ -10,7 +10,7 @@ from homewatt.shared.aws.clients import client, error_code, reaching
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
 from homewatt.shared.ports.bus import Envelope
-from homewatt.shared.ports.workflow import ItemDue, RoundDue, RoundEnded, RoundEvent
+from homewatt.shared.workflow.port import ItemDue, RoundDue, RoundEnded, RoundEvent
 
 # Each says that what was asked for has happened already, or no longer matters.
 _HARMLESS = {

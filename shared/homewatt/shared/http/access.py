@@ -14,8 +14,8 @@ from homewatt.shared import settings
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Forbidden, TooFast, Unauthorized
 from homewatt.shared.home import DEFAULT_HOME, Caller
+from homewatt.shared.hosting.directory import Token, token_hash
 from homewatt.shared.http.ingress import Ingress
-from homewatt.shared.runtime.directory import Token, token_hash
 from homewatt.shared.runtime.running import Runtime
 from homewatt.shared.skills import Scope
 

@@ -22,6 +22,7 @@ from homewatt.shared.context import Context
 from homewatt.shared.errors import Invalid, Refusal
 from homewatt.shared.http.access import Gate, Policy
 from homewatt.shared.http.arguments import gather
+from homewatt.shared.http.web_routes import WebRoutes
 from homewatt.shared.ports.blobs import MAX_THROUGH_HOST_BYTES, TRANSIT
 from homewatt.shared.ports.disk import Disk
 from homewatt.shared.runtime import jobs
@@ -60,7 +61,7 @@ def build_app(runtimes: Sequence[Runtime], policy: Policy) -> FastAPI:
         if skill.method and skill.path:
             app.add_route(skill.path, _endpoint(skill, gate), [skill.method], name=skill.name)
     for gate in gates:
-        for routes in gate.runtime.service.web_routes:
+        for routes in gate.runtime.defined(WebRoutes):
             routes.function(app, gate)
     return app
 

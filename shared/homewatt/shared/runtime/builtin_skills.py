@@ -8,31 +8,23 @@ from homewatt.shared.contracts.runtime import (
     CallSkill,
     DeadLetters,
     Deliver,
-    DescribeService,
     ExportedFiles,
     ExportHome,
     ListDeadLetters,
-    Manifest,
     SkillOutput,
 )
 from homewatt.shared.errors import NotFound
+from homewatt.shared.hosting.outbox import SANDBOX_TIMERS
 from homewatt.shared.messages import Done
 from homewatt.shared.ports.store import scan
 from homewatt.shared.runtime.erasing import erase_stored, leaving_nothing_deleted, note_deletion
-from homewatt.shared.runtime.outbox import SANDBOX_TIMERS
-from homewatt.shared.skills import listener, skill
-
-
-@skill("read", scope="any")
-def describe_service(ctx: Context, _: DescribeService) -> Manifest:
-    """List this service's skills and the events that it hears."""
-    return ctx.runtime.service.manifest
+from homewatt.shared.skills import HomeExport, listener, own_skills, skill
 
 
 @skill("write", scope="any")
 def call_skill(ctx: Context, call: CallSkill) -> SkillOutput:
     """Run another skill by name, under that skill's own rules of access."""
-    called = ctx.runtime.service.skills.get(call.name)
+    called = own_skills(ctx).get(call.name)
     if called is None or not (called.path or called.mcp or called.model):
         raise NotFound(f"The {ctx.runtime.name} service has no skill named {call.name[:80]!r}.")
     with leaving_nothing_deleted(ctx, deletes=called.method == "DELETE"):
@@ -57,7 +49,7 @@ def export_records(ctx: Context, _: ExportHome) -> ExportedFiles:
     files = {f"blobs/{key}": content for key, content in blobs.items() if content is not None}
     if records:
         files["records.json"] = json.dumps(records, indent=1).encode()
-    for export in ctx.runtime.service.exports:
+    for export in ctx.runtime.defined(HomeExport):
         files |= export.function(ctx)
     return ExportedFiles(files=files)
 
@@ -82,5 +74,5 @@ def forget_home(ctx: Context, _: HomeDeleted) -> None:
 def follow_sandbox_clock(ctx: Context, _: HomeChanged) -> None:
     """Setting a sandbox's clock forward lives through the time between, timer by timer."""
     if ctx.home.clock:
-        for timer in ctx.runtime.outbox.due_in_sandbox(ctx):
+        for timer in ctx.runtime.outbox.due_in_sandbox(ctx.records.partition, ctx.now):
             ctx.runtime.hear(timer, as_of=timer.now)

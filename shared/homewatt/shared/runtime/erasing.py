@@ -14,10 +14,11 @@ from pydantic import AwareDatetime
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.homes import HomeDeleted
 from homewatt.shared.errors import NotFound, Refusal, Unavailable
+from homewatt.shared.hosting.outbox import OUTBOX
 from homewatt.shared.ports.bus import Envelope
 from homewatt.shared.ports.store import delete_rows, scan
 from homewatt.shared.records import Put, Records
-from homewatt.shared.runtime.outbox import OUTBOX
+from homewatt.shared.skills import Listener
 from homewatt.shared.stored import Stored
 
 DELETED_HOMES = "deleted-homes"
@@ -48,7 +49,9 @@ def note_deletion(ctx: Context) -> None:
 
 def erase_again(ctx: Context) -> None:
     """Also what the service keeps elsewhere, such as in the search index."""
-    for listener in ctx.runtime.service.listeners[HomeDeleted.__name__]:
+    for listener in ctx.runtime.defined(Listener):
+        if listener.event_type is not HomeDeleted:
+            continue
         try:
             listener.function(ctx, HomeDeleted())
         except Unavailable:  # its retry may need the records, as to put a device back

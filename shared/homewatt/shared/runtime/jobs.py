@@ -13,7 +13,7 @@ from homewatt.shared.home import Caller
 from homewatt.shared.messages import Event
 from homewatt.shared.ports.blobs import UPLOADS
 from homewatt.shared.records import Delete, Later, Put
-from homewatt.shared.skills import Pollable, Skill, Upload, listener, skill
+from homewatt.shared.skills import Pollable, Skill, Upload, listener, own_skills, skill
 from homewatt.shared.stored import Stored
 
 KEEP_RESULT = timedelta(days=1)
@@ -59,7 +59,7 @@ def run_job(ctx: Context, queued: JobQueued) -> None:
     job = own.records.get(Job, f"job/{queued.id}")
     if job is None or job.state.status is not None:  # another service's, or done already
         return
-    called = ctx.runtime.service.skills[queued.skill]
+    called = own_skills(ctx)[queued.skill]
     try:
         files = {name: _fetched(ctx, queued.arguments.get(name)) for name in called.upload_fields}
         arguments = queued.arguments | {name: file for name, file in files.items() if file}

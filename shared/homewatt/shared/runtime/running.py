@@ -6,65 +6,29 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, cast
 
-from homewatt.shared.clock import Clock, id_prefix, real_time
-from homewatt.shared.context import SYSTEM, Context
+from homewatt.shared.clock import id_prefix, real_time
+from homewatt.shared.context import SYSTEM, Context, Definition, Resource, RunningService
 from homewatt.shared.contracts.homes import HomeDeleted
 from homewatt.shared.contracts.runtime import Deliver
-from homewatt.shared.embedded.workflow import QueueWorkflow
 from homewatt.shared.errors import NewerFormat, Refusal, Unavailable
 from homewatt.shared.home import Caller, Home
-from homewatt.shared.ports.blobs import Blobs, DirectTransfers
-from homewatt.shared.ports.bus import Bus, Delivery, Envelope, Outcome
-from homewatt.shared.ports.disk import Disk
-from homewatt.shared.ports.store import MAX_WRITES, Store, Write, delete_rows
-from homewatt.shared.ports.workflow import Workflow
-from homewatt.shared.runtime.directory import Directory
+from homewatt.shared.hosting.outbox import Outbox
+from homewatt.shared.hosting.ports import Ports
+from homewatt.shared.ports.bus import Delivery, Envelope, Outcome
+from homewatt.shared.ports.store import MAX_WRITES, Write, delete_rows
 from homewatt.shared.runtime.erasing import leaving_nothing_deleted
 from homewatt.shared.runtime.logs import correlated
-from homewatt.shared.runtime.outbox import Outbox
 from homewatt.shared.runtime.service import Service
 from homewatt.shared.runtime.sweeping import sweep, take_turn_to_sweep
-
-if TYPE_CHECKING:
-    import httpx2
-
-Resource = TypeVar("Resource")
 
 HEARD = "heard"
 REMEMBER_HEARD = timedelta(days=15)  # a day beyond the longest that SQS keeps a message
 FORGET_PAGES_A_TICK = 50  # on AWS a tick comes once a minute, and must keep up
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Ports:
-    """What a host gives one service."""
-
-    store: Store
-    blobs: Blobs
-    bus: Bus
-    directory: Directory
-    public_api: Callable[[], "httpx2.Client"]
-    clock: Clock = real_time
-    workflow: Workflow = field(default_factory=QueueWorkflow)
-    data_folder: Path | None = None
-    """Where an embedded adapter may keep a file of its own; None on AWS."""
-    disk: Disk | None = None
-    """None on AWS."""
-    transfers: DirectTransfers | None = None
-    """None where files of any size can pass through the host."""
-    halts_after_reply: bool = False
-    """On Lambda, a thread gets no processor once its request has been answered."""
-    measure: Callable[[str, float, bool], None] | None = None
-    """Told each piece of work's name, its seconds, and whether it failed."""
-    resources: dict[Callable[..., Any], Any] = field(default_factory=dict)
-    """What each builder has made. A host or a test may fill one in beforehand."""
 
 
 class Runtime:
@@ -79,7 +43,10 @@ class Runtime:
     def context(self, home: Home | None = None, caller: Caller = SYSTEM) -> Context:
         return Context(self, home, self.now(home), caller)
 
-    def resource(self, build: Callable[["Runtime"], Resource]) -> Resource:
+    def defined(self, kind: type[Definition]) -> list[Definition]:
+        return self.service.defined(kind)
+
+    def resource(self, build: Callable[[RunningService], Resource]) -> Resource:
         with self._building.setdefault(build, threading.Lock()):
             try:
                 return cast(Resource, self.ports.resources[build])

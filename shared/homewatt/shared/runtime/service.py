@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import Any
 
-from homewatt.shared.contracts.runtime import Manifest, SkillInfo
+from homewatt.shared.context import Context, Definition
+from homewatt.shared.contracts.runtime import DescribeService, Manifest, SkillInfo
 from homewatt.shared.messages import Request, ServiceName
 from homewatt.shared.runtime import builtin_skills, jobs
-from homewatt.shared.skills import Download, HomeExport, Listener, Pollable, Skill, WebRoutes
+from homewatt.shared.skills import Download, Listener, Pollable, Skill, skill
 from homewatt.shared.workflow import FanOut
 from homewatt.shared.workflow import listeners as workflow_listeners
 
@@ -20,17 +21,26 @@ class Service:
         self.skills: dict[str, Skill[Any, Any]] = {}
         self.request_handlers: dict[str, Skill[Any, Any]] = {}
         self.listeners: dict[str, list[Listener[Any]]] = {}
-        self.fan_outs: dict[str, FanOut[Any, Any]] = {}
-        self.exports: list[HomeExport] = []
-        self.web_routes: list[WebRoutes] = []
+        self._by_kind: dict[type, list[Any]] = {}
         # Built-in listeners come last, so a home's records outlast its own service's farewell.
         everything = (*definitions, *vars(jobs).values(), *vars(builtin_skills).values())
         for definition in {id(definition): definition for definition in everything}.values():
             self._add(definition)
-        for definition in vars(workflow_listeners).values() if self.fan_outs else ():
+        for definition in vars(workflow_listeners).values() if self.defined(FanOut) else ():
             self._add(definition)
 
+        @skill("read", scope="any")
+        def describe_service(ctx: Context, _: DescribeService) -> Manifest:
+            """List this service's skills and the events that it hears."""
+            return self.manifest
+
+        self._add(describe_service)
+
+    def defined(self, kind: type[Definition]) -> list[Definition]:
+        return self._by_kind.get(kind, [])
+
     def _add(self, definition: object) -> None:
+        self._by_kind.setdefault(type(definition), []).append(definition)
         if isinstance(definition, Skill):
             if self.skills.setdefault(definition.name, definition) is not definition:
                 raise TypeError(f"{self.name} has two skills named {definition.name}")
@@ -38,12 +48,6 @@ class Service:
                 self.request_handlers[definition.input_type.__name__] = definition
         elif isinstance(definition, Listener):
             self.listeners.setdefault(definition.event_type.__name__, []).append(definition)
-        elif isinstance(definition, FanOut):
-            self.fan_outs[definition.name] = definition
-        elif isinstance(definition, HomeExport):
-            self.exports.append(definition)
-        elif isinstance(definition, WebRoutes):
-            self.web_routes.append(definition)
 
     @cached_property
     def lanes(self) -> dict[str, list[str]]:
@@ -56,10 +60,8 @@ class Service:
 
     @cached_property
     def manifest(self) -> Manifest:
-        offered = (
-            skill for skill in self.skills.values() if skill.path or skill.mcp or skill.model
-        )
-        skills = [_describe(skill) for skill in offered]
+        offered = (one for one in self.skills.values() if one.path or one.mcp or one.model)
+        skills = [_describe(one) for one in offered]
         return Manifest(service=self.name, skills=skills, listens_to=sorted(self.listeners))
 
 

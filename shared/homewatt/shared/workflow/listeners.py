@@ -1,12 +1,15 @@
 """What a service with fanned-out work does at each step of a job, on either host."""
 
+from typing import Any
+
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Refusal, TooFast, VersionConflict
-from homewatt.shared.ports.workflow import ITEM_ATTEMPTS, ItemDue, RoundDue, RoundEnded
 from homewatt.shared.records import Put
 from homewatt.shared.skills import listener
+from homewatt.shared.workflow.port import ITEM_ATTEMPTS, ItemDue, RoundDue, RoundEnded
+from homewatt.shared.workflow.queue import host_workflow
 from homewatt.shared.workflow.state import Entry, FanOutJob, JobFiles, JobStopping, current, job_key
-from homewatt.shared.workflow.work import begin_round
+from homewatt.shared.workflow.work import FanOut, begin_round
 
 NEVER_REPORTED = "Its worker stopped or ran out of time. Resume the job to try it again."
 
@@ -14,12 +17,12 @@ NEVER_REPORTED = "Its worker stopped or ran out of time. Resume the job to try i
 @listener
 def start_round(ctx: Context, due: RoundDue) -> None:
     if current(ctx, due, "running"):
-        ctx.runtime.ports.workflow.start(ctx, due)
+        ctx.resource(host_workflow).start(ctx, due)
 
 
 @listener
 def run_item(ctx: Context, item: ItemDue) -> None:
-    workflow, files = ctx.runtime.ports.workflow, JobFiles(ctx, item.job)
+    workflow, files = ctx.resource(host_workflow), JobFiles(ctx, item.job)
     found = current(ctx, item, "running")
     if found is None:
         workflow.stop(ctx, item)
@@ -45,9 +48,9 @@ def finish_job(ctx: Context, stopping: JobStopping) -> None:
         return
     job = found.value
     if job.status == "cancelling":
-        ctx.runtime.ports.workflow.stop(ctx, stopping)
+        ctx.resource(host_workflow).stop(ctx, stopping)
     job.status = "cancelled" if job.status == "cancelling" else "finished"
-    if hook := ctx.runtime.service.fan_outs[job.work].hook:
+    if hook := _work_of(ctx, job).hook:
         try:
             with ctx.runtime.working(hook.__name__, ctx.correlation_id):
                 hook(ctx.as_caller(job.caller), stopping.job)
@@ -57,10 +60,14 @@ def finish_job(ctx: Context, stopping: JobStopping) -> None:
         ctx.commit(Put(found.key, job, found.version))
 
 
+def _work_of(ctx: Context, job: FanOutJob) -> FanOut[Any, Any]:
+    return {work.name: work for work in ctx.runtime.defined(FanOut)}[job.work]
+
+
 def _attempt(files: JobFiles, job: FanOutJob, index: int) -> bool:
     """Whether the item is now over, one way or the other."""
     ctx = files.ctx
-    work = ctx.runtime.service.fan_outs[job.work]
+    work = _work_of(ctx, job)
     try:
         with ctx.runtime.working(work.name, ctx.correlation_id):
             item = work.item_type.model_validate(files.item(index))

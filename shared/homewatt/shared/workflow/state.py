@@ -6,9 +6,9 @@ from typing import Any, Literal
 from homewatt.shared.context import Context
 from homewatt.shared.errors import NewerFormat
 from homewatt.shared.home import Caller
-from homewatt.shared.ports.workflow import RoundEvent
 from homewatt.shared.records import Found
 from homewatt.shared.stored import Stored
+from homewatt.shared.workflow.port import RoundEvent
 
 Status = Literal["running", "finishing", "cancelling", "finished", "cancelled", "failed"]
 Shelf = Literal["items", "done", "failed", "tried"]

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Invalid, NotFound
-from homewatt.shared.ports.workflow import MAX_CONCURRENCY, MAX_ROUND_ITEMS, RoundDue
 from homewatt.shared.records import NEW, Delete, Found, Later, Put, until_committed
+from homewatt.shared.workflow.port import MAX_CONCURRENCY, MAX_ROUND_ITEMS, RoundDue
 from homewatt.shared.workflow.state import (
     ITEMS_PER_BLOB,
     Entry,
@@ -124,9 +124,7 @@ class FanOut(Generic[Item, Out]):
             if found.value.status == "running":
                 found.value.status, found.value.detail = "cancelling", why
                 stopping = JobStopping(job=job, round=found.value.round)
-                ctx.runtime.outbox.tell_self(
-                    ctx, [stopping], Put(found.key, found.value, found.version)
-                )
+                ctx.tell_self([stopping], Put(found.key, found.value, found.version))
 
         until_committed(attempt)
 
@@ -177,4 +175,4 @@ def begin_round(
         if left
         else JobStopping(job=job, round=record.round)
     )
-    ctx.runtime.outbox.tell_self(ctx, [event], Put(found.key, record, found.version), *also)
+    ctx.tell_self([event], Put(found.key, record, found.version), *also)

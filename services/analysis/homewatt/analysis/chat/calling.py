@@ -4,6 +4,7 @@ from typing import Any, TypeVar
 
 from homewatt.shared.context import Context
 from homewatt.shared.results import Result
+from homewatt.shared.skills import own_skills
 
 Output = TypeVar("Output")
 
@@ -15,7 +16,7 @@ def call(ctx: Context, name: str, /, **arguments: Any) -> Result:
 
 def call_for(kind: type[Output], ctx: Context, name: str, /, **arguments: Any) -> Output:
     """As `call`, for a caller that reads the fields of the result."""
-    skill = ctx.runtime.service.skills[name]
+    skill = own_skills(ctx)[name]
     given = {name: value for name, value in arguments.items() if value is not None}
     result = skill(ctx, skill.parse(given))
     assert isinstance(result, kind)

@@ -18,6 +18,7 @@ from homewatt.shared.domain import wording
 from homewatt.shared.domain.billing_cycles import cycle_of
 from homewatt.shared.domain.language.days import DAY, Period
 from homewatt.shared.results import Result
+from homewatt.shared.skills import own_skills
 
 _SKILLS: dict[Topic, str] = {
     "data": "describe_data",
@@ -75,7 +76,7 @@ _UNMETERED = (
 
 def without_what_it_cannot_apply(ctx: Context, asked: Analyse) -> Answer | None:
     """An offer of the wider account, where the topic's skill has no place for part of the scope."""
-    fields = ctx.runtime.service.skills[_SKILLS[asked.topic]].input_type.model_fields
+    fields = own_skills(ctx)[_SKILLS[asked.topic]].input_type.model_fields
     too_many = {"periods": len(asked.periods) > 1, "hours": len(asked.hours) > 1}
     too_many["weekdays"] = _day_type(asked) is None
     unusable = [

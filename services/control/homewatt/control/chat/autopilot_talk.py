@@ -6,6 +6,7 @@ from homewatt.shared.contracts.commands import AutopilotTalk
 from homewatt.shared.contracts.turns import Answer
 from homewatt.shared.errors import Refusal
 from homewatt.shared.results import Result
+from homewatt.shared.skills import own_skills
 
 _HOW_TO_MANAGE = (
     "I have changed nothing: only you can set autopilot up, approve it or pause it, with its own "
@@ -25,7 +26,7 @@ def answer(ctx: Context, asked: AutopilotTalk) -> Answer | None:
         "why": ("explain_autopilot", {"device": asked.device or None, **when}),
     }
     name, arguments = calls.get(asked.about, ("get_autopilot", {}))
-    skill = ctx.runtime.service.skills[name]
+    skill = own_skills(ctx)[name]
     try:
         result: Result = skill(ctx, skill.parse(arguments))
     except Refusal as refusal:

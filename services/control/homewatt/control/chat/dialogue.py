@@ -28,7 +28,7 @@ from homewatt.shared.contracts.commands import (
 from homewatt.shared.contracts.turns import Answer, AnswerQuestion
 from homewatt.shared.domain import wording
 from homewatt.shared.errors import Refusal
-from homewatt.shared.skills import Nothing
+from homewatt.shared.skills import Nothing, own_skills
 
 _NO_DEVICES = (
     "This home has no devices that I can switch. You can connect real ones, or ask me when to run "
@@ -79,7 +79,7 @@ def _propose(
             call = plan_calls.plan(ctx, request, devices)
         else:
             call = plan_calls.setback(ctx, request, devices)
-        skill = ctx.runtime.service.skills[call.skill]
+        skill = own_skills(ctx)[call.skill]
         with filing.only_once(request_key) if question.may_propose else filing.previewing():
             view: views.ProposalView = skill(ctx, skill.parse(call.arguments))
     except Refusal as refusal:

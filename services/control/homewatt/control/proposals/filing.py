@@ -36,6 +36,7 @@ from homewatt.shared.errors import Conflict, Invalid
 from homewatt.shared.home import Caller
 from homewatt.shared.records import NEW, Change, Found, Later, Put, Unchanged, until_committed
 from homewatt.shared.results import Chart, Fact
+from homewatt.shared.skills import own_skills
 from homewatt.shared.stored import Stored
 
 LIFE = timedelta(hours=24)
@@ -100,7 +101,7 @@ def file_afresh(ctx: Context, outdated: Proposal) -> ProposalView:
     """The same request on today's facts, filed once however often it is asked for."""
     if outdated.remake is None:
         raise Conflict("This proposal cannot be made afresh. Ask for it again.")
-    skill = ctx.runtime.service.skills[outdated.remake.skill]
+    skill = own_skills(ctx)[outdated.remake.skill]
     with only_once(f"in place of {outdated.id}"):
         fresh: ProposalView = skill(ctx, skill.parse(outdated.remake.arguments))
     approval.link_successor(ctx, outdated.id, fresh.id)

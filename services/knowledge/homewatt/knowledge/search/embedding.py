@@ -8,7 +8,7 @@ import numpy as np
 from homewatt.knowledge.reading.passages import Passage, split_sentences
 from homewatt.knowledge.search.port import STORED_FLOAT, Entry
 from homewatt.knowledge.search.words import terms
-from homewatt.shared.context import Context
+from homewatt.shared.context import Context, RunningService
 from homewatt.shared.errors import NewerFormat, Unavailable
 from homewatt.shared.models.embedder import (
     Embedder,
@@ -18,7 +18,6 @@ from homewatt.shared.models.embedder import (
     why_unavailable,
 )
 from homewatt.shared.models.settings import ModelSettings
-from homewatt.shared.runtime.running import Runtime
 from homewatt.shared.settings import load
 
 _VECTORS_FORMAT = 1
@@ -54,7 +53,7 @@ class OpenAiEmbedder:
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
 
 
-def _openai(_: Runtime) -> OpenAiEmbedder | None:
+def _openai(_: RunningService) -> OpenAiEmbedder | None:
     settings = load(ModelSettings)
     key = settings.openai_api_key
     return OpenAiEmbedder(key.get_secret_value(), settings.openai_url) if key else None

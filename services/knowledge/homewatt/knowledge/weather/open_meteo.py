@@ -11,9 +11,9 @@ import numpy as np
 from homewatt.knowledge.settings import WeatherSettings
 from homewatt.knowledge.weather.hours import Hours
 from homewatt.knowledge.weather.results import Place
+from homewatt.shared.context import RunningService
 from homewatt.shared.errors import Unavailable
 from homewatt.shared.home import Location
-from homewatt.shared.runtime.running import Runtime
 from homewatt.shared.settings import load
 
 CREDIT = "Weather data by Open-Meteo.com (CC BY 4.0)"
@@ -99,7 +99,7 @@ class OpenMeteo:
         return self._client.send(request)
 
 
-def open_meteo(_: Runtime) -> OpenMeteo:
+def open_meteo(_: RunningService) -> OpenMeteo:
     return OpenMeteo(load(WeatherSettings))
 
 

@@ -20,13 +20,12 @@ from homewatt.router.chat.records import (
 from homewatt.router.chat.replying import reply_to
 from homewatt.shared import settings
 from homewatt.shared.clock import new_id
-from homewatt.shared.context import Context
+from homewatt.shared.context import Context, RunningService
 from homewatt.shared.contracts.turns import Exchange
 from homewatt.shared.errors import Conflict, NotFound
 from homewatt.shared.messages import Event
 from homewatt.shared.records import NEW, Change, Later, Put, until_committed, version_of
 from homewatt.shared.runtime.erasing import leaving_nothing_deleted
-from homewatt.shared.runtime.running import Runtime
 
 _TITLE_CHARACTERS = 60
 _RECENT_EXCHANGES = 3
@@ -54,11 +53,11 @@ class TurnOutlasted(Event):
     key: str
 
 
-def chat_settings(_: Runtime) -> ChatSettings:
+def chat_settings(_: RunningService) -> ChatSettings:
     return settings.load(ChatSettings)
 
 
-def _workers(_: Runtime) -> ThreadPoolExecutor:
+def _workers(_: RunningService) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(40, "turn")
 
 

@@ -7,7 +7,7 @@ from starlette.responses import JSONResponse, Response
 from homewatt.router.manifests import manifests
 from homewatt.router.openapi import describe
 from homewatt.shared.http.access import Gate
-from homewatt.shared.skills import WebRoutes
+from homewatt.shared.http.web_routes import WebRoutes
 
 
 @WebRoutes

@@ -21,7 +21,8 @@ from homewatt.router.skills.chat import WhichConversation, delete_conversation
 from homewatt.router.skills.hema_files import list_data_files
 from homewatt.shared.context import Context
 from homewatt.shared.errors import NotFound, Refusal
-from homewatt.shared.skills import Input, Nothing, WebRoutes, skill
+from homewatt.shared.http.web_routes import WebRoutes
+from homewatt.shared.skills import Input, Nothing, skill
 
 if TYPE_CHECKING:
     from fastapi import FastAPI

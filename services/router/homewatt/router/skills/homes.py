@@ -18,10 +18,10 @@ from homewatt.shared.contracts.runtime import ExportHome
 from homewatt.shared.domain.control_characters import without_controls
 from homewatt.shared.errors import Conflict, Invalid, Unavailable
 from homewatt.shared.home import DEMO_HOME, Home, Location, Profile, ZoneName
+from homewatt.shared.hosting.directory import Token
 from homewatt.shared.messages import SERVICES, ServiceName
 from homewatt.shared.ports.store import delete_rows
 from homewatt.shared.records import NEW, Delete, Found, Put, until_committed
-from homewatt.shared.runtime.directory import Token
 from homewatt.shared.skills import Download, Input, Nothing, skill
 
 DEMO_SETTINGS: dict[str, Any] = {

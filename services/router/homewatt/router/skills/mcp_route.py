@@ -11,7 +11,7 @@ from starlette.types import Receive, Scope, Send
 
 from homewatt.router.skills.tools import Rights, ToolUse, call_tool, list_tools
 from homewatt.shared.http.access import Gate
-from homewatt.shared.skills import WebRoutes
+from homewatt.shared.http.web_routes import WebRoutes
 
 
 @dataclass(frozen=True)

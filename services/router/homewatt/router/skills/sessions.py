@@ -12,11 +12,11 @@ from homewatt.router.browser_names import browser_name
 from homewatt.router.skills.tokens import TokenRequest, issue, usable_tokens
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Forbidden, Invalid, Unauthorized
+from homewatt.shared.hosting.directory import Token, token_hash
 from homewatt.shared.http.access import SESSION_COOKIE, SESSION_HEADER, Gate
 from homewatt.shared.http.arguments import limited
+from homewatt.shared.http.web_routes import WebRoutes
 from homewatt.shared.records import Delete, Found, until_committed
-from homewatt.shared.runtime.directory import Token, token_hash
-from homewatt.shared.skills import WebRoutes
 
 SESSION_LIFE = timedelta(days=30)
 MAX_BODY_BYTES = 4_000

@@ -11,8 +11,8 @@ from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
 from homewatt.shared.errors import Forbidden, NotFound
 from homewatt.shared.home import Role
+from homewatt.shared.hosting.directory import Token, token_hash
 from homewatt.shared.records import NEW, Delete, Found, Put
-from homewatt.shared.runtime.directory import Token, token_hash
 from homewatt.shared.skills import Input, Nothing, skill
 
 LINK_LIFE = timedelta(hours=24)

@@ -10,8 +10,8 @@ from homewatt.router.static_files import static_files
 from homewatt.shared import version
 from homewatt.shared.errors import NotFound
 from homewatt.shared.http.access import Gate
+from homewatt.shared.http.web_routes import WebRoutes
 from homewatt.shared.ports.blobs import UPLOADS, DirectTransfers
-from homewatt.shared.skills import WebRoutes
 
 # The hash of no text: plotly adds an empty <style> element, and fills it through the CSSOM.
 EMPTY_STYLE = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"

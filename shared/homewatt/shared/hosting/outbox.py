@@ -4,17 +4,11 @@ import hashlib
 import logging
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
 
 from homewatt.shared.clock import id_prefix
 from homewatt.shared.errors import Refusal
-from homewatt.shared.messages import Event, ServiceName
 from homewatt.shared.ports.bus import Bus, Envelope, event_text
 from homewatt.shared.ports.store import MAX_WRITES, Store, Write, delete_rows
-from homewatt.shared.records import Change, Later
-
-if TYPE_CHECKING:
-    from homewatt.shared.context import Context
 
 OUTBOX = "outbox"
 SANDBOX_TIMERS = "timer/"  # in the home's own partition, because only its clock makes them due
@@ -29,42 +23,27 @@ class Outbox:
     def __init__(self, store: Store, bus: Bus) -> None:
         self._store, self._bus = store, bus
 
-    def commit(self, ctx: "Context", changes: Sequence[Change], also: Sequence[Write] = ()) -> None:
-        self._commit(ctx, changes, also, None)
-
-    def tell_self(self, ctx: "Context", events: Sequence[Event], *changes: Change) -> None:
-        """Commit events that only this service hears."""
-        self._commit(ctx, [*events, *changes], (), ctx.runtime.name)
-
-    def _commit(
-        self,
-        ctx: "Context",
-        changes: Sequence[Change],
-        also: Sequence[Write],
-        target: ServiceName | None,
-    ) -> None:
-        writes, prompt = list(also), {}
-        for change in changes:
-            if isinstance(change, Event):
-                envelope = ctx.envelope(change, target)
-                write = self.hold(envelope, ctx.runtime.now() + SWEEP_AFTER)
-                prompt[write.key] = envelope
-            elif isinstance(change, Later):
-                write = self._timer(ctx, change)
-                if any(write.key == earlier.key for earlier in writes):
-                    continue
-            else:
-                write = ctx.records.write(change)
-            writes.append(write)
-        if writes:
-            self._store.commit(writes)
+    def commit(self, writes: Sequence[Write], events: Sequence[Envelope], now: datetime) -> None:
+        held = [self.hold(event, now + SWEEP_AFTER) for event in events]
+        if writes or held:
+            self._store.commit([*writes, *held])
         try:
-            self.publish(prompt)
+            self.publish({row.key: event for row, event in zip(held, events, strict=True)})
         except (Refusal, OSError):  # the commit stands, and the next sweep publishes its events
             log.warning("Events stay in the outbox for now", exc_info=True)
 
     def hold(self, envelope: Envelope, until: datetime) -> Write:
         return Write("put", OUTBOX, f"{id_prefix(until)}/{envelope.id}", event_text(envelope))
+
+    def timer(self, envelope: Envelope, at: datetime, partition: str) -> Write:
+        """The same event for the same home and time is the same row, however often it is set."""
+        identity = f"{partition}/{envelope.type}/{envelope.body}"
+        envelope.id = id_prefix(at) + hashlib.sha256(identity.encode()).hexdigest()[:16]
+        envelope.now = at
+        write = self.hold(envelope, at)
+        if envelope.home and envelope.home.clock:
+            return Write("put", partition, SANDBOX_TIMERS + write.key, write.body)
+        return write
 
     def publish(self, envelopes_by_key: dict[str, Envelope]) -> None:
         if envelopes_by_key:
@@ -76,10 +55,9 @@ class Outbox:
         while due := self._due(OUTBOX, "", now, MAX_WRITES):
             self.publish(due)
 
-    def due_in_sandbox(self, ctx: "Context") -> Iterator[Envelope]:
+    def due_in_sandbox(self, partition: str, now: datetime) -> Iterator[Envelope]:
         """A sandbox's due timers, earliest first; each is forgotten once it has been heard."""
-        partition = ctx.records.partition
-        while due := self._due(partition, SANDBOX_TIMERS, ctx.now, 1):
+        while due := self._due(partition, SANDBOX_TIMERS, now, 1):
             yield from due.values()
             delete_rows(self._store, partition, list(due))
 
@@ -89,13 +67,3 @@ class Outbox:
         return {
             row.key: Envelope.model_validate_json(row.body) for row in rows if row.key < last_due
         }
-
-    def _timer(self, ctx: "Context", timer: Later) -> Write:
-        envelope = ctx.envelope(timer.event, ctx.runtime.name)
-        identity = f"{ctx.records.partition}/{envelope.type}/{envelope.body}"
-        envelope.id = id_prefix(timer.at) + hashlib.sha256(identity.encode()).hexdigest()[:16]
-        envelope.now = timer.at
-        write = self.hold(envelope, timer.at)
-        if ctx.home_if_any and ctx.home.clock:
-            return Write("put", ctx.records.partition, SANDBOX_TIMERS + write.key, write.body)
-        return write

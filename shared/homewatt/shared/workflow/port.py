@@ -3,12 +3,10 @@
 It does so with two events for the job's own service: `ItemDue`, and last `RoundEnded`.
 """
 
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
+from homewatt.shared.context import Context
 from homewatt.shared.messages import Event
-
-if TYPE_CHECKING:
-    from homewatt.shared.context import Context
 
 MAX_ROUND_ITEMS = 1_000  # with every retry, this fits one Step Functions execution's history
 MAX_CONCURRENCY = 40  # an inline Map runs no more at once
@@ -39,10 +37,10 @@ class RoundEnded(RoundEvent):
 class Workflow(Protocol):
     """Every call is safe to repeat."""
 
-    def start(self, ctx: "Context", due: RoundDue) -> None: ...
+    def start(self, ctx: Context, due: RoundDue) -> None: ...
 
-    def report(self, ctx: "Context", item: ItemDue, *, try_again: bool) -> None:
+    def report(self, ctx: Context, item: ItemDue, *, try_again: bool) -> None:
         """An item's turn is over. One that asks is handed out again, up to ITEM_ATTEMPTS times."""
 
-    def stop(self, ctx: "Context", stopped: RoundEvent) -> None:
+    def stop(self, ctx: Context, stopped: RoundEvent) -> None:
         """Hand out no more of this round."""
