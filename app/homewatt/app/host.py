@@ -43,7 +43,7 @@ TICK_S = 1.0
 RESCUE_S = 20
 RELEASE_S = 30
 # A thread gives up the GIL at each SQL statement. By default a busy one then keeps it for 5 ms.
-THREAD_TURN_S = 0.0005
+THREAD_TURN_S = 0.001
 
 log = logging.getLogger(__name__)
 
