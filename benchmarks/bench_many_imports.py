@@ -60,12 +60,14 @@ def report(what: str, own_ms: list[float], listeners_ms: list[float]) -> float:
 
 def daily_files(host: Host, api: Api) -> float:
     """Returns how many times dearer the last imports are than the first."""
-    api.put("/v1/homes/daily", {"timezone": "UTC"})
+    for home in ("daily", "warm-up"):
+        api.put(f"/v1/homes/{home}", {"timezone": "UTC"})
     own_ms, listeners_ms = [], []
     for day in range(IMPORTS):
         is_sampled = day < SAMPLE or day >= IMPORTS - SAMPLE
         if is_sampled:
             idle.release_unused(idle_s=0)
+            send(api, "warm-up", meter_file(0, 1))  # the reader's fixed start would hide any growth
         own_ms.append(cpu_ms(partial(send, api, "daily", meter_file(day, 1))))
         if is_sampled:
             listeners_ms.append(cpu_ms(host.settle))
