@@ -9,7 +9,7 @@ from homewatt.occupant.homes.households import draw_households
 from homewatt.occupant.homes.weather import Weather, weather_for
 from homewatt.occupant.strata import STRATA
 from homewatt.shared.contracts.occupant import GetDemoReadings
-from homewatt.shared.domain.weather.files import WeatherFile
+from homewatt.shared.domain.weather.hourly import WeatherFile
 from homewatt.shared.errors import Invalid
 
 CHICAGO = ZoneInfo("America/Chicago")

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 
 import pytest
 
@@ -26,7 +27,17 @@ def finish_fit(tmp_path, monkeypatch):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="the stand-in is a shell script")
-def test_words_alone_answer_and_say_so_until_the_fit_ends(start, finish_fit):
+def test_a_first_question_waits_for_a_fit_that_ends_soon(finish_fit):
+    classifiers = Classifiers()
+    threading.Timer(0.2, finish_fit).start()
+    classifier, is_provisional = classifiers.best(wait=False)
+    assert classifier.embedder
+    assert not is_provisional
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the stand-in is a shell script")
+def test_words_alone_answer_and_say_so_until_a_slow_fit_ends(start, finish_fit, monkeypatch):
+    monkeypatch.setattr(first_start, "PATIENCE_S", 0)
     world = start("router")
     chat = f"{world.home()}/chat"
     early = world.api.post(chat, {"message": "What can you do?"})["text"]

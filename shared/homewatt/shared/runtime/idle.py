@@ -4,6 +4,7 @@ import ctypes
 import gc
 import os
 import platform
+import sys
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -45,8 +46,17 @@ def release_unused(idle_s: float = IDLE_S) -> None:
     since_s = time.monotonic() - idle_s
     if [holder for holder in holders if holder.release(since_s)]:
         gc.collect()
+    _forget_encoding_tables()
     if _IS_GLIBC:  # it keeps freed memory until asked
         ctypes.CDLL(None).malloc_trim(0)
+
+
+def _forget_encoding_tables() -> None:
+    """chardet unpacks 23 MB of them for a file, in under 0.1 s, and would keep them for good."""
+    if tables := sys.modules.get("chardet.models"):
+        for loader in list(vars(tables).values()):
+            if hasattr(loader, "cache_clear"):
+                loader.cache_clear()
 
 
 class _KeptWhileUsed(Generic[Arguments, Value]):

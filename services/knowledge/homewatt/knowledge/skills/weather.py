@@ -44,7 +44,7 @@ def hourly_weather(ctx: Context, request: GetWeather) -> HourlyWeather:
     """Hourly temperature and irradiance, past or forecast."""
     from homewatt.knowledge.weather.hours import hour_of
     from homewatt.knowledge.weather.sources import weather_for
-    from homewatt.shared.domain.weather.files import QUANTITIES
+    from homewatt.shared.domain.weather.hourly import QUANTITIES
 
     if not 1900 <= request.start.year <= LAST_YEAR:
         raise Invalid(f"There is no weather for the year {request.start.year}. Check the date.")

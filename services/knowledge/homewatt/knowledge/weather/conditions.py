@@ -8,7 +8,7 @@ import numpy as np
 from homewatt.knowledge.weather.hours import Hours
 from homewatt.knowledge.weather.results import Conditions, Impact, Need, Sunshine
 from homewatt.shared.domain.temperatures import to_celsius, to_fahrenheit
-from homewatt.shared.domain.weather.files import Floats
+from homewatt.shared.domain.weather.hourly import Floats
 
 DEGREE_DAY_BASE_C = to_celsius(65)
 _LEAST_COVERAGE = 0.75  # a high or a low taken from fewer of the hours would mislead

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from homewatt.shared.domain.weather.files import QUANTITIES as ENERGY_QUANTITIES
-from homewatt.shared.domain.weather.files import Floats
+from homewatt.shared.domain.weather.hourly import QUANTITIES as ENERGY_QUANTITIES
+from homewatt.shared.domain.weather.hourly import Floats
 from homewatt.shared.errors import NewerFormat
 
 QUANTITIES = (

@@ -9,7 +9,7 @@ from homewatt.knowledge.weather.hours import Hours, hour_of, instant_of, unpacke
 from homewatt.knowledge.weather.stored_file import KEY, StoredWeatherFile
 from homewatt.shared.context import Context
 from homewatt.shared.domain.weather import synthetic as synthetic_weather
-from homewatt.shared.domain.weather.files import WeatherFile
+from homewatt.shared.domain.weather.hourly import WeatherFile
 from homewatt.shared.errors import NotFound, Unavailable
 from homewatt.shared.home import Location
 from homewatt.shared.runtime.idle import kept_while_used

@@ -8,7 +8,7 @@ import numpy as np
 
 from homewatt.occupant.draws import Floats
 from homewatt.occupant.steps import STEP_HOURS, STEPS_PER_DAY, days_from, midnight, real_steps
-from homewatt.shared.domain.weather.files import WeatherFile
+from homewatt.shared.domain.weather.hourly import WeatherFile
 from homewatt.shared.domain.weather.synthetic import LONGITUDE, SOURCE, synthetic_weather
 from homewatt.shared.errors import Invalid
 

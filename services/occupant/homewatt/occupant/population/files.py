@@ -22,7 +22,7 @@ from homewatt.occupant.steps import days_from, real_starts, real_steps
 from homewatt.occupant.survey.codes import CATEGORIES
 from homewatt.occupant.survey.reading import BUILT_IN_TABLES
 from homewatt.occupant.survey.states import CATEGORY_OF_STATE
-from homewatt.shared.domain.weather.files import WeatherFile
+from homewatt.shared.domain.weather.hourly import WeatherFile
 from homewatt.shared.errors import Invalid
 
 _HOME_DAYS_HELD = 20_000  # about 100 MB of readings, while a slice's files are written

@@ -7,6 +7,7 @@ one. That keeps the fit's memory out of the server, and lets it outlast a short 
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ from homewatt.router.understanding.classifier import (
 )
 from homewatt.shared.models import embedder
 from homewatt.shared.runtime.idle import kept_while_used
+
+PATIENCE_S = 45  # a desktop fits well within this, and then never answers by words alone
 
 _loaded = kept_while_used(most=1)(cached_classifier)
 
@@ -35,6 +38,7 @@ class Classifiers:
     def __init__(self, _runtime: object = None) -> None:
         self._wants_model = embedder.is_on_disk() or embedder.can_be_downloaded()
         self._model: embedder.Embedder | None = None
+        self._patient_until_s = time.monotonic() + PATIENCE_S
         self._words_fitted, self._all_fitted = threading.Event(), threading.Event()
         is_fitted = is_cached(embedder.MODEL if self._wants_model else None)
         if is_fitted and (embedder.is_on_disk() or not self._wants_model):
@@ -44,7 +48,8 @@ class Classifiers:
             threading.Thread(target=self._fit_apart, name="fit", daemon=True).start()
 
     def best(self, *, wait: bool) -> Offered:
-        """Without `wait`, words alone serve until the whole one is fitted."""
+        """Without `wait`, words alone serve if the whole one is slow to be fitted."""
+        self._all_fitted.wait(max(0, self._patient_until_s - time.monotonic()))
         self._words_fitted.wait()
         if not (self._wants_model and (wait or self._all_fitted.is_set())):
             return Offered(_loaded(None), is_provisional=self._wants_model)

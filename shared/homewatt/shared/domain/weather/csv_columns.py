@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from homewatt.shared.domain.tables import Grid, find_headed
-from homewatt.shared.domain.weather.files import HOURS_A_YEAR, Floats, WeatherFile, hourly_means
+from homewatt.shared.domain.weather.hourly import HOURS_A_YEAR, Floats, WeatherFile, hourly_means
 from homewatt.shared.errors import Invalid
 
 _LONGEST_STEP_HOURS = 3
