@@ -25,6 +25,7 @@ DIMENSIONS = 384
 _WEIGHTS, _TOKENIZER = "onnx/model.onnx", "tokenizer.json"
 _MOST_TOKENS = 256  # the length that the model was published for
 _CHARACTERS_A_BATCH = 2000  # larger batches are no faster on a CPU, and hold on to memory
+_RECENT_TEXTS = 1000  # questions repeat: the page suggests them, and an evaluation reruns them
 _PROBE_TIMEOUT_S = 3
 _RETRY_AFTER_S = 600
 
@@ -54,11 +55,15 @@ class LocalEmbedder:
         self._worker: subprocess.Popen[bytes] | None = None
         self._used_s = 0.0
         self._turn, self._next_turn = threading.Lock(), threading.Lock()
+        self._embed_recent = idle.kept_while_used(most=_RECENT_TEXTS)(self._embed)
         idle.watch(self)
         self.embed([""])  # so that a damaged copy shows now
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        texts = [_encodable(text) for text in texts]
+        encodable = tuple(map(_encodable, texts))
+        return self._embed_recent(encodable).copy() if len(texts) == 1 else self._embed(encodable)
+
+    def _embed(self, texts: tuple[str, ...]) -> Vectors:
         vectors = np.empty((len(texts), DIMENSIONS), np.float32)
         longest_first = sorted(range(len(texts)), key=lambda index: -len(texts[index]))
         while longest_first:  # texts of like length share a batch, so little is padding

@@ -1,5 +1,7 @@
 """Measures ranked by what they save, each billed on top of those above it."""
 
+from typing import NamedTuple
+
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.billing.engine import EXPORTS_UNPAID
@@ -190,14 +192,39 @@ def _explain_items(report: Report, items: list[Item], measures: list[Measure]) -
         item.title = item.title[0].upper() + item.title[1:]
 
 
+class _Trial(NamedTuple):
+    measure: Measure
+    before: Scenario
+    after: Scenario
+
+    @property
+    def saving(self) -> float:
+        return saving_of(self.before, self.after)
+
+
+def _best_trial(trials: list[_Trial], now: Scenario) -> _Trial:
+    """Bills again, in place, only those that might win.
+
+    On the same rates, one measure leaves less for the next to save, so an old saving is taken to
+    bound a new one. Another tariff can gain from any measure, and can make any measure worth more.
+    """
+    for at, (measure, before, _) in enumerate(trials):
+        if before is not now and (measure.kind == "tariff" or before.rates is not now.rates):
+            trials[at] = _Trial(measure, now, measure.apply(now))
+    while (best := max(trials, key=lambda trial: trial.saving)).before is not now:
+        at = next(at for at, trial in enumerate(trials) if trial is best)
+        trials[at] = _Trial(best.measure, now, best.measure.apply(now))
+    return best
+
+
 def _ranked(lived: Scenario, now: Scenario, left: list[Measure]) -> tuple[list[Item], Scenario]:
     """Take the measure that saves most, bill the rest again on top of it, and repeat."""
     items: list[Item] = []
     least = max(1.0, _LEAST_SHARE_OF_BILLS * abs(lived.yearly_cost))
-    alone = [(measure, measure.apply(lived)) for measure in left]
-    while left:
-        tried = alone if now is lived else [(measure, measure.apply(now)) for measure in left]
-        best, after = min(tried, key=lambda pair: pair[1].yearly_cost)
+    alone = [_Trial(measure, lived, measure.apply(lived)) for measure in left]
+    trials = list(alone)
+    while trials:
+        best, _, after = _best_trial(trials, now)
         if saving_of(now, after) < least:
             break
         hours = f" {best_hours(now, after, best.window)}" if best.kind == "shift" else ""
@@ -206,14 +233,16 @@ def _ranked(lived: Scenario, now: Scenario, left: list[Measure]) -> tuple[list[I
                 kind=best.kind,
                 title=best.title + hours,
                 yearly_saving=saving_of(now, after),
-                yearly_saving_alone=saving_of(lived, next(s for m, s in alone if m is best)),
+                yearly_saving_alone=next(one.saving for one in alone if one.measure is best),
                 needs_purchase=best.needs_purchase,
                 assumed_price=best.price_usd if lived.household.home.currency == "USD" else None,
                 baseline=lived.name + ", with the items above done" * (now is not lived),
                 assumption=best.assumption,
             )
         )
-        left = [m for m in left if m is not best and not m.kind == best.kind == "tariff"]
+        trials = [trial for trial in trials if trial.measure is not best]
+        if best.kind == "tariff":
+            trials = [trial for trial in trials if trial.measure.kind != "tariff"]
         now = after
     return items, now
 

@@ -44,15 +44,15 @@ class Token:
 
     @property
     def kind(self) -> str:
-        match self.value:
-            case str(word):
-                return _as_a_word(word)
-            case Quantity(unit=unit):
-                return unit or "bare"
-            case Window(vague=vague):
-                return "vague" if vague else "exact"
-            case Period() as period:
-                return {1: "month", 12: "year"}.get(period.whole_months, "days")
+        value = self.value  # `match` is far slower, and every rule comes here
+        if isinstance(value, str):
+            return _as_a_word(value)
+        if isinstance(value, Quantity):
+            return value.unit or "bare"
+        if isinstance(value, Window):
+            return "vague" if value.vague else "exact"
+        if isinstance(value, Period):
+            return {1: "month", 12: "year"}.get(value.whole_months, "days")
         return ""
 
 
