@@ -21,20 +21,14 @@ class Service:
         self.skills: dict[str, Skill[Any, Any]] = {}
         self.request_handlers: dict[str, Skill[Any, Any]] = {}
         self.listeners: dict[str, list[Listener[Any]]] = {}
-        self._by_kind: dict[type, list[Any]] = {}
+        self._by_kind: dict[type, list[Any]] = {Service: [self]}
         # Built-in listeners come last, so a home's records outlast its own service's farewell.
-        everything = (*definitions, *vars(jobs).values(), *vars(builtin_skills).values())
+        built_in = (describe_service, *vars(jobs).values(), *vars(builtin_skills).values())
+        everything = (*definitions, *built_in)
         for definition in {id(definition): definition for definition in everything}.values():
             self._add(definition)
         for definition in vars(workflow_listeners).values() if self.defined(FanOut) else ():
             self._add(definition)
-
-        @skill("read", scope="any")
-        def describe_service(ctx: Context, _: DescribeService) -> Manifest:
-            """List this service's skills and the events that it hears."""
-            return self.manifest
-
-        self._add(describe_service)
 
     def defined(self, kind: type[Definition]) -> list[Definition]:
         return self._by_kind.get(kind, [])
@@ -63,6 +57,13 @@ class Service:
         offered = (one for one in self.skills.values() if one.path or one.mcp or one.model)
         skills = [_describe(one) for one in offered]
         return Manifest(service=self.name, skills=skills, listens_to=sorted(self.listeners))
+
+
+@skill("read", scope="any")
+def describe_service(ctx: Context, _: DescribeService) -> Manifest:
+    """List this service's skills and the events that it hears."""
+    [service] = ctx.runtime.defined(Service)
+    return service.manifest
 
 
 @cache
