@@ -94,6 +94,22 @@ def test_a_new_load_is_charged_to_its_circuit_at_the_tier_it_reaches(start):
     assert explained(home) == {"amount": 74.4, "Pool pump": 74.4}
 
 
+@pytest.mark.parametrize(
+    ("added_kw", "rest"),
+    [
+        ([0.5], "other use took off $1.12"),
+        ([0.5, 0.4, 0.3, 0.2, 0.1], "everything else added $10.04"),
+    ],
+)
+def test_the_causes_that_are_said_add_up_to_the_whole_that_they_are_within(start, added_kw, rest):
+    def from_august(kw, before_kw=0.0):
+        return series(*JULY_AUGUST, lambda at: before_kw + kw * (at.month == 8))
+
+    circuits = {f"shed_{n}": from_august(kw) for n, kw in zip("vwxyz", added_kw, strict=False)}
+    home = plant(start, FLAT, imported=from_august(sum(added_kw) - 0.01, 1), circuits=circuits)
+    assert f"and {rest}." in home.get("insights/bill-change")["summary"]
+
+
 @pytest.mark.parametrize("has_circuit", [False, True])
 def test_a_heat_wave_is_weather_and_a_new_freezer_is_not(start, has_circuit):
     def temperature_c(day):

@@ -31,7 +31,7 @@ from homewatt.shared.domain.language.days import DAY, Period
 from homewatt.shared.errors import Conflict
 
 _LONGEST_BILL_DAYS = 45
-_MOST_CIRCUITS = 5
+_MOST_CIRCUITS, _MOST_SAID = 5, 4
 _LEAST_KWH = 1.0
 _NAMES = {
     "days": "Days",
@@ -201,6 +201,8 @@ def _causes_kwh(
     elif "weather" not in causes:
         why = "do not explain this home's use" if weather else "are unknown"
         report.note(f"Temperatures {why}, so the weather's part is not shown.")
+        if not (weather or now.household.home.location):
+            report.note("Set the home's location to have them looked up.")
     if panels := flow_subject(readings, "solar"):
         before, after = then.about(panels).daily_mean_kwh, now.about(panels).daily_mean_kwh
         if before is not None and after is not None:
@@ -273,14 +275,18 @@ def _sentence(report: Report, part: Part, pair: BillPair) -> str:
 
 
 def _say_within(report: Report, amount_parts: list[Part]) -> None:
-    clauses = []
+    """The amounts that are said add up to the whole, or one of them could seem to exceed it."""
     *causes, other = amount_parts
-    for part in [part for part in causes if part.amount][:4]:
+    causes, clauses = [part for part in causes if part.amount], []
+    for part in causes[:_MOST_SAID]:
         name = f"the {spoken(part.name)}" if " beyond " not in part.name else spoken(part.name)
         if part.cause == "solar":
             name = f"{'lower' if part.amount > 0 else 'higher'} solar output"
         clauses.append(f"{name} {_effect(report, part)}")
-    if clauses and abs(other.amount) > max(abs(part.amount) for part in causes) / 4:
-        clauses.append(f"other use {_effect(report, other)}")
+    if unsaid := causes[_MOST_SAID:]:
+        amount = round(sum(part.amount for part in [*unsaid, other]), 4)
+        other = Part(cause="other", name="Everything else", amount=amount)
+    if clauses and other.amount:
+        clauses.append(f"{other.name.lower()} {_effect(report, other)}")
     if clauses:
         report.say(f"Within that, {wording.listing(clauses)}.")
