@@ -160,12 +160,15 @@ def import_report(
     ]
     if gappy := next((channel for channel in flows or channels if channel.gap_count), None):
         longest = max(gappy.gaps, key=lambda gap: gap.end - gap.start)
+        start, end = (
+            f"{wording.clock(at.hour + at.minute / 60)} on {wording.day(at)}"
+            for at in (longest.start, longest.end)
+        )
         several = f"The longest of {wording.count(gappy.gap_count, 'gap')}"
         notes.append(
             f"Readings cover {gappy.coverage:g}% of the time. "
             f"{several if gappy.gap_count > 1 else 'The only gap'} is from "
-            f"{longest.start:%Y-%m-%d %H:%M} to {longest.end:%Y-%m-%d %H:%M}; gaps count as "
-            "unknown, not as zero."
+            f"{start} to {end}; gaps count as unknown, not as zero."
         )
     if flows and home.consumption is None:
         notes.append(f"Whole-home consumption is unknown: {_missing_for_consumption(home)}.")

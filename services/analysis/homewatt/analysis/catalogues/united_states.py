@@ -210,6 +210,6 @@ def _named(plan_id: str, name: str, catalogue: str) -> Plan:
 
 def _for_area(fields: dict[str, Any], area: str) -> dict[str, Any]:
     if area:
-        caveat = f"It is for the area called {area}. If your bill names another, yours will differ."
+        caveat = f"These prices are for {area}. If your bill names another area, yours will differ."
         fields["caveats"] = [caveat, *fields["caveats"]][:40]
     return fields

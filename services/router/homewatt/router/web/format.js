@@ -79,3 +79,6 @@ export const who = (actor) =>
     .replace(/^token \w+(\w{4})$/, "unnamed token $1")
     .replace(/^homewatt$/, "Homewatt")
     .replace(/^command line$/, "the command line");
+
+export const homeTitle = ({ name, title }) =>
+  title ?? (name === "default" ? "My home" : name === "demo" ? "Demo home" : name);

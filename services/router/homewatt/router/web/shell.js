@@ -3,6 +3,7 @@
 import { go, homeLink } from "./api.js";
 import { select } from "./components/forms.js";
 import { fill, focusOn, h } from "./dom.js";
+import { homeTitle } from "./format.js";
 import { brand, icon } from "./icons.js";
 import { pendingProposals } from "./waiting.js";
 
@@ -16,8 +17,6 @@ export const VIEWS = {
 };
 
 const NEW_HOME = "+";
-
-const homeTitle = ({ name, title }) => title ?? (name === "default" ? "My home" : name === "demo" ? "Demo home" : name);
 
 export const frontDoor = (content) => h("div.front-door", brand(), h("main", content));
 

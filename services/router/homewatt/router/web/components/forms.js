@@ -79,6 +79,8 @@ export function form(action, submit, ...content) {
     whileBusy(button, async () => {
       const shown = await submit(valuesOf(event.target)).catch(failure);
       fill(outcome, shown instanceof Node && shown);
+      // On a phone the button is often the last thing in sight.
+      if (event.submitter && shown instanceof Node) outcome.scrollIntoView({ block: "nearest" });
     });
   };
   const element = h("form.stack", { onsubmit }, content, h("div.row", button), outcome);

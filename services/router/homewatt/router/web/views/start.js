@@ -77,7 +77,7 @@ function insight(home) {
     const energy = quantity(summary.total_kwh, "kWh");
     return [
       bills?.bills.length
-        ? figure(money(bills.total, home.currency), `is what your electricity cost, ${dates}`)
+        ? figure(money(bills.total, home.currency), `is what your use comes to at these prices, ${dates}`)
         : figure(energy, dates),
       h("p.prose", summary.summary),
       chart(summary.chart),

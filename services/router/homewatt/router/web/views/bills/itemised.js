@@ -49,7 +49,8 @@ function byMonth({ bills, chart: totals }) {
 function lines(home, bill) {
   const basis = ({ quantity: amount, unit, price: each }) => {
     if (amount === null || each === null || ["subtotal", "bill"].includes(unit)) return null;
-    return h("small", `${number(amount, 2)} ${unit} × ${price(each, home.currency)}`);
+    const plural = ["day", "month"].includes(unit) && amount !== 1 ? "s" : "";
+    return h("small", `${number(amount, 2)} ${unit}${plural} × ${price(each, home.currency)}`);
   };
   const total = money(bill.total, home.currency);
   return card(

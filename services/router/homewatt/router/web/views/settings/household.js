@@ -7,6 +7,7 @@ import { rereadOffer } from "../../components/rezoning.js";
 import { loaded, toast } from "../../components/states.js";
 import { zoneField } from "../../components/zone-field.js";
 import { fill, focusOn, h } from "../../dom.js";
+import { homeTitle } from "../../format.js";
 import { applyTheme, remember } from "../../preferences.js";
 import { section } from "./section.js";
 
@@ -66,7 +67,7 @@ export function household(home) {
         removal(
           "Delete",
           "this home",
-          `The readings, documents, devices, conversations and tokens of “${home.title ?? home.name}” will be gone for good.`,
+          `The readings, documents, devices, conversations and sign-ins of “${homeTitle(home)}” will be gone for good.`,
           remove,
           "Delete this home",
         ),
