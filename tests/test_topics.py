@@ -58,6 +58,15 @@ READINGS = {
     },
     "what is my always-on load // how do I get it down": {"kind": "advise", "about": "standby"},
     "am I on the best plan // by how much a year": {"topic": "tariffs"},
+    "how can I save money // tell me more about the first one": {"kind": "advise", "step": 1},
+    "how can I save money // how do I do that? // and the next one": {"step": 2},
+    "how can I save money // what about the second one // why?": {"step": 2},
+    "what did June cost // what's eating all my electricity": {"periods": []},
+    "what did June cost // what's using all the power in this house": {"periods": []},
+    "what did June come to": {"topic": "bill", "periods": [JUNE]},
+    "why do I pay a fixed charge": {"kind": "tariff", "part": "fixed"},
+    "what did June cost // what was using the most": {"periods": [JUNE]},
+    "did we use more in June or July // what happened on July 10": {"topic": "unusual_days"},
 }
 
 
@@ -143,3 +152,33 @@ def test_a_named_date_serves_in_a_later_question(tell):
     reply = tell("did the new dryer make a difference?")
     assert reply["skills"][-1] == "compare_before_after"
     assert "Jul 1, 2018" in reply["text"]
+
+
+def test_a_step_of_the_advice_says_how_to_take_it_and_what_it_rests_on(ask):
+    advice, step = ask("how can I save money"), ask("how can I save money // how do I do that")
+    # A quarter of the 880 W above a lean home's, all year, at 10 cents.
+    assert step["facts"][0]["value"] == pytest.approx(0.22 * 8760 * 0.1, abs=0.1)
+    assert "power strip" in step["text"] and "power strip" not in advice["text"]
+    assert "assumed to be avoidable" in step["text"] and "only 61 days" in step["text"]
+    assert "I found only" in ask("how can I save money // and number 9?")["text"]
+
+
+def test_kinds_of_day_are_drawn_by_the_day_as_they_are_compared(ask):
+    reply = ask("did we use more on weekends than on weekdays in June")
+    assert reply["chart"]["series"][0]["values"] == [25, 25]
+    assert "With fewer such days, the total was 300.0 kWh lower." in reply["text"]
+
+
+@pytest.mark.parametrize(
+    ("message", "next_step"),
+    [
+        ("what will my next bill be", "end on Jul 31, 2018, so import newer ones"),
+        ("what did June cost // that seems like a lot", "set it against your own past"),
+        ("how do I switch", "Only your utility can move you"),
+        ("I uploaded the wrong file", "has an Undo button"),
+        ("how do I undo an import", "has an Undo button"),
+        ("what's the fixed charge for", "$10.00 a month. A fixed charge pays for your meter"),
+    ],
+)
+def test_a_newcomer_is_told_what_to_do_or_what_it_means(ask, message, next_step):
+    assert next_step in ask(message)["text"]

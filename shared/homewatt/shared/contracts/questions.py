@@ -43,6 +43,7 @@ class Advise(Input):
     kind: Literal["advise"] = "advise"
     of: Names = []
     about: Literal["peak", "standby", "upgrades", "carbon"] | None = None
+    step: int | None = Field(None, ge=1, description="Only this step, and how to take it.")
 
 
 class NameCircuit(Input):

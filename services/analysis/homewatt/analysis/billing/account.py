@@ -66,8 +66,11 @@ class Account:
         bills = self.biller().bills()
         whole = [bill for bill in bills if bill.is_nearly_whole] or bills
         latest = Period(whole[-1].first, whole[-1].last) if whole else span
+        step = ""
+        if span.last < period.first <= self.today:
+            step = f" Your readings end on {wording.day(span.last)}, so import newer ones."
         return Conflict(
-            f"There is no data {period.during}. The latest bill is for {latest}.",
+            f"There is no data {period.during}. The latest bill is for {latest}.{step}",
             code="NO_DATA",
             latest_from=latest.first.isoformat(),
             latest_to=latest.last.isoformat(),

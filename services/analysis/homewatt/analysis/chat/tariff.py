@@ -14,13 +14,18 @@ from homewatt.shared.results import Result
 
 _STEP = timedelta(minutes=15)
 _STEPS_A_DAY = 96
+_FIXED_CHARGE = "A fixed charge pays for your meter and connection, however little you use."
 
 
 def explain_part(ctx: Context, asked: AskTariff) -> Result:
     if asked.part == "price":
         return _price_at(ctx, asked)
     if asked.part in ("export", "demand", "fixed"):
-        return explain_charge(load_tariff(ctx).on(asked.on or ctx.today), ctx.home, asked.part)
+        rates = load_tariff(ctx).on(asked.on or ctx.today)
+        result = explain_charge(rates, ctx.home, asked.part)
+        if asked.part == "fixed" and rates.fixed:
+            result.summary += f" {_FIXED_CHARGE}"
+        return result
     view = call_for(TariffView, ctx, "get_tariff", on=asked.on)
     if asked.part == "all" or sum(period.in_season for period in view.periods) < 2:
         return view

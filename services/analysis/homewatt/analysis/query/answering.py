@@ -51,13 +51,14 @@ def worded(sources: Sources, outcome: Outcome) -> QueryResult:
     query, figure, other = outcome.query, outcome.figure, outcome.other
     report = figure.sample.unconditioned.report()
     words = FigureText(report, query)
+    shown = outcome
     if other:
         report.note(*other.sample.unconditioned.report().notes)
     if other and query.statistic in ("rise", "fall"):
         say_figure(words, figure)
         report.say(f"That is against the same {sides(figure, other)[1]}.")
     elif other:
-        _say_fairly(sources, words, outcome, other)
+        shown = _say_fairly(sources, words, outcome, other)
     else:
         say_figure(words, figure)
     if sources.household.readings.estimates:
@@ -68,7 +69,7 @@ def worded(sources: Sources, outcome: Outcome) -> QueryResult:
         if test.amount:
             report.given("limit", test.amount, "")
     _note_cut_readings(report, query, figure)
-    picture = _chart(words, outcome)
+    picture = _chart(FigureText(report, shown.query), shown)
     report.note(*sources.notes)
     return QueryResult(
         **report.fields(picture),
@@ -81,15 +82,18 @@ def worded(sources: Sources, outcome: Outcome) -> QueryResult:
     )
 
 
-def _say_fairly(sources: Sources, words: FigureText, outcome: Outcome, other: Figure) -> None:
-    """Totals mislead when readings are missing, or one side is a kind of day that is rarer."""
+def _say_fairly(sources: Sources, words: FigureText, outcome: Outcome, other: Figure) -> Outcome:
+    """Totals mislead when readings are missing, or one side is a kind of day that is rarer.
+
+    Returns the figures that the answer leads with, which are those to draw.
+    """
     query, report, samples = words.query, words.report, (outcome.figure.sample, other.sample)
     is_total = query.quantity in ADDITIVE[:4] and not (query.per or query.by or query.out_of)
     is_patchy = min(one.unconditioned.coverage.percent for one in samples) < _FAIR_PERCENT
     days_differ = abs(samples[0].study.measured_days - samples[1].study.measured_days) > 0.5
     if not (is_total and days_differ and all(one.study.measured_days >= 1 for one in samples)):
         say_contrast(words, outcome.figure, other)
-        return
+        return outcome
     daily = run(sources, query.model_copy(update={"per": "day"}))
     assert daily.other
     each_day = FigureText(report, daily.query)
@@ -97,20 +101,27 @@ def _say_fairly(sources: Sources, words: FigureText, outcome: Outcome, other: Fi
     if is_patchy:
         say_contrast(each_day, daily.figure, daily.other)
         report.say("Some readings are missing, so days are compared and not totals.")
-    elif kinds_differ and query.compare == "difference":
+        return daily
+    if kinds_differ and query.compare == "difference":
         each_day.amount("difference", daily.figure.value - daily.other.value)  # the answer first
         gap = outcome.figure.value - other.value
         in_all = words.amount("difference in all", gap, signed=False)
-        totals = f"; in all it was {in_all} {'higher' if gap > 0 else 'lower'}"
-        say_contrast(each_day, daily.figure, daily.other, totals)
-    else:
-        say_contrast(words, outcome.figure, other)
-        days = [report.count("days", one.study.coverage.days_with_data, "day") for one in samples]
-        report.say(
-            f"They have {days[0]} and {days[1]} of readings; a day averaged "
-            f"{words.amount('daily mean', daily.figure.value)} against "
-            f"{words.amount('other daily mean', daily.other.value)}."
+        say_contrast(each_day, daily.figure, daily.other)
+        how_many = (
+            "more" if samples[0].study.measured_days > samples[1].study.measured_days else "fewer"
         )
+        report.say(
+            f"With {how_many} such days, the total was {in_all} {'higher' if gap > 0 else 'lower'}."
+        )
+        return daily
+    say_contrast(words, outcome.figure, other)
+    days = [report.count("days", one.study.coverage.days_with_data, "day") for one in samples]
+    report.say(
+        f"They have {days[0]} and {days[1]} of readings; a day averaged "
+        f"{words.amount('daily mean', daily.figure.value)} against "
+        f"{words.amount('other daily mean', daily.other.value)}."
+    )
+    return outcome
 
 
 def _caution_first(report: Report, query: Query, figures: list[Figure]) -> None:

@@ -27,7 +27,7 @@ def sides(figure: Figure, other: Figure) -> tuple[str, str, str]:
     return first, second, " ".join(filter(None, shared))
 
 
-def say_contrast(words: FigureText, figure: Figure, other: Figure, totals: str = "") -> None:
+def say_contrast(words: FigureText, figure: Figure, other: Figure) -> None:
     report, query = words.report, words.query
     this, that, shared = sides(figure, other)
     if not np.isfinite([figure.value, other.value]).all():
@@ -57,7 +57,7 @@ def say_contrast(words: FigureText, figure: Figure, other: Figure, totals: str =
     elif percent is not None and abs(percent) >= 0.05 and not query.out_of:
         size = report.amount("change", percent, "%", signed=False)
         sentence += f", {'up' if gap > 0 else 'down'} {size}"
-    report.say(f"{sentence}{totals}.")
+    report.say(f"{sentence}.")
     _say_detail(words, figure, other, this, that)
 
 

@@ -34,6 +34,10 @@ _TEXTS = {
         "Download your usage from your utility's site (Green Button, CSV or Excel) and import the "
         "file, then set your tariff. Devices come through Home Assistant, or can be simulated."
     ),
+    ("help", "undo_import"): (
+        "Under Settings, then Readings, each file that you added has an Undo button. It takes out "
+        "that file's readings and leaves the others. You can add the right file there too."
+    ),
     ("help", "lost"): "I didn't follow that. Could you ask it as a whole question?",
     ("help", "find_plan"): (
         "I can't search from a message, but the plan search can: give it your postcode or your "
@@ -85,6 +89,8 @@ def answer(ctx: Context, reading: Reading) -> Answer:
     text = _TEXTS.get((reading.intent, reading.topic)) or _TEXTS[reading.intent, ""]
     if reading.topic == "approval":
         return Answer(text=text, suggestions=["What is waiting for my approval?"])
+    if reading.topic == "undo_import":
+        return Answer(text=text, needs="readings")
     if reading.topic == "find_plan":
         return Answer(text=text, needs="plans")
     if reading.topic == "edit_tariff":

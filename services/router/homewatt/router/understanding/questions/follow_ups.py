@@ -9,7 +9,7 @@ from homewatt.router.understanding.questions.background import ASK
 from homewatt.router.understanding.questions.carry_over import CarryOver
 from homewatt.router.understanding.questions.query_or_topic import SELF_SUPPLY
 from homewatt.router.understanding.questions.question import MEASURED, Question, reading_of
-from homewatt.router.understanding.questions.reader import of_topic
+from homewatt.router.understanding.questions.reader import THIS_HOME, of_topic
 from homewatt.router.understanding.questions.relative_dates import resolve_relative_dates
 from homewatt.router.understanding.questions.scopes import Unread
 from homewatt.router.understanding.questions.token_line import Line, Token
@@ -42,7 +42,8 @@ _FOR_CONTROL = re.compile(
     r"|(?:and )?(?:is|are) (?:the|my|our) [\w ]+ (?:running|on|off|charging|plugged in)\W*$"
 )
 _JUDGES = re.compile(
-    r"(?:(?:and|so|ok|hm+),? )*is (?:that|this|it) (?:any |too )?"
+    r"(?:(?:and|so|ok|hm+|wow),? )*(?:is (?:that|this|it)|that (?:seems|sounds|looks)(?: like)?) "
+    r"(?:any |too )?"
     r"(?:good|bad|a lot|high|low|much|normal|ok|okay|typical)(?: or \w+)?\W*"
 )
 _NO_YARDSTICK = Doubt(
@@ -67,6 +68,17 @@ _ANOTHER_SUM = r"(?:(?:no|sorry|actually|i meant?|make \w+),? )+[$£€]?(\d{1,5
 _BREAKS_DOWN = r"[\w ]*\b(?:break \w+ down|itemi[sz]e|breakdown)(?: it| that| for me)*\W*"
 _BY_HOW_MUCH = r"(?:and )?(?:by )?how much(?: \w+er| \w+ \w+ save)?(?: is it| (?:a|in) \w+)?\W*"
 _IN_MONEY = r"(?:and |what's |what is |how much is |that |a month )*in (?:money|dollars|pounds)\W*"
+_NAMES_A_STEP = (
+    r"(?:(?:and|so|ok|okay|can you|please|tell me|say|more|what|what's|how|about|on|explain"
+    r"|(?:do|would|can) (?:i|we) do),? )*(?:the |number |step )([1-9]|next)(?:st|nd|rd|th)?"
+    r"(?: (?:one|1|step|tip|thing|idea|suggestion))?(?:,? please)?\W*"
+)
+_ASKS_HOW = (
+    r"(?:(?:and|so|but|ok|okay),? )*"
+    r"(?:how(?: (?:do|would|can) (?:i|we) (?:do (?:it|that|this)|start))?"
+    r"|where do (?:i|we) (?:start|begin)|what do you mean|what does that (?:mean|involve))\W*"
+)
+_WHAT_HAPPENED = r"\bwhat (?:happened|went on|went wrong|was going on)\b"
 _ASKED_AGAIN = {
     "tariffs": _BY_HOW_MUCH,
     "tariff": _BY_HOW_MUCH,
@@ -106,7 +118,9 @@ def patch(said: Said, last: Thread) -> Reading | None:
     if _JUDGES.fullmatch(text):
         return replace(_judged(question, request), follows="answer")
     reading: Reading | None
-    if follow_ups.asks_why(text):
+    if isinstance(request, Advise) and (step := _step_meant(text, request)):
+        reading = question.reading(request.model_copy(update={"step": step}))
+    elif follow_ups.asks_why(text):
         reading = question.reading(_explanation(request, picked))
     elif (
         isinstance(request, Analyse)
@@ -152,6 +166,14 @@ def spelled_out(said: Said) -> str:
     return (
         _PRONOUN.sub(lambda _: meant, said.message, count=1) if meant and is_alone else said.message
     )
+
+
+def _step_meant(text: str, advice: Advise) -> int | None:
+    """Which step of the advice is asked about. "That" is the one last told, or else the first."""
+    if named := re.fullmatch(_NAMES_A_STEP, text):
+        return (advice.step or 1) + 1 if named[1] == "next" else int(named[1])
+    is_meant = follow_ups.asks_why(text) or re.fullmatch(_ASKS_HOW, text)
+    return (advice.step or 1) if is_meant else None
 
 
 def _topic_of(request: AnalysisRequest) -> str:
@@ -248,7 +270,7 @@ def _as_a_query(
     if lean == "all":
         question = _same_time_of_year(question, query)
     try:
-        return question.reading(question.query(CarryOver(lean, query, picked)))
+        asked = question.query(CarryOver(lean, query, picked))
     except Unread as left:  # a correction is meant for this question, even if it is not understood
         return (
             question.not_understood(left.words)
@@ -257,18 +279,23 @@ def _as_a_query(
         )
     except ValueError:
         return None
+    is_one_day = [days.first == days.last for days in asked.periods] == [True]
+    if is_one_day and re.search(_WHAT_HAPPENED, question.text):
+        return question.reading(Analyse(topic="unusual_days", of=asked.of, periods=asked.periods))
+    return question.reading(asked)
 
 
 def _lean(question: Question) -> Literal["nothing", "scope", "all"]:
     """A fragment keeps all that it does not change; a whole question inherits nothing."""
     has = question.has
     leads_on = bool(_LEADS_ON.match(question.text))
-    opens = has(ASK) and not re.search(
+    opens = has(f"{ASK}|USER") and not re.search(
         r"\bwhat (?:about|if)\b(?!.*\b(?:what|how|which))", question.text
     )
     is_dummy = has("THING|TEMP|OVER") and not has(
         "THAT'that/those/them/they/these/same/would that'|(?:SHARE|OF) THAT"
     )
+    is_dummy = is_dummy or has(THIS_HOME)
     points_back = has("THEN") or (has("(?:^|(?!UNIT)ANY) THAT") and not is_dummy)
     is_measured, is_dated = has(MEASURED), has("PERIOD")
     has_subject = has("THING|HOME|CHARGED|LOOSELY|ANY[i/we/my/our/us/i've/we've]")

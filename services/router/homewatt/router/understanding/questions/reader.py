@@ -23,6 +23,7 @@ from homewatt.shared.contracts.query import Query, Scope
 from homewatt.shared.contracts.questions import Analyse, AnalysisRequest, AskTariff, Tell
 from homewatt.shared.domain.language import Period
 
+THIS_HOME = "THAT'this' HOME"  # it points to nothing that was said
 _OF_A_MONTH = "PERIOD:month ANY* QTY:cost|^UNREAD'why' PERIOD:month"
 _PAST = "ANY[did/was/were/had/has/have/i've/we've/used]|WHEN'when did/when was'|USER:all"
 _WHEN_BEST = "MOST:lowest_cost/lowest (?:ANY[time]|UNIT:hour/hour_of_day? RAN[to]|UNIT? THING[to])"
@@ -169,7 +170,9 @@ def _put_plainly(reading: Reading, topic: topics.Topic, said: Said) -> str:
 def _scope_meant(question: Question, last: Thread | None) -> Scope:
     """What "that" or "it" is, in "why was that?" or "how do I cut it?"."""
     said = question.said
-    is_meant = question.has("THAT|THEN") or said.points_back or said.topic == "bill_check"
+    is_meant = (
+        question.has(f"(?!{THIS_HOME})THAT|THEN") or said.points_back or said.topic == "bill_check"
+    )
     is_meant |= said.topic == "bill_items" and not question.has("BILL")  # "and the line items?"
     if not (last and isinstance(last.request, Scope) and is_meant):
         return Scope()
