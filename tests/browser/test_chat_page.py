@@ -25,3 +25,17 @@ def test_what_was_understood_is_shown_and_can_be_changed(site, visit):
     expect(page.locator(".reply").last).not_to_contain_text("homewatt tariff")
     follow(page, "Set your tariff")
     assert page.url.endswith("bills/tariff")
+
+
+def test_a_long_note_is_folded_after_its_first_sentence(site, visit):
+    site.api.put("/v1/homes/noted", {"timezone": "America/Denver"})
+    readings = june_by_the_hour("time,kWh", 1).encode()
+    site.api.upload("POST", "/v1/homes/noted/readings", {"file": ("june.csv", readings)})
+    page = visit(site, "noted")
+    show(page, "#/noted/chat")
+    say(page, "what uses the most energy?")
+    expect(page.get_by_text("Note: ")).to_be_visible()
+    folded = page.get_by_text("refrigeration, networking and standby")
+    expect(folded).to_be_hidden()
+    page.get_by_text("More assumptions and notes").click()
+    expect(folded).to_be_visible()

@@ -12,6 +12,7 @@ import { icon } from "../../icons.js";
 import { understood } from "./understood.js";
 
 const MOST_OPEN_CHARACTERS = 900;
+const MOST_OPEN_NOTE_CHARACTERS = 300;
 
 const NEEDS = {
   readings: ["Import a meter file", "settings/data"],
@@ -31,7 +32,7 @@ export function reply(home, turn, words, ask) {
     h("span.unseen", "Homewatt: "),
     isLongProposal
       ? [h("p.markdown", "Here is the proposal."), disclosure("What it would change, and why", words)]
-      : words,
+      : withLongNoteFolded(words),
     turn.needs && h("p", h("a.button.primary", { href: home.link(NEEDS[turn.needs][1]) }, NEEDS[turn.needs][0])),
     understood(home, turn, ask),
     turn.chart && h("div.card", chart(turn.chart)),
@@ -43,6 +44,15 @@ export function reply(home, turn, words, ask) {
       ),
     turn.facts.length > 0 && sources(turn),
   );
+}
+
+/** A long note fills a phone's screen and buries the answer. Its first sentence stays in sight. */
+function withLongNoteFolded(words) {
+  const note = [...words.children].find(({ textContent }) => textContent.startsWith("Note: "));
+  if (!note || note.children.length || note.textContent.length <= MOST_OPEN_NOTE_CHARACTERS) return words;
+  const [, first, rest] = /^(.*?\.) (\p{Lu}.*)$/su.exec(note.textContent) ?? [];
+  if (rest) note.replaceWith(h("p", first), disclosure("More assumptions and notes", h("p", rest)));
+  return words;
 }
 
 const expectedCost = ({ cost, currency }) =>
