@@ -24,6 +24,10 @@ FLEXIBLE_KINDS = {
     "dryer": (1.0, ANY_HOUR),
     "water_heater": (0.5, ANY_HOUR),
 }
+_LIMITS = {
+    "ev_charger": "A car charges only from 18:00 to 07:00.",
+    "water_heater": "Only half of a water heater's use moves.",
+}
 _DAY_STARTS_HOUR = 12  # noon to noon keeps each night whole
 _TYPICAL_LOAD_KW = 1.5  # of solar surplus, for an hour to count as wholly solar
 _LEAST_GAIN = 1e-6
@@ -65,11 +69,10 @@ def flexible_loads(readings: Readings, flows: Flows) -> list[FlexibleLoad]:
 def shifting_assumption(loads: list[FlexibleLoad]) -> str:
     if not loads:
         return "No load can be moved: that needs hourly readings and appliances that can wait."
-    return (
-        f"These move to the cheapest hours of each day, at no more than their own power: "
-        f"{wording.listing([load.name for load in loads])}. A car charges only from 18:00 to "
-        "07:00, and only half of a water heater's use moves."
-    )
+    names = [load.name for load in loads]
+    limits = [_LIMITS[kind] for kind in _LIMITS if kind in map(circuit_kind, names)]
+    rule = "These move to the cheapest hours of each day, at no more than their own power"
+    return " ".join([f"{rule}: {wording.listing(names)}.", *limits])
 
 
 class Shifter:
