@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from functools import cache
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
@@ -50,6 +50,8 @@ class Profile(BaseModel):
 class Home(Stored):
     """Data is keyed by `id`, so a late message never reaches a new home of the same name."""
 
+    FORMAT = 2
+
     id: str
     name: str
     title: str | None = Field(None, description="What the page calls it, if not its name.")
@@ -61,6 +63,10 @@ class Home(Stored):
     profile: Profile = Profile()
     template: Literal["demo"] | None = Field(None, description="A demo's data is synthetic.")
     clock: AwareDatetime | None = Field(None, description="A sandbox home's own, stopped, time.")
+
+    @classmethod
+    def upgrade(cls, body: dict[str, Any], from_format: int) -> dict[str, Any]:
+        return body  # format 2 only adds the title
 
     @property
     def zone(self) -> ZoneInfo:

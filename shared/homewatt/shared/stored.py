@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 
 class Stored(BaseModel):
-    """A record's body. A new field with a default needs no new format; any other change does."""
+    """A record's body. Any change to its fields takes a new format, once in a release."""
 
     FORMAT: ClassVar[int] = 1
 

@@ -1,7 +1,7 @@
 """What is kept of an evaluation, in the service's own records and blobs."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pydantic import AwareDatetime
 
@@ -21,9 +21,15 @@ READINGS, SUMMARY, REPORT, ARCHIVE = "readings.csv", "summary.json", "report.htm
 
 
 class Evaluation(Stored):
+    FORMAT = 2
+
     id: str
     created_at: AwareDatetime
     plan: Plan
+
+    @classmethod
+    def upgrade(cls, body: dict[str, Any], from_format: int) -> dict[str, Any]:
+        return body  # format 2 only adds the caller's token id and the outdoor temperatures
 
     def files(self, ctx: Context) -> Folder:
         return Folder(ctx.blobs.blobs, f"{ctx.blobs.prefix}{PREFIX}{self.id}/")

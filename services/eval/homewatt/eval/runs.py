@@ -20,7 +20,7 @@ class Scored(Stored):
 
 
 class Run(Scored):
-    format: int = 1
+    format: int = 2  # format 1 lacks some fields, and reads with their defaults
     id: str
     cell: Cell
     skipped: str | None = Field(None, description="Why it was not held; it then has no metrics.")

@@ -23,8 +23,14 @@ _STAGED = re.compile(r"staged:([0-9a-f]{32}):(.{1,200})")
 class Job(Stored):
     """Kept with the service's own records, since the route that polls it names no home."""
 
+    FORMAT = 2
+
     caller: Caller
     state: JobState = JobState()
+
+    @classmethod
+    def upgrade(cls, body: dict[str, Any], from_format: int) -> dict[str, Any]:
+        return body  # format 2 only adds the caller's token id
 
 
 class JobQueued(Event):

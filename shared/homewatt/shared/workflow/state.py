@@ -17,6 +17,8 @@ ITEMS_PER_BLOB = 50
 
 
 class FanOutJob(Stored):
+    FORMAT = 2
+
     work: str
     caller: Caller
     total: int
@@ -25,6 +27,10 @@ class FanOutJob(Stored):
     detail: str | None = None
     round: str = ""
     indexes: list[int] = []
+
+    @classmethod
+    def upgrade(cls, body: dict[str, Any], from_format: int) -> dict[str, Any]:
+        return body  # format 2 only adds the caller's token id
 
 
 class JobStopping(RoundEvent):

@@ -39,7 +39,7 @@ class CellSummary(BaseModel):
 
 
 class Summary(Stored):
-    format: int = 1
+    format: int = 2  # format 1 lacks some fields, and reads with their defaults
     id: str
     conversations: int
     planned: int
