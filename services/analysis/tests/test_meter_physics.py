@@ -308,6 +308,19 @@ def test_a_counter_that_stands_still_can_be_pointed_out_as_one():
     assert totals(read(text, values="counter"))["import"] == 0
 
 
+@pytest.mark.parametrize("cheap_hours", [(4, 5, 6), (4, 5, 6, 13, 14, 15), (1, 2, 3, 4)])
+def test_a_meter_behind_a_battery_is_read_with_a_warning(cheap_hours):
+    lines = [
+        f"2025-01-{day:02} {hour:02}:00,{3 * (hour in cheap_hours)}"
+        for day in range(1, 11)
+        for hour in range(24)
+    ]
+    file = read("\n".join(["Start,Consumption (kWh)", *lines]))
+    assert file.readings.imported.kwh.sum() == 30 * len(cheap_hours)
+    assert "as when a battery serves the home" in " ".join(file.findings.warnings)
+    assert "battery" not in " ".join(read(PLAIN).findings.warnings)
+
+
 def test_a_meter_that_runs_only_by_day_is_not_added_to_what_was_bought():
     text = long_table("Meter", ("80123401 Peak", "80123401g Peak"), BOUGHT, SOLD)
     assert "runs only by day" in refusal(text, meter="all").detail

@@ -92,12 +92,19 @@ def _daylight(done: Applied, zone: ZoneInfo, zone_option: str) -> Iterator[Doubt
     shapes = {flow: Shape(channels[flow], zone) for flow in FLOW_FIELDS if flow in channels}
     home = "import" if "import" in channels else "consumption"
     sunny = next((f for f in ("solar", "export") if f in shapes and shapes[f].has_energy), None)
-    if home in shapes and shapes[home].only_by_day and len(shapes[home].night_kw):
+    if home in shapes and shapes[home].may_be_sunshine and len(shapes[home].night_kw):
         shown, names = _about(done, home)
         text = f"{shown} is read as {_WORDS[home]}, yet stops every night, as solar and export do."
         needs = () if done.has_battery else ("column" if len(done.energies) > 1 else "flow",)
         yield Doubt("use by day", text, (*names, *done.sources.get("export", ())), needs)
         return
+    is_only_bought = home == "import" and "consumption" not in channels
+    if is_only_bought and shapes[home].skips_evenings:
+        text = (
+            "Next to nothing is bought on most evenings, as when a battery serves the home. Bills "
+            "will be right, but figures about use will show when the battery charges."
+        )
+        yield Doubt("battery", text, needs=())
     if not sunny or (sunny == "export" and done.has_battery):
         return
     (shown, names), noon = _about(done, sunny), shapes[sunny].noon

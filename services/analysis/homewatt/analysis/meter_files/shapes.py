@@ -10,6 +10,7 @@ from homewatt.analysis.readings.series import Floats, Series
 
 STRAY_SHARE = 0.03  # what an inverter on standby may show in the dark
 _DARK, _NIGHT = [21, 22, 23, 0, 1, 2, 3], [23, 0, 1, 2, 3]
+_DAWN, _MIDDAY, _EVENING = [4, 5], list(range(9, 16)), [17, 18, 19]
 _MOST_INTERVALS = 40_000
 
 
@@ -44,6 +45,20 @@ class Shape:
         is_listed_by_day = len(self.kw) >= 8 and self.hours.min() >= 5 and self.hours.max() < 21
         shows_nights = len(self.night_kw) > 0 or is_listed_by_day
         return bool(shows_nights and self.has_energy and self.dark_share < STRAY_SHARE)
+
+    @property
+    def may_be_sunshine(self) -> bool:
+        """A battery's cheap hours can leave the night empty too, but they favour dawn or dusk."""
+        kw = np.abs(self.kw)
+        at_dawn, at_midday = (kw[np.isin(self.hours, hours)].sum() for hours in (_DAWN, _MIDDAY))
+        return self.only_by_day and bool(at_midday > 2 * at_dawn)
+
+    @property
+    def skips_evenings(self) -> bool:
+        """For a week or more, as no home does unless a battery serves it."""
+        evening_kw = self.kw[np.isin(self.hours, _EVENING)]
+        is_long = (np.diff(self.hours) < 0).sum() >= 6 and len(evening_kw) > 0
+        return bool(is_long and (evening_kw < STRAY_SHARE * self.kw.mean()).mean() > 0.7)
 
     @property
     def noon(self) -> float | None:
