@@ -101,12 +101,18 @@ def find_mandate(ctx: Context) -> Found[Mandate] | None:
     return ctx.records.find(Mandate, KEY)
 
 
-def piloted_devices(ctx: Context) -> list[str]:
-    """The ids of those that autopilot is running."""
+def running_terms(ctx: Context) -> Terms | None:
+    """None unless autopilot is running the devices."""
     found = find_mandate(ctx)
     if found and found.value.status == "on" and ctx.today <= found.value.terms.until:
-        return found.value.terms.devices
-    return []
+        return found.value.terms
+    return None
+
+
+def piloted_devices(ctx: Context) -> list[str]:
+    """The ids of those that autopilot is running."""
+    terms = running_terms(ctx)
+    return terms.devices if terms else []
 
 
 def switching(ctx: Context, found: Found[Mandate], status: Status) -> list[Change]:

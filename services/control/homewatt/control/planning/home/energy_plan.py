@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from homewatt.control.devices import simulation, units
-from homewatt.control.devices.model import Device
+from homewatt.control.devices.model import FOLLOWS_HOME, Device
 from homewatt.control.planning.home import thermal
 from homewatt.control.planning.home.day import (
     STEP,
@@ -26,7 +26,7 @@ from homewatt.control.planning.home.thermal import HeatStore
 from homewatt.control.planning.problem import MOST_LOADS, MOST_ZONES
 from homewatt.control.proposals import targets, timing
 from homewatt.control.proposals.filing import LIFE, Draft
-from homewatt.control.proposals.mandate import piloted_devices
+from homewatt.control.proposals.mandate import piloted_devices, running_terms
 from homewatt.control.proposals.model import Scope, Target
 from homewatt.control.proposals.plan_requests import PlanRequest, PlanSettings, read_settings
 from homewatt.shared.context import Context
@@ -108,12 +108,13 @@ def draft_energy_plan(
     baseline = None if piloted else "running with no plan"
     timeline = present(draft, day, courses, baseline, period, found.optimal)
     if piloted:
-        draft.reason += (
-            f" Autopilot already runs {wording.listing(piloted)}, so no saving is claimed. It "
+        draft.notes.append(
+            f"Autopilot already runs {wording.listing(piloted)}, so no saving is claimed. It "
             "stands aside for whatever this plan sets."
         )
     else:
         draft.notes.append(_BASELINE)
+    draft.notes += _draining_notes(devices, courses, day)
     if brief.running:
         held = [brief.unmet[each].text for each in sorted(kept - parts.misses.keys())]
         keeps = f", and keeps to {wording.listing(held)}" if held else ""
@@ -123,6 +124,22 @@ def draft_energy_plan(
     if solution.optimal and not found.optimal:
         draft.notes.append("The time limit was reached: this is the best valid plan found by then.")
     return draft
+
+
+def _draining_notes(devices: list[Device], courses: list[Course], day: Day) -> list[str]:
+    """A battery that runs itself takes a charger for part of the home."""
+    planned = [course.device for course in courses]
+    if not any(device.kind == "ev_charger" and device.is_remote for device in planned):
+        return []
+    steered = {*day.piloted, *(device.id for device in planned)}
+    return [
+        f"{device.name} is not in this plan or its costs. While it follows the home, it can empty "
+        "itself into the car. A plan for the whole home, or autopilot, runs the two together."
+        for device in devices
+        if device.kind == "battery"
+        and device.id not in steered
+        and device.state.get("target_kw") in (None, FOLLOWS_HOME)
+    ]
 
 
 def _parts_of(
@@ -222,7 +239,10 @@ def _settings_for(ctx: Context, request: PlanRequest, scope: Scope) -> PlanSetti
             f"This home's import limit is {settings.import_limit_kw:g} kW. A person can raise it "
             "in the plan settings."
         )
-    limits_kw = [kw for kw in (settings.import_limit_kw, scope.import_limit_kw) if kw is not None]
+    terms = running_terms(ctx)
+    mandates_kw = terms.import_limit_kw if terms else None
+    given_kw = settings.import_limit_kw, scope.import_limit_kw, mandates_kw
+    limits_kw = [kw for kw in given_kw if kw is not None]
     return settings.model_copy(update={"import_limit_kw": min(limits_kw, default=None)})
 
 

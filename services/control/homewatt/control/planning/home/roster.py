@@ -12,6 +12,7 @@ from homewatt.control.planning.home.thermal import is_steerable
 from homewatt.control.proposals import targets
 from homewatt.control.proposals.agenda import as_normal
 from homewatt.control.proposals.approval import live_proposals
+from homewatt.control.proposals.mandate import Terms, running_terms
 from homewatt.control.proposals.model import Action
 from homewatt.control.proposals.plan_requests import Need, PlanSettings
 from homewatt.shared.context import Context
@@ -45,6 +46,8 @@ class Roster:
 def roster_for(ctx: Context, brief: Brief, settings: PlanSettings, start: datetime) -> Roster:
     held, roster, scope = _held(ctx, start), Roster(), brief.scope
     standing = {need.device: need for need in settings.needs if need.device not in brief.met}
+    terms = running_terms(ctx)
+    standing |= _mandates_needs(ctx, terms, start) if terms else {}
     for action, steps in held:
         if action.action == "set_power" and isinstance(action.value, float):
             roster.battery_kw[steps.start : steps.stop] = [action.value] * len(steps)
@@ -54,6 +57,11 @@ def roster_for(ctx: Context, brief: Brief, settings: PlanSettings, start: dateti
         in_scope = unasked and (scope.devices is None or device.id in scope.devices)
         if device.id in scope.without or not (named or unmet or in_scope):
             continue
+        if terms and device.id in terms.devices:
+            if not (named or unmet):
+                roster.notes.append(f"{device.name} is left to autopilot.")
+                continue
+            device = _with_mandates_reserve(device, terms)
         own = [(action, steps) for action, steps in held if action.device == device.id]
         busy = {step for _, steps in own for step in steps}
         entry = _entry(device, brief, standing.get(device.id), busy)
@@ -70,6 +78,24 @@ def roster_for(ctx: Context, brief: Brief, settings: PlanSettings, start: dateti
         else:
             roster.entries.append(entry)
     return roster
+
+
+def _mandates_needs(ctx: Context, terms: Terms, start: datetime) -> dict[str, Need]:
+    """Autopilot stands aside for a plan, which must then meet each device's next need itself."""
+    needs: dict[str, Need] = {}
+    dues = [(need.next_due(start, ctx.home.zone), need) for need in terms.needs]
+    for due, need in sorted(dues, key=lambda each: each[0]):
+        if due <= start + STEPS * STEP:
+            amounts = need.model_dump(exclude={"by", "days"})
+            needs.setdefault(need.device, Need(**amounts, by=due.isoformat()))
+    return needs
+
+
+def _with_mandates_reserve(device: Device, terms: Terms) -> Device:
+    if device.kind != "battery" or terms.reserve_percent <= device.number("reserve_percent"):
+        return device
+    state = device.state | {"reserve_percent": terms.reserve_percent}
+    return device.model_copy(update={"state": state})
 
 
 def _entry(device: Device, brief: Brief, standing: Need | None, busy: set[int]) -> Entry:
