@@ -28,6 +28,10 @@ def test_a_mandate_is_set_up_watched_run_accounted_for_and_paused(site, visit):
     press(page, "Let it run the devices")
     expect(main).to_contain_text("EV charger is waiting")
 
+    show(page, "#/piloted/plans/permissions")
+    expect(main).to_contain_text("Autopilot runs its devices without asking")
+    show(page, "#/piloted/plans/autopilot")
+
     site.api.put(home, {"clock": "2025-07-11T03:00:00Z"})
     page.reload()
     settle(page)

@@ -193,6 +193,8 @@ def test_home_assistant_is_connected_and_a_standing_approval_granted_and_revoked
         page.get_by_label("Long-lived access token").first.fill(token)
         press(page, "Find devices")
         expect(page.get_by_text("Connected, with")).to_be_visible()
+        energy = page.locator("form", has_text="Read my energy")
+        expect(energy.get_by_label("Long-lived access token")).to_have_value(token)
 
         show(page, "#/hub/plans/permissions")
         press(page, "Grant an approval")

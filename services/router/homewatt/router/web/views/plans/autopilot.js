@@ -99,7 +99,7 @@ function ledger(home) {
   const shown = loaded(home, async () => {
     const answer = await home.api.get("autopilot/ledger", { from: addDays(today(home), 1 - length) });
     if (!answer.days.length)
-      return h("p.unknown", "Nothing yet. A day is entered here once autopilot has run a device on it.");
+      return h("p.unknown", "Nothing yet. A day is entered here once autopilot has run or watched a device on it.");
     const line = (each) => [
       [day(each.day, { weekday: "short" }), each.estimated && h("small", "Estimate")],
       ...[each.saving, each.actual, each.planned, each.baseline].map((amount) => money(amount, home.currency)),

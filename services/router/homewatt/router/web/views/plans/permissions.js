@@ -32,9 +32,10 @@ function consequence(running) {
 }
 
 async function standing(home, reload) {
-  const [{ standing_approvals: approvals }, { devices }] = await Promise.all([
+  const [{ standing_approvals: approvals }, { devices }, { status }] = await Promise.all([
     home.api.get("standing-approvals"),
     home.api.get("devices"),
+    home.api.get("autopilot"),
   ]);
   const controlled = devices.filter(({ capabilities }) => capabilities.length);
   const entry = ({ id, text, granted_at, granted_by, running }) => ({
@@ -44,9 +45,13 @@ async function standing(home, reload) {
       home.api.delete(`standing-approvals/${id}`).then(reload),
     ),
   });
+  const isPiloted = status === "on";
+  const none = isPiloted ? "You have no others." : "You have none, so every change waits for you.";
   return [
     h("p.muted", "Approve in advance: one device, within bounds, until a date. Anything else still waits for you."),
-    approvals.length ? items(approvals.map(entry)) : h("p.unknown", "You have none, so every change waits for you."),
+    isPiloted &&
+      h("p", h("a", { href: home.link("plans/autopilot") }, "Autopilot"), " runs its devices without asking."),
+    approvals.length ? items(approvals.map(entry)) : h("p.unknown", none),
     controlled.length > 0 && row(h("button", { onclick: () => grant(home, controlled, reload) }, "Grant an approval")),
   ];
 }

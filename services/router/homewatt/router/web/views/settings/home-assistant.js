@@ -41,19 +41,27 @@ export function homeAssistant(home) {
   ];
 }
 
+/** Home Assistant shows a token only once, so one that worked is offered to this view's other forms. */
+function offerToOtherForms(connection) {
+  for (const [name, value] of Object.entries(connection))
+    for (const input of document.querySelectorAll(`input[data-hub][name="${name}"]`)) input.value ||= value;
+}
+
 function connectForm(home, path, action, reload) {
   const connect = async (connection) => {
     toast((await home.api.put(path, connection)).summary);
+    offerToOtherForms(connection);
     await reload();
   };
   if (addOn) return form(action, connect);
+  const shared = { required: true, "data-hub": "true" };
   return form(
     action,
     connect,
-    field("Address", { name: "url", type: "url", required: true, placeholder: "http://homeassistant.local:8123" }),
+    field("Address", { ...shared, name: "url", type: "url", placeholder: "http://homeassistant.local:8123" }),
     field(
       "Long-lived access token",
-      { name: "token", type: "password", required: true, autocomplete: "off" },
+      { ...shared, name: "token", type: "password", autocomplete: "off" },
       "In Home Assistant: your profile, then Security.",
     ),
   );
