@@ -1,6 +1,7 @@
 """Autopilot when what it was approved for changes under it, and what it may claim to have saved."""
 
 from functools import partial
+from itertools import accumulate
 
 import pytest
 
@@ -94,6 +95,94 @@ def test_a_plan_for_what_autopilot_runs_claims_no_saving(home):
     assert plan["cost"] is None and "saving" not in [fact["name"] for fact in plan["facts"]]
     reply = home.post("chat", message="charge the car to 75% by 6 am")["text"]
     assert "Autopilot already runs Garage" in reply and "no plan" not in reply
+
+
+def test_a_plan_for_the_home_leaves_autopilot_its_devices(home):
+    home.plug(True)
+    home.approve()
+    for message in ("Plan tonight at the lowest cost", "what's the plan for tonight?"):
+        reply = home.post("chat", message=message)
+        assert reply["text"].startswith("Autopilot has this planned") and not reply["proposals"]
+        assert "80% by Tue Jul 8, 06:30" in reply["text"]
+
+
+def test_a_plan_that_takes_over_from_autopilot_keeps_to_the_mandate(start, monkeypatch):
+    home = PilotedHome(start, monkeypatch, battery=BATTERY)
+    home.plug(True)
+    home.home_kw = lambda at: 3
+    home.approve(devices=["battery"], reserve_percent=45, import_limit_kw=9)
+    plan = home.post("plans", devices=["battery", "ev_charger"])
+    assert [each["text"] for each in plan["targets"]] == ["Garage at 80% by Tue Jul 8, 06:30"]
+    assert max(plan["details"]["import_kw"]) <= 9.01
+    [battery] = [load["kw"] for load in plan["details"]["loads"] if load["device"] == "battery"]
+    assert min(accumulate(kw / 4 for kw in battery)) > -0.5  # from 50% of 10 kWh
+
+
+def test_a_plan_for_the_car_alone_warns_that_the_battery_may_empty_into_it(home):
+    home.plug(True)
+    need = {"device": "ev_charger", "target_percent": 70, "by": "06:00"}
+    alone = home.post("plans", needs=[need], devices=["ev_charger"])
+    together = home.post("plans", needs=[need])
+    assert "into the car" in " ".join(alone["notes"])
+    assert "into the car" not in " ".join(together["notes"])
+
+
+def test_questions_about_the_car_get_autopilots_plan_and_then_its_outcome(home):
+    skip_to(home, 11)
+    home.plug(True, 70)
+    home.approve(**CAR_ONLY)
+    for question in ("will the car be ready by 7?", "when should I charge the car tonight?"):
+        text = home.post("chat", message=question)["text"]
+        assert "more for 80% by Tue Jul 8, 06:30" in text and "last planned run ends" in text
+        assert "Approved" not in text and "set your timer" not in text
+    home.live(hours=2.75)
+    home.post("chat", message="set the thermostat to 76")
+    outcome = home.post("chat", message="did the car get to 80% this morning?")["text"]
+    assert outcome.startswith("Garage got 80% by Tue Jul 8, 06:30.")
+    home.hand_in_the_meter()
+    for question in ("how much did you save me last week?", "how much would you have saved me?"):
+        assert "on the 1 day that it ran" in home.post("chat", message=question)["text"]
+
+
+def test_a_charger_that_is_on_and_takes_nothing_is_not_called_charging(home):
+    skip_to(home, 12)
+    home.plug(True)
+    home.approve(**CAR_ONLY)
+    home.live(minutes=5)
+    assert home.get("autopilot")["devices"][0]["doing"].startswith("charging at")
+    home.car_obeys = False
+    home.live(minutes=5)
+    assert home.get("autopilot")["devices"][0]["doing"] == "switched on, but taking no power"
+    home.hub.entities["sensor.garage_power"]["state"] = "4"
+    assert home.post("chat", message="is the car charging?")["text"].startswith("No. ")
+
+
+def test_a_charger_with_no_power_sensor_is_charging_while_it_is_on(home):
+    remove(home, "ev_charger")
+    wiring = {"parts": {"switch": "switch.garage_charging"}}
+    home.put("home-assistant/devices/ev_charger", kind="ev_charger", power_kw=7, wiring=wiring)
+    home.hub.entities["switch.garage_charging"]["state"] = "on"
+    assert home.post("chat", message="is the car charging?")["text"].startswith("Yes. ")
+
+
+def test_a_floor_for_the_battery_is_its_reserve(home):
+    order = "don't let the battery go below 30%"
+    [action] = home.post("chat", message=order)["proposal"]["actions"]
+    assert (action["action"], action["value"]) == ("set_reserve", 30)
+    home.put("home-assistant/devices/battery", **BATTERY)
+    assert "cannot be told a reserve" in home.post("chat", message=order)["text"]
+
+
+def test_the_cheapest_time_on_market_prices_is_a_time(home):
+    hours = [START + n * HOUR for n in range(30)]
+    prices = {10: 0.05, 11: -0.02, 12: 0.06}  # from 03:00
+    rows = "".join(f"\n{at.isoformat()},{prices.get(n, 0.3)}" for n, at in enumerate(hours))
+    file = {"file": ("prices.csv", f"start,price{rows}".encode())}
+    home.harness.api.upload("PUT", f"{home.path}/tariff", file, {"price_unit": "per_kwh"})
+    home.spikes = {hours[n]: price for n, price in prices.items()}
+    text = home.post("chat", message="when's the cheapest time tonight?")["text"]
+    assert "cheapest at 04:00, at -$0.020" in text
+    assert "03:00 to 06:00, at an average of $0.030" in text
 
 
 def test_watching_tells_what_running_would_have_saved(start, monkeypatch):

@@ -26,6 +26,8 @@ JUNE, JULY = (
 )
 READINGS = {
     "is something wrong with the dryer": {"topic": "health", "of": ["dryer"]},
+    "would I be better off on Octopus Go?": {"topic": "tariffs"},
+    "should I switch to Economy 7?": {"topic": "tariffs"},
     "was July 10 normal": {"topic": "unusual_days"},
     "was the July bill normal for us?": {"topic": "bill_change", "periods": [JULY]},
     "We got a new dryer on July 1. Is it using less than the old one?": {

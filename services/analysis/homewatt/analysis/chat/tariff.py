@@ -3,6 +3,7 @@
 from datetime import datetime, time, timedelta
 
 from homewatt.analysis.chat.calling import call_for
+from homewatt.analysis.chat.market_prices import extreme_prices
 from homewatt.analysis.study.report import Report
 from homewatt.analysis.tariffs.explanation import TariffView, explain_charge, unit_price
 from homewatt.analysis.tariffs.store import load_tariff
@@ -26,6 +27,8 @@ def explain_part(ctx: Context, asked: AskTariff) -> Result:
         if asked.part == "fixed" and rates.fixed:
             result.summary += f" {_FIXED_CHARGE}"
         return result
+    if asked.part in ("cheapest", "dearest") and load_tariff(ctx).on(asked.on or ctx.today).series:
+        return extreme_prices(ctx, asked)
     view = call_for(TariffView, ctx, "get_tariff", on=asked.on)
     if asked.part == "all" or sum(period.in_season for period in view.periods) < 2:
         return view

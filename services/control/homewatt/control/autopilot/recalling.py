@@ -44,6 +44,14 @@ def recalled(
     return Explanation(summary=" ".join(sentences), devices=[])
 
 
+def last_outcome(ctx: Context, device: Device) -> str:
+    """Whether its latest need of the last day was met. Empty if none was recorded."""
+    openings = (f"{device.name} got ", f"{device.name} missed ")
+    lately = _within(ctx, ctx.now - timedelta(days=1), ctx.now + timedelta(minutes=1))
+    texts = [each.text for each in lately if each.device == device.id and not each.doing]
+    return next((text for text in reversed(texts) if text.startswith(openings)), "")
+
+
 def _within(ctx: Context, start: datetime, end: datetime) -> list[Happening]:
     first, last = ctx.home.local(start).date(), ctx.home.local(end).date()
     days = (find_day(ctx, first + timedelta(n)).value for n in range((last - first).days + 1))

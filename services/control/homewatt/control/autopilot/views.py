@@ -112,7 +112,10 @@ def explanation_of(ctx: Context, device: Device | None) -> Explanation:
     if device and device.id not in mandate.terms.devices:
         return Explanation(summary=f"{device.name} is not in autopilot's mandate.", devices=[])
     intents = [each for each in _intents(memory) if device is None or each.device == device.id]
-    sentences = [f"{_doing(ctx, each, state)} {each.why}" for each in intents]
+    sentences = [
+        f"{_doing(ctx, each, state)} {each.why}{_finishing(ctx, memory.plan, each)}"
+        for each in intents
+    ]
     sentences += [risk.text for risk in memory.risks if device is None or risk.device == device.id]
     sentences += _warnings(ctx, memory)
     if state == "watching":
@@ -162,6 +165,11 @@ def savings_of(ctx: Context, first: date, last: date) -> Savings:
         summary += (
             f" For {wording.count(estimated, 'day')} that is an estimate until readings come."
         )
+    if any(device.kind == "battery" for device in ledger.devices.values()):
+        notes.append(
+            "A battery's charge is paid for on the day that it is bought, and saves on the day "
+            "that it is used. So a day that ends with it fuller can show a loss."
+        )
     if any(device.kind in STORE_KINDS for device in ledger.devices.values()):
         notes.append("What moving a thermostat or a water heater saved comes from a model of it.")
     if any(device.is_assumed for device in ledger.devices.values()):
@@ -208,10 +216,27 @@ def _state(ctx: Context) -> tuple[State, Mandate | None]:
 
 
 def _intents(memory: Memory) -> list[DeviceIntent]:
-    intents = memory.plan.intents if memory.plan else []
+    intents = [_as_seen(each, memory) for each in (memory.plan.intents if memory.plan else [])]
     if memory.problem:  # its prices are not real
         intents = [each.model_copy(update={"why": ""}) for each in intents]
     return [*intents, *memory.aside]
+
+
+def _as_seen(intent: DeviceIntent, memory: Memory) -> DeviceIntent:
+    """A charger that was told to charge may take nothing."""
+    seen = memory.seen.get(intent.device)
+    if seen and seen.idle_since and intent.doing.startswith("charging"):
+        return intent.model_copy(update={"doing": "switched on, but taking no power"})
+    return intent
+
+
+def _finishing(ctx: Context, plan: Plan | None, intent: DeviceIntent) -> str:
+    course = plan.courses.get(intent.device) if plan else None
+    if not (plan and course) or course.setpoints_c or not any(course.kw):
+        return ""
+    steps = 1 + max(step for step, kw in enumerate(course.kw) if kw)
+    end = timing.said(plan.start + steps * STEP, ctx.home.zone, ctx.now)
+    return f" Its last planned run ends at about {end}."
 
 
 def _warnings(ctx: Context, memory: Memory) -> list[str]:

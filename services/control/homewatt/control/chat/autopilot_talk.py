@@ -1,5 +1,9 @@
 """Answers about autopilot. No message approves, pauses or ends it."""
 
+from datetime import timedelta
+
+from homewatt.control.autopilot import views
+from homewatt.control.chat.reporting import safe
 from homewatt.control.proposals.mandate import find_mandate
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.commands import AutopilotTalk
@@ -33,6 +37,10 @@ def answer(ctx: Context, asked: AutopilotTalk) -> Answer | None:
         if refusal.status >= 500:
             raise
         return Answer(text=refusal.detail, verbatim=True)
+    if isinstance(result, views.Savings) and not result.days and asked.first:
+        lately = views.savings_of(ctx, ctx.today - timedelta(6), ctx.today)
+        if lately.days:
+            result = lately.model_copy(update={"summary": f"{result.summary} {lately.summary}"})
     is_managing = asked.about == "manage"
     return Answer(
         text=f"{_HOW_TO_MANAGE} {result.summary}" if is_managing else result.summary,
@@ -41,4 +49,17 @@ def answer(ctx: Context, asked: AutopilotTalk) -> Answer | None:
         chart=result.chart,
         verbatim=is_managing,
         needs="autopilot" if is_managing or not is_set_up else None,
+    )
+
+
+def in_place_of_a_plan(ctx: Context) -> Answer:
+    """For when a plan was asked for, and autopilot already has one for all that it could cover."""
+    view, reasons = views.view_of(ctx), views.explanation_of(ctx, None)
+    lead = "Autopilot has this planned already, so I have proposed nothing."
+    return Answer(
+        text=f"{lead} {safe(reasons.summary)}",
+        notes=view.notes,
+        facts=view.facts,
+        chart=view.chart,
+        needs="autopilot",
     )

@@ -14,6 +14,7 @@ from homewatt.control.chat import (
 from homewatt.control.chat.calls import Call, Unclear
 from homewatt.control.devices.model import Device
 from homewatt.control.proposals import approval, filing, views
+from homewatt.control.proposals.mandate import piloted_devices
 from homewatt.control.skills.devices import list_devices
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.commands import (
@@ -85,6 +86,9 @@ def _propose(
     except Refusal as refusal:
         if refusal.status >= 500:
             raise
+        is_for_the_home = isinstance(request, Plan) and not (request.orders or request.limits)
+        if refusal.code == "NOTHING_TO_PLAN" and is_for_the_home and piloted_devices(ctx):
+            return autopilot_talk.in_place_of_a_plan(ctx)
         if refusal.code == "NO_SUCH_TIME":
             _offer_real_time(refusal, request)
         return Answer(text=f"{_refused(refusal)} {reporting.presently(ctx, call.devices)}".strip())

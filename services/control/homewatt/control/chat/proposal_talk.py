@@ -1,9 +1,11 @@
 """Answers about a proposal. Words never decide: they point to the way that a person does."""
 
+from homewatt.control.autopilot.recalling import last_outcome
 from homewatt.control.chat import reporting
 from homewatt.control.devices import naming
 from homewatt.control.devices.model import Device
 from homewatt.control.proposals import approval, views
+from homewatt.control.proposals.mandate import piloted_devices
 from homewatt.control.proposals.model import PREFIX, Proposal
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.commands import ProposalTalk
@@ -12,6 +14,7 @@ from homewatt.shared.domain import wording
 from homewatt.shared.results import Fact
 
 HOW_TO_DECIDE = f"**{views.APPROVAL_REQUIRED}.** Nothing changes until you approve it."
+_MOST_SEARCHED = 50
 
 
 def answer(ctx: Context, talk: ProposalTalk, devices: list[Device]) -> Answer:
@@ -30,10 +33,13 @@ def answer(ctx: Context, talk: ProposalTalk, devices: list[Device]) -> Answer:
     if talk.about in ("cancel", "end_trip"):
         return _how_to_cancel(ctx, talk, {device.id for device in named})
     if proposal is None:
-        newest = ctx.records.page(Proposal, PREFIX, limit=1, descending=True)
-        if not newest:
+        if talk.about == "outcome" and (outcome_text := _autopilots_outcome(ctx, named)):
+            return Answer(text=f"{outcome_text} Right now: {reporting.presently(ctx, named)}")
+        if (proposal := _newest(ctx, named)) is None:
+            if named:
+                lead = "No recent proposal is about that."
+                return Answer(text=f"{lead} Right now: {reporting.presently(ctx, named)}")
             return Answer(text="Nothing has been proposed in this home yet.")
-        proposal = newest[0].value
     view = views.view_of(ctx, proposal)
     heading = "It has not been applied, and a message cannot approve or reject it. Waiting:"
     what, why, cost = reporting.described(view, heading if view.status == "pending" else "In full:")
@@ -53,6 +59,25 @@ def answer(ctx: Context, talk: ProposalTalk, devices: list[Device]) -> Answer:
     used = [d for d in devices if any(action.device == d.id for action in view.actions)]
     outcome = [reporting.safe(view.summary), f"Right now: {reporting.presently(ctx, used)}"]
     return with_proposal(view, [*parts, *outcome, what * (len(view.actions) > 1 and not parts)])
+
+
+def _newest(ctx: Context, named: list[Device]) -> Proposal | None:
+    """Of those that touch a named device, if any is named."""
+    ids = {device.id for device in named}
+    page = ctx.records.page(Proposal, PREFIX, limit=_MOST_SEARCHED if ids else 1, descending=True)
+    for proposal in (found.value for found in page):
+        if not ids or any(action.device in ids for action in proposal.actions):
+            return proposal
+    return None
+
+
+def _autopilots_outcome(ctx: Context, named: list[Device]) -> str:
+    """With a proposal of the person's own running, that is what is asked about."""
+    piloted = [device for device in named if device.id in piloted_devices(ctx)]
+    newest = _newest(ctx, piloted) if piloted else None
+    if newest and newest.kind != "autopilot" and views.is_live(newest):
+        return ""
+    return reporting.safe(" ".join(last_outcome(ctx, device) for device in piloted))
 
 
 def with_proposal(view: views.ProposalView, parts: list[str]) -> Answer:

@@ -2,10 +2,12 @@
 
 import re
 
+from homewatt.control.autopilot.views import explanation_of
 from homewatt.control.chat.calls import ASKED_FOR, devices_called
 from homewatt.control.devices.descriptions import abilities_in_words, is_on, state_in_words
 from homewatt.control.devices.model import Device
 from homewatt.control.proposals import approval, views
+from homewatt.control.proposals.mandate import piloted_devices
 from homewatt.control.skills.devices import DeviceList, DeviceName, get_device
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.commands import Status
@@ -36,7 +38,10 @@ def status(ctx: Context, asked: Status, listed: DeviceList) -> Answer:
         lines = [opening + safe(found.summary)]
         if asked.about == "abilities" and device.capabilities:
             lines.append(f"It can {safe(abilities_in_words(device, ctx.home.temperature_unit))}.")
-        if found.schedule or asked.about == "schedule":
+        if device.id in piloted_devices(ctx):  # its holds say less than its reasons do
+            lines.append(f"Under autopilot: {safe(explanation_of(ctx, device).summary)}")
+            lines += filter(None, [bullets("Approved:", _approved_by_hand(ctx, device))])
+        elif found.schedule or asked.about == "schedule":
             lines.append(bullets("Approved:", found.schedule) or "Nothing is scheduled for it.")
         paragraphs.append("\n\n".join(lines))
         facts += found.facts
@@ -45,6 +50,15 @@ def status(ctx: Context, asked: Status, listed: DeviceList) -> Answer:
         facts=sorted(facts, key=lambda fact: not fact.name.endswith(asked.figure)),
         suggestions=["What is using power right now?", "Plan the next 24 hours"],
     )
+
+
+def _approved_by_hand(ctx: Context, device: Device) -> list[str]:
+    return [
+        action.text
+        for found in approval.live_proposals(ctx)
+        for action in found.value.actions
+        if found.value.kind != "autopilot" and action.device == device.id and action.stage != "over"
+    ]
 
 
 def _overview(ctx: Context, asked: Status, listed: DeviceList) -> Answer:

@@ -3,6 +3,7 @@
 from datetime import datetime, time, timedelta
 from typing import Any
 
+from homewatt.control.autopilot.views import explanation_of
 from homewatt.control.chat import reporting
 from homewatt.control.chat.scheduling import DAY, next_showing, wall
 from homewatt.control.devices import naming
@@ -10,6 +11,7 @@ from homewatt.control.devices.model import Device
 from homewatt.control.planning.home.own_loads import OwnLoad, saved_loads
 from homewatt.control.planning.home.timers import NOT_SWITCHED, BestTime
 from homewatt.control.proposals import approval, targets
+from homewatt.control.proposals.mandate import piloted_devices
 from homewatt.control.proposals.timing import clock_in
 from homewatt.control.skills.timers import find_best_time, list_timers, save_timer
 from homewatt.shared.context import Context
@@ -200,4 +202,7 @@ def _in_the_plan(ctx: Context, device: Device) -> str | None:
     ):
         reason = (targets.planned_load(plan, device.id) or {}).get("reason", "")
         return f"{device.name} needs no timer: it is in the running plan. {reason}"
+    if device.id in piloted_devices(ctx):
+        why = explanation_of(ctx, device).summary
+        return f"{device.name} needs no timer: autopilot runs it. {why}"
     return None

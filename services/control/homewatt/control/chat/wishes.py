@@ -193,6 +193,11 @@ def _thrifty(device: Device, order: Order, unit: str) -> list[Wish]:
 
 
 def _for_battery(device: Device, order: Order, unit: str) -> list[Wish]:
+    if "reserve" in order.options and not device.can("set_reserve"):
+        raise Invalid(
+            f"{device.name} cannot be told a reserve. Set one in its own app, or in autopilot's "
+            "mandate, which then stops it a little above that."
+        )
     wishes = [_number(device, amount, unit) for amount in order.amounts]
     moves = order.verb in ("charge", "discharge")
     if "reserve" in order.options and not wishes:

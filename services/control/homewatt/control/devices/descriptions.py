@@ -100,6 +100,9 @@ def is_on_but_idle(device: Device) -> bool:
 def is_on(device: Device) -> bool:
     if not device.online:
         return False
+    if device.kind == "ev_charger":
+        is_charging = bool(device.state.get("charging")) and not is_on_but_idle(device)
+        return is_charging or device.number("power_kw") >= _STANDBY_KW
     if "power_kw" in device.state and (device.number("power_kw") or "mode" in device.state):
         return bool(device.number("power_kw"))
     switched = device.state.get("running") or device.state.get("status") == "running"

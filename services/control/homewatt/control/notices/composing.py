@@ -79,6 +79,7 @@ def _of_approval(ctx: Context, news: AttentionWasNeeded, view: str) -> Notice | 
     else:
         return None
     text, local = news.text.removeprefix(f"{APPROVAL_REQUIRED}. "), ctx.home.local(until)
+    text = text.replace("\n- ", " ")  # a notice is one line, so it has no list
     notice = _notice(ctx, key, "approvals", "Your approval is needed", text, view, until)
     notice.text += f" It expires at {local:%H:%M} on {wording.day(local.date())}."
     notice.proposal_id, notice.mandate_id = news.proposal_id, mandate.id if mandate else None

@@ -13,6 +13,7 @@ _ONE_AT_A_TIME = Doubt(
     "I can tell what autopilot saved in all, over one run of days. Which days?",
     ["How much did you save me last week?"],
 )
+_ALL_TIME = r"\b(?:so far|in total|in all|altogether|overall|ever|to date)\b"
 _ACTIVITIES = {r"\bcharg(e|ing)\b": "charging", "export|sell": "selling", r"\bhold": "holding"}
 
 
@@ -33,6 +34,8 @@ def read_autopilot(said: Said) -> Reading | None:
         return Reading(said.message, "device_status", doubt=_ONE_AT_A_TIME)
     days = {"first": periods[0].value.first, "last": periods[0].value.last} if periods else {}
     overnight = bool(re.search(r"\b(last night|overnight|in the night)\b", said.message.lower()))
+    if about == "saved" and not days and re.search(_ALL_TIME, words.text):
+        days = {"first": said.ctx.today - timedelta(365), "last": said.ctx.today}
     if about == "why":  # only the past tense asks for what was recorded
         lately = {"first": said.ctx.today - timedelta(1), "last": said.ctx.today}
         days = (days or lately) if re.search(r"\b(did|was)(n't)?\b", words.text) else {}

@@ -78,6 +78,11 @@ _ASKS_HOW = (
     r"(?:how(?: (?:do|would|can) (?:i|we) (?:do (?:it|that|this)|start))?"
     r"|where do (?:i|we) (?:start|begin)|what do you mean|what does that (?:mean|involve))\W*"
 )
+_WEIGHS_A_PLAN = r"(?i)(?:would|should|is|am|are)\b.*\b(?:better|cheaper|switch|move|moving)\b"
+_BRITISH_PLAN = (
+    r"(?i)\b(?:(?:intelligent )?octopus (?:go|flux|tracker|agile)|(?:agile|cosy|flexible) octopus"
+    r"|economy 7)\b"
+)
 _WHAT_HAPPENED = r"\bwhat (?:happened|went on|went wrong|was going on)\b"
 _ASKED_AGAIN = {
     "tariffs": _BY_HOW_MUCH,
@@ -152,6 +157,8 @@ def spelled_out(said: Said) -> str:
                 r"\b(?:mine|ours)\b", f"my {request.subject}".replace("\\", ""), said.message
             ),
         )
+    if re.match(_WEIGHS_A_PLAN, said.message):
+        said = replace(said, message=re.sub(_BRITISH_PLAN, "a different plan", said.message))
     if isinstance(request, AskTariff):
         said = replace(said, message=re.sub(r"(?<=er |st )one\b", "plan", said.message))
     if isinstance(request, Lookup) and re.match(
