@@ -35,7 +35,8 @@ def test_credit_banked_when_the_readings_stop_counts_in_a_ranking_and_in_advice(
     days = "2017-10-01", "2018-09-30"
     summer = series(*days, lambda at: 2 * (at.month in (7, 8, 9)))
     home = plant(start, FLAT | NETTED, imported=series(*days, 1), exported=summer)
-    add_candidates(home.harness.context("analysis"), [tariff_from({"energy": 0.13})])
+    unpaid = tariff_from({"energy": 0.13, "metering": "net_billing", "export_price": 0})
+    add_candidates(home.harness.context("analysis"), [unpaid])
     [own, _] = home.get("tariff/comparison")["tariffs"]
     assert own["origin"] == "current"
     assert own["cost"] == pytest.approx(0.15 * 24 * (365 - 2 * 92), abs=0.2)

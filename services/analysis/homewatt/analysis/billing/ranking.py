@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, Field
 
 from homewatt.analysis.billing.account import Account
-from homewatt.analysis.billing.engine import SPREAD_EVENLY
+from homewatt.analysis.billing.engine import EXPORTS_UNPAID, SPREAD_EVENLY
 from homewatt.analysis.billing.flexible import CHORES, chores
 from homewatt.analysis.billing.rebilling import yearly_biller, yearly_notes
 from homewatt.analysis.billing.shifting import Shifter, flexible_loads, shifting_assumption
@@ -192,6 +192,13 @@ def _doubts(account: Account, current: Ranked, rival: Ranked) -> list[str]:
         )
     if any(part in current.notes and part not in rival.notes for part in PARTS_OF_A_BILL.values()):
         doubts.append("Your own tariff covers only part of a bill, so it seems cheaper than it is.")
+    if EXPORTS_UNPAID in current.notes:
+        doubts.append(
+            "Your own tariff credits none of your exports. If your utility does, say how in the "
+            "tariff, and compare again."
+        )
+    elif EXPORTS_UNPAID in rival.notes:
+        doubts.append(f"Your exports earn nothing on {rival.name}, as its terms name no price.")
     if rival.origin == "plan" and rival.as_of:
         own_day = current.as_of or account.today
         if not are_of_an_age(rival.as_of, own_day):

@@ -32,6 +32,7 @@ def offers_for(ctx: Context, account: Account, *, examples: bool | None = None) 
     """Unless `examples` says, a shipped tariff counts only where this home could have it."""
     own, currency = account.tariff.on(ctx.today), ctx.home.currency
     offers, left_out = [], []
+    export_terms = own_export_terms(account)
     for key, tariff in store.load_candidates(ctx).items():
         rates = tariff.on(ctx.today)
         reason = "" if part_of_a_bill(own) else part_of_a_bill(rates)
@@ -40,11 +41,10 @@ def offers_for(ctx: Context, account: Account, *, examples: bool | None = None) 
         if reason:
             left_out.append(LeftOut(id=key, name=rates.name, origin="candidate", reason=reason))
         else:
-            offers.append(Offer(key, "candidate", tariff))
+            offers.append(Offer(key, "candidate", with_exports_paid(tariff, own, export_terms)))
     market = load_market(ctx)
     plans = [p for p in load_plans(ctx, market) if not p.rates or p.rates.currency == currency]
     on_sale, barred = sort_out(market, plans, own, account.readings, ctx.today)
-    export_terms = own_export_terms(account) if on_sale else {}
     for plan in on_sale:
         assert plan.rates
         rates = on_own_terms(plan.rates, own, export_terms)
@@ -97,18 +97,33 @@ def on_own_terms(rates: Rates, own: Rates, export_terms: dict[str, Any]) -> Rate
 
     In the US that is the taxes and the terms for solar; in Britain, the export product.
     """
-    changes: dict[str, Any] = {}
-    caveats = list(rates.caveats)
     if rates.currency == "USD" and own.taxes:
-        changes["taxes"] = own.taxes
-        caveats.insert(0, TAXES_CARRIED)
+        caveats = (TAXES_CARRIED, *rates.caveats)[:40]
+        rates = rates.model_copy(update={"taxes": own.taxes, "caveats": caveats})
     if rates.currency != "AUD" and export_terms:
-        changes |= export_terms
-        changes["energy"] = tuple(p.model_copy(update={"export_price": None}) for p in rates.energy)
-        if own.is_netted and not any(rider.of == "imports" for rider in rates.riders):
-            changes["riders"] = (*rates.riders, *_never_netted(own))
-        caveats.insert(0, EXPORTS_CARRIED)
-    return rates.model_copy(update={**changes, "caveats": tuple(caveats[:40])})
+        rates = _on_export_terms(rates, own, export_terms)
+    return rates
+
+
+def with_exports_paid(candidate: Tariff, own: Rates, export_terms: dict[str, Any]) -> Tariff:
+    """An offer that says nothing of exports would seem dearer by all that they now earn."""
+    if not export_terms or own.metering == "none":
+        return candidate
+    versions = tuple(
+        _on_export_terms(rates, own, export_terms) if rates.metering == "none" else rates
+        for rates in candidate.versions
+    )
+    return candidate.model_copy(update={"versions": versions})
+
+
+def _on_export_terms(rates: Rates, own: Rates, export_terms: dict[str, Any]) -> Rates:
+    changes = export_terms | {
+        "energy": tuple(p.model_copy(update={"export_price": None}) for p in rates.energy),
+        "caveats": (EXPORTS_CARRIED, *rates.caveats)[:40],
+    }
+    if own.is_netted and not any(rider.of == "imports" for rider in rates.riders):
+        changes["riders"] = (*rates.riders, *_never_netted(own))
+    return rates.model_copy(update=changes)
 
 
 def _never_netted(own: Rates) -> Iterator[Rider]:

@@ -12,7 +12,12 @@ from homewatt.analysis.catalogues.market import (
     load_market,
     load_plans,
 )
-from homewatt.analysis.catalogues.offers import on_own_terms, on_usual_terms, own_export_terms
+from homewatt.analysis.catalogues.offers import (
+    on_own_terms,
+    on_usual_terms,
+    own_export_terms,
+    with_exports_paid,
+)
 from homewatt.analysis.catalogues.port import Plan
 from homewatt.analysis.catalogues.search import Found, catalogue_of, search, usable
 from homewatt.analysis.skills.tariffs import (
@@ -89,7 +94,13 @@ def choose_tariff(ctx: Context, choice: Choice) -> TariffView:
 
     utility_id, is_published, _ = choice.plan.partition("/")
     if not is_published:
-        if tariff := (catalogue.examples() | store.load_candidates(ctx)).get(choice.plan):
+        if tariff := catalogue.examples().get(choice.plan):
+            return set_to(tariff)
+        if tariff := store.load_candidates(ctx).get(choice.plan):
+            if store.find_tariff(ctx) and has_exports(ctx):  # on the terms that it was compared on
+                account = load_account(ctx)
+                own = account.tariff.on(ctx.today)
+                tariff = with_exports_paid(tariff, own, own_export_terms(account))
             return set_to(tariff)
         raise NotFound("No plan or tariff has that id. Search for yours again.")
     with catalogue_of(ctx) as (published, notes):

@@ -40,6 +40,7 @@ _DAY_GROUPS = {"weekdays": range(5), "weekends": range(5, 7)} | dict.fromkeys(
 _ALL_YEAR = re.compile(r"all|(all|whole|every)[ -](year|months?)|(all )?year[ -]round", re.I)
 _ALL_DAY = re.compile(r"all|all[ -](day|hours|times)|any ?time", re.I)
 _DASH = re.compile(r"\s{0,20}[-–—]\s*|\s{1,20}to\s+")
+_NAMED_TIMES = {"midnight": "12am", "noon": "12pm", "midday": "12pm"}
 _CLOCK = re.compile(r"(\d{1,2})(?:[:.](\d\d))?(?::00)?\s*([ap]m)?")
 
 Spans = tuple[tuple[int, int], ...]
@@ -155,7 +156,7 @@ def minute_spans(text: str) -> Spans:
     """Half-open spans of minutes of the day. A window may run past midnight."""
     spans: list[tuple[int, int]] = []
     for item in _items(text):
-        ends = _DASH.split(item)
+        ends = [_NAMED_TIMES.get(end, end) for end in _DASH.split(item)]
         if len(ends) != 2 or ends[0].endswith("m") != ends[1].endswith("m"):
             raise ValueError(f"{item!r} is not a span of hours. Write 14:00-20:00 or 2pm-8pm")
         start, end = minute_of_day(ends[0]) % DAY_MINUTES, minute_of_day(ends[1]) or DAY_MINUTES
