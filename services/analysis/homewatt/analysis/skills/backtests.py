@@ -102,10 +102,13 @@ def backtest_battery(ctx: Context, asked: BacktestRequest) -> Backtest:
     summary = (
         f"From {wording.day(first)} to {wording.day(last)}, a {asked.battery.capacity_kwh:g} kWh "
         f"battery on autopilot would have {'saved' if saving >= 0 else 'cost you'} "
-        f"{money(abs(saving))}: {money(piloted)} in place of {money(without)}."
+        f"{money(abs(saving))}: {money(piloted)} in place of {money(without)}, before fixed "
+        "charges."
     )
     if any(run.unaided_kwh):
-        summary += f" Only storing spare solar, it would have saved {money(without - unaided)}."
+        effect = "saved" if unaided <= without else "cost you"
+        amount = money(abs(without - unaided))
+        summary += f" Only storing spare solar, it would have {effect} {amount}."
     if wear := asked.battery.wear_per_kwh * supplied_kwh:
         summary += f" Its wear, which is not on the bills, comes to {money(wear)}."
     notes += [_METHOD, *flows.notes]

@@ -123,12 +123,15 @@ def _on_best_tariff(lived: Scenario, items: list[Item], switches: Sequence[Switc
 
     quick = [item for item in items if not isinstance(item, Battery)]
     tried = sorted((_stacked(lived, [switch, *quick]) for switch in switches), key=cost)
-    if len(quick) == len(items):
+    if not (items and isinstance(battery := items[-1], Battery)):
         return tried[0]
     # A battery gains most where prices vary, which may be on a tariff that is dear without it.
     varying = [steps for steps in tried[1:] if steps[0].after.rates.varies_by_hour]
-    best = [tried[0], *varying[:_TARIFFS_TRIED_WITH_A_BATTERY]]
-    return min((steps + _stacked(steps[-1].after, items[-1:]) for steps in best), key=cost)
+    best = min(
+        [tried[0], *varying[:_TARIFFS_TRIED_WITH_A_BATTERY]],
+        key=lambda steps: battery.rough_cost(steps[-1].after),
+    )
+    return best + _stacked(best[-1].after, [battery])
 
 
 def _compared(report: Report, steps: list[Step], factor: Factor | None) -> WhatIf:
