@@ -69,6 +69,7 @@ class TariffDraft(Result):
 
 class DraftSources(BaseModel):
     has_costs: bool = Field(description="Whether the readings came with costs.")
+    has_exports: bool = Field(description="Whether they show any, which a tariff must then price.")
 
 
 @skill("read", "GET /v1/homes/{home}/tariff/draft/sources")
@@ -78,7 +79,7 @@ def list_draft_sources(ctx: Context, _: Nothing) -> DraftSources:
         costs = load_readings(ctx).extras.get("cost")
     except Conflict:
         costs = None
-    return DraftSources(has_costs=bool(costs and costs.kwh.any()))
+    return DraftSources(has_costs=bool(costs and costs.kwh.any()), has_exports=has_exports(ctx))
 
 
 @skill("read", "GET /v1/homes/{home}/tariff/draft")

@@ -16,9 +16,9 @@ const DAYS = [
 ];
 const METERING = [
   ["", "No solar, or exports earn nothing"],
-  ["net_billing", "Exports earn a set price"],
-  ["net_metering", "Exports cancel what I buy"],
-  ["net_value", "Exports earn their hour's retail price (California)"],
+  ["net_billing", "Feed-in tariff or net billing: exports earn a set price"],
+  ["net_metering", "Net metering: exports cancel the kWh that I buy"],
+  ["net_value", "Net metering, as in California: exports earn their hour's price"],
   ["buy_all_sell_all", "All my solar is sold"],
 ];
 export const MONTHS = Array.from({ length: 12 }, (_, i) => [
@@ -159,10 +159,11 @@ function otherCharges(home, rates, otherFixed) {
   };
 }
 
-function solarFields(home, { metering = "", export_price, true_up_price, true_up_month = 12 }) {
+function solarFields(home, { metering = "", export_price, true_up_price, true_up_month = 12 }, asCandidate) {
   const perKwh = (title, name, value) =>
     field(`${title} (${currencySign(home.currency)} a kWh)`, priceBox(name, home.currency, { value }));
-  const kind = select({ name: "metering", onchange: () => showNetting() }, METERING, metering);
+  const kinds = asCandidate ? METERING.with(0, ["", "As on my own tariff"]) : METERING;
+  const kind = select({ name: "metering", onchange: () => showNetting() }, kinds, metering);
   const netting = group(
     field(
       "Settled each year in",
@@ -187,11 +188,15 @@ function solarFields(home, { metering = "", export_price, true_up_price, true_up
       ? { metering: null, export_price: null }
       : { metering: kind.value || "net_billing", export_price };
   };
-  return { view: [field("Solar", kind), paid, netting], read };
+  const insist = () => {
+    kind.prepend(h("option", { value: "" }, "Your readings show exports: how are they paid?"));
+    Object.assign(kind, { required: true, selectedIndex: 0 });
+  };
+  return { view: [fields(field("Solar", kind)), fields(paid, netting)], read, insist };
 }
 
 /** `rates` fills the form. `save` is given the fields that the form covers, in Homewatt's own format. */
-export function tariffForm(home, action, save, rates = BLANK) {
+export function tariffForm(home, action, save, { rates = BLANK, asCandidate = false } = {}) {
   const sign = currencySign(home.currency);
   const standard = rates.energy.find((period) => !period.when);
   const [fixed = {}, ...otherFixed] = rates.fixed ?? [];
@@ -231,7 +236,7 @@ export function tariffForm(home, action, save, rates = BLANK) {
       ),
     ),
   );
-  const [others, solar] = [otherCharges(home, rates, otherFixed), solarFields(home, rates)];
+  const [others, solar] = [otherCharges(home, rates, otherFixed), solarFields(home, rates, asCandidate)];
   const unshown = Object.values(others).flatMap((each) => each.unshown.map(({ name = "Demand" }) => name));
 
   function read() {
@@ -256,12 +261,17 @@ export function tariffForm(home, action, save, rates = BLANK) {
 
   const more = disclosure(
     "Delivery, tax and solar",
-    fields(
-      Object.values(others).map((each) => each.boxes),
-      solar.view,
-    ),
+    fields(Object.values(others).map((each) => each.boxes)),
+    solar.view,
     unshown.length > 0 && h("p.small.muted", `These have tiers, and stay as they are: ${unshown.join(", ")}.`),
   );
+  // Left folded away, the choice would be missed, and every export billed as worth nothing.
+  const askAboutExports = ({ has_exports }) => {
+    if (!has_exports || more.open) return;
+    solar.insist();
+    more.open = true;
+  };
+  if (rates === BLANK && !asCandidate) home.api.get("tariff/draft/sources").then(askAboutExports, () => {});
   const exactness =
     rates === BLANK && h("p.muted", "Costs will be as exact as the prices that you copy from your bill.");
   return form(

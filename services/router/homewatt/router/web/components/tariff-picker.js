@@ -65,7 +65,7 @@ export function tariffPicker(home, onSaved, { asCandidate = false, replacing = n
     });
 
   const ways = {
-    enter: tariffForm(home, verb, saveTyped, replacing ?? undefined),
+    enter: tariffForm(home, verb, saveTyped, { rates: replacing ?? undefined, asCandidate }),
     bill: !asCandidate && fromBill(home, onSaved, options),
     costs: replacing && fromCosts(home, onSaved, options),
     search: withSearch && hasCatalogue(home) && planSearch(home, onSaved, { toCompare: asCandidate, options }),

@@ -8,6 +8,7 @@ import { savingList } from "../components/saving.js";
 import { empty, loaded } from "../components/states.js";
 import { fill, h } from "../dom.js";
 import { addDays, days, daysBetween, label, money, number, quantity, today, wholeMoney } from "../format.js";
+import { latestOf } from "./bills/latest.js";
 import { beforeAfterCard } from "./overview/before-after.js";
 import { endUsesCard } from "./overview/end-uses.js";
 import { findingsCard } from "./overview/findings.js";
@@ -133,7 +134,7 @@ function unlessUnknowable(error) {
 
 async function latestBill(home, lastDay) {
   const { bills, summary } = await home.api.get("bills", { from: addDays(lastDay, -62), to: lastDay });
-  const bill = bills.findLast(({ partial }) => !partial) ?? bills.at(-1);
+  const bill = bills[latestOf(bills)];
   if (!bill) return h("p", summary);
   return [
     h("h2", `Latest bill, ${days(bill.from, bill.to)}`),
@@ -143,6 +144,7 @@ async function latestBill(home, lastDay) {
     ),
     stats([
       ["Bought", quantity(bill.import_kwh, "kWh")],
+      bill.export_kwh > 0 && ["Sent back", quantity(bill.export_kwh, "kWh")],
       ["Days", bill.days],
     ]),
     h(
@@ -185,6 +187,7 @@ function usage(home, data, first, last) {
     const side = [
       data.circuits.length > 0 && panel("Appliances", () => appliances(home, period, data.tariff)),
       has("solar") && panel("Solar", () => solar(home, period)),
+      has("export") && !has("solar") && panel("Sent to the grid", () => exported(home, period)),
     ].filter(Boolean);
     if (side.length < 2) side.push(panel("Always on", () => alwaysOn(home, period)));
     fill(dates, days(period.from, period.to));
@@ -294,6 +297,15 @@ async function solar(home, period) {
     figure(quantity(made.solar_kwh, "kWh"), share === null ? "made" : `made, meeting ${number(share, 0)}% of your use`),
     chart(made.chart, { height: 200 }),
     notes(made),
+  ];
+}
+
+async function exported(home, period) {
+  const sent = await home.api.get("usage/query", { ...period, circuits: "export", by: "day" });
+  return [
+    figure(quantity(sent.total_kwh, "kWh"), "of spare solar"),
+    chart(sent.chart, { titled: false, height: 200 }),
+    notes({ notes: ["Your meter does not see the solar that you use at home.", ...sent.notes] }),
   ];
 }
 

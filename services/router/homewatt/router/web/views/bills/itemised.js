@@ -5,7 +5,8 @@ import { badge, card, figure, table } from "../../components/layout.js";
 import { bullets, notes, result } from "../../components/result.js";
 import { empty, loaded } from "../../components/states.js";
 import { fill, h } from "../../dom.js";
-import { currencySign, day, days, money, number, price, quantity } from "../../format.js";
+import { count, currencySign, day, days, money, number, price, quantity } from "../../format.js";
+import { latestOf } from "./latest.js";
 import { solarStatement } from "./solar-statement.js";
 
 export const itemised = (home) =>
@@ -16,8 +17,7 @@ export const itemised = (home) =>
 
     const detail = h("div.columns");
     const show = (index) => fill(detail, lines(home, bills[index]), change(home, bills[index], bills[index - 1]));
-    const latestWhole = bills.findLastIndex(({ partial }) => !partial);
-    const start = latestWhole < 0 ? bills.length - 1 : latestWhole;
+    const start = latestOf(bills);
     const choices = bills
       .map((bill, i) => [i, days(bill.from, bill.to) + (bill.partial ? " (partial)" : "")])
       .reverse();
@@ -53,9 +53,10 @@ function lines(home, bill) {
     return h("small", `${number(amount, 2)} ${unit}${plural} × ${price(each, home.currency)}`);
   };
   const total = money(bill.total, home.currency);
+  const sent = bill.export_kwh > 0 ? ` bought and ${quantity(bill.export_kwh, "kWh")} sent back` : "";
   return card(
     ["Itemised ", bill.partial && badge("Partial", "warn")],
-    figure(total, `for ${quantity(bill.import_kwh, "kWh")} over ${bill.days} days`),
+    figure(total, `for ${quantity(bill.import_kwh, "kWh")}${sent} over ${count(bill.days, "day")}`),
     table(
       "The bill's lines",
       ["Charge", "#Amount"],

@@ -42,15 +42,17 @@ function headline({ true_up: amount, true_up_on: due, estimated, currency }) {
 }
 
 function rows({ rows: bills, metering, true_up_on: due, currency }) {
+  const differsFromTrueUp = bills.some((bill) => bill.energy_charges_so_far !== bill.true_up_so_far);
+  // Money comes first, since a phone shows only three columns at a time.
   const columns = [
+    ["energy_charges", "Energy charges"],
+    due ? ["true_up_so_far", "True-up so far"] : ["total", "Bill"],
     ["import_kwh", "Imported (kWh)"],
     ["export_kwh", "Exported (kWh)"],
     ["net_kwh", "Net (kWh)"],
-    ["energy_charges", "Energy charges"],
     metering === "net_metering" && ["banked_kwh", "Bank (kWh)"],
-    metering === "net_value" && ["energy_charges_so_far", "Year to date"],
+    metering === "net_value" && differsFromTrueUp && ["energy_charges_so_far", "Year to date"],
     metering === "net_value" && ["banked_value", "Bank"],
-    due ? ["true_up_so_far", "True-up so far"] : ["total", "Bill"],
   ].filter(Boolean);
   const kwh = (value) => number(Math.round(value) + 0, 0).replace("-", "−");
   const line = (bill) => [
