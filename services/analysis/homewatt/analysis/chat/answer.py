@@ -118,8 +118,28 @@ def _refused(ctx: Context, request: object, refusal: Refusal) -> Answer:
     if refusal.code in _LACKING:
         need, text = _LACKING[refusal.code]
         return Answer(text=text if "`" in refusal.detail else refusal.detail, needs=need)
+    if refusal.code == "NOT_METERED" and (offered := _in_place_of_output(ctx, request)):
+        return offered
     clues = _WHOLE_HOME_CLUES if refusal.code == "NOT_METERED" else []
     return Answer(text=refusal.detail, suggestions=["What data do you have?", *clues])
+
+
+def _in_place_of_output(ctx: Context, request: object) -> Answer | None:
+    """A utility's file has no solar output, and its exports are the nearest thing."""
+    if not (
+        isinstance(request, Query) and request.of == ["solar"] and request.quantity == "energy"
+    ):
+        return None
+    if request.less or request.out_of or (request.versus and request.versus.of):
+        return None
+    given = answer(ctx, request.model_copy(update={"of": ["export"]}))
+    if not given.facts:
+        return None
+    given.text = (
+        "Your meter does not see all that the panels make; your inverter's file would. This is "
+        f"only the part that you sent to the grid. {given.text}"
+    )
+    return given
 
 
 def _in_place_of_prices(ctx: Context, request: object) -> Answer | None:

@@ -59,6 +59,7 @@ def solar(household: Household, asked: SolarQuery) -> Solar:
     else:
         result.export_kwh = tidy(found.load.total_kwh)
         report.say("The meter sees only the surplus: import your inverter's file to see output.")
+        _say_balance(report, found)
     if np.isfinite(found.daily_kwh).sum() > 1 and found.load.typical_step_s <= 26 * 3600:
         days = groups_of(found, "day")
         kwh = days.sum(found.load.kwh)
@@ -78,6 +79,21 @@ def solar(household: Household, asked: SolarQuery) -> Solar:
     elif asked.by:
         report.note(f"A breakdown by {asked.by} needs hourly readings of solar and of a circuit.")
     return result.model_copy(update=report.fields(picture))
+
+
+def _say_balance(report: Report, found: Study) -> None:
+    """What is used at home is in both output and use, so the meter does show their difference."""
+    if not found.readings.imported:
+        return
+    sent, bought = found.load, found.grid(found.readings.imported)
+    if (both := sent.measured & bought.measured).any():
+        bought_kwh = bought.only(both).total_kwh
+        spare_kwh = sent.only(both).total_kwh - bought_kwh
+        gap = report.kwh("gap between output and use", abs(spare_kwh))
+        report.say(
+            f"You bought {report.kwh('bought', bought_kwh)}, so the panels made {gap} "
+            f"{'more' if spare_kwh > 0 else 'less'} than the home used."
+        )
 
 
 def _say_shape(report: Report, found: Study, result: Solar) -> Floats:

@@ -11,7 +11,8 @@ _WHY = re.compile(
     r"|what(?:'s| is| was) (?:behind|causing|driving) (?:it|that|this)"
     r"|explain|(?:tell me )?more|more details?|go on"
     r"|how (?:did|do) you (?:get|know|work|calculate|figure))"
-    r"(?: (?:is|was|that|it|this|so|high|low|much|out|though|please|about|more|happen|did))*\W*"
+    r"(?: (?:is|was|that|it|this|so|high|low|much|out|though|please|about|more|happen|did"
+    r"|drop|fall|rise|jump|go (?:up|down)))*\W*"
 )
 _POINTS_BACK = re.compile(
     r"^(?:and|what about|how about|same|vs|compared)\b|\b(?:it|its|them|those|these"

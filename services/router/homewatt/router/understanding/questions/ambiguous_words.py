@@ -33,6 +33,8 @@ _SENSES = [
     Sense("{LOOSELY'heat' UNREAD'water'}", "THING:water_heater"),
     Sense("{FLOW:solar}", when="THING:solar"),
     Sense("{FLOW}", "THING:="),
+    Sense("{UNREAD'credit/credits/credited'}", "QTY:cost", when="THING:export", unless="QTY:cost"),
+    Sense("{UNREAD'credit/credits/credited'}", when="THING:export"),
     Sense("{LOOSELY[the/my/our]}", "THING:=", unless="LOOSELY[in]"),
     Sense("{LOOSELY'heat'[to/on]}", "THING:="),
     Sense("THING:heating {HOME[the/our/my]}"),  # "to heat the place"
@@ -176,6 +178,7 @@ _SENSES = [
     Sense("{AMOUNT:bare UNREAD'times'}", "TIMES:="),
     Sense("(?:HOURS|PRICED|THAT) {UNREAD'times'}"),
     Sense("THAT {BREAK[worth]}", "QTY:cost ="),
+    Sense("{THING:export} (?:BREAK[worth]|PERIOD[worth])", "QTY:cost =", unless="QTY:cost"),
     # Comparing
     Sense(
         "{UNREAD'move/moved/shift/shifted'|RANGE'swing'}",

@@ -35,6 +35,8 @@ def is_for_a_topic(question: Question) -> bool:
     topic = topics.labelled(said.intent, said.topic)
     if topic is None or said.sureness < LIKELY:
         return False
+    if topic.name == "solar_value" and question.has("FLOW:export|THING:export"):
+        return False  # what exports earned is a figure, and only part of what the panels save
     if topic.figure == "first":  # "are we using too much at peak?" wants the share
         is_judged = topic.name == "peak_hours" and re.match(r"(?:am|are|is) ", question.asked)
         return bool(is_judged) and not question.has(f"{_WANTS_A_FIGURE}|THAN|VS")

@@ -9,6 +9,7 @@ from homewatt.router.understanding.follow_ups import asks_why
 from homewatt.router.understanding.intents import Guess
 from homewatt.router.understanding.questions.what_ifs import requests
 from homewatt.router.understanding.questions.what_ifs.chips import purchase_chips
+from homewatt.router.understanding.questions.what_ifs.export_terms import is_of_export_terms
 from homewatt.router.understanding.questions.what_ifs.guesses import is_involved, rests_on_a_guess
 from homewatt.router.understanding.questions.what_ifs.kinds import continued_kind, kind_of
 from homewatt.router.understanding.questions.what_ifs.ownership import has_a_price
@@ -103,6 +104,8 @@ def _tagged(said: Said, message: str, *, of_carbon: bool = False) -> Tagged:
 
 def _with_antecedent(text: str, last: Thread) -> str | None:
     """After "how do heat pumps work?", "would one save me money?" is about a heat pump."""
+    if isinstance(last.request, Analyse) and last.request.topic == "solar_value":
+        return re.sub(r"\b(?:they|them)\b", "my panels", text)
     named = {item_of(tag) for tag in tagged(last.message).all("ITEM") if tag.state == "new"}
     pronoun = re.search(r"\b(?:would|get|got|is|buy|will) (one|it|they|them)\b(?! be| cost)", text)
     if (
@@ -116,6 +119,8 @@ def _with_antecedent(text: str, last: Thread) -> str | None:
 
 def _is_unmistakable(words: Tagged, kind: str) -> bool:
     if kind in ("panel", "outage") or words.cue("supposes") or words.all("CARBON"):
+        return True
+    if is_of_export_terms(words):
         return True
     if kind in ("prices", "move"):
         return bool(words.all("AMOUNT", "percent")) or (kind == "prices" and words.has("if"))

@@ -4,6 +4,10 @@ import re
 from itertools import pairwise
 from typing import Any
 
+from homewatt.router.understanding.questions.what_ifs.export_terms import (
+    WHAT_PRICE,
+    read_export_terms,
+)
 from homewatt.router.understanding.questions.what_ifs.fuels import read_fuels
 from homewatt.router.understanding.questions.what_ifs.prices import read_prices, read_terms
 from homewatt.router.understanding.questions.what_ifs.sizes import read_sizes
@@ -22,6 +26,7 @@ def read_changes(slots: Slots) -> None:
         raise Unclear("What size, and at what price? Such as “4 kW of solar for $11,000”.")
     _items(slots)
     _removals(slots)
+    read_export_terms(slots)
     _tariff(slots)
     read_sizes(slots)
     read_fuels(slots, slots.bought)
@@ -94,7 +99,7 @@ def _removals(slots: Slots) -> None:
 def _tariff(slots: Slots) -> None:
     message = slots.message
     if message.cue("loses_net_metering") and slots.is_follow_up and not message.all("AMOUNT"):
-        raise Unclear("What would each exported kWh earn then?", ["5 cents"], "export_price")
+        raise Unclear(*WHAT_PRICE)
     for tag in message.take("TARIFF"):
         if tag.state == "owned":
             continue

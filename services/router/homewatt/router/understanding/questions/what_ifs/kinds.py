@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from homewatt.router.understanding import mood
+from homewatt.router.understanding.questions.what_ifs.export_terms import is_of_export_terms
 from homewatt.router.understanding.questions.what_ifs.habits import CLIMATE, things_in
 from homewatt.router.understanding.questions.what_ifs.ownership import has_a_price, settle_items
 from homewatt.router.understanding.questions.what_ifs.slots import EQUIPMENT, NAMES, item_of
@@ -38,6 +39,8 @@ def kind_of(message: Tagged, *, is_weighing: bool = False) -> str | None:
         is_costed = message.cue("costs") or message.has("could|will|cover")
         is_costed = is_costed and bool(message.all("AMOUNT")) and not message.cue("was")
         return "buy" if (weighs or is_costed) and not is_a_fault else None
+    if is_of_export_terms(message):
+        return "buy"
     is_of_payback = message.cue("payback") and not message.has(r"worth (?!it|the)\w+")
     was_paid_for = message.has("paid|spent") and has_a_price(message)
     is_of_payback = is_of_payback or was_paid_for or bool(message.all("FINANCE") and has_figures)

@@ -74,7 +74,8 @@ def read(message: Tagged, said: Said, kind: str, last: WhatIf | None = None) -> 
             for each in rivals
             if not message.all("AMOUNT", "kw", "kwh", "") and each.request != first.request
         ]
-    if kind == "buy" and not first.fields.keys() & {*NAMES, "remove"}:
+    prices_exports = "export_price" in first.fields.get("tariff", {})
+    if kind == "buy" and not (first.fields.keys() & {*NAMES, "remove"} or prices_exports):
         raise Unclear(f"That leaves nothing to price. {_CAN_PRICE}")
     uncounted = _uncounted(first.message, first.options[_MOST_OPTIONS:])
     if question := first.question:

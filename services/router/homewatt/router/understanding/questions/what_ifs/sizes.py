@@ -1,7 +1,10 @@
 """Reading how big a purchase is, which way it faces and when it runs."""
 
+from typing import Any
+
 from homewatt.router.understanding.questions.what_ifs.slots import (
     MOST_BATTERIES,
+    POWERWALL_KWH,
     Slots,
     Unclear,
     bare_battery_kwh,
@@ -49,12 +52,14 @@ def read_sizes(slots: Slots) -> None:
                 )
         elif "battery" in bought and (tag.value == "vague" or not tag.hours):
             message.read.add(tag)  # it buys when cheap, and supplies when dear
-    _bare_size(slots)
+    _bare_size(slots, had)
     for item, before in had.items():  # a quote was for its own size
         sizes = [name for name in ("kw", "kwh", "panels") if name in before]
         is_resized = any(before[name] != slots.of(item).get(name) for name in sizes)
         if is_resized and not slots.was_given(slots.of(item), "price"):
             slots.of(item).pop("price", None)
+        if is_resized and not slots.was_given(slots.fields, "price"):
+            slots.fields.pop("price", None)
 
 
 def _count(slots: Slots, item: Tag) -> None:
@@ -84,7 +89,7 @@ def _rating(slots: Slots, tag: Tag) -> None:
         _power(slots, tag, bought)
 
 
-def _bare_size(slots: Slots) -> None:
+def _bare_size(slots: Slots, had: dict[str, dict[str, Any]]) -> None:
     """The number of "what about 8?" counts what the last question did."""
     message = slots.message
     for tag in slots.amounts(""):
@@ -102,6 +107,7 @@ def _bare_size(slots: Slots) -> None:
             slots.put(battery, tag, kwh=bare_battery_kwh(tag, battery))
             if tag.number <= MOST_BATTERIES:
                 battery["kw"] = tag.number * _POWERWALL_KW
+                had["battery"].setdefault("kwh", POWERWALL_KWH)  # so its price was for one
 
 
 def _describes_what_is_owned(message: Tagged, tag: Tag) -> bool:
