@@ -165,8 +165,21 @@ def test_a_charger_with_no_power_sensor_is_charging_while_it_is_on(home):
     assert home.post("chat", message="is the car charging?")["text"].startswith("Yes. ")
 
 
-def test_a_floor_for_the_battery_is_its_reserve(home):
-    order = "don't let the battery go below 30%"
+@pytest.mark.parametrize(
+    "question", ["is the house running off the battery?", "is the car going to make it?"]
+)
+def test_no_yes_or_no_is_given_for_what_is_not_on_or_off(home, question):
+    assert home.post("chat", message=question)["text"].startswith(("Garage is", "Inverter is"))
+
+
+def test_skipping_tonights_charge_is_an_order(home):
+    [action] = home.post("chat", message="skip charging tonight")["proposal"]["actions"]
+    assert (action["device"], action["action"]) == ("ev_charger", "stop_charging")
+    assert action["until"].startswith("2025-07-08T06:00")
+
+
+@pytest.mark.parametrize("order", ["don't let the battery go below 30%", "keep 30% in the battery"])
+def test_a_floor_for_the_battery_is_its_reserve(home, order):
     [action] = home.post("chat", message=order)["proposal"]["actions"]
     assert (action["action"], action["value"]) == ("set_reserve", 30)
     home.put("home-assistant/devices/battery", **BATTERY)
@@ -217,6 +230,7 @@ def test_the_reason_for_last_nights_charge_is_the_one_that_was_recorded(home):
         "did not start any selling"
         in home.get("autopilot/why", **asked, activity="selling")["summary"]
     )
+    assert "$0.010" in home.post("chat", message="what did autopilot do last night?")["text"]
     for question in ("why did the battery charge last night?", "Why was my battery charging?"):
         assert charging in home.post("chat", message=question)["text"]
     assert "no change" in home.get("autopilot/why", **asked | {"from": "2025-07-05"})["summary"]

@@ -41,7 +41,7 @@ def recalled(
     ]
     if earlier := len(quoted[:-_MOST_QUOTED]):
         sentences.append(f"That leaves out {wording.count(earlier, 'earlier change')}.")
-    return Explanation(summary=" ".join(sentences), devices=[])
+    return Explanation(summary="\n\n".join(sentences), devices=[])
 
 
 def last_outcome(ctx: Context, device: Device) -> str:

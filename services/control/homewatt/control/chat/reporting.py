@@ -111,6 +111,8 @@ def _yes_or_no(asked: Status, device: Device) -> str:
     needs = {"plugged_in": "connected", "charged": "charge_percent"}.get(asked.whether)
     if not (asked.whether and device.online and device.state) or needs not in (None, *device.state):
         return ""
+    if device.kind == "battery" and asked.whether in ("on", "off"):
+        return ""  # charging, supplying and holding are none of them just on or off
     holds = device.state["mode"] != "off" if "mode" in device.state else is_on(device)
     if asked.about == "running":
         holds = is_on(device)
