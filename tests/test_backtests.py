@@ -141,3 +141,22 @@ def test_the_live_loop_is_given_recent_prices_of_a_series_and_none_of_a_schedule
     history = price_history(harness.context("control"))
     assert history.import_price[: 15 * 96 : 96] == pytest.approx([n / 100 for n in range(14, 29)])
     assert history.estimated.index(True) == 15 * 96 + 13 * 4
+
+
+def test_a_backtest_says_why_it_starts_after_the_meter_file_does(start):
+    harness = start("analysis")
+    home = harness.home("a", "Europe/London", currency="GBP")
+    files = {
+        "start,import (kWh)": [f"{at.isoformat()},1" for at in hours()],
+        "start,import (kWh),home load (kWh),battery charge (kWh)": [
+            f"{at.isoformat()},1,0.9,0.1" for at in hours()[-72:]
+        ],
+    }
+    for header, rows in files.items():
+        content = "\n".join([header, *rows]).encode()
+        harness.api.upload("POST", f"{home}/readings", {"file": ("use.csv", content)})
+    harness.api.upload("PUT", f"{home}/tariff", {"file": ("tariff.yaml", NIGHT_RATE.encode())})
+    whole = harness.api.post(f"{home}/backtests", {"battery": BATTERY})
+    part = harness.api.post(f"{home}/backtests", {"battery": BATTERY, "from": "2023-03-29"})
+    assert whole["first_day"] == "2023-03-27" and "Earlier readings" in whole["summary"]
+    assert "Earlier readings" not in part["summary"]

@@ -84,7 +84,8 @@ class Backtest(Result):
 @skill("read", "POST /v1/homes/{home}/backtests")
 def backtest_battery(ctx: Context, asked: BacktestRequest) -> Backtest:
     """Replay past days with a battery on autopilot, knowing only what was known at the time."""
-    (flows, notes), tariff = _without_a_battery(load_readings(ctx)), load_tariff(ctx)
+    readings, tariff = load_readings(ctx), load_tariff(ctx)
+    flows, notes = _without_a_battery(readings)
     home, (first, last) = ctx.home, _days_within(ctx, flows, asked)
     battery, known = asked.battery.as_storage(), asked.prices_known_ahead
     run = run_battery(home, tariff, flows, battery, first, last, prices_known_ahead=known)
@@ -105,6 +106,8 @@ def backtest_battery(ctx: Context, asked: BacktestRequest) -> Backtest:
         f"{money(abs(saving))}: {money(piloted)} in place of {money(without)}, before fixed "
         "charges."
     )
+    if first == local_day(int(flows.start_s[0]), home.zone) and _bought_earlier(readings, flows):
+        summary += " Earlier readings do not tell the home's use from your own battery's."
     if any(run.unaided_kwh):
         effect = "saved" if unaided <= without else "cost you"
         amount = money(abs(without - unaided))
@@ -153,6 +156,12 @@ def _without_a_battery(readings: Readings) -> tuple[Flows, list[str]]:
         return flows_of(readings), [note]
     bare = replace(readings, imported=None, exported=None, has_battery=False)
     return flows_of(bare), ["This battery takes the place of the one that the readings show."]
+
+
+def _bought_earlier(readings: Readings, flows: Flows) -> bool:
+    """As when a year's meter file is followed by a few days from Home Assistant."""
+    bought = readings.imported if readings.has_battery else None
+    return bool(bought and bought.start_s[0] < flows.start_s[0] - 86_400)
 
 
 def _days_within(ctx: Context, flows: Flows, asked: BacktestRequest) -> tuple[date, date]:

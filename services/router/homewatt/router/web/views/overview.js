@@ -283,8 +283,10 @@ async function appliances(home, period, hasTariff) {
       rowOf("Not metered", unmeteredKwh, "grey", costs?.parts?.find(({ name }) => name === "Not metered")?.cost),
     );
   const [top] = known;
+  const ofAllPercent = (100 * top.total_kwh) / (sum(known.map(({ total_kwh }) => total_kwh)) + unmeteredKwh);
+  const when = top.share_percent > ofAllPercent + 5 ? " while it was metered" : "";
   return [
-    top.share_percent !== null && figure(`${number(top.share_percent, 0)}%`, `of your use: ${nameOf(top.name)}`),
+    top.share_percent !== null && figure(`${number(top.share_percent, 0)}%`, `of your use${when}: ${nameOf(top.name)}`),
     barRows(rows),
     notes({ notes: [...ranking.notes, ...(costs?.notes ?? [])] }),
   ];

@@ -44,7 +44,7 @@ function allClear({ looked_at: lookedAt, dismissed, judged_until: until }) {
   if (!lookedAt.length)
     return h(
       "p.unknown",
-      "These readings are too short or too coarse to tell. It takes about three weeks of hourly ones.",
+      "These readings are too short or too coarse to tell. It takes about three weeks of hourly ones, which show the home's use apart from any battery.",
     );
   return h("p", `Nothing ${dismissed.length ? "new " : ""}that I can see, up to ${day(until)}.`);
 }
