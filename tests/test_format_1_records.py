@@ -29,7 +29,7 @@ BODIES = {
 
 @pytest.mark.parametrize("kind", BODIES)
 def test_it_opens_with_all_that_it_held(start, kind):
-    records = start("router").context("router").records
+    records = start("router").host.runtime("router").context().records
     body = json.dumps({"format": 1, "data": BODIES[kind]})
     records.store.commit([Write("put", records.partition, "old", body)])
     assert records.get(kind, "old").model_dump(mode="json", exclude_unset=True) == BODIES[kind]
