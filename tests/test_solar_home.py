@@ -90,6 +90,9 @@ def test_a_comparison_warns_when_the_homes_own_exports_earn_nothing(world, home)
         ("what if my feed-in tariff drops to 3c?", 0.03),
         ("what if the feed in tariff goes from 8c to 3c", 0.03),
         ("what if my feed-in drops by 2c // 6 cents", 0.06),
+        ("the utility wants to cut the buyback rate to 4 cents. how bad is that?", 0.04),
+        ("what if they paid me 10c per kwh for my solar", 0.1),
+        ("what happens to my bill when net metering ends? // 5 cents", 0.05),
         ("what would I pay under NEM 3? // 5 cents", 0.05),
     ],
 )
@@ -106,6 +109,8 @@ def test_another_price_for_exports_changes_only_what_they_earn(world, home, turn
         ("what were my exports worth in February?", "earned $56.00"),
         ("how much did I feed in on February 3", "exported 4.00 kWh"),
         ("how much did my panels make in February?", "sent to the grid. Your home exported 112.0"),
+        ("am I a net exporter?", "made 168.0 kWh less than the home used"),
+        ("how much credit do I have banked?", "The bank is empty"),
         ("do I make more than I use?", "made 168.0 kWh less than the home used"),
         ("what are my exports worth?", "earned $56.00"),
         ("how much did I export Feb 15 to 21? // why did it drop so much?", "Feb 8 to Feb 14"),

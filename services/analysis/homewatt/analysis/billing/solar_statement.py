@@ -266,7 +266,7 @@ def _say_flows(report: Report, year: _Year, rows: list[Row]) -> None:
         report.say(f"Your credit is {spare} more than your energy charges, and that {fate}.")
     elif latest.banked_value and not is_closed:
         report.say(f"The bank holds {report.money('Banked', latest.banked_value)}.")
-    elif year.rates.metering == "net_metering":
+    elif year.rates.is_netted and not latest.banked_value:
         report.say("The bank is empty: your use has taken up all that you exported.")
 
 

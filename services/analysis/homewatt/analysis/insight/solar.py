@@ -44,7 +44,9 @@ def solar(household: Household, asked: SolarQuery) -> Solar:
     dates = Dates(first=asked.first, last=asked.last, period=asked.period)
     found = study(household, dates, subject=subject)
     report, result = found.report(), Solar(coverage=found.coverage)
-    named = named_subject(readings, [name for name in asked.circuits if name != "solar"])
+    named = named_subject(
+        readings, [name for name in asked.circuits if name not in ("solar", "net")]
+    )
     is_timed = bool(found.load.timed.any())
     if panels and is_timed:
         scope = found.about(named) if named else found.whole_home()

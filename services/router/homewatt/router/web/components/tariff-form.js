@@ -189,7 +189,7 @@ function solarFields(home, { metering = "", export_price, true_up_price, true_up
       : { metering: kind.value || "net_billing", export_price };
   };
   const insist = () => {
-    kind.prepend(h("option", { value: "" }, "Your readings show exports: how are they paid?"));
+    kind.prepend(h("option", { value: "" }, "How are your exports paid?"));
     Object.assign(kind, { required: true, selectedIndex: 0 });
   };
   return { view: [fields(field("Solar", kind)), fields(paid, netting)], read, insist };

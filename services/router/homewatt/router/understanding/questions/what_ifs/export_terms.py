@@ -10,7 +10,12 @@ _OF_BUYING = "flat|electric(?:ity)?|(?<!would )(?:i|we) pay"
 
 def is_of_export_terms(message: Tagged) -> bool:
     """ "What if exports earn 8 cents?" and "what would I pay under NEM 3?" are other tariffs."""
-    if message.cue("was") or not message.has(r"if|would|suppos\w+"):
+    if message.cue("was"):
+        return False
+    is_asked = message.has("how|what") and bool(message.all("AMOUNT"))
+    if is_asked and message.all("EXPORT") and message.cue("of_prices"):
+        return True  # and is never a change in the price of what is bought
+    if not message.has(r"if|would|suppos\w+|what happens"):
         return False
     if message.cue("loses_net_metering") or message.has(_ON_NET_BILLING):
         return not message.has("(?:does|do|would) [\\w ]+ work")

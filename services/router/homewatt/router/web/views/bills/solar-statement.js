@@ -57,7 +57,7 @@ function rows({ rows: bills, metering, true_up_on: due, currency }) {
   const kwh = (value) => number(Math.round(value) + 0, 0).replace("-", "−");
   const line = (bill) => [
     [h("span.whole", day(bill.to)), " ", bill.estimated ? badge("Estimate") : bill.partial && badge("Partial", "warn")],
-    ...columns.map(([key]) => (key.endsWith("_kwh") ? kwh(bill[key]) : money(bill[key], currency))),
+    ...columns.map(([key]) => (key.endsWith("_kwh") ? kwh(bill[key]) : h("span.whole", money(bill[key], currency)))),
   ];
   return table(
     "Solar statement, bill by bill",
