@@ -176,6 +176,9 @@ def test_kinds_of_day_are_drawn_by_the_day_as_they_are_compared(ask):
     [
         ("what will my next bill be", "end on Jul 31, 2018, so import newer ones"),
         ("what did June cost // that seems like a lot", "set it against your own past"),
+        ("is my meter broken", "Your utility can test it"),
+        ("could the meter be wrong", "Your utility can test it"),
+        ("how much do we use overnight while we're asleep", "488.0 kWh between 10 pm and 6 am"),
         ("how do I switch", "Only your utility can move you"),
         ("I uploaded the wrong file", "has an Undo button"),
         ("how do I undo an import", "has an Undo button"),

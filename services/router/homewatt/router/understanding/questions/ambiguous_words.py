@@ -7,6 +7,7 @@ from homewatt.router.understanding.questions.token_line import Line, Token
 PLACING = "on/in/at/during/for/over/across/throughout/with/among/from"
 EACH = "per/a/an/each/every/1/single"
 FILTER = "(?:PERIOD|HOURS|DAYS|PRICED)"
+ASLEEP = "IF'while/when' UNREAD'asleep/sleep/sleeping/bed'"
 _RETRACTING = ("not", "rather than", "instead of", "don't")
 _BY_THE_MEAN = "MEAN[by] EVERY? TEMP"
 _ADVERBS = ("overnight", "over night", "night time", "day time", "daytime", "nighttime", "midweek")
@@ -89,6 +90,7 @@ _SENSES = [
         "PERIOD {(?=ANY[for])(?=ANY[a/an/my])(?:UNREAD|QTY'expense') UNREAD*} BREAK", when="THING"
     ),
     Sense("{IF'while' UNREAD+} BREAK (?:HOURS|PERIOD) BREAK"),  # "while we sleep, 1 to 5 am,"
+    Sense(f"HOURS {{{ASLEEP}}}"),
     Sense("^{ONWARD'and under/and below'}", "OVER:below"),
     Sense("^{ONWARD'and over/and above'}", "OVER:above"),
     Sense("{STAYED'keep/keeping'} THING (?:RAN|ANY[going/on])"),  # "to keep the pump going"

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from homewatt.router.understanding import mood
 from homewatt.router.understanding.questions import topics, what_ifs
+from homewatt.router.understanding.questions.ambiguous_words import ASLEEP
 from homewatt.router.understanding.questions.background import ASK
 from homewatt.router.understanding.questions.labels import chips_of
 from homewatt.router.understanding.questions.narrative_topics import STORIES
@@ -27,6 +28,7 @@ THIS_HOME = "THAT'this' HOME"  # it points to nothing that was said
 _OF_A_MONTH = "PERIOD:month ANY* QTY:cost|^UNREAD'why' PERIOD:month"
 _PAST = "ANY[did/was/were/had/has/have/i've/we've/used]|WHEN'when did/when was'|USER:all"
 _WHEN_BEST = "MOST:lowest_cost/lowest (?:ANY[time]|UNIT:hour/hour_of_day? RAN[to]|UNIT? THING[to])"
+_WHILE_ASLEEP = f"^HOWMUCH QTY? HOURS {ASLEEP} BREAK*$"  # the night's use, not the always-on load
 _IS_NOW_GOOD = r"\bis (?:now|this|it) a (?:good|bad|cheap) time\b"
 _AT_A_TIME = r"\bat (?:\d|noon|midnight)|\btonight\b|^don't\b"
 _POINTERS = frozenset({"it", "that", "then", "they", "them"})
@@ -134,7 +136,8 @@ def read(said: Said) -> Reading:
         return question.reading(AskTariff(part="price"))
     if topic and topic.name == "unusual_days" and question.has(_OF_A_MONTH):
         topic = topics.topics()["bill_change"]  # "why was January so dear?"
-    if not (topic and (topic.figure == "never" or is_for_a_topic(question))):
+    is_an_account = topic and (topic.figure == "never" or is_for_a_topic(question))
+    if not is_an_account or question.has(_WHILE_ASLEEP):
         try:
             return question.reading(question.whole_query())
         except Unread as left:
