@@ -24,8 +24,9 @@ from homewatt.analysis.readings.channels import (
     share_times,
 )
 from homewatt.analysis.readings.circuit_names import CircuitNames, renamed
-from homewatt.analysis.readings.recent_cache import RecentCache
+from homewatt.analysis.readings.recent_cache import CacheSettings, RecentCache
 from homewatt.analysis.readings.series import Readings
+from homewatt.shared import settings
 from homewatt.shared.clock import new_id
 from homewatt.shared.context import Context
 from homewatt.shared.contracts.analysis import ReadingsImported
@@ -34,8 +35,7 @@ from homewatt.shared.records import Change, Delete, Put, until_committed, versio
 from homewatt.shared.stored import Stored
 
 MAX_IMPORTS = 5000
-CACHE_BYTES = 256_000_000
-CACHE_HOMES = 64
+_HOMES_KEPT_AT_REST = 64
 _MANY_IMPORTS = 100  # merging them afresh then takes longer than an import does
 _KEPT_AT_REST_BYTES = 20_000_000
 _RECORD_BYTES = 4000  # an import's record in memory, roughly
@@ -123,7 +123,7 @@ class _Merged:
 
 
 def _merged_cache(_runtime: object) -> RecentCache[_Merged]:
-    return RecentCache(CACHE_BYTES, CACHE_HOMES)
+    return RecentCache(settings.load(CacheSettings).readings_cache_mb * 1_000_000)
 
 
 class _KeptAtRest(RecentCache[Value]):
@@ -134,11 +134,11 @@ class _KeptAtRest(RecentCache[Value]):
 
 
 def _many_merged_cache(_runtime: object) -> RecentCache[_Merged]:
-    return _KeptAtRest(_KEPT_AT_REST_BYTES, CACHE_HOMES)
+    return _KeptAtRest(_KEPT_AT_REST_BYTES, _HOMES_KEPT_AT_REST)
 
 
 def _imports_cache(_runtime: object) -> RecentCache[list[StoredImport]]:
-    return _KeptAtRest(_KEPT_AT_REST_BYTES, CACHE_HOMES)
+    return _KeptAtRest(_KEPT_AT_REST_BYTES, _HOMES_KEPT_AT_REST)
 
 
 def _with_extras(readings: Readings) -> Channels:

@@ -1,14 +1,29 @@
 """What was lately decoded from blobs, kept in memory within a bound, and while it is used."""
 
 import math
+import os
 import threading
 import time
 from collections import OrderedDict
 from typing import Generic, NamedTuple, TypeVar
 
+from pydantic import Field
+
 from homewatt.shared.runtime import idle
+from homewatt.shared.settings import Settings
 
 Value = TypeVar("Value")
+
+
+def _share_of_memory_mb() -> int:
+    """A 32nd of the machine's, and at least 256. Windows does not say how much it has."""
+    if not hasattr(os, "sysconf"):
+        return 256
+    return max(256, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 32_000_000)
+
+
+class CacheSettings(Settings):
+    readings_cache_mb: int = Field(default_factory=_share_of_memory_mb, ge=1)
 
 
 class _Entry(NamedTuple, Generic[Value]):
