@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -56,6 +56,27 @@ def test_a_csv_is_read_however_it_is_laid_out(text):
     assert found["temperature_c"] == pytest.approx([15])
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%m/%d/%y %I:%M %p",
+        "%b %d, %Y %I:%M%p",
+        "%m/%d/%Y  %I:%M:%S  %p",
+        "%d.%m.%Y %H:%M:%S.250",
+        "%a %b %d %H:%M:%S %Y",
+        "%H:%M %d %B %Y",
+        "%d %b %Y %H:%M:%S -05:00",
+        "%d/%m/%Y %Hh%M",
+    ],
+)
+def test_freely_written_times_keep_their_day_and_hour(form):
+    times = [datetime(2025, 8, 12) + timedelta(hours=hour) for hour in range(48)]
+    rows = [f"{time:{form}}\t{hour}" for hour, time in enumerate(times)]
+    file = read("\n".join(["time\ttemp_c", *rows]))
+    found = file.between(datetime(2025, 8, 12, 5, tzinfo=UTC), 48)
+    assert found["read_c"].tolist() == list(range(48))
+
+
 def test_the_repeated_autumn_hour_is_two_hours():
     rows = [f"2018-11-04 0{hour}:00,{value}" for value, hour in enumerate([0, 1, 1, 2])]
     found = read("\n".join(["time,temp_c", *rows])).between(datetime(2018, 11, 4, 5, tzinfo=UTC), 3)
@@ -76,6 +97,7 @@ def test_a_long_gap_stays_unknown():
         ("time,temp_c\n2025-01-01 00:00,5\n2025-01-01 01:00,95", "Line 3 has 95 °C"),
         ("time,temp_c\n2025-01-01 00:00,5\n2025-01-01 01:00,warm", "Line 3 has 'warm'"),
         ("time,temp_c\n2025-01-01 00:00,5\n2025-13-45 01:00,5", "Line 3 has the time"),
+        ("time,temp_c\n1/13/2025 0:00,5\n1/13/2025 25:00,5", "Line 3 has the time"),
         ("date,temp_c\n2025-01-01,5\n2025-01-02,5", "at least every 3 hours"),
         ("a,b\n1,2", "no header"),
         ("", "empty"),

@@ -38,6 +38,8 @@ _UNKNOWN = {
 _UNKNOWN_NUMBERS = (-9999, -999, -999.9, 999.9, 9999)
 _SLASHED_DATE = r"^(\d{1,2})([/.-])(\d{1,2})[/.-](\d{4}|\d{2})\b"
 _OFFSET = r":\d\d(?:\.\d+)?\s*(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)$"
+_CLOCK = r"(?i)(?<![\d:+-])(\d{1,2}:\d\d(?::\d\d)?(?:\.\d{1,9})?(?:\s*[ap]\.?m?\b\.?)?)"
+_MOST_SLOW_PARSES = 90_000  # more than a day has seconds
 
 
 @dataclass(frozen=True)
@@ -139,10 +141,7 @@ def _instants(table: _Table, zone: ZoneInfo, date_order: str | None) -> Floats:
     with warnings.catch_warnings(action="ignore"):
         parsed = pd.to_datetime(stamps, format="ISO8601", utc=True, errors="coerce")
         if parsed.isna().any():
-            other = pd.to_datetime(
-                stamps[parsed.isna()], format="mixed", dayfirst=day_first, utc=True, errors="coerce"
-            )
-            parsed = parsed.fillna(other)
+            parsed = parsed.fillna(_freely_written(stamps[parsed.isna()], day_first))
     if (unread := np.flatnonzero(~parsed.dt.year.between(1900, 2200))).size:
         raise Invalid(
             f"Line {table.lines[unread[0]]} has the time {stamps[unread[0]][:40]!r}, which cannot "
@@ -157,6 +156,26 @@ def _instants(table: _Table, zone: ZoneInfo, date_order: str | None) -> Floats:
     local = wall.tz_localize(zone, ambiguous=in_summer, nonexistent="shift_forward")
     local_seconds = local.tz_convert(None).as_unit("s").to_numpy().astype(np.int64)
     return np.where(has_offset, seconds, local_seconds)
+
+
+def _freely_written(stamps: "pd.Series[str]", day_first: bool) -> "pd.Series[pd.Timestamp]":
+    """Such a time is slow to parse, so days and clock times are parsed apart, each only once."""
+    days = _each_once(stamps.str.replace(_CLOCK, "00:00", n=1, regex=True), day_first)
+    clocks = stamps.str.extract(_CLOCK)[0].fillna("00:00")
+    return days + (_each_once("2000-01-01 " + clocks) - pd.Timestamp("2000-01-01", tz="UTC"))
+
+
+def _each_once(stamps: "pd.Series[str]", day_first: bool = False) -> "pd.Series[pd.Timestamp]":
+    places, different = pd.factorize(stamps)
+    if len(different) > _MOST_SLOW_PARSES:
+        raise Invalid(
+            "The weather file has too many times in an unusual form. Write them as "
+            "2025-08-10 14:00, or export hourly readings."
+        )
+    parsed = pd.to_datetime(
+        different, format="mixed", dayfirst=day_first, utc=True, errors="coerce"
+    )
+    return pd.Series(parsed[places], stamps.index)
 
 
 def _stated_offset_s(table: _Table, time_columns: list[int]) -> int | None:
