@@ -27,6 +27,7 @@ from services.analysis.tests.meter_samples import (
     totals,
 )
 from services.analysis.tests.test_meter_layouts import LAYOUTS
+from tests.fuzzing.swelling_files import ones_at
 
 TEXT = "Date,Time,Usage (Wh),Küche (Wh)\n" + rows("{a:%m/%d/%Y,%H:%M},1250.5,10")
 LINES = TEXT.splitlines()
@@ -170,6 +171,12 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(fault):
 def test_a_file_beyond_a_limit_is_refused(monkeypatch, limit, value, content):
     monkeypatch.setattr(limits if hasattr(limits, limit) else tables, limit, value)
     assert refusal(content).status == 413
+
+
+def test_the_workbooks_in_an_archive_share_one_allowance():
+    sparse = ones_at("A1", "ALL1600")  # 1,600,000 cells of the 3,000,000
+    assert totals(read(zipped(a=plain(days=30), b=sparse))) == {"import": 360}
+    assert refusal(zipped(a=plain(days=30), b=sparse, c=sparse)).status == 413
 
 
 @pytest.mark.parametrize("spoilt", ["0.5\0", "0_5"])

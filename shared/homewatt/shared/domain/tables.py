@@ -12,6 +12,7 @@ import numpy as np
 from homewatt.shared.domain.cells import Cells, Rows, cells_of
 from homewatt.shared.domain.file_refusals import unreadable, within
 from homewatt.shared.domain.text_files import decoded
+from homewatt.shared.domain.workbook_process import Allowance
 from homewatt.shared.domain.workbooks import is_workbook, sheets_of
 
 DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
@@ -162,6 +163,7 @@ def _delimiter(text: str) -> str:
     return next(mark for mark in DELIMITERS if shares[mark] >= 0.7 * most) if most else ","
 
 
-def workbook_grids(content: bytes) -> list[Grid]:
+def workbook_grids(content: bytes, shared: Allowance | None = None) -> list[Grid]:
     """Each sheet's cells, by their last calculated values."""
-    return [Grid(rows, title=title) for title, rows in sheets_of(content)]
+    allowance = shared or Allowance.for_upload(len(content))
+    return [Grid(rows, title=title) for title, rows in sheets_of(content, allowance)]

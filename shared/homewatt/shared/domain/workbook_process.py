@@ -1,15 +1,19 @@
-"""The process that `workbooks` starts. It takes a workbook's bytes, and prints lines of JSON:
-a sheet's title and some of its rows. It imports nothing of Homewatt's, so it starts at once.
+"""The process that `workbooks` starts. It takes an allowance and a workbook's bytes, and prints
+lines of JSON: a sheet's title and some of its rows, and last what is left of the allowance.
+It imports nothing of Homewatt's, so it starts at once.
 """
 
 import io
 import json
+import math
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import astuple, dataclass
 from datetime import datetime, time, timedelta
 from itertools import islice
+from time import process_time
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
 
@@ -21,11 +25,28 @@ _BATCH_ROWS = 200
 _DAY_ZERO = datetime(1899, 12, 31)
 
 
+@dataclass
+class Allowance:
+    """What reading may still take. The workbooks of one upload share it."""
+
+    memory_bytes: int
+    cpu_s: float
+    cells: int  # the blank ones up to the last count too
+    characters: int
+
+    @classmethod
+    def for_upload(cls, size_bytes: int) -> "Allowance":
+        """Several times what real workbooks of this size take, even on a Raspberry Pi."""
+        cells = 3_000_000 + 3 * size_bytes
+        return cls(200_000_000 + 100 * size_bytes, 20 + size_bytes / 100_000, cells, 10 * cells)
+
+
 def main() -> int:
-    content = sys.stdin.buffer.read()
-    _limit_process(len(content))
+    content, left = sys.stdin.buffer.read(), Allowance(*json.loads(sys.argv[1]))
+    deadline_s = process_time() + left.cpu_s
+    _limit_process(left.memory_bytes, math.ceil(deadline_s))
     try:
-        for line in _lines(content):
+        for line in _lines(content, left):
             print(line)
     except PasswordError:
         return LOCKED
@@ -37,39 +58,40 @@ def main() -> int:
         if type(error).__name__ != "PanicException":  # Rust's, which cannot be imported
             raise
         return DAMAGED
-    return 0
+    left.cpu_s = deadline_s - process_time()
+    print(json.dumps(astuple(left)))
+    return 0 if left.cpu_s > 0 else TOO_LARGE
 
 
-def _limit_process(file_bytes: int) -> None:
-    """Several times what a real workbook of this size takes, even on a Raspberry Pi."""
+def _limit_process(memory_bytes: int, cpu_s: int) -> None:
     os.environ["RUST_BACKTRACE"] = "0"  # printing one takes memory, just when there is none
     if sys.platform != "win32":
         import resource
 
         for limit, most in (
             (resource.RLIMIT_CORE, 0),
-            (resource.RLIMIT_CPU, 20 + file_bytes // 100_000),
-            (resource.RLIMIT_DATA, 200_000_000 + 100 * file_bytes),
+            (resource.RLIMIT_CPU, cpu_s),
+            (resource.RLIMIT_DATA, memory_bytes),
         ):
             with suppress(ValueError, OSError):  # it is lower already, or the system has none
                 resource.setrlimit(limit, (most, most))
 
 
-def _lines(content: bytes) -> Iterator[str]:
+def _lines(content: bytes, left: Allowance) -> Iterator[str]:
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     titles = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if len(titles) > _MOST_SHEETS:
         sys.exit(TOO_LARGE)
-    cells_left = 3_000_000 + 3 * len(content)  # the blank ones up to the last count too
-    characters_left = 10 * cells_left
     for sheet in map(book.get_sheet_by_name, titles):
         last_row, last_column = sheet.end or (0, 0)
-        if (cells_left := cells_left - (last_row + 1) * (last_column + 1)) < 0:
+        left.cells -= (last_row + 1) * (last_column + 1)
+        if left.cells < 0:
             sys.exit(TOO_LARGE)
         rows = iter(sheet.to_python(skip_empty_area=False))
         while batch := [list(map(_text, row)) for row in islice(rows, _BATCH_ROWS)]:
             line = json.dumps([sheet.name, batch], separators=(",", ":"))
-            if (characters_left := characters_left - len(line)) < 0:
+            left.characters -= len(line)
+            if left.characters < 0:
                 sys.exit(TOO_LARGE)
             yield line
 

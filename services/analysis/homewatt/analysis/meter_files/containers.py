@@ -13,6 +13,7 @@ from homewatt.analysis.meter_files.options import no_readings
 from homewatt.shared.domain.file_refusals import unreadable, within
 from homewatt.shared.domain.tables import DELIMITERS, Grid, text_grid, workbook_grids
 from homewatt.shared.domain.text_files import decoded
+from homewatt.shared.domain.workbook_process import Allowance
 from homewatt.shared.domain.workbooks import is_workbook
 from homewatt.shared.errors import TooLarge
 
@@ -92,7 +93,7 @@ class Unpacker:
         return name, content
 
 
-def grids_or_xml(content: bytes, findings: Findings) -> list[Grid] | str:
+def grids_or_xml(content: bytes, findings: Findings, allowance: Allowance) -> list[Grid] | str:
     if not content.strip():
         raise no_readings("It is empty. Download it again.")
     for magic, advice in _NOT_METER_FILES.items():
@@ -100,7 +101,7 @@ def grids_or_xml(content: bytes, findings: Findings) -> list[Grid] | str:
             raise no_readings(f"It is {advice}.")
     if is_workbook(content):
         findings.format = "Workbook"
-        return workbook_grids(content)
+        return workbook_grids(content, allowance)
     if (text := decoded(content)) is None:
         raise unreadable("It is not text. Import a CSV, xlsx, Green Button XML or NEM12 file.")
     if re.match(r"(?i)\s*<(!doctype html|html|table)", text):

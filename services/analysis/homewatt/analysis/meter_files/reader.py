@@ -34,6 +34,7 @@ from homewatt.analysis.meter_files.thresholds import read_thresholds
 from homewatt.analysis.readings.channels import readings_of
 from homewatt.shared.domain.file_refusals import unreadable
 from homewatt.shared.domain.wording import listing
+from homewatt.shared.domain.workbook_process import Allowance
 from homewatt.shared.errors import Invalid, Refusal
 
 _FLOW_WORDS = {role: vocabulary.ROLES[role] for role in ("import", "usage", "solar", "generation")}
@@ -44,6 +45,7 @@ class _Request:
     options: ReadOptions
     zone: ZoneInfo
     remembered: Sequence[Layout]
+    workbook_allowance: Allowance
     unmatched: set[str] = field(default_factory=set)
     """The names in `column` that no file has had so far."""
 
@@ -59,8 +61,10 @@ def read_meter_files(
     Only an archive's member with no electricity in it, such as the gas file that many utilities
     pack beside the electric one, is set aside with a note.
     """
-    unpacker, files = Unpacker(sum(len(upload) for _, upload in uploads)), list[MeterFile]()
-    request = _Request(options, zone, remembered, set(options.columns()))
+    size_bytes = sum(len(upload) for _, upload in uploads)
+    unpacker, files = Unpacker(size_bytes), list[MeterFile]()
+    allowance = Allowance.for_upload(size_bytes)
+    request = _Request(options, zone, remembered, allowance, set(options.columns()))
     for upload_name, upload in uploads:
         name, found, set_aside = upload_name, list[MeterFile](), dict[str, Refusal]()
         try:
@@ -92,7 +96,7 @@ def read_meter_files(
 def _read(name: str, content: bytes, request: _Request) -> MeterFile:
     findings, options, zone = Findings(), request.options, request.zone
     columns, tables, thresholds_kw = list[Column](), [], dict[str, float]()
-    if isinstance(grids := grids_or_xml(content, findings), str):
+    if isinstance(grids := grids_or_xml(content, findings, request.workbook_allowance), str):
         columns, grids = green_button_columns(grids, zone, findings), []
     for grid in grids:
         if is_nem12(grid):
