@@ -96,6 +96,24 @@ def test_html_gives_only_what_a_reader_sees():
     ]
 
 
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<head><title>Offers</title><p>The rebate is $500.",
+        "<ul><li hidden><p>Secret<li>The rebate is $500.</ul>",
+        "<ul><li hidden><ul><li>Secret<li>Secret</ul><li>The rebate is $500.</ul>",
+        "<p style='display:none'>Secret<p>The rebate is $500.",
+        "<table><tr hidden><td>Secret<tr><td>The rebate is $500.</table>",
+        "<div hidden='until-found'>The rebate is $500.</div>",
+        f"<img src='data:image/png;base64,{'QUJD' * 1_300_000}'>The rebate is $500.",
+    ],
+    ids=lambda page: page[:30],
+)
+def test_a_saved_page_loses_none_of_its_text(page):
+    _, contents = read_document("offers.html", page.encode())
+    assert [block.text.lstrip("• ") for block in contents.blocks] == ["The rebate is $500."]
+
+
 def test_deeply_nested_html_is_read():
     assert passages("a.html", "<div>" * 3000 + "Deep text.")[0].body == "Deep text."
 

@@ -15,6 +15,7 @@ Kind = Literal["pdf", "html", "markdown", "text"]
 MOST_BYTES = 50_000_000
 _MOST_MARKUP = 5_000_000
 _HTML_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html)", re.I | re.S)
+_EMBEDDED_FILE = re.compile(r";base64,[A-Za-z0-9+/=]+")
 _READERS = {"html": read_html, "markdown": read_markdown, "text": read_text}
 
 
@@ -43,6 +44,8 @@ def read_document(name: str, content: bytes) -> tuple[Kind, Contents]:
     kind: Kind = "markdown" if suffix in ("md", "markdown") else "text"
     if suffix in ("html", "htm", "xhtml") or _HTML_START.match(text[:2000]):
         kind = "html"
+    if kind != "text":  # a page saved as one file holds its pictures and fonts
+        text = _EMBEDDED_FILE.sub("", text)
     if len(text) > (_MOST_MARKUP if kind == "html" else MOST_CHARACTERS):
         raise too_long()
     contents = _READERS[kind](text)

@@ -15,6 +15,25 @@ _NOT_CONTENT = {
     *("dialog", "head", "iframe", "nav", "noscript", "script", "select", "style", "svg"),
     *("template", "title"),
 }
+_IN_HEAD = {"base", "link", "meta", "noscript", "script", "style", "template", "title"}
+_STARTS_ROW = {"tbody", "tfoot", "tr"}
+_STARTS_CELL = {*_STARTS_ROW, "td", "th"}
+# These may leave out their end tags. A hidden one would otherwise hide all that follows it.
+_ENDED_BY = {
+    "li": {"li"},
+    "dd": {"dd", "dt"},
+    "dt": {"dd", "dt"},
+    "td": _STARTS_CELL,
+    "th": _STARTS_CELL,
+    "tr": _STARTS_ROW,
+    "thead": {"tbody", "tfoot"},
+    "tbody": {"tbody", "tfoot"},
+    "p": {
+        *_STARTS_CELL,
+        *("article", "blockquote", "dd", "div", "dl", "dt", "h1", "h2", "h3", "h4", "h5", "h6"),
+        *("li", "main", "ol", "p", "pre", "section", "table", "ul"),
+    },
+}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 
 
@@ -61,8 +80,10 @@ class Page(HTMLParser):
             self.handle_data(unescape(self.rawdata))
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag == "body":
+        if tag == "body" or (self._open[-1].name == "head" and tag not in _IN_HEAD):
             self.handle_endtag("head")
+        while tag in _ENDED_BY.get(self._open[-1].name, ()):
+            self.handle_endtag(self._open[-1].name)
         element = Element(tag, {name: value or "" for name, value in attrs})
         if tag in ("title", "meta", "time"):
             self.metadata.append(element)
@@ -92,7 +113,7 @@ def _is_content(element: Element) -> bool:
     attributes = element.attributes
     return not (
         element.name in _NOT_CONTENT
-        or "hidden" in attributes
+        or attributes.get("hidden") not in (None, "until-found")  # that is a folded section
         or attributes.get("role") in ("dialog", "navigation")
         or _HIDING_STYLE.search(attributes.get("style", ""))
     )
