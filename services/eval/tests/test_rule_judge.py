@@ -44,6 +44,7 @@ def test_a_tariff_beyond_the_small_reader_gives_no_bill(extra):
         ("You used 400 kWh, or 26 kWh a day.", [(400, 364), (26, 26)]),
         ("Your dryer took 28 kWh (7.7%), and the AC 100 kWh.", [(28, 28), (7.7, 7.69), (100, 168)]),
         ("Your home used 52 kWh from Jul 3 to Jul 4, 2018.", [(52, 52)]),
+        ("Your electricity cost $0.19 an hour.", [(0.19, 0.19)]),  # $63 in 14 days
         ("Your bill was **$63.00**.", [(63, 63)]),
         ("Your peak price is 30¢ per kWh, and off-peak 12 cents a kWh.", [(0.3, 0.3), (0.12, 0.1)]),
         ("17.3% of your use fell in peak hours.", [(17.3, 17.31)]),

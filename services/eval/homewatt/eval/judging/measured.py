@@ -12,6 +12,7 @@ from homewatt.eval.truth.household import HOME, Household, Part
 _A_RATE = re.compile(r"\s*(?:a|per|each|/)\s?(week|month|year)\b")
 _DAYS_IN = {"week": 7, "month": 365 / 12, "year": 365}
 _POWER_WORDS = re.compile(r"\b(mean|averag|peak(?! hours)|highest|maximum)", re.I)
+_AN_HOUR = re.compile(r" (an|per|each) hour\b")
 _OTHER_CHARGES = re.compile(r" (for|in) (tax|demand|delivery|riders|fees)")
 
 
@@ -49,6 +50,9 @@ def _levels(placed: FigureInContext, part: Part) -> list[float | None]:
         totals = _costs(placed, part)
     else:
         return []
+    if _AN_HOUR.match(placed.after):
+        hours_read = home.hours_read(part)
+        return [total / hours_read for total in totals if total is not None and hours_read]
     rate = _A_RATE.match(placed.after)
     days_meant = _DAYS_IN[rate[1]] if rate else int(placed.is_daily)
     if not days_meant:
