@@ -81,7 +81,20 @@ def test_flags_fill_nested_fields_and_choices_take_either_case(cli):
 def test_a_refusal_names_the_flag_that_was_typed(cli, words, said):
     cli("home", "set", "--timezone", "UTC")
     code, _, errors = cli(*words.split())
-    assert code == 1 and said in errors
+    assert code and said in errors
+
+
+@pytest.mark.parametrize(
+    ("words", "expected_code"),
+    [
+        ("token create --role boss", 2),
+        ("plan settings --import-limit lots", 2),
+        ("plan settings --import-limit -5", 1),
+    ],
+)
+def test_a_value_that_cannot_be_read_exits_as_an_unknown_flag_does(cli, words, expected_code):
+    cli("home", "set", "--timezone", "UTC")
+    assert cli(*words.split())[0] == expected_code
 
 
 def test_a_question_back_names_the_flag_that_answers_it(cli):

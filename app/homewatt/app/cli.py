@@ -6,6 +6,7 @@ import os
 import sys
 from typing import NoReturn
 
+from homewatt.app.cli_errors import UnreadableFlag
 from homewatt.shared.errors import Invalid, Refusal, Unavailable
 
 INTERRUPTED = 130  # as a shell reports Ctrl+C
@@ -80,7 +81,7 @@ def _fail(refusal: Refusal) -> NoReturn:
     except OSError:
         _drop_output()
     terminal.warn(refusal.detail, "red")
-    sys.exit(1)
+    sys.exit(2 if isinstance(refusal, UnreadableFlag) else 1)
 
 
 def _drop_output() -> None:

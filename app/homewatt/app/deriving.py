@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, cast
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from homewatt.app.cli_errors import UnreadableFlag
 from homewatt.app.flags import Flag, flags_of
 from homewatt.app.options import HomeOption, JsonOption
 from homewatt.app.skill_call import Call, Json, find_skill
@@ -127,6 +128,8 @@ def _run(
                 exit_code = ending.exit_code
             except Refusal as refusal:
                 refusal.detail = call.explained(refusal)
+                if refusal.code == Invalid.default_code and not _can_read(flags, values):
+                    raise UnreadableFlag(refusal.detail) from refusal
                 raise
         raise typer.Exit(exit_code)
 
@@ -141,6 +144,10 @@ def _run(
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def _can_read(flags: list[Flag], values: Json) -> bool:
+    return all(flag.can_read(values[flag.name]) for flag in flags if values[flag.name] is not None)
 
 
 def _given(flags: list[Flag], values: Json) -> Json:

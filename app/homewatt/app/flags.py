@@ -83,6 +83,18 @@ class Flag:
             default=Parameter.empty if self.is_required else None,
         )
 
+    def can_read(self, typed: Any) -> bool:
+        """Whether it is one of the choices, or a number where one is wanted."""
+        if isinstance(typed, list):
+            return all(map(self.can_read, typed))
+        if self.choices:
+            return self.value(typed) in self.choices
+        try:
+            {"number": float, "integer": int}.get(self.schema.get("type", ""), str)(typed)
+        except ValueError:
+            return False
+        return True
+
     def value(self, typed: Any) -> Any:
         """A choice may be typed in either case, and with - for _."""
         if isinstance(typed, list):
