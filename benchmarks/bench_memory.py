@@ -10,6 +10,7 @@ import argparse
 import os
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -57,16 +58,6 @@ def cpu_s(pid: int) -> float:
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
-def peak_while_fitting_mb(pid: int) -> float:
-    """Returns once the server has no other process."""
-    peak_mb = 0.0
-    while len(family(pid)) > 1:
-        with suppress(OSError, ValueError):  # one has just ended
-            peak_mb = max(peak_mb, in_all_mb(pid))
-        time.sleep(0.1)
-    return peak_mb
-
-
 def import_file(api: Api, route: str, path: Path) -> None:
     api.upload("POST", f"{HOME}/{route}", {"file": (path.name, path.read_bytes())})
 
@@ -74,11 +65,17 @@ def import_file(api: Api, route: str, path: Path) -> None:
 def first_start(site: Any, meter: Path) -> None:
     began_s, api = time.perf_counter(), site.api
     api.put(HOME, {"timezone": ZONE, "location": {"latitude": 30.27, "longitude": -97.74}})
-    reply = api.post(f"{HOME}/chat", {"message": "What can you do?"})
-    answered_s, fit_mb = time.perf_counter() - began_s, peak_while_fitting_mb(site.server.pid)
+    peak_mb = 0.0
+    with ThreadPoolExecutor(1) as pool:
+        asking = pool.submit(api.post, f"{HOME}/chat", {"message": "What can you do?"})
+        while not asking.done():
+            with suppress(OSError, ValueError):  # a process ended as it was read
+                peak_mb = max(peak_mb, in_all_mb(site.server.pid))
+            time.sleep(0.2)
+    by = "words alone" if "still setting up" in asking.result()["text"] else "the whole classifier"
     print(
-        f"First start: a question is {reply['status']} after {answered_s:.1f} s. The classifier is "
-        f"fitted after {time.perf_counter() - began_s:.0f} s, in at most {fit_mb:.0f} MB."
+        f"First start: a question is answered after {time.perf_counter() - began_s:.1f} s, "
+        f"by {by}, in at most {peak_mb:.0f} MB"
     )
     api.put(f"{HOME}/tariff", {"example": "demo-time-of-use"})
     for kind in ("hvac", "ev_charger", "water_heater", "battery"):
