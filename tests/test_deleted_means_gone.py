@@ -211,7 +211,7 @@ def test_a_sweep_takes_only_what_nothing_refers_to(start, cli, monkeypatch, no_e
     assert holding(world.folder, "marmalade") == []
 
     monkeypatch.setattr(sweeping, "IN_FLIGHT", timedelta())
-    housekeeping.keep_house(world.host, world.host.disk)
+    housekeeping.keep_house(world.host)
     [abandoned] = set(wanted) - set(blobs.blobs.keys(""))
     assert re.search("readings/2024-01-", abandoned)
     world.restart()

@@ -62,7 +62,7 @@ def test_a_server_does_not_sweep_the_blobs_of_a_restore_under_way(world, tmp_pat
     monkeypatch.setattr(sweeping, "sweep", lambda *_: swept.append(True))
 
     def keep_house(_):
-        housekeeping.keep_house(world.host, world.host.disk)
+        housekeeping.keep_house(world.host)
         world.host.disk.scrub()
         assert len(list(world.folder.glob("blobs/*/*/month"))) == 1
 

@@ -10,13 +10,13 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from homewatt.app import backups, reserve
+from homewatt.shared.context import HOME_PREFIX
 from homewatt.shared.contracts.homes import HomeDeleted
 from homewatt.shared.embedded.blobs import HEADROOM_BYTES
 from homewatt.shared.errors import Conflict
 from homewatt.shared.hosting.directory import HOMES
 from homewatt.shared.messages import SERVICES
 from homewatt.shared.runtime.erasing import DELETED_HOMES
-from homewatt.shared.runtime.sweeping import HOME_PREFIX
 
 SEARCH_INDEX = "search.sqlite3"
 QUICK_TO_REWRITE_BYTES = 20_000_000  # commits wait while a database is rewritten

@@ -105,7 +105,7 @@ class Host:
             self.bus.free_leases()
             self._background.repeat("tick", self.tick, pause_s=TICK_S)
             self._background.repeat("rescue", self.rescue_devices, pause_s=RESCUE_S)
-            keep_house = partial(housekeeping.keep_house, self, self.disk)
+            keep_house = partial(housekeeping.keep_house, self)
             self._background.repeat("housekeeping", keep_house, pause_s=housekeeping.EVERY_S)
         self._background.repeat("queues", self.bus.wake_for_ready, pause_s=TICK_S)
         self._background.repeat("release", idle.release_unused, pause_s=RELEASE_S)

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from homewatt.app import backups, reserve
-from homewatt.app.disk import DataDisk
 from homewatt.shared.clock import real_time
+from homewatt.shared.context import HOME_PREFIX
 from homewatt.shared.errors import Conflict
 from homewatt.shared.messages import SERVICES, ServiceName
 from homewatt.shared.runtime import sweeping
@@ -29,23 +29,22 @@ class Clutter:
     records: int
 
 
-def keep_house(host: "Host", disk: DataDisk) -> None:
+def keep_house(host: "Host") -> None:
     """A server's round, every minute."""
     backups.remove_unfinished(host.folder)
     if not reserve.is_short(host.folder):  # when it is, the log's room is all that commits have
-        disk.compact()
+        host.disk.compact()
         if _sweep_if_due(host):
-            disk.scrub()
-    disk.keep_reserve()
+            host.disk.scrub()
+    host.disk.keep_reserve()
 
 
 def sweep_now(host: "Host") -> None:
     """Also rewrites the databases, however large."""
-    disk = DataDisk(host.folder)
-    with disk.deleting(scrub=False):
+    with host.disk.deleting(scrub=False):
         with backups.upkeep_lock(host.folder):
             _sweep(host)
-        disk.scrub(rewrite_up_to_bytes=math.inf)
+        host.disk.scrub(rewrite_up_to_bytes=math.inf)
 
 
 def find_clutter(host: "Host") -> Clutter:
@@ -83,8 +82,8 @@ def _sweep(host: "Host") -> None:
 def _records_by_home(host: "Host", service: ServiceName) -> dict[str, int]:
     query = "SELECT partition, count(*) FROM records WHERE service = ? AND partition GLOB ?"
     with host.database.reading() as connection:
-        found = connection.execute(f"{query} GROUP BY 1", (service, f"{sweeping.HOME_PREFIX}*"))
-        return {name.removeprefix(sweeping.HOME_PREFIX): count for name, count in found}
+        found = connection.execute(f"{query} GROUP BY 1", (service, f"{HOME_PREFIX}*"))
+        return {name.removeprefix(HOME_PREFIX): count for name, count in found}
 
 
 def _abandoned_writes(folder: Path) -> Iterator[Path]:

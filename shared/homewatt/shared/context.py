@@ -23,6 +23,7 @@ Resource = TypeVar("Resource")
 Definition = TypeVar("Definition")
 
 SYSTEM = Caller(role="agent", actor="homewatt")
+HOME_PREFIX = "home-"  # before a home's id, in the names of its partition and its folder
 REQUEST_TIMEOUT_S = 25  # inside API Gateway's 30 s
 
 
@@ -79,7 +80,7 @@ class Context:
 
     @property
     def _partition(self) -> str:
-        return f"home-{self.home_if_any.id}" if self.home_if_any else "service"
+        return HOME_PREFIX + self.home_if_any.id if self.home_if_any else "service"
 
     def in_home(self, home: Home | None) -> "Context":
         return replace(self, home_if_any=home, now=self.runtime.now(home))

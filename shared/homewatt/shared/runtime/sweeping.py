@@ -14,7 +14,7 @@ from datetime import timedelta
 from pydantic import AwareDatetime
 
 from homewatt.shared.clock import id_prefix, real_time
-from homewatt.shared.context import Context
+from homewatt.shared.context import HOME_PREFIX, Context
 from homewatt.shared.errors import VersionConflict
 from homewatt.shared.home import Home
 from homewatt.shared.ports.store import delete_rows, scan
@@ -24,7 +24,6 @@ from homewatt.shared.stored import Stored
 
 EVERY = timedelta(days=1)
 IN_FLIGHT = timedelta(hours=1)  # four times the longest that a Lambda function runs
-HOME_PREFIX = "home-"
 _ID = re.compile(r"(?<![0-9a-f])[0-9a-f]{22}(?![0-9a-f])")
 _LAST_SWEEP = "last-sweep"
 

@@ -1,10 +1,10 @@
 """The demo home's tariff and synthetic readings: a year at first, then each day as it ends."""
 
 from datetime import date, datetime, time, timedelta
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from homewatt.analysis.readings.recent_cache import RecentCache
 from homewatt.analysis.readings.series import Floats, Readings, Series
 from homewatt.analysis.readings_store import find_import, merge_readings, standing_id
 from homewatt.analysis.tariffs import catalogue
@@ -54,19 +54,17 @@ def _fill_to_yesterday(ctx: Context, first_day: date) -> None:
 
 def _simulated(ctx: Context, first_day: date, last_day: date) -> Readings:
     """Each sandbox of an evaluation needs the same year, and sending it costs more than storing."""
-    kept, key = ctx.resource(_sandbox_years), (first_day, last_day, ctx.home.zone)
+    kept, key = ctx.resource(_sandbox_year), f"{first_day} {last_day} {ctx.home.timezone}"
     readings = kept.get(key)
     if readings is None:
         readings = _metered(ctx.ask(GetDemoReadings(first_day=first_day, last_day=last_day)))
         if ctx.home.clock and first_day == ctx.today - _YEAR:
-            kept.clear()
-            kept[key] = readings
+            kept.put(key, readings, size_bytes=0)
     return readings
 
 
-def _sandbox_years(_: object) -> dict[tuple[date, date, ZoneInfo], Readings]:
-    """Holds only the latest."""
-    return {}
+def _sandbox_year(_: object) -> RecentCache[Readings]:
+    return RecentCache(most_bytes=0, most_entries=1)
 
 
 def _metered(demo: DemoReadings) -> Readings:

@@ -73,7 +73,8 @@ def _newest(ctx: Context, named: list[Device]) -> Proposal | None:
 
 def _autopilots_outcome(ctx: Context, named: list[Device]) -> str:
     """With a proposal of the person's own running, that is what is asked about."""
-    piloted = [device for device in named if device.id in piloted_devices(ctx)]
+    piloted_ids = piloted_devices(ctx)
+    piloted = [device for device in named if device.id in piloted_ids]
     newest = _newest(ctx, piloted) if piloted else None
     if newest and newest.kind != "autopilot" and views.is_live(newest):
         return ""

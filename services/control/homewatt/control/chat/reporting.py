@@ -31,6 +31,7 @@ def status(ctx: Context, asked: Status, listed: DeviceList) -> Answer:
     devices = [d for name in asked.devices for d in devices_called(name, [*listed.devices], asked)]
     if not devices:
         return _overview(ctx, asked, listed)
+    piloted_ids = piloted_devices(ctx)
     paragraphs, facts = [], []
     for device in devices:
         found = get_device(ctx, DeviceName(device=device.id))
@@ -38,7 +39,7 @@ def status(ctx: Context, asked: Status, listed: DeviceList) -> Answer:
         lines = [opening + safe(found.summary)]
         if asked.about == "abilities" and device.capabilities:
             lines.append(f"It can {safe(abilities_in_words(device, ctx.home.temperature_unit))}.")
-        if device.id in piloted_devices(ctx):  # its holds say less than its reasons do
+        if device.id in piloted_ids:  # its holds say less than its reasons do
             lines.append(f"Under autopilot: {safe(explanation_of(ctx, device).summary)}")
             lines += filter(None, [bullets("Approved:", _approved_by_hand(ctx, device))])
         elif found.schedule or asked.about == "schedule":

@@ -70,6 +70,7 @@ _FLOWS = {
     UNMETERED: r"not metered|unmetered|not on any circuit",
     HOME: r"(?:whole |your |the )(?:home|house(?:hold)?)|home use|you used?|all your use",
 }
+_FLOW_PATTERNS = [(name, re.compile(rf"\b(?:{words})\b", re.I)) for name, words in _FLOWS.items()]
 _NO_CIRCUIT = "an appliance with no circuit"
 _APPLIANCES = re.compile(
     r"\b(heating|cooling|hvac|air.condition\w+|heat.pump|water.heater|hot water|dryer|washer|"
@@ -219,16 +220,15 @@ def _mentions_in(
     text = re.sub(
         r"“[^”]{0,300}”", lambda title: " " * len(title[0]), text
     )  # a tariff's or document's
-    patterns = {name: re.compile(rf"\b(?:{words})\b", re.I) for name, words in _FLOWS.items()}
     peaks = times(text)
 
     def apart(found: list[Mention[Meaning]]) -> list[Mention[Meaning]]:
         """Not the gloss in "peak hours (4 pm to 9 pm on weekdays)"."""
         return [m for m in found if not any(t.start <= m.start < t.end for t in peaks)]
 
-    subjects = labels(text, [*patterns.items(), *circuits])
+    subjects = labels(text, [*_FLOW_PATTERNS, *circuits])
     if not any(each.meaning not in _FLOWS for each in subjects):
-        subjects = labels(text, [*patterns.items(), (_NO_CIRCUIT, _APPLIANCES)])
+        subjects = labels(text, [*_FLOW_PATTERNS, (_NO_CIRCUIT, _APPLIANCES)])
     return Mentions(
         subjects,
         periods(text, latest),
